@@ -1,0 +1,83 @@
+package resolve
+
+import (
+	"go/token"
+
+	"github.com/poolgen/poolgen/spec"
+)
+
+// Package is a spec, joined with the Go package in its folder.
+type Package struct {
+	Spec *spec.File
+	Name string // the package clause of the output
+
+	// Declared holds the package-level names of the folder's hand-written
+	// files, whatever their build constraints and in-package tests included.
+	Declared map[string]token.Position
+
+	Pools []*Pool // those without errors
+}
+
+// Pool is a pool whose types exist and whose functions fit. What the pool does
+// not have is nil.
+type Pool struct {
+	Spec *spec.Pool
+
+	Task, Result, State Expr
+	Key                 Expr // what queue.by returns
+	Receiver            Expr // the type that the constructor takes for methods
+
+	Handler         *Func // never nil
+	Start, Stop, By *Func
+
+	Before, After, Error, Drop, Reject, Terminated *Func
+}
+
+// Expr is Go source on one line and without comments, split at its package
+// qualifiers so that the output can name its imports as it likes.
+type Expr []Fragment
+
+// Fragment is source text or, if Import is set, an imported package's name.
+// map[string]job.Item is "map[string]", the import, ".Item".
+type Fragment struct {
+	Text   string
+	Import *Import
+}
+
+// Import is a package that an expression refers to.
+type Import struct {
+	Path      string
+	Name      string // in its package clause
+	Qualifier string // as the spec spells it, or else Name
+}
+
+// Func says how to call a function that the spec names. Its parameters are
+// those that the spec's key prescribes, less the value that it is a method of.
+type Func struct {
+	Form Form
+	Name Expr // of the function, method or field; nil for TaskItself and Passed
+
+	TakesContext bool
+	ReturnsError bool
+}
+
+// Form is the way to reach a function.
+type Form int
+
+const (
+	// Plain is a package-level function, or a variable that holds one.
+	Plain Form = iota
+	// TaskMethod is a method of the task.
+	TaskMethod
+	// StateMethod is a method of the worker's state.
+	StateMethod
+	// ReceiverMethod is a method of the value given to the constructor.
+	ReceiverMethod
+	// TaskField is a field of the task. Only queue.by has this form.
+	TaskField
+	// TaskItself is a task of function type, which is its own handler.
+	TaskItself
+	// Passed is a handler given to the constructor. It takes a ctx and
+	// returns an error.
+	Passed
+)

@@ -1,0 +1,8 @@
+// Package spec reads poolgen.yaml into a validated model with every default
+// filled in, and provides the file's JSON Schema.
+//
+// It knows Go's syntax but not its types. A [File] promises the later stages
+// that every name is an identifier, that every type and function is a single
+// expression with no comment in it, and that every output file lies in the
+// spec's folder. Only [Pool.Doc] is free text.
+package spec

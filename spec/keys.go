@@ -1,0 +1,125 @@
+package spec
+
+import "strings"
+
+// key is one row of the table of keys.
+type key struct {
+	name    string
+	example string   // a value, as YAML, to show in messages
+	code    bool     // the value is Go syntax, which YAML may need quoted
+	values  []string // the values of an enumeration
+	keys    []*key   // the keys under it, where they are fixed
+	foreign []string // what Java and other pools call it; suggested, never accepted
+	path    string   // such as workers.core; set by withPaths
+}
+
+// specKey and poolKey are the table of keys. schema.json must list the same.
+var (
+	specKey = withPaths(&key{path: "the spec", example: "pools: {Resize: {task: Job}}", keys: []*key{
+		{name: "version", example: "1"},
+		{name: "package", example: "jobs"},
+		{name: "imports", example: "{pb: example.com/api/v2}"},
+		{name: "build", example: `"linux && !386"`, code: true, foreign: []string{"tags", "buildTags"}},
+		{name: "pools", example: "{Resize: {task: Job}}", foreign: []string{"executors"}},
+	}})
+
+	poolKey = withPaths(&key{path: "a pool", example: "{task: Job}", keys: []*key{
+		{name: "kind", values: []string{"executor", "scheduled", "forkjoin"}, foreign: []string{"type"}},
+		{name: "preset", values: []string{"fixed", "single", "cached"}},
+		{name: "doc", example: "Resizes uploaded images.", foreign: []string{"description", "comment"}},
+		{name: "task", example: "Job", code: true, foreign: []string{"taskType", "input", "runnable", "callable"}},
+		{name: "result", example: `"*image.RGBA"`, code: true, foreign: []string{"resultType", "returnType", "output"}},
+		{name: "handler", example: "resize", code: true, foreign: []string{"func", "function"}},
+		{name: "workers", example: "4", foreign: []string{"threads", "nThreads", "poolSize", "parallelism", "concurrency", "size"}, keys: []*key{
+			{name: "core", example: "4", foreign: []string{"corePoolSize", "coreSize", "coreThreads", "min", "minWorkers"}},
+			{name: "max", example: "16", foreign: []string{"maximumPoolSize", "maxPoolSize", "maxSize", "maxThreads", "maximum", "maxWorkers"}},
+			{name: "keep_alive", example: "30s", foreign: []string{"keepAliveTime", "keepAliveSeconds", "idleTimeout", "expiryDuration"}},
+			{name: "core_timeout", example: "true", foreign: []string{"allowCoreThreadTimeOut"}},
+			{name: "grow", values: []string{"when-full", "eager"}},
+			{name: "lock_os_thread", example: "true"},
+			{name: "state", example: `"*Conn"`, code: true, foreign: []string{"threadLocal"}},
+			{name: "start", example: "dial", code: true, foreign: []string{"threadFactory", "onStart"}},
+			{name: "stop", example: "(*Conn).Close", code: true, foreign: []string{"onTermination"}},
+		}},
+		{name: "queue", example: "{capacity: 256}", foreign: []string{"workQueue", "blockingQueue"}, keys: []*key{
+			{name: "kind", values: []string{"array", "linked", "synchronous", "priority", "keyed"}, foreign: []string{"type", "queueType"}},
+			{name: "capacity", example: "256", foreign: []string{"queueCapacity", "queueSize", "size"}},
+			{name: "by", example: "Job.Account", code: true, foreign: []string{"comparator", "key"}},
+		}},
+		{
+			name: "policy", values: []string{"block", "abort", "caller-runs", "discard", "discard-oldest", "custom"},
+			foreign: []string{"rejectedExecutionHandler", "rejectionPolicy", "rejectionHandler", "rejection"},
+		},
+		{name: "timeout", example: "30s", foreign: []string{"deadline"}},
+		{name: "panic", values: []string{"recover", "crash"}},
+		{name: "hooks", example: "{error: logFailure}", keys: []*key{
+			{name: "before", example: "beforeJob", code: true, foreign: []string{"beforeExecute"}},
+			{name: "after", example: "afterJob", code: true, foreign: []string{"afterExecute"}},
+			{name: "error", example: "logFailure", code: true, foreign: []string{"uncaughtExceptionHandler", "onError", "panicHandler"}},
+			{name: "drop", example: "logDrop", code: true, foreign: []string{"onDrop"}},
+			{name: "reject", example: "spill", code: true, foreign: []string{"rejectedExecution", "onReject"}},
+			{name: "terminated", example: "flush", code: true, foreign: []string{"onTerminated"}},
+		}},
+		{name: "timings", example: "true", foreign: []string{"metrics"}},
+		{name: "schedule", example: "{missed: catch-up}", keys: []*key{
+			{name: "missed", values: []string{"skip", "catch-up"}},
+			{name: "on_failure", values: []string{"continue", "stop"}},
+			{name: "delayed_after_shutdown", values: []string{"cancel", "run"}, foreign: []string{"executeExistingDelayedTasksAfterShutdownPolicy"}},
+			{name: "periodic_after_shutdown", values: []string{"cancel", "run"}, foreign: []string{"continueExistingPeriodicTasksAfterShutdownPolicy"}},
+		}},
+	}})
+
+	// importKey stands for any entry under imports.
+	importKey = &key{path: "an import", example: "pb: example.com/api/v2"}
+)
+
+// withPaths fills in the paths of the keys below a nameless root.
+func withPaths(k *key) *key {
+	for _, child := range k.keys {
+		child.path = child.name
+		if k.name != "" {
+			child.path = k.path + "." + child.name
+		}
+		withPaths(child)
+	}
+	return k
+}
+
+// child returns the key under k that has this name in any spelling, or nil.
+func (k *key) child(name string) *key {
+	name = fold(name)
+	for _, child := range k.keys {
+		if fold(child.name) == name {
+			return child
+		}
+	}
+	return nil
+}
+
+// descendants returns all the keys below k, parents first.
+func (k *key) descendants() []*key {
+	all := append([]*key(nil), k.keys...)
+	for _, child := range k.keys {
+		all = append(all, child.descendants()...)
+	}
+	return all
+}
+
+// sample returns a line of YAML that uses the key rightly.
+func (k *key) sample() string {
+	switch {
+	case k.name == "":
+		return k.example
+	case len(k.values) > 0:
+		return k.name + ": " + k.values[0]
+	}
+	return k.name + ": " + k.example
+}
+
+// fold maps all the spellings of a key or an enumerated value to one.
+func fold(s string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(s, "_", ""), "-", ""))
+}
+
+// asWritten stands in for fold where the keys are Go names, whose case counts.
+func asWritten(s string) string { return s }

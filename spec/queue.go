@@ -1,0 +1,90 @@
+package spec
+
+import "gopkg.in/yaml.v3"
+
+const defaultCapacity Size = 1024
+
+// shorthand reads f as a section in which a single value stands for the key
+// named short.
+func (r *reader) shorthand(f field, short string) section {
+	if f.value == nil || f.value.Kind != yaml.ScalarNode || isNull(f.value) {
+		return r.section(f)
+	}
+	return section{key: f.key, fields: map[*key]field{f.key.child(short): f}}
+}
+
+func (p *poolReader) readQueue() {
+	p.queueKeys = p.shorthand(p.keys.get("queue"), "kind")
+	kind, capacity, by := p.queueKeys.get("kind"), p.queueKeys.get("capacity"), p.queueKeys.get("by")
+
+	if p.hasOwnQueue() {
+		const fix = "its queue takes only a capacity, as in queue: {capacity: 256}"
+		p.refuse(kind, fix)
+		p.refuse(by, fix)
+	} else {
+		p.Queue.Kind = enum(p.reader, kind, p.defaultQueueKind())
+		p.Queue.By = p.goFunc(by)
+		p.checkBy(kind, by)
+	}
+
+	switch {
+	case !capacity.written():
+		p.Queue.Capacity = p.defaultCapacity()
+	case p.Queue.Kind == Synchronous:
+		p.diags.Errorf(p.pos(capacity.name), "a synchronous queue holds nothing, so it has no capacity; remove capacity, or write kind: array")
+	default:
+		p.readCapacity(capacity)
+	}
+}
+
+func (p *poolReader) defaultQueueKind() QueueKind {
+	switch {
+	case p.Kind == "" || p.preset == "" || p.queueKeys.broken:
+		return ""
+	case p.preset == fixed || p.preset == single:
+		return Linked
+	case p.preset == cached && !p.queueKeys.get("capacity").written():
+		return Synchronous // a capacity asks for a queue that holds tasks
+	default:
+		return Array
+	}
+}
+
+func (p *poolReader) defaultCapacity() Size {
+	switch {
+	case p.Queue.Kind == Synchronous:
+		return 0
+	case p.Queue.Kind == Array:
+		return defaultCapacity // even under a preset, whose capacity an array cannot have
+	case p.Kind == Scheduled || p.preset == fixed || p.preset == single:
+		return Unbounded
+	default:
+		return defaultCapacity
+	}
+}
+
+func (p *poolReader) readCapacity(f field) {
+	if f.value != nil && f.value.Value == "0" && !p.hasOwnQueue() {
+		p.diags.Errorf(p.pos(f.value), "queue.capacity cannot be 0; write queue: synchronous for no queue, or capacity: unbounded for no limit")
+		return
+	}
+	p.Queue.Capacity, _ = p.size(f, sizeRange{least: 1, unbounded: true})
+	switch {
+	case p.Queue.Kind != Array:
+	case p.Queue.Capacity == Unbounded:
+		p.diags.Errorf(p.pos(f.value), "an array queue is allocated up front, so it cannot be unbounded; write kind: linked, or give a number")
+	case p.Queue.Capacity > maxArraySlots:
+		p.diags.Errorf(p.pos(f.value), "an array queue is allocated up front, so it has at most %d slots; write kind: linked, or give a smaller number", maxArraySlots)
+	}
+}
+
+func (p *poolReader) checkBy(kind, by field) {
+	switch k := p.Queue.Kind; {
+	case k == Priority && !by.written():
+		p.diags.Errorf(p.pos(kind.value), "a priority queue needs by, the value that orders its tasks; write it like queue: {kind: priority, by: Job.Rank}")
+	case k == Keyed && !by.written():
+		p.diags.Errorf(p.pos(kind.value), "a keyed queue needs by, the key of a task; write it like queue: {kind: keyed, by: Job.Account}")
+	case k != Priority && k != Keyed && k != "" && by.value != nil:
+		p.diags.Errorf(p.conflict(by, kind), "queue.by does not apply to a queue of kind %s; remove it, or write kind: priority or kind: keyed", k)
+	}
+}

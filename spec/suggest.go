@@ -1,0 +1,144 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// allKeys is every named key of the table, outermost first.
+var allKeys = slices.Concat(specKey.descendants(), poolKey.descendants())
+
+// javaValues maps Java's names, folded, to the enumerated values that match.
+var javaValues = map[string]string{
+	"threadpoolexecutor":          "executor",
+	"scheduledthreadpoolexecutor": "scheduled",
+	"forkjoinpool":                "forkjoin",
+	"newfixedthreadpool":          "fixed",
+	"newsinglethreadexecutor":     "single",
+	"newcachedthreadpool":         "cached",
+	"arrayblockingqueue":          "array",
+	"linkedblockingqueue":         "linked",
+	"synchronousqueue":            "synchronous",
+	"priorityblockingqueue":       "priority",
+	"abortpolicy":                 "abort",
+	"callerrunspolicy":            "caller-runs",
+	"discardpolicy":               "discard",
+	"discardoldestpolicy":         "discard-oldest",
+}
+
+// suggestKey advises on an entry that parent does not know. meant is the key
+// of parent that it most likely stands for, or nil.
+func suggestKey(parent *key, e entry) (meant *key, advice string) {
+	name := fold(e.name.Value)
+	if k := knownAs(name, parent.keys); k != nil {
+		return k, "poolgen calls it " + k.name
+	}
+	if k := knownAs(name, allKeys); k != nil {
+		if fold(k.name) == name {
+			return nil, "it belongs " + k.home()
+		}
+		return nil, fmt.Sprintf("poolgen calls it %s, %s", k.name, k.home())
+	}
+	names := make([]string, len(parent.keys))
+	for i, k := range parent.keys {
+		names[i] = k.name
+	}
+	if near := nearest(name, names); near != "" {
+		return parent.child(near), "did you mean " + near + "?"
+	}
+	if before, after, ok := strings.Cut(e.name.Value, ":"); ok && after != "" && parent.child(before) != nil {
+		return parent.child(before), "put a space after the colon"
+	}
+	if parent == specKey && e.value.Anchor != "" {
+		return nil, "to share settings, put the anchor on the first pool that has them"
+	}
+	if parent == specKey && e.value.Kind == yaml.MappingNode {
+		return nil, "if it is a pool, indent it under pools"
+	}
+	return nil, "use " + oneOf(names)
+}
+
+// knownAs returns the first of keys that has the folded name, here or in Java.
+func knownAs(name string, keys []*key) *key {
+	for _, k := range keys {
+		if fold(k.name) == name || slices.ContainsFunc(k.foreign, func(s string) bool { return strings.EqualFold(s, name) }) {
+			return k
+		}
+	}
+	return nil
+}
+
+// home says where in a spec the key goes.
+func (k *key) home() string {
+	if parent, _, nested := strings.Cut(k.path, "."); nested {
+		return "under a pool's " + parent
+	}
+	if slices.Contains(specKey.keys, k) {
+		return "at the top level"
+	}
+	return "directly under a pool's name"
+}
+
+// suggestValue advises on a value that the enumerated key k does not have.
+func suggestValue(k *key, value string) string {
+	folded := fold(value)
+	// Java's names often come qualified, as in ThreadPoolExecutor.AbortPolicy.
+	if ours := javaValues[folded[strings.LastIndex(folded, ".")+1:]]; slices.Contains(k.values, ours) {
+		return "poolgen calls it " + ours
+	}
+	if near := nearest(folded, k.values); near != "" {
+		return "did you mean " + near + "?"
+	}
+	if preset := poolKey.child("preset"); k == poolKey.child("kind") && slices.Contains(preset.values, folded) {
+		return "write preset: " + folded
+	}
+	if k.path == "queue.kind" && (wholeNumber.MatchString(value) || folded == "unbounded") {
+		return "that is a capacity, as in queue: {kind: linked, capacity: " + clip(value) + "}"
+	}
+	return "write " + oneOf(k.values)
+}
+
+// nearest returns the candidate of which the folded word is most likely a
+// slip, or "" if none is close.
+func nearest(word string, candidates []string) string {
+	best, bestDistance := "", 0
+	for _, candidate := range candidates {
+		target := fold(candidate)
+		allowed := max(1, len(target)/3)
+		if len(word) > len(target)+allowed {
+			continue
+		}
+		if d := editDistance(word, target); d <= allowed && (best == "" || d < bestDistance) {
+			best, bestDistance = candidate, d
+		}
+	}
+	return best
+}
+
+// editDistance counts the insertions, deletions, substitutions and swaps of
+// neighbours that turn a into b.
+func editDistance(a, b string) int {
+	width := len(b) + 1
+	older, previous, row := make([]int, width), make([]int, width), make([]int, width)
+	for j := range row {
+		row[j] = j
+	}
+	for i := 1; i <= len(a); i++ {
+		older, previous, row = previous, row, older
+		row[0] = i
+		for j := 1; j <= len(b); j++ {
+			substitution := previous[j-1]
+			if a[i-1] != b[j-1] {
+				substitution++
+			}
+			row[j] = min(substitution, previous[j]+1, row[j-1]+1)
+			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				row[j] = min(row[j], older[j-2]+1)
+			}
+		}
+	}
+	return row[len(b)]
+}

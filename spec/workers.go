@@ -1,0 +1,145 @@
+package spec
+
+import (
+	"time"
+
+	"gopkg.in/yaml.v3"
+)
+
+const defaultKeepAlive = 60 * time.Second
+
+func (p *poolReader) readWorkers() {
+	p.Workers = Workers{KeepAlive: defaultKeepAlive, Eager: true}
+	f := p.keys.get("workers")
+	if f.value != nil && f.value.Kind == yaml.ScalarNode {
+		p.workerKeys = section{key: f.key}
+		p.readPlainSize(f)
+		return
+	}
+	p.workerKeys = p.section(f)
+	if p.workerKeys.broken {
+		return
+	}
+	core, limit := p.workerKeys.get("core"), p.workerKeys.get("max")
+	p.readBounds(core, limit)
+	p.Workers.Eager = !core.written() || !limit.written()
+
+	if p.Kind != ForkJoin {
+		p.readWorkerOptions()
+		return
+	}
+	for _, k := range f.key.keys {
+		if k != core.key && k != limit.key {
+			p.refuse(p.workerKeys.get(k.name), "it takes only a size, as in workers: 4")
+		}
+	}
+}
+
+func (p *poolReader) readPlainSize(f field) {
+	if fold(f.value.Value) == "unbounded" && p.oneSize() == "" {
+		p.diags.Errorf(p.pos(f.value), "workers cannot be unbounded, since a plain size also sets core; write workers: {max: unbounded}")
+		return
+	}
+	n, _ := p.size(f, sizeRange{least: 1, auto: true})
+	p.Workers.Core, p.Workers.Max = n, n
+}
+
+// oneSize names the sort of pool if its core must equal its max, or returns "".
+func (p *poolReader) oneSize() string {
+	switch {
+	case p.hasOwnQueue():
+		return kindPhrases[p.Kind]
+	case p.Queue.Kind == Keyed:
+		return "a keyed pool"
+	default:
+		return ""
+	}
+}
+
+func (p *poolReader) readBounds(coreField, maxField field) {
+	core, hasCore := p.size(coreField, sizeRange{least: 0, auto: true})
+	limit, hasMax := p.size(maxField, sizeRange{least: 1, auto: true, unbounded: true})
+	if hasCore != coreField.written() || hasMax != maxField.written() {
+		return
+	}
+	oneSize := p.oneSize()
+	switch {
+	case hasCore && hasMax:
+	case hasMax && oneSize != "":
+		core = limit
+	case hasMax && p.preset == single:
+		core = 1
+	case hasMax:
+		core = 0
+	case p.preset == cached && (oneSize == "" || !hasCore):
+		limit = Unbounded
+	case p.preset == single && core == 0:
+		limit = 1
+		if !hasCore {
+			core = 1
+		}
+	case hasCore:
+		limit = core
+	default:
+		core, limit = Auto, Auto
+	}
+	p.Workers.Core, p.Workers.Max = core, limit
+
+	switch {
+	case oneSize != "" && !hasCore && !hasMax && p.preset == cached:
+		p.diags.Errorf(p.pos(p.keys.get("preset").value), "%s has one size, but preset cached has none; add one, such as workers: 4", oneSize)
+	case oneSize != "" && limit == Unbounded:
+		p.diags.Errorf(p.pos(maxField.value), "%s has one size, which cannot be unbounded; write a number or auto", oneSize)
+	case oneSize != "" && core == 0 && !hasMax:
+		p.diags.Errorf(p.pos(coreField.value), "%s has one size, which cannot be 0; write a positive number or auto", oneSize)
+	case oneSize != "" && core != limit:
+		p.diags.Errorf(p.conflict(coreField, maxField), "%s has one size, but core is %s and max is %s; keep only one of them", oneSize, sizeText(core), sizeText(limit))
+	case limit == 0 && p.preset != "":
+		p.diags.Errorf(p.pos(coreField.value), "core 0 alone makes max 0, so no task could run; add a max, such as max: 4")
+	case limit != Auto && core > limit: // Auto yields to the other bound; as a core it is below any
+		p.diags.Errorf(p.conflict(coreField, maxField), "core %d is above max %d; lower core or raise max", core, limit)
+	}
+}
+
+func (p *poolReader) readWorkerOptions() {
+	w, get := &p.Workers, p.workerKeys.get
+	if d, ok := p.duration(get("keep_alive")); ok {
+		w.KeepAlive = d
+	}
+	if grow := get("grow"); grow.written() {
+		w.Eager = p.is(grow, "eager")
+	}
+	w.CoreTimeout = p.boolean(get("core_timeout"))
+	w.LockOSThread = p.boolean(get("lock_os_thread"))
+	w.State = p.goType(get("state"))
+	w.Start = p.goFunc(get("start"))
+	w.Stop = p.goFunc(get("stop"))
+	if state := get("state"); state.value != nil && !get("start").written() {
+		p.diags.Errorf(p.pos(state.name), "workers.state needs start, the function that makes each worker's value; add it, such as start: dial")
+	}
+}
+
+// warnOfGrowth points out Java's two traps: the pool passes core only when the
+// queue is full, which is never, or much later than its author expects.
+func (p *poolReader) warnOfGrowth() {
+	w := p.Workers
+	// Core 0 still gets one worker, so a max of 1 is always reached.
+	if w.Eager || w.Core == w.Max || w.Max == 1 || p.Queue.Kind == Synchronous {
+		return
+	}
+	switch {
+	case p.Queue.Capacity == Unbounded:
+		p.diags.Warnf(p.growthPos("max"), "max %s is never reached, since the pool passes core only when its queue is full and this one is unbounded; write grow: eager, or give the queue a capacity", sizeText(w.Max))
+	case w.Core == 0:
+		p.diags.Warnf(p.growthPos("core"), "with core 0, one worker runs every task until all %d slots of the queue are full; write grow: eager, or raise core", p.Queue.Capacity)
+	}
+}
+
+// growthPos returns the place of a bound, or else of the key grow: a pool
+// grows when full only if the spec has both bounds or that key.
+func (p *poolReader) growthPos(bound string) Pos {
+	if f := p.workerKeys.get(bound); f.written() {
+		return p.pos(f.name)
+	}
+	return p.pos(p.workerKeys.get("grow").name)
+}

@@ -19,6 +19,10 @@ import (
 func (r *reader) goType(f field) Text { return r.expression(f, "a Go type", isType) }
 
 func (r *reader) goFunc(f field) Text {
+	if f.value != nil && strings.HasPrefix(f.value.Value, "*") {
+		r.diags.Errorf(r.pos(f.value), "%s needs parentheses around a pointer receiver; write it like (*Service).run", f.key.path)
+		return Text{}
+	}
 	return r.expression(f, "the name of a function or method", isFuncName)
 }
 
@@ -32,11 +36,10 @@ func (r *reader) expression(f field, wanted string, fits func(ast.Expr) bool) Te
 		r.diags.Errorf(pos, "%s is longer than %d bytes; declare it in Go and give its name", f.key.path, maxExprBytes)
 		return Text{}
 	}
-	expr, err := parser.ParseExpr(s)
-	switch {
-	case err != nil && f.inFlow && f.value.Style == 0 && strings.Count(s, "(") > strings.Count(s, ")"):
+	switch expr := r.parseExpr(s); {
+	case expr == nil && f.inFlow && f.value.Style == 0 && strings.Count(s, "(") > strings.Count(s, ")"):
 		r.diags.Errorf(pos, "%s is cut short at %s, since a comma ends a value between { and }; put the whole value in quotes", f.key.path, quote(s))
-	case err != nil || !fits(expr):
+	case expr == nil || !fits(expr):
 		r.diags.Errorf(pos, "%s must be %s, not %s; write it like %s", f.key.path, wanted, quote(s), f.key.sample())
 	default:
 		extra := stowaway(s, expr)
@@ -46,6 +49,19 @@ func (r *reader) expression(f field, wanted string, fits func(ast.Expr) bool) Te
 		r.diags.Errorf(pos, "%s cannot hold %s; remove it, or declare the type in Go and give its name", f.key.path, extra)
 	}
 	return Text{}
+}
+
+// parseExpr returns nil if source is not a Go expression.
+func (r *reader) parseExpr(source string) ast.Expr {
+	if r.unparsable[source] {
+		return nil
+	}
+	expr, err := parser.ParseExpr(source)
+	if err != nil {
+		r.unparsable[source] = true
+		return nil
+	}
+	return expr
 }
 
 // isType reports whether e has the form of a type.

@@ -4,13 +4,14 @@ import "strings"
 
 // key is one row of the table of keys.
 type key struct {
-	name    string
-	example string   // a value, as YAML, to show in messages
-	code    bool     // the value is Go syntax, which YAML may need quoted
-	values  []string // the values of an enumeration
-	keys    []*key   // the keys under it, where they are fixed
-	foreign []string // what Java and other pools call it; suggested, never accepted
-	path    string   // such as workers.core; set by withPaths
+	name     string
+	required bool
+	example  string   // a value, as YAML, to show in messages
+	code     bool     // the value is Go syntax, which YAML may need quoted
+	values   []string // the values of an enumeration
+	keys     []*key   // the keys under it, where they are fixed
+	foreign  []string // what Java and other pools call it; suggested, never accepted
+	path     string   // such as workers.core; set by withPaths
 }
 
 // specKey and poolKey are the table of keys. schema.json must list the same.
@@ -20,17 +21,17 @@ var (
 		{name: "package", example: "jobs"},
 		{name: "imports", example: "{pb: example.com/api/v2}"},
 		{name: "build", example: `"linux && !386"`, code: true, foreign: []string{"tags", "buildTags"}},
-		{name: "pools", example: "{Resize: {task: Job}}", foreign: []string{"executors"}},
+		{name: "pools", required: true, example: "{Resize: {task: Job}}", foreign: []string{"executors"}},
 	}})
 
 	poolKey = withPaths(&key{path: "a pool", example: "{task: Job}", keys: []*key{
 		{name: "kind", values: []string{"executor", "scheduled", "forkjoin"}, foreign: []string{"type"}},
 		{name: "preset", values: []string{"fixed", "single", "cached"}},
 		{name: "doc", example: "Resizes uploaded images.", foreign: []string{"description", "comment"}},
-		{name: "task", example: "Job", code: true, foreign: []string{"taskType", "input", "runnable", "callable"}},
+		{name: "task", required: true, example: "Job", code: true, foreign: []string{"taskType", "input", "runnable", "callable"}},
 		{name: "result", example: `"*image.RGBA"`, code: true, foreign: []string{"resultType", "returnType", "output"}},
 		{name: "handler", example: "resize", code: true, foreign: []string{"func", "function"}},
-		{name: "workers", example: "4", foreign: []string{"threads", "nThreads", "poolSize", "parallelism", "concurrency", "size"}, keys: []*key{
+		{name: "workers", example: "{core: 4, max: 16}", foreign: []string{"threads", "nThreads", "poolSize", "parallelism", "concurrency", "size"}, keys: []*key{
 			{name: "core", example: "4", foreign: []string{"corePoolSize", "coreSize", "coreThreads", "min", "minWorkers"}},
 			{name: "max", example: "16", foreign: []string{"maximumPoolSize", "maxPoolSize", "maxSize", "maxThreads", "maximum", "maxWorkers"}},
 			{name: "keep_alive", example: "30s", foreign: []string{"keepAliveTime", "keepAliveSeconds", "idleTimeout", "expiryDuration"}},

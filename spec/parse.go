@@ -14,7 +14,7 @@ import (
 // have none, so that a caller can go on to check their types. It is nil only
 // if nothing could be read.
 func Parse(path string, data []byte) (*File, Diagnostics) {
-	r := &reader{path: path}
+	r := &reader{path: path, unparsable: map[string]bool{}}
 	var file *File
 	if root := r.document(data); root != nil {
 		file = r.file(root)
@@ -35,6 +35,9 @@ type reader struct {
 	path  string
 	lines []string // the source, for what yaml.v3 does not report
 	diags Diagnostics
+
+	// go/parser can be slow to give up, and aliases repeat a value many times.
+	unparsable map[string]bool
 }
 
 func (r *reader) pos(n *yaml.Node) Pos { return r.at(n.Line, n.Column) }

@@ -68,7 +68,7 @@ func (p *poolReader) readCapacity(f field) {
 		p.diags.Errorf(p.pos(f.value), "queue.capacity cannot be 0; write queue: synchronous for no queue, or capacity: unbounded for no limit")
 		return
 	}
-	p.Queue.Capacity, _ = p.size(f, sizeRange{least: 1, unbounded: true})
+	p.Queue.Capacity, _ = p.size(f, sizeRange{unbounded: true})
 	switch {
 	case p.Queue.Kind != Array:
 	case p.Queue.Capacity == Unbounded:

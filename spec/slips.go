@@ -10,10 +10,7 @@ import (
 // maxSlips bounds the work on a file that is nothing but slips.
 const maxSlips = 50
 
-var (
-	anchorName      = regexp.MustCompile(`^[0-9A-Za-z_-]*`)
-	blockScalarHead = regexp.MustCompile(`^[|>][-+0-9]*\s*(#.*)?$`)
-)
+var anchorName = regexp.MustCompile(`^[0-9A-Za-z_-]*`)
 
 // slipFinder looks through YAML that did not parse for tabs in the indentation
 // and for Go that needs quotes. It follows just enough of YAML to tell a value
@@ -28,16 +25,19 @@ type slipFinder struct {
 	textIndent int    // lines indented further than this continue a text; -1 outside one
 	anchors    map[string]bool
 	foundTab   bool
+	errorLine  int  // yaml.v3 stopped on this line or a later one
+	mayBeTab   bool // a tab could have caused its error
 }
 
 // findSlips reports the slips in the source, and whether there were any.
-func (r *reader) findSlips() bool {
-	s := slipFinder{reader: r, textIndent: -1, anchors: map[string]bool{}}
+func (r *reader) findSlips(errorLine int, mayBeTab bool) bool {
+	before := len(r.diags)
+	s := slipFinder{reader: r, textIndent: -1, anchors: map[string]bool{}, errorLine: errorLine, mayBeTab: mayBeTab}
 	for i, line := range r.lines {
 		s.number, s.line = i+1, line
 		s.scanLine()
 	}
-	return len(r.diags) > 0
+	return len(r.diags) > before
 }
 
 func (s *slipFinder) posOf(rest string) Pos {
@@ -52,7 +52,7 @@ func (s *slipFinder) scanLine() {
 	}
 	s.textIndent = -1
 	// One tab is enough to report: a file that has one usually has one on every line.
-	if rest[0] == '\t' && s.flowDepth == 0 && s.openQuote == 0 && !s.foundTab && !strings.HasPrefix(strings.TrimSpace(rest), "#") {
+	if rest[0] == '\t' && s.flowDepth == 0 && s.openQuote == 0 && !s.foundTab && s.tabMatters(rest) {
 		s.foundTab = true
 		s.diags.Errorf(s.posOf(rest), "YAML does not allow a tab in the indentation; use spaces, here and on any later line")
 	}
@@ -62,6 +62,13 @@ func (s *slipFinder) scanLine() {
 		}
 		rest = s.scanToken(rest, indent)
 	}
+}
+
+// tabMatters reports whether the tab that starts rest is an error. Before a
+// comment or nothing, yaml.v3 refuses it only in some places.
+func (s *slipFinder) tabMatters(rest string) bool {
+	content := strings.TrimSpace(rest)
+	return content != "" && content[0] != '#' || s.mayBeTab && s.number >= s.errorLine
 }
 
 // scanToken consumes at least one byte of rest, and returns what is left.
@@ -118,17 +125,16 @@ func (s *slipFinder) skipString(rest string) string {
 	return ""
 }
 
-// skipPlain consumes an unquoted key, or an unquoted value of key.
+// skipPlain consumes an unquoted key, or an unquoted value of key. To it the
+// | or > that opens a block of text is such a value.
 func (s *slipFinder) skipPlain(rest, key string, indent int) string {
-	for i := 1; i < len(rest); i++ {
+	for i := 1; i < len(rest) && rest[i-1:i+1] != " #"; i++ {
 		switch {
 		case rest[i] == ':' && (i+1 == len(rest) || rest[i+1] == ' ' || rest[i+1] == '\t'):
 			s.key = strings.TrimSpace(rest[:i])
 			return rest[i+1:]
 		case s.flowDepth > 0 && strings.IndexByte(",[]{}", rest[i]) >= 0:
 			return rest[i:]
-		case rest[i] == '#' && rest[i-1] == ' ' && !blockScalarHead.MatchString(rest):
-			return ""
 		}
 	}
 	if key != "" && s.flowDepth == 0 {

@@ -95,8 +95,11 @@ func suggestValue(k *key, value string) string {
 	if preset := poolKey.child("preset"); k == poolKey.child("kind") && slices.Contains(preset.values, folded) {
 		return "write preset: " + folded
 	}
-	if k.path == "queue.kind" && (wholeNumber.MatchString(value) || folded == "unbounded") {
-		return "that is a capacity, as in queue: {kind: linked, capacity: " + clip(value) + "}"
+	if k.path == "queue.kind" && wholeNumber.MatchString(value) {
+		return "for a capacity, write queue: {capacity: " + clip(value) + "}"
+	}
+	if k.path == "queue.kind" && folded == "unbounded" {
+		return "write queue: {kind: linked, capacity: unbounded}"
 	}
 	return "write " + oneOf(k.values)
 }

@@ -33,11 +33,12 @@ var yamlAdvice = []struct{ problem, fix string }{
 func (r *reader) syntaxError(err error) {
 	parts := yamlError.FindStringSubmatch(err.Error())
 	problem := parts[2]
-	if r.findSlips() {
-		return
-	}
 	line, _ := strconv.Atoi(parts[1]) // 0 if there is none
 	pos := r.at(max(line, 1), 1)
+	mayBeTab := strings.Contains(problem, "tab character") || strings.Contains(problem, "cannot start any token")
+	if r.findSlips(pos.Line, mayBeTab) {
+		return
+	}
 	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {
 		r.noSuchAnchor(pos, "*"+anchor[1])
 		return

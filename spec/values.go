@@ -37,7 +37,11 @@ func (r *reader) hasValue(f field) bool {
 }
 
 func (r *reader) noValue(f field) {
-	r.diags.Errorf(r.pos(f.name), "%s has no value; write one, such as %s, or remove the key", f.key.path, f.key.sample())
+	fix := "write one, such as " + f.key.sample()
+	if !f.key.required {
+		fix += ", or remove the key"
+	}
+	r.diags.Errorf(r.pos(f.name), "%s has no value; %s", f.key.path, fix)
 }
 
 // text returns the value of f exactly as written.
@@ -97,14 +101,16 @@ func (r *reader) boolean(f field) bool {
 	return false
 }
 
-// sizeRange says which sizes a key takes.
+// sizeRange says which sizes a key takes besides the positive numbers.
 type sizeRange struct {
-	least           Size
-	auto, unbounded bool
+	zero, auto, unbounded bool
 }
 
 func (sr sizeRange) String() string {
-	choices := []string{"a whole number from " + strconv.Itoa(int(sr.least)) + " up"}
+	choices := []string{"a positive whole number"}
+	if sr.zero {
+		choices = append(choices, "0")
+	}
 	if sr.auto {
 		choices = append(choices, "auto")
 	}
@@ -128,7 +134,7 @@ func (r *reader) size(f field, allowed sizeRange) (Size, bool) {
 		return Unbounded, true
 	case leadingZero.MatchString(s):
 		r.diags.Errorf(pos, "%s cannot be %s, which YAML may read as octal; drop the leading zero", f.key.path, quote(s))
-	case !wholeNumber.MatchString(s) || Size(n) < allowed.least:
+	case !wholeNumber.MatchString(s) || n == 0 && !allowed.zero:
 		r.diags.Errorf(pos, "%s cannot be %s; write %s", f.key.path, quote(s), allowed)
 	case n > maxSize:
 		r.diags.Errorf(pos, "%s cannot be %s, which overflows a 32-bit int; write at most %d", f.key.path, quote(s), maxSize)

@@ -40,7 +40,7 @@ func (p *poolReader) readPlainSize(f field) {
 		p.diags.Errorf(p.pos(f.value), "workers cannot be unbounded, since a plain size also sets core; write workers: {max: unbounded}")
 		return
 	}
-	n, _ := p.size(f, sizeRange{least: 1, auto: true})
+	n, _ := p.size(f, sizeRange{auto: true})
 	p.Workers.Core, p.Workers.Max = n, n
 }
 
@@ -57,35 +57,15 @@ func (p *poolReader) oneSize() string {
 }
 
 func (p *poolReader) readBounds(coreField, maxField field) {
-	core, hasCore := p.size(coreField, sizeRange{least: 0, auto: true})
-	limit, hasMax := p.size(maxField, sizeRange{least: 1, auto: true, unbounded: true})
+	core, hasCore := p.size(coreField, sizeRange{zero: true, auto: true})
+	limit, hasMax := p.size(maxField, sizeRange{auto: true, unbounded: true})
 	if hasCore != coreField.written() || hasMax != maxField.written() {
 		return
 	}
-	oneSize := p.oneSize()
-	switch {
-	case hasCore && hasMax:
-	case hasMax && oneSize != "":
-		core = limit
-	case hasMax && p.preset == single:
-		core = 1
-	case hasMax:
-		core = 0
-	case p.preset == cached && (oneSize == "" || !hasCore):
-		limit = Unbounded
-	case p.preset == single && core == 0:
-		limit = 1
-		if !hasCore {
-			core = 1
-		}
-	case hasCore:
-		limit = core
-	default:
-		core, limit = Auto, Auto
-	}
+	core, limit = p.fillBounds(core, limit, hasCore, hasMax)
 	p.Workers.Core, p.Workers.Max = core, limit
 
-	switch {
+	switch oneSize := p.oneSize(); {
 	case oneSize != "" && !hasCore && !hasMax && p.preset == cached:
 		p.diags.Errorf(p.pos(p.keys.get("preset").value), "%s has one size, but preset cached has none; add one, such as workers: 4", oneSize)
 	case oneSize != "" && limit == Unbounded:
@@ -98,6 +78,33 @@ func (p *poolReader) readBounds(coreField, maxField field) {
 		p.diags.Errorf(p.pos(coreField.value), "core 0 alone makes max 0, so no task could run; add a max, such as max: 4")
 	case limit != Auto && core > limit: // Auto yields to the other bound; as a core it is below any
 		p.diags.Errorf(p.conflict(coreField, maxField), "core %d is above max %d; lower core or raise max", core, limit)
+	}
+}
+
+// fillBounds supplies the bounds that the spec leaves out. A preset's bound
+// stands unless it contradicts the one that is written.
+func (p *poolReader) fillBounds(core, limit Size, hasCore, hasMax bool) (Size, Size) {
+	switch oneSize := p.oneSize() != ""; {
+	case hasCore && hasMax:
+		return core, limit
+	case hasMax && oneSize:
+		return limit, limit
+	case hasMax && p.preset == single:
+		return 1, limit
+	case hasMax:
+		return 0, limit
+	case hasCore && p.preset == cached && !oneSize:
+		return core, Unbounded
+	case hasCore && p.preset == single && core == 0:
+		return 0, 1
+	case hasCore:
+		return core, core
+	case p.preset == cached:
+		return 0, Unbounded
+	case p.preset == single:
+		return 1, 1
+	default:
+		return Auto, Auto
 	}
 }
 

@@ -1,0 +1,72 @@
+package spec
+
+import (
+	"encoding/binary"
+	"go/parser"
+	"go/token"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(everyKey))
+	f.Add([]byte(inUTF16(binary.LittleEndian, everyKey)))
+	for _, tt := range slices.Concat(shapeErrors, valueErrors, goErrors, nameErrors, combinations, warnings, syntaxErrors) {
+		f.Add([]byte(tt.source))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		file, diags := Parse("poolgen.yaml", data)
+		for _, d := range diags {
+			if d.Pos.Line < 1 || d.Pos.Col < 1 || strings.ContainsAny(d.Message, "\r\n") {
+				t.Errorf("malformed diagnostic %q", d)
+			}
+		}
+		if (file == nil || len(file.Pools) == 0) && !diags.HasErrors() {
+			t.Fatal("neither a pool nor an error")
+		}
+		if file != nil {
+			for _, p := range file.Pools {
+				checkInvariants(t, p)
+			}
+		}
+	})
+}
+
+// checkInvariants checks what the later stages take for granted.
+func checkInvariants(t *testing.T, p *Pool) {
+	t.Helper()
+	n, w, q, h := p.Names, p.Workers, p.Queue, p.Hooks
+	for _, id := range []string{n.Pool, n.Constructor, n.Future, n.Scope, n.Fork, n.Prefix} {
+		if !token.IsIdentifier(id) {
+			t.Errorf("%q is not an identifier", id)
+		}
+	}
+	if filepath.Base(n.File) != n.File || strings.ContainsAny(n.File[:1], "._") {
+		t.Errorf("bad file name %q", n.File)
+	}
+	if p.Kind == "" || p.Policy == "" || !p.Task.IsSet() || (q.Kind != "") != (p.Kind == Executor) {
+		t.Errorf("incomplete pool %+v", p)
+	}
+	oneSize := p.Kind != Executor || q.Kind == Keyed
+	if w.Max == 0 || w.Core > math.MaxInt32 || w.Max != Auto && w.Core > w.Max || oneSize && w.Core != w.Max {
+		t.Errorf("bad sizes %+v", w)
+	}
+	if (q.Capacity > 0) == (q.Kind == Synchronous) || q.Kind == Array && q.Capacity > maxArraySlots || q.By.IsSet() != (q.Kind == Priority || q.Kind == Keyed) {
+		t.Errorf("bad queue %+v", q)
+	}
+	if h.Reject.IsSet() != (p.Policy == Custom) {
+		t.Errorf("policy %s with the reject hook %q", p.Policy, h.Reject.Value)
+	}
+	for _, expr := range []Text{p.Task, p.Result, p.Handler, w.State, w.Start, w.Stop, q.By, h.Before, h.After, h.Error, h.Drop, h.Reject, h.Terminated} {
+		if !expr.IsSet() {
+			continue
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), "", "package p\nvar _ = ("+expr.Value+")\n", parser.ParseComments)
+		if err != nil || len(file.Decls) != 1 || len(file.Comments) > 0 {
+			t.Errorf("%q is not just an expression: %v", expr.Value, err)
+		}
+	}
+}

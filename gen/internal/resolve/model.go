@@ -27,6 +27,10 @@ type Pool struct {
 	Key                 Expr // what queue.by returns
 	Receiver            Expr // the type that the constructor takes for methods
 
+	// ConvertKey is set if the package cannot name the type that queue.by
+	// returns. Key is then its underlying basic type, and needs a conversion.
+	ConvertKey bool
+
 	Handler         *Func // never nil
 	Start, Stop, By *Func
 

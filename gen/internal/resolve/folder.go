@@ -1,0 +1,196 @@
+package resolve
+
+import (
+	"cmp"
+	"go/ast"
+	"go/build/constraint"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/poolgen/poolgen/spec"
+)
+
+// folder is what a spec's directory holds, whatever the build configuration.
+type folder struct {
+	dir      string // absolute
+	specs    []*spec.File
+	name     string // of the package
+	outputs  []Output
+	declared map[string]token.Position
+}
+
+// sourceFile is a hand-written Go file.
+type sourceFile struct {
+	syntax   *ast.File
+	standing standing
+}
+
+// standing is how far a file's package clause speaks for its folder, best first.
+type standing int
+
+const (
+	alwaysBuilt standing = iota
+	constrained
+	constrainedMain // often a script that sits beside a library
+	testOnly
+	neverBuilt
+)
+
+// readFolders groups files by directory, leaving out the specs whose package
+// has no certain name.
+func readFolders(files []*spec.File, diags *spec.Diagnostics) []*folder {
+	var folders []*folder
+	byDir := make(map[string]*folder)
+	for _, file := range files {
+		dir, err := filepath.Abs(filepath.Dir(file.Path))
+		if err != nil {
+			diags.Errorf(startOf(file), "%v", err)
+			continue
+		}
+		if byDir[dir] == nil {
+			byDir[dir] = &folder{dir: dir}
+			folders = append(folders, byDir[dir])
+		}
+		byDir[dir].specs = append(byDir[dir].specs, file)
+	}
+	return slices.DeleteFunc(folders, func(f *folder) bool {
+		if err := f.read(diags); err != nil {
+			diags.Errorf(startOf(f.specs[0]), "%v", err)
+			return true
+		}
+		return len(f.specs) == 0
+	})
+}
+
+func (f *folder) read(diags *spec.Diagnostics) error {
+	dir := filepath.Dir(f.specs[0].Path) // as the user gave it, for messages
+	var err error
+	if f.outputs, err = Outputs(dir); err != nil {
+		return err
+	}
+	fset := token.NewFileSet()
+	sources, err := f.parseHandWritten(fset, dir)
+	if err != nil {
+		return err
+	}
+	f.choosePackageName(sources, diags)
+
+	f.declared = make(map[string]token.Position)
+	for _, source := range sources {
+		if source.syntax.Name.Name != f.name {
+			continue
+		}
+		for _, decl := range source.syntax.Decls {
+			for _, name := range declaredNames(decl) {
+				if _, seen := f.declared[name.Name]; !seen {
+					f.declared[name.Name] = fset.PositionFor(name.Pos(), false)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// parseHandWritten returns the Go files of dir other than outputs, in order of standing.
+func (f *folder) parseHandWritten(fset *token.FileSet, dir string) ([]sourceFile, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var sources []sourceFile
+	for _, entry := range entries {
+		name := entry.Name()
+		if f.isOutput(name) || entry.IsDir() || filepath.Ext(name) != ".go" || name[0] == '.' || name[0] == '_' {
+			continue
+		}
+		// A file with syntax errors still yields the declarations around them.
+		syntax, err := parser.ParseFile(fset, filepath.Join(dir, name), nil, parseMode|parser.ParseComments)
+		if syntax == nil {
+			return nil, err
+		}
+		if syntax.Name.Name != "" {
+			sources = append(sources, sourceFile{syntax, standingOf(name, syntax)})
+		}
+	}
+	slices.SortStableFunc(sources, func(a, b sourceFile) int { return cmp.Compare(a.standing, b.standing) })
+	return sources, nil
+}
+
+func standingOf(name string, file *ast.File) standing {
+	var buildLine string
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() < file.Package && constraint.IsGoBuild(comment.Text) {
+				buildLine = comment.Text
+			}
+		}
+	}
+	switch {
+	case slices.Contains(strings.Fields(buildLine), "ignore"):
+		return neverBuilt
+	case strings.HasSuffix(name, "_test.go"):
+		return testOnly
+	case buildLine == "":
+		return alwaysBuilt
+	case file.Name.Name == "main":
+		return constrainedMain
+	default:
+		return constrained
+	}
+}
+
+// choosePackageName sets f.name and drops the specs that disagree with it.
+func (f *folder) choosePackageName(sources []sourceFile, diags *spec.Diagnostics) {
+	var inferred, authority string
+	if len(sources) > 0 && sources[0].standing != neverBuilt {
+		inferred = sources[0].syntax.Name.Name
+		switch sources[0].standing {
+		case alwaysBuilt:
+			f.name, authority = inferred, "the Go files in this folder are in"
+		case testOnly:
+			inferred = strings.TrimSuffix(inferred, "_test")
+		}
+	}
+	f.specs = slices.DeleteFunc(f.specs, func(file *spec.File) bool {
+		name := cmp.Or(file.Package.Value, inferred)
+		switch {
+		case name == "":
+			diags.Errorf(startOf(file), "this folder has no Go files to take the package name from: add a line such as `package: jobs`")
+		case f.name == "":
+			f.name, authority = name, filepath.Base(file.Path)+" in this folder has"
+		case name != f.name:
+			diags.Errorf(cmp.Or(file.Package.Pos, startOf(file)), "package is %s, but %s package %s", name, authority, f.name)
+		}
+		return name == "" || name != f.name
+	})
+}
+
+// declaredNames returns the names that decl adds to the package's scope.
+func declaredNames(decl ast.Decl) []*ast.Ident {
+	var names []*ast.Ident
+	switch decl := decl.(type) {
+	case *ast.FuncDecl:
+		if decl.Recv == nil && decl.Name.Name != "init" {
+			names = append(names, decl.Name)
+		}
+	case *ast.GenDecl:
+		for _, s := range decl.Specs {
+			switch s := s.(type) {
+			case *ast.TypeSpec:
+				names = append(names, s.Name)
+			case *ast.ValueSpec:
+				names = append(names, s.Names...)
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name *ast.Ident) bool { return name.Name == "_" })
+}
+
+// isOutput reports whether the file at path, which is in f, is poolgen's.
+func (f *folder) isOutput(path string) bool {
+	return slices.ContainsFunc(f.outputs, func(output Output) bool { return output.Name == filepath.Base(path) })
+}

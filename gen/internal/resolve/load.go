@@ -1,0 +1,154 @@
+package resolve
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/poolgen/poolgen/spec"
+)
+
+// module is the folders that share a go.mod, and so a package load.
+type module struct {
+	root    string
+	tags    string
+	folders []*folder
+
+	byDir   map[string]*packages.Package // the folders and the probe
+	catalog []*packages.Package          // see packagesNamed
+}
+
+func groupByModule(folders []*folder, tags string, diags *spec.Diagnostics) []*module {
+	var modules []*module
+	byRoot := make(map[string]*module)
+	for _, f := range folders {
+		root, ok := moduleRoot(f.dir)
+		if !ok {
+			diags.Errorf(startOf(f.specs[0]), "this folder is not in a Go module: run `go mod init` first")
+			continue
+		}
+		if byRoot[root] == nil {
+			byRoot[root] = &module{root: root, tags: tags}
+			modules = append(modules, byRoot[root])
+		}
+		byRoot[root].folders = append(byRoot[root].folders, f)
+	}
+	return modules
+}
+
+func moduleRoot(dir string) (root string, ok bool) {
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir, true
+		}
+		if filepath.Dir(dir) == dir {
+			return "", false
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// probeDir holds a package that exists only in the overlay and imports all that
+// the specs list under imports. Importing from the specs' own packages instead
+// would let one bad import, such as a cycle, spoil their metadata.
+func (m *module) probeDir() string { return filepath.Join(m.root, "poolgen-probe") }
+
+func (m *module) config(mode packages.LoadMode) *packages.Config {
+	cfg := &packages.Config{Mode: mode, Dir: m.root}
+	if m.tags != "" { // an empty flag would override the tags in GOFLAGS
+		cfg.BuildFlags = []string{"-tags=" + m.tags}
+	}
+	return cfg
+}
+
+// load lists the module's folders and their dependencies. Any mode beyond
+// these would have the go command run cgo or the compiler.
+func (m *module) load(files overlay) error {
+	probe := []byte("package probe\n")
+	var dirs []string
+	for _, f := range m.folders {
+		dirs = append(dirs, f.dir)
+		for _, file := range f.specs {
+			for _, imp := range file.Imports {
+				if imp.Path.Value != "C" { // which would make the probe need cgo
+					probe = fmt.Appendf(probe, "import _ %q\n", imp.Path.Value)
+				}
+			}
+		}
+	}
+	dirs = append(dirs, m.probeDir())
+	files[filepath.Join(m.probeDir(), "probe.go")] = probe
+
+	cfg := m.config(packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps)
+	cfg.Overlay = files
+	roots, err := packages.Load(cfg, dirs...)
+	if err != nil {
+		return err
+	}
+	m.byDir = make(map[string]*packages.Package)
+	for _, pkg := range roots {
+		m.byDir[pkg.Dir] = pkg
+	}
+	if m.byDir[m.probeDir()] == nil {
+		// The module itself is out of reach, as when go.work omits it.
+		for _, pkg := range roots {
+			if err := whyMissing(pkg); err != nil {
+				return err
+			}
+		}
+		return errors.New("the go command does not list its packages")
+	}
+	return nil
+}
+
+// packageIn returns the loaded package of f.
+func (m *module) packageIn(f *folder) (*packages.Package, error) {
+	pkg := m.byDir[f.dir]
+	if pkg == nil {
+		return nil, errors.New("the go command does not list this folder")
+	}
+	if len(pkg.Errors) == 0 {
+		return pkg, nil
+	}
+	first := pkg.Errors[0]
+	if first.Pos == "" {
+		return nil, errors.New(first.Msg)
+	}
+	return nil, first
+}
+
+// imported returns the package at a path that some spec lists under imports.
+func (m *module) imported(path string) (*packages.Package, error) {
+	pkg := m.byDir[m.probeDir()].Imports[path]
+	if pkg == nil {
+		return nil, errors.New("it is not the path of a Go package")
+	}
+	return pkg, whyMissing(pkg)
+}
+
+// packagesNamed searches the module and the standard library. It costs a second
+// load, and serves only to improve an error.
+func (m *module) packagesNamed(name string) []*packages.Package {
+	if m.catalog == nil {
+		m.catalog, _ = packages.Load(m.config(packages.NeedName), "./...", "std")
+	}
+	var found []*packages.Package
+	for _, pkg := range m.catalog {
+		if pkg.Name == name {
+			found = append(found, pkg)
+		}
+	}
+	return found
+}
+
+// whyMissing returns the go command's reason for not finding pkg, or nil if it
+// did. Other errors in a dependency are left to the compiler.
+func whyMissing(pkg *packages.Package) error {
+	if pkg.Name != "" || len(pkg.Errors) == 0 {
+		return nil
+	}
+	return errors.New(pkg.Errors[0].Msg)
+}

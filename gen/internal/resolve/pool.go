@@ -1,0 +1,118 @@
+package resolve
+
+import (
+	"go/types"
+
+	"github.com/poolgen/poolgen/spec"
+)
+
+// poolResolver resolves one pool of a spec.
+type poolResolver struct {
+	*scope
+	pool *Pool
+
+	task, result, state types.Type // nil where the pool has none
+	receiver            *receiver  // nil until a method needs one
+
+	failed      bool
+	typesFailed bool // its functions can then be looked up, but not matched
+}
+
+func (s *scope) resolve() *Package {
+	s.declareQualifiers()
+	pkg := &Package{Spec: s.file, Name: s.folder.name, Declared: s.folder.declared}
+	for _, pool := range s.file.Pools {
+		r := &poolResolver{scope: s, pool: &Pool{Spec: pool}}
+		r.resolveTypes()
+		r.resolveFunctions()
+		if !r.failed {
+			pkg.Pools = append(pkg.Pools, r.pool)
+		}
+	}
+	return pkg
+}
+
+// failf reports an error that keeps the pool from being generated.
+func (r *poolResolver) failf(pos spec.Pos, format string, args ...any) {
+	r.failed = true
+	r.errorf(pos, format, args...)
+}
+
+func (r *poolResolver) resolveTypes() {
+	p := r.pool
+	r.task, p.Task = r.resolveType(p.Spec.Task)
+	r.result, p.Result = r.resolveType(p.Spec.Result)
+	r.state, p.State = r.resolveType(p.Spec.Workers.State)
+}
+
+// resolveType returns nil for an absent key and the invalid type after an error.
+func (r *poolResolver) resolveType(text spec.Text) (types.Type, Expr) {
+	if !text.IsSet() {
+		return nil, nil
+	}
+	if e := r.expressions[text]; e != nil {
+		if t := r.typeOf(e, e.syntax); t != nil {
+			return t, e.spell(e.syntax)
+		}
+	}
+	r.failed, r.typesFailed = true, true
+	return types.Typ[types.Invalid], nil
+}
+
+// resolveFunctions holds the signature that each key prescribes.
+func (r *poolResolver) resolveFunctions() {
+	p := r.pool
+	workers, hooks := p.Spec.Workers, p.Spec.Hooks
+	task, state := parameter{r.task, TaskMethod}, parameter{r.state, StateMethod}
+	result, failure := parameter{typ: r.result}, parameter{typ: errorType}
+
+	p.Handler = r.resolveHandler(task, state)
+	p.Start = r.function(workers.Start, signature{key: "workers.start", context: true, result: r.state, err: optional})
+	p.Stop = r.function(workers.Stop, signature{key: "workers.stop", params: present(state), err: optional})
+	p.Before = r.function(hooks.Before, signature{key: "hooks.before", context: true, params: present(task)})
+	p.After = r.function(hooks.After, signature{key: "hooks.after", context: true, params: present(task, result, failure)})
+	p.Error = r.function(hooks.Error, signature{key: "hooks.error", context: true, params: present(task, failure)})
+	p.Drop = r.function(hooks.Drop, signature{key: "hooks.drop", params: present(task, failure)})
+	p.Reject = r.function(hooks.Reject, signature{key: "hooks.reject", context: true, params: present(task), err: required})
+	p.Terminated = r.function(hooks.Terminated, signature{key: "hooks.terminated"})
+	r.resolveKey(signature{key: "queue.by", params: present(task), returnsKey: true})
+	if r.receiver != nil {
+		p.Receiver = r.receiver.spelling
+	}
+}
+
+func (r *poolResolver) resolveHandler(task, state parameter) *Func {
+	pool := r.pool.Spec
+	want := signature{key: "handler", context: true, params: present(state, task), result: r.result, err: optional}
+
+	if pool.Kind == spec.ForkJoin {
+		if !pool.Handler.IsSet() {
+			r.failf(pool.Key.Pos, "a fork/join pool needs a handler: add `handler` with a function that takes (*%s, %s)", pool.Names.Scope, pool.Task.Value)
+			return nil
+		}
+		scope := types.NewPointer(r.pkg().Scope().Lookup(pool.Names.Scope).Type())
+		want.context, want.params = false, present(parameter{typ: scope}, task)
+		return r.function(pool.Handler, want) // a timeout reaches it through the scope
+	}
+
+	var handler *Func
+	taskFunc, taskIsFunc := task.typ.Underlying().(*types.Signature)
+	switch {
+	case pool.Handler.IsSet():
+		handler = r.function(pool.Handler, want)
+	case !taskIsFunc:
+		handler = &Func{Form: Passed, TakesContext: true, ReturnsError: true}
+	case !r.typesFailed:
+		want.params = present(state)
+		if handler = want.match(taskFunc); handler == nil {
+			r.failf(pool.Task.Pos, "with no handler the task is called itself, but it does not fit: found %s, wanted %s%s",
+				r.showFound(taskFunc), r.showWanted(want), r.mismatchHint(taskFunc, want))
+			return nil
+		}
+		handler.Form = TaskItself
+	}
+	if handler != nil && pool.Timeout.Value != 0 && !handler.TakesContext {
+		r.failf(pool.Timeout.Pos, "timeout has no effect unless the handler takes a ctx: make context.Context its first parameter, or remove timeout")
+	}
+	return handler
+}

@@ -1,0 +1,141 @@
+package resolve
+
+import (
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+var errorType = types.Universe.Lookup("error").Type()
+
+// signature is what a key of the spec asks of its function.
+type signature struct {
+	key        string
+	context    bool // a ctx may come first
+	params     []parameter
+	result     types.Type // nil for none
+	returnsKey bool       // one result, of any type
+	err        presence   // of a last result of type error
+}
+
+// parameter is a value that the pool passes.
+type parameter struct {
+	typ    types.Type
+	method Form // of a call on this value; Plain if it cannot be a receiver
+}
+
+type presence int
+
+const (
+	absent presence = iota
+	optional
+	required
+)
+
+// present drops the parameters whose types the pool does not have.
+func present(params ...parameter) []parameter {
+	return slices.DeleteFunc(params, func(p parameter) bool { return p.typ == nil })
+}
+
+// match returns how to call a function of type found, or nil if it does not fit.
+//
+// The optional parts are told by counting, not by type, so a task that is a
+// context.Context or a result that is an error is never mistaken for them.
+func (want signature) match(found *types.Signature) *Func {
+	var fn Func
+	params, results := typesOf(found.Params()), typesOf(found.Results())
+	if want.context && len(params) == len(want.params)+1 && isContext(params[0]) {
+		fn.TakesContext, params = true, params[1:]
+	}
+	accepts := func(param types.Type, arg parameter) bool {
+		return types.AssignableTo(arg.typ, param) || isUnknown(param)
+	}
+	if found.Variadic() || !slices.EqualFunc(params, want.params, accepts) {
+		return nil
+	}
+
+	// Results must be identical: were assignable enough, a nil *MyError would
+	// become a failure, and an error could pass for a result of type any.
+	if want.result != nil || want.returnsKey {
+		if len(results) == 0 || !want.returnsKey && !isSame(results[0], want.result) {
+			return nil
+		}
+		results = results[1:]
+	}
+	if want.err != absent && len(results) == 1 && isSame(results[0], errorType) {
+		fn.ReturnsError = true
+	} else if len(results) > 0 || want.err == required {
+		return nil
+	}
+	return &fn
+}
+
+func typesOf(tuple *types.Tuple) []types.Type {
+	var list []types.Type
+	for v := range tuple.Variables() {
+		list = append(list, v.Type())
+	}
+	return list
+}
+
+// isSame gives unknown types the benefit of the doubt: the compiler will judge them.
+func isSame(a, b types.Type) bool {
+	return types.Identical(a, b) || types.Unalias(a) == types.Typ[types.Invalid] || types.Unalias(b) == types.Typ[types.Invalid]
+}
+
+func isContext(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return isUnknown(t) || ok && named.Obj().Name() == "Context" && named.Obj().Pkg().Path() == "context"
+}
+
+// showFound spells a function's type without the names of its parameters.
+func (s *scope) showFound(found *types.Signature) string {
+	unnamed := func(tuple *types.Tuple) *types.Tuple {
+		var vars []*types.Var
+		for v := range tuple.Variables() {
+			vars = append(vars, types.NewParam(v.Pos(), v.Pkg(), "", v.Type()))
+		}
+		return types.NewTuple(vars...)
+	}
+	return s.show(types.NewSignatureType(nil, nil, nil, unnamed(found.Params()), unnamed(found.Results()), found.Variadic()))
+}
+
+// showWanted spells a signature with its optional parts in brackets.
+func (s *scope) showWanted(want signature) string {
+	var list []string
+	for _, param := range want.params {
+		list = append(list, s.show(param.typ))
+	}
+	params := strings.Join(list, ", ")
+	if want.context && params == "" {
+		params = "[context.Context]"
+	} else if want.context {
+		params = "[context.Context,] " + params
+	}
+
+	var results string
+	switch {
+	case want.returnsKey:
+		results = " K"
+	case want.result != nil:
+		results = fmt.Sprintf(" (%s[, error])", s.show(want.result))
+	case want.err == optional:
+		results = " [error]"
+	case want.err == required:
+		results = " error"
+	}
+	return "func(" + params + ")" + results
+}
+
+// mismatchHint spots a handler that would fit if the spec had a result.
+func (s *scope) mismatchHint(found *types.Signature, want signature) string {
+	if want.key != "handler" || want.result != nil || found.Results().Len() == 0 {
+		return ""
+	}
+	want.result = found.Results().At(0).Type()
+	if want.match(found) == nil || types.AssignableTo(want.result, errorType) {
+		return ""
+	}
+	return fmt.Sprintf("; add `result: %q`", s.show(want.result))
+}

@@ -1,0 +1,35 @@
+// Package hidden holds the insides of the opaque types in package pools, so
+// that package poolimpl can reach them and users cannot.
+package hidden
+
+import (
+	"log/slog"
+	"time"
+)
+
+// Request is what a list of options asks for. A nil field is left as it is.
+type Request struct {
+	Workers       *Workers
+	QueueCapacity *int
+	KeepAlive     *time.Duration
+	Name          *string
+	Logger        *slog.Logger
+}
+
+// Workers is a pair of bounds on the number of workers.
+type Workers struct{ Core, Max int }
+
+// Group is the underlying type of pools.Group.
+type Group[T any] struct{ group Grouper[T] }
+
+// Grouper does the work of a pools.Group.
+type Grouper[T any] interface {
+	Go(T)
+	Wait() error
+}
+
+// Wrap hides group.
+func Wrap[T any](group Grouper[T]) *Group[T] { return &Group[T]{group} }
+
+// Unwrap returns what Wrap hid.
+func Unwrap[T any](g *Group[T]) Grouper[T] { return g.group }

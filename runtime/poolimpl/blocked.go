@@ -1,0 +1,72 @@
+package poolimpl
+
+import (
+	"context"
+	"sync"
+)
+
+// Blocked holds the submitters that wait for room, in arrival order. Each waits
+// with its job, so that whoever makes room can admit it before a newcomer passes.
+// The pool's lock guards it.
+type Blocked[J any] struct {
+	waiting list[submitter[J]]
+	spare   sync.Pool // per pool, since a channel must not leave its synctest bubble
+}
+
+type submitter[J any] struct {
+	job    J
+	answer chan error
+}
+
+// Len returns the number of waiting submitters.
+func (b *Blocked[J]) Len() int { return b.waiting.len }
+
+// First returns the job that has waited longest. There must be one.
+func (b *Blocked[J]) First() *J { return &b.waiting.first.value.job }
+
+// Answer makes the first submitter's WaitAndUnlock return err.
+func (b *Blocked[J]) Answer(err error) {
+	first := b.waiting.first
+	b.waiting.remove(first)
+	first.value.answer <- err
+}
+
+// WaitAndUnlock joins the line, releases mu, and waits for an answer or the end
+// of ctx.
+func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, mu *Mutex, job *J) error {
+	n, ok := b.spare.Get().(*node[submitter[J]])
+	if !ok {
+		n = &node[submitter[J]]{value: submitter[J]{answer: make(chan error, 1)}}
+	}
+	n.value.job = *job
+	b.waiting.pushLast(n)
+	mu.Unlock()
+
+	err := b.awaitAnswer(ctx, mu, n)
+	n.value = submitter[J]{answer: n.value.answer}
+	b.spare.Put(n)
+	return err
+}
+
+func (b *Blocked[J]) awaitAnswer(ctx context.Context, mu *Mutex, n *node[submitter[J]]) error {
+	ended := ctx.Done()
+	if ended == nil {
+		return <-n.value.answer
+	}
+	select {
+	case err := <-n.value.answer:
+		return err
+	case <-ended:
+	}
+	mu.Lock()
+	unanswered := b.waiting.has(n)
+	if unanswered {
+		b.waiting.remove(n)
+	}
+	mu.Unlock()
+	if unanswered {
+		return ctx.Err()
+	}
+	// The job may be running by now, so the answer outranks the end of ctx.
+	return <-n.value.answer
+}

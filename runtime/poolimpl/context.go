@@ -1,0 +1,217 @@
+package poolimpl
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Root is the cancellation that all of a pool's tasks share.
+type Root struct {
+	stop       context.Context
+	cancel     context.CancelCauseFunc
+	background detached
+
+	mu sync.Mutex
+	// watched has the tasks that someone is listening to. context.AfterFunc could
+	// serve, but would cancel them on other goroutines, after Stop has returned.
+	watched list[trigger]
+}
+
+// Init prepares r for use.
+func (r *Root) Init() {
+	r.stop, r.cancel = context.WithCancelCause(context.Background())
+	r.background = detached{context.Background(), r}
+}
+
+// Stop cancels every context made from r, with the cause pools.ErrShutdown.
+func (r *Root) Stop() {
+	r.cancel(pools.ErrShutdown)
+	for {
+		r.mu.Lock()
+		n := r.watched.first
+		r.mu.Unlock()
+		if n == nil {
+			return
+		}
+		r.release(n, pools.ErrShutdown)
+	}
+}
+
+// Bind returns a context that has the values of ctx and ends only with Stop.
+func (r *Root) Bind(ctx context.Context) context.Context {
+	values := valuesOf(ctx)
+	// The comparison cannot panic: it looks at the types first.
+	if values == context.Background() {
+		return &r.background
+	}
+	return &detached{values, r}
+}
+
+// watch returns a trigger that ends with parent or with Stop.
+func (r *Root) watch(parent context.Context) *node[trigger] {
+	n := &node[trigger]{}
+	n.value.ctx, n.value.cancel = context.WithCancelCause(parent)
+	r.mu.Lock()
+	r.watched.pushLast(n)
+	r.mu.Unlock()
+	if r.stop.Err() != nil {
+		r.release(n, pools.ErrShutdown)
+	}
+	return n
+}
+
+func (r *Root) release(n *node[trigger], cause error) {
+	n.value.cancel(cause)
+	r.mu.Lock()
+	if r.watched.has(n) {
+		r.watched.remove(n)
+	}
+	r.mu.Unlock()
+}
+
+// valuesOf strips the pool's own wrappers, so that a handler which resubmits with
+// its ctx builds no chain.
+func valuesOf(ctx context.Context) context.Context {
+	for {
+		switch c := ctx.(type) {
+		case *detached:
+			ctx = c.values
+		case *Context:
+			ctx = c.detached.values
+		case *timed:
+			ctx = c.untimed
+		default:
+			return ctx
+		}
+	}
+}
+
+// detached joins a submitter's values to the pool's cancellation.
+type detached struct {
+	values context.Context
+	root   *Root
+}
+
+func (*detached) Deadline() (time.Time, bool) { return time.Time{}, false }
+func (c *detached) Done() <-chan struct{}     { return c.root.stop.Done() }
+func (c *detached) Err() error                { return c.root.stop.Err() }
+
+// Value asks the cancelling side first. That is how context.Cause finds the right
+// cause, and how a child context attaches itself without a goroutine.
+func (c *detached) Value(key any) any {
+	if value := c.root.stop.Value(key); value != nil {
+		return value
+	}
+	return c.values.Value(key)
+}
+
+// Context is the context of a task that has a future. It lives inside the future,
+// and makes a standard cancellable context only once somebody listens.
+type Context struct {
+	detached detached
+	trigger  atomic.Pointer[node[trigger]] // nil, then a watched one or unheard
+	governed bool
+}
+
+type trigger struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+}
+
+// unheard is the trigger of every Context that ended before anybody listened.
+var unheard = func() *node[trigger] {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	return &node[trigger]{value: trigger{ctx: ctx}}
+}()
+
+// Govern gives c the values, the deadline and the end of ctx.
+func (c *Context) Govern(ctx context.Context, root *Root) {
+	c.detached, c.governed = detached{ctx, root}, true
+}
+
+// Detach gives c only the values of ctx.
+func (c *Context) Detach(ctx context.Context, root *Root) {
+	c.detached = detached{valuesOf(ctx), root}
+}
+
+// End cancels c, unless it has ended for another reason.
+func (c *Context) End() {
+	if c.Err() == nil && c.trigger.CompareAndSwap(nil, unheard) {
+		return
+	}
+	if n := c.trigger.Load(); n != unheard {
+		c.detached.root.release(n, nil)
+	}
+}
+
+func (c *Context) parent() context.Context {
+	if c.governed {
+		return c.detached.values
+	}
+	return &c.detached
+}
+
+func (c *Context) listen() context.Context {
+	if c.trigger.Load() == nil {
+		root := c.detached.root
+		if n := root.watch(c.parent()); !c.trigger.CompareAndSwap(nil, n) {
+			root.release(n, nil)
+		}
+	}
+	return c.trigger.Load().value.ctx
+}
+
+// Deadline implements context.Context.
+func (c *Context) Deadline() (time.Time, bool) { return c.parent().Deadline() }
+
+// Done implements context.Context.
+func (c *Context) Done() <-chan struct{} { return c.listen().Done() }
+
+// Err implements context.Context.
+func (c *Context) Err() error {
+	if c.trigger.Load() == nil && c.parent().Err() == nil && c.detached.Err() == nil {
+		return nil
+	}
+	return c.listen().Err()
+}
+
+// Value implements context.Context, and asks the cancelling side first.
+func (c *Context) Value(key any) any {
+	if n := c.trigger.Load(); n != nil {
+		// A watched trigger has asked the parent already.
+		if value := n.value.ctx.Value(key); value != nil || n != unheard {
+			return value
+		}
+	}
+	return c.parent().Value(key)
+}
+
+// timed is a context with the pool's timeout, in a form that can be unwrapped.
+type timed struct {
+	context.Context
+	untimed context.Context
+}
+
+// WithTimeout is context.WithTimeout for a task's context.
+func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	return &timed{limited, ctx}, cancel
+}
+
+// Afterwards returns the context for the hooks that follow a run whose context was
+// ctx. It has the same values and ends only with the pool's Stop, so that a hook
+// can still record the outcome.
+func Afterwards(ctx context.Context) context.Context {
+	if c, ok := ctx.(*timed); ok {
+		ctx = c.untimed
+	}
+	if c, ok := ctx.(*Context); ok {
+		return &c.detached
+	}
+	return ctx
+}

@@ -1,0 +1,137 @@
+package poolimpl
+
+import (
+	"context"
+	"sync/atomic"
+)
+
+// Future is the outcome of a task, as far as it needs no pool.
+//
+// Whoever has the task, a worker or the goroutine that drops it, sets Result and
+// calls Finish and then Settle.
+type Future[R any] struct {
+	Result R
+	promise
+}
+
+// Phase says who has a future's task. The pool's lock guards it.
+type Phase uint8
+
+const (
+	// Active is the phase of a task that a worker has, or had.
+	Active Phase = iota
+	// Queued is the phase of a task in the queue.
+	Queued
+	// Withdrawn is the phase of a task that was cancelled in the queue.
+	Withdrawn
+)
+
+type promise struct {
+	ctx    context.Context // governs the task; nil if none does, and after Finish
+	err    error
+	signal atomic.Pointer[signal] // nil until someone waits, and settled in the end
+	Phase  Phase
+	cutOff bool // see batch.finished
+}
+
+type signal struct{ done chan struct{} }
+
+// settled may be shared between synctest bubbles, since its channel never blocks.
+var settled = func() *signal {
+	s := &signal{make(chan struct{})}
+	close(s.done)
+	return s
+}()
+
+// Govern makes the task's start depend on ctx.
+func (p *promise) Govern(ctx context.Context) { p.ctx = ctx }
+
+// Abandoned returns the error of the governing context, if that has ended.
+func (p *promise) Abandoned() error {
+	if p.ctx == nil {
+		return nil
+	}
+	return p.ctx.Err()
+}
+
+// CancelError returns the error for a task that is cancelled before it starts.
+func (p *promise) CancelError() error {
+	if err := p.Abandoned(); err != nil {
+		return err
+	}
+	return context.Canceled
+}
+
+// Finish records the task's error. It must not run under the pool's lock, since it
+// may cancel the rest of a bulk call.
+func (p *promise) Finish(err error) { p.finish(err, true) }
+
+// Drop is Finish for a task that never ran.
+func (p *promise) Drop(err error) { p.finish(err, false) }
+
+// Fail is Drop and Settle.
+func (p *promise) Fail(err error) {
+	p.Drop(err)
+	p.Settle()
+}
+
+func (p *promise) finish(err error, ran bool) {
+	b, inBatch := p.ctx.(*batch)
+	p.ctx, p.err = nil, err
+	if inBatch {
+		b.finished(p, ran)
+	}
+}
+
+// Settle publishes the outcome.
+func (p *promise) Settle() {
+	if s := p.signal.Swap(settled); s != nil {
+		close(s.done)
+	}
+}
+
+func (p *promise) isSettled() bool { return p.signal.Load() == settled }
+
+// Done returns a channel that is closed once the future has settled.
+func (p *promise) Done() <-chan struct{} {
+	if p.signal.Load() == nil {
+		p.signal.CompareAndSwap(nil, &signal{make(chan struct{})})
+	}
+	return p.signal.Load().done
+}
+
+// wait blocks until the future has settled, or returns the error of ctx.
+func (p *promise) wait(ctx context.Context) error {
+	if p.isSettled() {
+		return nil
+	}
+	return await(ctx, p.Done())
+}
+
+func (p *promise) join() {
+	if !p.isSettled() {
+		<-p.Done()
+	}
+}
+
+// Get returns the outcome, or the error of ctx if that ends first.
+func (f *Future[R]) Get(ctx context.Context) (R, error) {
+	if err := f.wait(ctx); err != nil {
+		var none R
+		return none, err
+	}
+	return f.Result, f.err
+}
+
+// Canceler is a generated future.
+type Canceler interface{ Cancel() bool }
+
+// Await returns the outcome. If ctx ends first, it cancels the task through owner
+// and goes on waiting.
+func (f *Future[R]) Await(ctx context.Context, owner Canceler) (R, error) {
+	if f.wait(ctx) != nil {
+		owner.Cancel()
+		f.join()
+	}
+	return f.Result, f.err
+}

@@ -1,0 +1,159 @@
+package poolimpl
+
+import "time"
+
+// Idlers parks the workers that have nothing to do, and times their keep-alive.
+// The pool's lock guards it.
+//
+// Workers are interchangeable: the pool decides how many there are, and Idlers
+// which goroutine wakes or leaves. It wakes the most recently parked, whose cache
+// is warm, and dismisses the longest idle.
+type Idlers struct {
+	parked list[sleeper] // longest idle first
+	waking bool          // a woken worker has yet to take the lock
+	owed   int           // dismissals that found nobody parked; if positive, nobody is
+
+	workers     int
+	keep        int  // workers that never expire
+	elastic     bool // there can be more than keep, so parking must note the time
+	coreTimeout bool
+	keepAlive   time.Duration
+	epoch       time.Time
+	expire      func()
+	timer       *time.Timer
+	armed       bool
+}
+
+// Sleeper is a worker's place among the Idlers.
+type Sleeper struct{ node node[sleeper] }
+
+type sleeper struct {
+	stay  chan bool
+	since time.Duration // from the epoch; negative if the time was not noted
+}
+
+// Init prepares s for use. When a worker may be overdue, expire is called on a
+// goroutine of its own; it must take the lock and end with Rearm.
+func (s *Idlers) Init(spec *Spec, limits Limits, expire func()) {
+	s.coreTimeout, s.epoch, s.expire = spec.CoreTimeout, time.Now(), expire
+	s.Configure(limits)
+}
+
+// Configure takes up new limits.
+func (s *Idlers) Configure(limits Limits) {
+	s.keep, s.keepAlive = limits.Core, limits.KeepAlive
+	if s.coreTimeout {
+		s.keep = 0
+	}
+	s.elastic = s.keep < limits.Max
+	for n := s.parked.first; n != nil; n = n.next {
+		if n.value.since < 0 {
+			n.value.since = time.Since(s.epoch)
+		}
+	}
+	s.disarm()
+	s.arm()
+}
+
+// Hire notes that the pool has one more worker.
+func (s *Idlers) Hire() {
+	s.workers++
+	s.arm()
+}
+
+// Dismiss makes one worker's Park return false: that of the longest idle, or else
+// of the next to run out of work.
+func (s *Idlers) Dismiss() {
+	s.workers--
+	if n := s.parked.first; n != nil {
+		s.parked.remove(n)
+		n.value.stay <- false
+	} else {
+		s.owed++
+	}
+	if s.parked.first == nil {
+		s.disarm()
+	}
+}
+
+// Wake sees to it that a worker is on its way, if any is parked. One at a time is
+// enough, as long as each calls Wake when it leaves work behind.
+func (s *Idlers) Wake() {
+	if !s.waking {
+		s.wakeLast()
+	}
+}
+
+func (s *Idlers) wakeLast() {
+	if n := s.parked.last; n != nil {
+		s.parked.remove(n)
+		s.waking = true
+		n.value.stay <- true
+	}
+}
+
+// Park releases mu until the worker is woken or dismissed, and reports whether it
+// is to stay.
+func (s *Idlers) Park(mu *Mutex, w *Sleeper) bool {
+	if s.owed > 0 {
+		s.owed--
+		return false
+	}
+	n := &w.node
+	if n.value.stay == nil {
+		n.value.stay = make(chan bool, 1)
+	}
+	n.value.since = -1
+	s.parked.pushLast(n)
+	if s.elastic {
+		n.value.since = time.Since(s.epoch)
+		s.arm()
+	}
+	mu.Unlock()
+	stay := <-n.value.stay
+	mu.Lock()
+	if stay {
+		s.waking = false
+	}
+	return stay
+}
+
+// Overdue reports whether a worker that the pool need not keep has idled for the
+// whole keep-alive.
+func (s *Idlers) Overdue() bool { return s.expiring() && s.timeLeft() <= 0 }
+
+// Rearm sets the timer for the next expiry, if there is one.
+func (s *Idlers) Rearm() {
+	s.disarm()
+	if s.Overdue() {
+		// The pool still needs this worker. Asking again at once would spin.
+		s.armed = true
+		s.timer.Reset(max(s.keepAlive, time.Millisecond))
+	}
+	s.arm()
+}
+
+func (s *Idlers) expiring() bool { return s.elastic && s.workers > s.keep && s.parked.first != nil }
+
+func (s *Idlers) timeLeft() time.Duration {
+	return s.keepAlive - (time.Since(s.epoch) - s.parked.first.value.since)
+}
+
+func (s *Idlers) arm() {
+	if s.armed || !s.expiring() {
+		return
+	}
+	s.armed = true
+	if s.timer == nil {
+		s.timer = time.AfterFunc(s.timeLeft(), s.expire)
+	} else {
+		s.timer.Reset(s.timeLeft())
+	}
+}
+
+func (s *Idlers) disarm() {
+	if s.armed {
+		s.armed = false
+		s.timer.Stop()
+	}
+}

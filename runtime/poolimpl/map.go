@@ -1,0 +1,86 @@
+package poolimpl
+
+import (
+	"context"
+	"iter"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+const (
+	windowPerWorker  = 4
+	maxDefaultWindow = 1024
+)
+
+// Map yields the outcomes of tasks in input order, with at most window of them
+// outstanding. If window is not positive, the pool's maximum of workers sets it.
+func (b Bulk[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window, workers int) iter.Seq2[pools.Item[T, R], error] {
+	if window <= 0 {
+		window = windowPerWorker * min(workers, maxDefaultWindow/windowPerWorker)
+	}
+	return func(yield func(pools.Item[T, R], error) bool) {
+		m := mapping[T, R]{batch: b.newBatch(ctx, nil), yield: yield}
+		// Deferred, so that not even a panic in the loop's body leaves a task running.
+		defer func() {
+			m.batch.cancel()
+			joinAll(m.batch, m.tickets)
+		}()
+
+		for task := range tasks {
+			t, err := b.submit(m.batch, task)
+			if err != nil {
+				m.cutOff = true
+				break
+			}
+			m.tasks, m.tickets = append(m.tasks, task), append(m.tickets, t)
+			if !m.yieldDownTo(window - 1) {
+				return
+			}
+			if m.cutOff {
+				break
+			}
+		}
+		if !m.yieldDownTo(0) {
+			return
+		}
+		// The input may have stopped early because ctx ended, so that always counts.
+		if err := ctx.Err(); err != nil {
+			yield(pools.Item[T, R]{}, err)
+		} else if m.cutOff {
+			yield(pools.Item[T, R]{}, pools.ErrShutdown)
+		}
+	}
+}
+
+// mapping is one iteration over a Map.
+type mapping[T, R any] struct {
+	batch *batch
+	yield func(pools.Item[T, R], error) bool
+
+	tasks   []T // outstanding, oldest first
+	tickets []ticket[R]
+	index   int // of tasks[0] in the input
+	cutOff  bool
+}
+
+// yieldDownTo yields the outcomes that are ready, and waits for more until at most
+// limit are outstanding. It reports whether the consumer wants to go on.
+func (m *mapping[T, R]) yieldDownTo(limit int) bool {
+	for len(m.tickets) > limit || len(m.tickets) > 0 && m.tickets[0].isSettled() {
+		t := m.tickets[0]
+		if t.wait(m.batch) != nil {
+			joinAll(m.batch, m.tickets)
+		}
+		item := pools.Item[T, R]{Index: m.index, Task: m.tasks[0], Result: t.Result}
+		clear(m.tasks[:1])
+		clear(m.tickets[:1])
+		m.tasks, m.tickets, m.index = m.tasks[1:], m.tickets[1:], m.index+1
+
+		if t.cutOff {
+			m.cutOff = true
+		} else if !m.yield(item, t.err) {
+			return false
+		}
+	}
+	return true
+}

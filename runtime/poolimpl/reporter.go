@@ -1,0 +1,54 @@
+package poolimpl
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"runtime/debug"
+	"runtime/pprof"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Reporter speaks for a pool in logs and profiles.
+type Reporter struct {
+	name   string
+	logger *slog.Logger // nil for whichever logger is the default at the time
+	labels context.Context
+}
+
+func newReporter(name string, logger *slog.Logger) *Reporter {
+	return &Reporter{name, logger, pprof.WithLabels(context.Background(), pprof.Labels("pool", name))}
+}
+
+// Name returns the pool's name.
+func (r *Reporter) Name() string { return r.name }
+
+// Label replaces the pprof labels that this goroutine inherited with the pool's.
+func (r *Reporter) Label() { pprof.SetGoroutineLabels(r.labels) }
+
+// Failed logs the failure of what: a task, or a function of the spec.
+func (r *Reporter) Failed(what string, err error) {
+	attrs := []slog.Attr{slog.String("pool", r.name), slog.Any("error", err)}
+	if panicked, ok := errors.AsType[*pools.PanicError](err); ok && panicked != nil {
+		attrs = append(attrs, slog.String("stack", string(panicked.Stack)))
+	}
+	logger := r.logger
+	if logger == nil {
+		logger = slog.Default()
+	}
+	logger.LogAttrs(context.Background(), slog.LevelError, what+" failed", attrs...)
+}
+
+// Recover, when deferred, stops a panic in what and logs it.
+func (r *Reporter) Recover(what string) {
+	if value := recover(); value != nil {
+		r.Failed(what, Panicked(value))
+	}
+}
+
+// Panicked wraps a recovered value. The stack is that of the panic only while the
+// deferred function that recovered it is still running.
+func Panicked(value any) error {
+	return &pools.PanicError{Value: value, Stack: debug.Stack()}
+}

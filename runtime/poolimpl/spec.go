@@ -1,0 +1,144 @@
+package poolimpl
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/hidden"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Auto, as a number of workers in a Spec, is GOMAXPROCS when the pool is made.
+const Auto = -1
+
+// ErrNilHandler is what a constructor returns for a nil handler.
+var ErrNilHandler = errors.New("the pool's handler is nil")
+
+const maxArrayCapacity = 1 << 24
+
+// Spec holds a pool's defaults, and what decides which options it can take.
+type Spec struct {
+	Name      string
+	Core, Max int
+	KeepAlive time.Duration
+	Capacity  int // 0 for a synchronous queue
+
+	CoreTimeout bool // core workers expire too
+	Array       bool // the queue is allocated up front
+	OneSize     bool // core must equal max
+}
+
+// Limits are the values that Configure can change.
+type Limits struct {
+	Core, Max, Capacity int
+	KeepAlive           time.Duration
+}
+
+// Policy is what a submission does when the pool is full.
+type Policy uint8
+
+const (
+	// Block waits for room.
+	Block Policy = iota
+	// Abort returns pools.ErrRejected.
+	Abort
+	// Divert runs, drops or hands over a task, as the pool's spec says.
+	Divert
+)
+
+// New applies a constructor's options to the defaults.
+func (s *Spec) New(opts []pools.Option) (Limits, *Reporter, error) {
+	limits := Limits{Core: s.Core, Max: s.Max, Capacity: s.Capacity, KeepAlive: s.KeepAlive}
+	if limits.Max == Auto {
+		limits.Max = max(runtime.GOMAXPROCS(0), limits.Core)
+	}
+	if limits.Core == Auto {
+		limits.Core = min(runtime.GOMAXPROCS(0), limits.Max)
+	}
+	request := collect(opts)
+	name := s.Name
+	if request.Name != nil {
+		name = *request.Name
+	}
+	if err := s.apply(&limits, request); err != nil {
+		return Limits{}, nil, fmt.Errorf("pool %s: %w", name, err)
+	}
+	return limits, newReporter(name, request.Logger), nil
+}
+
+// Configure applies options to the limits of the live pool called name: all of
+// them or, if it returns an error, none.
+func (s *Spec) Configure(limits *Limits, name string, opts []pools.Option) error {
+	request, changed := collect(opts), *limits
+	errs := []error{s.apply(&changed, request)}
+	if request.Name != nil {
+		errs = append(errs, errors.New("WithName: only the constructor takes it"))
+	}
+	if request.Logger != nil {
+		errs = append(errs, errors.New("WithLogger: only the constructor takes it"))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return fmt.Errorf("pool %s: %w", name, err)
+	}
+	*limits = changed
+	return nil
+}
+
+func collect(opts []pools.Option) (request hidden.Request) {
+	for _, opt := range opts {
+		if opt != nil {
+			opt(&request)
+		}
+	}
+	return request
+}
+
+// apply copies request into limits, which are of no use after an error.
+func (s *Spec) apply(limits *Limits, request hidden.Request) error {
+	var errs []error
+	if w := request.Workers; w != nil {
+		limits.Core, limits.Max = w.Core, w.Max
+		errs = append(errs, s.checkWorkers(w.Core, w.Max))
+	}
+	if n := request.QueueCapacity; n != nil {
+		limits.Capacity = *n
+		errs = append(errs, s.checkCapacity(*n))
+	}
+	if d := request.KeepAlive; d != nil {
+		limits.KeepAlive = *d
+		if *d < 0 {
+			errs = append(errs, fmt.Errorf("WithKeepAlive(%v): must not be negative", *d))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Spec) checkWorkers(core, most int) error {
+	var reason string
+	switch {
+	case core < 0 || core > most || most < 1:
+		reason = "needs 0 <= core <= max and max >= 1"
+	case s.OneSize && core != most:
+		reason = "this pool has one size, so core must equal max"
+	default:
+		return nil
+	}
+	return fmt.Errorf("WithWorkers(%d, %d): %s", core, most, reason)
+}
+
+func (s *Spec) checkCapacity(n int) error {
+	var reason string
+	switch {
+	case s.Capacity == 0:
+		reason = "a synchronous queue has no capacity"
+	case n < 1:
+		reason = "must be positive"
+	case s.Array && n > maxArrayCapacity:
+		reason = "an array queue is allocated up front and holds at most 2^24 tasks; use a linked queue for more"
+	default:
+		return nil
+	}
+	return fmt.Errorf("WithQueueCapacity(%d): %s", n, reason)
+}

@@ -1,0 +1,43 @@
+package pools
+
+import (
+	"errors"
+	"fmt"
+)
+
+var (
+	// ErrRejected means that the pool was full.
+	ErrRejected = errors.New("pool is full")
+	// ErrShutdown means that the pool was shut down before the task could
+	// run. It is also the cause of a context that ShutdownNow cancels.
+	ErrShutdown = errors.New("pool is shut down")
+	// ErrDiscarded means that the policy of a full pool gave the task up.
+	ErrDiscarded = errors.New("task was discarded")
+	// ErrGoexit means that the task called runtime.Goexit, as t.Fatal does.
+	ErrGoexit = errors.New("task called runtime.Goexit")
+)
+
+// PanicError is the failure of a task that panicked.
+type PanicError struct {
+	Value any    // what was passed to panic
+	Stack []byte // of the goroutine, as it panicked
+}
+
+func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v", e.Value) }
+
+// Unwrap returns Value if that is an error.
+func (e *PanicError) Unwrap() error {
+	err, _ := e.Value.(error)
+	return err
+}
+
+// TaskError is the failure of one task of a bulk call.
+type TaskError struct {
+	Index int // of the task in the call's input
+	Err   error
+}
+
+func (e *TaskError) Error() string { return fmt.Sprintf("task %d: %v", e.Index, e.Err) }
+
+// Unwrap returns Err.
+func (e *TaskError) Unwrap() error { return e.Err }

@@ -1,0 +1,51 @@
+package pools
+
+import (
+	"log/slog"
+	"math"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/hidden"
+)
+
+// Unbounded is a maximum or a capacity with no limit.
+const Unbounded = math.MaxInt
+
+// Option overrides a value of the spec, in a pool's constructor or its Configure
+// method. Of two options that set the same value, the later counts.
+type Option func(*hidden.Request)
+
+// WithWorkers sets how many workers the pool keeps and how many it may have:
+// 0 ≤ core ≤ max, and max ≥ 1. A keyed, scheduled or fork/join pool needs the
+// two equal, and a fork/join pool takes this option only when it is made.
+func WithWorkers(core, max int) Option {
+	return func(r *hidden.Request) { r.Workers = &hidden.Workers{Core: core, Max: max} }
+}
+
+// WithQueueCapacity sets how many tasks may wait: any positive number, up to
+// 2^24 for an array queue. Lowering it drops nothing. A synchronous queue has no
+// capacity to set.
+func WithQueueCapacity(n int) Option {
+	return func(r *hidden.Request) { r.QueueCapacity = &n }
+}
+
+// WithKeepAlive sets how long a worker beyond core may idle before it leaves.
+// It must not be negative.
+func WithKeepAlive(d time.Duration) Option {
+	return func(r *hidden.Request) { r.KeepAlive = &d }
+}
+
+// WithName sets the name in the pool's logs, metrics and pprof label. Only the
+// constructor takes it. The default is the name in the spec.
+func WithName(name string) Option {
+	return func(r *hidden.Request) { r.Name = &name }
+}
+
+// WithLogger sets the logger for failures that nobody else sees. Only the
+// constructor takes it. The default, which nil selects too, is slog.Default().
+func WithLogger(l *slog.Logger) Option {
+	if l == nil {
+		l = slog.Default()
+	}
+	return func(r *hidden.Request) { r.Logger = l }
+}

@@ -1,0 +1,45 @@
+package pools
+
+import "strconv"
+
+// State is a stage in a pool's life. A pool only moves forward through them.
+type State int
+
+const (
+	// Running accepts tasks.
+	Running State = iota
+	// Shutdown refuses new tasks and drains the queue.
+	Shutdown
+	// Stop has handed back the queue and cancelled the running tasks.
+	Stop
+	// Tidying has no task or worker left, and runs the terminated hook.
+	Tidying
+	// Terminated is the end.
+	Terminated
+)
+
+var stateNames = [...]string{"Running", "Shutdown", "Stop", "Tidying", "Terminated"}
+
+func (s State) String() string {
+	if s < Running || s > Terminated {
+		return "State(" + strconv.Itoa(int(s)) + ")"
+	}
+	return stateNames[s]
+}
+
+// Stats is a snapshot of a pool at one instant.
+type Stats struct {
+	State                    State
+	Core, Max, QueueCapacity int // the capacity of a synchronous queue is 0
+	Workers, LargestWorkers  int // alive now, and at the peak
+	Active, Queued, Blocked  int // tasks on workers; tasks waiting; submitters waiting
+
+	Accepted          uint64 // always Active + Queued + Completed + Dropped
+	Completed, Failed uint64 // Failed is the part of Completed that erred or panicked
+	Dropped           uint64 // accepted but never run: evicted, cancelled or handed back
+	Rejected          uint64 // not admitted: by the policy, a shutdown or an ended context
+	CallerRuns        uint64 // run by their submitters, and in none of the counts above
+	Steals            uint64 // forks taken from another worker, in a fork/join pool
+
+	Timings *Timings // nil unless the spec asks for timings
+}

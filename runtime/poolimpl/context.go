@@ -41,6 +41,9 @@ func (r *Root) Stop() {
 	}
 }
 
+// Context returns a context that has no values and ends with Stop.
+func (r *Root) Context() context.Context { return &r.background }
+
 // Bind returns a context that has the values of ctx and ends only with Stop.
 func (r *Root) Bind(ctx context.Context) context.Context {
 	values := valuesOf(ctx)

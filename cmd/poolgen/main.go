@@ -1,0 +1,53 @@
+// Poolgen generates typed worker pools from a YAML spec.
+//
+// Put a poolgen.yaml beside your code, and in one of its Go files
+//
+//	//go:generate go tool poolgen
+//
+// Run "poolgen help" for the commands and flags.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+
+	// Generated code imports the runtime. Importing it here too makes
+	// "go mod vendor" copy it along with the tool, before any pool exists.
+	_ "github.com/poolgen/poolgen/runtime/poolimpl"
+	_ "github.com/poolgen/poolgen/runtime/pools"
+)
+
+// exitFailure is the status for every error. Status 1 is kept for drift.
+const exitFailure = 2
+
+// errReported fails a command that has already printed why.
+var errReported = errors.New("reported")
+
+var commands = map[string]func(args []string) error{
+	"generate": generate,
+	"version":  version,
+	"help":     help,
+}
+
+func main() {
+	command, args := generate, os.Args[1:]
+	if len(args) > 0 && commands[args[0]] != nil {
+		command, args = commands[args[0]], args[1:]
+	}
+	err := command(args)
+	if errors.Is(err, flag.ErrHelp) {
+		err = help(nil)
+	}
+	if err == nil {
+		return
+	}
+	if !errors.Is(err, errReported) {
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			fmt.Fprintln(os.Stderr, "poolgen:", line)
+		}
+	}
+	os.Exit(exitFailure)
+}

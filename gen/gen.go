@@ -1,0 +1,52 @@
+// Package gen turns specs into the files of their pools.
+//
+// [Plan] finds the specs, parses them, resolves them against their packages,
+// emits each pool and compares the result with what is on disk, all in memory.
+// [Write] applies the changes that it returns.
+package gen
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/poolgen/poolgen/gen/internal/resolve"
+	"github.com/poolgen/poolgen/spec"
+)
+
+// Change is a file whose content is not what its spec gives.
+type Change struct {
+	Path string
+	Old  []byte // nil if the file is missing
+	New  []byte // nil if the file must go
+}
+
+// Plan returns the changes that bring the output of some specs up to date.
+// Each path is a spec, a folder that holds poolgen.yaml or poolgen.yml, or a
+// folder followed by "/..." for all such folders below it. tags is a value for
+// the go command's -tags flag.
+//
+// The diagnostics are all that the specs give rise to, in order of position.
+// The error is about paths and files that could not be found or read. After an
+// error of either kind there are no changes.
+func Plan(paths []string, tags string) ([]Change, spec.Diagnostics, error) {
+	specPaths, err := findSpecs(paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	specs, parseDiags, err := parseSpecs(specPaths)
+	if err != nil {
+		return nil, nil, err
+	}
+	pkgs, resolveDiags := resolve.Specs(specs, tags)
+	files, emitDiags := emitPools(pkgs)
+	changes, compareDiags, err := compare(pkgs, files)
+
+	diags := slices.Concat(parseDiags, resolveDiags, emitDiags, compareDiags)
+	slices.SortStableFunc(diags, func(a, b spec.Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Col, b.Pos.Col))
+	})
+	if err != nil || diags.HasErrors() {
+		return nil, diags, err
+	}
+	return changes, diags, nil
+}

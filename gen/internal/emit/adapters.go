@@ -1,0 +1,201 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/poolgen/poolgen/gen/internal/resolve"
+	"github.com/poolgen/poolgen/gen/internal/specialise"
+)
+
+// adapters are the methods through which the engine calls the functions that the spec
+// names. They give the engine one signature for each, whatever the user's is.
+type adapters struct {
+	names *namer
+	pool  *resolve.Pool
+
+	methods []jen.Code
+	fields  []string // of the engine, that the methods use
+
+	// The names of the parameters, which must not shadow the user's functions.
+	p, w, ctx, task, err string
+}
+
+// arguments are the values that a function of the spec may be given, in this order.
+// The ctx is left out for a function that takes none, so it is made on demand.
+type arguments struct {
+	ctx         func() jen.Code
+	state, task jen.Code
+	rest        []jen.Code
+}
+
+func newAdapters(names *namer, pool *resolve.Pool) *adapters {
+	a := &adapters{names: names, pool: pool}
+	a.nameParameters()
+	a.handler()
+	a.workers()
+	a.hooks()
+	if pool.By != nil {
+		key := a.call(pool.By, arguments{task: jen.Id(a.task)})
+		if pool.ConvertKey {
+			key = jen.Id(names.spell(specialise.Use{Name: "xPoolKey"})).Call(key)
+		}
+		a.method("keyOf", []jen.Code{a.taskParam()}, names.name("xPoolKey"), jen.Return(key))
+	}
+	return a
+}
+
+func (a *adapters) nameParameters() {
+	pool := a.pool
+	var taken []string
+	for _, f := range []*resolve.Func{
+		pool.Handler, pool.Start, pool.Stop, pool.By,
+		pool.Before, pool.After, pool.Error, pool.Drop, pool.Reject, pool.Terminated,
+	} {
+		if f != nil && f.Form == resolve.Plain {
+			taken = append(taken, identifiers(a.names.expr(f.Name))...)
+		}
+	}
+	free := func(name string) string {
+		for slices.Contains(taken, name) {
+			name += "_"
+		}
+		return name
+	}
+	a.p, a.w, a.ctx, a.task, a.err = free("p"), free("w"), free("ctx"), free("task"), free("err")
+}
+
+func (a *adapters) handler() {
+	f := a.pool.Handler
+	call := a.call(f, arguments{ctx: a.taskContext, state: a.state(), task: a.worker("task")})
+	var results []jen.Code
+	if a.pool.Result != nil {
+		results = append(results, a.worker("result"))
+	}
+	if f.ReturnsError {
+		a.workerMethod("handle", "", assign(append(results, a.worker("err")), call))
+	} else {
+		a.workerMethod("handle", "", assign(results, call), a.worker("err").Op("=").Id(a.names.name("nil")))
+	}
+}
+
+func (a *adapters) workers() {
+	if f := a.pool.Start; f != nil {
+		call := a.call(f, arguments{ctx: func() jen.Code { return a.field(a.p, "root").Dot("Context").Call() }})
+		var results []jen.Code
+		if a.pool.State != nil {
+			results = append(results, a.state())
+		}
+		if f.ReturnsError {
+			a.workerMethod("start", "("+a.err+" "+a.names.name("error")+")",
+				assign(append(results, jen.Id(a.err)), call),
+				a.worker("started").Op("=").Id(a.err).Op("==").Id(a.names.name("nil")),
+				jen.Return(jen.Id(a.err)))
+		} else {
+			a.workerMethod("start", "", assign(results, call), a.worker("started").Op("=").Id(a.names.name("true")))
+		}
+	}
+	if f := a.pool.Stop; f != nil {
+		if call := a.call(f, arguments{state: a.state()}); f.ReturnsError {
+			a.workerMethod("stop", a.names.name("error"), jen.Return(call))
+		} else {
+			a.workerMethod("stop", "", call)
+		}
+	}
+}
+
+func (a *adapters) hooks() {
+	afterwards := func() jen.Code { return jen.Id(a.names.engine("poolimpl")).Dot("Afterwards").Call(a.taskContext()) }
+	if f := a.pool.Before; f != nil {
+		a.workerMethod("before", "", a.call(f, arguments{ctx: a.taskContext, task: a.worker("task")}))
+	}
+	if f := a.pool.After; f != nil {
+		outcome := []jen.Code{jen.Id(a.err)}
+		if a.pool.Result != nil {
+			outcome = slices.Insert(outcome, 0, jen.Code(a.worker("result")))
+		}
+		a.method("after", []jen.Code{a.workerParam(), a.errParam()}, "",
+			a.call(f, arguments{ctx: afterwards, task: a.worker("task"), rest: outcome}))
+	}
+	if f := a.pool.Error; f != nil {
+		a.workerMethod("onError", "", a.call(f, arguments{ctx: afterwards, task: a.worker("task"), rest: []jen.Code{a.worker("err")}}))
+	}
+	if f := a.pool.Drop; f != nil {
+		a.method("onDrop", []jen.Code{a.taskParam(), a.errParam()}, "",
+			a.call(f, arguments{task: jen.Id(a.task), rest: []jen.Code{jen.Id(a.err)}}))
+	}
+	if f := a.pool.Reject; f != nil {
+		ctx := "_"
+		call := a.call(f, arguments{ctx: func() jen.Code { ctx = a.ctx; return jen.Id(ctx) }, task: jen.Id(a.task)})
+		a.method("onReject", []jen.Code{jen.Id(ctx).Id(a.names.engine("context")).Dot("Context"), a.taskParam()},
+			a.names.name("error"), jen.Return(call))
+	}
+	if f := a.pool.Terminated; f != nil {
+		a.method("onTerminated", nil, "", a.call(f, arguments{}))
+	}
+}
+
+// call calls f. A value that f is a method of drops out of the arguments.
+func (a *adapters) call(f *resolve.Func, args arguments) *jen.Statement {
+	name := a.names.expr(f.Name)
+	var callee *jen.Statement
+	switch f.Form {
+	case resolve.Plain:
+		callee = jen.Id(name)
+	case resolve.TaskField:
+		return jen.Add(args.task).Dot(name)
+	case resolve.TaskMethod:
+		callee, args.task = jen.Add(args.task).Dot(name), nil
+	case resolve.TaskItself:
+		callee, args.task = jen.Add(args.task), nil
+	case resolve.StateMethod:
+		callee, args.state = jen.Add(a.state()).Dot(name), nil
+	case resolve.ReceiverMethod:
+		callee = a.field(a.p, "receiver").Dot(name)
+	case resolve.Passed:
+		callee = a.field(a.p, "handler")
+	}
+	var ctx jen.Code
+	if f.TakesContext {
+		ctx = args.ctx()
+	}
+	// jennifer leaves nil out of a list.
+	return callee.Call(append([]jen.Code{ctx, args.state, args.task}, args.rest...)...)
+}
+
+func assign(targets []jen.Code, value jen.Code) jen.Code {
+	if len(targets) == 0 {
+		return value
+	}
+	return jen.List(targets...).Op("=").Add(value)
+}
+
+func (a *adapters) method(name string, params []jen.Code, results string, body ...jen.Code) {
+	receiver := jen.Id(a.p).Op("*").Id(a.names.name("XPool"))
+	a.methods = append(a.methods, jen.Line().Func().Params(receiver).Id(name).Params(params...).Id(results).Block(body...).Line())
+}
+
+func (a *adapters) workerMethod(name, results string, body ...jen.Code) {
+	a.method(name, []jen.Code{a.workerParam()}, results, body...)
+}
+
+func (a *adapters) workerParam() jen.Code { return jen.Id(a.w).Op("*").Id(a.names.name("xPoolWorker")) }
+func (a *adapters) taskParam() jen.Code   { return jen.Id(a.task).Id(a.names.name("xPoolTask")) }
+func (a *adapters) errParam() jen.Code    { return jen.Id(a.err).Id(a.names.name("error")) }
+
+func (a *adapters) field(of, name string) *jen.Statement {
+	a.fields = append(a.fields, name)
+	return jen.Id(of).Dot(name)
+}
+
+func (a *adapters) worker(field string) *jen.Statement { return a.field(a.w, field) }
+func (a *adapters) taskContext() jen.Code              { return a.worker("ctx") }
+
+// state is the worker's, or nil if it has none.
+func (a *adapters) state() jen.Code {
+	if a.pool.State == nil {
+		return nil
+	}
+	return a.worker("state")
+}

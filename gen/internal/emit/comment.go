@@ -1,0 +1,151 @@
+package emit
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/poolgen/poolgen/gen/internal/resolve"
+	"github.com/poolgen/poolgen/spec"
+)
+
+// poolDoc returns the comment on the pool's type: the spec's own words, and then the
+// configuration with one fact to a line, so that changing one makes a small diff.
+func poolDoc(pool *resolve.Pool) string {
+	s := pool.Spec
+	lines := []string{s.Names.Pool + " " + purpose(pool) + "."}
+	if doc := strings.TrimSpace(s.Doc); doc != "" {
+		lines = append(lines, "")
+		for line := range strings.Lines(doc) {
+			lines = append(lines, commentText(line))
+		}
+	}
+	lines = append(lines, "", "Unless options say otherwise:", "")
+	for _, fact := range facts(s) {
+		lines = append(lines, "  - "+fact+".")
+	}
+	lines = append(lines, "",
+		"Any number of goroutines may use it. A task that waits for its own pool, whether",
+		"for room, a result or its end, can deadlock; TryExecute never waits.")
+	return "// " + strings.Join(lines, "\n// ") + "\n"
+}
+
+// commentText makes a line of the user's safe to follow "// ", whose space already
+// disarms every directive but one.
+func commentText(line string) string {
+	line = printable(strings.TrimRightFunc(line, unicode.IsSpace))
+	if text := strings.TrimSpace(line); strings.HasPrefix(text, "+build") {
+		return strconv.Quote(text)
+	}
+	return line
+}
+
+// printable escapes the characters that could end a comment or be refused in one.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		// The two joiners are part of the spelling of some scripts and of emoji.
+		if unicode.IsGraphic(r) || r == '\t' || unicode.Is(unicode.Join_Control, r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return out.String()
+}
+
+func purpose(pool *resolve.Pool) string {
+	switch pool.Handler.Form {
+	case resolve.Passed:
+		return "runs tasks through the handler that its constructor is given"
+	case resolve.TaskItself:
+		return "runs tasks that are functions"
+	default:
+		return "runs tasks through " + oneLine(pool.Spec.Handler)
+	}
+}
+
+func oneLine(text spec.Text) string { return printable(strings.Join(strings.Fields(text.Value), " ")) }
+
+func facts(s *spec.Pool) []string {
+	facts := append(workerFacts(s), queueFacts(s)...)
+	if s.Queue.Capacity != spec.Unbounded && (s.Workers.Max != spec.Unbounded) {
+		facts = append(facts, "When it is full, "+whenFull[s.Policy])
+	}
+	if s.Timeout.Value > 0 {
+		facts = append(facts, fmt.Sprintf("The handler's context ends after %v", s.Timeout.Value))
+	}
+	if s.Crash {
+		facts = append(facts, "A panic in a task ends the process")
+	}
+	return facts
+}
+
+var whenFull = map[spec.Policy]string{
+	spec.Block:         "a submitter waits for room",
+	spec.Abort:         "a submitter gets pools.ErrRejected",
+	spec.CallerRuns:    "a submitter runs its task itself",
+	spec.Discard:       "the new task is discarded",
+	spec.DiscardOldest: "the oldest queued task is discarded",
+	spec.Custom:        "the new task goes to the reject hook",
+}
+
+func workerFacts(s *spec.Pool) []string {
+	w := s.Workers
+	var facts []string
+	switch {
+	case w.Core == w.Max:
+		facts = append(facts, "It has "+count(w.Max, "worker")+", started on demand")
+	case w.Max == spec.Unbounded:
+		facts = append(facts, "It has "+count(w.Core, "core worker")+", and no maximum")
+	default:
+		facts = append(facts, "It has "+count(w.Core, "core worker")+", and at most "+count(w.Max, "worker")+" in all")
+	}
+	if w.Core != w.Max && s.Queue.Kind != spec.Synchronous {
+		if w.Eager {
+			facts = append(facts, "It grows to the maximum before it queues a task")
+		} else {
+			facts = append(facts, "It grows beyond core only while the queue is full")
+		}
+	}
+	if w.CoreTimeout {
+		facts = append(facts, fmt.Sprintf("Any worker leaves after idling for %v", w.KeepAlive))
+	} else if w.Core != w.Max {
+		facts = append(facts, fmt.Sprintf("A worker beyond core leaves after idling for %v", w.KeepAlive))
+	}
+	if w.LockOSThread {
+		facts = append(facts, "Each worker is locked to a thread")
+	}
+	return facts
+}
+
+func queueFacts(s *spec.Pool) []string {
+	room := "It queues up to " + count(s.Queue.Capacity, "task")
+	if s.Queue.Capacity == spec.Unbounded {
+		room = "It queues any number of tasks"
+	}
+	switch s.Queue.Kind {
+	case spec.Synchronous:
+		return []string{"It queues nothing, and admits a task only to a worker"}
+	case spec.Priority:
+		return []string{room, "The lowest " + oneLine(s.Queue.By) + " goes first, and equal ones in order of arrival"}
+	case spec.Keyed:
+		return []string{room, "Tasks with equal " + oneLine(s.Queue.By) + " run one at a time, in order of arrival"}
+	default:
+		return []string{room + ", in order of arrival"}
+	}
+}
+
+func count(size spec.Size, noun string) string {
+	switch size {
+	case spec.Auto:
+		return "GOMAXPROCS " + noun + "s"
+	case 0:
+		return "no " + noun + "s"
+	case 1:
+		return "1 " + noun
+	default:
+		return fmt.Sprintf("%d %ss", size, noun)
+	}
+}

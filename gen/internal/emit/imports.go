@@ -1,0 +1,95 @@
+package emit
+
+import (
+	"go/types"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/poolgen/poolgen/gen/internal/resolve"
+)
+
+const runtimePath = "github.com/poolgen/poolgen/runtime/"
+
+// enginePaths has the packages that generated code may need, by name.
+var enginePaths = map[string]string{
+	"atomic": "sync/atomic", "cmp": "cmp", "context": "context", "errors": "errors", "iter": "iter",
+	"rand": "math/rand/v2", "runtime": "runtime", "slices": "slices", "sync": "sync", "time": "time",
+	"pools": runtimePath + "pools", "poolimpl": runtimePath + "poolimpl",
+}
+
+// imports names the packages that a file uses. jennifer would guess their names, and
+// knows nothing of those that the package declares.
+type imports struct {
+	isTaken func(name string) bool // in the package's scope
+	byPath  map[string]imported
+}
+
+type imported struct {
+	as   string
+	name string // in its package clause
+}
+
+// engine returns the file's name for the package that the templates call name.
+func (i *imports) engine(name string) string {
+	importPath, known := enginePaths[name]
+	if !known {
+		panic("poolgen: the templates use the unknown package " + name)
+	}
+	return i.use(resolve.Import{Path: importPath, Name: name, Qualifier: name})
+}
+
+// user returns the file's name for a package of the spec.
+func (i *imports) user(pkg resolve.Import) string {
+	// The engine's packages keep their own names, which none of its locals shadow.
+	if enginePaths[pkg.Name] == pkg.Path {
+		return i.engine(pkg.Name)
+	}
+	return i.use(pkg)
+}
+
+func (i *imports) use(pkg resolve.Import) string {
+	if known, ok := i.byPath[pkg.Path]; ok {
+		return known.as
+	}
+	as := pkg.Qualifier
+	for n := 1; !i.isFree(as, pkg.Path); n++ {
+		if as = pkg.Qualifier + "pkg"; n > 1 {
+			as += strconv.Itoa(n)
+		}
+	}
+	i.byPath[pkg.Path] = imported{as, pkg.Name}
+	return as
+}
+
+func (i *imports) isFree(name, importPath string) bool {
+	for _, other := range i.byPath {
+		if other.as == name {
+			return false
+		}
+	}
+	reserved, isReserved := enginePaths[name]
+	return !i.isTaken(name) && types.Universe.Lookup(name) == nil && name != "init" && name != "main" &&
+		(!isReserved || reserved == importPath)
+}
+
+// importBlock lists the standard library first, as goimports does.
+func (i *imports) importBlock() *jen.Statement {
+	var standard, others []jen.Code
+	for _, importPath := range slices.Sorted(maps.Keys(i.byPath)) {
+		line, pkg := jen.Lit(importPath), i.byPath[importPath]
+		if pkg.as != pkg.name || pkg.as != path.Base(importPath) && enginePaths[pkg.as] != importPath {
+			line = jen.Id(pkg.as).Lit(importPath)
+		}
+		if first, _, _ := strings.Cut(importPath, "/"); strings.Contains(first, ".") {
+			others = append(others, line)
+		} else {
+			standard = append(standard, line)
+		}
+	}
+	return jen.Id("import").Defs(slices.Concat(standard, []jen.Code{jen.Empty()}, others)...)
+}

@@ -1,0 +1,201 @@
+package emit
+
+import (
+	"fmt"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/poolgen/poolgen/gen/internal/resolve"
+	"github.com/poolgen/poolgen/gen/internal/specialise"
+	"github.com/poolgen/poolgen/spec"
+)
+
+// longestInlineType is as long as a type gets before an alias reads better.
+const longestInlineType = 40
+
+// standIns replace predeclared functions that a package declares anew.
+var standIns = map[string]string{"len": "Len", "delete": "Delete"}
+
+// namer decides how one file spells each name, so that none collides with another or
+// with those of the user's package.
+type namer struct {
+	imports
+	pkg     *resolve.Package
+	pool    *resolve.Pool
+	aliased map[string]string // the types behind the placeholders that need an alias
+	diags   spec.Diagnostics
+}
+
+func newNamer(pkg *resolve.Package, pool *resolve.Pool) *namer {
+	n := &namer{pkg: pkg, pool: pool, aliased: map[string]string{}}
+	n.imports = imports{isTaken: n.isPackageLevel, byPath: map[string]imported{}}
+	return n
+}
+
+func (n *namer) refuse(message string) {
+	if !slices.ContainsFunc(n.diags, func(d spec.Diagnostic) bool { return d.Message == message }) {
+		n.diags.Errorf(n.pool.Spec.Key.Pos, "%s", message)
+	}
+}
+
+// isPackageLevel reports whether the user or one of the spec's pools may declare name.
+func (n *namer) isPackageLevel(name string) bool {
+	_, declared := n.pkg.Declared[name]
+	return declared || slices.ContainsFunc(n.pkg.Spec.Pools, func(p *spec.Pool) bool {
+		public := []string{p.Names.Pool, p.Names.Constructor, p.Names.Future, p.Names.Scope, p.Names.Fork}
+		return slices.Contains(public, name) || strings.HasPrefix(name, p.Names.Prefix)
+	})
+}
+
+// own returns the pool's name for a package-level name of the templates.
+func (n *namer) own(name string) string {
+	switch names := n.pool.Spec.Names; name {
+	case "XPool":
+		return names.Pool
+	case "NewXPool":
+		return names.Constructor
+	case "XFuture":
+		return names.Future
+	case "XScope":
+		return names.Scope
+	case "XFork":
+		return names.Fork
+	default:
+		return names.Prefix + strings.TrimPrefix(name, "xPool")
+	}
+}
+
+// declare is own for a name that the file declares.
+func (n *namer) declare(name string) string {
+	name = n.own(name)
+	if at, taken := n.pkg.Declared[name]; taken {
+		n.refuse(fmt.Sprintf("the pool needs the name %s, which %s declares; rename one of them", name, place(at)))
+	}
+	return name
+}
+
+func place(at token.Position) string {
+	return fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line)
+}
+
+// spell returns the file's text for a name that the templates use.
+func (n *namer) spell(use specialise.Use) string {
+	if use.IsImport {
+		return n.engine(use.Name)
+	}
+	if types.Universe.Lookup(use.Name) != nil {
+		return n.predeclared(use.Name)
+	}
+	if use.Name == "xPoolPolicy" {
+		return n.engine("poolimpl") + "." + policyName(n.pool.Spec.Policy)
+	}
+	text, isType := n.userType(use.Name)
+	if !isType {
+		return n.own(use.Name)
+	}
+	shadowed := slices.ContainsFunc(identifiers(text), func(name string) bool { return use.Locals[name] })
+	if shadowed || len(text) > longestInlineType && use.Name != "xPoolHandler" {
+		n.aliased[use.Name] = text
+		return n.declare(use.Name)
+	}
+	return text
+}
+
+// name is spell for use outside any function body.
+func (n *namer) name(name string) string { return n.spell(specialise.Use{Name: name}) }
+
+func (n *namer) predeclared(name string) string {
+	at, shadowed := n.pkg.Declared[name]
+	if standIn, ok := standIns[name]; ok && shadowed {
+		return n.engine("poolimpl") + "." + standIn
+	}
+	if shadowed {
+		n.refuse(fmt.Sprintf("the pool needs Go's own %s, which %s hides; rename that", name, place(at)))
+	}
+	return name
+}
+
+func policyName(policy spec.Policy) string {
+	switch policy {
+	case spec.Block:
+		return "Block"
+	case spec.Abort:
+		return "Abort"
+	default:
+		return "Divert"
+	}
+}
+
+// userType returns the type that a placeholder stands for, if it is one.
+func (n *namer) userType(placeholder string) (string, bool) {
+	switch placeholder {
+	case "xPoolTask":
+		return n.expr(n.pool.Task), true
+	case "xPoolResult":
+		if n.pool.Result == nil {
+			return "struct{}", true
+		}
+		return n.expr(n.pool.Result), true
+	case "xPoolState":
+		return n.expr(n.pool.State), true
+	case "xPoolKey":
+		return n.expr(n.pool.Key), true
+	case "xPoolReceiver":
+		return n.expr(n.pool.Receiver), true
+	case "xPoolHandler":
+		return n.handlerType(), true
+	}
+	return "", false
+}
+
+// handlerType is the type of a handler that is given to the constructor.
+func (n *namer) handlerType() string {
+	params, results := []string{n.engine("context") + ".Context"}, n.name("error")
+	if n.pool.State != nil {
+		params = append(params, n.name("xPoolState"))
+	}
+	if n.pool.Result != nil {
+		results = "(" + n.name("xPoolResult") + ", " + results + ")"
+	}
+	return "func(" + strings.Join(append(params, n.name("xPoolTask")), ", ") + ") " + results
+}
+
+// expr spells an expression of the spec with this file's names for its packages.
+func (n *namer) expr(expr resolve.Expr) string {
+	var text strings.Builder
+	for _, fragment := range expr {
+		if fragment.Import != nil {
+			text.WriteString(n.user(*fragment.Import))
+		}
+		text.WriteString(fragment.Text)
+	}
+	return text.String()
+}
+
+// aliases declares the types that spell has abbreviated so far.
+func (n *namer) aliases() *jen.Statement {
+	decls := jen.Null()
+	for _, placeholder := range slices.Sorted(maps.Keys(n.aliased)) {
+		decls.Type().Id(n.own(placeholder)).Op("=").Id(n.aliased[placeholder]).Line().Line()
+	}
+	return decls
+}
+
+func identifiers(source string) []string {
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", -1, len(source)), []byte(source), nil, 0)
+	var names []string
+	for _, tok, text := s.Scan(); tok != token.EOF; _, tok, text = s.Scan() {
+		if tok == token.IDENT {
+			names = append(names, text)
+		}
+	}
+	return names
+}

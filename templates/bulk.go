@@ -1,0 +1,72 @@
+package templates
+
+import (
+	"context"
+	"iter"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// InvokeAll runs every task despite failures, and waits for them all. It returns
+// the results by index, and the failures as joined *pools.TaskErrors. Like the
+// other bulk calls, it waits for room when the pool is full.
+//
+//poolgen:if optResult
+func (p *XPool) InvokeAll(ctx context.Context, tasks []xPoolTask) ([]xPoolResult, error) {
+	return p.bulk().InvokeAll(ctx, tasks)
+}
+
+// InvokeAll_void runs every task despite failures, and waits for them all. It returns
+// the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits
+// for room when the pool is full.
+//
+//poolgen:if !optResult
+func (p *XPool) InvokeAll_void(ctx context.Context, tasks []xPoolTask) error {
+	_, err := p.bulk().InvokeAll(ctx, tasks)
+	return err
+}
+
+// InvokeAny returns the first success at once, and cancels the other tasks. If
+// all fail, it returns their errors joined.
+//
+//poolgen:if optResult
+func (p *XPool) InvokeAny(ctx context.Context, tasks []xPoolTask) (xPoolResult, error) {
+	return p.bulk().InvokeAny(ctx, tasks)
+}
+
+// InvokeAny_void returns nil at the first success, and cancels the other tasks. If all
+// fail, it returns their errors joined.
+//
+//poolgen:if !optResult
+func (p *XPool) InvokeAny_void(ctx context.Context, tasks []xPoolTask) error {
+	_, err := p.bulk().InvokeAny(ctx, tasks)
+	return err
+}
+
+// Map yields each task's result or error in input order, with at most window tasks
+// outstanding (if window ≤ 0, four per worker and at most 1024). The end of ctx or
+// a shutdown is yielded once, last, with a zero item. Breaking out of the loop
+// cancels the outstanding tasks and waits for those that are running.
+//
+//poolgen:if optResult
+func (p *XPool) Map(ctx context.Context, tasks iter.Seq[xPoolTask], window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {
+	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
+}
+
+// Group returns a group of tasks in which the first failure cancels the rest.
+func (p *XPool) Group(ctx context.Context) *pools.Group[xPoolTask] {
+	return p.bulk().Group(ctx)
+}
+
+func (p *XPool) bulk() poolimpl.Bulk[xPoolTask, xPoolResult] {
+	return poolimpl.Bulk[xPoolTask, xPoolResult]{Submit: p.submitBulk, State: p.State}
+}
+
+func (p *XPool) submitBulk(ctx context.Context, task xPoolTask) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error) {
+	f, err := p.submitFuture(ctx, task, poolimpl.Block)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &f.core, f, nil
+}

@@ -1,0 +1,113 @@
+package templates
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
+// open.
+func (p *XPool) WaitIdle(ctx context.Context) error {
+	p.mu.Lock()
+	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0 && (!optCallerRuns || p.callers == 0))
+}
+
+// Shutdown refuses new tasks, lets the accepted ones finish, and waits for
+// termination. If ctx ends first, Shutdown returns that error and the tasks go on.
+func (p *XPool) Shutdown(ctx context.Context) error {
+	p.mu.Lock()
+	p.closeLocked(pools.Shutdown)
+	p.balanceLocked()
+	p.unlock()
+	return p.AwaitTermination(ctx)
+}
+
+// ShutdownNow refuses new tasks, and does not wait for those that have a worker.
+// [optContext] It cancels their contexts with the cause pools.ErrShutdown.
+// [optQueue] It returns the queued tasks in the order in which they would have run;
+// [optQueue] their futures get pools.ErrShutdown.
+// [!optQueue] It returns nil, since this pool queues nothing.
+func (p *XPool) ShutdownNow() []xPoolTask {
+	if optQueue {
+		p.mu.Lock()
+		p.closeLocked(pools.Stop)
+		if optKeyed {
+			p.queue.flatten()
+		}
+		var jobs []xPoolJob
+		for job := (xPoolJob{}); p.dequeueLocked(&job); {
+			jobs = append(jobs, job)
+		}
+		p.stats.Dropped += uint64(len(jobs))
+		p.holds++
+		p.unlock()
+		defer p.release()
+
+		if optRoot {
+			p.root.Stop()
+		}
+		var tasks []xPoolTask
+		for _, job := range jobs {
+			tasks = append(tasks, job.task)
+			if job.future != nil {
+				job.future.core.Fail(pools.ErrShutdown)
+			}
+		}
+		return tasks
+	} else {
+		p.mu.Lock()
+		p.closeLocked(pools.Stop)
+		p.balanceLocked()
+		p.unlock()
+		if optRoot {
+			p.root.Stop()
+		}
+		return nil
+	}
+}
+
+// AwaitTermination waits until the pool has been shut down and all its work has
+// ended, or ctx ends.
+func (p *XPool) AwaitTermination(ctx context.Context) error {
+	p.mu.Lock()
+	return p.terminated.WaitAndUnlock(ctx, &p.mu, p.ctl.runState() == pools.Terminated)
+}
+
+// Close is Shutdown with no deadline.
+func (p *XPool) Close() error { return p.Shutdown(context.Background()) }
+
+// closeLocked turns away new and blocked submitters.
+func (p *XPool) closeLocked(to pools.State) {
+	p.ctl.advance(to)
+	for p.blocked.Len() > 0 {
+		p.blocked.Answer(pools.ErrShutdown)
+	}
+}
+
+// release gives up a hold on termination.
+func (p *XPool) release() {
+	p.mu.Lock()
+	p.holds--
+	p.balanceLocked()
+	p.unlock()
+}
+
+func (p *XPool) tidy() {
+	p.report.Label()
+	defer func() {
+		if optCrash {
+			if value := recover(); value != nil {
+				panic(value)
+			}
+		}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.ctl.advance(pools.Terminated)
+		p.terminated.Fire()
+	}()
+	if !optCrash {
+		defer p.report.Recover("hooks.terminated")
+	}
+	p.onTerminated()
+}

@@ -1,0 +1,93 @@
+package templates
+
+import (
+	"context"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+)
+
+// What follows stands in for the parts of a pool that the generator writes.
+
+// xPoolTask cannot be compared, so neither can the engine try to.
+type xPoolTask struct {
+	key xPoolKey
+	run func(context.Context) (xPoolResult, error)
+}
+
+type (
+	xPoolResult   int
+	xPoolKey      int
+	xPoolState    struct{}
+	xPoolHandler  func(context.Context, xPoolState, xPoolTask) (xPoolResult, error)
+	xPoolReceiver func(event string) // hears of each hook
+)
+
+const xPoolTimeout = time.Hour
+
+var (
+	xPoolSpec   poolimpl.Spec
+	xPoolPolicy poolimpl.Policy
+)
+
+func (p *XPool) keyOf(task xPoolTask) xPoolKey { return task.key }
+
+func (p *XPool) handle(w *xPoolWorker) { w.result, w.err = p.handler(w.ctx, w.state, w.task) }
+
+func (p *XPool) start(w *xPoolWorker) error { p.start_void(w); return nil }
+func (p *XPool) start_void(w *xPoolWorker)  { p.receiver("start"); w.started = true }
+func (p *XPool) stop(w *xPoolWorker) error  { p.stop_void(w); return nil }
+func (p *XPool) stop_void(*xPoolWorker)     { p.receiver("stop") }
+
+func (p *XPool) before(*xPoolWorker)       { p.receiver("before") }
+func (p *XPool) after(*xPoolWorker, error) { p.receiver("after") }
+func (p *XPool) onError(*xPoolWorker)      { p.receiver("error") }
+func (p *XPool) onDrop(xPoolTask, error)   { p.receiver("drop") }
+func (p *XPool) onTerminated()             { p.receiver("terminated") }
+
+func (p *XPool) onReject(context.Context, xPoolTask) error { p.receiver("reject"); return nil }
+
+// xPoolQueue is whichever queue the options ask for. In a generated pool the field has
+// that queue's own type.
+type xPoolQueue struct {
+	ring  xPoolRing
+	chain xPoolChain
+	heap  xPoolHeap
+	lanes xPoolLanes
+}
+
+// queue is what every kind of queue offers.
+type queue interface {
+	// len counts the shells of cancelled tasks too.
+	len() int
+	push(job *xPoolJob)
+	// pop moves the next job into job, if there is one that can run.
+	pop(job *xPoolJob) bool
+	// sweep removes the shells.
+	sweep()
+}
+
+// priority selects the heap, of which the engine needs to know nothing.
+var priority bool
+
+func (q *xPoolQueue) chosen() queue {
+	switch {
+	case optArray:
+		return &q.ring
+	case optKeyed:
+		return &q.lanes
+	case priority:
+		return &q.heap
+	default:
+		return &q.chain
+	}
+}
+
+func (q *xPoolQueue) len() int                { return q.chosen().len() }
+func (q *xPoolQueue) push(job *xPoolJob)      { q.chosen().push(job) }
+func (q *xPoolQueue) pop(job *xPoolJob) bool  { return q.chosen().pop(job) }
+func (q *xPoolQueue) sweep()                  { q.chosen().sweep() }
+func (q *xPoolQueue) resize(n int)            { q.ring.resize(n) }
+func (q *xPoolQueue) claim(key xPoolKey) bool { return q.lanes.claim(key) }
+func (q *xPoolQueue) release(key xPoolKey)    { q.lanes.release(key) }
+func (q *xPoolQueue) flatten()                { q.lanes.flatten() }

@@ -1,0 +1,134 @@
+package templates
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// [false] XPool stands for a generated pool, whose comment comes from its spec.
+type XPool struct {
+	receiver xPoolReceiver
+	handler  xPoolHandler
+	report   *poolimpl.Reporter
+	root     poolimpl.Root
+
+	// mu guards the fields below; ctl may also be read without it.
+	// No function of the user's runs under it.
+	mu     poolimpl.Mutex
+	ctl    xPoolCtl
+	limits poolimpl.Limits
+	active int // tasks that are running or ready; never more than the workers
+	// ready has the tasks that are promised a worker, for whichever comes first.
+	// [optQueue] They take up none of the queue's capacity.
+	ready   xPoolRing
+	queue   xPoolQueue
+	queued  int // tasks in queue, which also holds the remains of cancelled ones
+	blocked poolimpl.Blocked[xPoolJob]
+	idle    poolimpl.Idlers
+	stats   pools.Stats // the running totals; Stats fills in the rest
+	callers int         // submitters that are running a task themselves
+	// holds counts what termination waits for: each worker's goroutine.
+	// [optQueue || !optBlock && !optAbort] A caller that is disposing of a task counts too.
+	holds      int
+	quiet      poolimpl.Event
+	terminated poolimpl.Event
+}
+
+// xPoolCtl packs the run state above the number of workers.
+type xPoolCtl struct{ word atomic.Int64 }
+
+func (c *xPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 32) }
+func (c *xPoolCtl) workers() int          { return int(int32(c.word.Load())) }
+func (c *xPoolCtl) addWorkers(n int64)    { c.word.Add(n) }
+
+// advance moves the state forward, never back.
+func (c *xPoolCtl) advance(to pools.State) {
+	if from := c.runState(); from < to {
+		c.word.Add(int64(to-from) << 32)
+	}
+}
+
+// xPoolJob is a task on its way through the pool.
+type xPoolJob struct {
+	task   xPoolTask
+	ctx    context.Context // the submitter's, if there is no future to hold it
+	future *XFuture        // nil if nobody waits for the outcome
+	key    xPoolKey
+	seq    uint64 // order of arrival
+}
+
+// NewXPool returns a running pool. It starts no goroutine until there is work.
+// [optReceiver] The pool calls the methods that its spec names on receiver.
+// [optPassed] The pool calls handler for each task.
+// The options override the spec, and the error names any that is refused.
+func NewXPool(receiver xPoolReceiver, handler xPoolHandler, opts ...pools.Option) (*XPool, error) {
+	limits, report, err := xPoolSpec.New(opts)
+	if err != nil {
+		return nil, err
+	}
+	if optPassed && handler == nil {
+		return nil, poolimpl.ErrNilHandler
+	}
+	p := &XPool{receiver: receiver, handler: handler, report: report, limits: limits}
+	if optRoot {
+		p.root.Init()
+	}
+	p.mu.Init()
+	p.idle.Init(&xPoolSpec, limits, p.expire)
+	if optArray {
+		p.queue.resize(limits.Capacity)
+	}
+	return p, nil
+}
+
+// Name returns the name in the pool's logs and pprof label.
+func (p *XPool) Name() string { return p.report.Name() }
+
+// State returns the pool's run state. It takes no lock.
+func (p *XPool) State() pools.State { return p.ctl.runState() }
+
+// Stats returns a consistent snapshot of the pool.
+func (p *XPool) Stats() pools.Stats {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := p.stats
+	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
+	s.Core, s.Max = p.limits.Core, p.limits.Max
+	s.Active, s.Blocked = p.active, p.blocked.Len()
+	if optQueue {
+		s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
+		s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
+	} else {
+		s.Accepted = uint64(s.Active) + s.Completed + s.Dropped
+	}
+	return s
+}
+
+// Configure changes the live pool: by all of opts or, if one is refused, by none.
+// It interrupts no task and drops none.
+func (p *XPool) Configure(opts ...pools.Option) error {
+	p.mu.Lock()
+	defer p.unlock()
+	if err := xPoolSpec.Configure(&p.limits, p.Name(), opts); err != nil {
+		return err
+	}
+	p.idle.Configure(p.limits)
+	if optArray {
+		p.queue.resize(p.limits.Capacity)
+	}
+	p.balanceLocked()
+	return nil
+}
+
+// Prestart starts the missing core workers, and returns how many that was.
+func (p *XPool) Prestart() (started int) {
+	p.mu.Lock()
+	defer p.unlock()
+	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
+		p.hireLocked()
+	}
+	return started
+}

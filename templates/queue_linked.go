@@ -1,0 +1,65 @@
+package templates
+
+// xPoolChain is a first-in, first-out queue whose memory comes and goes with its
+// jobs, a chunk at a time.
+type xPoolChain struct {
+	first, last *xPoolChunk
+	head, tail  int // the next slots to pop in first, and to push in last
+	count       int
+	spare       *xPoolChunk // saves a steady load from allocating
+}
+
+type xPoolChunk struct {
+	slots [xPoolChunkSize]xPoolJob
+	later *xPoolChunk
+}
+
+const xPoolChunkSize = 127
+
+func (q *xPoolChain) len() int { return q.count }
+
+func (q *xPoolChain) push(job *xPoolJob) {
+	if q.last == nil || q.tail == xPoolChunkSize {
+		chunk := q.spare
+		if chunk == nil {
+			chunk = &xPoolChunk{}
+		}
+		if q.last == nil {
+			q.first = chunk
+		} else {
+			q.last.later = chunk
+		}
+		q.last, q.tail, q.spare = chunk, 0, nil
+	}
+	q.last.slots[q.tail] = *job
+	q.tail++
+	q.count++
+}
+
+// pop moves the oldest job into job, if there is one.
+func (q *xPoolChain) pop(job *xPoolJob) bool {
+	if q.count == 0 {
+		return false
+	}
+	chunk := q.first
+	*job, chunk.slots[q.head] = chunk.slots[q.head], xPoolJob{}
+	q.head++
+	q.count--
+	if q.count == 0 {
+		q.head, q.tail = 0, 0
+	} else if q.head == xPoolChunkSize {
+		q.first, q.head = chunk.later, 0
+		q.spare, chunk.later = chunk, nil
+	}
+	return true
+}
+
+// sweep removes the shells of cancelled tasks.
+func (q *xPoolChain) sweep() {
+	var job xPoolJob
+	for range q.count {
+		if q.pop(&job); !job.withdrawn() {
+			q.push(&job)
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package templates
+
+// xPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
+type xPoolRing struct {
+	slots      []xPoolJob
+	head, tail int
+	count      int
+}
+
+func (r *xPoolRing) len() int { return r.count }
+
+func (r *xPoolRing) push(job *xPoolJob) {
+	if r.count == len(r.slots) {
+		r.resize(2*r.count + 1)
+	}
+	r.slots[r.tail] = *job
+	if r.tail++; r.tail == len(r.slots) {
+		r.tail = 0
+	}
+	r.count++
+}
+
+// pop moves the oldest job into job, if there is one.
+func (r *xPoolRing) pop(job *xPoolJob) bool {
+	if r.count == 0 {
+		return false
+	}
+	*job, r.slots[r.head] = r.slots[r.head], xPoolJob{}
+	if r.head++; r.head == len(r.slots) {
+		r.head = 0
+	}
+	r.count--
+	return true
+}
+
+// resize gives the ring n slots, unless it has as many jobs or already has them.
+func (r *xPoolRing) resize(n int) {
+	if n <= r.count || n == len(r.slots) {
+		return
+	}
+	resized := xPoolRing{slots: make([]xPoolJob, n), tail: r.count, count: r.count}
+	for i := range resized.count {
+		r.pop(&resized.slots[i])
+	}
+	*r = resized
+}
+
+// sweep removes the shells of cancelled tasks.
+//
+//poolgen:if optArray || optKeyed
+func (r *xPoolRing) sweep() {
+	var job xPoolJob
+	for range r.count {
+		if r.pop(&job); !job.withdrawn() {
+			r.push(&job)
+		}
+	}
+}

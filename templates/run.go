@@ -1,0 +1,122 @@
+package templates
+
+import (
+	"errors"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// skip drops w's job if the context that governs it has ended, and reports whether.
+func (p *XPool) skip(w *xPoolWorker) (skipped bool) {
+	err := w.future.core.Abandoned()
+	if err == nil {
+		return false
+	}
+	w.skipped = true
+	w.future.core.Drop(err)
+	if optDrop {
+		if !optCrash {
+			skipped = true // stands if the hook panics
+			defer p.report.Recover("hooks.drop")
+		}
+		p.onDrop(w.task, err)
+	}
+	return true
+}
+
+// run runs w's job. What follows the handler is deferred, so that it follows a panic
+// or runtime.Goexit too.
+func (p *XPool) run(w *xPoolWorker) {
+	defer p.conclude(w)
+	if optAfter {
+		defer p.runAfter(w)
+	}
+	if optContext {
+		if f := w.future; f != nil {
+			w.ctx = &f.ctx
+			defer f.ctx.End()
+		} else {
+			w.ctx = p.root.Bind(w.ctx)
+		}
+	}
+	w.err = pools.ErrGoexit // stands unless the handler returns or panics
+	if optStartFails {
+		var unstarted error
+		if !w.started {
+			unstarted = p.start(w)
+		}
+		if optBefore {
+			p.before(w)
+		}
+		if unstarted != nil {
+			w.err = unstarted
+			return
+		}
+	} else {
+		if optStart && !w.started {
+			p.start_void(w)
+		}
+		if optBefore {
+			p.before(w)
+		}
+	}
+	if optTimeout {
+		ctx, cancel := poolimpl.WithTimeout(w.ctx, xPoolTimeout)
+		defer cancel()
+		w.ctx = ctx
+	}
+	p.handle(w)
+}
+
+// runAfter runs the after hook, with the handler's real outcome.
+func (p *XPool) runAfter(w *xPoolWorker) {
+	if value := recover(); value != nil {
+		if optCrash {
+			panic(value)
+		} else {
+			w.err, w.panicked = poolimpl.Panicked(value), true
+		}
+	}
+	w.earlier, w.err = w.err, pools.ErrGoexit
+	p.after(w, w.earlier)
+	w.earlier, w.err = nil, w.earlier
+}
+
+// conclude gives the outcome of w's job to its future, and reports a failure that
+// nobody else will see.
+// [!optCrash] A panic is reported even if somebody will.
+func (p *XPool) conclude(w *xPoolWorker) {
+	if w.err != nil {
+		if value := recover(); value != nil {
+			if optCrash {
+				panic(value)
+			} else {
+				w.err, w.panicked = poolimpl.Panicked(value), true
+			}
+		}
+		if optAfter && w.earlier != nil {
+			// The after hook failed as well as the task.
+			w.err, w.earlier = errors.Join(w.earlier, w.err), nil
+		}
+	}
+	if f := w.future; f != nil {
+		if optResult {
+			f.core.Result = w.result
+		}
+		f.core.Finish(w.err)
+	}
+	if w.err != nil && (w.future == nil || !optCrash && w.panicked) {
+		if !optCrash {
+			w.panicked = false
+		}
+		if optErrorHook {
+			if !optCrash {
+				defer p.report.Recover("hooks.error")
+			}
+			p.onError(w)
+		} else {
+			p.report.Failed("task", w.err)
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package templates
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Execute submits task and forgets it.
+// [optErrorHook] A failure goes to the error hook.
+// [!optErrorHook] A failure is logged.
+// [optBlock] If the pool is full, Execute waits for room or the end of ctx.
+// [optAbort] If the pool is full, Execute returns pools.ErrRejected.
+// [optCallerRuns] If the pool is full, Execute runs the task itself and returns nil.
+// [optDiscard] If the pool is full, Execute discards the task and returns nil.
+// [optDiscardOldest] If the pool is full, Execute discards the oldest queued task.
+// [optCustom] If the pool is full, Execute returns what the reject hook does.
+// [optContext] The task gets the values of ctx, but goes on when ctx ends.
+// [!optContext] Once admitted, the task runs even if ctx ends.
+func (p *XPool) Execute(ctx context.Context, task xPoolTask) error {
+	return p.submit(ctx, &xPoolJob{task: task, ctx: ctx, key: p.keyOf(task)}, xPoolPolicy)
+}
+
+// TryExecute is like Execute, and returns pools.ErrRejected if the pool is full.
+func (p *XPool) TryExecute(ctx context.Context, task xPoolTask) error {
+	return p.submit(ctx, &xPoolJob{task: task, ctx: ctx, key: p.keyOf(task)}, poolimpl.Abort)
+}
+
+// ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
+// is the number of tasks before that.
+func (p *XPool) ExecuteBatch(ctx context.Context, tasks []xPoolTask) (n int, err error) {
+	keys := p.keysOf(tasks)
+	for n < len(tasks) {
+		live := ctx.Err() == nil
+		p.mu.Lock()
+		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		// A long batch lets go of the lock now and then, so that workers get a turn.
+		for end := n + 256; live && n < end && n < len(tasks); n++ {
+			if !p.placeLocked(&xPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}) {
+				break
+			}
+		}
+		p.unlock()
+		if n < len(tasks) {
+			if err := p.submit(ctx, &xPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}, xPoolPolicy); err != nil {
+				return n, err
+			}
+			n++
+		}
+	}
+	return n, nil
+}
+
+// keysOf evaluates the keys up front, since that may not happen under the lock.
+func (p *XPool) keysOf(tasks []xPoolTask) []xPoolKey {
+	keys := make([]xPoolKey, len(tasks))
+	for i, task := range tasks {
+		keys[i] = p.keyOf(task)
+	}
+	return keys
+}
+
+// Submit admits task as Execute does, and returns its future. Here ctx governs the
+// task: if ctx ends first, the task never starts and its future gets that error.
+// [optContext] If ctx ends while the task runs, so does the task's context.
+func (p *XPool) Submit(ctx context.Context, task xPoolTask) (*XFuture, error) {
+	return p.submitFuture(ctx, task, xPoolPolicy)
+}
+
+// Call submits task and waits for its outcome.
+// [optQueue] If ctx ends, Call withdraws a queued task and returns the error of ctx.
+// A task that is running is waited for, even if ctx ends.
+//
+//poolgen:if optResult
+func (p *XPool) Call(ctx context.Context, task xPoolTask) (xPoolResult, error) {
+	f, err := p.Submit(ctx, task)
+	if err != nil {
+		var none xPoolResult
+		return none, err
+	}
+	return f.core.Await(ctx, f)
+}
+
+// Call_void submits task and waits for its outcome.
+// [optQueue] If ctx ends, Call withdraws a queued task and returns the error of ctx.
+// A task that is running is waited for, even if ctx ends.
+//
+//poolgen:if !optResult
+func (p *XPool) Call_void(ctx context.Context, task xPoolTask) error {
+	f, err := p.Submit(ctx, task)
+	if err == nil {
+		_, err = f.core.Await(ctx, f)
+	}
+	return err
+}
+
+func (p *XPool) submitFuture(ctx context.Context, task xPoolTask, policy poolimpl.Policy) (*XFuture, error) {
+	f := &XFuture{pool: p}
+	f.core.Govern(ctx)
+	if optContext {
+		f.ctx.Govern(ctx, &p.root)
+	}
+	if err := p.submit(ctx, &xPoolJob{task: task, future: f, key: p.keyOf(task)}, policy); err != nil {
+		return nil, err
+	}
+	return f, nil
+}

@@ -1,0 +1,177 @@
+package templates
+
+import (
+	"runtime"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+)
+
+// xPoolWorker is a worker, with the job that it has and the outcome of that.
+type xPoolWorker struct {
+	xPoolJob
+	result   xPoolResult
+	err      error
+	earlier  error // the task's failure, while the after hook runs
+	panicked bool
+	skipped  bool // the job's context had ended before its turn
+	busy     bool // it has a job that is not counted yet
+
+	state     xPoolState
+	started   bool // workers.start has succeeded
+	replaced  bool // runtime.Goexit has ended a goroutine of this worker
+	dismissed bool
+	sleeper   poolimpl.Sleeper
+}
+
+func (p *XPool) hireLocked() {
+	p.ctl.addWorkers(1)
+	if workers := p.ctl.workers(); workers > p.stats.LargestWorkers {
+		p.stats.LargestWorkers = workers
+	}
+	p.holds++
+	p.idle.Hire()
+	go p.work(&xPoolWorker{})
+}
+
+// dismissLocked sends away one worker, of which there must be more than active tasks.
+func (p *XPool) dismissLocked() {
+	p.ctl.addWorkers(-1)
+	p.idle.Dismiss()
+}
+
+// expire dismisses the workers that have idled for the whole keep-alive.
+func (p *XPool) expire() {
+	p.mu.Lock()
+	defer p.unlock()
+	for p.ctl.workers() > p.active && p.idle.Overdue() {
+		p.dismissLocked()
+	}
+	p.idle.Rearm()
+}
+
+func (p *XPool) work(w *xPoolWorker) {
+	p.report.Label()
+	if optLockThread {
+		// The thread is never unlocked, so it ends with whatever the tasks did to it.
+		runtime.LockOSThread()
+	}
+	defer p.exit(w)
+	if optStop {
+		defer p.retire(w)
+	}
+	if optStart && !w.replaced {
+		p.prepare(w)
+	}
+	for p.next(w) {
+		if w.future == nil || !p.skip(w) {
+			p.run(w)
+		}
+	}
+	w.dismissed = true
+}
+
+// exit ends a worker's goroutine. Unless the worker was dismissed, the cause is
+// runtime.Goexit, and a new goroutine takes over where this one stopped.
+func (p *XPool) exit(w *xPoolWorker) {
+	if optCrash {
+		// Left alone, a panic would pass for Goexit and settle its future.
+		if value := recover(); value != nil {
+			panic(value)
+		}
+	}
+	if w.dismissed {
+		p.release()
+		return
+	}
+	if optStart {
+		w.started, w.replaced = false, true
+	}
+	go p.work(w)
+}
+
+// next counts the job that w has finished and waits for another, all under one
+// hold of the lock. It returns false once w is dismissed.
+func (p *XPool) next(w *xPoolWorker) bool {
+	p.mu.Lock()
+	if w.busy {
+		if w.skipped {
+			p.stats.Dropped++
+		} else if p.stats.Completed++; w.err != nil {
+			p.stats.Failed++
+		}
+		if w.future != nil {
+			w.future.core.Settle()
+		}
+		if optResult {
+			var none xPoolResult
+			w.result = none
+		}
+		w.skipped = false
+		if optKeyed {
+			p.queue.release(w.key)
+		}
+
+		// The next queued task takes the place of the finished one.
+		if optQueue && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.xPoolJob) {
+			if p.ready.len() > 0 {
+				// The tasks that are ready came earlier, and start first.
+				p.ready.push(&w.xPoolJob)
+				p.ready.pop(&w.xPoolJob)
+			}
+			if optKeyed || p.blocked.Len() > 0 {
+				p.balanceLocked()
+			}
+			p.unlock()
+			return true
+		}
+		p.active--
+		p.balanceLocked()
+	}
+	for !p.ready.pop(&w.xPoolJob) {
+		w.xPoolJob, w.err, w.busy = xPoolJob{}, nil, false
+		if !p.idle.Park(&p.mu, &w.sleeper) {
+			p.unlock()
+			return false
+		}
+	}
+	w.busy = true
+	p.unlock()
+	return true
+}
+
+// prepare is a new worker's first try of workers.start. If it fails, run tries again.
+func (p *XPool) prepare(w *xPoolWorker) {
+	if !optCrash {
+		defer p.report.Recover("workers.start")
+	}
+	if optStartFails {
+		if err := p.start(w); err != nil {
+			p.report.Failed("workers.start", err)
+		}
+	} else {
+		p.start_void(w)
+	}
+}
+
+// retire runs workers.stop.
+func (p *XPool) retire(w *xPoolWorker) {
+	if optCrash {
+		// A crash does not wait for it.
+		if value := recover(); value != nil {
+			panic(value)
+		}
+	}
+	if optStart && !w.started {
+		return
+	}
+	if !optCrash {
+		defer p.report.Recover("workers.stop")
+	}
+	if optStopFails {
+		if err := p.stop(w); err != nil {
+			p.report.Failed("workers.stop", err)
+		}
+	} else {
+		p.stop_void(w)
+	}
+}

@@ -29,8 +29,11 @@ type Engine struct{ *source }
 // New specialises the templates. They are part of the program, so a fault in them
 // is a panic.
 func New(v Variant) Engine {
-	text := v.foldComments(allTemplates())
-	src := parse(strings.ReplaceAll(text, "xPoolQueue", v.Queue))
+	return v.apply(strings.ReplaceAll(allTemplates(), "xPoolQueue", v.Queue))
+}
+
+func (v Variant) apply(template string) Engine {
+	src := parse(v.foldComments(template))
 	for _, step := range []func(*source){v.fold, v.cutParameters, v.prune} {
 		for step(src); len(src.edits) > 0; step(src) {
 			src = parse(src.edited())

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"runtime"
+	"testing"
+	"unsafe"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+func newTestPool(t *testing.T, opts ...pools.Option) *tinyPool {
+	t.Helper()
+	p, err := newTinyPool(opts...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := p.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return p
+}
+
+func TestTinyIsAsDescribed(t *testing.T) {
+	if size := unsafe.Sizeof(task{}); size != 16 && unsafe.Sizeof(uintptr(0)) == 8 {
+		t.Errorf("a task has %d bytes, want 16", size)
+	}
+	if slots := newTestPool(t).Stats().QueueCapacity; slots != tinySlots {
+		t.Errorf("the generated pool has %d slots and its rivals %d", slots, tinySlots)
+	}
+}
+
+func TestExecuteAllocatesNothing(t *testing.T) {
+	for name, ctx := range map[string]context.Context{"Background": context.Background(), "cancellable": t.Context()} {
+		t.Run(name, func(t *testing.T) {
+			p := newTestPool(t)
+			p.Prestart()
+			// AllocsPerRun rounds down, so a run is a whole burst: an allocation in one call
+			// of many still shows. The burst fits the queue, since waiting may allocate.
+			allocations := testing.AllocsPerRun(50, func() {
+				for id := range int64(tinySlots) {
+					if err := p.Execute(ctx, task{id: id}); err != nil {
+						t.Fatal(err)
+					}
+				}
+				for stats := p.Stats(); stats.Completed < stats.Accepted; stats = p.Stats() {
+					runtime.Gosched() // WaitIdle would allocate
+				}
+			})
+			if allocations != 0 {
+				t.Errorf("%d calls of Execute allocate %v times", tinySlots, allocations)
+			}
+		})
+	}
+}

@@ -1,0 +1,111 @@
+package golden
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// scratch holds the downstream modules, which outlive any one test.
+var scratch string
+
+func TestMain(m *testing.M) {
+	var err error
+	if scratch, err = os.MkdirTemp("", "poolgen-golden-"); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	m.Run()
+	if err := os.RemoveAll(scratch); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+}
+
+func TestSource(t *testing.T) {
+	suite := must(t, acceptedSuite)
+	for _, c := range suite.cases {
+		t.Run(c.name, func(t *testing.T) {
+			for _, name := range slices.Sorted(maps.Keys(c.written)) {
+				c.expect(t, name, c.written[name])
+			}
+			c.expect(t, stderrFile, c.stderr)
+
+			used := append(slices.Collect(maps.Keys(c.written)), stderrFile)
+			if c.hasScenarios() {
+				used = append(used, transcriptFile)
+			}
+			c.expectOnly(t, used)
+		})
+	}
+}
+
+func TestVet(t *testing.T) {
+	if err := vetAccepted(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestBehaviour(t *testing.T) {
+	suite, binary := must(t, acceptedSuite), must(t, scenarioBinary)
+	for _, c := range suite.cases {
+		if !c.hasScenarios() {
+			continue
+		}
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			// A process for each run, since a deadlock in a synctest bubble ends it.
+			play := func(processors string) string {
+				file := filepath.Join(t.TempDir(), transcriptFile)
+				result, err := binary.Run("-test.timeout=1m", "-test.cpu="+processors, "-case="+c.name, "-transcript="+file)
+				if err != nil {
+					t.Fatal(err)
+				}
+				if err := result.Err(); err != nil {
+					t.Error(err)
+				}
+				transcript, err := os.ReadFile(file)
+				if err != nil {
+					t.Fatal(err)
+				}
+				return string(transcript)
+			}
+			// On one processor a burst is complete before any worker wakes; on several they race.
+			serial, parallel := play("1"), play("4")
+			c.expect(t, transcriptFile, serial)
+			if parallel != serial {
+				t.Errorf("the transcript depends on scheduling:\n%s", difference("one processor", serial, "four", parallel))
+			}
+		})
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range must(t, refusedCases) {
+		t.Run(c.name, func(t *testing.T) {
+			if c.exitCode != 2 {
+				t.Errorf("exit status %d, want 2", c.exitCode)
+			}
+			if len(c.changed) > 0 {
+				t.Errorf("changed %s, want no file changed", strings.Join(c.changed, ", "))
+			}
+			if c.stdout != "" || c.stderr == "" {
+				t.Errorf("got standard output %q and error %q, want only the latter", c.stdout, c.stderr)
+			}
+			c.expect(t, stderrFile, c.stderr)
+			c.expectOnly(t, []string{stderrFile})
+		})
+	}
+}
+
+func must[T any](t *testing.T, get func() (T, error)) T {
+	t.Helper()
+	value, err := get()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return value
+}

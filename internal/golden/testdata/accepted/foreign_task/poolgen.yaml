@@ -1,0 +1,5 @@
+pools:
+  Digest:
+    task: blob.Blob
+    result: "[32]byte"
+    handler: digest

@@ -1,0 +1,7 @@
+pools:
+  sendMail:
+    task: "*letter"
+    handler: send
+    workers: 1
+    queue: {capacity: 2}
+    policy: abort

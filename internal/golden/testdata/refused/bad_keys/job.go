@@ -1,0 +1,5 @@
+package badkeys
+
+type Job struct{ ID int }
+
+func run(Job) error { return nil }

@@ -1,0 +1,5 @@
+package store
+
+type Key string
+
+type row struct{}

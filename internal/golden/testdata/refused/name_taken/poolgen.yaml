@@ -1,0 +1,2 @@
+pools:
+  Work: {task: Job, handler: run}

@@ -1,0 +1,4 @@
+pools:
+  Work:
+    handler: run
+    task: *Job

@@ -1,0 +1,79 @@
+package testmod
+
+import (
+	"os"
+	"slices"
+)
+
+// Poolgen runs the command in the folder dir. An exit status other than 0 is a result, not an error.
+func (m *Module) Poolgen(dir string, args ...string) (Result, error) {
+	binary, err := poolgenBinary()
+	if err != nil {
+		return Result{}, err
+	}
+	return run(m.path(dir), nil, binary, args...)
+}
+
+// Generate runs poolgen once on all the paths, and returns an error unless it succeeds.
+func (m *Module) Generate(paths ...string) error {
+	result, err := m.Poolgen(".", append([]string{"generate"}, paths...)...)
+	if err != nil {
+		return err
+	}
+	return result.Err()
+}
+
+// Go runs the go command at the module's root. It returns the trimmed standard output,
+// and an error unless the command succeeds.
+func (m *Module) Go(args ...string) (string, error) {
+	return runGo(m.Dir, nil, args...)
+}
+
+// Vet runs go vet.
+func (m *Module) Vet(args ...string) error {
+	return m.build("vet", args...)
+}
+
+// Test runs go test, never from its cache. The error of a failed run holds the output.
+func (m *Module) Test(args ...string) error {
+	return m.build("test", append([]string{"-count=1"}, args...)...)
+}
+
+// TestBinary is a package's compiled tests.
+type TestBinary struct {
+	path, dir string
+}
+
+// BuildTest compiles the tests of the package in the folder dir, to be run any number of times.
+func (m *Module) BuildTest(dir string) (*TestBinary, error) {
+	// Windows needs the suffix, and no other system minds it.
+	binary := &TestBinary{path: m.path(dir + "/package.test.exe"), dir: m.path(dir)}
+	if err := m.build("test", "-c", "-vet=off", "-o", binary.path, "./"+dir); err != nil {
+		return nil, err
+	}
+	// A package without tests builds successfully, into nothing.
+	if _, err := os.Stat(binary.path); err != nil {
+		return nil, err
+	}
+	return binary, nil
+}
+
+// Run runs the tests with flags such as -test.run. Failing tests are a result, not an error.
+func (b *TestBinary) Run(args ...string) (Result, error) {
+	return run(b.dir, nil, b.path, args...)
+}
+
+// build gives every subcommand the same flags, so that they share compiled packages.
+// Without -trimpath the temporary folder's name would be in each key of the build cache.
+func (m *Module) build(subcommand string, args ...string) error {
+	race, err := Race()
+	if err != nil {
+		return err
+	}
+	flags := []string{subcommand, "-trimpath"}
+	if race {
+		flags = append(flags, "-race")
+	}
+	_, err = m.Go(slices.Concat(flags, args)...)
+	return err
+}

@@ -1,0 +1,7 @@
+version: 1
+pools:
+  hash:
+    task: file
+    result: "[32]byte"
+    handler: hashFile
+    workers: auto

@@ -7,6 +7,9 @@ import (
 	"github.com/poolgen/poolgen/internal/testmod"
 )
 
+// directive must not start a line of this file, where go generate would obey it.
+const directive = "//go:generate go tool poolgen"
+
 func moduleWith(t *testing.T, files map[string]string) *testmod.Module {
 	t.Helper()
 	mod, err := testmod.New(t.TempDir())
@@ -34,7 +37,7 @@ import (
 	"example.com/downstream/blob"
 )
 
-//go:generate go tool poolgen
+` + directive + `
 
 func hash(b blob.Blob) [32]byte { return sha256.Sum256(b.Data) }
 `,

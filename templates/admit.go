@@ -12,11 +12,20 @@ import (
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	p.mu.Lock()
+	if !p.mu.TryLock() { // inlined, unlike Lock
+		p.mu.Lock()
+	}
 	switch {
 	case err != nil:
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
+	case optFifo && job.future == nil && p.blocked.Len() == 0 && p.queue.len() < p.limits.Capacity &&
+		(optEager && p.active >= p.limits.Max || !optEager && p.saturatedLocked()):
+		// This is what placeLocked would do, without the calls.
+		*p.queue.add() = *job
+		p.queued++
+		p.mu.Unlock()
+		return nil
 	case p.blocked.Len() == 0 && p.placeLocked(job):
 		p.unlock()
 		return nil
@@ -63,6 +72,11 @@ func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Polic
 	p.stats.Rejected++
 	p.unlock()
 	return err
+}
+
+// saturatedLocked reports whether a new task has to queue, if it can.
+func (p *XPool) saturatedLocked() bool {
+	return p.active == p.ctl.workers() && p.active >= p.limits.Core && p.active > 0
 }
 
 // placeLocked gives job a worker or a slot in the queue, and reports whether there
@@ -125,9 +139,7 @@ func (p *XPool) dequeueLocked(job *xPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *XPool) balanceLocked() {
-	for p.ctl.workers() > p.limits.Max && p.ctl.workers() > p.active {
-		p.dismissLocked()
-	}
+	p.dismissLocked(p.limits.Max)
 	if optQueue {
 		var job xPoolJob
 		// [!optEager && !optKeyed] Only a task that finds the queue full starts a worker beyond core.
@@ -147,9 +159,7 @@ func (p *XPool) balanceLocked() {
 		p.quiet.Fire()
 	}
 	if p.ctl.runState() != pools.Running && (!optQueue || p.queued == 0) {
-		for p.ctl.workers() > p.active {
-			p.dismissLocked()
-		}
+		p.dismissLocked(0)
 		if !optTerminated && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()

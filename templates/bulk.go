@@ -60,13 +60,12 @@ func (p *XPool) Group(ctx context.Context) *pools.Group[xPoolTask] {
 }
 
 func (p *XPool) bulk() poolimpl.Bulk[xPoolTask, xPoolResult] {
-	return poolimpl.Bulk[xPoolTask, xPoolResult]{Submit: p.submitBulk, State: p.State}
-}
-
-func (p *XPool) submitBulk(ctx context.Context, task xPoolTask) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error) {
-	f, err := p.submitFuture(ctx, task, poolimpl.Block)
-	if err != nil {
-		return nil, nil, err
+	submit := func(ctx context.Context, task xPoolTask) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error) {
+		f, err := p.submitFuture(ctx, task, poolimpl.Block)
+		if err != nil {
+			return nil, nil, err
+		}
+		return &f.core, f, nil
 	}
-	return &f.core, f, nil
+	return poolimpl.Bulk[xPoolTask, xPoolResult]{Submit: submit, State: p.State}
 }

@@ -64,8 +64,9 @@ func (f *XFuture) Cancel() bool {
 	}
 	// The job stays in the queue as an empty shell. Sweeping once those are in the
 	// majority costs a constant per task.
-	job := xPoolJob{future: f}
-	job.task, f.stash = f.stash, job.task
+	job := xPoolJob{task: f.stash, future: f}
+	var none xPoolTask
+	f.stash = none
 	if optContext {
 		f.ctx = poolimpl.Context{}
 	}
@@ -78,7 +79,12 @@ func (f *XFuture) Cancel() bool {
 	p.holds++
 	p.balanceLocked()
 	p.unlock()
-	p.drop(&job, f.core.CancelError())
+	if optDrop {
+		p.drop(&job, f.core.CancelError())
+	} else {
+		f.core.Fail(f.core.CancelError())
+		p.release()
+	}
 	return true
 }
 
@@ -94,14 +100,19 @@ func (p *XPool) drop(job *xPoolJob, err error) {
 		if job.future != nil {
 			defer job.future.core.Fail(err)
 		}
-		if !optCrash {
-			defer p.report.Recover("hooks.drop")
-		}
-		p.onDrop(job.task, err)
+		p.dropped(job.task, err)
 	} else {
 		if job.future != nil {
 			job.future.core.Fail(err)
 		}
 		p.release()
 	}
+}
+
+// dropped runs the drop hook.
+func (p *XPool) dropped(task xPoolTask, err error) {
+	if !optCrash {
+		defer p.report.Recover("hooks.drop")
+	}
+	p.onDrop(task, err)
 }

@@ -28,43 +28,26 @@ func (p *XPool) Shutdown(ctx context.Context) error {
 // [optQueue] It returns the queued tasks in the order in which they would have run;
 // [optQueue] their futures get pools.ErrShutdown.
 // [!optQueue] It returns nil, since this pool queues nothing.
-func (p *XPool) ShutdownNow() []xPoolTask {
+func (p *XPool) ShutdownNow() (tasks []xPoolTask) {
+	defer p.release()
+	p.mu.Lock()
+	p.holds++
+	p.closeLocked(pools.Stop)
+	if optKeyed {
+		p.queue.flatten()
+	}
 	if optQueue {
-		p.mu.Lock()
-		p.closeLocked(pools.Stop)
-		if optKeyed {
-			p.queue.flatten()
-		}
-		var jobs []xPoolJob
-		for job := (xPoolJob{}); p.dequeueLocked(&job); {
-			jobs = append(jobs, job)
-		}
-		p.stats.Dropped += uint64(len(jobs))
-		p.holds++
-		p.unlock()
-		defer p.release()
-
-		if optRoot {
-			p.root.Stop()
-		}
-		var tasks []xPoolTask
-		for _, job := range jobs {
-			tasks = append(tasks, job.task)
-			if job.future != nil {
-				job.future.core.Fail(pools.ErrShutdown)
+		for job := (xPoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
+			if tasks = append(tasks, job.task); job.future != nil {
+				defer job.future.core.Fail(pools.ErrShutdown) // once the lock is free
 			}
 		}
-		return tasks
-	} else {
-		p.mu.Lock()
-		p.closeLocked(pools.Stop)
-		p.balanceLocked()
-		p.unlock()
-		if optRoot {
-			p.root.Stop()
-		}
-		return nil
 	}
+	p.unlock()
+	if optRoot {
+		p.root.Stop()
+	}
+	return tasks
 }
 
 // AwaitTermination waits until the pool has been shut down and all its work has

@@ -19,6 +19,7 @@ var (
 	optStopFails  bool
 
 	optQueue bool // there is one: it is not synchronous
+	optFifo  bool // it is an array or linked
 	optArray bool
 	optKeyed bool
 

@@ -67,6 +67,12 @@ type queue interface {
 	sweep()
 }
 
+// fifo is what a first-in, first-out queue adds, for the fast paths.
+type fifo interface {
+	add() *xPoolJob
+	plain() bool
+}
+
 // priority selects the heap, of which the engine needs to know nothing.
 var priority bool
 
@@ -87,6 +93,8 @@ func (q *xPoolQueue) len() int                { return q.chosen().len() }
 func (q *xPoolQueue) push(job *xPoolJob)      { q.chosen().push(job) }
 func (q *xPoolQueue) pop(job *xPoolJob) bool  { return q.chosen().pop(job) }
 func (q *xPoolQueue) sweep()                  { q.chosen().sweep() }
+func (q *xPoolQueue) add() *xPoolJob          { return q.chosen().(fifo).add() }
+func (q *xPoolQueue) plain() bool             { return q.chosen().(fifo).plain() }
 func (q *xPoolQueue) resize(n int)            { q.ring.resize(n) }
 func (q *xPoolQueue) claim(key xPoolKey) bool { return q.lanes.claim(key) }
 func (q *xPoolQueue) release(key xPoolKey)    { q.lanes.release(key) }

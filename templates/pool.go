@@ -42,7 +42,7 @@ type xPoolCtl struct{ word atomic.Int64 }
 
 func (c *xPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 32) }
 func (c *xPoolCtl) workers() int          { return int(int32(c.word.Load())) }
-func (c *xPoolCtl) addWorkers(n int64)    { c.word.Add(n) }
+func (c *xPoolCtl) addWorkers(n int)      { c.word.Add(int64(n)) }
 
 // advance moves the state forward, never back.
 func (c *xPoolCtl) advance(to pools.State) {

@@ -18,7 +18,10 @@ const xPoolChunkSize = 127
 
 func (q *xPoolChain) len() int { return q.count }
 
-func (q *xPoolChain) push(job *xPoolJob) {
+func (q *xPoolChain) push(job *xPoolJob) { *q.add() = *job }
+
+// add takes the next slot.
+func (q *xPoolChain) add() *xPoolJob {
 	if q.last == nil || q.tail == xPoolChunkSize {
 		chunk := q.spare
 		if chunk == nil {
@@ -31,10 +34,13 @@ func (q *xPoolChain) push(job *xPoolJob) {
 		}
 		q.last, q.tail, q.spare = chunk, 0, nil
 	}
-	q.last.slots[q.tail] = *job
 	q.tail++
 	q.count++
+	return &q.last.slots[q.tail-1]
 }
+
+// plain reports whether there is a next job, and it has no future.
+func (q *xPoolChain) plain() bool { return q.count > 0 && q.first.slots[q.head].future == nil }
 
 // pop moves the oldest job into job, if there is one.
 func (q *xPoolChain) pop(job *xPoolJob) bool {

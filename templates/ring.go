@@ -13,12 +13,23 @@ func (r *xPoolRing) push(job *xPoolJob) {
 	if r.count == len(r.slots) {
 		r.resize(2*r.count + 1)
 	}
-	r.slots[r.tail] = *job
+	*r.add() = *job
+}
+
+// add takes the next slot, which must be free.
+func (r *xPoolRing) add() *xPoolJob {
+	slot := &r.slots[r.tail]
 	if r.tail++; r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
+	return slot
 }
+
+// plain reports whether there is a next job, and it has no future.
+//
+//poolgen:if optArray
+func (r *xPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
 
 // pop moves the oldest job into job, if there is one.
 func (r *xPoolRing) pop(job *xPoolJob) bool {

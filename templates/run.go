@@ -7,24 +7,6 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// skip drops w's job if the context that governs it has ended, and reports whether.
-func (p *XPool) skip(w *xPoolWorker) (skipped bool) {
-	err := w.future.core.Abandoned()
-	if err == nil {
-		return false
-	}
-	w.skipped = true
-	w.future.core.Drop(err)
-	if optDrop {
-		if !optCrash {
-			skipped = true // stands if the hook panics
-			defer p.report.Recover("hooks.drop")
-		}
-		p.onDrop(w.task, err)
-	}
-	return true
-}
-
 // run runs w's job. What follows the handler is deferred, so that it follows a panic
 // or runtime.Goexit too.
 func (p *XPool) run(w *xPoolWorker) {
@@ -67,6 +49,29 @@ func (p *XPool) run(w *xPoolWorker) {
 		w.ctx = ctx
 	}
 	p.handle(w)
+
+	// A streak of tasks without futures stays here, which halves their cost. Whatever
+	// needs more than counting one task and taking the next is left to next.
+	if optFifo && !optBefore && !optAfter && !optTimeout {
+		for w.err == nil && w.future == nil && (!optCallerRuns || w.busy) {
+			if !p.mu.TryLock() {
+				p.mu.Lock()
+			}
+			if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max {
+				p.mu.Unlock()
+				return
+			}
+			p.queue.pop(&w.xPoolJob)
+			p.queued--
+			p.stats.Completed++
+			p.mu.Unlock()
+			if optContext {
+				w.ctx = p.root.Bind(w.ctx)
+			}
+			w.err = pools.ErrGoexit
+			p.handle(w)
+		}
+	}
 }
 
 // runAfter runs the after hook, with the handler's real outcome.

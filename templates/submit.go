@@ -73,11 +73,10 @@ func (p *XPool) Submit(ctx context.Context, task xPoolTask) (*XFuture, error) {
 // A task that is running is waited for, even if ctx ends.
 //
 //poolgen:if optResult
-func (p *XPool) Call(ctx context.Context, task xPoolTask) (xPoolResult, error) {
+func (p *XPool) Call(ctx context.Context, task xPoolTask) (result xPoolResult, err error) {
 	f, err := p.Submit(ctx, task)
 	if err != nil {
-		var none xPoolResult
-		return none, err
+		return result, err
 	}
 	return f.core.Await(ctx, f)
 }

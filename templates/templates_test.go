@@ -30,13 +30,14 @@ func chooseVariant(random *rand.Rand) {
 
 	kind := random.IntN(5)
 	optQueue, optArray, optKeyed, priority = kind != 0, kind == 1, kind == 2, kind == 3
+	optFifo = optQueue && !optKeyed && !priority
 
 	policies := []*bool{&optBlock, &optAbort, &optDiscard, &optCustom}
 	optCallerRuns, optDiscardOldest = false, false
 	if !optKeyed {
 		policies = append(policies, &optCallerRuns)
 	}
-	if optQueue && !optKeyed && !priority {
+	if optFifo {
 		policies = append(policies, &optDiscardOldest)
 	}
 	chosen := random.IntN(len(policies))

@@ -25,28 +25,24 @@ type xPoolWorker struct {
 
 func (p *XPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	if workers := p.ctl.workers(); workers > p.stats.LargestWorkers {
-		p.stats.LargestWorkers = workers
-	}
 	p.holds++
-	p.idle.Hire()
+	p.stats.LargestWorkers = p.idle.Hire()
 	go p.work(&xPoolWorker{})
 }
 
-// dismissLocked sends away one worker, of which there must be more than active tasks.
-func (p *XPool) dismissLocked() {
-	p.ctl.addWorkers(-1)
-	p.idle.Dismiss()
+// dismissLocked sends away the idle workers beyond the first keep.
+func (p *XPool) dismissLocked(keep int) {
+	for p.ctl.workers() > keep && p.ctl.workers() > p.active {
+		p.ctl.addWorkers(-1)
+		p.idle.Dismiss()
+	}
 }
 
 // expire dismisses the workers that have idled for the whole keep-alive.
 func (p *XPool) expire() {
 	p.mu.Lock()
 	defer p.unlock()
-	for p.ctl.workers() > p.active && p.idle.Overdue() {
-		p.dismissLocked()
-	}
-	p.idle.Rearm()
+	p.ctl.addWorkers(-p.idle.Expire(p.active))
 }
 
 func (p *XPool) work(w *xPoolWorker) {
@@ -63,8 +59,10 @@ func (p *XPool) work(w *xPoolWorker) {
 		p.prepare(w)
 	}
 	for p.next(w) {
-		if w.future == nil || !p.skip(w) {
+		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
+		} else if optDrop {
+			p.dropped(w.task, w.future.core.Err())
 		}
 	}
 	w.dismissed = true
@@ -106,18 +104,12 @@ func (p *XPool) next(w *xPoolWorker) bool {
 			var none xPoolResult
 			w.result = none
 		}
-		w.skipped = false
 		if optKeyed {
 			p.queue.release(w.key)
 		}
 
 		// The next queued task takes the place of the finished one.
 		if optQueue && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.xPoolJob) {
-			if p.ready.len() > 0 {
-				// The tasks that are ready came earlier, and start first.
-				p.ready.push(&w.xPoolJob)
-				p.ready.pop(&w.xPoolJob)
-			}
 			if optKeyed || p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}

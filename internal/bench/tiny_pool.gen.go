@@ -24,6 +24,8 @@ var tinyPoolSpec = poolimpl.Spec{
 	Array:     true,
 }
 
+type tinyPoolTask = task
+
 // tinyPool runs tasks through runTiny.
 //
 // Unless options say otherwise:
@@ -63,7 +65,7 @@ type tinyPoolCtl struct{ word atomic.Int64 }
 
 func (c *tinyPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 32) }
 func (c *tinyPoolCtl) workers() int          { return int(int32(c.word.Load())) }
-func (c *tinyPoolCtl) addWorkers(n int64)    { c.word.Add(n) }
+func (c *tinyPoolCtl) addWorkers(n int)      { c.word.Add(int64(n)) }
 
 // advance moves the state forward, never back.
 func (c *tinyPoolCtl) advance(to pools.State) {
@@ -218,15 +220,14 @@ func (p *tinyPool) Group(ctx context.Context) *pools.Group[task] {
 }
 
 func (p *tinyPool) bulk() poolimpl.Bulk[task, struct{}] {
-	return poolimpl.Bulk[task, struct{}]{Submit: p.submitBulk, State: p.State}
-}
-
-func (p *tinyPool) submitBulk(ctx context.Context, task task) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-	f, err := p.submitFuture(ctx, task, poolimpl.Block)
-	if err != nil {
-		return nil, nil, err
+	submit := func(ctx context.Context, task tinyPoolTask) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+		f, err := p.submitFuture(ctx, task, poolimpl.Block)
+		if err != nil {
+			return nil, nil, err
+		}
+		return &f.core, f, nil
 	}
-	return &f.core, f, nil
+	return poolimpl.Bulk[tinyPoolTask, struct{}]{Submit: submit, State: p.State}
 }
 
 // tinyFuture is the outcome of a task. It settles once the task has stopped or will
@@ -258,10 +259,8 @@ func (f *tinyFuture) Cancel() bool {
 		p.mu.Unlock()
 		return false
 	}
-	// The job stays in the queue as an empty shell. Sweeping once those are in the
-	// majority costs a constant per task.
-	job := tinyPoolJob{future: f}
-	job.task, f.stash = f.stash, job.task
+	var none task
+	f.stash = none
 	f.core.Phase = poolimpl.Withdrawn
 	p.queued--
 	if p.queue.len() > 2*p.queued {
@@ -271,21 +270,14 @@ func (f *tinyFuture) Cancel() bool {
 	p.holds++
 	p.balanceLocked()
 	p.unlock()
-	p.drop(&job, f.core.CancelError())
+	f.core.Fail(f.core.CancelError())
+	p.release()
 	return true
 }
 
 // withdrawn reports whether job is the shell of a cancelled task.
 func (job *tinyPoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
-}
-
-// drop disposes of a job that will never run, and releases the hold taken for it.
-func (p *tinyPool) drop(job *tinyPoolJob, err error) {
-	if job.future != nil {
-		job.future.core.Fail(err)
-	}
-	p.release()
 }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
@@ -308,25 +300,17 @@ func (p *tinyPool) Shutdown(ctx context.Context) error {
 // ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
 // returns the queued tasks in the order in which they would have run; their futures
 // get pools.ErrShutdown.
-func (p *tinyPool) ShutdownNow() []task {
-	p.mu.Lock()
-	p.closeLocked(pools.Stop)
-	var jobs []tinyPoolJob
-	for job := (tinyPoolJob{}); p.dequeueLocked(&job); {
-		jobs = append(jobs, job)
-	}
-	p.stats.Dropped += uint64(len(jobs))
-	p.holds++
-	p.unlock()
+func (p *tinyPool) ShutdownNow() (tasks []task) {
 	defer p.release()
-
-	var tasks []task
-	for _, job := range jobs {
-		tasks = append(tasks, job.task)
-		if job.future != nil {
-			job.future.core.Fail(pools.ErrShutdown)
+	p.mu.Lock()
+	p.holds++
+	p.closeLocked(pools.Stop)
+	for job := (tinyPoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
+		if tasks = append(tasks, job.task); job.future != nil {
+			defer job.future.core.Fail(pools.ErrShutdown) // once the lock is free
 		}
 	}
+	p.unlock()
 	return tasks
 }
 
@@ -360,11 +344,19 @@ func (p *tinyPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *tinyPool) submit(ctx context.Context, job *tinyPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	p.mu.Lock()
+	if !p.mu.TryLock() { // inlined, unlike Lock
+		p.mu.Lock()
+	}
 	switch {
 	case err != nil:
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
+	case job.future == nil && p.blocked.Len() == 0 && p.queue.len() < p.limits.Capacity && p.active >= p.limits.Max:
+		// This is what placeLocked would do, without the calls.
+		*p.queue.add() = *job
+		p.queued++
+		p.mu.Unlock()
+		return nil
 	case p.blocked.Len() == 0 && p.placeLocked(job):
 		p.unlock()
 		return nil
@@ -430,9 +422,7 @@ func (p *tinyPool) dequeueLocked(job *tinyPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *tinyPool) balanceLocked() {
-	for p.ctl.workers() > p.limits.Max && p.ctl.workers() > p.active {
-		p.dismissLocked()
-	}
+	p.dismissLocked(p.limits.Max)
 	var job tinyPoolJob
 	for p.active < p.limits.Max && p.dequeueLocked(&job) {
 		if p.active == p.ctl.workers() {
@@ -448,9 +438,7 @@ func (p *tinyPool) balanceLocked() {
 		p.quiet.Fire()
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
-		for p.ctl.workers() > p.active {
-			p.dismissLocked()
-		}
+		p.dismissLocked(0)
 		if p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
@@ -481,35 +469,31 @@ type tinyPoolWorker struct {
 
 func (p *tinyPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	if workers := p.ctl.workers(); workers > p.stats.LargestWorkers {
-		p.stats.LargestWorkers = workers
-	}
 	p.holds++
-	p.idle.Hire()
+	p.stats.LargestWorkers = p.idle.Hire()
 	go p.work(&tinyPoolWorker{})
 }
 
-// dismissLocked sends away one worker, of which there must be more than active tasks.
-func (p *tinyPool) dismissLocked() {
-	p.ctl.addWorkers(-1)
-	p.idle.Dismiss()
+// dismissLocked sends away the idle workers beyond the first keep.
+func (p *tinyPool) dismissLocked(keep int) {
+	for p.ctl.workers() > keep && p.ctl.workers() > p.active {
+		p.ctl.addWorkers(-1)
+		p.idle.Dismiss()
+	}
 }
 
 // expire dismisses the workers that have idled for the whole keep-alive.
 func (p *tinyPool) expire() {
 	p.mu.Lock()
 	defer p.unlock()
-	for p.ctl.workers() > p.active && p.idle.Overdue() {
-		p.dismissLocked()
-	}
-	p.idle.Rearm()
+	p.ctl.addWorkers(-p.idle.Expire(p.active))
 }
 
 func (p *tinyPool) work(w *tinyPoolWorker) {
 	p.report.Label()
 	defer p.exit(w)
 	for p.next(w) {
-		if w.future == nil || !p.skip(w) {
+		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
 		}
 	}
@@ -539,15 +523,9 @@ func (p *tinyPool) next(w *tinyPoolWorker) bool {
 		if w.future != nil {
 			w.future.core.Settle()
 		}
-		w.skipped = false
 
 		// The next queued task takes the place of the finished one.
 		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.tinyPoolJob) {
-			if p.ready.len() > 0 {
-				// The tasks that are ready came earlier, and start first.
-				p.ready.push(&w.tinyPoolJob)
-				p.ready.pop(&w.tinyPoolJob)
-			}
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -569,23 +547,30 @@ func (p *tinyPool) next(w *tinyPoolWorker) bool {
 	return true
 }
 
-// skip drops w's job if the context that governs it has ended, and reports whether.
-func (p *tinyPool) skip(w *tinyPoolWorker) (skipped bool) {
-	err := w.future.core.Abandoned()
-	if err == nil {
-		return false
-	}
-	w.skipped = true
-	w.future.core.Drop(err)
-	return true
-}
-
 // run runs w's job. What follows the handler is deferred, so that it follows a panic
 // or runtime.Goexit too.
 func (p *tinyPool) run(w *tinyPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	p.handle(w)
+
+	// A streak of tasks without futures stays here, which halves their cost. Whatever
+	// needs more than counting one task and taking the next is left to next.
+	for w.err == nil && w.future == nil {
+		if !p.mu.TryLock() {
+			p.mu.Lock()
+		}
+		if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max {
+			p.mu.Unlock()
+			return
+		}
+		p.queue.pop(&w.tinyPoolJob)
+		p.queued--
+		p.stats.Completed++
+		p.mu.Unlock()
+		w.err = pools.ErrGoexit
+		p.handle(w)
+	}
 }
 
 // conclude gives the outcome of w's job to its future, and reports a failure that
@@ -618,12 +603,21 @@ func (r *tinyPoolRing) push(job *tinyPoolJob) {
 	if r.count == len(r.slots) {
 		r.resize(2*r.count + 1)
 	}
-	r.slots[r.tail] = *job
+	*r.add() = *job
+}
+
+// add takes the next slot, which must be free.
+func (r *tinyPoolRing) add() *tinyPoolJob {
+	slot := &r.slots[r.tail]
 	if r.tail++; r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
+	return slot
 }
+
+// plain reports whether there is a next job, and it has no future.
+func (r *tinyPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
 
 // pop moves the oldest job into job, if there is one.
 func (r *tinyPoolRing) pop(job *tinyPoolJob) bool {

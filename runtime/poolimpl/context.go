@@ -214,7 +214,7 @@ func Afterwards(ctx context.Context) context.Context {
 		ctx = c.untimed
 	}
 	if c, ok := ctx.(*Context); ok {
-		return &c.detached
+		return c.detached.root.Bind(c)
 	}
 	return ctx
 }

@@ -64,6 +64,18 @@ func TestResubmissionBuildsNoChain(t *testing.T) {
 	})
 }
 
+func TestHookThatResubmitsBuildsNoChain(t *testing.T) {
+	root := newRoot()
+	ctx := poolimpl.Afterwards(govern(depthContext{t.Context()}, root))
+	first := ctx.Value(depthKey{})
+	for range 50 {
+		ctx = poolimpl.Afterwards(govern(ctx, root))
+	}
+	if last := ctx.Value(depthKey{}); last == nil || last != first {
+		t.Errorf("a lookup went %v frames deep at first and %v in the end", first, last)
+	}
+}
+
 func TestContextAllocations(t *testing.T) {
 	root := newRoot()
 	request, _ := newRequest(t)

@@ -46,17 +46,30 @@ var settled = func() *signal {
 // Govern makes the task's start depend on ctx.
 func (p *promise) Govern(ctx context.Context) { p.ctx = ctx }
 
-// Abandoned returns the error of the governing context, if that has ended.
-func (p *promise) Abandoned() error {
+// abandoned returns the error of the governing context, if that has ended.
+func (p *promise) abandoned() error {
 	if p.ctx == nil {
 		return nil
 	}
 	return p.ctx.Err()
 }
 
+// DropIfAbandoned stands in for Finish if the governing context has ended, and
+// reports whether it has. The task must then not run.
+func (p *promise) DropIfAbandoned() bool {
+	err := p.abandoned()
+	if err != nil {
+		p.finish(err, false)
+	}
+	return err != nil
+}
+
+// Err returns the recorded error to whoever has the task.
+func (p *promise) Err() error { return p.err }
+
 // CancelError returns the error for a task that is cancelled before it starts.
 func (p *promise) CancelError() error {
-	if err := p.Abandoned(); err != nil {
+	if err := p.abandoned(); err != nil {
 		return err
 	}
 	return context.Canceled
@@ -66,12 +79,9 @@ func (p *promise) CancelError() error {
 // may cancel the rest of a bulk call.
 func (p *promise) Finish(err error) { p.finish(err, true) }
 
-// Drop is Finish for a task that never ran.
-func (p *promise) Drop(err error) { p.finish(err, false) }
-
-// Fail is Drop and Settle.
+// Fail is Finish and Settle for a task that never ran.
 func (p *promise) Fail(err error) {
-	p.Drop(err)
+	p.finish(err, false)
 	p.Settle()
 }
 

@@ -14,6 +14,7 @@ type Idlers struct {
 	owed   int           // dismissals that found nobody parked; if positive, nobody is
 
 	workers     int
+	largest     int
 	keep        int  // workers that never expire
 	elastic     bool // there can be more than keep, so parking must note the time
 	coreTimeout bool
@@ -33,7 +34,7 @@ type sleeper struct {
 }
 
 // Init prepares s for use. When a worker may be overdue, expire is called on a
-// goroutine of its own; it must take the lock and end with Rearm.
+// goroutine of its own; it must call Expire under the lock.
 func (s *Idlers) Init(spec *Spec, limits Limits, expire func()) {
 	s.coreTimeout, s.epoch, s.expire = spec.CoreTimeout, time.Now(), expire
 	s.Configure(limits)
@@ -55,10 +56,12 @@ func (s *Idlers) Configure(limits Limits) {
 	s.arm()
 }
 
-// Hire notes that the pool has one more worker.
-func (s *Idlers) Hire() {
+// Hire notes that the pool has one more worker, and returns the most it has had.
+func (s *Idlers) Hire() (largest int) {
 	s.workers++
+	s.largest = max(s.largest, s.workers)
 	s.arm()
+	return s.largest
 }
 
 // Dismiss makes one worker's Park return false: that of the longest idle, or else
@@ -118,20 +121,23 @@ func (s *Idlers) Park(mu *Mutex, w *Sleeper) bool {
 	return stay
 }
 
-// Overdue reports whether a worker that the pool need not keep has idled for the
-// whole keep-alive.
-func (s *Idlers) Overdue() bool { return s.expiring() && s.timeLeft() <= 0 }
-
-// Rearm sets the timer for the next expiry, if there is one.
-func (s *Idlers) Rearm() {
+// Expire dismisses the workers that have idled for the whole keep-alive, as far as
+// one is left for each active task, and returns how many that was.
+func (s *Idlers) Expire(active int) (dismissed int) {
+	for ; s.workers > active && s.overdue(); dismissed++ {
+		s.Dismiss()
+	}
 	s.disarm()
-	if s.Overdue() {
-		// The pool still needs this worker. Asking again at once would spin.
+	if s.overdue() {
+		// This worker is about to be woken. Asking again at once would spin.
 		s.armed = true
 		s.timer.Reset(max(s.keepAlive, time.Millisecond))
 	}
 	s.arm()
+	return dismissed
 }
+
+func (s *Idlers) overdue() bool { return s.expiring() && s.timeLeft() <= 0 }
 
 func (s *Idlers) expiring() bool { return s.elastic && s.workers > s.keep && s.parked.first != nil }
 

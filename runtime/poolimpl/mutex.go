@@ -36,13 +36,15 @@ func (m *Mutex) Lock() {
 	m.mu.Lock()
 }
 
+// TryLock locks m if it is free, and reports whether it was.
+func (m *Mutex) TryLock() bool { return m.mu.TryLock() }
+
 // Unlock unlocks m.
 func (m *Mutex) Unlock() { m.mu.Unlock() }
 
 //go:noinline
-func pause() (spins int) {
-	for spins < pauseSpins {
-		spins++
+func pause() {
+	for range pauseSpins {
+		runtime.KeepAlive(nil)
 	}
-	return spins
 }

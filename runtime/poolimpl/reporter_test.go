@@ -95,8 +95,9 @@ func TestFailedFollowsTheDefaultLogger(t *testing.T) {
 
 func TestNilLoggerSelectsTheDefault(t *testing.T) {
 	var got, overridden logBook
+	reporter := newReporter(t, pools.WithLogger(overridden.logger()), pools.WithLogger(nil))
 	setDefaultLogger(t, got.logger())
-	newReporter(t, pools.WithLogger(overridden.logger()), pools.WithLogger(nil)).Failed("task", io.EOF)
+	reporter.Failed("task", io.EOF)
 	if len(got) != 1 || len(overridden) != 0 {
 		t.Errorf("the default logger got %+v, and the overridden one %+v", got, overridden)
 	}

@@ -76,7 +76,7 @@ func (s *Spec) Configure(limits *Limits, name string, opts []pools.Option) error
 	if request.Name != nil {
 		errs = append(errs, errors.New("WithName: only the constructor takes it"))
 	}
-	if request.Logger != nil {
+	if request.HasLogger {
 		errs = append(errs, errors.New("WithLogger: only the constructor takes it"))
 	}
 	if err := errors.Join(errs...); err != nil {

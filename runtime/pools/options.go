@@ -44,8 +44,5 @@ func WithName(name string) Option {
 // WithLogger sets the logger for failures that nobody else sees. Only the
 // constructor takes it. The default, which nil selects too, is slog.Default().
 func WithLogger(l *slog.Logger) Option {
-	if l == nil {
-		l = slog.Default()
-	}
-	return func(r *hidden.Request) { r.Logger = l }
+	return func(r *hidden.Request) { r.Logger, r.HasLogger = l, true }
 }

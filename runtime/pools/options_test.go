@@ -24,7 +24,7 @@ func TestOptionSetsOnlyItsOwnValue(t *testing.T) {
 		"keep-alive":      {pools.WithKeepAlive(time.Second), hidden.Request{KeepAlive: new(time.Second)}},
 		"zero keep-alive": {pools.WithKeepAlive(0), hidden.Request{KeepAlive: new(time.Duration(0))}},
 		"name":            {pools.WithName("thumbs"), hidden.Request{Name: new("thumbs")}},
-		"logger":          {pools.WithLogger(logger), hidden.Request{Logger: logger}},
+		"logger":          {pools.WithLogger(logger), hidden.Request{Logger: logger, HasLogger: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got hidden.Request

@@ -65,7 +65,7 @@ type hashPoolCtl struct{ word atomic.Int64 }
 
 func (c *hashPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 32) }
 func (c *hashPoolCtl) workers() int          { return int(int32(c.word.Load())) }
-func (c *hashPoolCtl) addWorkers(n int64)    { c.word.Add(n) }
+func (c *hashPoolCtl) addWorkers(n int)      { c.word.Add(int64(n)) }
 
 // advance moves the state forward, never back.
 func (c *hashPoolCtl) advance(to pools.State) {
@@ -185,11 +185,10 @@ func (p *hashPool) Submit(ctx context.Context, task file) (*hashFuture, error) {
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns the error of ctx. A task that is running is waited for, even if
 // ctx ends.
-func (p *hashPool) Call(ctx context.Context, task file) ([32]byte, error) {
+func (p *hashPool) Call(ctx context.Context, task file) (result [32]byte, err error) {
 	f, err := p.Submit(ctx, task)
 	if err != nil {
-		var none [32]byte
-		return none, err
+		return result, err
 	}
 	return f.core.Await(ctx, f)
 }
@@ -231,15 +230,14 @@ func (p *hashPool) Group(ctx context.Context) *pools.Group[file] {
 }
 
 func (p *hashPool) bulk() poolimpl.Bulk[file, [32]byte] {
-	return poolimpl.Bulk[file, [32]byte]{Submit: p.submitBulk, State: p.State}
-}
-
-func (p *hashPool) submitBulk(ctx context.Context, task file) (*poolimpl.Future[[32]byte], poolimpl.Canceler, error) {
-	f, err := p.submitFuture(ctx, task, poolimpl.Block)
-	if err != nil {
-		return nil, nil, err
+	submit := func(ctx context.Context, task file) (*poolimpl.Future[[32]byte], poolimpl.Canceler, error) {
+		f, err := p.submitFuture(ctx, task, poolimpl.Block)
+		if err != nil {
+			return nil, nil, err
+		}
+		return &f.core, f, nil
 	}
-	return &f.core, f, nil
+	return poolimpl.Bulk[file, [32]byte]{Submit: submit, State: p.State}
 }
 
 // hashFuture is the outcome of a task. It settles once the task has stopped or will
@@ -273,10 +271,8 @@ func (f *hashFuture) Cancel() bool {
 		}
 		return false
 	}
-	// The job stays in the queue as an empty shell. Sweeping once those are in the
-	// majority costs a constant per task.
-	job := hashPoolJob{future: f}
-	job.task, f.stash = f.stash, job.task
+	var none file
+	f.stash = none
 	f.ctx = poolimpl.Context{}
 	f.core.Phase = poolimpl.Withdrawn
 	p.queued--
@@ -287,21 +283,14 @@ func (f *hashFuture) Cancel() bool {
 	p.holds++
 	p.balanceLocked()
 	p.unlock()
-	p.drop(&job, f.core.CancelError())
+	f.core.Fail(f.core.CancelError())
+	p.release()
 	return true
 }
 
 // withdrawn reports whether job is the shell of a cancelled task.
 func (job *hashPoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
-}
-
-// drop disposes of a job that will never run, and releases the hold taken for it.
-func (p *hashPool) drop(job *hashPoolJob, err error) {
-	if job.future != nil {
-		job.future.core.Fail(err)
-	}
-	p.release()
 }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
@@ -325,26 +314,18 @@ func (p *hashPool) Shutdown(ctx context.Context) error {
 // cancels their contexts with the cause pools.ErrShutdown. It returns the queued
 // tasks in the order in which they would have run; their futures get
 // pools.ErrShutdown.
-func (p *hashPool) ShutdownNow() []file {
-	p.mu.Lock()
-	p.closeLocked(pools.Stop)
-	var jobs []hashPoolJob
-	for job := (hashPoolJob{}); p.dequeueLocked(&job); {
-		jobs = append(jobs, job)
-	}
-	p.stats.Dropped += uint64(len(jobs))
-	p.holds++
-	p.unlock()
+func (p *hashPool) ShutdownNow() (tasks []file) {
 	defer p.release()
-
-	p.root.Stop()
-	var tasks []file
-	for _, job := range jobs {
-		tasks = append(tasks, job.task)
-		if job.future != nil {
-			job.future.core.Fail(pools.ErrShutdown)
+	p.mu.Lock()
+	p.holds++
+	p.closeLocked(pools.Stop)
+	for job := (hashPoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
+		if tasks = append(tasks, job.task); job.future != nil {
+			defer job.future.core.Fail(pools.ErrShutdown) // once the lock is free
 		}
 	}
+	p.unlock()
+	p.root.Stop()
 	return tasks
 }
 
@@ -378,11 +359,19 @@ func (p *hashPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *hashPool) submit(ctx context.Context, job *hashPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	p.mu.Lock()
+	if !p.mu.TryLock() { // inlined, unlike Lock
+		p.mu.Lock()
+	}
 	switch {
 	case err != nil:
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
+	case job.future == nil && p.blocked.Len() == 0 && p.queue.len() < p.limits.Capacity && p.active >= p.limits.Max:
+		// This is what placeLocked would do, without the calls.
+		*p.queue.add() = *job
+		p.queued++
+		p.mu.Unlock()
+		return nil
 	case p.blocked.Len() == 0 && p.placeLocked(job):
 		p.unlock()
 		return nil
@@ -448,9 +437,7 @@ func (p *hashPool) dequeueLocked(job *hashPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *hashPool) balanceLocked() {
-	for p.ctl.workers() > p.limits.Max && p.ctl.workers() > p.active {
-		p.dismissLocked()
-	}
+	p.dismissLocked(p.limits.Max)
 	var job hashPoolJob
 	for p.active < p.limits.Max && p.dequeueLocked(&job) {
 		if p.active == p.ctl.workers() {
@@ -466,9 +453,7 @@ func (p *hashPool) balanceLocked() {
 		p.quiet.Fire()
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
-		for p.ctl.workers() > p.active {
-			p.dismissLocked()
-		}
+		p.dismissLocked(0)
 		if p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
@@ -500,35 +485,31 @@ type hashPoolWorker struct {
 
 func (p *hashPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	if workers := p.ctl.workers(); workers > p.stats.LargestWorkers {
-		p.stats.LargestWorkers = workers
-	}
 	p.holds++
-	p.idle.Hire()
+	p.stats.LargestWorkers = p.idle.Hire()
 	go p.work(&hashPoolWorker{})
 }
 
-// dismissLocked sends away one worker, of which there must be more than active tasks.
-func (p *hashPool) dismissLocked() {
-	p.ctl.addWorkers(-1)
-	p.idle.Dismiss()
+// dismissLocked sends away the idle workers beyond the first keep.
+func (p *hashPool) dismissLocked(keep int) {
+	for p.ctl.workers() > keep && p.ctl.workers() > p.active {
+		p.ctl.addWorkers(-1)
+		p.idle.Dismiss()
+	}
 }
 
 // expire dismisses the workers that have idled for the whole keep-alive.
 func (p *hashPool) expire() {
 	p.mu.Lock()
 	defer p.unlock()
-	for p.ctl.workers() > p.active && p.idle.Overdue() {
-		p.dismissLocked()
-	}
-	p.idle.Rearm()
+	p.ctl.addWorkers(-p.idle.Expire(p.active))
 }
 
 func (p *hashPool) work(w *hashPoolWorker) {
 	p.report.Label()
 	defer p.exit(w)
 	for p.next(w) {
-		if w.future == nil || !p.skip(w) {
+		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
 		}
 	}
@@ -560,15 +541,9 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 		}
 		var none [32]byte
 		w.result = none
-		w.skipped = false
 
 		// The next queued task takes the place of the finished one.
 		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.hashPoolJob) {
-			if p.ready.len() > 0 {
-				// The tasks that are ready came earlier, and start first.
-				p.ready.push(&w.hashPoolJob)
-				p.ready.pop(&w.hashPoolJob)
-			}
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -590,17 +565,6 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 	return true
 }
 
-// skip drops w's job if the context that governs it has ended, and reports whether.
-func (p *hashPool) skip(w *hashPoolWorker) (skipped bool) {
-	err := w.future.core.Abandoned()
-	if err == nil {
-		return false
-	}
-	w.skipped = true
-	w.future.core.Drop(err)
-	return true
-}
-
 // run runs w's job. What follows the handler is deferred, so that it follows a panic
 // or runtime.Goexit too.
 func (p *hashPool) run(w *hashPoolWorker) {
@@ -613,6 +577,25 @@ func (p *hashPool) run(w *hashPoolWorker) {
 	}
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	p.handle(w)
+
+	// A streak of tasks without futures stays here, which halves their cost. Whatever
+	// needs more than counting one task and taking the next is left to next.
+	for w.err == nil && w.future == nil {
+		if !p.mu.TryLock() {
+			p.mu.Lock()
+		}
+		if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max {
+			p.mu.Unlock()
+			return
+		}
+		p.queue.pop(&w.hashPoolJob)
+		p.queued--
+		p.stats.Completed++
+		p.mu.Unlock()
+		w.ctx = p.root.Bind(w.ctx)
+		w.err = pools.ErrGoexit
+		p.handle(w)
+	}
 }
 
 // conclude gives the outcome of w's job to its future, and reports a failure that
@@ -646,12 +629,21 @@ func (r *hashPoolRing) push(job *hashPoolJob) {
 	if r.count == len(r.slots) {
 		r.resize(2*r.count + 1)
 	}
-	r.slots[r.tail] = *job
+	*r.add() = *job
+}
+
+// add takes the next slot, which must be free.
+func (r *hashPoolRing) add() *hashPoolJob {
+	slot := &r.slots[r.tail]
 	if r.tail++; r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
+	return slot
 }
+
+// plain reports whether there is a next job, and it has no future.
+func (r *hashPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
 
 // pop moves the oldest job into job, if there is one.
 func (r *hashPoolRing) pop(job *hashPoolJob) bool {

@@ -39,6 +39,7 @@ func variant(pool *resolve.Pool, keep []string) specialise.Variant {
 		"optStopFails":  pool.Stop != nil && pool.Stop.ReturnsError,
 
 		"optQueue": s.Queue.Kind != spec.Synchronous,
+		"optFifo":  s.Queue.Kind == spec.Array || s.Queue.Kind == spec.Linked,
 		"optArray": s.Queue.Kind == spec.Array,
 		"optKeyed": s.Queue.Kind == spec.Keyed,
 

@@ -14,6 +14,7 @@ type Request struct {
 	KeepAlive     *time.Duration
 	Name          *string
 	Logger        *slog.Logger
+	HasLogger     bool // even if it is nil
 }
 
 // Workers is a pair of bounds on the number of workers.

@@ -45,10 +45,10 @@ type TestBinary struct {
 }
 
 // BuildTest compiles the tests of the package in the folder dir, to be run any number of times.
-func (m *Module) BuildTest(dir string) (*TestBinary, error) {
+func (m *Module) BuildTest(dir string, flags ...string) (*TestBinary, error) {
 	// Windows needs the suffix, and no other system minds it.
 	binary := &TestBinary{path: m.path(dir + "/package.test.exe"), dir: m.path(dir)}
-	if err := m.build("test", "-c", "-vet=off", "-o", binary.path, "./"+dir); err != nil {
+	if err := m.build("test", slices.Concat(flags, []string{"-c", "-vet=off", "-o", binary.path, "./" + dir})...); err != nil {
 		return nil, err
 	}
 	// A package without tests builds successfully, into nothing.

@@ -1,0 +1,14 @@
+// Package contract tests the promises of the generated API on generated pools of
+// every kind, queue and policy.
+//
+// The tests are in the folder suite, behind the build tag "generated", since they
+// need pools that are too many to commit. This package's test copies the suite into
+// a downstream module, generates the pools of its variants there, and runs it.
+// Flags for the suite go in -suite:
+//
+//	go test ./internal/contract -v -suite '-test.run Cancel/linked -test.v'
+//	go test ./internal/contract -v -timeout 0 -suite '-test.run Stress -test.cpu 1,2,8 -soak 200s'
+//	go test ./internal/contract -v -suite '-test.run JDK -traces /abs/more.jsonl.gz'
+//
+// With -norace the suite runs without the race detector, which hides some orderings.
+package contract

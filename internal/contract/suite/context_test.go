@@ -1,0 +1,127 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+type tagKey struct{}
+
+func tagged(tag string) context.Context { return context.WithValue(bg, tagKey{}, tag) }
+
+func tag(ctx context.Context) string {
+	tag, _ := ctx.Value(tagKey{}).(string)
+	return tag
+}
+
+func TestAnEndedContextIsRefused(t *testing.T) {
+	each(t, all, fixed(1, 1), func(r *rig) {
+		errs := submissions(ended(), r, r.task(1))
+		for _, err := range errs {
+			r.is(err, context.Canceled)
+		}
+		equal(r, "rejected", int(r.stats().Rejected), len(errs))
+		r.running()
+		r.dropped(nil)
+	})
+}
+
+func TestAnExecutedTaskKeepsItsValuesAndOutlivesItsRequest(t *testing.T) {
+	each(t, and(contextual, queues), fixed(1, 2), func(r *rig) {
+		for id, name := range []string{"a", "b", "c"} {
+			ctx, cancel := context.WithTimeout(tagged(name), time.Second)
+			r.is(r.Execute(ctx, r.task(id)), nil)
+			cancel()
+		}
+		r.finish(0, 1)
+		for id, name := range []string{"a", "b", "c"} {
+			equal(r, "value", tag(r.ctx(id)), name)
+		}
+		r.is(r.ctx(2).Err(), nil)
+	})
+}
+
+func TestShutdownNowCancelsEveryHandlersContext(t *testing.T) {
+	each(t, contextual, fixed(2, 1), func(r *rig) {
+		r.execute(1)
+		r.submit(tagged("b"), 2)
+		child, cancel := context.WithCancel(r.ctx(2))
+		defer cancel()
+		r.beginShutdown()
+		r.is(r.ctx(1).Err(), nil)
+		r.ShutdownNow()
+		for _, ctx := range []context.Context{r.ctx(1), r.ctx(2), child} {
+			r.check(closed(ctx.Done()), "Done is open")
+			r.is(context.Cause(ctx), pools.ErrShutdown)
+		}
+	})
+}
+
+func TestQueuedTasksWhoseContextEndsNeverStart(t *testing.T) {
+	each(t, queues, fixed(1, 3), func(r *rig) {
+		ctx, cancel := context.WithTimeout(bg, time.Second)
+		defer cancel()
+		r.execute(1)
+		futures := []Future{r.submit(ctx, 2), r.submit(ctx, 3)}
+		r.execute(4)
+		time.Sleep(2 * time.Second)
+		r.finish(1)
+		for _, f := range futures {
+			r.outcome(f, 0, context.DeadlineExceeded)
+		}
+		same(r, "started", r.order(), []int{1, 4})
+		r.dropped(context.DeadlineExceeded, 2, 3)
+		equal(r, "dropped", r.stats().Dropped, 2)
+	})
+}
+
+func TestAGovernedContextEndsWithItsSubmittersOrItsHandler(t *testing.T) {
+	each(t, contextual, fixed(2, 1), func(r *rig) {
+		ctx, cancel := context.WithCancelCause(bg)
+		f := r.submit(ctx, 1)
+		r.submit(tagged("kept"), 2)
+		r.running(1, 2)
+		cancel(errPlanned)
+		r.is(context.Cause(r.ctx(1)), errPlanned)
+		r.unsettled(f)
+		r.is(r.ctx(2).Err(), nil)
+		r.finish(1, 2)
+		r.outcome(f, 10, nil)
+		r.is(r.ctx(2).Err(), context.Canceled)
+		equal(r, "value in a kept ctx", tag(r.ctx(2)), "kept")
+	})
+}
+
+func TestTheTimeoutCountsFromTheStartOfEachRun(t *testing.T) {
+	each(t, and(allHooks, queues), fixed(1, 1), func(r *rig) {
+		r.fill()
+		time.Sleep(Timeout - time.Second)
+		r.is(r.ctx(1).Err(), nil)
+		time.Sleep(time.Second)
+		r.is(r.ctx(1).Err(), context.DeadlineExceeded)
+		r.finish(1)
+		r.is(r.calls("after")[0].Ctx.Err(), nil)
+		deadline, _ := r.ctx(2).Deadline()
+		equal(r, "time left", time.Until(deadline), Timeout)
+	})
+}
+
+func TestShutdownNowIsTheCauseForAHandlerThatAsksLate(t *testing.T) {
+	each(t, contextual, fixed(2, 1), func(r *rig) {
+		ctx, cancel := context.WithCancel(bg)
+		r.submit(ctx, 1)
+		group := r.Group(bg)
+		for id := 2; id <= 4; id++ {
+			r.begin(func() error { group.Go(r.task(id)); return nil })
+		}
+		r.ShutdownNow()
+		cancel()
+		r.is(context.Cause(r.ctx(1)), pools.ErrShutdown)
+		r.is(context.Cause(r.ctx(2)), pools.ErrShutdown)
+	})
+}

@@ -1,0 +1,145 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"math/rand/v2"
+	"runtime"
+	"runtime/metrics"
+	"testing"
+	"testing/synctest"
+	"time"
+	"weak"
+)
+
+// timersFiredIn lets fake time pass. Each time.AfterFunc that fires starts a goroutine.
+func timersFiredIn(d time.Duration) uint64 {
+	created := func() uint64 {
+		synctest.Wait()
+		sample := []metrics.Sample{{Name: "/sched/goroutines-created:goroutines"}}
+		metrics.Read(sample)
+		return sample[0].Value.Uint64()
+	}
+	runtime.GC() // so that its own goroutines exist
+	before := created()
+	time.Sleep(d)
+	return created() - before
+}
+
+func liveHeap() int64 {
+	synctest.Wait()
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestAllocationsOnAWarmArrayPool(t *testing.T) {
+	each(t, and(queue(Array), not(allHooks)), fixed(1, 1024), func(r *rig) {
+		task := instant(1)
+		perTask := func(submit func()) int {
+			return int(testing.AllocsPerRun(5, func() {
+				for range 100 {
+					submit()
+				}
+				synctest.Wait()
+			})) / 100
+		}
+		request, withValues := tagged("request"), 1
+		if r.NoContext {
+			withValues = 0
+		}
+		equal(r, "Execute", perTask(func() { _ = r.Execute(bg, task) }), 0)
+		equal(r, "Execute with values", perTask(func() { _ = r.Execute(request, task) }), withValues)
+		equal(r, "Submit", perTask(func() { _, _ = r.Submit(request, task) }), 1)
+	})
+}
+
+func TestFinishedAndCancelledTasksAreCollectedWhileThePoolLives(t *testing.T) {
+	each(t, all, fixed(1, 9), func(r *rig) {
+		r.forgetEvents()
+		var watched []weak.Pointer[[1024]byte]
+		large := func() (context.Context, Task) {
+			value, payload := new([1024]byte), new([1024]byte)
+			watched = append(watched, weak.Make(value), weak.Make(payload))
+			return context.WithValue(bg, tagKey{}, value), Task{Key: 9, Body: func(ctx context.Context) (int, error) {
+				ctx.Done()
+				return int(payload[0]), nil
+			}}
+		}
+		collected := func() {
+			r.t.Helper()
+			time.Sleep(1) // only then does a bubble let go of a timeout's stopped timer
+			liveHeap()
+			for i, p := range watched {
+				r.check(p.Value() == nil, "the %s of task %d is still held", [...]string{"ctx", "payload"}[i%2], i/2)
+			}
+		}
+		r.is(r.Execute(large()), nil)
+		collected()
+		_, err := r.Call(large())
+		r.is(err, nil)
+		collected()
+		if queues(r.Variant) {
+			r.execute(1, 2, 3)
+			f, err := r.Submit(large())
+			r.is(err, nil)
+			f.Cancel()
+			collected()
+			r.is(r.Execute(large()), nil)
+			r.finish(1, 2, 3)
+			collected()
+		}
+	})
+}
+
+// forgetEvents stops the rig from holding on to the contexts that hooks are given.
+func (r *rig) forgetEvents() {
+	for _, hook := range []string{"before", "after", "drop", "error"} {
+		r.on(hook, func(Event) error {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.events = nil
+			return nil
+		})
+	}
+}
+
+func TestAQueueGivesBackTheMemoryOfABurst(t *testing.T) {
+	const burst = 20_000
+	each(t, and(queues, not(queue(Array)), not(outerHooks)), fixed(1, burst), func(r *rig) {
+		for _, keys := range []int{1, burst} {
+			before := liveHeap()
+			r.execute(keys)
+			for id := range burst {
+				r.is(r.Execute(bg, instant(id%keys+keys)), nil)
+			}
+			r.finish(keys)
+			kept := liveHeap() - before
+			r.check(kept < 8*burst, "%d bytes stay after a burst over %d keys", kept, keys)
+		}
+	})
+}
+
+// A quadratic Cancel would pass this too, in minutes; the benchmarks have its speed.
+func TestCancellingInAnyOrderFreesEverySlotAndItsMemory(t *testing.T) {
+	const tasks = 20_000
+	each(t, and(queues, not(outerHooks)), fixed(1, tasks), func(r *rig) {
+		r.execute(0)
+		before := liveHeap()
+		futures := make([]Future, tasks)
+		for i := range futures {
+			var err error
+			futures[i], err = r.Submit(bg, instant(i%100))
+			r.is(err, nil)
+		}
+		for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(tasks) {
+			r.check(futures[i].Cancel(), "task %d could not be cancelled", i)
+			futures[i] = nil
+		}
+		equal(r, "queued", r.stats().Queued, 0)
+		kept := liveHeap() - before
+		r.check(kept < 8*tasks, "%d bytes stay", kept)
+	})
+}

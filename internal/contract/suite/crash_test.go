@@ -1,0 +1,62 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"testing/synctest"
+)
+
+var crashing = flag.Int("crash", -1, "the subject to crash this process with")
+
+func TestUnderCrashAPanicEndsTheProcessAndSettlesNothing(t *testing.T) {
+	if *crashing >= 0 {
+		pool, err := Subjects[*crashing].New(&Probe{func(Event) error { return nil }}, nil)
+		if err == nil {
+			_, err = pool.Call(bg, Task{Body: func(context.Context) (int, error) { return plannedPanic() }})
+		}
+		fmt.Println("Call returned", err)
+		return
+	}
+	for i, s := range Subjects {
+		if !s.Crash {
+			continue
+		}
+		out, err := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", fmt.Sprint("-crash=", i)).CombinedOutput()
+		exit, _ := errors.AsType[*exec.ExitError](err)
+		if exit == nil || exit.ExitCode() != 2 || !strings.Contains(string(out), "suite.plannedPanic") || strings.Contains(string(out), "Call returned") {
+			t.Errorf("%v ended with %v:\n%s", s, err, out)
+		}
+	}
+}
+
+func TestUnderCrashAPanicInCallerRunsReachesTheCallerAndGoexitDoesNoHarm(t *testing.T) {
+	for _, s := range Subjects {
+		if !s.Crash {
+			continue
+		}
+		synctest.Test(t, func(t *testing.T) {
+			r := newRig(t, s, fixed(1, 1))
+			defer r.end()
+			r.fill()
+			if s.Policy == CallerRuns {
+				caller := r.begin(func() (err error) {
+					defer func() { err, _ = recover().(error) }()
+					return r.Execute(bg, r.task(3))
+				})
+				r.explode(3)
+				caller.returns(errPlanned)
+				equal(r, "stops of the caller's state", len(r.calls("stop")), 1)
+			}
+			r.goexit(1)
+			r.running(2)
+		})
+	}
+}

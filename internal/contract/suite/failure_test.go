@@ -1,0 +1,158 @@
+//go:build generated
+
+package suite
+
+import (
+	"io/fs"
+	"runtime"
+	"testing"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+func (r *rig) hookOrder() []string {
+	var hooks []string
+	for _, e := range r.calls("start", "before", "after", "error", "drop", "stop", "terminated") {
+		hooks = append(hooks, e.Hook)
+	}
+	return hooks
+}
+
+func panicking(Event) error { _, err := plannedPanic(); return err }
+func exiting(Event) error   { runtime.Goexit(); return nil }
+
+func TestOnlyAnErrorThatNobodySeesIsReported(t *testing.T) {
+	each(t, all, fixed(2, 1), func(r *rig) {
+		f := r.submit(bg, 1)
+		r.execute(2)
+		r.fail(1)
+		r.outcome(f, 0, errPlanned)
+		r.reported()
+		r.fail(2)
+		r.reported(errPlanned)
+		equal(r, "failed", r.stats().Failed, 2)
+	})
+}
+
+func TestEveryPanicIsReportedWithItsStack(t *testing.T) {
+	each(t, all, fixed(2, 1), func(r *rig) {
+		f := r.submit(bg, 1)
+		r.execute(2)
+		r.explode(1)
+		r.explode(2)
+		_, err := f.Get(bg)
+		r.panicked(err)
+		for _, e := range r.reported(errPlanned, errPlanned) {
+			r.panicked(e.Err)
+		}
+		equal(r, "workers", r.stats().Workers, 2)
+	})
+}
+
+func TestOneWorkerSurvivesEveryKindOfFailure(t *testing.T) {
+	each(t, queues, fixed(1, 9), func(r *rig) {
+		r.execute(1, 2, 3, 4, 5, 6, 7, 8)
+		last := r.submit(bg, 9)
+		closing := r.begin(r.Close)
+		r.finish(1)
+		r.explode(2)
+		r.explode(3)
+		r.finish(4)
+		r.goexit(5)
+		r.finish(6)
+		r.fail(7)
+		r.finish(8)
+		r.goexit(9)
+		r.outcome(last, 0, pools.ErrGoexit)
+		closing.returns(nil)
+		r.reported(errPlanned, errPlanned, pools.ErrGoexit, errPlanned)
+		s := r.stats()
+		r.check(s.Completed == 9 && s.Failed == 5 && s.LargestWorkers == 1, "got %+v", s)
+	})
+}
+
+func TestAfterGetsTheRealOutcome(t *testing.T) {
+	each(t, allHooks, fixed(4, 1), func(r *rig) {
+		r.execute(1, 2, 3, 4)
+		r.finish(1)
+		r.fail(2)
+		r.explode(3)
+		r.goexit(4)
+		after := r.calls("after")
+		equal(r, "result", after[0].Result, 10)
+		for i, want := range []error{nil, errPlanned, errPlanned, pools.ErrGoexit} {
+			r.is(after[i].Err, want)
+		}
+		r.panicked(after[2].Err)
+	})
+}
+
+func TestAPanicInBeforeOrAfterFailsTheTask(t *testing.T) {
+	for hook, runs := range map[string][]int{"before": nil, "after": {1}} {
+		t.Run(hook, func(t *testing.T) {
+			each(t, allHooks, fixed(1, 1), func(r *rig) {
+				r.on(hook, panicking)
+				r.finish(1)
+				_, err := r.Call(bg, r.task(1))
+				r.panicked(err)
+				same(r, "handlers that ran", r.order(), runs)
+				equal(r, "calls of after", len(r.calls("after")), 1)
+				r.reported(errPlanned)
+				equal(r, "failed", r.stats().Failed, 1)
+			})
+		})
+	}
+}
+
+func TestAPanicInAnotherHookIsLogged(t *testing.T) {
+	each(t, and(outerHooks, queues), fixed(1, 1), func(r *rig) {
+		for _, hook := range []string{"error", "drop", "stop", "terminated"} {
+			r.on(hook, panicking)
+		}
+		r.execute(1)
+		r.submit(bg, 2).Cancel()
+		r.fail(1)
+		r.is(r.Close(), nil)
+		logged := r.calls("log")
+		equal(r, "log lines", len(logged), 3+len(r.calls("stop")))
+		for _, e := range logged {
+			r.panicked(e.Err)
+		}
+	})
+}
+
+func TestAPanicInTheRejectHookRefusesTheTask(t *testing.T) {
+	each(t, policy(Custom), fixed(1, 1), func(r *rig) {
+		r.on("reject", panicking)
+		r.fill()
+		r.is(r.Execute(bg, r.task(3)), pools.ErrRejected)
+		r.panicked(r.calls("log")[0].Err)
+	})
+}
+
+func TestGoexitInAnyHookStrandsNothing(t *testing.T) {
+	for _, hook := range []string{"start", "before", "after", "error", "drop", "reject", "stop", "terminated"} {
+		t.Run(hook, func(t *testing.T) {
+			each(t, and(outerHooks, queues), fixed(1, 2), func(r *rig) {
+				r.execute(1)
+				r.running(1)
+				r.on(hook, exiting)
+				cancelled := r.submit(bg, 2)
+				r.submit(bg, 3)
+				r.beginExecute(4)
+				r.begin(func() error { cancelled.Cancel(); return nil })
+				r.goexit(1)
+				r.finish(3, 4)
+				r.begin(r.Close).returns(nil)
+			})
+		})
+	}
+}
+
+func TestANilPointerAsAnErrorIsReportedLikeAnyOther(t *testing.T) {
+	each(t, all, fixed(1, 1), func(r *rig) {
+		r.execute(1)
+		r.conclude(1, func() (int, error) { return 0, (*fs.PathError)(nil) })
+		equal(r, "reports", len(r.calls("log", "error")), 1)
+	})
+}

@@ -1,0 +1,169 @@
+//go:build generated
+
+package suite
+
+import (
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"flag"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+var traceFile = flag.String("traces", "testdata/jdk.jsonl.gz", "the traces to replay")
+
+type trace struct {
+	Name   string
+	Config struct {
+		Core, Max, Capacity int // no capacity means unbounded
+		Queue               Queue
+		Policy              Policy
+	}
+	Steps []step
+}
+
+type step struct {
+	Action             string
+	ID, Priority, Size int
+
+	Outcome           string
+	Dropped, Returned []int
+	Started           int
+	After             struct {
+		PoolSize, LargestPoolSize, Queued, Completed int
+		Running, Interrupted                         []int
+		State                                        string
+	}
+}
+
+func readTraces() ([]trace, error) {
+	file, err := os.Open(*traceFile)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := gzip.NewReader(file)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(text)
+	decoder.DisallowUnknownFields()
+	var traces []trace
+	for decoder.More() {
+		var next trace
+		if err := decoder.Decode(&next); err != nil {
+			return nil, err
+		}
+		traces = append(traces, next)
+	}
+	return traces, nil
+}
+
+func TestJDKTraces(t *testing.T) {
+	traces, err := readTraces()
+	if err != nil || len(traces) == 0 {
+		t.Fatalf("read %d traces: %v", len(traces), err)
+	}
+	steps := 0
+	for _, tr := range traces {
+		want := Variant{Queue: tr.Config.Queue, Policy: tr.Config.Policy, Hooks: OuterHooks}
+		if want.Queue == Priority && want.Policy == DiscardOldest {
+			want.Policy = Discard
+		}
+		subject := Subjects[slices.IndexFunc(Subjects, func(s Subject) bool { return s.Variant == want })]
+		t.Run(tr.Name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				p := player{rig: newRig(t, subject, size{tr.Config.Core, tr.Config.Max, cmp.Or(tr.Config.Capacity, pools.Unbounded)})}
+				defer p.end()
+				for i, s := range tr.Steps {
+					t.Logf("step %d: %s", i, s.Action)
+					p.perform(s)
+					p.compare(s)
+					steps++
+				}
+			})
+		})
+	}
+	note("%d steps of %d traces", steps, len(traces))
+}
+
+type player struct {
+	*rig
+	interrupted []int
+}
+
+func (p *player) perform(s step) {
+	switch now := p.Stats(); s.Action {
+	case "execute":
+		p.offer(s)
+	case "release":
+		p.finish(s.ID)
+	case "release-throw":
+		p.explode(s.ID)
+	case "set-core":
+		p.configure(pools.WithWorkers(s.Size, now.Max))
+	case "set-max":
+		p.configure(pools.WithWorkers(now.Core, s.Size))
+	case "prestart-all":
+		equal(p.rig, "started", p.Prestart(), s.Started)
+	case "shutdown":
+		p.beginShutdown()
+	case "shutdown-now":
+		same(p.rig, "returned", idsOf(p.ShutdownNow()), s.Returned)
+	default:
+		p.t.Fatalf("unknown action %q", s.Action)
+	}
+}
+
+func (p *player) offer(s step) {
+	open, earlier := p.State() == pools.Running, len(p.calls("drop"))
+	call := p.begin(func() error { return p.Execute(bg, p.keyed(s.ID, s.Priority)) })
+	if !open {
+		call.returns(pools.ErrShutdown)
+		p.check(s.Outcome == "rejected" || s.Outcome == "discarded", "the JDK's outcome is %s", s.Outcome)
+		return
+	}
+	var dropped []int
+	for _, e := range p.calls("drop")[earlier:] {
+		dropped = append(dropped, e.ID)
+	}
+	outcome := "accepted"
+	switch {
+	case !closed(call.done):
+		p.check(slices.Contains(p.runningNow(), s.ID), "Execute blocks")
+		p.finish(s.ID)
+		call.returns(nil)
+		outcome = "ran-in-caller"
+	case errors.Is(call.err, pools.ErrRejected):
+		outcome = "rejected"
+	case slices.Contains(dropped, s.ID):
+		outcome = "discarded"
+		fallthrough
+	default:
+		call.returns(nil)
+	}
+	equal(p.rig, "outcome", outcome, s.Outcome)
+	same(p.rig, "dropped", dropped, s.Dropped)
+}
+
+func (p *player) compare(s step) {
+	p.running(s.After.Running...)
+	for _, id := range s.After.Running {
+		if p.ctx(id).Err() != nil && !slices.Contains(p.interrupted, id) {
+			p.interrupted = append(p.interrupted, id)
+		}
+	}
+	same(p.rig, "interrupted", slices.Sorted(slices.Values(p.interrupted)), s.After.Interrupted)
+	got := p.stats()
+	equal(p.rig, "state", strings.ToLower(got.State.String()), s.After.State)
+	same(p.rig, "workers, largest, active, queued and completed",
+		[]int{got.Workers, got.LargestWorkers, got.Active, got.Queued, int(got.Completed)},
+		[]int{s.After.PoolSize, s.After.LargestPoolSize, len(s.After.Running), s.After.Queued, s.After.Completed})
+}

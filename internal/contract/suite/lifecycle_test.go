@@ -1,0 +1,185 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+func TestShutdownDrainsTheQueueForEveryWaiter(t *testing.T) {
+	each(t, queues, fixed(1, 1), func(r *rig) {
+		r.fill()
+		waiters := []*pending{r.begin(r.Close), r.begin(r.Close), r.begin(func() error { return r.AwaitTermination(bg) })}
+		equal(r, "state", r.State(), pools.Shutdown)
+		r.finish(1)
+		for _, waiter := range waiters {
+			waiter.blocks()
+		}
+		r.finish(2)
+		for _, waiter := range waiters {
+			waiter.returns(nil)
+		}
+		equal(r, "state", r.State(), pools.Terminated)
+	})
+}
+
+func TestAWaitForTerminationThatTimesOutWaitsAgain(t *testing.T) {
+	each(t, all, fixed(1, 1), func(r *rig) {
+		f := r.submit(bg, 1)
+		for _, wait := range []func(context.Context) error{r.Shutdown, r.AwaitTermination, r.Shutdown} {
+			ctx, cancel := context.WithTimeout(bg, time.Second)
+			start := time.Now()
+			r.is(wait(ctx), context.DeadlineExceeded)
+			equal(r, "waited", time.Since(start), time.Second)
+			cancel()
+		}
+		r.finish(1)
+		r.outcome(f, 10, nil)
+		r.is(r.AwaitTermination(ended()), nil)
+	})
+}
+
+func TestShutdownNowHandsBackTheQueueInOrder(t *testing.T) {
+	each(t, queues, fixed(1, 9), func(r *rig) {
+		r.execute(1, 2)
+		f := r.submit(bg, 3)
+		r.submit(bg, 4).Cancel()
+		r.execute(5)
+		same(r, "handed back", idsOf(r.ShutdownNow()), []int{2, 3, 5})
+		r.outcome(f, 0, pools.ErrShutdown)
+		equal(r, "Cancel", f.Cancel(), false)
+		r.dropped(context.Canceled, 4)
+		r.beginShutdown()
+		same(r, "handed back again", idsOf(r.ShutdownNow()), nil)
+		s := r.stats()
+		r.check(s.State == pools.Stop && s.Dropped == 4, "got %+v", s)
+	})
+}
+
+func TestTheTerminatedHookRunsLastAndInTidying(t *testing.T) {
+	each(t, outerHooks, fixed(1, 1), func(r *rig) {
+		slow := func(Event) error { time.Sleep(time.Second); return nil }
+		r.on("stop", slow)
+		r.on("terminated", slow)
+		r.execute(1)
+		closing := r.begin(r.Close)
+		r.finish(1)
+		if stateful(r.Variant) {
+			equal(r, "state while a worker stops", r.State(), pools.Shutdown)
+			time.Sleep(time.Second)
+		}
+		equal(r, "state", r.stats().State, pools.Tidying)
+		r.ShutdownNow()
+		closing.blocks()
+		time.Sleep(time.Second)
+		closing.returns(nil)
+	})
+}
+
+func TestTerminationWaitsForADropHook(t *testing.T) {
+	each(t, and(outerHooks, queues), fixed(1, 1), func(r *rig) {
+		r.on("drop", func(Event) error { time.Sleep(time.Second); return nil })
+		r.execute(1)
+		f := r.submit(bg, 2)
+		r.begin(func() error { f.Cancel(); return nil })
+		r.finish(1)
+		closing := r.begin(r.Close).blocks()
+		r.unsettled(f)
+		time.Sleep(time.Second)
+		closing.returns(nil)
+	})
+}
+
+func TestWaitIdleLeavesThePoolOpen(t *testing.T) {
+	each(t, queues, fixed(1, 1), func(r *rig) {
+		r.is(r.WaitIdle(bg), nil)
+		r.fill()
+		r.is(r.WaitIdle(ended()), context.Canceled)
+		idle := r.begin(func() error { return r.WaitIdle(bg) })
+		r.finish(1)
+		idle.blocks()
+		r.finish(2)
+		idle.returns(nil)
+		r.execute(3)
+		r.running(3)
+	})
+}
+
+func TestATerminatedPoolLeavesNoTimer(t *testing.T) {
+	each(t, elastic, size{0, 2, 1}, func(r *rig) {
+		r.execute(1)
+		r.finish(1)
+		r.is(r.Close(), nil)
+		equal(r, "timers that fired", timersFiredIn(time.Hour), 0)
+	})
+}
+
+func TestShutdownAtTheInstantOfExpiry(t *testing.T) {
+	for range 10 {
+		each(t, and(elastic, policy(Block)), size{0, 3, 1}, func(r *rig) {
+			_, err := r.InvokeAll(bg, instants(6))
+			r.is(err, nil)
+			time.Sleep(time.Minute)
+			r.is(r.Close(), nil)
+		})
+	}
+}
+
+func TestEachTaskHasOneFateWhenSubmittersRaceShutdowns(t *testing.T) {
+	each(t, policy(Block, Abort), fixed(2, 4), func(r *rig) {
+		const tasks = 64
+		fates := make(chan int, 2*tasks)
+		var crowd sync.WaitGroup
+		for id := range tasks {
+			crowd.Go(func() {
+				if r.Execute(bg, Task{ID: id, Key: id, Body: func(context.Context) (int, error) { fates <- id; return 0, nil }}) != nil {
+					fates <- id
+				}
+			})
+			if id%16 == 15 {
+				crowd.Go(r.beginShutdown)
+				crowd.Go(func() {
+					for _, task := range r.ShutdownNow() {
+						fates <- task.ID
+					}
+				})
+			}
+		}
+		crowd.Wait()
+		r.is(r.Close(), nil)
+		close(fates)
+		counts := make([]int, tasks)
+		for id := range fates {
+			counts[id]++
+		}
+		for id, count := range counts {
+			r.check(count == 1, "task %d has %d fates", id, count)
+		}
+	})
+}
+
+func TestHandlersAndHooksMayCallThePoolWithoutWaiting(t *testing.T) {
+	each(t, and(outerHooks, queues), fixed(1, 1), func(r *rig) {
+		reenter := func(Event) error {
+			r.Stats()
+			r.Prestart()
+			_ = r.TryExecute(ended(), instant(9))
+			return r.Configure(pools.WithKeepAlive(time.Hour))
+		}
+		for _, hook := range []string{"start", "before", "after", "error", "drop", "reject", "stop", "terminated"} {
+			r.on(hook, reenter)
+		}
+		r.execute(1)
+		f := r.submit(bg, 2)
+		r.finish(3)
+		r.beginExecute(3)
+		f.Cancel()
+		r.conclude(1, func() (int, error) { r.ShutdownNow(); return 0, errPlanned })
+		equal(r, "state", r.stats().State, pools.Terminated)
+	})
+}

@@ -1,0 +1,44 @@
+//go:build generated
+
+package suite
+
+import (
+	"flag"
+	"fmt"
+	"runtime"
+	"testing"
+	"time"
+)
+
+var (
+	soak      = flag.Duration("soak", 0, "how long each seeded test goes on, for each value of -test.cpu")
+	firstSeed = flag.Uint64("seed", 0, "where the seeded tests begin")
+	nextSeed  = map[string]uint64{}
+)
+
+// eachSeed runs a round for each of a few seeds, or for as many as -soak allows. A
+// round returns its number of tasks.
+func eachSeed(t *testing.T, few int, round func(t *testing.T, seed uint64) int) {
+	rounds, tasks := 0, 0
+	for start := time.Now(); (rounds < few || time.Since(start) < *soak) && !t.Failed(); rounds++ {
+		seed := *firstSeed + nextSeed[t.Name()]
+		nextSeed[t.Name()]++
+		if tasks += round(t, seed); t.Failed() {
+			t.Logf("to repeat the choices, though not the schedule, use -seed %d", seed)
+		}
+	}
+	note("%s: %d tasks in %d rounds on %d processors", t.Name(), tasks, rounds, runtime.GOMAXPROCS(0))
+}
+
+// note prints a total, which t.Log would bury among the subtests.
+func note(format string, args ...any) { fmt.Printf(format+"\n", args...) }
+
+func subjects(selected filter) []Subject {
+	var chosen []Subject
+	for _, s := range Subjects {
+		if selected(s.Variant) && !s.Crash {
+			chosen = append(chosen, s)
+		}
+	}
+	return chosen
+}

@@ -1,0 +1,111 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"runtime/pprof"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+func TestWorkersBeyondCoreLeaveLongestIdleFirst(t *testing.T) {
+	each(t, and(elastic, keepsCore), fixed(3, 1), func(r *rig) {
+		r.execute(1, 2, 3)
+		r.configure(pools.WithWorkers(1, 3))
+		for _, id := range []int{1, 2, 3} {
+			r.finish(id)
+			time.Sleep(10 * time.Second)
+		}
+		time.Sleep(30*time.Second - 1)
+		equal(r, "workers just before the keep-alive", r.stats().Workers, 3)
+		time.Sleep(1)
+		for _, want := range []int{2, 1, 1} {
+			equal(r, "workers", r.stats().Workers, want)
+			time.Sleep(10 * time.Second)
+		}
+	})
+}
+
+func TestUnderCoreTimeoutEveryWorkerLeavesAndComesBack(t *testing.T) {
+	each(t, not(keepsCore), fixed(2, 1), func(r *rig) {
+		r.configure(pools.WithKeepAlive(time.Second))
+		r.Prestart()
+		time.Sleep(time.Second)
+		equal(r, "workers", r.stats().Workers, 0)
+		r.execute(1)
+		r.running(1)
+	})
+}
+
+func TestATaskThatArrivesAsTheLastWorkerExpiresRuns(t *testing.T) {
+	each(t, elastic, size{0, 1, 1}, func(r *rig) {
+		for id := range 100 {
+			result, err := r.Call(bg, instant(id))
+			r.check(result == id && err == nil, "call %d returned %d, %v", id, result, err)
+			time.Sleep(time.Minute)
+		}
+	})
+}
+
+func TestPrestartStartsOnlyTheMissingCoreWorkers(t *testing.T) {
+	each(t, all, fixed(3, 1), func(r *rig) {
+		r.execute(1)
+		same(r, "started", []int{r.Prestart(), r.Prestart()}, []int{2, 0})
+		r.beginShutdown()
+		equal(r, "started after a shutdown", r.Prestart(), 0)
+	})
+}
+
+func TestEachWorkerStartsAndStopsItsOwnState(t *testing.T) {
+	each(t, stateful, fixed(2, 1), func(r *rig) {
+		_, err := r.InvokeAll(bg, instants(20))
+		r.is(err, nil)
+		r.is(r.Close(), nil)
+		same(r, "starts and stops", []int{len(r.calls("start")), len(r.calls("stop"))}, []int{2, 2})
+	})
+}
+
+func TestAFailedStartIsTriedAgainBeforeEachTask(t *testing.T) {
+	for name, fail := range map[string]func(Event) error{"error": func(Event) error { return errPlanned }, "panic": panicking} {
+		t.Run(name, func(t *testing.T) {
+			each(t, stateful, fixed(1, 1), func(r *rig) {
+				r.on("start", fail)
+				for id := range 2 {
+					_, err := r.Call(bg, r.task(id))
+					r.is(err, errPlanned)
+				}
+				r.on("start", nil)
+				_, err := r.Call(bg, instant(2))
+				r.is(err, nil)
+				r.is(r.Close(), nil)
+				equal(r, "failed", r.stats().Failed, 2)
+				equal(r, "stops", len(r.calls("stop")), 1)
+			})
+		})
+	}
+}
+
+func TestAWorkerHasThePoolsLabelAndNoneOfItsSubmitters(t *testing.T) {
+	each(t, all, fixed(1, 1), func(r *rig) {
+		pprof.Do(bg, pprof.Labels("request", "private"), func(context.Context) { r.execute(1) })
+		r.running(1)
+		var profile strings.Builder
+		r.is(pprof.Lookup("goroutine").WriteTo(&profile, 1), nil)
+		r.check(strings.Contains(profile.String(), `{"pool":"rig"}`) && !strings.Contains(profile.String(), "private"), "%s", &profile)
+	})
+}
+
+func TestATaskDoesNotWaitForASlowStartWhileLaterOnesRun(t *testing.T) {
+	each(t, and(stateful, queues), fixed(2, 9), func(r *rig) {
+		r.execute(1)
+		r.running(1)
+		r.on("start", func(Event) error { time.Sleep(time.Hour); return nil })
+		r.execute(2, 3)
+		r.finish(1)
+		r.running(2)
+	})
+}

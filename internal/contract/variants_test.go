@@ -1,0 +1,99 @@
+package contract
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/poolgen/poolgen/internal/contract/suite"
+)
+
+var (
+	queues   = []suite.Queue{suite.Array, suite.Linked, suite.Synchronous, suite.Priority, suite.Keyed}
+	policies = []suite.Policy{suite.Block, suite.Abort, suite.CallerRuns, suite.Discard, suite.DiscardOldest, suite.Custom}
+)
+
+// variants has every queue under every policy, and the other options wherever they
+// meet a queue or a policy in the engine.
+func variants() []suite.Variant {
+	var all []suite.Variant
+	for _, queue := range queues {
+		for _, policy := range policies {
+			v := suite.Variant{Queue: queue, Policy: policy, Hooks: suite.OuterHooks}
+			if policy == suite.CallerRuns && queue == suite.Keyed || policy == suite.DiscardOldest && queue != suite.Array && queue != suite.Linked {
+				continue
+			}
+			all = append(all, v)
+			if policy == suite.Block || policy == suite.CallerRuns {
+				v.Hooks, v.Eager = suite.AllHooks, true
+				all = append(all, v)
+			}
+		}
+		all = append(all,
+			suite.Variant{Queue: queue, Policy: suite.Block, Eager: true},
+			suite.Variant{Queue: queue, Policy: suite.Abort, Hooks: suite.OuterHooks, CoreTimeout: true})
+	}
+	return append(all,
+		suite.Variant{Queue: suite.Array, Policy: suite.Block, Eager: true, NoContext: true},
+		suite.Variant{Queue: suite.Array, Policy: suite.Block, Crash: true},
+		suite.Variant{Queue: suite.Array, Policy: suite.CallerRuns, Hooks: suite.AllHooks, Crash: true})
+}
+
+// poolSpec returns the keys of a variant's pool.
+func poolSpec(v suite.Variant) []string {
+	keys := []string{"task: Task", "result: int", "policy: " + string(v.Policy), "handler: Task.Run"}
+	if v.NoContext {
+		keys[3] = "handler: Task.RunAlone"
+	}
+
+	workers := []string{"core: 1", "max: 1", "grow: when-full"}
+	if v.Eager {
+		workers[2] = "grow: eager"
+	}
+	if v.CoreTimeout {
+		workers = append(workers, "core_timeout: true")
+	}
+	switch v.Queue {
+	case suite.Priority, suite.Keyed:
+		keys = append(keys, fmt.Sprintf("queue: {kind: %s, by: Task.By}", v.Queue))
+	default:
+		keys = append(keys, "queue: "+string(v.Queue))
+	}
+
+	var hooks []string
+	if v.Hooks >= suite.OuterHooks {
+		hooks = append(hooks, "error: (*Probe).Error", "drop: (*Probe).Drop", "terminated: (*Probe).Terminated")
+	}
+	if v.Policy == suite.Custom {
+		hooks = append(hooks, "reject: (*Probe).Reject")
+	}
+	if v.Hooks == suite.AllHooks {
+		hooks = append(hooks, "before: (*Probe).Before", "after: (*Probe).After")
+		workers = append(workers, `state: "*Conn"`, "start: (*Probe).Start", "stop: (*Probe).Stop", "lock_os_thread: true")
+		keys[3] = "handler: (*Conn).Run"
+		keys = append(keys, "timeout: "+suite.Timeout.String())
+	}
+	if hooks != nil {
+		keys = append(keys, "hooks: {"+strings.Join(hooks, ", ")+"}")
+	}
+	if v.Crash {
+		keys = append(keys, "panic: crash")
+	}
+	return append(keys, "workers: {"+strings.Join(workers, ", ")+"}")
+}
+
+// sources returns the spec of all variants, and the Go file that registers their pools.
+func sources() (spec, registry string) {
+	spec = "pools:\n"
+	var entries string
+	for i, v := range variants() {
+		name := fmt.Sprint("V", i)
+		spec += "  " + name + ":\n    " + strings.Join(poolSpec(v), "\n    ") + "\n"
+		receiver := ""
+		if v.Hooks != suite.NoHooks {
+			receiver = "probe, "
+		}
+		entries += fmt.Sprintf("\tRegister(%s, func(probe *Probe, opts []pools.Option) (Pool, error) {\n\t\treturn Adapt(New%sPool(%sopts...))\n\t})\n",
+			strings.TrimPrefix(fmt.Sprintf("%#v", v), "suite."), name, receiver)
+	}
+	return spec, "package suite\n\nimport \"github.com/poolgen/poolgen/runtime/pools\"\n\nfunc init() {\n" + entries + "}\n"
+}

@@ -57,7 +57,7 @@ func (p *XPool) run(w *xPoolWorker) {
 			if !p.mu.TryLock() {
 				p.mu.Lock()
 			}
-			if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max {
+			if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max || optStart && p.ready.len() > 0 {
 				p.mu.Unlock()
 				return
 			}
@@ -68,7 +68,12 @@ func (p *XPool) run(w *xPoolWorker) {
 			if optContext {
 				w.ctx = p.root.Bind(w.ctx)
 			}
-			w.err = pools.ErrGoexit
+			if optResult {
+				var none xPoolResult
+				w.result, w.err = none, pools.ErrGoexit
+			} else {
+				w.err = pools.ErrGoexit
+			}
 			p.handle(w)
 		}
 	}
@@ -111,7 +116,8 @@ func (p *XPool) conclude(w *xPoolWorker) {
 		}
 		f.core.Finish(w.err)
 	}
-	if w.err != nil && (w.future == nil || !optCrash && w.panicked) {
+	// [optCallerRuns] A caller that runtime.Goexit ends never gets its future.
+	if w.err != nil && (w.future == nil || !optCrash && w.panicked || optCallerRuns && !w.busy && errors.Is(w.err, pools.ErrGoexit)) {
 		if !optCrash {
 			w.panicked = false
 		}

@@ -110,6 +110,11 @@ func (p *XPool) next(w *xPoolWorker) bool {
 
 		// The next queued task takes the place of the finished one.
 		if optQueue && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.xPoolJob) {
+			if optStart && p.ready.len() > 0 {
+				// A task that came earlier may be waiting for a worker that is slow to start.
+				p.ready.push(&w.xPoolJob)
+				p.ready.pop(&w.xPoolJob)
+			}
 			if optKeyed || p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -147,8 +152,9 @@ func (p *XPool) prepare(w *xPoolWorker) {
 
 // retire runs workers.stop.
 func (p *XPool) retire(w *xPoolWorker) {
-	if optCrash {
+	if optCrash && (!optCallerRuns || w.busy) {
 		// A crash does not wait for it.
+		// [optCallerRuns] A panic in a caller may yet be recovered.
 		if value := recover(); value != nil {
 			panic(value)
 		}

@@ -52,7 +52,7 @@ func joinAll[R any](ctx context.Context, tickets []ticket[R]) {
 // outcome before that task's worker takes another.
 type batch struct {
 	context.Context
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 	state  func() pools.State
 
 	decisive func(error) bool // whether an outcome ends the call; nil if none does
@@ -60,7 +60,7 @@ type batch struct {
 }
 
 func (b Bulk[T, R]) newBatch(ctx context.Context, decisive func(error) bool) *batch {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
 	return &batch{Context: ctx, cancel: cancel, state: b.State, decisive: decisive}
 }
 
@@ -75,6 +75,6 @@ func (b *batch) finished(p *promise, ran bool) {
 		p.cutOff = !errors.Is(p.err, pools.ErrDiscarded)
 	}
 	if b.decisive != nil && b.decisive(p.err) && b.decider.CompareAndSwap(nil, p) {
-		b.cancel()
+		b.cancel(p.err)
 	}
 }

@@ -56,6 +56,10 @@ func (r *Root) Bind(ctx context.Context) context.Context {
 
 // watch returns a trigger that ends with parent or with Stop.
 func (r *Root) watch(parent context.Context) *node[trigger] {
+	if r.stop.Err() != nil {
+		// If parent has ended too, nobody knows which came first. Stop has a promised cause.
+		parent = context.WithoutCancel(parent)
+	}
 	n := &node[trigger]{}
 	n.value.ctx, n.value.cancel = context.WithCancelCause(parent)
 	r.mu.Lock()

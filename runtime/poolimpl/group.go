@@ -51,7 +51,7 @@ func (g *group[T, R]) Go(task T) {
 	// Deferred, since the submission runs the user's queue.by, which may panic.
 	defer func() { g.leave(admitted) }()
 	if t, err := g.bulk.submit(batch, task); g.fail(err) {
-		batch.cancel()
+		batch.cancel(err)
 	} else {
 		admitted = t
 	}
@@ -120,7 +120,7 @@ func (g *group[T, R]) Wait() error {
 	}
 	if g.batch != nil {
 		g.unwatch()
-		g.batch.cancel()
+		g.batch.cancel(nil)
 		g.batch = nil
 	}
 	return g.err

@@ -52,7 +52,7 @@ func (b Bulk[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 		return none, errNoTasks
 	}
 	batch := b.newBatch(ctx, func(err error) bool { return err == nil })
-	defer batch.cancel()
+	defer batch.cancel(nil)
 
 	var tickets []ticket[R]
 	for _, task := range tasks {

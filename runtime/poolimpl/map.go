@@ -22,7 +22,7 @@ func (b Bulk[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window, workers 
 		m := mapping[T, R]{batch: b.newBatch(ctx, nil), yield: yield}
 		// Deferred, so that not even a panic in the loop's body leaves a task running.
 		defer func() {
-			m.batch.cancel()
+			m.batch.cancel(nil)
 			joinAll(m.batch, m.tickets)
 		}()
 

@@ -30,14 +30,24 @@ func (r *Reporter) Label() { pprof.SetGoroutineLabels(r.labels) }
 // Failed logs the failure of what: a task, or a function of the spec.
 func (r *Reporter) Failed(what string, err error) {
 	attrs := []slog.Attr{slog.String("pool", r.name), slog.Any("error", err)}
-	if panicked, ok := errors.AsType[*pools.PanicError](err); ok && panicked != nil {
-		attrs = append(attrs, slog.String("stack", string(panicked.Stack)))
+	if stack := stackOf(err); stack != nil {
+		attrs = append(attrs, slog.String("stack", string(stack)))
 	}
 	logger := r.logger
 	if logger == nil {
 		logger = slog.Default()
 	}
 	logger.LogAttrs(context.Background(), slog.LevelError, what+" failed", attrs...)
+}
+
+// stackOf returns the stack of the panic behind err, if there is one.
+func stackOf(err error) []byte {
+	// A nil pointer that a task returned as its error may panic in Unwrap.
+	defer func() { _ = recover() }()
+	if panicked, ok := errors.AsType[*pools.PanicError](err); ok {
+		return panicked.Stack
+	}
+	return nil
 }
 
 // Recover, when deferred, stops a panic in what and logs it.

@@ -593,7 +593,8 @@ func (p *hashPool) run(w *hashPoolWorker) {
 		p.stats.Completed++
 		p.mu.Unlock()
 		w.ctx = p.root.Bind(w.ctx)
-		w.err = pools.ErrGoexit
+		var none [32]byte
+		w.result, w.err = none, pools.ErrGoexit
 		p.handle(w)
 	}
 }

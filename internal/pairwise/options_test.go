@@ -1,0 +1,69 @@
+package pairwise
+
+// options is the space of pools. The values of a function's factor name its optional parts.
+var options = model{
+	factors: []factor{
+		choice("name", "Work", "work"),
+		key("preset", "fixed", "single", "cached"),
+		key("queue.kind", "array", "linked", "synchronous", "priority", "keyed"),
+		key("queue.capacity", "16", "unbounded"),
+		optional("queue.by", "function", "method", "field"),
+		key("policy", "abort", "caller-runs", "discard", "discard-oldest", "custom"), // absent is block
+		key("timeout", "5s"),
+		key("panic", "crash"),
+
+		key("workers.core", "0", "2"),
+		key("workers.max", "8", "unbounded"),
+		key("workers.grow", "when-full", "eager"),
+		key("workers.core_timeout", "true"),
+		key("workers.lock_os_thread", "true"),
+		key("workers.state", "*Conn"),
+		optional("workers.start", "plain", "ctx", "error", "ctx+error"),
+		optional("workers.stop", "plain", "error"),
+
+		choice("handler", "function", "receiver method", "task method", "state method", "task itself", "passed"),
+		optional("handler ctx", "ctx"),
+		optional("handler error", "error"),
+		key("result", "Report"),
+
+		optional("hooks.before", "plain", "ctx"),
+		optional("hooks.after", "plain", "ctx"),
+		optional("hooks.error", "plain", "ctx"),
+		optional("hooks.reject", "plain", "ctx"),
+		optional("hooks.drop", "plain"),
+		optional("hooks.terminated", "plain"),
+		// The form of the hooks, start and stop. An argument method is one of the task or the state.
+		choice("callbacks", "function", "receiver method", "argument method"),
+	},
+
+	never: []rule{
+		// Without a kind, the preset decides: fixed and single are linked, and cached is
+		// synchronous unless it has a capacity. The rest are arrays.
+		{is("queue.capacity", "unbounded"), is("queue.kind", "array")},
+		{is("queue.capacity", "unbounded"), without("queue.kind"), isNot("preset", "fixed", "single")},
+		{with("queue.capacity"), is("queue.kind", "synchronous")},
+		{with("queue.by"), isNot("queue.kind", "priority", "keyed")},
+		{without("queue.by"), is("queue.kind", "priority", "keyed")},
+
+		{is("policy", "discard-oldest"), is("queue.kind", "synchronous", "priority", "keyed")},
+		{is("policy", "discard-oldest"), is("preset", "cached"), without("queue.kind"), without("queue.capacity")},
+		{is("policy", "caller-runs"), is("queue.kind", "keyed")},
+		{is("policy", "custom"), without("hooks.reject")},
+		{isNot("policy", "custom"), with("hooks.reject")},
+
+		// A keyed pool has one size.
+		{is("queue.kind", "keyed"), is("workers.core", "0")},
+		{is("queue.kind", "keyed"), is("workers.max", "unbounded")},
+		{is("queue.kind", "keyed"), with("workers.core"), with("workers.max")},
+		{is("queue.kind", "keyed"), is("preset", "cached"), without("workers.core"), without("workers.max")},
+
+		{is("workers.core", "0"), without("workers.max"), isNot("preset", "single", "cached")},
+		{with("workers.state"), without("workers.start")},
+
+		{with("timeout"), without("handler ctx")},
+		{is("handler", "passed"), without("handler ctx")},
+		{is("handler", "passed"), without("handler error")},
+		{is("handler", "state method"), without("workers.state")},
+		{is("handler", "task itself"), is("queue.by", "field")}, // a function has no fields
+	},
+}

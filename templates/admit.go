@@ -15,6 +15,9 @@ func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Polic
 	if !p.mu.TryLock() { // inlined, unlike Lock
 		p.mu.Lock()
 	}
+	if optScheduled {
+		job.due = p.clock.After(job.due)
+	}
 	switch {
 	case err != nil:
 	case p.ctl.runState() != pools.Running:
@@ -79,9 +82,14 @@ func (p *XPool) saturatedLocked() bool {
 	return p.active == p.ctl.workers() && p.active >= p.limits.Core && p.active > 0
 }
 
-// placeLocked gives job a worker or a slot in the queue, and reports whether there
-// was one.
+// [optQueue] placeLocked gives job a worker or a slot in the queue, and reports whether there was one.
+// [!optQueue] placeLocked gives job a worker, and reports whether there was one.
+//
+//poolgen:if !optScheduled
 func (p *XPool) placeLocked(job *xPoolJob) bool {
+	if optScheduled {
+		return p.placeLocked_scheduled(job)
+	}
 	switch workers := p.ctl.workers(); {
 	case optKeyed && (p.active >= p.limits.Max || !p.queue.claim(job.key)):
 		if p.queued >= p.limits.Capacity {
@@ -92,7 +100,8 @@ func (p *XPool) placeLocked(job *xPoolJob) bool {
 	case workers < p.limits.Core || !optKeyed && !optEager && workers == 0:
 		p.hireLocked()
 	case !optKeyed && p.active < workers:
-		// A worker is idle, so nothing is queued that job could overtake.
+		// [optQueue] A worker is idle, so nothing is queued that job could overtake.
+		// [!optQueue] A worker is idle.
 	case !optKeyed && optEager && workers < p.limits.Max:
 		p.hireLocked()
 	case !optKeyed && optQueue && p.queued < p.limits.Capacity:
@@ -119,7 +128,7 @@ func (p *XPool) enqueueLocked(job *xPoolJob) {
 
 // dequeueLocked moves the next task that can run into job, if there is one.
 func (p *XPool) dequeueLocked(job *xPoolJob) bool {
-	for p.queue.pop(job) {
+	for (!optScheduled || p.dueLocked()) && p.queue.pop(job) {
 		if job.withdrawn() {
 			if optKeyed {
 				p.queue.release(job.key)
@@ -129,6 +138,9 @@ func (p *XPool) dequeueLocked(job *xPoolJob) bool {
 		if f := job.future; f != nil {
 			job.task, f.stash = f.stash, job.task
 			f.core.Phase = poolimpl.Active
+			if optScheduled && f.series != nil {
+				p.repeating++
+			}
 		}
 		p.queued--
 		return true
@@ -140,7 +152,9 @@ func (p *XPool) dequeueLocked(job *xPoolJob) bool {
 // ones, which submit and next see to themselves.
 func (p *XPool) balanceLocked() {
 	p.dismissLocked(p.limits.Max)
-	if optQueue {
+	if optScheduled {
+		p.dispatchLocked()
+	} else if optQueue {
 		var job xPoolJob
 		// [!optEager && !optKeyed] Only a task that finds the queue full starts a worker beyond core.
 		for ((optEager || optKeyed) && p.active < p.limits.Max ||

@@ -13,6 +13,7 @@
 //   - An unexported declaration, method or field that nothing names is cut.
 //   - The X and xPool that begin every package-level name become the pool's own,
 //     and a method loses a suffix such as _void, which tells variants of it apart.
+//     A call may name either the variant or the method without a suffix.
 //
 // A user's package may declare min, max, cap, clear, close, copy or new, so the
 // engines do without those.
@@ -22,13 +23,13 @@ import "embed"
 
 // Files holds the source of the engines.
 //
-//go:embed pool.go submit.go bulk.go future.go lifecycle.go admit.go worker.go run.go ring.go queue_*.go
+//go:embed pool.go submit.go schedule.go bulk.go future.go lifecycle.go admit.go timetable.go worker.go run.go ring.go queue_*.go
 var Files embed.FS
 
 // Order lists the Files as they appear in a generated pool: what users call, and
 // then how it works.
 var Order = []string{
-	"pool.go", "submit.go", "bulk.go", "future.go", "lifecycle.go",
-	"admit.go", "worker.go", "run.go",
+	"pool.go", "submit.go", "schedule.go", "bulk.go", "future.go", "lifecycle.go",
+	"admit.go", "timetable.go", "worker.go", "run.go",
 	"ring.go", "queue_linked.go", "queue_heap.go", "queue_keyed.go",
 }

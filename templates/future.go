@@ -14,7 +14,8 @@ type XFuture struct {
 	pool *XPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
-	stash xPoolTask
+	stash  xPoolTask
+	series *poolimpl.Series // of a periodic task, until that ends
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -50,11 +51,22 @@ func (f *XFuture) Cancel_synchronous() bool {
 // Cancel reports whether it prevented the task from starting.
 // A queued task gives up its slot and settles with context.Canceled.
 // [optContext] A task that has a worker has its context cancelled, and runs on.
+// [optScheduled] For a periodic task, Cancel reports whether it ended the task, and the
+// [optScheduled] future settles once any run in progress has returned.
 //
 //poolgen:if optQueue
 func (f *XFuture) Cancel() bool {
 	p := f.pool
 	p.mu.Lock()
+	if optScheduled && f.core.Phase == poolimpl.Active && f.series != nil {
+		defer p.mu.Unlock()
+		first := !f.series.Cancelled
+		f.series.Cancelled = true
+		if optContext {
+			f.series.Context.End()
+		}
+		return first
+	}
 	if phase := f.core.Phase; phase != poolimpl.Queued {
 		p.mu.Unlock()
 		if optContext && phase == poolimpl.Active {
@@ -69,6 +81,9 @@ func (f *XFuture) Cancel() bool {
 	f.stash = none
 	if optContext {
 		f.ctx = poolimpl.Context{}
+	}
+	if optScheduled {
+		f.endSeriesLocked()
 	}
 	f.core.Phase = poolimpl.Withdrawn
 	p.queued--
@@ -100,19 +115,14 @@ func (p *XPool) drop(job *xPoolJob, err error) {
 		if job.future != nil {
 			defer job.future.core.Fail(err)
 		}
-		p.dropped(job.task, err)
+		if !optCrash {
+			defer p.report.Recover("hooks.drop")
+		}
+		p.onDrop(job.task, err)
 	} else {
 		if job.future != nil {
 			job.future.core.Fail(err)
 		}
 		p.release()
 	}
-}
-
-// dropped runs the drop hook.
-func (p *XPool) dropped(task xPoolTask, err error) {
-	if !optCrash {
-		defer p.report.Recover("hooks.drop")
-	}
-	p.onDrop(task, err)
 }

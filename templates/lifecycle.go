@@ -8,26 +8,54 @@ import (
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
 // open.
+// [optScheduled] Tasks that are not yet due do not count.
 func (p *XPool) WaitIdle(ctx context.Context) error {
+	if optScheduled {
+		p.alarm() // which may be about to ring
+	}
 	p.mu.Lock()
 	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0 && (!optCallerRuns || p.callers == 0))
 }
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
+// [optScheduled && !optDelayedDrains] Delayed tasks that are not yet due get pools.ErrShutdown instead.
+// [optScheduled && !optPeriodicDrains] Periodic tasks end with pools.ErrShutdown.
+// [optPeriodicDrains] Periodic tasks go on until they are cancelled.
 func (p *XPool) Shutdown(ctx context.Context) error {
+	if optScheduled && (!optDelayedDrains || !optPeriodicDrains) {
+		p.closeAndPurge()
+	} else {
+		p.mu.Lock()
+		p.closeLocked(pools.Shutdown)
+		p.balanceLocked()
+		p.unlock()
+	}
+	return p.AwaitTermination(ctx)
+}
+
+// ShutdownNow_synchronous refuses new tasks, and does not wait for those that have a worker.
+// [optContext] It cancels their contexts with the cause pools.ErrShutdown.
+// [!optQueue] It returns nil, since this pool queues nothing.
+//
+//poolgen:if !optQueue
+func (p *XPool) ShutdownNow_synchronous() []xPoolTask {
 	p.mu.Lock()
-	p.closeLocked(pools.Shutdown)
+	p.closeLocked(pools.Stop)
 	p.balanceLocked()
 	p.unlock()
-	return p.AwaitTermination(ctx)
+	if optRoot {
+		p.root.Stop()
+	}
+	return nil
 }
 
 // ShutdownNow refuses new tasks, and does not wait for those that have a worker.
 // [optContext] It cancels their contexts with the cause pools.ErrShutdown.
-// [optQueue] It returns the queued tasks in the order in which they would have run;
-// [optQueue] their futures get pools.ErrShutdown.
-// [!optQueue] It returns nil, since this pool queues nothing.
+// It returns the queued tasks in the order in which they would have run; their
+// futures get pools.ErrShutdown.
+//
+//poolgen:if optQueue
 func (p *XPool) ShutdownNow() (tasks []xPoolTask) {
 	defer p.release()
 	p.mu.Lock()
@@ -36,11 +64,15 @@ func (p *XPool) ShutdownNow() (tasks []xPoolTask) {
 	if optKeyed {
 		p.queue.flatten()
 	}
-	if optQueue {
-		for job := (xPoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
-			if tasks = append(tasks, job.task); job.future != nil {
-				defer job.future.core.Fail(pools.ErrShutdown) // once the lock is free
+	if optScheduled {
+		p.clock.RunOut()
+	}
+	for job := (xPoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
+		if tasks = append(tasks, job.task); job.future != nil {
+			if optScheduled {
+				job.future.endSeriesLocked()
 			}
+			defer job.future.core.Fail(pools.ErrShutdown) // once the lock is free
 		}
 	}
 	p.unlock()
@@ -76,12 +108,13 @@ func (p *XPool) release() {
 	p.unlock()
 }
 
+// tidy runs the terminated hook, and then terminates the pool.
 func (p *XPool) tidy() {
 	p.report.Label()
 	defer func() {
 		if optCrash {
 			if value := recover(); value != nil {
-				panic(value)
+				panic(value) // before a waiter can end the process cleanly
 			}
 		}
 		p.mu.Lock()

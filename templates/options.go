@@ -11,12 +11,19 @@ var (
 	optTimeout  bool
 	optCrash    bool // panic: crash
 
-	optEager      bool // grow: eager
-	optLockThread bool
-	optStart      bool
-	optStartFails bool // workers.start returns an error
-	optStop       bool
-	optStopFails  bool
+	optScheduled      bool
+	optCatchUp        bool // missed: catch-up
+	optStopOnFailure  bool
+	optDelayedDrains  bool // delayed_after_shutdown: run
+	optPeriodicDrains bool
+
+	optCoreTimeout bool
+	optEager       bool // grow: eager
+	optLockThread  bool
+	optStart       bool
+	optStartFails  bool // workers.start returns an error
+	optStop        bool
+	optStopFails   bool
 
 	optQueue bool // there is one: it is not synchronous
 	optFifo  bool // it is an array or linked

@@ -82,7 +82,7 @@ func (q *xPoolQueue) chosen() queue {
 		return &q.ring
 	case optKeyed:
 		return &q.lanes
-	case priority:
+	case priority || optScheduled:
 		return &q.heap
 	default:
 		return &q.chain
@@ -95,6 +95,7 @@ func (q *xPoolQueue) pop(job *xPoolJob) bool  { return q.chosen().pop(job) }
 func (q *xPoolQueue) sweep()                  { q.chosen().sweep() }
 func (q *xPoolQueue) add() *xPoolJob          { return q.chosen().(fifo).add() }
 func (q *xPoolQueue) plain() bool             { return q.chosen().(fifo).plain() }
+func (q *xPoolQueue) first() *xPoolJob        { return q.heap.first() }
 func (q *xPoolQueue) resize(n int)            { q.ring.resize(n) }
 func (q *xPoolQueue) claim(key xPoolKey) bool { return q.lanes.claim(key) }
 func (q *xPoolQueue) release(key xPoolKey)    { q.lanes.release(key) }

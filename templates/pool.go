@@ -3,6 +3,7 @@ package templates
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -23,13 +24,16 @@ type XPool struct {
 	active int // tasks that are running or ready; never more than the workers
 	// ready has the tasks that are promised a worker, for whichever comes first.
 	// [optQueue] They take up none of the queue's capacity.
-	ready   xPoolRing
-	queue   xPoolQueue
-	queued  int // tasks in queue, which also holds the remains of cancelled ones
-	blocked poolimpl.Blocked[xPoolJob]
-	idle    poolimpl.Idlers
-	stats   pools.Stats // the running totals; Stats fills in the rest
-	callers int         // submitters that are running a task themselves
+	ready  xPoolRing
+	queue  xPoolQueue
+	queued int // tasks in queue, which also holds the remains of cancelled ones
+	// repeating counts the periodic tasks that have a worker. Each keeps its slot.
+	repeating int
+	clock     poolimpl.Clock
+	blocked   poolimpl.Blocked[xPoolJob]
+	idle      poolimpl.Idlers
+	stats     pools.Stats // the running totals; Stats fills in the rest
+	callers   int         // submitters that are running a task themselves
 	// holds counts what termination waits for: each worker's goroutine.
 	// [optQueue || !optBlock && !optAbort] A caller that is disposing of a task counts too.
 	holds      int
@@ -57,7 +61,8 @@ type xPoolJob struct {
 	ctx    context.Context // the submitter's, if there is no future to hold it
 	future *XFuture        // nil if nobody waits for the outcome
 	key    xPoolKey
-	seq    uint64 // order of arrival
+	due    time.Duration // on the pool's clock; a delay until submit has the lock
+	seq    uint64        // order of arrival
 }
 
 // NewXPool returns a running pool. It starts no goroutine until there is work.
@@ -78,6 +83,9 @@ func NewXPool(receiver xPoolReceiver, handler xPoolHandler, opts ...pools.Option
 	}
 	p.mu.Init()
 	p.idle.Init(&xPoolSpec, limits, p.expire)
+	if optScheduled {
+		p.clock.Init(p.alarm)
+	}
 	if optArray {
 		p.queue.resize(limits.Capacity)
 	}

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// xPoolHeap yields the job with the lowest key, and equal ones in order of arrival.
+// [!optScheduled] xPoolHeap yields the job with the lowest key, and equal ones in order of arrival.
+// [optScheduled] xPoolHeap yields the job that is due first, and equal ones in order of arrival.
 // Each job has four children, which halves the cache misses of a binary heap.
 type xPoolHeap struct {
 	jobs     []xPoolJob
@@ -14,10 +15,24 @@ type xPoolHeap struct {
 }
 
 func (job *xPoolJob) precedes(other *xPoolJob) bool {
-	return cmp.Less(job.key, other.key) || !cmp.Less(other.key, job.key) && job.seq < other.seq
+	if optScheduled {
+		return job.due < other.due || job.due == other.due && job.seq < other.seq
+	} else {
+		return cmp.Less(job.key, other.key) || !cmp.Less(other.key, job.key) && job.seq < other.seq
+	}
 }
 
 func (q *xPoolHeap) len() int { return len(q.jobs) }
+
+// first returns the job that pop would, or nil.
+//
+//poolgen:if optScheduled
+func (q *xPoolHeap) first() *xPoolJob {
+	if len(q.jobs) == 0 {
+		return nil
+	}
+	return &q.jobs[0]
+}
 
 func (q *xPoolHeap) push(job *xPoolJob) {
 	q.arrivals++

@@ -53,7 +53,8 @@ func (q *xPoolLanes) push(job *xPoolJob) {
 	}
 }
 
-// stepAside puts job in its key's lane if the key is taken, and reports whether.
+// stepAside puts job in its key's lane if the key is taken, and reports whether
+// it did.
 func (q *xPoolLanes) stepAside(job *xPoolJob) bool {
 	lane, taken := q.lanes[job.key]
 	if !taken {

@@ -15,11 +15,13 @@ func (p *XPool) run(w *xPoolWorker) {
 		defer p.runAfter(w)
 	}
 	if optContext {
-		if f := w.future; f != nil {
+		if f := w.future; f == nil {
+			w.ctx = p.root.Bind(w.ctx)
+		} else if optScheduled && f.series != nil {
+			w.ctx = &f.series.Context
+		} else {
 			w.ctx = &f.ctx
 			defer f.ctx.End()
-		} else {
-			w.ctx = p.root.Bind(w.ctx)
 		}
 	}
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
@@ -83,7 +85,7 @@ func (p *XPool) run(w *xPoolWorker) {
 func (p *XPool) runAfter(w *xPoolWorker) {
 	if value := recover(); value != nil {
 		if optCrash {
-			panic(value)
+			panic(value) // before the hook can take it for Goexit
 		} else {
 			w.err, w.panicked = poolimpl.Panicked(value), true
 		}
@@ -96,11 +98,12 @@ func (p *XPool) runAfter(w *xPoolWorker) {
 // conclude gives the outcome of w's job to its future, and reports a failure that
 // nobody else will see.
 // [!optCrash] A panic is reported even if somebody will.
+// [optScheduled] Nobody need be watching the future of a scheduled task.
 func (p *XPool) conclude(w *xPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
 			if optCrash {
-				panic(value)
+				panic(value) // before it can pass for Goexit
 			} else {
 				w.err, w.panicked = poolimpl.Panicked(value), true
 			}
@@ -110,14 +113,14 @@ func (p *XPool) conclude(w *xPoolWorker) {
 			w.err, w.earlier = errors.Join(w.earlier, w.err), nil
 		}
 	}
-	if f := w.future; f != nil {
+	if f := w.future; f != nil && (!optScheduled || f.series == nil) {
 		if optResult {
 			f.core.Result = w.result
 		}
 		f.core.Finish(w.err)
 	}
 	// [optCallerRuns] A caller that runtime.Goexit ends never gets its future.
-	if w.err != nil && (w.future == nil || !optCrash && w.panicked || optCallerRuns && !w.busy && errors.Is(w.err, pools.ErrGoexit)) {
+	if w.err != nil && (w.future == nil || optScheduled && w.future.core.Scheduled || !optCrash && w.panicked || optCallerRuns && !w.busy && errors.Is(w.err, pools.ErrGoexit)) {
 		if !optCrash {
 			w.panicked = false
 		}

@@ -21,6 +21,7 @@ func chooseVariant(random *rand.Rand) {
 	for _, option := range []*bool{
 		&optResult, &optReceiver, &optPassed, &optTimeout, &optEager, &optStart, &optStartFails, &optStop, &optStopFails,
 		&optBefore, &optAfter, &optErrorHook, &optDrop, &optTerminated,
+		&optCoreTimeout, &optCatchUp, &optStopOnFailure, &optDelayedDrains, &optPeriodicDrains,
 	} {
 		*option = random.IntN(2) == 0
 	}
@@ -28,9 +29,10 @@ func chooseVariant(random *rand.Rand) {
 	optContext = optTimeout || random.IntN(2) == 0
 	optRoot = optContext
 
-	kind := random.IntN(5)
+	kind := random.IntN(6)
+	optScheduled = kind == 5
 	optQueue, optArray, optKeyed, priority = kind != 0, kind == 1, kind == 2, kind == 3
-	optFifo = optQueue && !optKeyed && !priority
+	optFifo = optQueue && !optKeyed && !priority && !optScheduled
 
 	policies := []*bool{&optBlock, &optAbort, &optDiscard, &optCustom}
 	optCallerRuns, optDiscardOldest = false, false
@@ -40,17 +42,20 @@ func chooseVariant(random *rand.Rand) {
 	if optFifo {
 		policies = append(policies, &optDiscardOldest)
 	}
+	if optScheduled {
+		policies, optDiscard, optCustom = policies[:2], false, false
+	}
 	chosen := random.IntN(len(policies))
 	for i, policy := range policies {
 		*policy = i == chosen
 	}
 	xPoolPolicy = poolimpl.Policy(min(chosen, int(poolimpl.Divert)))
 
-	xPoolSpec = poolimpl.Spec{Name: "X", Core: 2, Max: 2, KeepAlive: time.Second, Array: optArray, OneSize: optKeyed}
+	xPoolSpec = poolimpl.Spec{Name: "X", Core: 2, Max: 2, KeepAlive: time.Second, Array: optArray, OneSize: optKeyed, CoreTimeout: optCoreTimeout}
 	if optQueue {
 		xPoolSpec.Capacity = 3
 	}
-	if !optKeyed {
+	if !optKeyed && !optScheduled {
 		xPoolSpec.Core = random.IntN(3)
 	}
 }

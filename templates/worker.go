@@ -61,15 +61,24 @@ func (p *XPool) work(w *xPoolWorker) {
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
+		} else if optDrop && optCrash {
+			p.onDrop(w.task, w.future.core.Err())
 		} else if optDrop {
-			p.dropped(w.task, w.future.core.Err())
+			p.skip(w)
 		}
 	}
 	w.dismissed = true
 }
 
+// skip gives the drop hook a job whose context had ended before its turn.
+func (p *XPool) skip(w *xPoolWorker) {
+	defer p.report.Recover("hooks.drop")
+	p.onDrop(w.task, w.future.core.Err())
+}
+
 // exit ends a worker's goroutine. Unless the worker was dismissed, the cause is
 // runtime.Goexit, and a new goroutine takes over where this one stopped.
+// [optStart] It runs workers.start afresh, since the old goroutine's state or thread is gone.
 func (p *XPool) exit(w *xPoolWorker) {
 	if optCrash {
 		// Left alone, a panic would pass for Goexit and settle its future.
@@ -97,7 +106,12 @@ func (p *XPool) next(w *xPoolWorker) bool {
 		} else if p.stats.Completed++; w.err != nil {
 			p.stats.Failed++
 		}
-		if w.future != nil {
+		if optScheduled {
+			p.clock.Tick()
+		}
+		if optScheduled && w.future != nil && w.future.series != nil {
+			p.rearmLocked(w)
+		} else if w.future != nil {
 			w.future.core.Settle()
 		}
 		if optResult {
@@ -115,7 +129,7 @@ func (p *XPool) next(w *xPoolWorker) bool {
 				p.ready.push(&w.xPoolJob)
 				p.ready.pop(&w.xPoolJob)
 			}
-			if optKeyed || p.blocked.Len() > 0 {
+			if optKeyed || optScheduled || p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
 			p.unlock()

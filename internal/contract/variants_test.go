@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/poolgen/poolgen/internal/contract/suite"
@@ -35,26 +36,32 @@ func variants() []suite.Variant {
 	return append(all,
 		suite.Variant{Queue: suite.Array, Policy: suite.Block, Eager: true, NoContext: true},
 		suite.Variant{Queue: suite.Array, Policy: suite.Block, Crash: true},
-		suite.Variant{Queue: suite.Array, Policy: suite.CallerRuns, Hooks: suite.AllHooks, Crash: true})
+		suite.Variant{Queue: suite.Array, Policy: suite.CallerRuns, Hooks: suite.AllHooks, Crash: true},
+
+		suite.Variant{Queue: suite.Scheduled, Policy: suite.Block},
+		suite.Variant{Queue: suite.Scheduled, Policy: suite.Block, Crash: true},
+		suite.Variant{Queue: suite.Scheduled, Policy: suite.Block, NoContext: true, PeriodicDrains: true},
+		suite.Variant{Queue: suite.Scheduled, Policy: suite.Block, Hooks: suite.AllHooks, DelayedDrains: true, StopOnFailure: true},
+		suite.Variant{Queue: suite.Scheduled, Policy: suite.Abort, Hooks: suite.OuterHooks, CoreTimeout: true},
+		suite.Variant{Queue: suite.Scheduled, Policy: suite.Block, Hooks: suite.OuterHooks, CatchUp: true, DelayedDrains: true, PeriodicDrains: true})
 }
 
 // poolSpec returns the keys of a variant's pool.
 func poolSpec(v suite.Variant) []string {
-	keys := []string{"task: Task", "result: int", "policy: " + string(v.Policy), "handler: Task.Run"}
-	if v.NoContext {
-		keys[3] = "handler: Task.RunAlone"
-	}
+	keys := []string{"task: Task", "result: int", "policy: " + string(v.Policy), "handler: " + choose(v.NoContext, "Task.RunAlone", "Task.Run")}
 
-	workers := []string{"core: 1", "max: 1", "grow: when-full"}
-	if v.Eager {
-		workers[2] = "grow: eager"
-	}
+	workers := []string{"core: 1", "max: 1", "grow: " + choose(v.Eager, "eager", "when-full")}
 	if v.CoreTimeout {
 		workers = append(workers, "core_timeout: true")
 	}
 	switch v.Queue {
 	case suite.Priority, suite.Keyed:
 		keys = append(keys, fmt.Sprintf("queue: {kind: %s, by: Task.By}", v.Queue))
+	case suite.Scheduled:
+		workers = slices.Delete(workers, 2, 3)
+		keys = append(keys, "kind: scheduled", fmt.Sprintf("schedule: {missed: %s, on_failure: %s, delayed_after_shutdown: %s, periodic_after_shutdown: %s}",
+			choose(v.CatchUp, "catch-up", "skip"), choose(v.StopOnFailure, "stop", "continue"),
+			choose(v.DelayedDrains, "run", "cancel"), choose(v.PeriodicDrains, "run", "cancel")))
 	default:
 		keys = append(keys, "queue: "+string(v.Queue))
 	}
@@ -79,6 +86,13 @@ func poolSpec(v suite.Variant) []string {
 		keys = append(keys, "panic: crash")
 	}
 	return append(keys, "workers: {"+strings.Join(workers, ", ")+"}")
+}
+
+func choose(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
 }
 
 // sources returns the spec of all variants, and the Go file that registers their pools.

@@ -148,6 +148,9 @@ func (c *Context) Detach(ctx context.Context, root *Root) {
 
 // End cancels c, unless it has ended for another reason.
 func (c *Context) End() {
+	if c.detached.root == nil {
+		return // no task has it
+	}
 	if c.Err() == nil && c.trigger.CompareAndSwap(nil, unheard) {
 		return
 	}

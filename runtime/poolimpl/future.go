@@ -31,7 +31,9 @@ type promise struct {
 	err    error
 	signal atomic.Pointer[signal] // nil until someone waits, and settled in the end
 	Phase  Phase
-	cutOff bool // see batch.finished
+	// Scheduled marks the task of a Schedule call, whose failures are always reported.
+	Scheduled bool
+	cutOff    bool // see batch.finished
 }
 
 type signal struct{ done chan struct{} }

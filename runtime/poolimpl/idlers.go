@@ -17,6 +17,7 @@ type Idlers struct {
 	largest     int
 	keep        int  // workers that never expire
 	elastic     bool // there can be more than keep, so parking must note the time
+	needed      bool // see KeepOne
 	coreTimeout bool
 	keepAlive   time.Duration
 	epoch       time.Time
@@ -54,6 +55,13 @@ func (s *Idlers) Configure(limits Limits) {
 	}
 	s.disarm()
 	s.arm()
+}
+
+// KeepOne says whether the last worker has to stay, however long it idles.
+func (s *Idlers) KeepOne(needed bool) {
+	if s.needed = needed; !needed {
+		s.arm()
+	}
 }
 
 // Hire notes that the pool has one more worker, and returns the most it has had.
@@ -139,7 +147,9 @@ func (s *Idlers) Expire(active int) (dismissed int) {
 
 func (s *Idlers) overdue() bool { return s.expiring() && s.timeLeft() <= 0 }
 
-func (s *Idlers) expiring() bool { return s.elastic && s.workers > s.keep && s.parked.first != nil }
+func (s *Idlers) expiring() bool {
+	return s.elastic && s.workers > s.keep && (s.workers > 1 || !s.needed) && s.parked.first != nil
+}
 
 func (s *Idlers) timeLeft() time.Duration {
 	return s.keepAlive - (time.Since(s.epoch) - s.parked.first.value.since)

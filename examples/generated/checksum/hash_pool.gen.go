@@ -569,11 +569,11 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 // or runtime.Goexit too.
 func (p *hashPool) run(w *hashPoolWorker) {
 	defer p.conclude(w)
-	if f := w.future; f != nil {
+	if f := w.future; f == nil {
+		w.ctx = p.root.Bind(w.ctx)
+	} else {
 		w.ctx = &f.ctx
 		defer f.ctx.End()
-	} else {
-		w.ctx = p.root.Bind(w.ctx)
 	}
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	p.handle(w)

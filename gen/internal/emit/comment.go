@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/poolgen/poolgen/gen/internal/resolve"
@@ -74,7 +75,7 @@ func facts(s *spec.Pool) []string {
 		facts = append(facts, "When it is full, "+whenFull[s.Policy])
 	}
 	if s.Timeout.Value > 0 {
-		facts = append(facts, fmt.Sprintf("The handler's context ends after %v", s.Timeout.Value))
+		facts = append(facts, fmt.Sprintf("The handler's context ends after %s", span(s.Timeout.Value)))
 	}
 	if s.Crash {
 		facts = append(facts, "A panic in a task ends the process")
@@ -89,6 +90,14 @@ var whenFull = map[spec.Policy]string{
 	spec.Discard:       "the new task is discarded",
 	spec.DiscardOldest: "the oldest queued task is discarded",
 	spec.Custom:        "the new task goes to the reject hook",
+}
+
+// shutdownFacts goes by whether delayed and periodic tasks run after a shutdown.
+var shutdownFacts = map[[2]bool]string{
+	{false, false}: "Shutdown ends periodic tasks and drops those not yet due",
+	{true, false}:  "Shutdown ends periodic tasks and waits for the delayed ones",
+	{false, true}:  "Shutdown drops tasks not yet due, but periodic ones go on until cancelled",
+	{true, true}:   "Shutdown waits for delayed tasks, and periodic ones go on until cancelled",
 }
 
 func workerFacts(s *spec.Pool) []string {
@@ -110,9 +119,9 @@ func workerFacts(s *spec.Pool) []string {
 		}
 	}
 	if w.CoreTimeout {
-		facts = append(facts, fmt.Sprintf("Any worker leaves after idling for %v", w.KeepAlive))
+		facts = append(facts, fmt.Sprintf("Any worker leaves after idling for %s", span(w.KeepAlive)))
 	} else if w.Core != w.Max {
-		facts = append(facts, fmt.Sprintf("A worker beyond core leaves after idling for %v", w.KeepAlive))
+		facts = append(facts, fmt.Sprintf("A worker beyond core leaves after idling for %s", span(w.KeepAlive)))
 	}
 	if w.LockOSThread {
 		facts = append(facts, "Each worker is locked to a thread")
@@ -125,16 +134,24 @@ func queueFacts(s *spec.Pool) []string {
 	if s.Queue.Capacity == spec.Unbounded {
 		room = "It queues any number of tasks"
 	}
+	if s.Kind == spec.Scheduled {
+		return []string{room + ", in order of due time and then of arrival", shutdownFacts[[2]bool{s.Schedule.DelayedAfterShutdown, s.Schedule.PeriodicAfterShutdown}]}
+	}
 	switch s.Queue.Kind {
 	case spec.Synchronous:
 		return []string{"It queues nothing, and admits a task only to a worker"}
 	case spec.Priority:
-		return []string{room, "The lowest " + oneLine(s.Queue.By) + " goes first, and equal ones in order of arrival"}
+		return []string{room, "The lowest priority (" + oneLine(s.Queue.By) + ") goes first, and equal ones in order of arrival"}
 	case spec.Keyed:
-		return []string{room, "Tasks with equal " + oneLine(s.Queue.By) + " run one at a time, in order of arrival"}
+		return []string{room, "Tasks with the same key (" + oneLine(s.Queue.By) + ") run one at a time, in order of arrival"}
 	default:
 		return []string{room + ", in order of arrival"}
 	}
+}
+
+// span spells a duration without the units that are zero: 1m rather than 1m0s.
+func span(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 
 func count(size spec.Size, noun string) string {

@@ -31,12 +31,19 @@ func variant(pool *resolve.Pool, keep []string) specialise.Variant {
 		"optTimeout":  s.Timeout.Value > 0,
 		"optCrash":    s.Crash,
 
-		"optEager":      s.Workers.Eager,
-		"optLockThread": s.Workers.LockOSThread,
-		"optStart":      pool.Start != nil,
-		"optStartFails": pool.Start != nil && pool.Start.ReturnsError,
-		"optStop":       pool.Stop != nil,
-		"optStopFails":  pool.Stop != nil && pool.Stop.ReturnsError,
+		"optScheduled":      s.Kind == spec.Scheduled,
+		"optCatchUp":        s.Schedule.CatchUp,
+		"optStopOnFailure":  s.Schedule.StopOnFailure,
+		"optDelayedDrains":  s.Schedule.DelayedAfterShutdown,
+		"optPeriodicDrains": s.Schedule.PeriodicAfterShutdown,
+
+		"optCoreTimeout": s.Workers.CoreTimeout,
+		"optEager":       s.Workers.Eager,
+		"optLockThread":  s.Workers.LockOSThread,
+		"optStart":       pool.Start != nil,
+		"optStartFails":  pool.Start != nil && pool.Start.ReturnsError,
+		"optStop":        pool.Stop != nil,
+		"optStopFails":   pool.Stop != nil && pool.Stop.ReturnsError,
 
 		"optQueue": s.Queue.Kind != spec.Synchronous,
 		"optFifo":  s.Queue.Kind == spec.Array || s.Queue.Kind == spec.Linked,
@@ -56,6 +63,9 @@ func variant(pool *resolve.Pool, keep []string) specialise.Variant {
 		"optDrop":       pool.Drop != nil,
 		"optTerminated": pool.Terminated != nil,
 	}}
+	if s.Kind == spec.Scheduled {
+		v.Queue = queueTypes[spec.Priority]
+	}
 	if !v.Options["optReceiver"] {
 		v.Absent = append(v.Absent, "xPoolReceiver")
 	}

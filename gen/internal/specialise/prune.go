@@ -17,7 +17,7 @@ func (v Variant) prune(s *source) {
 		if receiver == "" {
 			return ast.IsExported(name) || named[name]
 		}
-		return named[receiver] && (ast.IsExported(name) || selected[name])
+		return named[receiver] && (ast.IsExported(name) || selected[name] || selected[variantName.ReplaceAllString(name, "$1")])
 	}
 	live := map[ast.Decl]bool{}
 	for before := -1; before < len(live); {

@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	"iter"
+	"time"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -40,8 +41,11 @@ type Future interface {
 	Cancel() bool
 }
 
-// Pool is any generated pool.
-type Pool = Generated[Future]
+// Pool is any generated pool. One that is not scheduled panics if it is asked to schedule.
+type Pool interface {
+	Generated[Future]
+	scheduling[Future]
+}
 
 type adapter[F Future] struct{ Generated[F] }
 
@@ -50,6 +54,32 @@ func Adapt[F Future](pool Generated[F], err error) (Pool, error) { return adapte
 
 func (a adapter[F]) Submit(ctx context.Context, task Task) (Future, error) {
 	return widen(a.Generated.Submit(ctx, task))
+}
+
+// scheduling is what a scheduled pool adds.
+type scheduling[F Future] interface {
+	Schedule(context.Context, Task, time.Duration) (F, error)
+	ScheduleAt(context.Context, Task, time.Time) (F, error)
+	ScheduleAtFixedRate(ctx context.Context, task Task, initial, period time.Duration) (F, error)
+	ScheduleWithFixedDelay(ctx context.Context, task Task, initial, delay time.Duration) (F, error)
+}
+
+func (a adapter[F]) scheduler() scheduling[F] { return a.Generated.(scheduling[F]) }
+
+func (a adapter[F]) Schedule(ctx context.Context, task Task, delay time.Duration) (Future, error) {
+	return widen(a.scheduler().Schedule(ctx, task, delay))
+}
+
+func (a adapter[F]) ScheduleAt(ctx context.Context, task Task, at time.Time) (Future, error) {
+	return widen(a.scheduler().ScheduleAt(ctx, task, at))
+}
+
+func (a adapter[F]) ScheduleAtFixedRate(ctx context.Context, task Task, initial, period time.Duration) (Future, error) {
+	return widen(a.scheduler().ScheduleAtFixedRate(ctx, task, initial, period))
+}
+
+func (a adapter[F]) ScheduleWithFixedDelay(ctx context.Context, task Task, initial, delay time.Duration) (Future, error) {
+	return widen(a.scheduler().ScheduleWithFixedDelay(ctx, task, initial, delay))
 }
 
 func widen[F Future](future F, err error) (Future, error) {

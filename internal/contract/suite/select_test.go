@@ -13,7 +13,7 @@ type filter func(Variant) bool
 
 func all(Variant) bool          { return true }
 func queues(v Variant) bool     { return v.Queue != Synchronous }
-func elastic(v Variant) bool    { return v.Queue != Keyed }
+func elastic(v Variant) bool    { return v.Queue != Keyed && v.Queue != Scheduled }
 func resizable(Variant) bool    { return true }
 func eager(v Variant) bool      { return v.Eager }
 func outerHooks(v Variant) bool { return v.Hooks >= OuterHooks }

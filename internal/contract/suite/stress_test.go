@@ -160,7 +160,7 @@ func (s *storm) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 	if random.IntN(4) == 0 {
 		ctx, cancel = context.WithTimeout(bg, ticks(random))
 	}
-	way, cancelAfter := random.IntN(8), ticks(random)
+	way, delay, cancelAfter := random.IntN(8), ticks(random), ticks(random)
 	offer := func() {
 		var err error
 		var f Future
@@ -170,7 +170,11 @@ func (s *storm) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 		case 1:
 			_, err = s.ExecuteBatch(ctx, []Task{task})
 		case 2, 3, 4:
-			f, err = s.Submit(ctx, task)
+			if s.Queue == Scheduled && id%2 == 0 {
+				f, err = s.Schedule(ctx, task, delay)
+			} else {
+				f, err = s.Submit(ctx, task)
+			}
 		default:
 			err = s.Execute(ctx, task)
 		}

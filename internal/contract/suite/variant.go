@@ -16,9 +16,12 @@ type Variant struct {
 
 	Eager, CoreTimeout, Crash bool
 	NoContext                 bool // the handler takes none
+
+	// The keys under schedule, set where they differ from the default.
+	CatchUp, StopOnFailure, DelayedDrains, PeriodicDrains bool
 }
 
-// Queue is a kind of queue.
+// Queue is a kind of queue, or a kind of pool that has a queue of its own.
 type Queue string
 
 // The queues.
@@ -28,6 +31,7 @@ const (
 	Synchronous Queue = "synchronous"
 	Priority    Queue = "priority"
 	Keyed       Queue = "keyed"
+	Scheduled   Queue = "scheduled"
 )
 
 // Policy is what a full pool does.
@@ -63,7 +67,10 @@ func (v Variant) String() string {
 	for _, option := range []struct {
 		name string
 		set  bool
-	}{{"eager", v.Eager}, {"core_timeout", v.CoreTimeout}, {"crash", v.Crash}, {"no_ctx", v.NoContext}} {
+	}{
+		{"eager", v.Eager}, {"core_timeout", v.CoreTimeout}, {"crash", v.Crash}, {"no_ctx", v.NoContext},
+		{"catch_up", v.CatchUp}, {"stop", v.StopOnFailure}, {"delayed", v.DelayedDrains}, {"periodic", v.PeriodicDrains},
+	} {
 		if option.set {
 			name += "," + option.name
 		}

@@ -1,0 +1,7 @@
+version: 1
+pools:
+  probe:
+    kind: scheduled
+    task: "*target"
+    handler: (*monitor).check
+    workers: 8

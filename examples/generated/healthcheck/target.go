@@ -1,0 +1,50 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const defaultInterval = 10 * time.Second
+
+// target is a URL to poll.
+type target struct {
+	url      *url.URL
+	interval time.Duration
+	// state is "up", "down" or, at first, empty. It needs no lock, since the runs of a
+	// periodic task never overlap.
+	state string
+}
+
+func parseTargets(args []string) ([]*target, error) {
+	if len(args) == 0 {
+		return nil, errors.New("give at least one URL, such as 5s=http://localhost:8080/")
+	}
+	var targets []*target
+	for _, arg := range args {
+		t, err := parseTarget(arg)
+		if err != nil {
+			return nil, fmt.Errorf("%q: %w", arg, err)
+		}
+		targets = append(targets, t)
+	}
+	return targets, nil
+}
+
+func parseTarget(arg string) (t *target, err error) {
+	t = &target{interval: defaultInterval}
+	// An equals sign after the scheme belongs to the URL.
+	if interval, rest, found := strings.Cut(arg, "="); found && !strings.Contains(interval, ":") {
+		if t.interval, err = time.ParseDuration(interval); err != nil || t.interval <= 0 {
+			return nil, errors.New("the interval must be a positive duration, such as 5s")
+		}
+		arg = rest
+	}
+	if t.url, err = url.Parse(arg); err != nil || t.url.Host == "" || t.url.Scheme != "http" && t.url.Scheme != "https" {
+		return nil, errors.New("the URL must begin with http:// or https:// and a host")
+	}
+	return t, nil
+}

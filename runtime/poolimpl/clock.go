@@ -1,0 +1,67 @@
+package poolimpl
+
+import (
+	"math"
+	"time"
+)
+
+// never is the time of whatever is due later than a Duration can say.
+const never = time.Duration(math.MaxInt64)
+
+// Clock is a scheduled pool's time and its one timer. Times are durations since the
+// pool was made, on the monotonic clock. The pool's lock guards it.
+type Clock struct {
+	epoch time.Time
+	now   time.Duration // as last read
+
+	ring  func()
+	timer *time.Timer
+	armed bool
+	alarm time.Duration // if armed
+}
+
+// Init starts the clock. When a time that Reached was asked about may have come, ring
+// is called on a goroutine of its own; it must call Silence and Tick under the lock.
+func (c *Clock) Init(ring func()) { c.epoch, c.ring = time.Now(), ring }
+
+// Tick reads the time, and lets Reached know it.
+func (c *Clock) Tick() time.Duration {
+	c.now = max(c.now, time.Since(c.epoch))
+	return c.now
+}
+
+// After returns the time that is delay from now. A negative delay counts as zero.
+func (c *Clock) After(delay time.Duration) time.Duration { return later(c.Tick(), max(delay, 0)) }
+
+func later(from, by time.Duration) time.Duration { return from + min(by, never-from) }
+
+// Reached reports whether due has come. If it does not say so, the alarm rings at due
+// or before.
+func (c *Clock) Reached(due time.Duration) bool {
+	switch {
+	case due <= c.now:
+		return true
+	case c.armed && c.alarm <= due, due == never:
+		return false
+	case due <= c.Tick():
+		return true
+	}
+	c.armed, c.alarm = true, due
+	if c.timer == nil {
+		c.timer = time.AfterFunc(due-c.now, c.ring)
+	} else {
+		c.timer.Reset(due - c.now)
+	}
+	return false
+}
+
+// Silence stops the alarm.
+func (c *Clock) Silence() {
+	if c.armed {
+		c.armed = false
+		c.timer.Stop()
+	}
+}
+
+// RunOut makes everything due, for good.
+func (c *Clock) RunOut() { c.now = never }

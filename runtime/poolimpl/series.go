@@ -1,0 +1,47 @@
+package poolimpl
+
+import (
+	"fmt"
+	"time"
+)
+
+// Series is what the runs of a periodic task share.
+type Series struct {
+	Context   Context
+	Cancelled bool // during a run; the pool's lock guards it
+
+	period time.Duration
+	pace   Pace
+}
+
+// Pace says when the next run of a series is due.
+type Pace uint8
+
+const (
+	// FixedDelay counts from the end of a run.
+	FixedDelay Pace = iota
+	// FixedRate keeps to slots a period apart, and skips those that a run has overrun.
+	FixedRate
+	// CatchUp is FixedRate, and skips nothing.
+	CatchUp
+)
+
+// NewSeries returns a series, or an error unless period is positive.
+func NewSeries(pace Pace, period time.Duration) (*Series, error) {
+	if period <= 0 {
+		return nil, fmt.Errorf("the time between runs must be positive, and is %v", period)
+	}
+	return &Series{period: period, pace: pace}, nil
+}
+
+// Next returns when the next run is due, given when the last was due and when it ended.
+func (s *Series) Next(due, ended time.Duration) time.Duration {
+	if s.pace == FixedDelay {
+		return later(ended, s.period)
+	}
+	next := later(due, s.period)
+	if s.pace == CatchUp || next >= ended {
+		return next
+	}
+	return later(ended, (s.period-(ended-due)%s.period)%s.period)
+}

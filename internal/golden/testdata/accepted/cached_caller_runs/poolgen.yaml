@@ -1,0 +1,7 @@
+pools:
+  Work:
+    preset: cached
+    task: func(context.Context) (string, error)
+    result: string
+    workers: {max: 2}
+    policy: caller-runs

@@ -34,7 +34,7 @@ const deliveryPoolTimeout = 30 * time.Second
 //
 //   - It has 8 workers, started on demand.
 //   - It queues up to 256 tasks.
-//   - Tasks with equal event.Account run one at a time, in order of arrival.
+//   - Tasks with the same key (event.Account) run one at a time, in order of arrival.
 //   - When it is full, a submitter gets pools.ErrRejected.
 //   - The handler's context ends after 30s.
 //
@@ -574,11 +574,11 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 // or runtime.Goexit too.
 func (p *deliveryPool) run(w *deliveryPoolWorker) {
 	defer p.conclude(w)
-	if f := w.future; f != nil {
+	if f := w.future; f == nil {
+		w.ctx = p.root.Bind(w.ctx)
+	} else {
 		w.ctx = &f.ctx
 		defer f.ctx.End()
-	} else {
-		w.ctx = p.root.Bind(w.ctx)
 	}
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	ctx, cancel := poolimpl.WithTimeout(w.ctx, deliveryPoolTimeout)
@@ -781,7 +781,8 @@ func (q *deliveryPoolLanes) push(job *deliveryPoolJob) {
 	}
 }
 
-// stepAside puts job in its key's lane if the key is taken, and reports whether.
+// stepAside puts job in its key's lane if the key is taken, and reports whether
+// it did.
 func (q *deliveryPoolLanes) stepAside(job *deliveryPoolJob) bool {
 	lane, taken := q.lanes[job.key]
 	if !taken {

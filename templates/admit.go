@@ -15,9 +15,6 @@ func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Polic
 	if !p.mu.TryLock() { // inlined, unlike Lock
 		p.mu.Lock()
 	}
-	if optScheduled {
-		job.due = p.clock.After(job.due)
-	}
 	switch {
 	case err != nil:
 	case p.ctl.runState() != pools.Running:
@@ -85,8 +82,11 @@ func (p *XPool) saturatedLocked() bool {
 // [optQueue] placeLocked gives job a worker or a slot in the queue, and reports whether there was one.
 // [!optQueue] placeLocked gives job a worker, and reports whether there was one.
 //
-//poolgen:if !optScheduled
+//poolgen:if !optScheduled && !optForkJoin
 func (p *XPool) placeLocked(job *xPoolJob) bool {
+	if optForkJoin {
+		return p.placeLocked_forkjoin(job)
+	}
 	if optScheduled {
 		return p.placeLocked_scheduled(job)
 	}
@@ -151,8 +151,17 @@ func (p *XPool) dequeueLocked(job *xPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *XPool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
-	if optScheduled {
+	if optForkJoin {
+		p.dismissLocked(p.size + p.stalled)
+	} else {
+		p.dismissLocked(p.limits.Max)
+	}
+	if optForkJoin {
+		for job := (xPoolJob{}); p.queued > 0 && p.recruitLocked(); p.active++ {
+			p.dequeueLocked(&job)
+			p.ready.push(&job)
+		}
+	} else if optScheduled {
 		p.dispatchLocked()
 	} else if optQueue {
 		var job xPoolJob
@@ -172,7 +181,7 @@ func (p *XPool) balanceLocked() {
 	if p.active == 0 && (!optCallerRuns || p.callers == 0) {
 		p.quiet.Fire()
 	}
-	if p.ctl.runState() != pools.Running && (!optQueue || p.queued == 0) {
+	if p.ctl.runState() != pools.Running && (!optQueue || p.queued == 0) && (!optForkJoin || p.active == 0) {
 		p.dismissLocked(0)
 		if !optTerminated && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
@@ -189,7 +198,7 @@ func (p *XPool) balanceLocked() {
 // unlock releases the lock, and sees to it that a worker is on its way for any task
 // that is ready.
 func (p *XPool) unlock() {
-	if p.ready.len() > 0 {
+	if !optForkJoin && p.ready.len() > 0 {
 		p.idle.Wake()
 	}
 	p.mu.Unlock()

@@ -23,13 +23,14 @@ import "embed"
 
 // Files holds the source of the engines.
 //
-//go:embed pool.go submit.go schedule.go bulk.go future.go lifecycle.go admit.go timetable.go worker.go run.go ring.go queue_*.go
+//go:embed pool.go submit.go schedule.go bulk.go future.go fork.go lifecycle.go
+//go:embed admit.go timetable.go worker.go run.go crew.go join.go deque.go ring.go queue_*.go
 var Files embed.FS
 
 // Order lists the Files as they appear in a generated pool: what users call, and
 // then how it works.
 var Order = []string{
-	"pool.go", "submit.go", "schedule.go", "bulk.go", "future.go", "lifecycle.go",
-	"admit.go", "timetable.go", "worker.go", "run.go",
+	"pool.go", "submit.go", "schedule.go", "bulk.go", "future.go", "fork.go", "lifecycle.go",
+	"admit.go", "timetable.go", "worker.go", "run.go", "crew.go", "join.go", "deque.go",
 	"ring.go", "queue_linked.go", "queue_heap.go", "queue_keyed.go",
 }

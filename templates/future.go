@@ -52,7 +52,7 @@ func (f *XFuture) Cancel_synchronous() bool {
 // A queued task gives up its slot and settles with context.Canceled.
 // [optContext] A task that has a worker has its context cancelled, and runs on.
 // [optScheduled] For a periodic task, Cancel reports whether it ended the task, and the
-// [optScheduled] future settles once any run in progress has returned.
+// [optScheduled] future settles once any run that has a worker has returned.
 //
 //poolgen:if optQueue
 func (f *XFuture) Cancel() bool {
@@ -60,12 +60,12 @@ func (f *XFuture) Cancel() bool {
 	p.mu.Lock()
 	if optScheduled && f.core.Phase == poolimpl.Active && f.series != nil {
 		defer p.mu.Unlock()
-		first := !f.series.Cancelled
-		f.series.Cancelled = true
+		ends := !f.series.Cancelled && p.repeats()
+		f.series.Cancelled = f.series.Cancelled || ends
 		if optContext {
 			f.series.Context.End()
 		}
-		return first
+		return ends
 	}
 	if phase := f.core.Phase; phase != poolimpl.Queued {
 		p.mu.Unlock()

@@ -23,14 +23,13 @@ func (p *XPool) WaitIdle(ctx context.Context) error {
 // [optScheduled && !optPeriodicDrains] Periodic tasks end with pools.ErrShutdown.
 // [optPeriodicDrains] Periodic tasks go on until they are cancelled.
 func (p *XPool) Shutdown(ctx context.Context) error {
-	if optScheduled && (!optDelayedDrains || !optPeriodicDrains) {
-		p.closeAndPurge()
-	} else {
-		p.mu.Lock()
-		p.closeLocked(pools.Shutdown)
-		p.balanceLocked()
-		p.unlock()
+	p.mu.Lock()
+	if optScheduled && (!optDelayedDrains || !optPeriodicDrains) && p.ctl.runState() == pools.Running {
+		p.purgeLocked()
 	}
+	p.closeLocked(pools.Shutdown)
+	p.balanceLocked()
+	p.unlock()
 	return p.AwaitTermination(ctx)
 }
 

@@ -17,6 +17,9 @@ var (
 	optDelayedDrains  bool // delayed_after_shutdown: run
 	optPeriodicDrains bool
 
+	optForkJoin bool
+	optFails    bool // the handler of a fork/join pool returns an error
+
 	optCoreTimeout bool
 	optEager       bool // grow: eager
 	optLockThread  bool

@@ -11,8 +11,9 @@ import (
 
 // xPoolTask cannot be compared, so neither can the engine try to.
 type xPoolTask struct {
-	key xPoolKey
-	run func(context.Context) (xPoolResult, error)
+	key    xPoolKey
+	forked bool
+	run    func(context.Context) (xPoolResult, error)
 }
 
 type (
@@ -23,6 +24,10 @@ type (
 	xPoolReceiver func(event string) // hears of each hook
 )
 
+// xPoolFailure is what the handler of a fork/join pool returns beside its result. If that
+// is nothing, it is struct{}, since carrying a nil error costs a tenth of a fork.
+type xPoolFailure = error
+
 const xPoolTimeout = time.Hour
 
 var (
@@ -32,7 +37,22 @@ var (
 
 func (p *XPool) keyOf(task xPoolTask) xPoolKey { return task.key }
 
-func (p *XPool) handle(w *xPoolWorker) { w.result, w.err = p.handler(w.ctx, w.state, w.task) }
+func (p *XPool) handle(w *xPoolWorker) {
+	if optForkJoin {
+		p.handle_forkjoin(w)
+	} else {
+		w.result, w.err = p.handler(w.ctx, w.state, w.task)
+	}
+}
+
+// compute is the handler of a fork/join pool. This one runs each task in a fork of its own.
+func (p *XPool) compute(s *XScope, task xPoolTask) (xPoolResult, error) {
+	if task.forked {
+		return p.handler(s.Context(), xPoolState{}, task)
+	}
+	task.forked = true
+	return s.Fork(task).Join()
+}
 
 func (p *XPool) start(w *xPoolWorker) error { p.start_void(w); return nil }
 func (p *XPool) start_void(w *xPoolWorker)  { p.receiver("start"); w.started = true }

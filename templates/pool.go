@@ -15,8 +15,13 @@ type XPool struct {
 	handler  xPoolHandler
 	report   *poolimpl.Reporter
 	root     poolimpl.Root
+	size     int // how many workers may be busy
+	//poolgen:if optForkJoin
+	crew   atomic.Pointer[[]*XScope] // only grows; a store publishes a scope before it is used
+	steals atomic.Uint64             // a count, which orders nothing
 
 	// mu guards the fields below; ctl may also be read without it.
+	// [optForkJoin] A fork may wake an idle worker without it too.
 	// No function of the user's runs under it.
 	mu     poolimpl.Mutex
 	ctl    xPoolCtl
@@ -32,8 +37,13 @@ type XPool struct {
 	clock     poolimpl.Clock
 	blocked   poolimpl.Blocked[xPoolJob]
 	idle      poolimpl.Idlers
-	stats     pools.Stats // the running totals; Stats fills in the rest
-	callers   int         // submitters that are running a task themselves
+	stalled   int // workers inside Block
+	// vacant has the scopes of workers that have left.
+	//
+	//poolgen:if optForkJoin
+	vacant  []*XScope
+	stats   pools.Stats // the running totals; Stats fills in the rest
+	callers int         // submitters that are running a task themselves
 	// holds counts what termination waits for: each worker's goroutine.
 	// [optQueue || !optBlock && !optAbort] A caller that is disposing of a task counts too.
 	holds      int
@@ -42,16 +52,24 @@ type XPool struct {
 }
 
 // xPoolCtl packs the run state above the number of workers.
-type xPoolCtl struct{ word atomic.Int64 }
+// [optForkJoin] A change that frees a worker precedes its look at the deques.
+type xPoolCtl struct{ word atomic.Uint64 }
 
-func (c *xPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 32) }
-func (c *xPoolCtl) workers() int          { return int(int32(c.word.Load())) }
-func (c *xPoolCtl) addWorkers(n int)      { c.word.Add(int64(n)) }
+func (c *xPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
+func (c *xPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
+
+func (c *xPoolCtl) workers() int {
+	if optForkJoin {
+		return int(c.word.Load() & xPoolMostWorkers)
+	} else {
+		return int(uint32(c.word.Load()))
+	}
+}
 
 // advance moves the state forward, never back.
 func (c *xPoolCtl) advance(to pools.State) {
 	if from := c.runState(); from < to {
-		c.word.Add(int64(to-from) << 32)
+		c.word.Add(uint64(to-from) << 61)
 	}
 }
 
@@ -61,7 +79,7 @@ type xPoolJob struct {
 	ctx    context.Context // the submitter's, if there is no future to hold it
 	future *XFuture        // nil if nobody waits for the outcome
 	key    xPoolKey
-	due    time.Duration // on the pool's clock; a delay until submit has the lock
+	due    time.Duration // on the pool's clock; 0 for as soon as it is admitted
 	seq    uint64        // order of arrival
 }
 
@@ -82,7 +100,14 @@ func NewXPool(receiver xPoolReceiver, handler xPoolHandler, opts ...pools.Option
 		p.root.Init()
 	}
 	p.mu.Init()
-	p.idle.Init(&xPoolSpec, limits, p.expire)
+	if optForkJoin {
+		if p.size = limits.Max; p.size > xPoolMostWorkers {
+			p.size = xPoolMostWorkers
+		}
+		p.crew.Store(&[]*XScope{})
+	} else {
+		p.idle.Init(&xPoolSpec, limits, p.expire)
+	}
 	if optScheduled {
 		p.clock.Init(p.alarm)
 	}
@@ -112,18 +137,24 @@ func (p *XPool) Stats() pools.Stats {
 	} else {
 		s.Accepted = uint64(s.Active) + s.Completed + s.Dropped
 	}
+	if optForkJoin {
+		s.Steals = p.steals.Load()
+	}
 	return s
 }
 
 // Configure changes the live pool: by all of opts or, if one is refused, by none.
 // It interrupts no task and drops none.
+// [optForkJoin] The number of workers cannot change.
 func (p *XPool) Configure(opts ...pools.Option) error {
 	p.mu.Lock()
 	defer p.unlock()
 	if err := xPoolSpec.Configure(&p.limits, p.Name(), opts); err != nil {
 		return err
 	}
-	p.idle.Configure(p.limits)
+	if !optForkJoin {
+		p.idle.Configure(p.limits)
+	}
 	if optArray {
 		p.queue.resize(p.limits.Capacity)
 	}
@@ -135,7 +166,7 @@ func (p *XPool) Configure(opts ...pools.Option) error {
 func (p *XPool) Prestart() (started int) {
 	p.mu.Lock()
 	defer p.unlock()
-	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
+	for ; p.ctl.runState() == pools.Running && (optForkJoin && p.ctl.workers() < p.size || !optForkJoin && p.ctl.workers() < p.limits.Core); started++ {
 		p.hireLocked()
 	}
 	return started

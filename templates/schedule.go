@@ -14,11 +14,7 @@ import (
 //
 //poolgen:if optScheduled
 func (p *XPool) Schedule(ctx context.Context, task xPoolTask, delay time.Duration) (*XFuture, error) {
-	f := &XFuture{pool: p}
-	if optContext {
-		f.ctx.Detach(ctx, &p.root)
-	}
-	return p.schedule(ctx, task, delay, f)
+	return p.schedule(ctx, task, p.clock.After(delay), nil)
 }
 
 // ScheduleAt is Schedule with the delay that is left until at. A later change of the
@@ -26,7 +22,7 @@ func (p *XPool) Schedule(ctx context.Context, task xPoolTask, delay time.Duratio
 //
 //poolgen:if optScheduled
 func (p *XPool) ScheduleAt(ctx context.Context, task xPoolTask, at time.Time) (*XFuture, error) {
-	return p.Schedule(ctx, task, time.Until(at))
+	return p.schedule(ctx, task, p.clock.At(at), nil)
 }
 
 // ScheduleAtFixedRate runs task after initial and then every period, without drift
@@ -58,15 +54,20 @@ func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time
 	if err != nil {
 		return nil, err
 	}
-	if optContext {
-		series.Context.Detach(ctx, &p.root)
-	}
-	return p.schedule(ctx, task, initial, &XFuture{pool: p, series: series})
+	return p.schedule(ctx, task, p.clock.After(initial), series)
 }
 
-func (p *XPool) schedule(ctx context.Context, task xPoolTask, delay time.Duration, f *XFuture) (*XFuture, error) {
+func (p *XPool) schedule(ctx context.Context, task xPoolTask, due time.Duration, series *poolimpl.Series) (*XFuture, error) {
+	f := &XFuture{pool: p, series: series}
 	f.core.Scheduled = true
-	if err := p.submit(ctx, &xPoolJob{task: task, future: f, due: delay}, xPoolPolicy); err != nil {
+	if optContext {
+		if series == nil {
+			f.ctx.Detach(ctx, &p.root)
+		} else {
+			series.Context.Detach(ctx, &p.root)
+		}
+	}
+	if err := p.submit(ctx, &xPoolJob{task: task, future: f, due: due}, xPoolPolicy); err != nil {
 		return nil, err
 	}
 	return f, nil

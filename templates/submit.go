@@ -37,7 +37,7 @@ func (p *XPool) ExecuteBatch(ctx context.Context, tasks []xPoolTask) (n int, err
 		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
 		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&xPoolJob{task: tasks[n], ctx: ctx, key: keys[n], due: p.clock.After(0)}) {
+			if !p.placeLocked(&xPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}) {
 				break
 			}
 		}

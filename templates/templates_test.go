@@ -29,10 +29,13 @@ func chooseVariant(random *rand.Rand) {
 	optContext = optTimeout || random.IntN(2) == 0
 	optRoot = optContext
 
-	kind := random.IntN(6)
-	optScheduled = kind == 5
+	kind := random.IntN(7)
+	if optScheduled, optForkJoin = kind == 5, kind == 6; optForkJoin {
+		optFails, optContext, optRoot = true, true, true
+		optStart, optStartFails, optStop = false, false, false
+	}
 	optQueue, optArray, optKeyed, priority = kind != 0, kind == 1, kind == 2, kind == 3
-	optFifo = optQueue && !optKeyed && !priority && !optScheduled
+	optFifo = optQueue && !optKeyed && !priority && !optScheduled && !optForkJoin
 
 	policies := []*bool{&optBlock, &optAbort, &optDiscard, &optCustom}
 	optCallerRuns, optDiscardOldest = false, false
@@ -42,7 +45,7 @@ func chooseVariant(random *rand.Rand) {
 	if optFifo {
 		policies = append(policies, &optDiscardOldest)
 	}
-	if optScheduled {
+	if optScheduled || optForkJoin {
 		policies, optDiscard, optCustom = policies[:2], false, false
 	}
 	chosen := random.IntN(len(policies))
@@ -55,7 +58,7 @@ func chooseVariant(random *rand.Rand) {
 	if optQueue {
 		xPoolSpec.Capacity = 3
 	}
-	if !optKeyed && !optScheduled {
+	if !optKeyed && !optScheduled && !optForkJoin {
 		xPoolSpec.Core = random.IntN(3)
 	}
 }
@@ -95,7 +98,7 @@ func TestEveryVariantAccountsForItsTasks(t *testing.T) {
 				}}
 				submitters.Go(func() {
 					if f, err := p.Submit(t.Context(), task); err == nil {
-						if optQueue && i%5 == 0 {
+						if optQueue && !optForkJoin && i%5 == 0 {
 							f.Cancel()
 						}
 						<-f.Done()

@@ -2,7 +2,6 @@ package templates
 
 import (
 	"context"
-	"slices"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -12,8 +11,15 @@ import (
 //
 //poolgen:if optScheduled
 func (p *XPool) placeLocked_scheduled(job *xPoolJob) bool {
-	if p.queued+p.repeating >= p.limits.Capacity {
-		return false
+	if p.fullLocked() {
+		// A task may have come due that the alarm has yet to move.
+		p.clock.Tick()
+		if p.dispatchLocked(); p.fullLocked() {
+			return false
+		}
+	}
+	if job.due == 0 || p.blocked.Len() > 0 {
+		job.due = p.clock.NoSooner(job.due)
 	}
 	if p.ctl.workers() < p.limits.Core {
 		p.hireLocked()
@@ -22,6 +28,8 @@ func (p *XPool) placeLocked_scheduled(job *xPoolJob) bool {
 	p.dispatchLocked()
 	return true
 }
+
+func (p *XPool) fullLocked() bool { return p.queued+p.repeating >= p.limits.Capacity }
 
 // dispatchLocked gives the free workers the tasks that are due. If a worker stays free,
 // the alarm is set for the next task; if none does, the first to finish looks again.
@@ -54,6 +62,11 @@ func (p *XPool) alarm() {
 	p.balanceLocked()
 }
 
+// repeats reports whether periodic tasks still go on.
+func (p *XPool) repeats() bool {
+	return optPeriodicDrains && p.ctl.runState() < pools.Stop || !optPeriodicDrains && p.ctl.runState() == pools.Running
+}
+
 // rearmLocked follows a run of a periodic task: it queues the next, or ends the task.
 func (p *XPool) rearmLocked(w *xPoolWorker) {
 	p.repeating--
@@ -61,12 +74,12 @@ func (p *XPool) rearmLocked(w *xPoolWorker) {
 	case f.series.Cancelled:
 		f.endSeriesLocked()
 		f.core.Fail(context.Canceled)
+	case !p.repeats():
+		f.endSeriesLocked()
+		f.core.Fail(pools.ErrShutdown)
 	case optStopOnFailure && w.err != nil:
 		f.endSeriesLocked()
 		f.core.Fail(w.err)
-	case optPeriodicDrains && p.ctl.runState() >= pools.Stop || !optPeriodicDrains && p.ctl.runState() != pools.Running:
-		f.endSeriesLocked()
-		f.core.Fail(pools.ErrShutdown)
 	default:
 		p.enqueueLocked(&xPoolJob{task: w.task, future: f, due: f.series.Next(w.due, p.clock.Tick())})
 	}
@@ -82,13 +95,12 @@ func (f *XFuture) endSeriesLocked() {
 	f.series = nil
 }
 
-// closeAndPurge refuses new tasks, and drops the waiting ones that
-// [!optDelayedDrains && !optPeriodicDrains] are periodic or not yet due.
-// [optDelayedDrains] are periodic.
-// [optPeriodicDrains] run once and are not yet due.
-func (p *XPool) closeAndPurge() {
-	p.mu.Lock()
-	p.closeLocked(pools.Shutdown)
+// purgeLocked takes out of the queue the tasks that
+// [!optDelayedDrains && !optPeriodicDrains] are periodic or not yet due,
+// [optDelayedDrains] are periodic,
+// [optPeriodicDrains] run once and are not yet due,
+// and drops them.
+func (p *XPool) purgeLocked() {
 	p.clock.Tick()
 	var doomed, spared []xPoolJob
 	for job := (xPoolJob{}); p.queue.pop(&job); {
@@ -107,17 +119,37 @@ func (p *XPool) closeAndPurge() {
 	}
 	p.queued -= len(doomed)
 	p.stats.Dropped += uint64(len(doomed))
-	p.holds += len(doomed)
-	p.balanceLocked()
-	p.unlock()
 	if optDrop {
-		// Deferred, so that not even runtime.Goexit in the hook leaves one out.
-		for _, job := range slices.Backward(doomed) {
-			defer p.drop(&job, pools.ErrShutdown)
+		// The hook may be slow, and Shutdown has a deadline to keep.
+		if len(doomed) > 0 {
+			p.holds += len(doomed) + 1
+			go p.dropAll(doomed)
 		}
 	} else {
 		for _, job := range doomed {
-			p.drop(&job, pools.ErrShutdown)
+			job.future.core.Fail(pools.ErrShutdown)
 		}
+	}
+}
+
+// dropAll releases a hold for each job, and then one for itself.
+func (p *XPool) dropAll(jobs []xPoolJob) {
+	p.report.Label()
+	defer func() {
+		if optCrash {
+			if value := recover(); value != nil {
+				panic(value) // before a waiter can end the process cleanly
+			}
+		}
+		if len(jobs) > 0 {
+			go p.dropAll(jobs) // the hook called runtime.Goexit
+		} else {
+			p.release()
+		}
+	}()
+	for len(jobs) > 0 {
+		job := &jobs[0]
+		jobs = jobs[1:]
+		p.drop(job, pools.ErrShutdown)
 	}
 }

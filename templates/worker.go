@@ -21,9 +21,18 @@ type xPoolWorker struct {
 	replaced  bool // runtime.Goexit has ended a goroutine of this worker
 	dismissed bool
 	sleeper   poolimpl.Sleeper
+	//poolgen:if optForkJoin
+	scope *XScope
+	wake  chan bool // whether to stay
+	woken bool      // it has yet to look for the fork that it may have been woken for
 }
 
+//poolgen:if !optForkJoin
 func (p *XPool) hireLocked() {
+	if optForkJoin {
+		p.hireLocked_forkjoin()
+		return
+	}
 	p.ctl.addWorkers(1)
 	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
@@ -31,7 +40,13 @@ func (p *XPool) hireLocked() {
 }
 
 // dismissLocked sends away the idle workers beyond the first keep.
+//
+//poolgen:if !optForkJoin
 func (p *XPool) dismissLocked(keep int) {
+	if optForkJoin {
+		p.dismissLocked_forkjoin(keep)
+		return
+	}
 	for p.ctl.workers() > keep && p.ctl.workers() > p.active {
 		p.ctl.addWorkers(-1)
 		p.idle.Dismiss()
@@ -46,7 +61,9 @@ func (p *XPool) expire() {
 }
 
 func (p *XPool) work(w *xPoolWorker) {
-	p.report.Label()
+	if !optForkJoin {
+		p.report.Label()
+	}
 	if optLockThread {
 		// The thread is never unlocked, so it ends with whatever the tasks did to it.
 		runtime.LockOSThread()
@@ -123,7 +140,7 @@ func (p *XPool) next(w *xPoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if optQueue && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.xPoolJob) {
+		if optQueue && (optForkJoin && p.ctl.occupied() <= p.size || !optForkJoin && p.ctl.workers() <= p.limits.Max) && p.dequeueLocked(&w.xPoolJob) {
 			if optStart && p.ready.len() > 0 {
 				// A task that came earlier may be waiting for a worker that is slow to start.
 				p.ready.push(&w.xPoolJob)
@@ -140,7 +157,7 @@ func (p *XPool) next(w *xPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.xPoolJob) {
 		w.xPoolJob, w.err, w.busy = xPoolJob{}, nil, false
-		if !p.idle.Park(&p.mu, &w.sleeper) {
+		if optForkJoin && !p.seekLocked(w) || !optForkJoin && !p.idle.Park(&p.mu, &w.sleeper) {
 			p.unlock()
 			return false
 		}

@@ -39,8 +39,8 @@ type tinyPoolTask = task
 type tinyPool struct {
 	report *poolimpl.Reporter
 
-	// mu guards the fields below; ctl may also be read without it.
-	// No function of the user's runs under it.
+	// mu guards the fields below; ctl may also be read without it. No function of the
+	// user's runs under it.
 	mu     poolimpl.Mutex
 	ctl    tinyPoolCtl
 	limits poolimpl.Limits
@@ -61,16 +61,19 @@ type tinyPool struct {
 }
 
 // tinyPoolCtl packs the run state above the number of workers.
-type tinyPoolCtl struct{ word atomic.Int64 }
+type tinyPoolCtl struct{ word atomic.Uint64 }
 
-func (c *tinyPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 32) }
-func (c *tinyPoolCtl) workers() int          { return int(int32(c.word.Load())) }
-func (c *tinyPoolCtl) addWorkers(n int)      { c.word.Add(int64(n)) }
+func (c *tinyPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
+func (c *tinyPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
+
+func (c *tinyPoolCtl) workers() int {
+	return int(uint32(c.word.Load()))
+}
 
 // advance moves the state forward, never back.
 func (c *tinyPoolCtl) advance(to pools.State) {
 	if from := c.runState(); from < to {
-		c.word.Add(int64(to-from) << 32)
+		c.word.Add(uint64(to-from) << 61)
 	}
 }
 

@@ -43,11 +43,17 @@ func variants() []suite.Variant {
 		suite.Variant{Queue: suite.Scheduled, Policy: suite.Block, NoContext: true, PeriodicDrains: true},
 		suite.Variant{Queue: suite.Scheduled, Policy: suite.Block, Hooks: suite.AllHooks, DelayedDrains: true, StopOnFailure: true},
 		suite.Variant{Queue: suite.Scheduled, Policy: suite.Abort, Hooks: suite.OuterHooks, CoreTimeout: true},
-		suite.Variant{Queue: suite.Scheduled, Policy: suite.Block, Hooks: suite.OuterHooks, CatchUp: true, DelayedDrains: true, PeriodicDrains: true})
+		suite.Variant{Queue: suite.Scheduled, Policy: suite.Block, Hooks: suite.OuterHooks, CatchUp: true, DelayedDrains: true, PeriodicDrains: true},
+
+		suite.Variant{Queue: suite.ForkJoin, Policy: suite.Block},
+		suite.Variant{Queue: suite.ForkJoin, Policy: suite.Block, Crash: true},
+		suite.Variant{Queue: suite.ForkJoin, Policy: suite.Block, Hooks: suite.OuterHooks, NoError: true},
+		suite.Variant{Queue: suite.ForkJoin, Policy: suite.Block, Hooks: suite.AllHooks},
+		suite.Variant{Queue: suite.ForkJoin, Policy: suite.Abort, Hooks: suite.OuterHooks})
 }
 
 // poolSpec returns the keys of a variant's pool.
-func poolSpec(v suite.Variant) []string {
+func poolSpec(name string, v suite.Variant) []string {
 	keys := []string{"task: Task", "result: int", "policy: " + string(v.Policy), "handler: " + choose(v.NoContext, "Task.RunAlone", "Task.Run")}
 
 	workers := []string{"core: 1", "max: 1", "grow: " + choose(v.Eager, "eager", "when-full")}
@@ -62,6 +68,8 @@ func poolSpec(v suite.Variant) []string {
 		keys = append(keys, "kind: scheduled", fmt.Sprintf("schedule: {missed: %s, on_failure: %s, delayed_after_shutdown: %s, periodic_after_shutdown: %s}",
 			choose(v.CatchUp, "catch-up", "skip"), choose(v.StopOnFailure, "stop", "continue"),
 			choose(v.DelayedDrains, "run", "cancel"), choose(v.PeriodicDrains, "run", "cancel")))
+	case suite.ForkJoin:
+		keys = append(keys, "kind: forkjoin")
 	default:
 		keys = append(keys, "queue: "+string(v.Queue))
 	}
@@ -85,6 +93,9 @@ func poolSpec(v suite.Variant) []string {
 	if v.Crash {
 		keys = append(keys, "panic: crash")
 	}
+	if v.Queue == suite.ForkJoin {
+		keys[3], workers = "handler: run"+name, workers[:2]
+	}
 	return append(keys, "workers: {"+strings.Join(workers, ", ")+"}")
 }
 
@@ -98,10 +109,14 @@ func choose(condition bool, yes, no string) string {
 // sources returns the spec of all variants, and the Go file that registers their pools.
 func sources() (spec, registry string) {
 	spec = "pools:\n"
-	var entries string
+	var entries, handlers string
 	for i, v := range variants() {
 		name := fmt.Sprint("V", i)
-		spec += "  " + name + ":\n    " + strings.Join(poolSpec(v), "\n    ") + "\n"
+		spec += "  " + name + ":\n    " + strings.Join(poolSpec(name, v), "\n    ") + "\n"
+		if v.Queue == suite.ForkJoin {
+			handlers += fmt.Sprintf("\nfunc run%s(s *%[1]sScope, t Task) %s { return %s(s, t) }\n",
+				name, choose(v.NoError, "int", "(int, error)"), choose(v.NoError, "ComputeSurely", "Compute"))
+		}
 		receiver := ""
 		if v.Hooks != suite.NoHooks {
 			receiver = "probe, "
@@ -109,5 +124,5 @@ func sources() (spec, registry string) {
 		entries += fmt.Sprintf("\tRegister(%s, func(probe *Probe, opts []pools.Option) (Pool, error) {\n\t\treturn Adapt(New%sPool(%sopts...))\n\t})\n",
 			strings.TrimPrefix(fmt.Sprintf("%#v", v), "suite."), name, receiver)
 	}
-	return spec, "package suite\n\nimport \"github.com/poolgen/poolgen/runtime/pools\"\n\nfunc init() {\n" + entries + "}\n"
+	return spec, "package suite\n\nimport \"github.com/poolgen/poolgen/runtime/pools\"\n\nfunc init() {\n" + entries + "}\n" + handlers
 }

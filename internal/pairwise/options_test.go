@@ -4,6 +4,11 @@ package pairwise
 var options = model{
 	factors: []factor{
 		choice("name", "Work", "work"),
+		key("kind", "scheduled", "forkjoin"),
+		key("schedule.missed", "catch-up"),
+		key("schedule.on_failure", "stop"),
+		key("schedule.delayed_after_shutdown", "run"),
+		key("schedule.periodic_after_shutdown", "run"),
 		key("preset", "fixed", "single", "cached"),
 		key("queue.kind", "array", "linked", "synchronous", "priority", "keyed"),
 		key("queue.capacity", "16", "unbounded"),
@@ -40,7 +45,7 @@ var options = model{
 		// Without a kind, the preset decides: fixed and single are linked, and cached is
 		// synchronous unless it has a capacity. The rest are arrays.
 		{is("queue.capacity", "unbounded"), is("queue.kind", "array")},
-		{is("queue.capacity", "unbounded"), without("queue.kind"), isNot("preset", "fixed", "single")},
+		{is("queue.capacity", "unbounded"), without("queue.kind"), isNot("preset", "fixed", "single"), without("kind")},
 		{with("queue.capacity"), is("queue.kind", "synchronous")},
 		{with("queue.by"), isNot("queue.kind", "priority", "keyed")},
 		{without("queue.by"), is("queue.kind", "priority", "keyed")},
@@ -56,6 +61,25 @@ var options = model{
 		{is("queue.kind", "keyed"), is("workers.max", "unbounded")},
 		{is("queue.kind", "keyed"), with("workers.core"), with("workers.max")},
 		{is("queue.kind", "keyed"), is("preset", "cached"), without("workers.core"), without("workers.max")},
+
+		// The other kinds have one size too, and a queue of their own.
+		{with("kind"), is("workers.core", "0")},
+		{with("kind"), is("workers.max", "unbounded")},
+		{with("kind"), with("workers.core"), with("workers.max")},
+		{with("kind"), with("preset")},
+		{with("kind"), with("queue.kind")},
+		{with("kind"), with("policy"), isNot("policy", "abort")},
+		{isNot("kind", "scheduled"), with("schedule.missed")},
+		{isNot("kind", "scheduled"), with("schedule.on_failure")},
+		{isNot("kind", "scheduled"), with("schedule.delayed_after_shutdown")},
+		{isNot("kind", "scheduled"), with("schedule.periodic_after_shutdown")},
+		{is("kind", "forkjoin"), with("workers.grow")},
+		{is("kind", "forkjoin"), with("workers.core_timeout")},
+		{is("kind", "forkjoin"), with("workers.lock_os_thread")},
+		{is("kind", "forkjoin"), with("workers.start")},
+		{is("kind", "forkjoin"), with("workers.stop")},
+		{is("kind", "forkjoin"), without("handler ctx")}, // which is its scope
+		{is("kind", "forkjoin"), is("handler", "task itself", "passed")},
 
 		{is("workers.core", "0"), without("workers.max"), isNot("preset", "single", "cached")},
 		{with("workers.state"), without("workers.start")},

@@ -66,8 +66,12 @@ func (s *source) result() []string { return s.when("result", "Report") }
 
 // handlerSignature is that of a handler which takes the task types, if any, after the state.
 func (s *source) handlerSignature(task ...string) signature {
+	ctx := "context.Context"
+	if s.row["kind"] == "forkjoin" {
+		ctx = "*" + s.row["name"] + "Scope"
+	}
 	return signature{
-		params:  slices.Concat(s.when("handler ctx", "context.Context"), s.state(), task),
+		params:  slices.Concat(s.when("handler ctx", ctx), s.state(), task),
 		results: slices.Concat(s.result(), s.when("handler error", "error")),
 	}
 }

@@ -30,8 +30,27 @@ func (c *Clock) Tick() time.Duration {
 	return c.now
 }
 
-// After returns the time that is delay from now. A negative delay counts as zero.
-func (c *Clock) After(delay time.Duration) time.Duration { return later(c.Tick(), max(delay, 0)) }
+// After returns the time that is delay from now or, unless that is in the future, 0.
+// It needs no lock.
+func (c *Clock) After(delay time.Duration) time.Duration {
+	if delay <= 0 {
+		return 0
+	}
+	return later(time.Since(c.epoch), delay)
+}
+
+// At is After for a point in time. Equal points give equal times, if they have a
+// monotonic reading.
+func (c *Clock) At(at time.Time) time.Duration {
+	now := time.Now()
+	if !at.After(now) {
+		return 0
+	}
+	return later(now.Sub(c.epoch), at.Sub(now))
+}
+
+// NoSooner returns due, or the present if that is later.
+func (c *Clock) NoSooner(due time.Duration) time.Duration { return max(due, c.Tick()) }
 
 func later(from, by time.Duration) time.Duration { return from + min(by, never-from) }
 

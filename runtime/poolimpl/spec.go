@@ -28,6 +28,7 @@ type Spec struct {
 	CoreTimeout bool // core workers expire too
 	Array       bool // the queue is allocated up front
 	OneSize     bool // core must equal max
+	FixedSize   bool // Configure cannot change them
 }
 
 // Limits are the values that Configure can change.
@@ -73,6 +74,9 @@ func (s *Spec) New(opts []pools.Option) (Limits, *Reporter, error) {
 func (s *Spec) Configure(limits *Limits, name string, opts []pools.Option) error {
 	request, changed := collect(opts), *limits
 	errs := []error{s.apply(&changed, request)}
+	if s.FixedSize && (changed.Core != limits.Core || changed.Max != limits.Max) {
+		errs = append(errs, fmt.Errorf("WithWorkers(%d, %d): a fork/join pool's size is fixed when it is made", changed.Core, changed.Max))
+	}
 	if request.Name != nil {
 		errs = append(errs, errors.New("WithName: only the constructor takes it"))
 	}

@@ -39,8 +39,8 @@ type hashPool struct {
 	report *poolimpl.Reporter
 	root   poolimpl.Root
 
-	// mu guards the fields below; ctl may also be read without it.
-	// No function of the user's runs under it.
+	// mu guards the fields below; ctl may also be read without it. No function of the
+	// user's runs under it.
 	mu     poolimpl.Mutex
 	ctl    hashPoolCtl
 	limits poolimpl.Limits
@@ -61,16 +61,19 @@ type hashPool struct {
 }
 
 // hashPoolCtl packs the run state above the number of workers.
-type hashPoolCtl struct{ word atomic.Int64 }
+type hashPoolCtl struct{ word atomic.Uint64 }
 
-func (c *hashPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 32) }
-func (c *hashPoolCtl) workers() int          { return int(int32(c.word.Load())) }
-func (c *hashPoolCtl) addWorkers(n int)      { c.word.Add(int64(n)) }
+func (c *hashPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
+func (c *hashPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
+
+func (c *hashPoolCtl) workers() int {
+	return int(uint32(c.word.Load()))
+}
 
 // advance moves the state forward, never back.
 func (c *hashPoolCtl) advance(to pools.State) {
 	if from := c.runState(); from < to {
-		c.word.Add(int64(to-from) << 32)
+		c.word.Add(uint64(to-from) << 61)
 	}
 }
 

@@ -40,8 +40,8 @@ type probePool struct {
 	report   *poolimpl.Reporter
 	root     poolimpl.Root
 
-	// mu guards the fields below; ctl may also be read without it.
-	// No function of the user's runs under it.
+	// mu guards the fields below; ctl may also be read without it. No function of the
+	// user's runs under it.
 	mu     poolimpl.Mutex
 	ctl    probePoolCtl
 	limits poolimpl.Limits
@@ -65,16 +65,19 @@ type probePool struct {
 }
 
 // probePoolCtl packs the run state above the number of workers.
-type probePoolCtl struct{ word atomic.Int64 }
+type probePoolCtl struct{ word atomic.Uint64 }
 
-func (c *probePoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 32) }
-func (c *probePoolCtl) workers() int          { return int(int32(c.word.Load())) }
-func (c *probePoolCtl) addWorkers(n int)      { c.word.Add(int64(n)) }
+func (c *probePoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
+func (c *probePoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
+
+func (c *probePoolCtl) workers() int {
+	return int(uint32(c.word.Load()))
+}
 
 // advance moves the state forward, never back.
 func (c *probePoolCtl) advance(to pools.State) {
 	if from := c.runState(); from < to {
-		c.word.Add(int64(to-from) << 32)
+		c.word.Add(uint64(to-from) << 61)
 	}
 }
 
@@ -83,7 +86,7 @@ type probePoolJob struct {
 	task   *target
 	ctx    context.Context // the submitter's, if there is no future to hold it
 	future *probeFuture    // nil if nobody waits for the outcome
-	due    time.Duration   // on the pool's clock; a delay until submit has the lock
+	due    time.Duration   // on the pool's clock; 0 for as soon as it is admitted
 	seq    uint64          // order of arrival
 }
 
@@ -166,7 +169,7 @@ func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, e
 		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
 		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&probePoolJob{task: tasks[n], ctx: ctx, due: p.clock.After(0)}) {
+			if !p.placeLocked(&probePoolJob{task: tasks[n], ctx: ctx}) {
 				break
 			}
 		}
@@ -212,15 +215,13 @@ func (p *probePool) submitFuture(ctx context.Context, task *target, policy pooli
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
 // room; use the future to cancel. A failure goes to the future and is logged.
 func (p *probePool) Schedule(ctx context.Context, task *target, delay time.Duration) (*probeFuture, error) {
-	f := &probeFuture{pool: p}
-	f.ctx.Detach(ctx, &p.root)
-	return p.schedule(ctx, task, delay, f)
+	return p.schedule(ctx, task, p.clock.After(delay), nil)
 }
 
 // ScheduleAt is Schedule with the delay that is left until at. A later change of the
 // wall clock does not move the task.
 func (p *probePool) ScheduleAt(ctx context.Context, task *target, at time.Time) (*probeFuture, error) {
-	return p.Schedule(ctx, task, time.Until(at))
+	return p.schedule(ctx, task, p.clock.At(at), nil)
 }
 
 // ScheduleAtFixedRate runs task after initial and then every period, without drift
@@ -241,13 +242,18 @@ func (p *probePool) repeat(ctx context.Context, task *target, initial, period ti
 	if err != nil {
 		return nil, err
 	}
-	series.Context.Detach(ctx, &p.root)
-	return p.schedule(ctx, task, initial, &probeFuture{pool: p, series: series})
+	return p.schedule(ctx, task, p.clock.After(initial), series)
 }
 
-func (p *probePool) schedule(ctx context.Context, task *target, delay time.Duration, f *probeFuture) (*probeFuture, error) {
+func (p *probePool) schedule(ctx context.Context, task *target, due time.Duration, series *poolimpl.Series) (*probeFuture, error) {
+	f := &probeFuture{pool: p, series: series}
 	f.core.Scheduled = true
-	if err := p.submit(ctx, &probePoolJob{task: task, future: f, due: delay}, poolimpl.Block); err != nil {
+	if series == nil {
+		f.ctx.Detach(ctx, &p.root)
+	} else {
+		series.Context.Detach(ctx, &p.root)
+	}
+	if err := p.submit(ctx, &probePoolJob{task: task, future: f, due: due}, poolimpl.Block); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -309,16 +315,17 @@ func (f *probeFuture) Done() <-chan struct{} { return f.core.Done() }
 // Cancel reports whether it prevented the task from starting. A queued task gives
 // up its slot and settles with context.Canceled. A task that has a worker has its
 // context cancelled, and runs on. For a periodic task, Cancel reports whether it
-// ended the task, and the future settles once any run in progress has returned.
+// ended the task, and the future settles once any run that has a worker has
+// returned.
 func (f *probeFuture) Cancel() bool {
 	p := f.pool
 	p.mu.Lock()
 	if f.core.Phase == poolimpl.Active && f.series != nil {
 		defer p.mu.Unlock()
-		first := !f.series.Cancelled
-		f.series.Cancelled = true
+		ends := !f.series.Cancelled && p.repeats()
+		f.series.Cancelled = f.series.Cancelled || ends
 		f.series.Context.End()
-		return first
+		return ends
 	}
 	if phase := f.core.Phase; phase != poolimpl.Queued {
 		p.mu.Unlock()
@@ -350,14 +357,6 @@ func (job *probePoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
-// drop disposes of a job that will never run, and releases the hold taken for it.
-func (p *probePool) drop(job *probePoolJob, err error) {
-	if job.future != nil {
-		job.future.core.Fail(err)
-	}
-	p.release()
-}
-
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
 // open. Tasks that are not yet due do not count.
 func (p *probePool) WaitIdle(ctx context.Context) error {
@@ -371,7 +370,13 @@ func (p *probePool) WaitIdle(ctx context.Context) error {
 // Delayed tasks that are not yet due get pools.ErrShutdown instead. Periodic tasks
 // end with pools.ErrShutdown.
 func (p *probePool) Shutdown(ctx context.Context) error {
-	p.closeAndPurge()
+	p.mu.Lock()
+	if p.ctl.runState() == pools.Running {
+		p.purgeLocked()
+	}
+	p.closeLocked(pools.Shutdown)
+	p.balanceLocked()
+	p.unlock()
 	return p.AwaitTermination(ctx)
 }
 
@@ -429,7 +434,6 @@ func (p *probePool) submit(ctx context.Context, job *probePoolJob, policy poolim
 	if !p.mu.TryLock() { // inlined, unlike Lock
 		p.mu.Lock()
 	}
-	job.due = p.clock.After(job.due)
 	switch {
 	case err != nil:
 	case p.ctl.runState() != pools.Running:
@@ -509,8 +513,15 @@ func (p *probePool) unlock() {
 
 // placeLocked gives job a slot in the queue, and reports whether there was one.
 func (p *probePool) placeLocked(job *probePoolJob) bool {
-	if p.queued+p.repeating >= p.limits.Capacity {
-		return false
+	if p.fullLocked() {
+		// A task may have come due that the alarm has yet to move.
+		p.clock.Tick()
+		if p.dispatchLocked(); p.fullLocked() {
+			return false
+		}
+	}
+	if job.due == 0 || p.blocked.Len() > 0 {
+		job.due = p.clock.NoSooner(job.due)
 	}
 	if p.ctl.workers() < p.limits.Core {
 		p.hireLocked()
@@ -519,6 +530,8 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 	p.dispatchLocked()
 	return true
 }
+
+func (p *probePool) fullLocked() bool { return p.queued+p.repeating >= p.limits.Capacity }
 
 // dispatchLocked gives the free workers the tasks that are due. If a worker stays free,
 // the alarm is set for the next task; if none does, the first to finish looks again.
@@ -548,6 +561,11 @@ func (p *probePool) alarm() {
 	p.balanceLocked()
 }
 
+// repeats reports whether periodic tasks still go on.
+func (p *probePool) repeats() bool {
+	return p.ctl.runState() == pools.Running
+}
+
 // rearmLocked follows a run of a periodic task: it queues the next, or ends the task.
 func (p *probePool) rearmLocked(w *probePoolWorker) {
 	p.repeating--
@@ -555,7 +573,7 @@ func (p *probePool) rearmLocked(w *probePoolWorker) {
 	case f.series.Cancelled:
 		f.endSeriesLocked()
 		f.core.Fail(context.Canceled)
-	case p.ctl.runState() != pools.Running:
+	case !p.repeats():
 		f.endSeriesLocked()
 		f.core.Fail(pools.ErrShutdown)
 	default:
@@ -571,11 +589,9 @@ func (f *probeFuture) endSeriesLocked() {
 	f.series = nil
 }
 
-// closeAndPurge refuses new tasks, and drops the waiting ones that are periodic or
-// not yet due.
-func (p *probePool) closeAndPurge() {
-	p.mu.Lock()
-	p.closeLocked(pools.Shutdown)
+// purgeLocked takes out of the queue the tasks that are periodic or not yet due,
+// and drops them.
+func (p *probePool) purgeLocked() {
 	p.clock.Tick()
 	var doomed, spared []probePoolJob
 	for job := (probePoolJob{}); p.queue.pop(&job); {
@@ -594,11 +610,8 @@ func (p *probePool) closeAndPurge() {
 	}
 	p.queued -= len(doomed)
 	p.stats.Dropped += uint64(len(doomed))
-	p.holds += len(doomed)
-	p.balanceLocked()
-	p.unlock()
 	for _, job := range doomed {
-		p.drop(&job, pools.ErrShutdown)
+		job.future.core.Fail(pools.ErrShutdown)
 	}
 }
 

@@ -45,8 +45,8 @@ type deliveryPool struct {
 	report   *poolimpl.Reporter
 	root     poolimpl.Root
 
-	// mu guards the fields below; ctl may also be read without it.
-	// No function of the user's runs under it.
+	// mu guards the fields below; ctl may also be read without it. No function of the
+	// user's runs under it.
 	mu     poolimpl.Mutex
 	ctl    deliveryPoolCtl
 	limits poolimpl.Limits
@@ -67,16 +67,19 @@ type deliveryPool struct {
 }
 
 // deliveryPoolCtl packs the run state above the number of workers.
-type deliveryPoolCtl struct{ word atomic.Int64 }
+type deliveryPoolCtl struct{ word atomic.Uint64 }
 
-func (c *deliveryPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 32) }
-func (c *deliveryPoolCtl) workers() int          { return int(int32(c.word.Load())) }
-func (c *deliveryPoolCtl) addWorkers(n int)      { c.word.Add(int64(n)) }
+func (c *deliveryPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
+func (c *deliveryPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
+
+func (c *deliveryPoolCtl) workers() int {
+	return int(uint32(c.word.Load()))
+}
 
 // advance moves the state forward, never back.
 func (c *deliveryPoolCtl) advance(to pools.State) {
 	if from := c.runState(); from < to {
-		c.word.Add(int64(to-from) << 32)
+		c.word.Add(uint64(to-from) << 61)
 	}
 }
 

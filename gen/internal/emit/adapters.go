@@ -7,6 +7,7 @@ import (
 
 	"github.com/poolgen/poolgen/gen/internal/resolve"
 	"github.com/poolgen/poolgen/gen/internal/specialise"
+	"github.com/poolgen/poolgen/spec"
 )
 
 // adapters are the methods through which the engine calls the functions that the spec
@@ -19,7 +20,7 @@ type adapters struct {
 	fields  []string // of the engine, that the methods use
 
 	// The names of the parameters, which must not shadow the user's functions.
-	p, w, ctx, task, err string
+	p, w, s, ctx, task, err string
 }
 
 // arguments are the values that a function of the spec may be given, in this order.
@@ -33,7 +34,11 @@ type arguments struct {
 func newAdapters(names *namer, pool *resolve.Pool) *adapters {
 	a := &adapters{names: names, pool: pool}
 	a.nameParameters()
-	a.handler()
+	if pool.Spec.Kind == spec.ForkJoin {
+		a.forkHandler()
+	} else {
+		a.handler()
+	}
 	a.workers()
 	a.hooks()
 	if pool.By != nil {
@@ -63,7 +68,7 @@ func (a *adapters) nameParameters() {
 		}
 		return name
 	}
-	a.p, a.w, a.ctx, a.task, a.err = free("p"), free("w"), free("ctx"), free("task"), free("err")
+	a.p, a.w, a.s, a.ctx, a.task, a.err = free("p"), free("w"), free("s"), free("ctx"), free("task"), free("err")
 }
 
 func (a *adapters) handler() {
@@ -78,6 +83,25 @@ func (a *adapters) handler() {
 	} else {
 		a.workerMethod("handle", "", assign(results, call), a.worker("err").Op("=").Id(a.names.name("nil")))
 	}
+}
+
+// forkHandler returns its outcome rather than store it, since forks nest.
+func (a *adapters) forkHandler() {
+	call := a.call(a.pool.Handler, arguments{state: jen.Id(a.s), task: jen.Id(a.task)})
+	nothing := jen.Struct().Values()
+	var body []jen.Code
+	switch returnsError := a.pool.Handler.ReturnsError; {
+	case a.pool.Result != nil && returnsError:
+		body = []jen.Code{jen.Return(call)}
+	case a.pool.Result != nil:
+		body = []jen.Code{jen.Return(call, nothing)}
+	case returnsError:
+		body = []jen.Code{jen.Return(nothing, call)}
+	default:
+		body = []jen.Code{call, jen.Return(nothing, nothing)}
+	}
+	a.method("compute", []jen.Code{jen.Id(a.s).Op("*").Id(a.names.name("XScope")), a.taskParam()},
+		"("+a.names.name("xPoolResult")+", "+a.names.name("xPoolFailure")+")", body...)
 }
 
 func (a *adapters) workers() {

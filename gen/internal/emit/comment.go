@@ -26,9 +26,13 @@ func poolDoc(pool *resolve.Pool) string {
 	for _, fact := range facts(s) {
 		lines = append(lines, "  - "+fact+".")
 	}
+	remedy := "TryExecute never waits."
+	if s.Kind == spec.ForkJoin {
+		remedy = "Fork and Join are safe."
+	}
 	lines = append(lines, "",
 		"Any number of goroutines may use it. A task that waits for its own pool, whether",
-		"for room, a result or its end, can deadlock; TryExecute never waits.")
+		"for room, a result or its end, can deadlock; "+remedy)
 	return "// " + strings.Join(lines, "\n// ") + "\n"
 }
 
@@ -133,6 +137,9 @@ func queueFacts(s *spec.Pool) []string {
 	room := "It queues up to " + count(s.Queue.Capacity, "task")
 	if s.Queue.Capacity == spec.Unbounded {
 		room = "It queues any number of tasks"
+	}
+	if s.Kind == spec.ForkJoin {
+		return []string{room + ", in order of arrival; forks take no slot", "A worker with nothing to do steals the oldest fork of another"}
 	}
 	if s.Kind == spec.Scheduled {
 		return []string{room + ", in order of due time and then of arrival", shutdownFacts[[2]bool{s.Schedule.DelayedAfterShutdown, s.Schedule.PeriodicAfterShutdown}]}

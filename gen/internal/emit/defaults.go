@@ -30,6 +30,7 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	flag("CoreTimeout", pool.Workers.CoreTimeout)
 	flag("Array", pool.Queue.Kind == spec.Array)
 	flag("OneSize", pool.Queue.Kind == spec.Keyed || pool.Kind != spec.Executor)
+	flag("FixedSize", pool.Kind == spec.ForkJoin)
 
 	poolimpl, name := n.engine("poolimpl"), n.declare("xPoolSpec")
 	decls := jen.Comment("If this fails to compile, the poolgen runtime in go.mod is too old for this file.").Line()

@@ -18,7 +18,7 @@ import (
 // Pool returns the source of a pool's file, or nil and the errors.
 func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 	names := newNamer(pkg, pool)
-	if pool.Spec.Kind == spec.ForkJoin || pool.Spec.Timings {
+	if pool.Spec.Timings {
 		names.refuse("this version of poolgen builds only executors, without timings")
 		return nil, names.diags
 	}

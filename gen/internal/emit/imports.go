@@ -17,7 +17,7 @@ const runtimePath = "github.com/poolgen/poolgen/runtime/"
 
 // enginePaths has the packages that generated code may need, by name.
 var enginePaths = map[string]string{
-	"atomic": "sync/atomic", "cmp": "cmp", "context": "context", "errors": "errors", "iter": "iter",
+	"atomic": "sync/atomic", "bits": "math/bits", "cmp": "cmp", "context": "context", "errors": "errors", "iter": "iter",
 	"rand": "math/rand/v2", "runtime": "runtime", "slices": "slices", "sync": "sync", "time": "time",
 	"pools": runtimePath + "pools", "poolimpl": runtimePath + "poolimpl",
 }

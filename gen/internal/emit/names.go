@@ -143,6 +143,11 @@ func (n *namer) userType(placeholder string) (string, bool) {
 			return "struct{}", true
 		}
 		return n.expr(n.pool.Result), true
+	case "xPoolFailure":
+		if n.pool.Handler.ReturnsError {
+			return n.name("error"), true
+		}
+		return "struct{}", true
 	case "xPoolState":
 		return n.expr(n.pool.State), true
 	case "xPoolKey":

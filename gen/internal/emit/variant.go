@@ -21,8 +21,9 @@ var queueTypes = map[spec.QueueKind]string{
 // that the adapters use.
 func variant(pool *resolve.Pool, keep []string) specialise.Variant {
 	s := pool.Spec
-	taskContext := takesContext(pool.Handler, pool.Before, pool.After, pool.Error)
-	v := specialise.Variant{Queue: queueTypes[s.Queue.Kind], Keep: keep, Options: map[string]bool{
+	forkJoin := s.Kind == spec.ForkJoin
+	taskContext := forkJoin || takesContext(pool.Handler, pool.Before, pool.After, pool.Error)
+	v := specialise.Variant{Keep: keep, Options: map[string]bool{
 		"optResult":   pool.Result != nil,
 		"optReceiver": pool.Receiver != nil,
 		"optPassed":   pool.Handler.Form == resolve.Passed,
@@ -36,6 +37,9 @@ func variant(pool *resolve.Pool, keep []string) specialise.Variant {
 		"optStopOnFailure":  s.Schedule.StopOnFailure,
 		"optDelayedDrains":  s.Schedule.DelayedAfterShutdown,
 		"optPeriodicDrains": s.Schedule.PeriodicAfterShutdown,
+
+		"optForkJoin": forkJoin,
+		"optFails":    pool.Handler.ReturnsError,
 
 		"optCoreTimeout": s.Workers.CoreTimeout,
 		"optEager":       s.Workers.Eager,
@@ -63,8 +67,14 @@ func variant(pool *resolve.Pool, keep []string) specialise.Variant {
 		"optDrop":       pool.Drop != nil,
 		"optTerminated": pool.Terminated != nil,
 	}}
-	if s.Kind == spec.Scheduled {
-		v.Queue = queueTypes[spec.Priority]
+	switch s.Kind {
+	case spec.Executor:
+		v.Replace = []string{"xPoolQueue", queueTypes[s.Queue.Kind]}
+	case spec.Scheduled:
+		v.Replace = []string{"xPoolQueue", queueTypes[spec.Priority]}
+	case spec.ForkJoin:
+		// Its workers are woken as they are recruited, which leaves unlock nothing to add.
+		v.Replace = []string{"xPoolQueue", queueTypes[spec.Linked], "p.unlock()", "p.mu.Unlock()"}
 	}
 	if !v.Options["optReceiver"] {
 		v.Absent = append(v.Absent, "xPoolReceiver")

@@ -17,7 +17,7 @@ import (
 // Variant is what a spec decides about the engine.
 type Variant struct {
 	Options map[string]bool // by the names in templates/options.go
-	Queue   string          // the type that xPoolQueue stands for
+	Replace []string        // pairs of old and new text, such as xPoolQueue and the type that it stands for
 	Absent  []string        // placeholder types whose parameters are cut
 	Keep    []string        // fields that only the code around the engine uses
 }
@@ -29,7 +29,7 @@ type Engine struct{ *source }
 // New specialises the templates. They are part of the program, so a fault in them
 // is a panic.
 func New(v Variant) Engine {
-	return v.apply(strings.ReplaceAll(allTemplates(), "xPoolQueue", v.Queue))
+	return v.apply(strings.NewReplacer(v.Replace...).Replace(allTemplates()))
 }
 
 func (v Variant) apply(template string) Engine {

@@ -101,10 +101,13 @@ func TestARefusedOptionIsNamedAndChangesNothing(t *testing.T) {
 		add("WithQueueCapacity", r.Queue == Synchronous, pools.WithQueueCapacity(1))
 		add("WithQueueCapacity", r.Queue == Array, pools.WithQueueCapacity(1<<24+1), pools.WithQueueCapacity(pools.Unbounded))
 
-		before := r.stats()
+		before, valid := r.stats(), fixed(1, 1).options(r.Variant)
+		if !resizable(r.Variant) {
+			valid = valid[1:]
+		}
 		for name, opts := range refused {
 			for _, opt := range opts {
-				err := r.Configure(append(fixed(1, 1).options(r.Variant), opt)...)
+				err := r.Configure(append(valid, opt)...)
 				r.check(err != nil && strings.Contains(err.Error(), name), "got %v, want an error that names %s", err, name)
 			}
 		}

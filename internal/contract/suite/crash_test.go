@@ -19,8 +19,12 @@ var crashing = flag.Int("crash", -1, "the subject to crash this process with")
 func TestUnderCrashAPanicEndsTheProcessAndSettlesNothing(t *testing.T) {
 	if *crashing >= 0 {
 		pool, err := Subjects[*crashing].New(&Probe{func(Event) error { return nil }}, nil)
+		task := Task{Body: func(context.Context) (int, error) { return plannedPanic() }}
 		if err == nil {
-			_, err = pool.Call(bg, Task{Body: func(context.Context) (int, error) { return plannedPanic() }})
+			_, err = pool.Call(bg, Task{Body: task.Body, Split: func(s Scope) (int, error) {
+				defer func() { _ = recover() }() // which must not save the process
+				return s.Fork(task)()
+			}})
 		}
 		fmt.Println("Call returned", err)
 		return

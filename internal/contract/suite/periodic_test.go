@@ -175,8 +175,23 @@ func TestShutdownNowEndsAPeriodicTaskDuringItsRun(t *testing.T) {
 		f := r.keep(r.ScheduleAtFixedRate(bg, r.task(1), 0, time.Second))
 		same(r, "handed back", idsOf(r.ShutdownNow()), nil)
 		r.is(context.Cause(r.ctx(1)), pools.ErrShutdown)
-		r.finish(1)
+		equal(r, "Cancel", f.Cancel(), false)
+		r.fail(1)
 		r.outcome(f, 0, pools.ErrShutdown)
 		r.dropped(nil)
+	})
+}
+
+func TestSlotsThatPassBeforeAdmissionAreNotCaughtUp(t *testing.T) {
+	each(t, and(scheduled, policy(Block)), fixed(1, 1), func(r *rig) {
+		var k ticker
+		occupant := r.schedule(1, time.Hour)
+		r.begin(func() error {
+			_, err := r.ScheduleAtFixedRate(bg, k.task(taking(0)), time.Second, time.Second)
+			return err
+		})
+		time.Sleep(300 * time.Second)
+		occupant.Cancel()
+		same(r, "starts", k.until(r, time.Second), []float64{300, 301})
 	})
 }

@@ -10,7 +10,8 @@ import (
 type Task struct {
 	ID, Key int
 	Body    func(context.Context) (int, error)
-	OnBy    func() // called, if set, when a queue asks for the key
+	Split   func(Scope) (int, error) // takes the place of Body, if set, in a fork/join pool
+	OnBy    func()                   // called, if set, when a queue asks for the key
 }
 
 // Run is a handler.

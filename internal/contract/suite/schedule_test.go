@@ -5,6 +5,7 @@ package suite
 import (
 	"context"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -204,5 +205,42 @@ func TestSchedulesCancelledUnderOneContextLeaveNothing(t *testing.T) {
 		}
 		kept := liveHeap() - before
 		r.check(kept < 16*rounds, "%d bytes stay", kept)
+	})
+}
+
+// This needs the real clock, which moves between two readings.
+func TestTasksForOnePointInTimeKeepTheirOrder(t *testing.T) {
+	eachSubject(t, subjects(scheduled), func(t *testing.T, s Subject) {
+		pool, err := s.New(&Probe{func(Event) error { return nil }}, nil)
+		at := time.Now().Add(time.Hour)
+		for id := 0; id < 100 && err == nil; id++ {
+			_, err = pool.ScheduleAt(bg, instant(id), at)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if order := idsOf(pool.ShutdownNow()); !slices.Equal(order, idsOf(instants(100))) {
+			t.Errorf("the order is %v", order)
+		}
+		_ = pool.Close()
+	})
+}
+
+func TestShutdownKeepsItsDeadlineDespiteASlowDropHook(t *testing.T) {
+	each(t, and(scheduled, outerHooks, func(v Variant) bool { return !v.DelayedDrains }), fixed(1, 9), func(r *rig) {
+		r.on("drop", func(Event) error { time.Sleep(time.Minute); return nil })
+		r.schedule(1, time.Hour)
+		r.begin(func() error { return r.Shutdown(ended()) }).returns(context.Canceled)
+	})
+}
+
+func TestATaskThatIsDueGivesUpItsSlotBeforeTheAlarmRings(t *testing.T) {
+	each(t, scheduled, fixed(2, 1), func(r *rig) {
+		for id := range 50 {
+			r.keep(r.Schedule(bg, instant(id), time.Second))
+			time.Sleep(time.Second)
+			r.is(r.TryExecute(bg, instant(id)), nil)
+			r.running()
+		}
 	})
 }

@@ -13,12 +13,12 @@ type filter func(Variant) bool
 
 func all(Variant) bool          { return true }
 func queues(v Variant) bool     { return v.Queue != Synchronous }
-func elastic(v Variant) bool    { return v.Queue != Keyed && v.Queue != Scheduled }
-func resizable(Variant) bool    { return true }
+func elastic(v Variant) bool    { return v.Queue != Keyed && v.Queue != Scheduled && v.Queue != ForkJoin }
+func resizable(v Variant) bool  { return v.Queue != ForkJoin }
 func eager(v Variant) bool      { return v.Eager }
 func outerHooks(v Variant) bool { return v.Hooks >= OuterHooks }
 func allHooks(v Variant) bool   { return v.Hooks == AllHooks }
-func stateful(v Variant) bool   { return v.Hooks == AllHooks }
+func stateful(v Variant) bool   { return v.Hooks == AllHooks && v.Queue != ForkJoin }
 func contextual(v Variant) bool { return !v.NoContext }
 func keepsCore(v Variant) bool  { return !v.CoreTimeout }
 
@@ -36,18 +36,20 @@ func policy(policies ...Policy) filter {
 	return func(v Variant) bool { return slices.Contains(policies, v.Policy) }
 }
 
-// eachSubject runs test in real time on the variants that recover from panics.
-func eachSubject(t *testing.T, selected filter, test func(*testing.T, Subject)) {
+// subjects returns the selected variants, of those that can take any test: they recover
+// from panics, and their handlers can fail.
+func subjects(selected filter) []Subject {
+	return slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool { return !selected(s.Variant) || s.Crash || s.NoError })
+}
+
+// eachSubject runs test in real time.
+func eachSubject(t *testing.T, chosen []Subject, test func(*testing.T, Subject)) {
 	t.Helper()
-	matched := false
-	for _, s := range Subjects {
-		if selected(s.Variant) && !s.Crash {
-			matched = true
-			t.Run(s.String(), func(t *testing.T) { test(t, s) })
-		}
-	}
-	if !matched {
+	if len(chosen) == 0 {
 		t.Fatal("no pool fits this test; run the suite through package contract")
+	}
+	for _, s := range chosen {
+		t.Run(s.String(), func(t *testing.T) { test(t, s) })
 	}
 }
 
@@ -55,7 +57,12 @@ func eachSubject(t *testing.T, selected filter, test func(*testing.T, Subject)) 
 // fails if the pool leaves a goroutine behind.
 func each(t *testing.T, selected filter, size size, test func(*rig)) {
 	t.Helper()
-	eachSubject(t, selected, func(t *testing.T, s Subject) {
+	eachOf(t, subjects(selected), size, test)
+}
+
+func eachOf(t *testing.T, chosen []Subject, size size, test func(*rig)) {
+	t.Helper()
+	eachSubject(t, chosen, func(t *testing.T, s Subject) {
 		synctest.Test(t, func(t *testing.T) {
 			r := newRig(t, s, size)
 			defer r.end()

@@ -32,13 +32,3 @@ func eachSeed(t *testing.T, few int, round func(t *testing.T, seed uint64) int) 
 
 // note prints a total, which t.Log would bury among the subtests.
 func note(format string, args ...any) { fmt.Printf(format+"\n", args...) }
-
-func subjects(selected filter) []Subject {
-	var chosen []Subject
-	for _, s := range Subjects {
-		if selected(s.Variant) && !s.Crash {
-			chosen = append(chosen, s)
-		}
-	}
-	return chosen
-}

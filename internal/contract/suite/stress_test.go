@@ -213,10 +213,12 @@ func (s *storm) follow(f Future, id int, cancel bool, after time.Duration) {
 func (s *storm) meddle(random *rand.Rand) {
 	switch random.IntN(20) {
 	case 0:
-		if opts := s.limits(random); resizable(s.Variant) {
-			if err := s.Configure(opts...); err != nil {
-				s.t.Error(err)
-			}
+		opts := s.limits(random)
+		if !resizable(s.Variant) {
+			opts = opts[1:]
+		}
+		if err := s.Configure(opts...); err != nil {
+			s.t.Error(err)
 		}
 	case 1:
 		s.Prestart()

@@ -16,6 +16,7 @@ type Variant struct {
 
 	Eager, CoreTimeout, Crash bool
 	NoContext                 bool // the handler takes none
+	NoError                   bool // the handler returns none
 
 	// The keys under schedule, set where they differ from the default.
 	CatchUp, StopOnFailure, DelayedDrains, PeriodicDrains bool
@@ -32,6 +33,7 @@ const (
 	Priority    Queue = "priority"
 	Keyed       Queue = "keyed"
 	Scheduled   Queue = "scheduled"
+	ForkJoin    Queue = "forkjoin"
 )
 
 // Policy is what a full pool does.
@@ -68,7 +70,7 @@ func (v Variant) String() string {
 		name string
 		set  bool
 	}{
-		{"eager", v.Eager}, {"core_timeout", v.CoreTimeout}, {"crash", v.Crash}, {"no_ctx", v.NoContext},
+		{"eager", v.Eager}, {"core_timeout", v.CoreTimeout}, {"crash", v.Crash}, {"no_ctx", v.NoContext}, {"no_error", v.NoError},
 		{"catch_up", v.CatchUp}, {"stop", v.StopOnFailure}, {"delayed", v.DelayedDrains}, {"periodic", v.PeriodicDrains},
 	} {
 		if option.set {

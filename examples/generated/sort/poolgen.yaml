@@ -1,0 +1,6 @@
+version: 1
+pools:
+  sort:
+    kind: forkjoin
+    task: run
+    handler: mergeSort

@@ -1,0 +1,371 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+var forkJoin = queue(ForkJoin)
+
+// forkers returns the fork/join pools with an error result and without.
+func forkers() []Subject {
+	return slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool { return !forkJoin(s.Variant) || s.Crash })
+}
+
+func split(f func(Scope) (int, error)) Task { return Task{Split: f} }
+
+func (r *rig) root(f func(Scope) (int, error)) Future {
+	r.t.Helper()
+	return r.keep(r.Submit(bg, split(f)))
+}
+
+// hold blocks the calling task as the task id does, without its pool knowing.
+func (r *rig) hold(s Scope, id int) (int, error) { return r.task(id).Body(s.Context()) }
+
+func fib(n int) Task {
+	return split(func(s Scope) (int, error) {
+		if n < 2 {
+			return n, nil
+		}
+		first, second := s.Fork(fib(n-1)), s.Fork(fib(n-2))
+		if n%3 == 0 {
+			first, second = second, first
+		}
+		a, _ := first()
+		b, err := second()
+		return a + b, err
+	})
+}
+
+func TestAnyNumberOfWorkersCompletesARecursion(t *testing.T) {
+	for _, workers := range []int{1, 2, 7, pools.Unbounded} {
+		eachOf(t, forkers(), fixed(workers, 1), func(r *rig) {
+			r.outcome(r.keep(r.Submit(bg, fib(13))), 233, nil)
+			s := r.stats()
+			r.check(s.Accepted == 1 && s.LargestWorkers <= workers && (workers > 1 || s.Steals == 0), "got %+v", s)
+		})
+	}
+}
+
+func TestADepthOfAHundredThousand(t *testing.T) {
+	var chain func(depth int, bottom func() (int, error)) Task
+	chain = func(depth int, bottom func() (int, error)) Task {
+		return split(func(s Scope) (int, error) {
+			if depth == 0 {
+				return bottom()
+			}
+			below, err := s.Fork(chain(depth-1, bottom))()
+			return below + 1, err
+		})
+	}
+	for workers := 1; workers <= 2; workers++ {
+		eachOf(t, forkers()[workers-1:workers], fixed(workers, 1), func(r *rig) {
+			r.outcome(r.keep(r.Submit(bg, chain(100_000, func() (int, error) { return 0, nil }))), 100_000, nil)
+			_, err := r.Call(bg, chain(100_000, plannedPanic))
+			r.panicked(err)
+			r.reported(errPlanned)
+		})
+	}
+}
+
+func TestAMillionUnjoinedForksRunAndGiveBackTheirMemory(t *testing.T) {
+	eachOf(t, forkers()[1:2], fixed(2, 1), func(r *rig) {
+		var runs atomic.Int32
+		before := liveHeap()
+		leaf := Task{Body: func(context.Context) (int, error) { runs.Add(1); return 0, nil }}
+		r.outcome(r.root(func(s Scope) (int, error) {
+			for range 1_000_000 {
+				s.Fork(leaf)
+			}
+			return 7, nil
+		}), 7, nil)
+		equal(r, "forks that ran", runs.Load(), 1_000_000)
+		kept := liveHeap() - before
+		r.check(kept < 1<<20, "%d bytes stay", kept)
+	})
+}
+
+func TestRoundsOfJoinsInForkOrderReuseTheirFrames(t *testing.T) {
+	eachOf(t, forkers(), fixed(1, 1), func(r *rig) {
+		before := liveHeap()
+		r.root(func(s Scope) (int, error) {
+			for range 10_000 {
+				for _, join := range []Join{s.Fork(instant(1)), s.Fork(instant(2)), s.Fork(instant(3))} {
+					_, _ = join()
+				}
+			}
+			return r.hold(s, 0)
+		})
+		kept := liveHeap() - before
+		r.check(kept < 100_000, "%d bytes are in use", kept)
+	})
+}
+
+func TestFreeWorkersStealTheOldestForksOfABlockedTask(t *testing.T) {
+	eachOf(t, forkers(), fixed(3, 1), func(r *rig) {
+		f := r.root(func(s Scope) (int, error) {
+			for id := 1; id <= 5; id++ {
+				s.Fork(r.task(id))
+			}
+			return r.hold(s, 0)
+		})
+		r.running(0, 1, 2)
+		r.finish(1)
+		r.running(0, 2, 3)
+		r.finish(0)
+		r.running(2, 3, 5) // the owner takes the newest
+		r.finish(5, 4, 3)
+		r.unsettled(f)
+		r.finish(2)
+		r.outcome(f, 0, nil)
+		equal(r, "steals", r.stats().Steals, 3)
+	})
+}
+
+// parkedJoiner starts a root that waits in Join for the task 1, which another worker has.
+func (r *rig) parkedJoiner(stolen func(Scope) (int, error)) Future {
+	f := r.root(func(s Scope) (int, error) {
+		join := s.Fork(split(stolen))
+		_, _ = r.hold(s, 0)
+		return join()
+	})
+	r.running(0, 1)
+	r.finish(0)
+	return f
+}
+
+func TestAParkedJoinerHelpsWithItsOwnRoot(t *testing.T) {
+	eachOf(t, forkers(), fixed(2, 1), func(r *rig) {
+		r.parkedJoiner(func(s Scope) (int, error) {
+			_, _ = r.hold(s, 1)
+			s.Fork(r.task(2))
+			return r.hold(s, 3)
+		})
+		r.finish(1)
+		r.running(2, 3)
+	})
+}
+
+func TestAJoinerIsNeverBuriedUnderAnotherRoot(t *testing.T) {
+	eachOf(t, forkers(), fixed(3, 1), func(r *rig) {
+		f := r.parkedJoiner(func(s Scope) (int, error) { return r.hold(s, 1) })
+		r.root(func(s Scope) (int, error) {
+			s.Fork(r.task(3))
+			return r.hold(s, 2)
+		})
+		r.execute(4)
+		r.running(1, 2) // the joiner holds its place, and takes neither
+		r.finish(1)
+		r.outcome(f, 10, nil)
+		r.running(2, 3, 4)
+	})
+}
+
+func TestASpareWorkerStandsInDuringBlock(t *testing.T) {
+	eachOf(t, forkers(), fixed(1, 2), func(r *rig) {
+		f := r.root(func(s Scope) (int, error) {
+			join := s.Fork(r.task(1))
+			s.Block(func() { s.Block(func() { _, _ = r.hold(s, 0) }) })
+			_, _ = r.hold(s, 4)
+			return join()
+		})
+		r.running(0, 1)
+		r.execute(2, 3)
+		r.finish(1)
+		r.running(0, 2)
+		r.finish(0, 2)
+		r.running(4) // the spare has left
+		equal(r, "workers", r.stats().Workers, 1)
+		r.finish(4)
+		r.outcome(f, 10, nil)
+		equal(r, "largest", r.stats().LargestWorkers, 2)
+	})
+}
+
+func TestRunningTasksStillForkAfterShutdown(t *testing.T) {
+	eachOf(t, forkers(), fixed(2, 1), func(r *rig) {
+		r.root(func(s Scope) (int, error) {
+			_, _ = r.hold(s, 0)
+			s.Fork(r.task(1))
+			return r.hold(s, 2)
+		})
+		closing := r.begin(r.Close)
+		r.finish(0)
+		r.running(1, 2)
+		r.finish(1, 2)
+		closing.returns(nil)
+	})
+}
+
+func TestTheOldestFailureOfUnjoinedForksBecomesTheTasks(t *testing.T) {
+	each(t, forkJoin, fixed(1, 1), func(r *rig) {
+		f := r.root(func(s Scope) (int, error) {
+			for id := 1; id <= 4; id++ {
+				s.Fork(r.task(id))
+			}
+			return 0, nil
+		})
+		r.explode(4)
+		r.conclude(3, func() (int, error) { return 0, context.DeadlineExceeded })
+		r.fail(2)
+		r.finish(1)
+		_, err := f.Get(bg)
+		equal(r, "error", err, errPlanned)
+		r.panicked(r.reported(errPlanned)[0].Err)
+	})
+}
+
+func TestAFailedTaskSkipsUnstartedForksAndWaitsForTheRest(t *testing.T) {
+	for want, end := range map[error]func(*rig, int){errPlanned: (*rig).fail, pools.ErrGoexit: (*rig).goexit, nil: (*rig).explode} {
+		each(t, forkJoin, fixed(2, 1), func(r *rig) {
+			f := r.root(func(s Scope) (int, error) {
+				s.Fork(r.task(1))
+				s.Fork(r.task(2))
+				return r.hold(s, 0)
+			})
+			r.running(0, 1)
+			end(r, 0)
+			r.unsettled(f)
+			r.finish(1)
+			if _, err := f.Get(bg); want == nil {
+				r.panicked(err)
+			} else {
+				r.is(err, want)
+			}
+			equal(r, "tasks that started", len(r.order()), 2)
+		})
+	}
+}
+
+// withAndWithoutAThief runs a test in which a root forks the task 1 and then holds as the task 0.
+func withAndWithoutAThief(t *testing.T, test func(*rig)) {
+	for workers := 1; workers <= 2; workers++ {
+		eachOf(t, forkers(), fixed(workers, 1), test)
+	}
+}
+
+func (r *rig) joining(recovered *error) Future {
+	f := r.root(func(s Scope) (int, error) {
+		join := s.Fork(split(func(s Scope) (int, error) { return s.Fork(r.task(1))() }))
+		_, _ = r.hold(s, 0)
+		if recovered != nil {
+			defer func() { *recovered, _ = recover().(*pools.PanicError) }()
+		}
+		return join()
+	})
+	r.runningNow()
+	r.finish(0)
+	return f
+}
+
+func TestAForksPanicReachesTheRootOnceWithItsStack(t *testing.T) {
+	withAndWithoutAThief(t, func(r *rig) {
+		f := r.joining(nil)
+		r.explode(1)
+		_, err := f.Get(bg)
+		r.panicked(err)
+		equal(r, "message", err.Error(), "panic: planned failure")
+		r.panicked(r.reported(errPlanned)[0].Err)
+	})
+}
+
+func TestAJoinerMayRecoverAForksPanic(t *testing.T) {
+	withAndWithoutAThief(t, func(r *rig) {
+		var recovered error
+		f := r.joining(&recovered)
+		r.explode(1)
+		r.outcome(f, 0, nil)
+		r.panicked(recovered)
+		r.reported()
+	})
+}
+
+func TestGoexitInAForkFailsItsRoot(t *testing.T) {
+	withAndWithoutAThief(t, func(r *rig) {
+		f := r.joining(new(error))
+		r.goexit(1)
+		r.outcome(f, 0, pools.ErrGoexit)
+		r.outcome(r.keep(r.Submit(bg, fib(8))), 21, nil)
+	})
+}
+
+func TestGoexitInAnAbandonedForkFailsARootThatIgnoresErrors(t *testing.T) {
+	each(t, forkJoin, fixed(2, 1), func(r *rig) {
+		f := r.root(func(s Scope) (int, error) {
+			_, _ = s.Fork(split(func(s Scope) (int, error) {
+				s.Fork(r.task(1))
+				return r.hold(s, 0)
+			}))()
+			return 0, nil
+		})
+		r.running(0, 1)
+		r.fail(0)
+		r.conclude(1, func() (int, error) { runtime.Goexit(); return 0, nil })
+		r.outcome(f, 0, pools.ErrGoexit)
+	})
+}
+
+func TestOnceTheContextEndsForksAreSkippedIfTheyCanFail(t *testing.T) {
+	eachOf(t, forkers(), fixed(1, 1), func(r *rig) {
+		ctx, cancel := context.WithCancel(tagged("root"))
+		f := r.keep(r.Submit(ctx, split(func(s Scope) (int, error) {
+			join := s.Fork(r.task(1))
+			cancel()
+			return join()
+		})))
+		if r.finish(1); r.NoError {
+			r.outcome(f, 10, nil)
+			equal(r, "value", tag(r.ctx(1)), "root")
+		} else {
+			r.outcome(f, 0, context.Canceled)
+			same(r, "started", r.order(), nil)
+		}
+	})
+}
+
+func TestAMisusedForkPanicsAndYieldsNoOtherResult(t *testing.T) {
+	for name, misuse := range map[string]func(Scope) Join{
+		"joined twice": func(s Scope) Join {
+			join := s.Fork(instant(1))
+			_, _ = join()
+			return join
+		},
+		"joined twice beneath a newer one": func(s Scope) Join {
+			join := s.Fork(instant(1))
+			s.Fork(instant(2))
+			_, _ = join()
+			return join
+		},
+		"outlives its task": func(s Scope) (join Join) {
+			_, _ = s.Fork(split(func(s Scope) (int, error) { join = s.Fork(instant(1)); return 0, nil }))()
+			return join
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachOf(t, forkers(), fixed(1, 1), func(r *rig) {
+				_, err := r.Call(bg, split(func(s Scope) (int, error) {
+					join := misuse(s)
+					s.Fork(instant(3)) // which may take the same frame
+					return join()
+				}))
+				r.check(strings.Contains(fmt.Sprint(err), "joined twice, or after"), "got %v", err)
+			})
+		})
+	}
+}
+
+func TestHooksConcernOnlyRoots(t *testing.T) {
+	each(t, and(forkJoin, allHooks), fixed(2, 1), func(r *rig) {
+		r.outcome(r.keep(r.Submit(bg, fib(8))), 21, nil)
+		same(r, "hooks", r.hookOrder(), []string{"before", "after"})
+	})
+}

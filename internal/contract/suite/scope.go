@@ -1,0 +1,40 @@
+package suite
+
+import "context"
+
+// Scope is the scope of any fork/join pool.
+type Scope struct {
+	Fork    func(Task) Join
+	Context func() context.Context
+	Block   func(func())
+}
+
+// Join is the Join method of a fork.
+type Join func() (int, error)
+
+type scope[F any] interface {
+	Fork(Task) F
+	Context() context.Context
+	Block(func())
+}
+
+// Compute is the handler of a fork/join pool.
+func Compute[F interface{ Join() (int, error) }](s scope[F], task Task) (int, error) {
+	return task.runIn(Scope{func(t Task) Join { return s.Fork(t).Join }, s.Context, s.Block})
+}
+
+// ComputeSurely is a handler that has no error result, and ignores that of its task.
+func ComputeSurely[F interface{ Join() int }](s scope[F], task Task) int {
+	result, _ := task.runIn(Scope{func(t Task) Join {
+		fork := s.Fork(t)
+		return func() (int, error) { return fork.Join(), nil }
+	}, s.Context, s.Block})
+	return result
+}
+
+func (t Task) runIn(s Scope) (int, error) {
+	if t.Split != nil {
+		return t.Split(s)
+	}
+	return t.Body(s.Context())
+}

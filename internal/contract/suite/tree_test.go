@@ -1,0 +1,207 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// fate is how a task ends.
+type fate int
+
+const (
+	succeeds fate = iota
+	errs
+	panics
+)
+
+// node is one task of a random tree.
+type node struct {
+	id       int
+	children []*node
+	joins    []int // the children that it joins, in that order
+	eagerly  int   // a child that it joins straight after forking it, if there is one
+	blocks   bool
+	forgives bool // it goes on when a child fails
+	fate     fate
+	trigger  func() // called as it starts, if set
+
+	runs atomic.Int32
+}
+
+type nodeError int
+
+func (nodeError) Error() string { return "a node failed" }
+
+// outcome is a task's result, or which node failed and how.
+type outcome struct {
+	sum, culprit int
+	fate         fate
+}
+
+func grow(random *rand.Rand, nodes *[]*node, budget int, canErr bool) *node {
+	n := &node{id: len(*nodes) + 1, eagerly: random.IntN(8), blocks: random.IntN(40) == 0, forgives: random.IntN(3) > 0}
+	*nodes = append(*nodes, n)
+	if roll := random.IntN(150); roll == 0 {
+		n.fate = panics
+	} else if roll < 4 && canErr {
+		n.fate = errs
+	}
+	for width := 1 + random.IntN(6); budget > 1; {
+		share := min(budget-1, 1+random.IntN(budget/width+1))
+		budget -= share
+		n.children = append(n.children, grow(random, nodes, share, canErr))
+	}
+	for _, i := range random.Perm(len(n.children)) {
+		if i != n.eagerly && random.IntN(6) > 0 {
+			n.joins = append(n.joins, i)
+		}
+	}
+	return n
+}
+
+// evaluate is the task's logic. fork starts a child, and returns what joins it.
+func (n *node) evaluate(fork func(*node) func() outcome) outcome {
+	sum := n.id
+	joins := make([]func() outcome, len(n.children))
+	for i, child := range n.children {
+		if joins[i] = fork(child); i != n.eagerly {
+			continue
+		}
+		o := joins[i]()
+		if sum = 3*sum + o.sum + o.culprit; o.fate != succeeds && !n.forgives {
+			return o
+		}
+	}
+	for _, i := range n.joins {
+		o := joins[i]()
+		if sum = 3*sum + o.sum + o.culprit; o.fate != succeeds && !n.forgives {
+			return o
+		}
+	}
+	if n.fate != succeeds {
+		return outcome{culprit: n.id, fate: n.fate}
+	}
+	return outcome{sum: sum}
+}
+
+// sequential is the oracle.
+func (n *node) sequential() outcome {
+	joined := map[*node]bool{}
+	own := n.evaluate(func(child *node) func() outcome {
+		return func() outcome { joined[child] = true; return child.sequential() }
+	})
+	for _, child := range n.children {
+		if own.fate == succeeds && !joined[child] {
+			if o := child.sequential(); o.fate != succeeds {
+				return o
+			}
+		}
+	}
+	return own
+}
+
+func outcomeOf(sum int, err error) outcome {
+	if err == nil {
+		return outcome{sum: sum}
+	}
+	culprit, _ := errors.AsType[nodeError](err)
+	if _, panicked := errors.AsType[*pools.PanicError](err); panicked {
+		return outcome{culprit: int(culprit), fate: panics}
+	}
+	return outcome{culprit: int(culprit), fate: errs}
+}
+
+// task runs the node in a pool, and counts itself in live meanwhile.
+func (n *node) task(live *atomic.Int32) Task {
+	return split(func(s Scope) (int, error) {
+		n.runs.Add(1)
+		live.Add(1)
+		defer live.Add(-1)
+		if n.trigger != nil {
+			n.trigger()
+		}
+		if n.blocks {
+			s.Block(runtime.Gosched)
+		}
+		o := n.evaluate(func(child *node) func() outcome {
+			join := s.Fork(child.task(live))
+			return func() (o outcome) {
+				defer func() {
+					if value := recover(); value != nil {
+						o = outcomeOf(0, value.(*pools.PanicError))
+					}
+				}()
+				return outcomeOf(join())
+			}
+		})
+		switch o.fate {
+		case panics:
+			panic(nodeError(o.culprit))
+		case errs:
+			return 0, nodeError(o.culprit)
+		}
+		return o.sum, nil
+	})
+}
+
+// This runs outside a bubble, on the real scheduler.
+func TestRandomTreesAgreeWithASequentialEvaluation(t *testing.T) {
+	chosen := forkers()
+	eachSeed(t, 25*len(chosen), func(t *testing.T, seed uint64) (tasks int) {
+		random, subject := rand.New(rand.NewPCG(seed, 0)), chosen[seed%uint64(len(chosen))]
+		workers := 1 + random.IntN(6)
+		pool, err := subject.New(&Probe{func(Event) error { return nil }},
+			[]pools.Option{pools.WithWorkers(workers, workers), pools.WithLogger(slog.New(slog.DiscardHandler))})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var callers sync.WaitGroup
+		for range 1 + random.IntN(4) {
+			var nodes []*node
+			root := grow(random, &nodes, 1+random.IntN(600), !subject.NoError)
+			tasks += len(nodes)
+			ctx, cancel := context.WithCancel(bg)
+			switch meddler := nodes[random.IntN(len(nodes))]; random.IntN(20) {
+			case 0, 1:
+				meddler.trigger = cancel
+			case 2:
+				meddler.trigger = func() { _ = pool.Shutdown(ended()) }
+			case 3:
+				meddler.trigger = func() { pool.ShutdownNow() }
+			}
+			callers.Go(func() {
+				defer cancel()
+				var live atomic.Int32
+				got := outcomeOf(pool.Call(ctx, root.task(&live)))
+				// Without an error result, forks run whatever becomes of the context.
+				cutOff := root.runs.Load() == 0 || !subject.NoError && (ctx.Err() != nil || pool.State() >= pools.Stop)
+				if got.fate != succeeds {
+					got.sum = 0
+				}
+				if want := root.sequential(); got != want && !(cutOff && (ctx.Err() != nil || pool.State() != pools.Running)) {
+					t.Errorf("%v: got %+v, want %+v", subject, got, want)
+				}
+				for _, n := range nodes {
+					if n.runs.Load() > 1 || live.Load() != 0 {
+						t.Errorf("%v: node %d ran %d times, and %d still run", subject, n.id, n.runs.Load(), live.Load())
+					}
+				}
+			})
+		}
+		callers.Wait()
+		if err := pool.Close(); err != nil || !balanced(pool.Stats()) {
+			t.Errorf("Close returned %v with %+v", err, pool.Stats())
+		}
+		return tasks
+	})
+}

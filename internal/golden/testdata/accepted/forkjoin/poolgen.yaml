@@ -1,0 +1,8 @@
+pools:
+  Tree:
+    kind: forkjoin
+    task: script.Task
+    result: string
+    handler: walk
+    workers: 2
+    queue: {capacity: 1}

@@ -2,12 +2,18 @@ module github.com/poolgen/poolgen/internal/bench
 
 go 1.26.0
 
-require github.com/poolgen/poolgen v0.0.0
+require (
+	github.com/alitto/pond/v2 v2.7.1
+	github.com/gammazero/workerpool v1.3.0
+	github.com/panjf2000/ants/v2 v2.12.1
+	github.com/poolgen/poolgen v0.0.0
+	golang.org/x/sync v0.25.0
+)
 
 require (
 	github.com/dave/jennifer v1.7.1 // indirect
+	github.com/gammazero/deque v1.2.2 // indirect
 	golang.org/x/mod v0.43.0 // indirect
-	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 	gopkg.in/yaml.v3 v3.0.1 // indirect
 )

@@ -1,67 +1,43 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"runtime"
-	"sync"
 	"time"
 )
 
-// row is what was measured in one cell.
-type row struct {
-	cell    cell
-	samples []samples // in the order of the workload's contenders
+// result is what was measured of a workload.
+type result struct {
+	workload
+	rounds  int
+	samples [][]samples // by contender and then by cell
 }
 
 // measure runs w for the given number of rounds, after one that warms up the process.
-func measure(w workload, rounds int) ([]row, error) {
-	rows := make([]row, len(w.cells))
-	for i, c := range w.cells {
-		rows[i] = row{c, make([]samples, len(w.contenders))}
+func measure(w workload, rounds int) (result, error) {
+	r := result{w, min(rounds, cmp.Or(w.mostRounds, rounds)), make([][]samples, len(w.contenders))}
+	for i := range r.samples {
+		r.samples[i] = make([]samples, len(w.cells))
 	}
-	for round := range 1 + rounds {
-		for _, r := range rows {
+	for round := range 1 + r.rounds {
+		for column, c := range w.cells {
 			for turn := range w.contenders {
 				// The order rotates, so that no contender always goes first.
 				i := (round + turn) % len(w.contenders)
 				runtime.GC() // nobody pays for another's garbage
-				elapsed, err := timeRun(w.contenders[i], r.cell, span{end: int64(w.tasks)})
+				figure, err := w.contenders[i].run(c)
 				if err != nil {
-					return nil, fmt.Errorf("%s, %s, %v: %w", w.name, w.contenders[i].name, r.cell, err)
+					return r, fmt.Errorf("%s, %s, %s: %w", w.name, w.contenders[i].name, c.label, err)
 				}
 				if round > 0 {
-					r.samples[i] = append(r.samples[i], float64(elapsed.Nanoseconds())/float64(w.tasks))
+					r.samples[i][column] = append(r.samples[i][column], figure)
 				}
 			}
 		}
 	}
-	return rows, nil
+	return r, nil
 }
 
-// timeRun returns the time from the release of the producers until the last task
-// has finished and the pool has closed.
-func timeRun(who contender, c cell, tasks span) (time.Duration, error) {
-	p, err := who.start(c.workers)
-	if err != nil {
-		return 0, err
-	}
-	var ready, producers sync.WaitGroup
-	release, errs := make(chan struct{}), make([]error, c.producers)
-	for i, part := range tasks.split(c.producers) {
-		ready.Add(1)
-		producers.Go(func() {
-			ready.Done()
-			<-release
-			errs[i] = p.produce(part)
-		})
-	}
-	ready.Wait()
-
-	start := time.Now()
-	close(release)
-	producers.Wait()
-	err = p.finish()
-	elapsed := time.Since(start)
-	return elapsed, errors.Join(errors.Join(errs...), err)
-}
+// nanosEach returns the nanoseconds since start, for each of n tasks.
+func nanosEach(start time.Time, n int) float64 { return float64(time.Since(start)) / float64(n) }

@@ -1,8 +1,17 @@
 version: 1
 pools:
-  tiny:
+  # Each run sets its own number of workers, and some their own capacity.
+  array: &plain
     task: task
-    handler: runTiny
-    workers: 2 # each cell sets its own number
+    handler: runTask
     queue: {kind: array, capacity: 1024}
     policy: block
+  linked: {<<: *plain, queue: {kind: linked, capacity: 1024}}
+  synchronous: {<<: *plain, queue: synchronous}
+  priority: {<<: *plain, queue: {kind: priority, capacity: 1024, by: task.rank}}
+  keyed: {<<: *plain, queue: {kind: keyed, capacity: 1024, by: task.key}}
+  contextual: {<<: *plain, handler: runWithContext}
+  answering: {<<: *plain, handler: answer, result: int64}
+  timer: {kind: scheduled, task: task, handler: runTask}
+  fib: {kind: forkjoin, task: int, result: int, handler: fibForked}
+  sum: {kind: forkjoin, task: "[]float64", result: float64, handler: sumForked}

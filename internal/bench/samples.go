@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// samples holds one figure for each round, in nanoseconds per task.
+// samples holds one figure for each round.
 type samples []float64
 
 func (s samples) median() float64 { return s.quantile(0.5) }

@@ -6,39 +6,44 @@ import (
 	"strings"
 )
 
-var workloads = []workload{tiny}
+var workloads = []workload{
+	tiny, compute, sleepers, futures, roundTrip, batches, queueKinds, contexts, depth,
+	queuedMemory, idleMemory, timers, timerMemory, lateness, fibonacci, summing,
+}
 
-// workload is one kind of work, and all who compete at it.
+// workload is one kind of work, and all who compete at it. Less is always better.
 type workload struct {
 	name  string
-	about string
-	tasks int // in one run
+	unit  string
 	cells []cell
-	// contenders starts with the generated pool, to which the others are compared.
+	// contenders starts with the one to which the others are compared.
 	contenders []contender
+	// mostRounds limits a slow workload, if it is set.
+	mostRounds int
 }
 
-// cell is the shape of one run.
-type cell struct{ producers, workers int }
+// cell is the shape of one run. A workload sets the fields that it needs.
+type cell struct {
+	label                     string
+	tasks, producers, workers int
+	load                      *load
+	quantile                  float64
+}
 
-func (c cell) String() string { return fmt.Sprintf("P%d W%d", c.producers, c.workers) }
+// sixCells has 1, 4 and 64 producers on 2 and on 64 workers.
+func sixCells(tasks int) (cells []cell) {
+	for _, workers := range []int{2, 64} {
+		for _, producers := range []int{1, 4, 64} {
+			cells = append(cells, cell{label: fmt.Sprintf("P%d W%d", producers, workers), tasks: tasks, producers: producers, workers: workers})
+		}
+	}
+	return cells
+}
 
-var sixCells = []cell{{1, 2}, {4, 2}, {64, 2}, {1, 64}, {4, 64}, {64, 64}}
-
-// contender is one way to do a workload's tasks.
+// contender is one way to do a workload. A run returns one figure.
 type contender struct {
 	name string
-	// start makes a pool and starts its workers. It is not timed.
-	start func(workers int) (pool, error)
-}
-
-// pool is a contender that is ready for one run.
-type pool interface {
-	// produce submits one producer's tasks, and is called by all producers at once.
-	// The loop is the contender's own, so that no task pays for an interface call.
-	produce(span) error
-	// finish returns once the last task has, and releases the pool.
-	finish() error
+	run  func(cell) (float64, error)
 }
 
 func workloadNames() string {

@@ -1,25 +1,29 @@
 package main
 
 import (
-	"fmt"
+	"math"
 	"sync/atomic"
 	"testing"
 )
 
-func TestEveryContenderRunsEachTaskOnce(t *testing.T) {
-	// More than any queue holds, and a multiple of no number of producers but one.
-	const tasks = 5003
+// Those that take no load check their own answers.
+var ignoreTheLoad = map[string]bool{"idle-memory": true, "timers": true, "timer-memory": true, "lateness": true, "fib": true, "sum": true}
+
+func TestEveryContenderRunsEachTaskOnceBeforeTheClockStops(t *testing.T) {
 	for _, w := range workloads {
 		for _, who := range w.contenders {
 			for _, c := range w.cells {
-				t.Run(fmt.Sprintf("%s/%s/%v", w.name, who.name, c), func(t *testing.T) {
-					counted := &tally{make([]atomic.Int32, tasks)}
-					if _, err := timeRun(who, c, span{0, tasks, counted}); err != nil {
-						t.Fatal(err)
+				t.Run(w.name+"/"+who.name+"/"+c.label, func(t *testing.T) {
+					// More than a queue holds, and a multiple of no number of producers but one.
+					c.tasks, c.workers = min(c.tasks/2, 1203), min(c.workers, 64)
+					runs := make([]atomic.Int32, 10*c.tasks)
+					c.load = &load{then: func(id int64) { runs[id].Add(1) }}
+					if figure, err := who.run(c); err != nil || math.IsNaN(figure) {
+						t.Fatalf("got %v, %v", figure, err)
 					}
-					for id := range counted.runs {
-						if runs := counted.runs[id].Load(); runs != 1 {
-							t.Fatalf("task %d had run %d times when the clock stopped", id, runs)
+					for id := range runs {
+						if n := runs[id].Load(); n > 1 || n == 0 && id < c.tasks && !ignoreTheLoad[w.name] {
+							t.Fatalf("task %d had run %d times", id, n)
 						}
 					}
 				})

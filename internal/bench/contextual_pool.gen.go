@@ -14,43 +14,44 @@ import (
 // If this fails to compile, the poolgen runtime in go.mod is too old for this file.
 const _ = poolimpl.Version1
 
-// tinyPoolSpec holds the defaults, which options can override.
-var tinyPoolSpec = poolimpl.Spec{
-	Name:      "tiny",
-	Core:      2,
-	Max:       2,
+// contextualPoolSpec holds the defaults, which options can override.
+var contextualPoolSpec = poolimpl.Spec{
+	Name:      "contextual",
+	Core:      poolimpl.Auto,
+	Max:       poolimpl.Auto,
 	KeepAlive: time.Minute,
 	Capacity:  1024,
 	Array:     true,
 }
 
-type tinyPoolTask = task
+type contextualPoolTask = task
 
-// tinyPool runs tasks through runTiny.
+// contextualPool runs tasks through runWithContext.
 //
 // Unless options say otherwise:
 //
-//   - It has 2 workers, started on demand.
+//   - It has GOMAXPROCS workers, started on demand.
 //   - It queues up to 1024 tasks, in order of arrival.
 //   - When it is full, a submitter waits for room.
 //
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
-type tinyPool struct {
+type contextualPool struct {
 	report *poolimpl.Reporter
+	root   poolimpl.Root
 
 	// mu guards the fields below; ctl may also be read without it. No function of the
 	// user's runs under it.
 	mu     poolimpl.Mutex
-	ctl    tinyPoolCtl
+	ctl    contextualPoolCtl
 	limits poolimpl.Limits
 	active int // tasks that are running or ready; never more than the workers
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
-	ready   tinyPoolRing
-	queue   tinyPoolRing
+	ready   contextualPoolRing
+	queue   contextualPoolRing
 	queued  int // tasks in queue, which also holds the remains of cancelled ones
-	blocked poolimpl.Blocked[tinyPoolJob]
+	blocked poolimpl.Blocked[contextualPoolJob]
 	idle    poolimpl.Idlers
 	stats   pools.Stats // the running totals; Stats fills in the rest
 	// holds counts what termination waits for: each worker's goroutine. A caller that
@@ -60,51 +61,53 @@ type tinyPool struct {
 	terminated poolimpl.Event
 }
 
-// tinyPoolCtl packs the run state above the number of workers.
-type tinyPoolCtl struct{ word atomic.Uint64 }
+// contextualPoolCtl packs the run state above the number of workers.
+type contextualPoolCtl struct{ word atomic.Uint64 }
 
-func (c *tinyPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *tinyPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
+func (c *contextualPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
+func (c *contextualPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
 
-func (c *tinyPoolCtl) workers() int {
+func (c *contextualPoolCtl) workers() int {
 	return int(uint32(c.word.Load()))
 }
 
 // advance moves the state forward, never back.
-func (c *tinyPoolCtl) advance(to pools.State) {
+func (c *contextualPoolCtl) advance(to pools.State) {
 	if from := c.runState(); from < to {
 		c.word.Add(uint64(to-from) << 61)
 	}
 }
 
-// tinyPoolJob is a task on its way through the pool.
-type tinyPoolJob struct {
+// contextualPoolJob is a task on its way through the pool.
+type contextualPoolJob struct {
 	task   task
-	future *tinyFuture // nil if nobody waits for the outcome
+	ctx    context.Context   // the submitter's, if there is no future to hold it
+	future *contextualFuture // nil if nobody waits for the outcome
 }
 
-// newTinyPool returns a running pool. It starts no goroutine until there is work. The
+// newContextualPool returns a running pool. It starts no goroutine until there is work. The
 // options override the spec, and the error names any that is refused.
-func newTinyPool(opts ...pools.Option) (*tinyPool, error) {
-	limits, report, err := tinyPoolSpec.New(opts)
+func newContextualPool(opts ...pools.Option) (*contextualPool, error) {
+	limits, report, err := contextualPoolSpec.New(opts)
 	if err != nil {
 		return nil, err
 	}
-	p := &tinyPool{report: report, limits: limits}
+	p := &contextualPool{report: report, limits: limits}
+	p.root.Init()
 	p.mu.Init()
-	p.idle.Init(&tinyPoolSpec, limits, p.expire)
+	p.idle.Init(&contextualPoolSpec, limits, p.expire)
 	p.queue.resize(limits.Capacity)
 	return p, nil
 }
 
 // Name returns the name in the pool's logs and pprof label.
-func (p *tinyPool) Name() string { return p.report.Name() }
+func (p *contextualPool) Name() string { return p.report.Name() }
 
 // State returns the pool's run state. It takes no lock.
-func (p *tinyPool) State() pools.State { return p.ctl.runState() }
+func (p *contextualPool) State() pools.State { return p.ctl.runState() }
 
 // Stats returns a consistent snapshot of the pool.
-func (p *tinyPool) Stats() pools.Stats {
+func (p *contextualPool) Stats() pools.Stats {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := p.stats
@@ -118,10 +121,10 @@ func (p *tinyPool) Stats() pools.Stats {
 
 // Configure changes the live pool: by all of opts or, if one is refused, by none.
 // It interrupts no task and drops none.
-func (p *tinyPool) Configure(opts ...pools.Option) error {
+func (p *contextualPool) Configure(opts ...pools.Option) error {
 	p.mu.Lock()
 	defer p.unlock()
-	if err := tinyPoolSpec.Configure(&p.limits, p.Name(), opts); err != nil {
+	if err := contextualPoolSpec.Configure(&p.limits, p.Name(), opts); err != nil {
 		return err
 	}
 	p.idle.Configure(p.limits)
@@ -131,7 +134,7 @@ func (p *tinyPool) Configure(opts ...pools.Option) error {
 }
 
 // Prestart starts the missing core workers, and returns how many that was.
-func (p *tinyPool) Prestart() (started int) {
+func (p *contextualPool) Prestart() (started int) {
 	p.mu.Lock()
 	defer p.unlock()
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
@@ -141,33 +144,33 @@ func (p *tinyPool) Prestart() (started int) {
 }
 
 // Execute submits task and forgets it. A failure is logged. If the pool is full,
-// Execute waits for room or the end of ctx. Once admitted, the task runs even if
-// ctx ends.
-func (p *tinyPool) Execute(ctx context.Context, task task) error {
-	return p.submit(ctx, &tinyPoolJob{task: task}, poolimpl.Block)
+// Execute waits for room or the end of ctx. The task gets the values of ctx, but
+// goes on when ctx ends.
+func (p *contextualPool) Execute(ctx context.Context, task task) error {
+	return p.submit(ctx, &contextualPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
 
 // TryExecute is like Execute, and returns pools.ErrRejected if the pool is full.
-func (p *tinyPool) TryExecute(ctx context.Context, task task) error {
-	return p.submit(ctx, &tinyPoolJob{task: task}, poolimpl.Abort)
+func (p *contextualPool) TryExecute(ctx context.Context, task task) error {
+	return p.submit(ctx, &contextualPoolJob{task: task, ctx: ctx}, poolimpl.Abort)
 }
 
 // ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
 // is the number of tasks before that.
-func (p *tinyPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err error) {
+func (p *contextualPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err error) {
 	for n < len(tasks) {
 		live := ctx.Err() == nil
 		p.mu.Lock()
 		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
 		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&tinyPoolJob{task: tasks[n]}) {
+			if !p.placeLocked(&contextualPoolJob{task: tasks[n], ctx: ctx}) {
 				break
 			}
 		}
 		p.unlock()
 		if n < len(tasks) {
-			if err := p.submit(ctx, &tinyPoolJob{task: tasks[n]}, poolimpl.Block); err != nil {
+			if err := p.submit(ctx, &contextualPoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block); err != nil {
 				return n, err
 			}
 			n++
@@ -177,15 +180,16 @@ func (p *tinyPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err e
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error.
-func (p *tinyPool) Submit(ctx context.Context, task task) (*tinyFuture, error) {
+// task: if ctx ends first, the task never starts and its future gets that error. If
+// ctx ends while the task runs, so does the task's context.
+func (p *contextualPool) Submit(ctx context.Context, task task) (*contextualFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
 // queued task and returns the error of ctx. A task that is running is waited for,
 // even if ctx ends.
-func (p *tinyPool) Call(ctx context.Context, task task) error {
+func (p *contextualPool) Call(ctx context.Context, task task) error {
 	f, err := p.Submit(ctx, task)
 	if err == nil {
 		_, err = f.core.Await(ctx, f)
@@ -193,10 +197,11 @@ func (p *tinyPool) Call(ctx context.Context, task task) error {
 	return err
 }
 
-func (p *tinyPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*tinyFuture, error) {
-	f := &tinyFuture{pool: p}
+func (p *contextualPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*contextualFuture, error) {
+	f := &contextualFuture{pool: p}
 	f.core.Govern(ctx)
-	if err := p.submit(ctx, &tinyPoolJob{task: task, future: f}, policy); err != nil {
+	f.ctx.Govern(ctx, &p.root)
+	if err := p.submit(ctx, &contextualPoolJob{task: task, future: f}, policy); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -205,39 +210,40 @@ func (p *tinyPool) submitFuture(ctx context.Context, task task, policy poolimpl.
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits
 // for room when the pool is full.
-func (p *tinyPool) InvokeAll(ctx context.Context, tasks []task) error {
+func (p *contextualPool) InvokeAll(ctx context.Context, tasks []task) error {
 	_, err := p.bulk().InvokeAll(ctx, tasks)
 	return err
 }
 
 // InvokeAny returns nil at the first success, and cancels the other tasks. If all
 // fail, it returns their errors joined.
-func (p *tinyPool) InvokeAny(ctx context.Context, tasks []task) error {
+func (p *contextualPool) InvokeAny(ctx context.Context, tasks []task) error {
 	_, err := p.bulk().InvokeAny(ctx, tasks)
 	return err
 }
 
 // Group returns a group of tasks in which the first failure cancels the rest.
-func (p *tinyPool) Group(ctx context.Context) *pools.Group[task] {
+func (p *contextualPool) Group(ctx context.Context) *pools.Group[task] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *tinyPool) bulk() poolimpl.Bulk[task, struct{}] {
-	submit := func(ctx context.Context, task tinyPoolTask) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+func (p *contextualPool) bulk() poolimpl.Bulk[task, struct{}] {
+	submit := func(ctx context.Context, task contextualPoolTask) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 		f, err := p.submitFuture(ctx, task, poolimpl.Block)
 		if err != nil {
 			return nil, nil, err
 		}
 		return &f.core, f, nil
 	}
-	return poolimpl.Bulk[tinyPoolTask, struct{}]{Submit: submit, State: p.State}
+	return poolimpl.Bulk[contextualPoolTask, struct{}]{Submit: submit, State: p.State}
 }
 
-// tinyFuture is the outcome of a task. It settles once the task has stopped or will
+// contextualFuture is the outcome of a task. It settles once the task has stopped or will
 // never start. Any number of goroutines may use it.
-type tinyFuture struct {
+type contextualFuture struct {
 	core poolimpl.Future[struct{}]
-	pool *tinyPool
+	ctx  poolimpl.Context
+	pool *contextualPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash task
@@ -245,25 +251,30 @@ type tinyFuture struct {
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
-func (f *tinyFuture) Get(ctx context.Context) error {
+func (f *contextualFuture) Get(ctx context.Context) error {
 	_, err := f.core.Get(ctx)
 	return err
 }
 
 // Done returns a channel that is closed once the future has settled.
-func (f *tinyFuture) Done() <-chan struct{} { return f.core.Done() }
+func (f *contextualFuture) Done() <-chan struct{} { return f.core.Done() }
 
 // Cancel reports whether it prevented the task from starting. A queued task gives
-// up its slot and settles with context.Canceled.
-func (f *tinyFuture) Cancel() bool {
+// up its slot and settles with context.Canceled. A task that has a worker has its
+// context cancelled, and runs on.
+func (f *contextualFuture) Cancel() bool {
 	p := f.pool
 	p.mu.Lock()
 	if phase := f.core.Phase; phase != poolimpl.Queued {
 		p.mu.Unlock()
+		if phase == poolimpl.Active {
+			f.ctx.End()
+		}
 		return false
 	}
 	var none task
 	f.stash = none
+	f.ctx = poolimpl.Context{}
 	f.core.Phase = poolimpl.Withdrawn
 	p.queued--
 	if p.queue.len() > 2*p.queued {
@@ -279,20 +290,20 @@ func (f *tinyFuture) Cancel() bool {
 }
 
 // withdrawn reports whether job is the shell of a cancelled task.
-func (job *tinyPoolJob) withdrawn() bool {
+func (job *contextualPoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
 // open.
-func (p *tinyPool) WaitIdle(ctx context.Context) error {
+func (p *contextualPool) WaitIdle(ctx context.Context) error {
 	p.mu.Lock()
 	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0)
 }
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
-func (p *tinyPool) Shutdown(ctx context.Context) error {
+func (p *contextualPool) Shutdown(ctx context.Context) error {
 	p.mu.Lock()
 	p.closeLocked(pools.Shutdown)
 	p.balanceLocked()
@@ -301,34 +312,36 @@ func (p *tinyPool) Shutdown(ctx context.Context) error {
 }
 
 // ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// returns the queued tasks in the order in which they would have run; their futures
-// get pools.ErrShutdown.
-func (p *tinyPool) ShutdownNow() (tasks []task) {
+// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
+// tasks in the order in which they would have run; their futures get
+// pools.ErrShutdown.
+func (p *contextualPool) ShutdownNow() (tasks []task) {
 	defer p.release()
 	p.mu.Lock()
 	p.holds++
 	p.closeLocked(pools.Stop)
-	for job := (tinyPoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
+	for job := (contextualPoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
 		if tasks = append(tasks, job.task); job.future != nil {
 			defer job.future.core.Fail(pools.ErrShutdown) // once the lock is free
 		}
 	}
 	p.unlock()
+	p.root.Stop()
 	return tasks
 }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
-func (p *tinyPool) AwaitTermination(ctx context.Context) error {
+func (p *contextualPool) AwaitTermination(ctx context.Context) error {
 	p.mu.Lock()
 	return p.terminated.WaitAndUnlock(ctx, &p.mu, p.ctl.runState() == pools.Terminated)
 }
 
 // Close is Shutdown with no deadline.
-func (p *tinyPool) Close() error { return p.Shutdown(context.Background()) }
+func (p *contextualPool) Close() error { return p.Shutdown(context.Background()) }
 
 // closeLocked turns away new and blocked submitters.
-func (p *tinyPool) closeLocked(to pools.State) {
+func (p *contextualPool) closeLocked(to pools.State) {
 	p.ctl.advance(to)
 	for p.blocked.Len() > 0 {
 		p.blocked.Answer(pools.ErrShutdown)
@@ -336,7 +349,7 @@ func (p *tinyPool) closeLocked(to pools.State) {
 }
 
 // release gives up a hold on termination.
-func (p *tinyPool) release() {
+func (p *contextualPool) release() {
 	p.mu.Lock()
 	p.holds--
 	p.balanceLocked()
@@ -345,7 +358,7 @@ func (p *tinyPool) release() {
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
-func (p *tinyPool) submit(ctx context.Context, job *tinyPoolJob, policy poolimpl.Policy) error {
+func (p *contextualPool) submit(ctx context.Context, job *contextualPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
 	if !p.mu.TryLock() { // inlined, unlike Lock
 		p.mu.Lock()
@@ -378,7 +391,7 @@ func (p *tinyPool) submit(ctx context.Context, job *tinyPoolJob, policy poolimpl
 
 // placeLocked gives job a worker or a slot in the queue, and reports whether there
 // was one.
-func (p *tinyPool) placeLocked(job *tinyPoolJob) bool {
+func (p *contextualPool) placeLocked(job *contextualPoolJob) bool {
 	switch workers := p.ctl.workers(); {
 	case workers < p.limits.Core:
 		p.hireLocked()
@@ -397,7 +410,7 @@ func (p *tinyPool) placeLocked(job *tinyPoolJob) bool {
 	return true
 }
 
-func (p *tinyPool) enqueueLocked(job *tinyPoolJob) {
+func (p *contextualPool) enqueueLocked(job *contextualPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.stash = f.stash, job.task
 		f.core.Phase = poolimpl.Queued
@@ -407,7 +420,7 @@ func (p *tinyPool) enqueueLocked(job *tinyPoolJob) {
 }
 
 // dequeueLocked moves the next task that can run into job, if there is one.
-func (p *tinyPool) dequeueLocked(job *tinyPoolJob) bool {
+func (p *contextualPool) dequeueLocked(job *contextualPoolJob) bool {
 	for p.queue.pop(job) {
 		if job.withdrawn() {
 			continue
@@ -424,9 +437,9 @@ func (p *tinyPool) dequeueLocked(job *tinyPoolJob) bool {
 
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
-func (p *tinyPool) balanceLocked() {
+func (p *contextualPool) balanceLocked() {
 	p.dismissLocked(p.limits.Max)
-	var job tinyPoolJob
+	var job contextualPoolJob
 	for p.active < p.limits.Max && p.dequeueLocked(&job) {
 		if p.active == p.ctl.workers() {
 			p.hireLocked()
@@ -451,16 +464,16 @@ func (p *tinyPool) balanceLocked() {
 
 // unlock releases the lock, and sees to it that a worker is on its way for any task
 // that is ready.
-func (p *tinyPool) unlock() {
+func (p *contextualPool) unlock() {
 	if p.ready.len() > 0 {
 		p.idle.Wake()
 	}
 	p.mu.Unlock()
 }
 
-// tinyPoolWorker is a worker, with the job that it has and the outcome of that.
-type tinyPoolWorker struct {
-	tinyPoolJob
+// contextualPoolWorker is a worker, with the job that it has and the outcome of that.
+type contextualPoolWorker struct {
+	contextualPoolJob
 	err      error
 	panicked bool
 	skipped  bool // the job's context had ended before its turn
@@ -470,15 +483,15 @@ type tinyPoolWorker struct {
 	sleeper   poolimpl.Sleeper
 }
 
-func (p *tinyPool) hireLocked() {
+func (p *contextualPool) hireLocked() {
 	p.ctl.addWorkers(1)
 	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
-	go p.work(&tinyPoolWorker{})
+	go p.work(&contextualPoolWorker{})
 }
 
 // dismissLocked sends away the idle workers beyond the first keep.
-func (p *tinyPool) dismissLocked(keep int) {
+func (p *contextualPool) dismissLocked(keep int) {
 	for p.ctl.workers() > keep && p.ctl.workers() > p.active {
 		p.ctl.addWorkers(-1)
 		p.idle.Dismiss()
@@ -486,13 +499,13 @@ func (p *tinyPool) dismissLocked(keep int) {
 }
 
 // expire dismisses the workers that have idled for the whole keep-alive.
-func (p *tinyPool) expire() {
+func (p *contextualPool) expire() {
 	p.mu.Lock()
 	defer p.unlock()
 	p.ctl.addWorkers(-p.idle.Expire(p.active))
 }
 
-func (p *tinyPool) work(w *tinyPoolWorker) {
+func (p *contextualPool) work(w *contextualPoolWorker) {
 	p.report.Label()
 	defer p.exit(w)
 	for p.next(w) {
@@ -505,7 +518,7 @@ func (p *tinyPool) work(w *tinyPoolWorker) {
 
 // exit ends a worker's goroutine. Unless the worker was dismissed, the cause is
 // runtime.Goexit, and a new goroutine takes over where this one stopped.
-func (p *tinyPool) exit(w *tinyPoolWorker) {
+func (p *contextualPool) exit(w *contextualPoolWorker) {
 	if w.dismissed {
 		p.release()
 		return
@@ -515,7 +528,7 @@ func (p *tinyPool) exit(w *tinyPoolWorker) {
 
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
-func (p *tinyPool) next(w *tinyPoolWorker) bool {
+func (p *contextualPool) next(w *contextualPoolWorker) bool {
 	p.mu.Lock()
 	if w.busy {
 		if w.skipped {
@@ -528,7 +541,7 @@ func (p *tinyPool) next(w *tinyPoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.tinyPoolJob) {
+		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.contextualPoolJob) {
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -538,8 +551,8 @@ func (p *tinyPool) next(w *tinyPoolWorker) bool {
 		p.active--
 		p.balanceLocked()
 	}
-	for !p.ready.pop(&w.tinyPoolJob) {
-		w.tinyPoolJob, w.err, w.busy = tinyPoolJob{}, nil, false
+	for !p.ready.pop(&w.contextualPoolJob) {
+		w.contextualPoolJob, w.err, w.busy = contextualPoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
 			p.unlock()
 			return false
@@ -552,8 +565,14 @@ func (p *tinyPool) next(w *tinyPoolWorker) bool {
 
 // run runs w's job. What follows the handler is deferred, so that it follows a panic
 // or runtime.Goexit too.
-func (p *tinyPool) run(w *tinyPoolWorker) {
+func (p *contextualPool) run(w *contextualPoolWorker) {
 	defer p.conclude(w)
+	if f := w.future; f == nil {
+		w.ctx = p.root.Bind(w.ctx)
+	} else {
+		w.ctx = &f.ctx
+		defer f.ctx.End()
+	}
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	p.handle(w)
 
@@ -567,10 +586,11 @@ func (p *tinyPool) run(w *tinyPoolWorker) {
 			p.mu.Unlock()
 			return
 		}
-		p.queue.pop(&w.tinyPoolJob)
+		p.queue.pop(&w.contextualPoolJob)
 		p.queued--
 		p.stats.Completed++
 		p.mu.Unlock()
+		w.ctx = p.root.Bind(w.ctx)
 		w.err = pools.ErrGoexit
 		p.handle(w)
 	}
@@ -578,7 +598,7 @@ func (p *tinyPool) run(w *tinyPoolWorker) {
 
 // conclude gives the outcome of w's job to its future, and reports a failure that
 // nobody else will see. A panic is reported even if somebody will.
-func (p *tinyPool) conclude(w *tinyPoolWorker) {
+func (p *contextualPool) conclude(w *contextualPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
 			w.err, w.panicked = poolimpl.Panicked(value), true
@@ -593,16 +613,16 @@ func (p *tinyPool) conclude(w *tinyPoolWorker) {
 	}
 }
 
-// tinyPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
-type tinyPoolRing struct {
-	slots      []tinyPoolJob
+// contextualPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
+type contextualPoolRing struct {
+	slots      []contextualPoolJob
 	head, tail int
 	count      int
 }
 
-func (r *tinyPoolRing) len() int { return r.count }
+func (r *contextualPoolRing) len() int { return r.count }
 
-func (r *tinyPoolRing) push(job *tinyPoolJob) {
+func (r *contextualPoolRing) push(job *contextualPoolJob) {
 	if r.count == len(r.slots) {
 		r.resize(2*r.count + 1)
 	}
@@ -610,7 +630,7 @@ func (r *tinyPoolRing) push(job *tinyPoolJob) {
 }
 
 // add takes the next slot, which must be free.
-func (r *tinyPoolRing) add() *tinyPoolJob {
+func (r *contextualPoolRing) add() *contextualPoolJob {
 	slot := &r.slots[r.tail]
 	if r.tail++; r.tail == len(r.slots) {
 		r.tail = 0
@@ -620,14 +640,14 @@ func (r *tinyPoolRing) add() *tinyPoolJob {
 }
 
 // plain reports whether there is a next job, and it has no future.
-func (r *tinyPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
+func (r *contextualPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
 
 // pop moves the oldest job into job, if there is one.
-func (r *tinyPoolRing) pop(job *tinyPoolJob) bool {
+func (r *contextualPoolRing) pop(job *contextualPoolJob) bool {
 	if r.count == 0 {
 		return false
 	}
-	*job, r.slots[r.head] = r.slots[r.head], tinyPoolJob{}
+	*job, r.slots[r.head] = r.slots[r.head], contextualPoolJob{}
 	if r.head++; r.head == len(r.slots) {
 		r.head = 0
 	}
@@ -636,11 +656,11 @@ func (r *tinyPoolRing) pop(job *tinyPoolJob) bool {
 }
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
-func (r *tinyPoolRing) resize(n int) {
+func (r *contextualPoolRing) resize(n int) {
 	if n <= r.count || n == len(r.slots) {
 		return
 	}
-	resized := tinyPoolRing{slots: make([]tinyPoolJob, n), tail: r.count, count: r.count}
+	resized := contextualPoolRing{slots: make([]contextualPoolJob, n), tail: r.count, count: r.count}
 	for i := range resized.count {
 		r.pop(&resized.slots[i])
 	}
@@ -648,8 +668,8 @@ func (r *tinyPoolRing) resize(n int) {
 }
 
 // sweep removes the shells of cancelled tasks.
-func (r *tinyPoolRing) sweep() {
-	var job tinyPoolJob
+func (r *contextualPoolRing) sweep() {
+	var job contextualPoolJob
 	for range r.count {
 		if r.pop(&job); !job.withdrawn() {
 			r.push(&job)
@@ -657,7 +677,7 @@ func (r *tinyPoolRing) sweep() {
 	}
 }
 
-func (p *tinyPool) handle(w *tinyPoolWorker) {
-	runTiny(w.task)
+func (p *contextualPool) handle(w *contextualPoolWorker) {
+	runWithContext(w.ctx, w.task)
 	w.err = nil
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-func newTestPool(t *testing.T, opts ...pools.Option) *tinyPool {
+func newTestPool(t *testing.T, opts ...pools.Option) *arrayPool {
 	t.Helper()
-	p, err := newTinyPool(opts...)
+	p, err := newArrayPool(opts...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,12 +23,9 @@ func newTestPool(t *testing.T, opts ...pools.Option) *tinyPool {
 	return p
 }
 
-func TestTinyIsAsDescribed(t *testing.T) {
+func TestATaskIsAsDescribed(t *testing.T) {
 	if size := unsafe.Sizeof(task{}); size != 16 && unsafe.Sizeof(uintptr(0)) == 8 {
 		t.Errorf("a task has %d bytes, want 16", size)
-	}
-	if slots := newTestPool(t).Stats().QueueCapacity; slots != tinySlots {
-		t.Errorf("the generated pool has %d slots and its rivals %d", slots, tinySlots)
 	}
 }
 
@@ -40,7 +37,7 @@ func TestExecuteAllocatesNothing(t *testing.T) {
 			// AllocsPerRun rounds down, so a run is a whole burst: an allocation in one call
 			// of many still shows. The burst fits the queue, since waiting may allocate.
 			allocations := testing.AllocsPerRun(50, func() {
-				for id := range int64(tinySlots) {
+				for id := range int64(slots) {
 					if err := p.Execute(ctx, task{id: id}); err != nil {
 						t.Fatal(err)
 					}
@@ -50,8 +47,20 @@ func TestExecuteAllocatesNothing(t *testing.T) {
 				}
 			})
 			if allocations != 0 {
-				t.Errorf("%d calls of Execute allocate %v times", tinySlots, allocations)
+				t.Errorf("%d calls of Execute allocate %v times", slots, allocations)
 			}
 		})
+	}
+}
+
+func TestAForkAllocatesNothing(t *testing.T) {
+	p, err := newFibPool(pools.WithWorkers(2, 2))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = p.Close() }()
+	// The root has a future, and a caller that waits for it. There are 10,945 forks.
+	if allocations := testing.AllocsPerRun(10, func() { _, _ = p.Call(t.Context(), 20) }); allocations > 5 {
+		t.Errorf("a call allocates %v times", allocations)
 	}
 }

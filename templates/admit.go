@@ -178,7 +178,7 @@ func (p *XPool) balanceLocked() {
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
 	}
-	if p.active == 0 && (!optCallerRuns || p.callers == 0) {
+	if p.active == 0 && (!optForkJoin || p.queued == 0) && (!optCallerRuns || p.callers == 0) {
 		p.quiet.Fire()
 	}
 	if p.ctl.runState() != pools.Running && (!optQueue || p.queued == 0) && (!optForkJoin || p.active == 0) {

@@ -1,5 +1,7 @@
 package templates
 
+import "slices"
+
 // A fork/join pool's ctl has these below the run state, from the lowest bit: the number
 // of workers; how many of them are busy, being neither idle nor inside Block; and the
 // top of the stack of idle ones, as a place in crew and that worker's version.
@@ -16,6 +18,7 @@ func (c *xPoolCtl) occupied() int { return int(c.word.Load() >> xPoolBusyShift &
 // pushIdleLocked puts s on the idle stack and adds delta to ctl, in one step.
 func (p *XPool) pushIdleLocked(s *XScope, delta int) {
 	// Without a new version, a pop that read the former s.below could still win its CAS.
+	// It has 16 bits, as in Java: the pop would have to stall for just 65,536 pushes of s.
 	s.version++
 	top := (s.version<<xPoolBusyShift | s.place) << xPoolStackShift & xPoolStackMask
 	for {
@@ -27,8 +30,8 @@ func (p *XPool) pushIdleLocked(s *XScope, delta int) {
 	}
 }
 
-// popIdle wakes the worker that idled last, to work if fewer than size are busy or else
-// to leave. It returns that worker, or nil, and needs no lock.
+// popIdle wakes the worker that idled last, to stay or to leave, and returns it. It returns
+// nil if there is none, or if it is to stay and size are busy. It needs no lock.
 func (p *XPool) popIdle(stay bool) *XScope {
 	for {
 		word := p.ctl.word.Load()
@@ -58,6 +61,8 @@ func (p *XPool) hireLocked_forkjoin() {
 		crew = append(crew, s)
 		p.crew.Store(&crew)
 	}
+	live := append(*p.live.Load(), s)
+	p.live.Store(&live)
 	w := &xPoolWorker{scope: s, wake: make(chan bool, 1)}
 	s.worker = w
 	p.pushIdleLocked(s, 1)
@@ -84,7 +89,10 @@ func (p *XPool) dismissLocked_forkjoin(keep int) {
 		if s == nil {
 			return
 		}
+		s.shrink(0)
 		p.vacant = append(p.vacant, s)
+		live := slices.DeleteFunc(slices.Clone(*p.live.Load()), func(other *XScope) bool { return other == s })
+		p.live.Store(&live)
 	}
 }
 
@@ -108,7 +116,8 @@ func (p *XPool) recruitLocked() bool {
 //poolgen:if optForkJoin
 func (p *XPool) placeLocked_forkjoin(job *xPoolJob) bool {
 	switch {
-	case p.queued == 0 && p.recruitLocked():
+	case p.queued == 0 && (p.recruitLocked() || p.active+int(p.helping.Load())-p.stalled < p.size):
+		// If none was recruited, a busy one has no task, and looks at ready next.
 		p.active++
 		p.ready.push(job)
 	case p.queued < p.limits.Capacity:
@@ -124,7 +133,7 @@ func (s *XScope) offer() {
 	p, root := s.pool, s.root.Load()
 	if root.joiners.Load() > 0 {
 		// All are woken, since any one may find its own fork done and leave.
-		for _, joiner := range *p.crew.Load() {
+		for _, joiner := range *p.live.Load() {
 			if joiner.hungry.Load() == root && joiner.feed(root) {
 				joiner.poke()
 			}
@@ -139,7 +148,7 @@ func (s *XScope) offer() {
 
 // hasForks reports whether any deque has a fork, and of root unless that is nil.
 func (p *XPool) hasForks(root *XScope) bool {
-	for _, s := range *p.crew.Load() {
+	for _, s := range *p.live.Load() {
 		if s.offers(s.top.Load(), root) {
 			return true
 		}
@@ -157,18 +166,17 @@ func (p *XPool) vacatedLocked() {
 }
 
 // seekLocked is what a worker does while no root is ready: it steals if it has just been
-// woken, and otherwise idles. It releases the lock meanwhile, and reports whether the
+// woken or stolen, and otherwise idles. It releases the lock meanwhile, and reports whether the
 // worker is to stay.
 func (p *XPool) seekLocked(w *xPoolWorker) (stay bool) {
 	if w.woken {
-		w.woken = false
+		w.woken = false // stands if a fork calls runtime.Goexit
 		p.mu.Unlock()
-		for p.ctl.occupied() <= p.size && w.scope.steal(nil) {
-		}
+		w.woken = p.ctl.occupied() <= p.size && w.scope.steal(nil)
 		p.mu.Lock()
 		return true
 	}
-	w.scope.shrink()
+	w.scope.shrink(xPoolChunksKept)
 	p.pushIdleLocked(w.scope, -1<<xPoolBusyShift)
 	p.vacatedLocked()
 	p.mu.Unlock()

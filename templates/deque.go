@@ -40,6 +40,9 @@ type xPoolFrame struct {
 
 const xPoolFirstChunk = 64
 
+// xPoolChunksKept is how many chunks an idle worker holds on to.
+const xPoolChunksKept = 4
+
 // xPoolTopVersion is the unit of the version in a scope's top.
 const xPoolTopVersion = 1 << 32
 
@@ -57,9 +60,9 @@ func (s *XScope) at(index uint32) *xPoolFrame {
 	return &s.chunks[chunk][index-start]
 }
 
-// shrink gives back all but the first chunk. The deque must be empty.
-func (s *XScope) shrink() {
-	for chunk := 1; chunk < len(s.chunks[:]) && s.chunks[chunk] != nil; chunk++ {
+// shrink gives back all but the first keep chunks. The deque must be empty.
+func (s *XScope) shrink(keep int) {
+	for chunk := keep; chunk < len(s.chunks[:]) && s.chunks[chunk] != nil; chunk++ {
 		s.chunks[chunk] = nil
 	}
 }
@@ -103,17 +106,17 @@ func (s *XScope) offers(top uint64, root *XScope) bool {
 // steal runs the oldest fork of a random worker, and reports whether there was one.
 // Unless root is nil, it takes only a fork of that.
 func (s *XScope) steal(root *XScope) bool {
-	crew := *s.pool.crew.Load()
-	start := rand.IntN(len(crew))
-	for i := range crew {
-		victim := crew[(start+i)%len(crew)]
+	live := *s.pool.live.Load()
+	start := rand.IntN(len(live))
+	for i := range live {
+		victim := live[(start+i)%len(live)]
 		for top := victim.top.Load(); victim.offers(top, root); top = victim.top.Load() {
 			if !victim.top.CompareAndSwap(top, top+1) {
 				continue
 			}
 			frame := victim.at(uint32(top))
 			if !frame.taken.Swap(true) {
-				s.runStolen(frame)
+				s.runStolen(frame, root == nil)
 				return true
 			}
 			frame.finish()
@@ -122,8 +125,12 @@ func (s *XScope) steal(root *XScope) bool {
 	return false
 }
 
-func (s *XScope) runStolen(frame *xPoolFrame) {
+func (s *XScope) runStolen(frame *xPoolFrame, wasFree bool) {
 	defer frame.finish()
+	if wasFree {
+		s.pool.helping.Add(1)
+		defer s.pool.helping.Add(-1)
+	}
 	if frame.scope != s {
 		s.pool.steals.Add(1)
 		s.root.Store(frame.scope.root.Load())
@@ -140,6 +147,7 @@ func (s *XScope) runStolen(frame *xPoolFrame) {
 
 // finish hands a frame back to its owner.
 func (frame *xPoolFrame) finish() {
+	owner := frame.scope
 	frame.done.Store(true)
-	frame.scope.poke()
+	owner.poke()
 }

@@ -42,7 +42,8 @@ type XFork struct {
 }
 
 // Fork offers task to the pool's other workers. If the calling task returns without
-// joining it, it is joined then, and its failure becomes the caller's.
+// joining it, it is joined then, and its failure becomes the caller's. A fork keeps
+// its memory until it and all newer ones have been joined.
 func (s *XScope) Fork(task xPoolTask) XFork {
 	index := s.bottom.Load()
 	var frame *xPoolFrame
@@ -68,11 +69,16 @@ func (s *XScope) Fork(task xPoolTask) XFork {
 //
 //poolgen:if optResult && optFails
 func (f XFork) Join() (xPoolResult, error) {
-	result, panicked, err := f.join()
-	if panicked != nil {
-		panic(panicked)
+	if optCrash {
+		result, _, err := f.join()
+		return result, err
+	} else {
+		result, panicked, err := f.join()
+		if panicked != nil {
+			panic(panicked)
+		}
+		return result, err
 	}
-	return result, err
 }
 
 // Join_value waits for the fork and returns its result. Meanwhile it runs the fork itself,
@@ -81,11 +87,16 @@ func (f XFork) Join() (xPoolResult, error) {
 //
 //poolgen:if optResult && !optFails
 func (f XFork) Join_value() xPoolResult {
-	result, panicked, _ := f.join()
-	if panicked != nil {
-		panic(panicked)
+	if optCrash {
+		result, _, _ := f.join()
+		return result
+	} else {
+		result, panicked, _ := f.join()
+		if panicked != nil {
+			panic(panicked)
+		}
+		return result
 	}
-	return result
 }
 
 // Join_error waits for the fork and returns its error, or that of the root's context if
@@ -95,11 +106,16 @@ func (f XFork) Join_value() xPoolResult {
 //
 //poolgen:if !optResult && optFails
 func (f XFork) Join_error() error {
-	_, panicked, err := f.join()
-	if panicked != nil {
-		panic(panicked)
+	if optCrash {
+		_, _, err := f.join()
+		return err
+	} else {
+		_, panicked, err := f.join()
+		if panicked != nil {
+			panic(panicked)
+		}
+		return err
 	}
-	return err
 }
 
 // Join_void waits for the fork. Meanwhile it runs the fork itself, or others of the same root.
@@ -107,7 +123,9 @@ func (f XFork) Join_error() error {
 //
 //poolgen:if !optResult && !optFails
 func (f XFork) Join_void() {
-	if _, panicked, _ := f.join(); panicked != nil {
+	if optCrash {
+		_, _, _ = f.join()
+	} else if _, panicked, _ := f.join(); panicked != nil {
 		panic(panicked)
 	}
 }
@@ -117,6 +135,7 @@ func (f XFork) Join_void() {
 func (s *XScope) Context() context.Context { return s.root.Load().worker.ctx }
 
 // Block calls wait, and lets a spare worker stand in for this one until it returns.
+// Join needs no Block, and inside one it would run tasks beyond the pool's size.
 func (s *XScope) Block(wait func()) {
 	if !s.blocking {
 		s.stall(true)

@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"errors"
 	"runtime"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
@@ -14,26 +15,36 @@ func (p *XPool) handle_forkjoin(w *xPoolWorker) {
 	s := w.scope
 	s.root.Store(s)
 	s.exited.Store(false)
-	var panicked *pools.PanicError
-	if optResult && optFails {
-		w.result, panicked, w.err = s.invoke(w.task)
-	} else if optResult {
-		w.result, panicked, _ = s.invoke(w.task)
-	} else if optFails {
-		_, panicked, w.err = s.invoke(w.task)
-	} else {
-		_, panicked, _ = s.invoke(w.task)
-	}
-	if !optFails {
-		w.err = nil
-	}
-	if panicked != nil {
-		w.err = panicked
-		if !optCrash {
-			w.panicked = true
+	if optCrash {
+		if optResult && optFails {
+			w.result, _, w.err = s.invoke(w.task)
+		} else if optResult {
+			w.result, _, _ = s.invoke(w.task)
+		} else if optFails {
+			_, _, w.err = s.invoke(w.task)
+		} else {
+			_, _, _ = s.invoke(w.task)
 		}
-	} else if s.exited.Load() {
+	} else {
+		var panicked *pools.PanicError
+		if optResult && optFails {
+			w.result, panicked, w.err = s.invoke(w.task)
+		} else if optResult {
+			w.result, panicked, _ = s.invoke(w.task)
+		} else if optFails {
+			_, panicked, w.err = s.invoke(w.task)
+		} else {
+			_, panicked, _ = s.invoke(w.task)
+		}
+		if panicked != nil {
+			w.err, w.panicked = panicked, true
+			return
+		}
+	}
+	if s.exited.Load() {
 		w.err = pools.ErrGoexit
+	} else if !optFails {
+		w.err = nil
 	}
 }
 
@@ -109,8 +120,8 @@ func (frame *xPoolFrame) unwind(value any) *pools.PanicError {
 	}
 }
 
-// collect waits for the fork's outcome. Unless run is set, it runs neither that fork
-// nor any other.
+// collect waits for the fork's outcome. Unless run is set, a fork that has not
+// started is skipped.
 func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial {
@@ -120,7 +131,7 @@ func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError
 	s, task, newest := frame.scope, frame.task, frame.index+1 == frame.scope.bottom.Load()
 	mine := newest && s.pop(frame) || !newest && !frame.taken.Swap(true)
 	if !mine {
-		s.await(frame, run)
+		s.await(frame, true)
 		result, frame.result = frame.result, result
 		panicked, frame.panicked = frame.panicked, nil
 		err, frame.err = frame.err, err
@@ -156,11 +167,13 @@ func (s *XScope) newest() XFork {
 
 // joinRest follows a task that has succeeded. It joins the forks from base on, and returns
 // the failure of the oldest that fails.
+//
+//poolgen:if !optCrash
 func (s *XScope) joinRest(base uint32) (panicked *pools.PanicError, err xPoolFailure) {
 	var held *pools.PanicError // until an older failure or runtime.Goexit displaces it
 	defer func() { s.stray(held) }()
 	for s.bottom.Load() > base {
-		if _, older, failure := s.newest().collect(true); older != nil || optFails && failure != nil {
+		if _, older, failure := s.newest().collect(true); older != nil || optFails && s.outranks(failure, held != nil || err != nil) {
 			displaced := held
 			held, err = older, failure
 			s.stray(displaced)
@@ -170,12 +183,43 @@ func (s *XScope) joinRest(base uint32) (panicked *pools.PanicError, err xPoolFai
 	return panicked, err
 }
 
+// joinRest_crash follows a task that has succeeded. It joins the forks from base on, and
+// returns the failure of the oldest that fails.
+//
+//poolgen:if optCrash
+func (s *XScope) joinRest_crash(base uint32) (_ *pools.PanicError, err xPoolFailure) {
+	for s.bottom.Load() > base {
+		if optFails {
+			if _, _, failure := s.newest().collect(true); s.outranks(failure, err != nil) {
+				err = failure
+			}
+		} else {
+			_, _, _ = s.newest().collect(true)
+		}
+	}
+	return nil, err
+}
+
+// outranks reports whether the error of an older fork counts, given whether a newer one
+// has failed. That of a fork which was only cut off hides no other.
+func (s *XScope) outranks(err error, failed bool) bool {
+	return err != nil && (!failed || !errors.Is(err, s.Context().Err()))
+}
+
 // abandon follows a task that has failed. It skips the forks from base on that have
 // not started, and waits for the others.
 func (s *XScope) abandon(base uint32) {
+	defer func() {
+		if s.bottom.Load() > base {
+			s.abandon(base) // a hook, or a fork that it helped with, called runtime.Goexit
+		}
+	}()
 	for s.bottom.Load() > base {
-		if _, panicked, _ := s.newest().collect(false); panicked != nil {
-			defer s.stray(panicked) // once the deque is in order, whatever a hook does
+		if optCrash {
+			_, _, _ = s.newest().collect(false)
+		} else {
+			_, panicked, _ := s.newest().collect(false)
+			s.stray(panicked)
 		}
 	}
 }

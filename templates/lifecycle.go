@@ -14,7 +14,7 @@ func (p *XPool) WaitIdle(ctx context.Context) error {
 		p.alarm() // which may be about to ring
 	}
 	p.mu.Lock()
-	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0 && (!optCallerRuns || p.callers == 0))
+	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0 && (!optForkJoin || p.queued == 0) && (!optCallerRuns || p.callers == 0))
 }
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for

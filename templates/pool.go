@@ -17,8 +17,11 @@ type XPool struct {
 	root     poolimpl.Root
 	size     int // how many workers may be busy
 	//poolgen:if optForkJoin
-	crew   atomic.Pointer[[]*XScope] // only grows; a store publishes a scope before it is used
-	steals atomic.Uint64             // a count, which orders nothing
+	crew atomic.Pointer[[]*XScope] // by place; a store publishes a scope before it is used
+	//poolgen:if optForkJoin
+	live    atomic.Pointer[[]*XScope] // those that have a worker; stored before that can fork
+	helping atomic.Int32              // workers that have a fork but no root; lowered before the fork is done
+	steals  atomic.Uint64             // a count, which orders nothing
 
 	// mu guards the fields below; ctl may also be read without it.
 	// [optForkJoin] A fork may wake an idle worker without it too.
@@ -105,6 +108,7 @@ func NewXPool(receiver xPoolReceiver, handler xPoolHandler, opts ...pools.Option
 			p.size = xPoolMostWorkers
 		}
 		p.crew.Store(&[]*XScope{})
+		p.live.Store(&[]*XScope{})
 	} else {
 		p.idle.Init(&xPoolSpec, limits, p.expire)
 	}

@@ -7,7 +7,6 @@ type xPoolRing struct {
 	count      int
 }
 
-//poolgen:if !optForkJoin
 func (r *xPoolRing) len() int { return r.count }
 
 func (r *xPoolRing) push(job *xPoolJob) {

@@ -24,7 +24,7 @@ type xPoolWorker struct {
 	//poolgen:if optForkJoin
 	scope *XScope
 	wake  chan bool // whether to stay
-	woken bool      // it has yet to look for the fork that it may have been woken for
+	woken bool      // it is to look for a fork before it idles
 }
 
 //poolgen:if !optForkJoin
@@ -141,8 +141,9 @@ func (p *XPool) next(w *xPoolWorker) bool {
 
 		// The next queued task takes the place of the finished one.
 		if optQueue && (optForkJoin && p.ctl.occupied() <= p.size || !optForkJoin && p.ctl.workers() <= p.limits.Max) && p.dequeueLocked(&w.xPoolJob) {
-			if optStart && p.ready.len() > 0 {
-				// A task that came earlier may be waiting for a worker that is slow to start.
+			if (optStart || optForkJoin) && p.ready.len() > 0 {
+				// [optStart] A task that came earlier may be waiting for a worker that is slow to start.
+				// [optForkJoin] A root that came earlier may be waiting for a worker that has just stolen a fork.
 				p.ready.push(&w.xPoolJob)
 				p.ready.pop(&w.xPoolJob)
 			}

@@ -8,8 +8,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -23,7 +23,6 @@ var sumPoolSpec = poolimpl.Spec{
 	Name:      "sum",
 	Core:      poolimpl.Auto,
 	Max:       poolimpl.Auto,
-	KeepAlive: time.Minute,
 	Capacity:  1024,
 	OneSize:   true,
 	FixedSize: true,
@@ -41,11 +40,13 @@ var sumPoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; Fork and Join are safe.
 type sumPool struct {
-	report *poolimpl.Reporter
-	root   poolimpl.Root
-	size   int                         // how many workers may be busy
-	crew   atomic.Pointer[[]*sumScope] // only grows; a store publishes a scope before it is used
-	steals atomic.Uint64               // a count, which orders nothing
+	report  *poolimpl.Reporter
+	root    poolimpl.Root
+	size    int                         // how many workers may be busy
+	crew    atomic.Pointer[[]*sumScope] // by place; a store publishes a scope before it is used
+	live    atomic.Pointer[[]*sumScope] // those that have a worker; stored before that can fork
+	helping atomic.Int32                // workers that have a fork but no root; lowered before the fork is done
+	steals  atomic.Uint64               // a count, which orders nothing
 
 	// mu guards the fields below; ctl may also be read without it. A fork may wake an
 	// idle worker without it too. No function of the user's runs under it.
@@ -108,6 +109,7 @@ func newSumPool(opts ...pools.Option) (*sumPool, error) {
 		p.size = sumPoolMostWorkers
 	}
 	p.crew.Store(&[]*sumScope{})
+	p.live.Store(&[]*sumScope{})
 	return p, nil
 }
 
@@ -340,7 +342,8 @@ type sumFork struct {
 }
 
 // Fork offers task to the pool's other workers. If the calling task returns without
-// joining it, it is joined then, and its failure becomes the caller's.
+// joining it, it is joined then, and its failure becomes the caller's. A fork keeps
+// its memory until it and all newer ones have been joined.
 func (s *sumScope) Fork(task []float64) sumFork {
 	index := s.bottom.Load()
 	var frame *sumPoolFrame
@@ -375,6 +378,7 @@ func (f sumFork) Join() float64 {
 func (s *sumScope) Context() context.Context { return s.root.Load().worker.ctx }
 
 // Block calls wait, and lets a spare worker stand in for this one until it returns.
+// Join needs no Block, and inside one it would run tasks beyond the pool's size.
 func (s *sumScope) Block(wait func()) {
 	if !s.blocking {
 		s.stall(true)
@@ -387,7 +391,7 @@ func (s *sumScope) Block(wait func()) {
 // open.
 func (p *sumPool) WaitIdle(ctx context.Context) error {
 	p.mu.Lock()
-	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0)
+	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0 && p.queued == 0)
 }
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
@@ -508,7 +512,7 @@ func (p *sumPool) balanceLocked() {
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
 	}
-	if p.active == 0 {
+	if p.active == 0 && p.queued == 0 {
 		p.quiet.Fire()
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 && p.active == 0 {
@@ -532,7 +536,7 @@ type sumPoolWorker struct {
 	dismissed bool
 	scope     *sumScope
 	wake      chan bool // whether to stay
-	woken     bool      // it has yet to look for the fork that it may have been woken for
+	woken     bool      // it is to look for a fork before it idles
 }
 
 func (p *sumPool) work(w *sumPoolWorker) {
@@ -573,6 +577,12 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 
 		// The next queued task takes the place of the finished one.
 		if p.ctl.occupied() <= p.size && p.dequeueLocked(&w.sumPoolJob) {
+			if p.ready.len() > 0 {
+				// A root that came earlier may be waiting for a worker that has just stolen a
+				// fork.
+				p.ready.push(&w.sumPoolJob)
+				p.ready.pop(&w.sumPoolJob)
+			}
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -644,6 +654,7 @@ func (c *sumPoolCtl) occupied() int {
 // pushIdleLocked puts s on the idle stack and adds delta to ctl, in one step.
 func (p *sumPool) pushIdleLocked(s *sumScope, delta int) {
 	// Without a new version, a pop that read the former s.below could still win its CAS.
+	// It has 16 bits, as in Java: the pop would have to stall for just 65,536 pushes of s.
 	s.version++
 	top := (s.version<<sumPoolBusyShift | s.place) << sumPoolStackShift & sumPoolStackMask
 	for {
@@ -655,8 +666,8 @@ func (p *sumPool) pushIdleLocked(s *sumScope, delta int) {
 	}
 }
 
-// popIdle wakes the worker that idled last, to work if fewer than size are busy or else
-// to leave. It returns that worker, or nil, and needs no lock.
+// popIdle wakes the worker that idled last, to stay or to leave, and returns it. It returns
+// nil if there is none, or if it is to stay and size are busy. It needs no lock.
 func (p *sumPool) popIdle(stay bool) *sumScope {
 	for {
 		word := p.ctl.word.Load()
@@ -684,6 +695,8 @@ func (p *sumPool) hireLocked() {
 		crew = append(crew, s)
 		p.crew.Store(&crew)
 	}
+	live := append(*p.live.Load(), s)
+	p.live.Store(&live)
 	w := &sumPoolWorker{scope: s, wake: make(chan bool, 1)}
 	s.worker = w
 	p.pushIdleLocked(s, 1)
@@ -708,7 +721,10 @@ func (p *sumPool) dismissLocked(keep int) {
 		if s == nil {
 			return
 		}
+		s.shrink(0)
 		p.vacant = append(p.vacant, s)
+		live := slices.DeleteFunc(slices.Clone(*p.live.Load()), func(other *sumScope) bool { return other == s })
+		p.live.Store(&live)
 	}
 }
 
@@ -730,7 +746,8 @@ func (p *sumPool) recruitLocked() bool {
 // there was one.
 func (p *sumPool) placeLocked(job *sumPoolJob) bool {
 	switch {
-	case p.queued == 0 && p.recruitLocked():
+	case p.queued == 0 && (p.recruitLocked() || p.active+int(p.helping.Load())-p.stalled < p.size):
+		// If none was recruited, a busy one has no task, and looks at ready next.
 		p.active++
 		p.ready.push(job)
 	case p.queued < p.limits.Capacity:
@@ -746,7 +763,7 @@ func (s *sumScope) offer() {
 	p, root := s.pool, s.root.Load()
 	if root.joiners.Load() > 0 {
 		// All are woken, since any one may find its own fork done and leave.
-		for _, joiner := range *p.crew.Load() {
+		for _, joiner := range *p.live.Load() {
 			if joiner.hungry.Load() == root && joiner.feed(root) {
 				joiner.poke()
 			}
@@ -761,7 +778,7 @@ func (s *sumScope) offer() {
 
 // hasForks reports whether any deque has a fork, and of root unless that is nil.
 func (p *sumPool) hasForks(root *sumScope) bool {
-	for _, s := range *p.crew.Load() {
+	for _, s := range *p.live.Load() {
 		if s.offers(s.top.Load(), root) {
 			return true
 		}
@@ -779,18 +796,17 @@ func (p *sumPool) vacatedLocked() {
 }
 
 // seekLocked is what a worker does while no root is ready: it steals if it has just been
-// woken, and otherwise idles. It releases the lock meanwhile, and reports whether the
+// woken or stolen, and otherwise idles. It releases the lock meanwhile, and reports whether the
 // worker is to stay.
 func (p *sumPool) seekLocked(w *sumPoolWorker) (stay bool) {
 	if w.woken {
-		w.woken = false
+		w.woken = false // stands if a fork calls runtime.Goexit
 		p.mu.Unlock()
-		for p.ctl.occupied() <= p.size && w.scope.steal(nil) {
-		}
+		w.woken = p.ctl.occupied() <= p.size && w.scope.steal(nil)
 		p.mu.Lock()
 		return true
 	}
-	w.scope.shrink()
+	w.scope.shrink(sumPoolChunksKept)
 	p.pushIdleLocked(w.scope, -1<<sumPoolBusyShift)
 	p.vacatedLocked()
 	p.mu.Unlock()
@@ -823,12 +839,14 @@ func (p *sumPool) handle(w *sumPoolWorker) {
 	s.exited.Store(false)
 	var panicked *pools.PanicError
 	w.result, panicked, _ = s.invoke(w.task)
-	w.err = nil
 	if panicked != nil {
-		w.err = panicked
-		w.panicked = true
-	} else if s.exited.Load() {
+		w.err, w.panicked = panicked, true
+		return
+	}
+	if s.exited.Load() {
 		w.err = pools.ErrGoexit
+	} else {
+		w.err = nil
 	}
 }
 
@@ -885,8 +903,8 @@ func (frame *sumPoolFrame) unwind(value any) *pools.PanicError {
 	return poolimpl.Resurfaced(value)
 }
 
-// collect waits for the fork's outcome. Unless run is set, it runs neither that fork
-// nor any other.
+// collect waits for the fork's outcome. Unless run is set, a fork that has not
+// started is skipped.
 func (f sumFork) collect(run bool) (result float64, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial {
@@ -896,7 +914,7 @@ func (f sumFork) collect(run bool) (result float64, panicked *pools.PanicError, 
 	s, task, newest := frame.scope, frame.task, frame.index+1 == frame.scope.bottom.Load()
 	mine := newest && s.pop(frame) || !newest && !frame.taken.Swap(true)
 	if !mine {
-		s.await(frame, run)
+		s.await(frame, true)
 		result, frame.result = frame.result, result
 		panicked, frame.panicked = frame.panicked, nil
 		err, frame.err = frame.err, err
@@ -944,10 +962,14 @@ func (s *sumScope) joinRest(base uint32) (panicked *pools.PanicError, err struct
 // abandon follows a task that has failed. It skips the forks from base on that have
 // not started, and waits for the others.
 func (s *sumScope) abandon(base uint32) {
-	for s.bottom.Load() > base {
-		if _, panicked, _ := s.newest().collect(false); panicked != nil {
-			defer s.stray(panicked) // once the deque is in order, whatever a hook does
+	defer func() {
+		if s.bottom.Load() > base {
+			s.abandon(base) // a hook, or a fork that it helped with, called runtime.Goexit
 		}
+	}()
+	for s.bottom.Load() > base {
+		_, panicked, _ := s.newest().collect(false)
+		s.stray(panicked)
 	}
 }
 
@@ -1024,6 +1046,9 @@ type sumPoolFrame struct {
 
 const sumPoolFirstChunk = 64
 
+// sumPoolChunksKept is how many chunks an idle worker holds on to.
+const sumPoolChunksKept = 4
+
 // sumPoolTopVersion is the unit of the version in a scope's top.
 const sumPoolTopVersion = 1 << 32
 
@@ -1041,9 +1066,9 @@ func (s *sumScope) at(index uint32) *sumPoolFrame {
 	return &s.chunks[chunk][index-start]
 }
 
-// shrink gives back all but the first chunk. The deque must be empty.
-func (s *sumScope) shrink() {
-	for chunk := 1; chunk < len(s.chunks[:]) && s.chunks[chunk] != nil; chunk++ {
+// shrink gives back all but the first keep chunks. The deque must be empty.
+func (s *sumScope) shrink(keep int) {
+	for chunk := keep; chunk < len(s.chunks[:]) && s.chunks[chunk] != nil; chunk++ {
 		s.chunks[chunk] = nil
 	}
 }
@@ -1087,17 +1112,17 @@ func (s *sumScope) offers(top uint64, root *sumScope) bool {
 // steal runs the oldest fork of a random worker, and reports whether there was one.
 // Unless root is nil, it takes only a fork of that.
 func (s *sumScope) steal(root *sumScope) bool {
-	crew := *s.pool.crew.Load()
-	start := rand.IntN(len(crew))
-	for i := range crew {
-		victim := crew[(start+i)%len(crew)]
+	live := *s.pool.live.Load()
+	start := rand.IntN(len(live))
+	for i := range live {
+		victim := live[(start+i)%len(live)]
 		for top := victim.top.Load(); victim.offers(top, root); top = victim.top.Load() {
 			if !victim.top.CompareAndSwap(top, top+1) {
 				continue
 			}
 			frame := victim.at(uint32(top))
 			if !frame.taken.Swap(true) {
-				s.runStolen(frame)
+				s.runStolen(frame, root == nil)
 				return true
 			}
 			frame.finish()
@@ -1106,8 +1131,12 @@ func (s *sumScope) steal(root *sumScope) bool {
 	return false
 }
 
-func (s *sumScope) runStolen(frame *sumPoolFrame) {
+func (s *sumScope) runStolen(frame *sumPoolFrame, wasFree bool) {
 	defer frame.finish()
+	if wasFree {
+		s.pool.helping.Add(1)
+		defer s.pool.helping.Add(-1)
+	}
 	if frame.scope != s {
 		s.pool.steals.Add(1)
 		s.root.Store(frame.scope.root.Load())
@@ -1119,8 +1148,9 @@ func (s *sumScope) runStolen(frame *sumPoolFrame) {
 
 // finish hands a frame back to its owner.
 func (frame *sumPoolFrame) finish() {
+	owner := frame.scope
 	frame.done.Store(true)
-	frame.scope.poke()
+	owner.poke()
 }
 
 // sumPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
@@ -1129,6 +1159,8 @@ type sumPoolRing struct {
 	head, tail int
 	count      int
 }
+
+func (r *sumPoolRing) len() int { return r.count }
 
 func (r *sumPoolRing) push(job *sumPoolJob) {
 	if r.count == len(r.slots) {

@@ -7,8 +7,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -22,7 +22,6 @@ var sortPoolSpec = poolimpl.Spec{
 	Name:      "sort",
 	Core:      poolimpl.Auto,
 	Max:       poolimpl.Auto,
-	KeepAlive: time.Minute,
 	Capacity:  1024,
 	OneSize:   true,
 	FixedSize: true,
@@ -42,11 +41,13 @@ type sortPoolTask = run
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; Fork and Join are safe.
 type sortPool struct {
-	report *poolimpl.Reporter
-	root   poolimpl.Root
-	size   int                          // how many workers may be busy
-	crew   atomic.Pointer[[]*sortScope] // only grows; a store publishes a scope before it is used
-	steals atomic.Uint64                // a count, which orders nothing
+	report  *poolimpl.Reporter
+	root    poolimpl.Root
+	size    int                          // how many workers may be busy
+	crew    atomic.Pointer[[]*sortScope] // by place; a store publishes a scope before it is used
+	live    atomic.Pointer[[]*sortScope] // those that have a worker; stored before that can fork
+	helping atomic.Int32                 // workers that have a fork but no root; lowered before the fork is done
+	steals  atomic.Uint64                // a count, which orders nothing
 
 	// mu guards the fields below; ctl may also be read without it. A fork may wake an
 	// idle worker without it too. No function of the user's runs under it.
@@ -109,6 +110,7 @@ func newSortPool(opts ...pools.Option) (*sortPool, error) {
 		p.size = sortPoolMostWorkers
 	}
 	p.crew.Store(&[]*sortScope{})
+	p.live.Store(&[]*sortScope{})
 	return p, nil
 }
 
@@ -338,7 +340,8 @@ type sortFork struct {
 }
 
 // Fork offers task to the pool's other workers. If the calling task returns without
-// joining it, it is joined then, and its failure becomes the caller's.
+// joining it, it is joined then, and its failure becomes the caller's. A fork keeps
+// its memory until it and all newer ones have been joined.
 func (s *sortScope) Fork(task run) sortFork {
 	index := s.bottom.Load()
 	var frame *sortPoolFrame
@@ -370,6 +373,7 @@ func (f sortFork) Join() {
 func (s *sortScope) Context() context.Context { return s.root.Load().worker.ctx }
 
 // Block calls wait, and lets a spare worker stand in for this one until it returns.
+// Join needs no Block, and inside one it would run tasks beyond the pool's size.
 func (s *sortScope) Block(wait func()) {
 	if !s.blocking {
 		s.stall(true)
@@ -382,7 +386,7 @@ func (s *sortScope) Block(wait func()) {
 // open.
 func (p *sortPool) WaitIdle(ctx context.Context) error {
 	p.mu.Lock()
-	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0)
+	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0 && p.queued == 0)
 }
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
@@ -503,7 +507,7 @@ func (p *sortPool) balanceLocked() {
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
 	}
-	if p.active == 0 {
+	if p.active == 0 && p.queued == 0 {
 		p.quiet.Fire()
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 && p.active == 0 {
@@ -527,7 +531,7 @@ type sortPoolWorker struct {
 	dismissed bool
 	scope     *sortScope
 	wake      chan bool // whether to stay
-	woken     bool      // it has yet to look for the fork that it may have been woken for
+	woken     bool      // it is to look for a fork before it idles
 }
 
 func (p *sortPool) work(w *sortPoolWorker) {
@@ -566,6 +570,12 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 
 		// The next queued task takes the place of the finished one.
 		if p.ctl.occupied() <= p.size && p.dequeueLocked(&w.sortPoolJob) {
+			if p.ready.len() > 0 {
+				// A root that came earlier may be waiting for a worker that has just stolen a
+				// fork.
+				p.ready.push(&w.sortPoolJob)
+				p.ready.pop(&w.sortPoolJob)
+			}
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -636,6 +646,7 @@ func (c *sortPoolCtl) occupied() int {
 // pushIdleLocked puts s on the idle stack and adds delta to ctl, in one step.
 func (p *sortPool) pushIdleLocked(s *sortScope, delta int) {
 	// Without a new version, a pop that read the former s.below could still win its CAS.
+	// It has 16 bits, as in Java: the pop would have to stall for just 65,536 pushes of s.
 	s.version++
 	top := (s.version<<sortPoolBusyShift | s.place) << sortPoolStackShift & sortPoolStackMask
 	for {
@@ -647,8 +658,8 @@ func (p *sortPool) pushIdleLocked(s *sortScope, delta int) {
 	}
 }
 
-// popIdle wakes the worker that idled last, to work if fewer than size are busy or else
-// to leave. It returns that worker, or nil, and needs no lock.
+// popIdle wakes the worker that idled last, to stay or to leave, and returns it. It returns
+// nil if there is none, or if it is to stay and size are busy. It needs no lock.
 func (p *sortPool) popIdle(stay bool) *sortScope {
 	for {
 		word := p.ctl.word.Load()
@@ -676,6 +687,8 @@ func (p *sortPool) hireLocked() {
 		crew = append(crew, s)
 		p.crew.Store(&crew)
 	}
+	live := append(*p.live.Load(), s)
+	p.live.Store(&live)
 	w := &sortPoolWorker{scope: s, wake: make(chan bool, 1)}
 	s.worker = w
 	p.pushIdleLocked(s, 1)
@@ -700,7 +713,10 @@ func (p *sortPool) dismissLocked(keep int) {
 		if s == nil {
 			return
 		}
+		s.shrink(0)
 		p.vacant = append(p.vacant, s)
+		live := slices.DeleteFunc(slices.Clone(*p.live.Load()), func(other *sortScope) bool { return other == s })
+		p.live.Store(&live)
 	}
 }
 
@@ -722,7 +738,8 @@ func (p *sortPool) recruitLocked() bool {
 // there was one.
 func (p *sortPool) placeLocked(job *sortPoolJob) bool {
 	switch {
-	case p.queued == 0 && p.recruitLocked():
+	case p.queued == 0 && (p.recruitLocked() || p.active+int(p.helping.Load())-p.stalled < p.size):
+		// If none was recruited, a busy one has no task, and looks at ready next.
 		p.active++
 		p.ready.push(job)
 	case p.queued < p.limits.Capacity:
@@ -738,7 +755,7 @@ func (s *sortScope) offer() {
 	p, root := s.pool, s.root.Load()
 	if root.joiners.Load() > 0 {
 		// All are woken, since any one may find its own fork done and leave.
-		for _, joiner := range *p.crew.Load() {
+		for _, joiner := range *p.live.Load() {
 			if joiner.hungry.Load() == root && joiner.feed(root) {
 				joiner.poke()
 			}
@@ -753,7 +770,7 @@ func (s *sortScope) offer() {
 
 // hasForks reports whether any deque has a fork, and of root unless that is nil.
 func (p *sortPool) hasForks(root *sortScope) bool {
-	for _, s := range *p.crew.Load() {
+	for _, s := range *p.live.Load() {
 		if s.offers(s.top.Load(), root) {
 			return true
 		}
@@ -771,18 +788,17 @@ func (p *sortPool) vacatedLocked() {
 }
 
 // seekLocked is what a worker does while no root is ready: it steals if it has just been
-// woken, and otherwise idles. It releases the lock meanwhile, and reports whether the
+// woken or stolen, and otherwise idles. It releases the lock meanwhile, and reports whether the
 // worker is to stay.
 func (p *sortPool) seekLocked(w *sortPoolWorker) (stay bool) {
 	if w.woken {
-		w.woken = false
+		w.woken = false // stands if a fork calls runtime.Goexit
 		p.mu.Unlock()
-		for p.ctl.occupied() <= p.size && w.scope.steal(nil) {
-		}
+		w.woken = p.ctl.occupied() <= p.size && w.scope.steal(nil)
 		p.mu.Lock()
 		return true
 	}
-	w.scope.shrink()
+	w.scope.shrink(sortPoolChunksKept)
 	p.pushIdleLocked(w.scope, -1<<sortPoolBusyShift)
 	p.vacatedLocked()
 	p.mu.Unlock()
@@ -815,12 +831,14 @@ func (p *sortPool) handle(w *sortPoolWorker) {
 	s.exited.Store(false)
 	var panicked *pools.PanicError
 	_, panicked, _ = s.invoke(w.task)
-	w.err = nil
 	if panicked != nil {
-		w.err = panicked
-		w.panicked = true
-	} else if s.exited.Load() {
+		w.err, w.panicked = panicked, true
+		return
+	}
+	if s.exited.Load() {
 		w.err = pools.ErrGoexit
+	} else {
+		w.err = nil
 	}
 }
 
@@ -877,8 +895,8 @@ func (frame *sortPoolFrame) unwind(value any) *pools.PanicError {
 	return poolimpl.Resurfaced(value)
 }
 
-// collect waits for the fork's outcome. Unless run is set, it runs neither that fork
-// nor any other.
+// collect waits for the fork's outcome. Unless run is set, a fork that has not
+// started is skipped.
 func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial {
@@ -888,7 +906,7 @@ func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError
 	s, task, newest := frame.scope, frame.task, frame.index+1 == frame.scope.bottom.Load()
 	mine := newest && s.pop(frame) || !newest && !frame.taken.Swap(true)
 	if !mine {
-		s.await(frame, run)
+		s.await(frame, true)
 		result, frame.result = frame.result, result
 		panicked, frame.panicked = frame.panicked, nil
 		err, frame.err = frame.err, err
@@ -936,10 +954,14 @@ func (s *sortScope) joinRest(base uint32) (panicked *pools.PanicError, err struc
 // abandon follows a task that has failed. It skips the forks from base on that have
 // not started, and waits for the others.
 func (s *sortScope) abandon(base uint32) {
-	for s.bottom.Load() > base {
-		if _, panicked, _ := s.newest().collect(false); panicked != nil {
-			defer s.stray(panicked) // once the deque is in order, whatever a hook does
+	defer func() {
+		if s.bottom.Load() > base {
+			s.abandon(base) // a hook, or a fork that it helped with, called runtime.Goexit
 		}
+	}()
+	for s.bottom.Load() > base {
+		_, panicked, _ := s.newest().collect(false)
+		s.stray(panicked)
 	}
 }
 
@@ -1016,6 +1038,9 @@ type sortPoolFrame struct {
 
 const sortPoolFirstChunk = 64
 
+// sortPoolChunksKept is how many chunks an idle worker holds on to.
+const sortPoolChunksKept = 4
+
 // sortPoolTopVersion is the unit of the version in a scope's top.
 const sortPoolTopVersion = 1 << 32
 
@@ -1033,9 +1058,9 @@ func (s *sortScope) at(index uint32) *sortPoolFrame {
 	return &s.chunks[chunk][index-start]
 }
 
-// shrink gives back all but the first chunk. The deque must be empty.
-func (s *sortScope) shrink() {
-	for chunk := 1; chunk < len(s.chunks[:]) && s.chunks[chunk] != nil; chunk++ {
+// shrink gives back all but the first keep chunks. The deque must be empty.
+func (s *sortScope) shrink(keep int) {
+	for chunk := keep; chunk < len(s.chunks[:]) && s.chunks[chunk] != nil; chunk++ {
 		s.chunks[chunk] = nil
 	}
 }
@@ -1079,17 +1104,17 @@ func (s *sortScope) offers(top uint64, root *sortScope) bool {
 // steal runs the oldest fork of a random worker, and reports whether there was one.
 // Unless root is nil, it takes only a fork of that.
 func (s *sortScope) steal(root *sortScope) bool {
-	crew := *s.pool.crew.Load()
-	start := rand.IntN(len(crew))
-	for i := range crew {
-		victim := crew[(start+i)%len(crew)]
+	live := *s.pool.live.Load()
+	start := rand.IntN(len(live))
+	for i := range live {
+		victim := live[(start+i)%len(live)]
 		for top := victim.top.Load(); victim.offers(top, root); top = victim.top.Load() {
 			if !victim.top.CompareAndSwap(top, top+1) {
 				continue
 			}
 			frame := victim.at(uint32(top))
 			if !frame.taken.Swap(true) {
-				s.runStolen(frame)
+				s.runStolen(frame, root == nil)
 				return true
 			}
 			frame.finish()
@@ -1098,8 +1123,12 @@ func (s *sortScope) steal(root *sortScope) bool {
 	return false
 }
 
-func (s *sortScope) runStolen(frame *sortPoolFrame) {
+func (s *sortScope) runStolen(frame *sortPoolFrame, wasFree bool) {
 	defer frame.finish()
+	if wasFree {
+		s.pool.helping.Add(1)
+		defer s.pool.helping.Add(-1)
+	}
 	if frame.scope != s {
 		s.pool.steals.Add(1)
 		s.root.Store(frame.scope.root.Load())
@@ -1111,8 +1140,9 @@ func (s *sortScope) runStolen(frame *sortPoolFrame) {
 
 // finish hands a frame back to its owner.
 func (frame *sortPoolFrame) finish() {
+	owner := frame.scope
 	frame.done.Store(true)
-	frame.scope.poke()
+	owner.poke()
 }
 
 // sortPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
@@ -1121,6 +1151,8 @@ type sortPoolRing struct {
 	head, tail int
 	count      int
 }
+
+func (r *sortPoolRing) len() int { return r.count }
 
 func (r *sortPoolRing) push(job *sortPoolJob) {
 	if r.count == len(r.slots) {

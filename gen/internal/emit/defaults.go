@@ -23,7 +23,9 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	field("Name", jen.Lit(pool.Names.Base))
 	field("Core", n.size(pool.Workers.Core))
 	field("Max", n.size(pool.Workers.Max))
-	field("KeepAlive", n.duration(pool.Workers.KeepAlive))
+	if pool.Kind != spec.ForkJoin {
+		field("KeepAlive", n.duration(pool.Workers.KeepAlive))
+	}
 	if pool.Queue.Kind != spec.Synchronous {
 		field("Capacity", n.size(pool.Queue.Capacity))
 	}

@@ -369,3 +369,73 @@ func TestHooksConcernOnlyRoots(t *testing.T) {
 		same(r, "hooks", r.hookOrder(), []string{"before", "after"})
 	})
 }
+
+func TestAWorkerThatOnlySearchesIsFreeForARoot(t *testing.T) {
+	eachOf(t, forkers(), fixed(2, 1), func(r *rig) {
+		for range 200 {
+			_, err := r.Call(bg, fib(3))
+			r.is(err, nil)
+			open := make(chan struct{})
+			for range 3 {
+				r.is(r.TryExecute(bg, Task{Body: func(context.Context) (int, error) { <-open; return 0, nil }}), nil)
+			}
+			close(open)
+			r.is(r.WaitIdle(bg), nil)
+			s := r.Stats()
+			equal(r, "tasks left when idle", s.Active+s.Queued, 0)
+		}
+	})
+}
+
+func TestAFailedTaskHelpsWhileItWaits(t *testing.T) {
+	each(t, forkJoin, fixed(2, 1), func(r *rig) {
+		r.root(func(s Scope) (int, error) {
+			s.Fork(split(func(s Scope) (int, error) {
+				s.Fork(r.task(2))
+				return r.hold(s, 1)
+			}))
+			return r.hold(s, 0)
+		})
+		r.running(0, 1)
+		r.explode(0)
+		r.running(1, 2)
+		r.goexit(2)
+	})
+}
+
+func TestASkippedForkHidesNoFailure(t *testing.T) {
+	each(t, forkJoin, fixed(1, 1), func(r *rig) {
+		f := r.root(func(s Scope) (int, error) {
+			s.Fork(r.task(1))
+			s.Fork(r.task(2))
+			return 0, nil
+		})
+		r.running(2)
+		f.Cancel()
+		r.fail(2)
+		r.outcome(f, 0, errPlanned)
+	})
+}
+
+func TestASpikeOfBlockLeavesLittleBehind(t *testing.T) {
+	const spike = 300
+	eachOf(t, forkers()[:1], fixed(2, 1), func(r *rig) {
+		open := make(chan struct{})
+		f := r.root(func(s Scope) (int, error) {
+			for range spike {
+				s.Fork(split(func(s Scope) (int, error) {
+					s.Block(func() { <-open })
+					return 0, nil
+				}))
+			}
+			return 0, nil
+		})
+		equal(r, "workers in the spike", r.stats().Workers >= spike, true)
+		during := liveHeap()
+		close(open)
+		r.outcome(f, 0, nil)
+		equal(r, "workers after it", r.stats().Workers, 2)
+		freed := during - liveHeap()
+		r.check(freed > 4096*spike, "only %d bytes are freed", freed)
+	})
+}

@@ -12,8 +12,8 @@ import (
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -153,7 +153,7 @@ func (p *XPool) dequeueLocked(job *xPoolJob) bool {
 func (p *XPool) balanceLocked() {
 	if optForkJoin {
 		p.dismissLocked(p.size + p.stalled)
-	} else {
+	} else if p.ctl.workers() > p.limits.Max {
 		p.dismissLocked(p.limits.Max)
 	}
 	if optForkJoin {
@@ -165,8 +165,9 @@ func (p *XPool) balanceLocked() {
 		p.dispatchLocked()
 	} else if optQueue {
 		var job xPoolJob
+		// [optKeyed] Even with nothing queued, the shell of a cancelled task may hold a key.
 		// [!optEager && !optKeyed] Only a task that finds the queue full starts a worker beyond core.
-		for ((optEager || optKeyed) && p.active < p.limits.Max ||
+		for (optKeyed || p.queued > 0) && ((optEager || optKeyed) && p.active < p.limits.Max ||
 			!optEager && !optKeyed && (p.active < p.ctl.workers() || p.active < p.limits.Core)) && p.dequeueLocked(&job) {
 			if p.active == p.ctl.workers() {
 				p.hireLocked()
@@ -183,11 +184,11 @@ func (p *XPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && (!optQueue || p.queued == 0) && (!optForkJoin || p.active == 0) {
 		p.dismissLocked(0)
-		if !optTerminated && p.holds == 0 {
+		if !optTerminated && p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
-		if optTerminated && p.holds == 0 && p.ctl.runState() < pools.Tidying {
+		if optTerminated && p.active == 0 && p.holds == 0 && p.ctl.runState() < pools.Tidying {
 			p.ctl.advance(pools.Tidying)
 			// The hook gets a goroutine of its own, since ShutdownNow must not wait for it.
 			go p.tidy()

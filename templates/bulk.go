@@ -44,10 +44,9 @@ func (p *XPool) InvokeAny_void(ctx context.Context, tasks []xPoolTask) error {
 	return err
 }
 
-// Map yields each task's result or error in input order, with at most window tasks
-// outstanding (if window ≤ 0, four per worker and at most 1024). The end of ctx or
-// a shutdown is yielded once, last, with a zero item. Breaking out of the loop
-// cancels the outstanding tasks and waits for those that are running.
+// Map yields each task's outcome in input order, with at most window outstanding (if
+// ≤ 0, four per worker, up to 1024). The end of ctx or a shutdown is yielded once,
+// last, with a zero item. Breaking out cancels the rest and waits for those running.
 //
 //poolgen:if optResult
 func (p *XPool) Map(ctx context.Context, tasks iter.Seq[xPoolTask], window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {

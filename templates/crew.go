@@ -167,7 +167,7 @@ func (p *XPool) vacatedLocked() {
 
 // seekLocked is what a worker does while no root is ready: it steals if it has just been
 // woken or stolen, and otherwise idles. It releases the lock meanwhile, and reports whether the
-// worker is to stay.
+// worker is to stay. Only then does it hold the lock again.
 func (p *XPool) seekLocked(w *xPoolWorker) (stay bool) {
 	if w.woken {
 		w.woken = false // stands if a fork calls runtime.Goexit
@@ -180,8 +180,9 @@ func (p *XPool) seekLocked(w *xPoolWorker) (stay bool) {
 	p.pushIdleLocked(w.scope, -1<<xPoolBusyShift)
 	p.vacatedLocked()
 	p.mu.Unlock()
-	w.woken = <-w.wake
-	p.mu.Lock()
+	if w.woken = <-w.wake; w.woken {
+		p.mu.Lock()
+	}
 	return w.woken
 }
 

@@ -11,11 +11,11 @@ import (
 type XFuture struct {
 	core poolimpl.Future[xPoolResult]
 	ctx  poolimpl.Context
-	pool *XPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash  xPoolTask
 	series *poolimpl.Series // of a periodic task, until that ends
+	pool   *XPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -57,6 +57,7 @@ func (f *XFuture) Cancel_synchronous() bool {
 //poolgen:if optQueue
 func (f *XFuture) Cancel() bool {
 	p := f.pool
+	scheduled := f.core.Scheduled // read early, so that both ends of f miss the cache at once
 	p.mu.Lock()
 	if optScheduled && f.core.Phase == poolimpl.Active && f.series != nil {
 		defer p.mu.Unlock()
@@ -91,6 +92,15 @@ func (f *XFuture) Cancel() bool {
 		p.queue.sweep()
 	}
 	p.stats.Dropped++
+	if optScheduled && !optDrop && scheduled {
+		// No context governs it, so settling it runs none of the user's code.
+		f.core.Fail(context.Canceled)
+		if p.queued == 0 || p.blocked.Len() > 0 {
+			p.balanceLocked()
+		}
+		p.unlock()
+		return true
+	}
 	p.holds++
 	p.balanceLocked()
 	p.unlock()

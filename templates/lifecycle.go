@@ -49,10 +49,10 @@ func (p *XPool) ShutdownNow_synchronous() []xPoolTask {
 	return nil
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker.
-// [optContext] It cancels their contexts with the cause pools.ErrShutdown.
-// It returns the queued tasks in the order in which they would have run; their
-// futures get pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which they
+// would have run; their futures get pools.ErrShutdown.
+// [optContext] Running tasks have their contexts cancelled with that cause, and are not awaited.
+// [!optContext] It does not wait for running tasks.
 //
 //poolgen:if optQueue
 func (p *XPool) ShutdownNow() (tasks []xPoolTask) {

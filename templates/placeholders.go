@@ -31,8 +31,9 @@ type xPoolFailure = error
 const xPoolTimeout = time.Hour
 
 var (
-	xPoolSpec   poolimpl.Spec
-	xPoolPolicy poolimpl.Policy
+	xPoolSpec       poolimpl.Spec
+	xPoolPolicy     poolimpl.Policy
+	xPoolWorkerMask uint64 // the bits of ctl that count workers
 )
 
 func (p *XPool) keyOf(task xPoolTask) xPoolKey { return task.key }
@@ -90,6 +91,7 @@ type queue interface {
 // fifo is what a first-in, first-out queue adds, for the fast paths.
 type fifo interface {
 	add() *xPoolJob
+	extend(n int) []xPoolJob
 	plain() bool
 }
 
@@ -116,6 +118,7 @@ func (q *xPoolQueue) sweep()                  { q.chosen().sweep() }
 func (q *xPoolQueue) add() *xPoolJob          { return q.chosen().(fifo).add() }
 func (q *xPoolQueue) plain() bool             { return q.chosen().(fifo).plain() }
 func (q *xPoolQueue) first() *xPoolJob        { return q.heap.first() }
+func (q *xPoolQueue) extend(n int) []xPoolJob { return q.chosen().(fifo).extend(n) }
 func (q *xPoolQueue) resize(n int)            { q.ring.resize(n) }
 func (q *xPoolQueue) claim(key xPoolKey) bool { return q.lanes.claim(key) }
 func (q *xPoolQueue) release(key xPoolKey)    { q.lanes.release(key) }

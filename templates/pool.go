@@ -11,10 +11,39 @@ import (
 
 // [false] XPool stands for a generated pool, whose comment comes from its spec.
 type XPool struct {
+	// mu guards the fields down to terminated; ctl may also be read without it.
+	// [optForkJoin] A fork may wake an idle worker without it too.
+	// No user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     xPoolQueue
+	ctl       xPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
+	// ready has the tasks that are promised a worker, for whichever comes first.
+	// [optQueue] They take up none of the queue's capacity.
+	ready     xPoolRing
+	repeating int // periodic tasks that have a worker; each keeps its slot
+	clock     poolimpl.Clock
+	blocked   poolimpl.Blocked[xPoolJob]
+	idle      poolimpl.Idlers
+	stalled   int // workers inside Block
+	//poolgen:if optForkJoin
+	vacant  []*XScope   // the scopes of workers that have left
+	stats   pools.Stats // the other running totals; Stats fills in the rest
+	callers int         // submitters that are running a task themselves
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
+	holds      int
+	quiet      poolimpl.Event
+	terminated poolimpl.Event
+
 	receiver xPoolReceiver
 	handler  xPoolHandler
 	report   *poolimpl.Reporter
 	root     poolimpl.Root
+	calls    poolimpl.Calls[XFuture]
 	size     int // how many workers may be busy
 	//poolgen:if optForkJoin
 	crew atomic.Pointer[[]*XScope] // by place; a store publishes a scope before it is used
@@ -22,36 +51,6 @@ type XPool struct {
 	live    atomic.Pointer[[]*XScope] // those that have a worker; stored before that can fork
 	helping atomic.Int32              // workers that have a fork but no root; lowered before the fork is done
 	steals  atomic.Uint64             // a count, which orders nothing
-
-	// mu guards the fields below; ctl may also be read without it.
-	// [optForkJoin] A fork may wake an idle worker without it too.
-	// No function of the user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    xPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
-	// ready has the tasks that are promised a worker, for whichever comes first.
-	// [optQueue] They take up none of the queue's capacity.
-	ready  xPoolRing
-	queue  xPoolQueue
-	queued int // tasks in queue, which also holds the remains of cancelled ones
-	// repeating counts the periodic tasks that have a worker. Each keeps its slot.
-	repeating int
-	clock     poolimpl.Clock
-	blocked   poolimpl.Blocked[xPoolJob]
-	idle      poolimpl.Idlers
-	stalled   int // workers inside Block
-	// vacant has the scopes of workers that have left.
-	//
-	//poolgen:if optForkJoin
-	vacant  []*XScope
-	stats   pools.Stats // the running totals; Stats fills in the rest
-	callers int         // submitters that are running a task themselves
-	// holds counts what termination waits for: each worker's goroutine.
-	// [optQueue || !optBlock && !optAbort] A caller that is disposing of a task counts too.
-	holds      int
-	quiet      poolimpl.Event
-	terminated poolimpl.Event
 }
 
 // xPoolCtl packs the run state above the number of workers.
@@ -60,14 +59,7 @@ type xPoolCtl struct{ word atomic.Uint64 }
 
 func (c *xPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *xPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *xPoolCtl) workers() int {
-	if optForkJoin {
-		return int(c.word.Load() & xPoolMostWorkers)
-	} else {
-		return int(uint32(c.word.Load()))
-	}
-}
+func (c *xPoolCtl) workers() int          { return int(c.word.Load() & xPoolWorkerMask) }
 
 // advance moves the state forward, never back.
 func (c *xPoolCtl) advance(to pools.State) {
@@ -110,7 +102,7 @@ func NewXPool(receiver xPoolReceiver, handler xPoolHandler, opts ...pools.Option
 		p.crew.Store(&[]*XScope{})
 		p.live.Store(&[]*XScope{})
 	} else {
-		p.idle.Init(&xPoolSpec, limits, p.expire)
+		p.idle.Init(&xPoolSpec, limits, p.spawnLocked, p.expire)
 	}
 	if optScheduled {
 		p.clock.Init(p.alarm)
@@ -134,7 +126,7 @@ func (p *XPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	if optQueue {
 		s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 		s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
@@ -172,6 +164,9 @@ func (p *XPool) Prestart() (started int) {
 	defer p.unlock()
 	for ; p.ctl.runState() == pools.Running && (optForkJoin && p.ctl.workers() < p.size || !optForkJoin && p.ctl.workers() < p.limits.Core); started++ {
 		p.hireLocked()
+	}
+	if !optForkJoin && !optStart {
+		p.idle.SpawnAll()
 	}
 	return started
 }

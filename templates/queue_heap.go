@@ -1,18 +1,19 @@
 package templates
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 // [!optScheduled] xPoolHeap yields the job with the lowest key, and equal ones in order of arrival.
 // [optScheduled] xPoolHeap yields the job that is due first, and equal ones in order of arrival.
 // Each job has four children, which halves the cache misses of a binary heap.
 type xPoolHeap struct {
-	jobs     []xPoolJob
+	// pages come and go with the jobs. One slice would be copied as it grew, which
+	// costs more than all the rest.
+	pages    []*[xPoolPageSize]xPoolJob
+	count    int
 	arrivals uint64
-	peak     int // the most jobs since memory was last given back
 }
+
+const xPoolPageSize = 256
 
 func (job *xPoolJob) precedes(other *xPoolJob) bool {
 	if optScheduled {
@@ -22,83 +23,103 @@ func (job *xPoolJob) precedes(other *xPoolJob) bool {
 	}
 }
 
-func (q *xPoolHeap) len() int { return len(q.jobs) }
+func (q *xPoolHeap) len() int { return q.count }
+
+func (q *xPoolHeap) at(i int) *xPoolJob {
+	return &q.pages[uint(i)/xPoolPageSize][uint(i)%xPoolPageSize]
+}
 
 // first returns the job that pop would, or nil.
 //
 //poolgen:if optScheduled
 func (q *xPoolHeap) first() *xPoolJob {
-	if len(q.jobs) == 0 {
+	if q.count == 0 {
 		return nil
 	}
-	return &q.jobs[0]
+	return q.at(0)
 }
 
 func (q *xPoolHeap) push(job *xPoolJob) {
 	q.arrivals++
 	job.seq = q.arrivals
-	hole := len(q.jobs)
-	if q.jobs = append(q.jobs, *job); hole == q.peak {
-		q.peak++
+	if q.count == len(q.pages)*xPoolPageSize {
+		q.pages = append(q.pages, &[xPoolPageSize]xPoolJob{})
 	}
-	for hole > 0 {
-		parent := (hole - 1) / 4
-		if !job.precedes(&q.jobs[parent]) {
+	i, hole := q.count, q.at(q.count)
+	for q.count++; i > 0; {
+		i = (i - 1) / 4
+		parent := q.at(i)
+		if !job.precedes(parent) {
 			break
 		}
-		q.jobs[hole] = q.jobs[parent]
-		hole = parent
+		*hole, hole = *parent, parent
 	}
-	q.jobs[hole] = *job
+	*hole = *job
 }
 
 // pop moves the first job into job, if there is one.
 func (q *xPoolHeap) pop(job *xPoolJob) bool {
-	last := len(q.jobs) - 1
-	if last < 0 {
+	if q.count == 0 {
 		return false
 	}
-	*job = q.jobs[0]
-	q.jobs[0] = q.jobs[last]
-	q.jobs[last] = xPoolJob{}
-	if q.jobs = q.jobs[:last]; last > 0 {
-		q.sink(0)
-	}
+	*job = *q.at(0)
+	q.count--
+	last := q.at(q.count)
+	q.sink(0, last)
+	*last = xPoolJob{}
 	q.trim()
 	return true
 }
 
-// sink moves the job at hole down to its place.
-func (q *xPoolHeap) sink(hole int) {
-	job := q.jobs[hole]
-	for first := 4*hole + 1; first < len(q.jobs); first = 4*hole + 1 {
-		best := first
-		for child := first + 1; child < first+4 && child < len(q.jobs); child++ {
-			if q.jobs[child].precedes(&q.jobs[best]) {
-				best = child
+// sink puts job, which is not in the heap, at i or as far below as it belongs.
+func (q *xPoolHeap) sink(i int, job *xPoolJob) {
+	hole := q.at(i)
+	for first := 4*i + 1; first < q.count; first = 4*i + 1 {
+		i = first
+		best := q.at(first)
+		for sibling := first + 1; sibling < first+4 && sibling < q.count; sibling++ {
+			if child := q.at(sibling); child.precedes(best) {
+				i, best = sibling, child
 			}
 		}
-		if !q.jobs[best].precedes(&job) {
+		if !best.precedes(job) {
 			break
 		}
-		q.jobs[hole] = q.jobs[best]
-		hole = best
+		*hole, hole = *best, best
 	}
-	q.jobs[hole] = job
+	*hole = *job
 }
 
-// trim gives back the memory of a burst that has passed.
+// trim gives back the empty pages but one, which saves a steady load from allocating.
 func (q *xPoolHeap) trim() {
-	if q.peak > 1024 && len(q.jobs) < q.peak/4 {
-		q.jobs, q.peak = slices.Clone(q.jobs), len(q.jobs)
+	for last := len(q.pages) - 1; (last-1)*xPoolPageSize > q.count; last-- {
+		q.pages[last] = nil
+		q.pages = q.pages[:last]
 	}
 }
 
 // sweep removes the shells of cancelled tasks.
 func (q *xPoolHeap) sweep() {
-	q.jobs = slices.DeleteFunc(q.jobs, func(job xPoolJob) bool { return job.withdrawn() })
-	for i := (len(q.jobs)+2)/4 - 1; i >= 0; i-- {
-		q.sink(i)
+	kept := 0
+	for start := 0; start < q.count; start += xPoolPageSize {
+		// Looking at a page's futures before acting on any lets their cache misses overlap.
+		page := q.pages[start/xPoolPageSize]
+		var shells [xPoolPageSize]bool
+		for i := range page {
+			shells[i] = page[i].withdrawn()
+		}
+		for i := 0; i < xPoolPageSize && start+i < q.count; i++ {
+			job := page[i]
+			if page[i] = (xPoolJob{}); !shells[i] {
+				*q.at(kept) = job
+				kept++
+			}
+		}
+	}
+	q.count = kept
+	for i := (kept+2)/4 - 1; i >= 0; i-- {
+		job := *q.at(i)
+		q.sink(i, &job)
 	}
 	q.trim()
 }

@@ -1,5 +1,7 @@
 package templates
 
+import "github.com/poolgen/poolgen/runtime/poolimpl"
+
 // xPoolChain is a first-in, first-out queue whose memory comes and goes with its
 // jobs, a chunk at a time.
 type xPoolChain struct {
@@ -37,6 +39,13 @@ func (q *xPoolChain) add() *xPoolJob {
 	q.tail++
 	q.count++
 	return &q.last.slots[q.tail-1]
+}
+
+// extend is add for at most n slots in a row. The queue must not be empty.
+func (q *xPoolChain) extend(n int) []xPoolJob {
+	slots := poolimpl.Prefix(q.last.slots[q.tail:], n)
+	q.tail, q.count = q.tail+len(slots), q.count+len(slots)
+	return slots
 }
 
 // plain reports whether there is a next job, and it has no future.

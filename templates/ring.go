@@ -1,10 +1,11 @@
 package templates
 
+import "github.com/poolgen/poolgen/runtime/poolimpl"
+
 // xPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type xPoolRing struct {
-	slots      []xPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []xPoolJob
 }
 
 func (r *xPoolRing) len() int { return r.count }
@@ -24,6 +25,15 @@ func (r *xPoolRing) add() *xPoolJob {
 	}
 	r.count++
 	return slot
+}
+
+// extend is add for at most n slots in a row.
+//
+//poolgen:if optArray
+func (r *xPoolRing) extend(n int) []xPoolJob {
+	slots := poolimpl.Prefix(r.slots[r.tail:], n)
+	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
+	return slots
 }
 
 // plain reports whether there is a next job, and it has no future.
@@ -46,14 +56,9 @@ func (r *xPoolRing) pop(job *xPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *xPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = xPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := xPoolRing{slots: make([]xPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // sweep removes the shells of cancelled tasks.

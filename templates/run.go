@@ -7,8 +7,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *XPool) run(w *xPoolWorker) {
 	defer p.conclude(w)
 	if optAfter {
@@ -57,7 +56,7 @@ func (p *XPool) run(w *xPoolWorker) {
 	if optFifo && !optBefore && !optAfter && !optTimeout {
 		for w.err == nil && w.future == nil && (!optCallerRuns || w.busy) {
 			if !p.mu.TryLock() {
-				p.mu.Lock()
+				p.mu.Contend()
 			}
 			if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max || optStart && p.ready.len() > 0 {
 				p.mu.Unlock()
@@ -65,7 +64,7 @@ func (p *XPool) run(w *xPoolWorker) {
 			}
 			p.queue.pop(&w.xPoolJob)
 			p.queued--
-			p.stats.Completed++
+			p.completed++
 			p.mu.Unlock()
 			if optContext {
 				w.ctx = p.root.Bind(w.ctx)

@@ -32,13 +32,20 @@ func (p *XPool) TryExecute(ctx context.Context, task xPoolTask) error {
 func (p *XPool) ExecuteBatch(ctx context.Context, tasks []xPoolTask) (n int, err error) {
 	keys := p.keysOf(tasks)
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&xPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}) {
-				break
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&xPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}); {
+			n++
+			if optFifo && p.queued > 0 {
+				// Once one task has had to queue, so have the rest.
+				rest := poolimpl.Prefix(tasks[n:], end-n)
+				slots := p.queue.extend(len(poolimpl.Prefix(rest, p.limits.Capacity-p.queue.len())))
+				for i := range slots {
+					slots[i] = xPoolJob{task: rest[i], ctx: ctx}
+				}
+				n, p.queued = n+len(slots), p.queued+len(slots)
 			}
 		}
 		p.unlock()
@@ -62,36 +69,72 @@ func (p *XPool) keysOf(tasks []xPoolTask) []xPoolKey {
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error.
-// [optContext] If ctx ends while the task runs, so does the task's context.
+// [optContext] task: its end prevents the start, or else ends the task's context.
+// [!optContext] task: if it ends first, the task never starts and gets that error.
 func (p *XPool) Submit(ctx context.Context, task xPoolTask) (*XFuture, error) {
 	return p.submitFuture(ctx, task, xPoolPolicy)
 }
 
 // Call submits task and waits for its outcome.
-// [optQueue] If ctx ends, Call withdraws a queued task and returns the error of ctx.
-// A task that is running is waited for, even if ctx ends.
+// [optQueue] If ctx ends, Call withdraws a queued task and returns that error, but waits for a running one.
+// [!optQueue] It waits for a running task even if ctx ends.
 //
 //poolgen:if optResult
 func (p *XPool) Call(ctx context.Context, task xPoolTask) (result xPoolResult, err error) {
-	f, err := p.Submit(ctx, task)
-	if err != nil {
+	call := p.calls.Get()
+	if optContext {
+		defer p.calls.Put(call)
+		f, err := p.Submit(ctx, task)
+		if err != nil {
+			return result, err
+		}
+		f.core.Await(ctx, f, &call.Waiter)
+		return f.core.Result, f.core.Err()
+	} else {
+		f := &call.Future
+		f.pool = p
+		f.core.Govern(ctx)
+		if err := p.submit(ctx, &xPoolJob{task: task, future: f, key: p.keyOf(task)}, xPoolPolicy); err != nil {
+			return result, err
+		}
+		withdrawn := f.core.Await(ctx, f, &call.Waiter)
+		result, err = f.core.Result, f.core.Err()
+		if !withdrawn {
+			p.calls.Put(call)
+		}
 		return result, err
 	}
-	return f.core.Await(ctx, f)
 }
 
 // Call_void submits task and waits for its outcome.
-// [optQueue] If ctx ends, Call withdraws a queued task and returns the error of ctx.
-// A task that is running is waited for, even if ctx ends.
+// [optQueue] If ctx ends, Call withdraws a queued task and returns that error, but waits for a running one.
+// [!optQueue] It waits for a running task even if ctx ends.
 //
 //poolgen:if !optResult
 func (p *XPool) Call_void(ctx context.Context, task xPoolTask) error {
-	f, err := p.Submit(ctx, task)
-	if err == nil {
-		_, err = f.core.Await(ctx, f)
+	call := p.calls.Get()
+	if optContext {
+		defer p.calls.Put(call)
+		f, err := p.Submit(ctx, task)
+		if err != nil {
+			return err
+		}
+		f.core.Await(ctx, f, &call.Waiter)
+		return f.core.Err()
+	} else {
+		f := &call.Future
+		f.pool = p
+		f.core.Govern(ctx)
+		if err := p.submit(ctx, &xPoolJob{task: task, future: f, key: p.keyOf(task)}, xPoolPolicy); err != nil {
+			return err
+		}
+		withdrawn := f.core.Await(ctx, f, &call.Waiter)
+		err := f.core.Err()
+		if !withdrawn {
+			p.calls.Put(call)
+		}
+		return err
 	}
-	return err
 }
 
 func (p *XPool) submitFuture(ctx context.Context, task xPoolTask, policy poolimpl.Policy) (*XFuture, error) {

@@ -52,6 +52,9 @@ func chooseVariant(random *rand.Rand) {
 	for i, policy := range policies {
 		*policy = i == chosen
 	}
+	if xPoolWorkerMask = 1<<31 - 1; optForkJoin {
+		xPoolWorkerMask = xPoolMostWorkers
+	}
 	xPoolPolicy = poolimpl.Policy(min(chosen, int(poolimpl.Divert)))
 
 	xPoolSpec = poolimpl.Spec{Name: "X", Core: 2, Max: 2, KeepAlive: time.Second, Array: optArray, OneSize: optKeyed, CoreTimeout: optCoreTimeout}

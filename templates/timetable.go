@@ -15,6 +15,9 @@ func (p *XPool) placeLocked_scheduled(job *xPoolJob) bool {
 		// A task may have come due that the alarm has yet to move.
 		p.clock.Tick()
 		if p.dispatchLocked(); p.fullLocked() {
+			if p.ready.len() > 0 {
+				p.idle.Wake() // since a submitter that blocks does not call unlock
+			}
 			return false
 		}
 	}
@@ -24,8 +27,9 @@ func (p *XPool) placeLocked_scheduled(job *xPoolJob) bool {
 	if p.ctl.workers() < p.limits.Core {
 		p.hireLocked()
 	}
-	p.enqueueLocked(job)
-	p.dispatchLocked()
+	if p.enqueueLocked(job); !p.clock.RingsBy(job.due) {
+		p.dispatchLocked()
+	}
 	return true
 }
 

@@ -9,13 +9,12 @@ import (
 // xPoolWorker is a worker, with the job that it has and the outcome of that.
 type xPoolWorker struct {
 	xPoolJob
-	result   xPoolResult
-	err      error
-	earlier  error // the task's failure, while the after hook runs
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	result    xPoolResult
+	err       error
+	earlier   error // the task's failure, while the after hook runs
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	state     xPoolState
 	started   bool // workers.start has succeeded
 	replaced  bool // runtime.Goexit has ended a goroutine of this worker
@@ -34,8 +33,14 @@ func (p *XPool) hireLocked() {
 		return
 	}
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+	if optStart {
+		p.idle.SpawnAll() // so that slow starts overlap
+	}
+}
+
+func (p *XPool) spawnLocked() {
+	p.holds++
 	go p.work(&xPoolWorker{})
 }
 
@@ -105,12 +110,12 @@ func (p *XPool) exit(w *xPoolWorker) {
 	}
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		if optStart {
+			w.started, w.replaced = false, true
+		}
+		go p.work(w)
 	}
-	if optStart {
-		w.started, w.replaced = false, true
-	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -120,7 +125,7 @@ func (p *XPool) next(w *xPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if optScheduled {
@@ -140,7 +145,7 @@ func (p *XPool) next(w *xPoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if optQueue && (optForkJoin && p.ctl.occupied() <= p.size || !optForkJoin && p.ctl.workers() <= p.limits.Max) && p.dequeueLocked(&w.xPoolJob) {
+		if optQueue && (optKeyed || p.queued > 0) && (optForkJoin && p.ctl.occupied() <= p.size || !optForkJoin && p.ctl.workers() <= p.limits.Max) && p.dequeueLocked(&w.xPoolJob) {
 			if (optStart || optForkJoin) && p.ready.len() > 0 {
 				// [optStart] A task that came earlier may be waiting for a worker that is slow to start.
 				// [optForkJoin] A root that came earlier may be waiting for a worker that has just stolen a fork.
@@ -155,11 +160,12 @@ func (p *XPool) next(w *xPoolWorker) bool {
 		}
 		p.active--
 		p.balanceLocked()
+	} else if !optForkJoin && !optStart {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.xPoolJob) {
 		w.xPoolJob, w.err, w.busy = xPoolJob{}, nil, false
 		if optForkJoin && !p.seekLocked(w) || !optForkJoin && !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}

@@ -38,27 +38,29 @@ type answeringPoolTask = task
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type answeringPool struct {
-	report *poolimpl.Reporter
-
-	// mu guards the fields below; ctl may also be read without it. No function of the
-	// user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    answeringPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
+	// mu guards the fields down to terminated; ctl may also be read without it. No
+	// user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     answeringPoolRing
+	ctl       answeringPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   answeringPoolRing
-	queue   answeringPoolRing
-	queued  int // tasks in queue, which also holds the remains of cancelled ones
 	blocked poolimpl.Blocked[answeringPoolJob]
 	idle    poolimpl.Idlers
-	stats   pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
+	stats   pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
 	holds      int
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
+
+	report *poolimpl.Reporter
+	calls  poolimpl.Calls[answeringFuture]
 }
 
 // answeringPoolCtl packs the run state above the number of workers.
@@ -66,10 +68,7 @@ type answeringPoolCtl struct{ word atomic.Uint64 }
 
 func (c *answeringPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *answeringPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *answeringPoolCtl) workers() int {
-	return int(uint32(c.word.Load()))
-}
+func (c *answeringPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
 
 // advance moves the state forward, never back.
 func (c *answeringPoolCtl) advance(to pools.State) {
@@ -93,7 +92,7 @@ func newAnsweringPool(opts ...pools.Option) (*answeringPool, error) {
 	}
 	p := &answeringPool{report: report, limits: limits}
 	p.mu.Init()
-	p.idle.Init(&answeringPoolSpec, limits, p.expire)
+	p.idle.Init(&answeringPoolSpec, limits, p.spawnLocked, p.expire)
 	p.queue.resize(limits.Capacity)
 	return p, nil
 }
@@ -111,7 +110,7 @@ func (p *answeringPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	return s
@@ -138,6 +137,7 @@ func (p *answeringPool) Prestart() (started int) {
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
 		p.hireLocked()
 	}
+	p.idle.SpawnAll()
 	return started
 }
 
@@ -157,13 +157,20 @@ func (p *answeringPool) TryExecute(ctx context.Context, task task) error {
 // is the number of tasks before that.
 func (p *answeringPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err error) {
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&answeringPoolJob{task: tasks[n]}) {
-				break
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&answeringPoolJob{task: tasks[n]}); {
+			n++
+			if p.queued > 0 {
+				// Once one task has had to queue, so have the rest.
+				rest := poolimpl.Prefix(tasks[n:], end-n)
+				slots := p.queue.extend(len(poolimpl.Prefix(rest, p.limits.Capacity-p.queue.len())))
+				for i := range slots {
+					slots[i] = answeringPoolJob{task: rest[i]}
+				}
+				n, p.queued = n+len(slots), p.queued+len(slots)
 			}
 		}
 		p.unlock()
@@ -178,20 +185,27 @@ func (p *answeringPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, 
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error.
+// task: if it ends first, the task never starts and gets that error.
 func (p *answeringPool) Submit(ctx context.Context, task task) (*answeringFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
-// task and returns the error of ctx. A task that is running is waited for, even if
-// ctx ends.
+// task and returns that error, but waits for a running one.
 func (p *answeringPool) Call(ctx context.Context, task task) (result int64, err error) {
-	f, err := p.Submit(ctx, task)
-	if err != nil {
+	call := p.calls.Get()
+	f := &call.Future
+	f.pool = p
+	f.core.Govern(ctx)
+	if err := p.submit(ctx, &answeringPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
 		return result, err
 	}
-	return f.core.Await(ctx, f)
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	result, err = f.core.Result, f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
+	}
+	return result, err
 }
 
 func (p *answeringPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*answeringFuture, error) {
@@ -216,10 +230,9 @@ func (p *answeringPool) InvokeAny(ctx context.Context, tasks []task) (int64, err
 	return p.bulk().InvokeAny(ctx, tasks)
 }
 
-// Map yields each task's result or error in input order, with at most window tasks
-// outstanding (if window ≤ 0, four per worker and at most 1024). The end of ctx or
-// a shutdown is yielded once, last, with a zero item. Breaking out of the loop
-// cancels the outstanding tasks and waits for those that are running.
+// Map yields each task's outcome in input order, with at most window outstanding (if
+// ≤ 0, four per worker, up to 1024). The end of ctx or a shutdown is yielded once,
+// last, with a zero item. Breaking out cancels the rest and waits for those running.
 func (p *answeringPool) Map(ctx context.Context, tasks iter.Seq[task], window int) iter.Seq2[pools.Item[task, int64], error] {
 	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
 }
@@ -244,10 +257,10 @@ func (p *answeringPool) bulk() poolimpl.Bulk[task, int64] {
 // never start. Any number of goroutines may use it.
 type answeringFuture struct {
 	core poolimpl.Future[int64]
-	pool *answeringPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash task
+	pool  *answeringPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -304,9 +317,9 @@ func (p *answeringPool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// returns the queued tasks in the order in which they would have run; their futures
-// get pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. It does not wait for
+// running tasks.
 func (p *answeringPool) ShutdownNow() (tasks []task) {
 	defer p.release()
 	p.mu.Lock()
@@ -351,8 +364,8 @@ func (p *answeringPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *answeringPool) submit(ctx context.Context, job *answeringPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -429,9 +442,11 @@ func (p *answeringPool) dequeueLocked(job *answeringPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *answeringPool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
+	if p.ctl.workers() > p.limits.Max {
+		p.dismissLocked(p.limits.Max)
+	}
 	var job answeringPoolJob
-	for p.active < p.limits.Max && p.dequeueLocked(&job) {
+	for p.queued > 0 && p.active < p.limits.Max && p.dequeueLocked(&job) {
 		if p.active == p.ctl.workers() {
 			p.hireLocked()
 		}
@@ -446,7 +461,7 @@ func (p *answeringPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -465,20 +480,22 @@ func (p *answeringPool) unlock() {
 // answeringPoolWorker is a worker, with the job that it has and the outcome of that.
 type answeringPoolWorker struct {
 	answeringPoolJob
-	result   int64
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	result    int64
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	sleeper   poolimpl.Sleeper
 }
 
 func (p *answeringPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+}
+
+func (p *answeringPool) spawnLocked() {
+	p.holds++
 	go p.work(&answeringPoolWorker{})
 }
 
@@ -513,9 +530,9 @@ func (p *answeringPool) work(w *answeringPoolWorker) {
 func (p *answeringPool) exit(w *answeringPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -525,7 +542,7 @@ func (p *answeringPool) next(w *answeringPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if w.future != nil {
@@ -535,7 +552,7 @@ func (p *answeringPool) next(w *answeringPoolWorker) bool {
 		w.result = none
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.answeringPoolJob) {
+		if p.queued > 0 && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.answeringPoolJob) {
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -544,11 +561,12 @@ func (p *answeringPool) next(w *answeringPoolWorker) bool {
 		}
 		p.active--
 		p.balanceLocked()
+	} else {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.answeringPoolJob) {
 		w.answeringPoolJob, w.err, w.busy = answeringPoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}
@@ -557,8 +575,7 @@ func (p *answeringPool) next(w *answeringPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *answeringPool) run(w *answeringPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
@@ -568,7 +585,7 @@ func (p *answeringPool) run(w *answeringPoolWorker) {
 	// needs more than counting one task and taking the next is left to next.
 	for w.err == nil && w.future == nil {
 		if !p.mu.TryLock() {
-			p.mu.Lock()
+			p.mu.Contend()
 		}
 		if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max {
 			p.mu.Unlock()
@@ -576,7 +593,7 @@ func (p *answeringPool) run(w *answeringPoolWorker) {
 		}
 		p.queue.pop(&w.answeringPoolJob)
 		p.queued--
-		p.stats.Completed++
+		p.completed++
 		p.mu.Unlock()
 		var none int64
 		w.result, w.err = none, pools.ErrGoexit
@@ -604,9 +621,8 @@ func (p *answeringPool) conclude(w *answeringPoolWorker) {
 
 // answeringPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type answeringPoolRing struct {
-	slots      []answeringPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []answeringPoolJob
 }
 
 func (r *answeringPoolRing) len() int { return r.count }
@@ -628,6 +644,13 @@ func (r *answeringPoolRing) add() *answeringPoolJob {
 	return slot
 }
 
+// extend is add for at most n slots in a row.
+func (r *answeringPoolRing) extend(n int) []answeringPoolJob {
+	slots := poolimpl.Prefix(r.slots[r.tail:], n)
+	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
+	return slots
+}
+
 // plain reports whether there is a next job, and it has no future.
 func (r *answeringPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
 
@@ -646,14 +669,9 @@ func (r *answeringPoolRing) pop(job *answeringPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *answeringPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = answeringPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := answeringPoolRing{slots: make([]answeringPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // sweep removes the shells of cancelled tasks.

@@ -37,27 +37,29 @@ type arrayPoolTask = task
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type arrayPool struct {
-	report *poolimpl.Reporter
-
-	// mu guards the fields below; ctl may also be read without it. No function of the
-	// user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    arrayPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
+	// mu guards the fields down to terminated; ctl may also be read without it. No
+	// user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     arrayPoolRing
+	ctl       arrayPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   arrayPoolRing
-	queue   arrayPoolRing
-	queued  int // tasks in queue, which also holds the remains of cancelled ones
 	blocked poolimpl.Blocked[arrayPoolJob]
 	idle    poolimpl.Idlers
-	stats   pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
+	stats   pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
 	holds      int
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
+
+	report *poolimpl.Reporter
+	calls  poolimpl.Calls[arrayFuture]
 }
 
 // arrayPoolCtl packs the run state above the number of workers.
@@ -65,10 +67,7 @@ type arrayPoolCtl struct{ word atomic.Uint64 }
 
 func (c *arrayPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *arrayPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *arrayPoolCtl) workers() int {
-	return int(uint32(c.word.Load()))
-}
+func (c *arrayPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
 
 // advance moves the state forward, never back.
 func (c *arrayPoolCtl) advance(to pools.State) {
@@ -92,7 +91,7 @@ func newArrayPool(opts ...pools.Option) (*arrayPool, error) {
 	}
 	p := &arrayPool{report: report, limits: limits}
 	p.mu.Init()
-	p.idle.Init(&arrayPoolSpec, limits, p.expire)
+	p.idle.Init(&arrayPoolSpec, limits, p.spawnLocked, p.expire)
 	p.queue.resize(limits.Capacity)
 	return p, nil
 }
@@ -110,7 +109,7 @@ func (p *arrayPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	return s
@@ -137,6 +136,7 @@ func (p *arrayPool) Prestart() (started int) {
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
 		p.hireLocked()
 	}
+	p.idle.SpawnAll()
 	return started
 }
 
@@ -156,13 +156,20 @@ func (p *arrayPool) TryExecute(ctx context.Context, task task) error {
 // is the number of tasks before that.
 func (p *arrayPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err error) {
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&arrayPoolJob{task: tasks[n]}) {
-				break
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&arrayPoolJob{task: tasks[n]}); {
+			n++
+			if p.queued > 0 {
+				// Once one task has had to queue, so have the rest.
+				rest := poolimpl.Prefix(tasks[n:], end-n)
+				slots := p.queue.extend(len(poolimpl.Prefix(rest, p.limits.Capacity-p.queue.len())))
+				for i := range slots {
+					slots[i] = arrayPoolJob{task: rest[i]}
+				}
+				n, p.queued = n+len(slots), p.queued+len(slots)
 			}
 		}
 		p.unlock()
@@ -177,18 +184,25 @@ func (p *arrayPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err 
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error.
+// task: if it ends first, the task never starts and gets that error.
 func (p *arrayPool) Submit(ctx context.Context, task task) (*arrayFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns the error of ctx. A task that is running is waited for,
-// even if ctx ends.
+// queued task and returns that error, but waits for a running one.
 func (p *arrayPool) Call(ctx context.Context, task task) error {
-	f, err := p.Submit(ctx, task)
-	if err == nil {
-		_, err = f.core.Await(ctx, f)
+	call := p.calls.Get()
+	f := &call.Future
+	f.pool = p
+	f.core.Govern(ctx)
+	if err := p.submit(ctx, &arrayPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return err
+	}
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	err := f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
 	}
 	return err
 }
@@ -237,10 +251,10 @@ func (p *arrayPool) bulk() poolimpl.Bulk[task, struct{}] {
 // never start. Any number of goroutines may use it.
 type arrayFuture struct {
 	core poolimpl.Future[struct{}]
-	pool *arrayPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash task
+	pool  *arrayPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -300,9 +314,9 @@ func (p *arrayPool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// returns the queued tasks in the order in which they would have run; their futures
-// get pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. It does not wait for
+// running tasks.
 func (p *arrayPool) ShutdownNow() (tasks []task) {
 	defer p.release()
 	p.mu.Lock()
@@ -347,8 +361,8 @@ func (p *arrayPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *arrayPool) submit(ctx context.Context, job *arrayPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -425,9 +439,11 @@ func (p *arrayPool) dequeueLocked(job *arrayPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *arrayPool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
+	if p.ctl.workers() > p.limits.Max {
+		p.dismissLocked(p.limits.Max)
+	}
 	var job arrayPoolJob
-	for p.active < p.limits.Max && p.dequeueLocked(&job) {
+	for p.queued > 0 && p.active < p.limits.Max && p.dequeueLocked(&job) {
 		if p.active == p.ctl.workers() {
 			p.hireLocked()
 		}
@@ -442,7 +458,7 @@ func (p *arrayPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -461,19 +477,21 @@ func (p *arrayPool) unlock() {
 // arrayPoolWorker is a worker, with the job that it has and the outcome of that.
 type arrayPoolWorker struct {
 	arrayPoolJob
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	sleeper   poolimpl.Sleeper
 }
 
 func (p *arrayPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+}
+
+func (p *arrayPool) spawnLocked() {
+	p.holds++
 	go p.work(&arrayPoolWorker{})
 }
 
@@ -508,9 +526,9 @@ func (p *arrayPool) work(w *arrayPoolWorker) {
 func (p *arrayPool) exit(w *arrayPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -520,7 +538,7 @@ func (p *arrayPool) next(w *arrayPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if w.future != nil {
@@ -528,7 +546,7 @@ func (p *arrayPool) next(w *arrayPoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.arrayPoolJob) {
+		if p.queued > 0 && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.arrayPoolJob) {
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -537,11 +555,12 @@ func (p *arrayPool) next(w *arrayPoolWorker) bool {
 		}
 		p.active--
 		p.balanceLocked()
+	} else {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.arrayPoolJob) {
 		w.arrayPoolJob, w.err, w.busy = arrayPoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}
@@ -550,8 +569,7 @@ func (p *arrayPool) next(w *arrayPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *arrayPool) run(w *arrayPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
@@ -561,7 +579,7 @@ func (p *arrayPool) run(w *arrayPoolWorker) {
 	// needs more than counting one task and taking the next is left to next.
 	for w.err == nil && w.future == nil {
 		if !p.mu.TryLock() {
-			p.mu.Lock()
+			p.mu.Contend()
 		}
 		if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max {
 			p.mu.Unlock()
@@ -569,7 +587,7 @@ func (p *arrayPool) run(w *arrayPoolWorker) {
 		}
 		p.queue.pop(&w.arrayPoolJob)
 		p.queued--
-		p.stats.Completed++
+		p.completed++
 		p.mu.Unlock()
 		w.err = pools.ErrGoexit
 		p.handle(w)
@@ -595,9 +613,8 @@ func (p *arrayPool) conclude(w *arrayPoolWorker) {
 
 // arrayPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type arrayPoolRing struct {
-	slots      []arrayPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []arrayPoolJob
 }
 
 func (r *arrayPoolRing) len() int { return r.count }
@@ -619,6 +636,13 @@ func (r *arrayPoolRing) add() *arrayPoolJob {
 	return slot
 }
 
+// extend is add for at most n slots in a row.
+func (r *arrayPoolRing) extend(n int) []arrayPoolJob {
+	slots := poolimpl.Prefix(r.slots[r.tail:], n)
+	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
+	return slots
+}
+
 // plain reports whether there is a next job, and it has no future.
 func (r *arrayPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
 
@@ -637,14 +661,9 @@ func (r *arrayPoolRing) pop(job *arrayPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *arrayPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = arrayPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := arrayPoolRing{slots: make([]arrayPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // sweep removes the shells of cancelled tasks.

@@ -37,28 +37,30 @@ type contextualPoolTask = task
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type contextualPool struct {
-	report *poolimpl.Reporter
-	root   poolimpl.Root
-
-	// mu guards the fields below; ctl may also be read without it. No function of the
-	// user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    contextualPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
+	// mu guards the fields down to terminated; ctl may also be read without it. No
+	// user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     contextualPoolRing
+	ctl       contextualPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   contextualPoolRing
-	queue   contextualPoolRing
-	queued  int // tasks in queue, which also holds the remains of cancelled ones
 	blocked poolimpl.Blocked[contextualPoolJob]
 	idle    poolimpl.Idlers
-	stats   pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
+	stats   pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
 	holds      int
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
+
+	report *poolimpl.Reporter
+	root   poolimpl.Root
+	calls  poolimpl.Calls[contextualFuture]
 }
 
 // contextualPoolCtl packs the run state above the number of workers.
@@ -66,10 +68,7 @@ type contextualPoolCtl struct{ word atomic.Uint64 }
 
 func (c *contextualPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *contextualPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *contextualPoolCtl) workers() int {
-	return int(uint32(c.word.Load()))
-}
+func (c *contextualPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
 
 // advance moves the state forward, never back.
 func (c *contextualPoolCtl) advance(to pools.State) {
@@ -95,7 +94,7 @@ func newContextualPool(opts ...pools.Option) (*contextualPool, error) {
 	p := &contextualPool{report: report, limits: limits}
 	p.root.Init()
 	p.mu.Init()
-	p.idle.Init(&contextualPoolSpec, limits, p.expire)
+	p.idle.Init(&contextualPoolSpec, limits, p.spawnLocked, p.expire)
 	p.queue.resize(limits.Capacity)
 	return p, nil
 }
@@ -113,7 +112,7 @@ func (p *contextualPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	return s
@@ -140,6 +139,7 @@ func (p *contextualPool) Prestart() (started int) {
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
 		p.hireLocked()
 	}
+	p.idle.SpawnAll()
 	return started
 }
 
@@ -159,13 +159,20 @@ func (p *contextualPool) TryExecute(ctx context.Context, task task) error {
 // is the number of tasks before that.
 func (p *contextualPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err error) {
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&contextualPoolJob{task: tasks[n], ctx: ctx}) {
-				break
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&contextualPoolJob{task: tasks[n], ctx: ctx}); {
+			n++
+			if p.queued > 0 {
+				// Once one task has had to queue, so have the rest.
+				rest := poolimpl.Prefix(tasks[n:], end-n)
+				slots := p.queue.extend(len(poolimpl.Prefix(rest, p.limits.Capacity-p.queue.len())))
+				for i := range slots {
+					slots[i] = contextualPoolJob{task: rest[i], ctx: ctx}
+				}
+				n, p.queued = n+len(slots), p.queued+len(slots)
 			}
 		}
 		p.unlock()
@@ -180,21 +187,22 @@ func (p *contextualPool) ExecuteBatch(ctx context.Context, tasks []task) (n int,
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error. If
-// ctx ends while the task runs, so does the task's context.
+// task: its end prevents the start, or else ends the task's context.
 func (p *contextualPool) Submit(ctx context.Context, task task) (*contextualFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns the error of ctx. A task that is running is waited for,
-// even if ctx ends.
+// queued task and returns that error, but waits for a running one.
 func (p *contextualPool) Call(ctx context.Context, task task) error {
+	call := p.calls.Get()
+	defer p.calls.Put(call)
 	f, err := p.Submit(ctx, task)
-	if err == nil {
-		_, err = f.core.Await(ctx, f)
+	if err != nil {
+		return err
 	}
-	return err
+	f.core.Await(ctx, f, &call.Waiter)
+	return f.core.Err()
 }
 
 func (p *contextualPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*contextualFuture, error) {
@@ -243,10 +251,10 @@ func (p *contextualPool) bulk() poolimpl.Bulk[task, struct{}] {
 type contextualFuture struct {
 	core poolimpl.Future[struct{}]
 	ctx  poolimpl.Context
-	pool *contextualPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash task
+	pool  *contextualPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -311,10 +319,9 @@ func (p *contextualPool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
-// tasks in the order in which they would have run; their futures get
-// pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. Running tasks have
+// their contexts cancelled with that cause, and are not awaited.
 func (p *contextualPool) ShutdownNow() (tasks []task) {
 	defer p.release()
 	p.mu.Lock()
@@ -360,8 +367,8 @@ func (p *contextualPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *contextualPool) submit(ctx context.Context, job *contextualPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -438,9 +445,11 @@ func (p *contextualPool) dequeueLocked(job *contextualPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *contextualPool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
+	if p.ctl.workers() > p.limits.Max {
+		p.dismissLocked(p.limits.Max)
+	}
 	var job contextualPoolJob
-	for p.active < p.limits.Max && p.dequeueLocked(&job) {
+	for p.queued > 0 && p.active < p.limits.Max && p.dequeueLocked(&job) {
 		if p.active == p.ctl.workers() {
 			p.hireLocked()
 		}
@@ -455,7 +464,7 @@ func (p *contextualPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -474,19 +483,21 @@ func (p *contextualPool) unlock() {
 // contextualPoolWorker is a worker, with the job that it has and the outcome of that.
 type contextualPoolWorker struct {
 	contextualPoolJob
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	sleeper   poolimpl.Sleeper
 }
 
 func (p *contextualPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+}
+
+func (p *contextualPool) spawnLocked() {
+	p.holds++
 	go p.work(&contextualPoolWorker{})
 }
 
@@ -521,9 +532,9 @@ func (p *contextualPool) work(w *contextualPoolWorker) {
 func (p *contextualPool) exit(w *contextualPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -533,7 +544,7 @@ func (p *contextualPool) next(w *contextualPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if w.future != nil {
@@ -541,7 +552,7 @@ func (p *contextualPool) next(w *contextualPoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.contextualPoolJob) {
+		if p.queued > 0 && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.contextualPoolJob) {
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -550,11 +561,12 @@ func (p *contextualPool) next(w *contextualPoolWorker) bool {
 		}
 		p.active--
 		p.balanceLocked()
+	} else {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.contextualPoolJob) {
 		w.contextualPoolJob, w.err, w.busy = contextualPoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}
@@ -563,8 +575,7 @@ func (p *contextualPool) next(w *contextualPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *contextualPool) run(w *contextualPoolWorker) {
 	defer p.conclude(w)
 	if f := w.future; f == nil {
@@ -580,7 +591,7 @@ func (p *contextualPool) run(w *contextualPoolWorker) {
 	// needs more than counting one task and taking the next is left to next.
 	for w.err == nil && w.future == nil {
 		if !p.mu.TryLock() {
-			p.mu.Lock()
+			p.mu.Contend()
 		}
 		if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max {
 			p.mu.Unlock()
@@ -588,7 +599,7 @@ func (p *contextualPool) run(w *contextualPoolWorker) {
 		}
 		p.queue.pop(&w.contextualPoolJob)
 		p.queued--
-		p.stats.Completed++
+		p.completed++
 		p.mu.Unlock()
 		w.ctx = p.root.Bind(w.ctx)
 		w.err = pools.ErrGoexit
@@ -615,9 +626,8 @@ func (p *contextualPool) conclude(w *contextualPoolWorker) {
 
 // contextualPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type contextualPoolRing struct {
-	slots      []contextualPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []contextualPoolJob
 }
 
 func (r *contextualPoolRing) len() int { return r.count }
@@ -639,6 +649,13 @@ func (r *contextualPoolRing) add() *contextualPoolJob {
 	return slot
 }
 
+// extend is add for at most n slots in a row.
+func (r *contextualPoolRing) extend(n int) []contextualPoolJob {
+	slots := poolimpl.Prefix(r.slots[r.tail:], n)
+	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
+	return slots
+}
+
 // plain reports whether there is a next job, and it has no future.
 func (r *contextualPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
 
@@ -657,14 +674,9 @@ func (r *contextualPoolRing) pop(job *contextualPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *contextualPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = contextualPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := contextualPoolRing{slots: make([]contextualPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // sweep removes the shells of cancelled tasks.

@@ -40,27 +40,29 @@ type keyedPoolTask = task
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type keyedPool struct {
-	report *poolimpl.Reporter
-
-	// mu guards the fields below; ctl may also be read without it. No function of the
-	// user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    keyedPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
+	// mu guards the fields down to terminated; ctl may also be read without it. No
+	// user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     keyedPoolLanes
+	ctl       keyedPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   keyedPoolRing
-	queue   keyedPoolLanes
-	queued  int // tasks in queue, which also holds the remains of cancelled ones
 	blocked poolimpl.Blocked[keyedPoolJob]
 	idle    poolimpl.Idlers
-	stats   pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
+	stats   pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
 	holds      int
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
+
+	report *poolimpl.Reporter
+	calls  poolimpl.Calls[keyedFuture]
 }
 
 // keyedPoolCtl packs the run state above the number of workers.
@@ -68,10 +70,7 @@ type keyedPoolCtl struct{ word atomic.Uint64 }
 
 func (c *keyedPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *keyedPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *keyedPoolCtl) workers() int {
-	return int(uint32(c.word.Load()))
-}
+func (c *keyedPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
 
 // advance moves the state forward, never back.
 func (c *keyedPoolCtl) advance(to pools.State) {
@@ -97,7 +96,7 @@ func newKeyedPool(opts ...pools.Option) (*keyedPool, error) {
 	}
 	p := &keyedPool{report: report, limits: limits}
 	p.mu.Init()
-	p.idle.Init(&keyedPoolSpec, limits, p.expire)
+	p.idle.Init(&keyedPoolSpec, limits, p.spawnLocked, p.expire)
 	return p, nil
 }
 
@@ -114,7 +113,7 @@ func (p *keyedPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	return s
@@ -140,6 +139,7 @@ func (p *keyedPool) Prestart() (started int) {
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
 		p.hireLocked()
 	}
+	p.idle.SpawnAll()
 	return started
 }
 
@@ -160,14 +160,12 @@ func (p *keyedPool) TryExecute(ctx context.Context, task task) error {
 func (p *keyedPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err error) {
 	keys := p.keysOf(tasks)
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&keyedPoolJob{task: tasks[n], key: keys[n]}) {
-				break
-			}
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&keyedPoolJob{task: tasks[n], key: keys[n]}); {
+			n++
 		}
 		p.unlock()
 		if n < len(tasks) {
@@ -190,18 +188,25 @@ func (p *keyedPool) keysOf(tasks []task) []int64 {
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error.
+// task: if it ends first, the task never starts and gets that error.
 func (p *keyedPool) Submit(ctx context.Context, task task) (*keyedFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns the error of ctx. A task that is running is waited for,
-// even if ctx ends.
+// queued task and returns that error, but waits for a running one.
 func (p *keyedPool) Call(ctx context.Context, task task) error {
-	f, err := p.Submit(ctx, task)
-	if err == nil {
-		_, err = f.core.Await(ctx, f)
+	call := p.calls.Get()
+	f := &call.Future
+	f.pool = p
+	f.core.Govern(ctx)
+	if err := p.submit(ctx, &keyedPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block); err != nil {
+		return err
+	}
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	err := f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
 	}
 	return err
 }
@@ -250,10 +255,10 @@ func (p *keyedPool) bulk() poolimpl.Bulk[task, struct{}] {
 // never start. Any number of goroutines may use it.
 type keyedFuture struct {
 	core poolimpl.Future[struct{}]
-	pool *keyedPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash task
+	pool  *keyedPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -313,9 +318,9 @@ func (p *keyedPool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// returns the queued tasks in the order in which they would have run; their futures
-// get pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. It does not wait for
+// running tasks.
 func (p *keyedPool) ShutdownNow() (tasks []task) {
 	defer p.release()
 	p.mu.Lock()
@@ -361,8 +366,8 @@ func (p *keyedPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *keyedPool) submit(ctx context.Context, job *keyedPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -433,8 +438,11 @@ func (p *keyedPool) dequeueLocked(job *keyedPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *keyedPool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
+	if p.ctl.workers() > p.limits.Max {
+		p.dismissLocked(p.limits.Max)
+	}
 	var job keyedPoolJob
+	// Even with nothing queued, the shell of a cancelled task may hold a key.
 	for p.active < p.limits.Max && p.dequeueLocked(&job) {
 		if p.active == p.ctl.workers() {
 			p.hireLocked()
@@ -450,7 +458,7 @@ func (p *keyedPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -469,19 +477,21 @@ func (p *keyedPool) unlock() {
 // keyedPoolWorker is a worker, with the job that it has and the outcome of that.
 type keyedPoolWorker struct {
 	keyedPoolJob
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	sleeper   poolimpl.Sleeper
 }
 
 func (p *keyedPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+}
+
+func (p *keyedPool) spawnLocked() {
+	p.holds++
 	go p.work(&keyedPoolWorker{})
 }
 
@@ -516,9 +526,9 @@ func (p *keyedPool) work(w *keyedPoolWorker) {
 func (p *keyedPool) exit(w *keyedPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -528,7 +538,7 @@ func (p *keyedPool) next(w *keyedPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if w.future != nil {
@@ -544,11 +554,12 @@ func (p *keyedPool) next(w *keyedPoolWorker) bool {
 		}
 		p.active--
 		p.balanceLocked()
+	} else {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.keyedPoolJob) {
 		w.keyedPoolJob, w.err, w.busy = keyedPoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}
@@ -557,8 +568,7 @@ func (p *keyedPool) next(w *keyedPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *keyedPool) run(w *keyedPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
@@ -584,9 +594,8 @@ func (p *keyedPool) conclude(w *keyedPoolWorker) {
 
 // keyedPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type keyedPoolRing struct {
-	slots      []keyedPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []keyedPoolJob
 }
 
 func (r *keyedPoolRing) len() int { return r.count }
@@ -623,14 +632,9 @@ func (r *keyedPoolRing) pop(job *keyedPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *keyedPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = keyedPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := keyedPoolRing{slots: make([]keyedPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // sweep removes the shells of cancelled tasks.

@@ -36,27 +36,29 @@ type linkedPoolTask = task
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type linkedPool struct {
-	report *poolimpl.Reporter
-
-	// mu guards the fields below; ctl may also be read without it. No function of the
-	// user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    linkedPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
+	// mu guards the fields down to terminated; ctl may also be read without it. No
+	// user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     linkedPoolChain
+	ctl       linkedPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   linkedPoolRing
-	queue   linkedPoolChain
-	queued  int // tasks in queue, which also holds the remains of cancelled ones
 	blocked poolimpl.Blocked[linkedPoolJob]
 	idle    poolimpl.Idlers
-	stats   pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
+	stats   pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
 	holds      int
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
+
+	report *poolimpl.Reporter
+	calls  poolimpl.Calls[linkedFuture]
 }
 
 // linkedPoolCtl packs the run state above the number of workers.
@@ -64,10 +66,7 @@ type linkedPoolCtl struct{ word atomic.Uint64 }
 
 func (c *linkedPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *linkedPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *linkedPoolCtl) workers() int {
-	return int(uint32(c.word.Load()))
-}
+func (c *linkedPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
 
 // advance moves the state forward, never back.
 func (c *linkedPoolCtl) advance(to pools.State) {
@@ -91,7 +90,7 @@ func newLinkedPool(opts ...pools.Option) (*linkedPool, error) {
 	}
 	p := &linkedPool{report: report, limits: limits}
 	p.mu.Init()
-	p.idle.Init(&linkedPoolSpec, limits, p.expire)
+	p.idle.Init(&linkedPoolSpec, limits, p.spawnLocked, p.expire)
 	return p, nil
 }
 
@@ -108,7 +107,7 @@ func (p *linkedPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	return s
@@ -134,6 +133,7 @@ func (p *linkedPool) Prestart() (started int) {
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
 		p.hireLocked()
 	}
+	p.idle.SpawnAll()
 	return started
 }
 
@@ -153,13 +153,20 @@ func (p *linkedPool) TryExecute(ctx context.Context, task task) error {
 // is the number of tasks before that.
 func (p *linkedPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err error) {
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&linkedPoolJob{task: tasks[n]}) {
-				break
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&linkedPoolJob{task: tasks[n]}); {
+			n++
+			if p.queued > 0 {
+				// Once one task has had to queue, so have the rest.
+				rest := poolimpl.Prefix(tasks[n:], end-n)
+				slots := p.queue.extend(len(poolimpl.Prefix(rest, p.limits.Capacity-p.queue.len())))
+				for i := range slots {
+					slots[i] = linkedPoolJob{task: rest[i]}
+				}
+				n, p.queued = n+len(slots), p.queued+len(slots)
 			}
 		}
 		p.unlock()
@@ -174,18 +181,25 @@ func (p *linkedPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error.
+// task: if it ends first, the task never starts and gets that error.
 func (p *linkedPool) Submit(ctx context.Context, task task) (*linkedFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns the error of ctx. A task that is running is waited for,
-// even if ctx ends.
+// queued task and returns that error, but waits for a running one.
 func (p *linkedPool) Call(ctx context.Context, task task) error {
-	f, err := p.Submit(ctx, task)
-	if err == nil {
-		_, err = f.core.Await(ctx, f)
+	call := p.calls.Get()
+	f := &call.Future
+	f.pool = p
+	f.core.Govern(ctx)
+	if err := p.submit(ctx, &linkedPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return err
+	}
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	err := f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
 	}
 	return err
 }
@@ -234,10 +248,10 @@ func (p *linkedPool) bulk() poolimpl.Bulk[task, struct{}] {
 // never start. Any number of goroutines may use it.
 type linkedFuture struct {
 	core poolimpl.Future[struct{}]
-	pool *linkedPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash task
+	pool  *linkedPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -297,9 +311,9 @@ func (p *linkedPool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// returns the queued tasks in the order in which they would have run; their futures
-// get pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. It does not wait for
+// running tasks.
 func (p *linkedPool) ShutdownNow() (tasks []task) {
 	defer p.release()
 	p.mu.Lock()
@@ -344,8 +358,8 @@ func (p *linkedPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *linkedPool) submit(ctx context.Context, job *linkedPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -422,9 +436,11 @@ func (p *linkedPool) dequeueLocked(job *linkedPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *linkedPool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
+	if p.ctl.workers() > p.limits.Max {
+		p.dismissLocked(p.limits.Max)
+	}
 	var job linkedPoolJob
-	for p.active < p.limits.Max && p.dequeueLocked(&job) {
+	for p.queued > 0 && p.active < p.limits.Max && p.dequeueLocked(&job) {
 		if p.active == p.ctl.workers() {
 			p.hireLocked()
 		}
@@ -439,7 +455,7 @@ func (p *linkedPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -458,19 +474,21 @@ func (p *linkedPool) unlock() {
 // linkedPoolWorker is a worker, with the job that it has and the outcome of that.
 type linkedPoolWorker struct {
 	linkedPoolJob
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	sleeper   poolimpl.Sleeper
 }
 
 func (p *linkedPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+}
+
+func (p *linkedPool) spawnLocked() {
+	p.holds++
 	go p.work(&linkedPoolWorker{})
 }
 
@@ -505,9 +523,9 @@ func (p *linkedPool) work(w *linkedPoolWorker) {
 func (p *linkedPool) exit(w *linkedPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -517,7 +535,7 @@ func (p *linkedPool) next(w *linkedPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if w.future != nil {
@@ -525,7 +543,7 @@ func (p *linkedPool) next(w *linkedPoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.linkedPoolJob) {
+		if p.queued > 0 && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.linkedPoolJob) {
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -534,11 +552,12 @@ func (p *linkedPool) next(w *linkedPoolWorker) bool {
 		}
 		p.active--
 		p.balanceLocked()
+	} else {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.linkedPoolJob) {
 		w.linkedPoolJob, w.err, w.busy = linkedPoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}
@@ -547,8 +566,7 @@ func (p *linkedPool) next(w *linkedPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *linkedPool) run(w *linkedPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
@@ -558,7 +576,7 @@ func (p *linkedPool) run(w *linkedPoolWorker) {
 	// needs more than counting one task and taking the next is left to next.
 	for w.err == nil && w.future == nil {
 		if !p.mu.TryLock() {
-			p.mu.Lock()
+			p.mu.Contend()
 		}
 		if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max {
 			p.mu.Unlock()
@@ -566,7 +584,7 @@ func (p *linkedPool) run(w *linkedPoolWorker) {
 		}
 		p.queue.pop(&w.linkedPoolJob)
 		p.queued--
-		p.stats.Completed++
+		p.completed++
 		p.mu.Unlock()
 		w.err = pools.ErrGoexit
 		p.handle(w)
@@ -592,9 +610,8 @@ func (p *linkedPool) conclude(w *linkedPoolWorker) {
 
 // linkedPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type linkedPoolRing struct {
-	slots      []linkedPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []linkedPoolJob
 }
 
 func (r *linkedPoolRing) len() int { return r.count }
@@ -631,14 +648,9 @@ func (r *linkedPoolRing) pop(job *linkedPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *linkedPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = linkedPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := linkedPoolRing{slots: make([]linkedPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // linkedPoolChain is a first-in, first-out queue whose memory comes and goes with its
@@ -678,6 +690,13 @@ func (q *linkedPoolChain) add() *linkedPoolJob {
 	q.tail++
 	q.count++
 	return &q.last.slots[q.tail-1]
+}
+
+// extend is add for at most n slots in a row. The queue must not be empty.
+func (q *linkedPoolChain) extend(n int) []linkedPoolJob {
+	slots := poolimpl.Prefix(q.last.slots[q.tail:], n)
+	q.tail, q.count = q.tail+len(slots), q.count+len(slots)
+	return slots
 }
 
 // plain reports whether there is a next job, and it has no future.

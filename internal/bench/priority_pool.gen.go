@@ -5,7 +5,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -39,27 +38,29 @@ type priorityPoolTask = task
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type priorityPool struct {
-	report *poolimpl.Reporter
-
-	// mu guards the fields below; ctl may also be read without it. No function of the
-	// user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    priorityPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
+	// mu guards the fields down to terminated; ctl may also be read without it. No
+	// user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     priorityPoolHeap
+	ctl       priorityPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   priorityPoolRing
-	queue   priorityPoolHeap
-	queued  int // tasks in queue, which also holds the remains of cancelled ones
 	blocked poolimpl.Blocked[priorityPoolJob]
 	idle    poolimpl.Idlers
-	stats   pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
+	stats   pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
 	holds      int
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
+
+	report *poolimpl.Reporter
+	calls  poolimpl.Calls[priorityFuture]
 }
 
 // priorityPoolCtl packs the run state above the number of workers.
@@ -67,10 +68,7 @@ type priorityPoolCtl struct{ word atomic.Uint64 }
 
 func (c *priorityPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *priorityPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *priorityPoolCtl) workers() int {
-	return int(uint32(c.word.Load()))
-}
+func (c *priorityPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
 
 // advance moves the state forward, never back.
 func (c *priorityPoolCtl) advance(to pools.State) {
@@ -96,7 +94,7 @@ func newPriorityPool(opts ...pools.Option) (*priorityPool, error) {
 	}
 	p := &priorityPool{report: report, limits: limits}
 	p.mu.Init()
-	p.idle.Init(&priorityPoolSpec, limits, p.expire)
+	p.idle.Init(&priorityPoolSpec, limits, p.spawnLocked, p.expire)
 	return p, nil
 }
 
@@ -113,7 +111,7 @@ func (p *priorityPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	return s
@@ -139,6 +137,7 @@ func (p *priorityPool) Prestart() (started int) {
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
 		p.hireLocked()
 	}
+	p.idle.SpawnAll()
 	return started
 }
 
@@ -159,14 +158,12 @@ func (p *priorityPool) TryExecute(ctx context.Context, task task) error {
 func (p *priorityPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err error) {
 	keys := p.keysOf(tasks)
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&priorityPoolJob{task: tasks[n], key: keys[n]}) {
-				break
-			}
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&priorityPoolJob{task: tasks[n], key: keys[n]}); {
+			n++
 		}
 		p.unlock()
 		if n < len(tasks) {
@@ -189,18 +186,25 @@ func (p *priorityPool) keysOf(tasks []task) []uint64 {
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error.
+// task: if it ends first, the task never starts and gets that error.
 func (p *priorityPool) Submit(ctx context.Context, task task) (*priorityFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns the error of ctx. A task that is running is waited for,
-// even if ctx ends.
+// queued task and returns that error, but waits for a running one.
 func (p *priorityPool) Call(ctx context.Context, task task) error {
-	f, err := p.Submit(ctx, task)
-	if err == nil {
-		_, err = f.core.Await(ctx, f)
+	call := p.calls.Get()
+	f := &call.Future
+	f.pool = p
+	f.core.Govern(ctx)
+	if err := p.submit(ctx, &priorityPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block); err != nil {
+		return err
+	}
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	err := f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
 	}
 	return err
 }
@@ -249,10 +253,10 @@ func (p *priorityPool) bulk() poolimpl.Bulk[task, struct{}] {
 // never start. Any number of goroutines may use it.
 type priorityFuture struct {
 	core poolimpl.Future[struct{}]
-	pool *priorityPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash task
+	pool  *priorityPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -312,9 +316,9 @@ func (p *priorityPool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// returns the queued tasks in the order in which they would have run; their futures
-// get pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. It does not wait for
+// running tasks.
 func (p *priorityPool) ShutdownNow() (tasks []task) {
 	defer p.release()
 	p.mu.Lock()
@@ -359,8 +363,8 @@ func (p *priorityPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *priorityPool) submit(ctx context.Context, job *priorityPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -431,9 +435,11 @@ func (p *priorityPool) dequeueLocked(job *priorityPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *priorityPool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
+	if p.ctl.workers() > p.limits.Max {
+		p.dismissLocked(p.limits.Max)
+	}
 	var job priorityPoolJob
-	for p.active < p.limits.Max && p.dequeueLocked(&job) {
+	for p.queued > 0 && p.active < p.limits.Max && p.dequeueLocked(&job) {
 		if p.active == p.ctl.workers() {
 			p.hireLocked()
 		}
@@ -448,7 +454,7 @@ func (p *priorityPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -467,19 +473,21 @@ func (p *priorityPool) unlock() {
 // priorityPoolWorker is a worker, with the job that it has and the outcome of that.
 type priorityPoolWorker struct {
 	priorityPoolJob
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	sleeper   poolimpl.Sleeper
 }
 
 func (p *priorityPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+}
+
+func (p *priorityPool) spawnLocked() {
+	p.holds++
 	go p.work(&priorityPoolWorker{})
 }
 
@@ -514,9 +522,9 @@ func (p *priorityPool) work(w *priorityPoolWorker) {
 func (p *priorityPool) exit(w *priorityPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -526,7 +534,7 @@ func (p *priorityPool) next(w *priorityPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if w.future != nil {
@@ -534,7 +542,7 @@ func (p *priorityPool) next(w *priorityPoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.priorityPoolJob) {
+		if p.queued > 0 && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.priorityPoolJob) {
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -543,11 +551,12 @@ func (p *priorityPool) next(w *priorityPoolWorker) bool {
 		}
 		p.active--
 		p.balanceLocked()
+	} else {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.priorityPoolJob) {
 		w.priorityPoolJob, w.err, w.busy = priorityPoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}
@@ -556,8 +565,7 @@ func (p *priorityPool) next(w *priorityPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *priorityPool) run(w *priorityPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
@@ -583,9 +591,8 @@ func (p *priorityPool) conclude(w *priorityPoolWorker) {
 
 // priorityPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type priorityPoolRing struct {
-	slots      []priorityPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []priorityPoolJob
 }
 
 func (r *priorityPoolRing) len() int { return r.count }
@@ -622,95 +629,114 @@ func (r *priorityPoolRing) pop(job *priorityPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *priorityPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = priorityPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := priorityPoolRing{slots: make([]priorityPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // priorityPoolHeap yields the job with the lowest key, and equal ones in order of arrival.
 // Each job has four children, which halves the cache misses of a binary heap.
 type priorityPoolHeap struct {
-	jobs     []priorityPoolJob
+	// pages come and go with the jobs. One slice would be copied as it grew, which
+	// costs more than all the rest.
+	pages    []*[priorityPoolPageSize]priorityPoolJob
+	count    int
 	arrivals uint64
-	peak     int // the most jobs since memory was last given back
 }
+
+const priorityPoolPageSize = 256
 
 func (job *priorityPoolJob) precedes(other *priorityPoolJob) bool {
 	return cmp.Less(job.key, other.key) || !cmp.Less(other.key, job.key) && job.seq < other.seq
 }
 
-func (q *priorityPoolHeap) len() int { return len(q.jobs) }
+func (q *priorityPoolHeap) len() int { return q.count }
+
+func (q *priorityPoolHeap) at(i int) *priorityPoolJob {
+	return &q.pages[uint(i)/priorityPoolPageSize][uint(i)%priorityPoolPageSize]
+}
 
 func (q *priorityPoolHeap) push(job *priorityPoolJob) {
 	q.arrivals++
 	job.seq = q.arrivals
-	hole := len(q.jobs)
-	if q.jobs = append(q.jobs, *job); hole == q.peak {
-		q.peak++
+	if q.count == len(q.pages)*priorityPoolPageSize {
+		q.pages = append(q.pages, &[priorityPoolPageSize]priorityPoolJob{})
 	}
-	for hole > 0 {
-		parent := (hole - 1) / 4
-		if !job.precedes(&q.jobs[parent]) {
+	i, hole := q.count, q.at(q.count)
+	for q.count++; i > 0; {
+		i = (i - 1) / 4
+		parent := q.at(i)
+		if !job.precedes(parent) {
 			break
 		}
-		q.jobs[hole] = q.jobs[parent]
-		hole = parent
+		*hole, hole = *parent, parent
 	}
-	q.jobs[hole] = *job
+	*hole = *job
 }
 
 // pop moves the first job into job, if there is one.
 func (q *priorityPoolHeap) pop(job *priorityPoolJob) bool {
-	last := len(q.jobs) - 1
-	if last < 0 {
+	if q.count == 0 {
 		return false
 	}
-	*job = q.jobs[0]
-	q.jobs[0] = q.jobs[last]
-	q.jobs[last] = priorityPoolJob{}
-	if q.jobs = q.jobs[:last]; last > 0 {
-		q.sink(0)
-	}
+	*job = *q.at(0)
+	q.count--
+	last := q.at(q.count)
+	q.sink(0, last)
+	*last = priorityPoolJob{}
 	q.trim()
 	return true
 }
 
-// sink moves the job at hole down to its place.
-func (q *priorityPoolHeap) sink(hole int) {
-	job := q.jobs[hole]
-	for first := 4*hole + 1; first < len(q.jobs); first = 4*hole + 1 {
-		best := first
-		for child := first + 1; child < first+4 && child < len(q.jobs); child++ {
-			if q.jobs[child].precedes(&q.jobs[best]) {
-				best = child
+// sink puts job, which is not in the heap, at i or as far below as it belongs.
+func (q *priorityPoolHeap) sink(i int, job *priorityPoolJob) {
+	hole := q.at(i)
+	for first := 4*i + 1; first < q.count; first = 4*i + 1 {
+		i = first
+		best := q.at(first)
+		for sibling := first + 1; sibling < first+4 && sibling < q.count; sibling++ {
+			if child := q.at(sibling); child.precedes(best) {
+				i, best = sibling, child
 			}
 		}
-		if !q.jobs[best].precedes(&job) {
+		if !best.precedes(job) {
 			break
 		}
-		q.jobs[hole] = q.jobs[best]
-		hole = best
+		*hole, hole = *best, best
 	}
-	q.jobs[hole] = job
+	*hole = *job
 }
 
-// trim gives back the memory of a burst that has passed.
+// trim gives back the empty pages but one, which saves a steady load from allocating.
 func (q *priorityPoolHeap) trim() {
-	if q.peak > 1024 && len(q.jobs) < q.peak/4 {
-		q.jobs, q.peak = slices.Clone(q.jobs), len(q.jobs)
+	for last := len(q.pages) - 1; (last-1)*priorityPoolPageSize > q.count; last-- {
+		q.pages[last] = nil
+		q.pages = q.pages[:last]
 	}
 }
 
 // sweep removes the shells of cancelled tasks.
 func (q *priorityPoolHeap) sweep() {
-	q.jobs = slices.DeleteFunc(q.jobs, func(job priorityPoolJob) bool { return job.withdrawn() })
-	for i := (len(q.jobs)+2)/4 - 1; i >= 0; i-- {
-		q.sink(i)
+	kept := 0
+	for start := 0; start < q.count; start += priorityPoolPageSize {
+		// Looking at a page's futures before acting on any lets their cache misses overlap.
+		page := q.pages[start/priorityPoolPageSize]
+		var shells [priorityPoolPageSize]bool
+		for i := range page {
+			shells[i] = page[i].withdrawn()
+		}
+		for i := 0; i < priorityPoolPageSize && start+i < q.count; i++ {
+			job := page[i]
+			if page[i] = (priorityPoolJob{}); !shells[i] {
+				*q.at(kept) = job
+				kept++
+			}
+		}
+	}
+	q.count = kept
+	for i := (kept+2)/4 - 1; i >= 0; i-- {
+		job := *q.at(i)
+		q.sink(i, &job)
 	}
 	q.trim()
 }

@@ -40,35 +40,37 @@ var sumPoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; Fork and Join are safe.
 type sumPool struct {
+	// mu guards the fields down to terminated; ctl may also be read without it. A fork
+	// may wake an idle worker without it too. No user code runs under it. What every
+	// task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     sumPoolChain
+	ctl       sumPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
+	// ready has the tasks that are promised a worker, for whichever comes first. They
+	// take up none of the queue's capacity.
+	ready   sumPoolRing
+	blocked poolimpl.Blocked[sumPoolJob]
+	stalled int         // workers inside Block
+	vacant  []*sumScope // the scopes of workers that have left
+	stats   pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
+	holds      int
+	quiet      poolimpl.Event
+	terminated poolimpl.Event
+
 	report  *poolimpl.Reporter
 	root    poolimpl.Root
+	calls   poolimpl.Calls[sumFuture]
 	size    int                         // how many workers may be busy
 	crew    atomic.Pointer[[]*sumScope] // by place; a store publishes a scope before it is used
 	live    atomic.Pointer[[]*sumScope] // those that have a worker; stored before that can fork
 	helping atomic.Int32                // workers that have a fork but no root; lowered before the fork is done
 	steals  atomic.Uint64               // a count, which orders nothing
-
-	// mu guards the fields below; ctl may also be read without it. A fork may wake an
-	// idle worker without it too. No function of the user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    sumPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
-	// ready has the tasks that are promised a worker, for whichever comes first. They
-	// take up none of the queue's capacity.
-	ready   sumPoolRing
-	queue   sumPoolChain
-	queued  int // tasks in queue, which also holds the remains of cancelled ones
-	blocked poolimpl.Blocked[sumPoolJob]
-	stalled int // workers inside Block
-	// vacant has the scopes of workers that have left.
-	vacant []*sumScope
-	stats  pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
-	holds      int
-	quiet      poolimpl.Event
-	terminated poolimpl.Event
 }
 
 // sumPoolCtl packs the run state above the number of workers. A change that frees a
@@ -76,10 +78,7 @@ type sumPool struct {
 type sumPoolCtl struct{ word atomic.Uint64 }
 
 func (c *sumPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-
-func (c *sumPoolCtl) workers() int {
-	return int(c.word.Load() & sumPoolMostWorkers)
-}
+func (c *sumPoolCtl) workers() int          { return int(c.word.Load() & sumPoolMostWorkers) }
 
 // advance moves the state forward, never back.
 func (c *sumPoolCtl) advance(to pools.State) {
@@ -126,7 +125,7 @@ func (p *sumPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	s.Steals = p.steals.Load()
@@ -171,14 +170,12 @@ func (p *sumPool) TryExecute(ctx context.Context, task []float64) error {
 // is the number of tasks before that.
 func (p *sumPool) ExecuteBatch(ctx context.Context, tasks [][]float64) (n int, err error) {
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&sumPoolJob{task: tasks[n], ctx: ctx}) {
-				break
-			}
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&sumPoolJob{task: tasks[n], ctx: ctx}); {
+			n++
 		}
 		p.mu.Unlock()
 		if n < len(tasks) {
@@ -192,21 +189,22 @@ func (p *sumPool) ExecuteBatch(ctx context.Context, tasks [][]float64) (n int, e
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error. If
-// ctx ends while the task runs, so does the task's context.
+// task: its end prevents the start, or else ends the task's context.
 func (p *sumPool) Submit(ctx context.Context, task []float64) (*sumFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
-// task and returns the error of ctx. A task that is running is waited for, even if
-// ctx ends.
+// task and returns that error, but waits for a running one.
 func (p *sumPool) Call(ctx context.Context, task []float64) (result float64, err error) {
+	call := p.calls.Get()
+	defer p.calls.Put(call)
 	f, err := p.Submit(ctx, task)
 	if err != nil {
 		return result, err
 	}
-	return f.core.Await(ctx, f)
+	f.core.Await(ctx, f, &call.Waiter)
+	return f.core.Result, f.core.Err()
 }
 
 func (p *sumPool) submitFuture(ctx context.Context, task []float64, policy poolimpl.Policy) (*sumFuture, error) {
@@ -232,10 +230,9 @@ func (p *sumPool) InvokeAny(ctx context.Context, tasks [][]float64) (float64, er
 	return p.bulk().InvokeAny(ctx, tasks)
 }
 
-// Map yields each task's result or error in input order, with at most window tasks
-// outstanding (if window ≤ 0, four per worker and at most 1024). The end of ctx or
-// a shutdown is yielded once, last, with a zero item. Breaking out of the loop
-// cancels the outstanding tasks and waits for those that are running.
+// Map yields each task's outcome in input order, with at most window outstanding (if
+// ≤ 0, four per worker, up to 1024). The end of ctx or a shutdown is yielded once,
+// last, with a zero item. Breaking out cancels the rest and waits for those running.
 func (p *sumPool) Map(ctx context.Context, tasks iter.Seq[[]float64], window int) iter.Seq2[pools.Item[[]float64, float64], error] {
 	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
 }
@@ -261,10 +258,10 @@ func (p *sumPool) bulk() poolimpl.Bulk[[]float64, float64] {
 type sumFuture struct {
 	core poolimpl.Future[float64]
 	ctx  poolimpl.Context
-	pool *sumPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash []float64
+	pool  *sumPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -404,10 +401,9 @@ func (p *sumPool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
-// tasks in the order in which they would have run; their futures get
-// pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. Running tasks have
+// their contexts cancelled with that cause, and are not awaited.
 func (p *sumPool) ShutdownNow() (tasks [][]float64) {
 	defer p.release()
 	p.mu.Lock()
@@ -453,8 +449,8 @@ func (p *sumPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *sumPool) submit(ctx context.Context, job *sumPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -517,7 +513,7 @@ func (p *sumPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 && p.active == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -527,12 +523,11 @@ func (p *sumPool) balanceLocked() {
 // sumPoolWorker is a worker, with the job that it has and the outcome of that.
 type sumPoolWorker struct {
 	sumPoolJob
-	result   float64
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	result    float64
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	scope     *sumScope
 	wake      chan bool // whether to stay
@@ -554,9 +549,9 @@ func (p *sumPool) work(w *sumPoolWorker) {
 func (p *sumPool) exit(w *sumPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -566,7 +561,7 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if w.future != nil {
@@ -576,7 +571,7 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 		w.result = none
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.occupied() <= p.size && p.dequeueLocked(&w.sumPoolJob) {
+		if p.queued > 0 && p.ctl.occupied() <= p.size && p.dequeueLocked(&w.sumPoolJob) {
 			if p.ready.len() > 0 {
 				// A root that came earlier may be waiting for a worker that has just stolen a
 				// fork.
@@ -595,7 +590,6 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 	for !p.ready.pop(&w.sumPoolJob) {
 		w.sumPoolJob, w.err, w.busy = sumPoolJob{}, nil, false
 		if !p.seekLocked(w) {
-			p.mu.Unlock()
 			return false
 		}
 	}
@@ -604,8 +598,7 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *sumPool) run(w *sumPoolWorker) {
 	defer p.conclude(w)
 	if f := w.future; f == nil {
@@ -797,7 +790,7 @@ func (p *sumPool) vacatedLocked() {
 
 // seekLocked is what a worker does while no root is ready: it steals if it has just been
 // woken or stolen, and otherwise idles. It releases the lock meanwhile, and reports whether the
-// worker is to stay.
+// worker is to stay. Only then does it hold the lock again.
 func (p *sumPool) seekLocked(w *sumPoolWorker) (stay bool) {
 	if w.woken {
 		w.woken = false // stands if a fork calls runtime.Goexit
@@ -810,8 +803,9 @@ func (p *sumPool) seekLocked(w *sumPoolWorker) (stay bool) {
 	p.pushIdleLocked(w.scope, -1<<sumPoolBusyShift)
 	p.vacatedLocked()
 	p.mu.Unlock()
-	w.woken = <-w.wake
-	p.mu.Lock()
+	if w.woken = <-w.wake; w.woken {
+		p.mu.Lock()
+	}
 	return w.woken
 }
 
@@ -1155,9 +1149,8 @@ func (frame *sumPoolFrame) finish() {
 
 // sumPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type sumPoolRing struct {
-	slots      []sumPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []sumPoolJob
 }
 
 func (r *sumPoolRing) len() int { return r.count }
@@ -1194,14 +1187,9 @@ func (r *sumPoolRing) pop(job *sumPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *sumPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = sumPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := sumPoolRing{slots: make([]sumPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // sumPoolChain is a first-in, first-out queue whose memory comes and goes with its

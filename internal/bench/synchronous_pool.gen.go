@@ -35,23 +35,26 @@ type synchronousPoolTask = task
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type synchronousPool struct {
-	report *poolimpl.Reporter
-
-	// mu guards the fields below; ctl may also be read without it. No function of the
-	// user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    synchronousPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
+	// mu guards the fields down to terminated; ctl may also be read without it. No
+	// user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	ctl       synchronousPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
 	// ready has the tasks that are promised a worker, for whichever comes first.
 	ready   synchronousPoolRing
 	blocked poolimpl.Blocked[synchronousPoolJob]
 	idle    poolimpl.Idlers
-	stats   pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine.
+	stats   pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
 	holds      int
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
+
+	report *poolimpl.Reporter
+	calls  poolimpl.Calls[synchronousFuture]
 }
 
 // synchronousPoolCtl packs the run state above the number of workers.
@@ -59,10 +62,7 @@ type synchronousPoolCtl struct{ word atomic.Uint64 }
 
 func (c *synchronousPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *synchronousPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *synchronousPoolCtl) workers() int {
-	return int(uint32(c.word.Load()))
-}
+func (c *synchronousPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
 
 // advance moves the state forward, never back.
 func (c *synchronousPoolCtl) advance(to pools.State) {
@@ -86,7 +86,7 @@ func newSynchronousPool(opts ...pools.Option) (*synchronousPool, error) {
 	}
 	p := &synchronousPool{report: report, limits: limits}
 	p.mu.Init()
-	p.idle.Init(&synchronousPoolSpec, limits, p.expire)
+	p.idle.Init(&synchronousPoolSpec, limits, p.spawnLocked, p.expire)
 	return p, nil
 }
 
@@ -103,7 +103,7 @@ func (p *synchronousPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Accepted = uint64(s.Active) + s.Completed + s.Dropped
 	return s
 }
@@ -128,6 +128,7 @@ func (p *synchronousPool) Prestart() (started int) {
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
 		p.hireLocked()
 	}
+	p.idle.SpawnAll()
 	return started
 }
 
@@ -147,14 +148,12 @@ func (p *synchronousPool) TryExecute(ctx context.Context, task task) error {
 // is the number of tasks before that.
 func (p *synchronousPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err error) {
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&synchronousPoolJob{task: tasks[n]}) {
-				break
-			}
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&synchronousPoolJob{task: tasks[n]}); {
+			n++
 		}
 		p.unlock()
 		if n < len(tasks) {
@@ -168,23 +167,31 @@ func (p *synchronousPool) ExecuteBatch(ctx context.Context, tasks []task) (n int
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error.
+// task: if it ends first, the task never starts and gets that error.
 func (p *synchronousPool) Submit(ctx context.Context, task task) (*synchronousFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
-// Call submits task and waits for its outcome. A task that is running is
-// waited for, even if ctx ends.
+// Call submits task and waits for its outcome. It waits for a running task
+// even if ctx ends.
 func (p *synchronousPool) Call(ctx context.Context, task task) error {
-	f, err := p.Submit(ctx, task)
-	if err == nil {
-		_, err = f.core.Await(ctx, f)
+	call := p.calls.Get()
+	f := &call.Future
+	f.pool = p
+	f.core.Govern(ctx)
+	if err := p.submit(ctx, &synchronousPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return err
+	}
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	err := f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
 	}
 	return err
 }
 
 func (p *synchronousPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*synchronousFuture, error) {
-	f := &synchronousFuture{}
+	f := &synchronousFuture{pool: p}
 	f.core.Govern(ctx)
 	if err := p.submit(ctx, &synchronousPoolJob{task: task, future: f}, policy); err != nil {
 		return nil, err
@@ -227,6 +234,7 @@ func (p *synchronousPool) bulk() poolimpl.Bulk[task, struct{}] {
 // never start. Any number of goroutines may use it.
 type synchronousFuture struct {
 	core poolimpl.Future[struct{}]
+	pool *synchronousPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -302,8 +310,8 @@ func (p *synchronousPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *synchronousPool) submit(ctx context.Context, job *synchronousPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -345,7 +353,9 @@ func (p *synchronousPool) placeLocked(job *synchronousPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *synchronousPool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
+	if p.ctl.workers() > p.limits.Max {
+		p.dismissLocked(p.limits.Max)
+	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
 	}
@@ -354,7 +364,7 @@ func (p *synchronousPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -373,19 +383,21 @@ func (p *synchronousPool) unlock() {
 // synchronousPoolWorker is a worker, with the job that it has and the outcome of that.
 type synchronousPoolWorker struct {
 	synchronousPoolJob
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	sleeper   poolimpl.Sleeper
 }
 
 func (p *synchronousPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+}
+
+func (p *synchronousPool) spawnLocked() {
+	p.holds++
 	go p.work(&synchronousPoolWorker{})
 }
 
@@ -420,9 +432,9 @@ func (p *synchronousPool) work(w *synchronousPoolWorker) {
 func (p *synchronousPool) exit(w *synchronousPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -432,7 +444,7 @@ func (p *synchronousPool) next(w *synchronousPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if w.future != nil {
@@ -441,11 +453,12 @@ func (p *synchronousPool) next(w *synchronousPoolWorker) bool {
 
 		p.active--
 		p.balanceLocked()
+	} else {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.synchronousPoolJob) {
 		w.synchronousPoolJob, w.err, w.busy = synchronousPoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}
@@ -454,8 +467,7 @@ func (p *synchronousPool) next(w *synchronousPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *synchronousPool) run(w *synchronousPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
@@ -481,9 +493,8 @@ func (p *synchronousPool) conclude(w *synchronousPoolWorker) {
 
 // synchronousPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type synchronousPoolRing struct {
-	slots      []synchronousPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []synchronousPoolJob
 }
 
 func (r *synchronousPoolRing) len() int { return r.count }
@@ -520,14 +531,9 @@ func (r *synchronousPoolRing) pop(job *synchronousPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *synchronousPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = synchronousPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := synchronousPoolRing{slots: make([]synchronousPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 func (p *synchronousPool) handle(w *synchronousPoolWorker) {

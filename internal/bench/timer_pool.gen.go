@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -38,30 +37,31 @@ type timerPoolTask = task
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type timerPool struct {
-	report *poolimpl.Reporter
-
-	// mu guards the fields below; ctl may also be read without it. No function of the
-	// user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    timerPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
+	// mu guards the fields down to terminated; ctl may also be read without it. No
+	// user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     timerPoolHeap
+	ctl       timerPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
-	ready  timerPoolRing
-	queue  timerPoolHeap
-	queued int // tasks in queue, which also holds the remains of cancelled ones
-	// repeating counts the periodic tasks that have a worker. Each keeps its slot.
-	repeating int
+	ready     timerPoolRing
+	repeating int // periodic tasks that have a worker; each keeps its slot
 	clock     poolimpl.Clock
 	blocked   poolimpl.Blocked[timerPoolJob]
 	idle      poolimpl.Idlers
-	stats     pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
+	stats     pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
 	holds      int
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
+
+	report *poolimpl.Reporter
+	calls  poolimpl.Calls[timerFuture]
 }
 
 // timerPoolCtl packs the run state above the number of workers.
@@ -69,10 +69,7 @@ type timerPoolCtl struct{ word atomic.Uint64 }
 
 func (c *timerPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *timerPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *timerPoolCtl) workers() int {
-	return int(uint32(c.word.Load()))
-}
+func (c *timerPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
 
 // advance moves the state forward, never back.
 func (c *timerPoolCtl) advance(to pools.State) {
@@ -98,7 +95,7 @@ func newTimerPool(opts ...pools.Option) (*timerPool, error) {
 	}
 	p := &timerPool{report: report, limits: limits}
 	p.mu.Init()
-	p.idle.Init(&timerPoolSpec, limits, p.expire)
+	p.idle.Init(&timerPoolSpec, limits, p.spawnLocked, p.expire)
 	p.clock.Init(p.alarm)
 	return p, nil
 }
@@ -116,7 +113,7 @@ func (p *timerPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	return s
@@ -142,6 +139,7 @@ func (p *timerPool) Prestart() (started int) {
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
 		p.hireLocked()
 	}
+	p.idle.SpawnAll()
 	return started
 }
 
@@ -161,14 +159,12 @@ func (p *timerPool) TryExecute(ctx context.Context, task task) error {
 // is the number of tasks before that.
 func (p *timerPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err error) {
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&timerPoolJob{task: tasks[n]}) {
-				break
-			}
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&timerPoolJob{task: tasks[n]}); {
+			n++
 		}
 		p.unlock()
 		if n < len(tasks) {
@@ -182,18 +178,25 @@ func (p *timerPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err 
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error.
+// task: if it ends first, the task never starts and gets that error.
 func (p *timerPool) Submit(ctx context.Context, task task) (*timerFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns the error of ctx. A task that is running is waited for,
-// even if ctx ends.
+// queued task and returns that error, but waits for a running one.
 func (p *timerPool) Call(ctx context.Context, task task) error {
-	f, err := p.Submit(ctx, task)
-	if err == nil {
-		_, err = f.core.Await(ctx, f)
+	call := p.calls.Get()
+	f := &call.Future
+	f.pool = p
+	f.core.Govern(ctx)
+	if err := p.submit(ctx, &timerPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return err
+	}
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	err := f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
 	}
 	return err
 }
@@ -284,11 +287,11 @@ func (p *timerPool) bulk() poolimpl.Bulk[task, struct{}] {
 // never start. Any number of goroutines may use it.
 type timerFuture struct {
 	core poolimpl.Future[struct{}]
-	pool *timerPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash  task
 	series *poolimpl.Series // of a periodic task, until that ends
+	pool   *timerPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -307,6 +310,7 @@ func (f *timerFuture) Done() <-chan struct{} { return f.core.Done() }
 // worker has returned.
 func (f *timerFuture) Cancel() bool {
 	p := f.pool
+	scheduled := f.core.Scheduled // read early, so that both ends of f miss the cache at once
 	p.mu.Lock()
 	if f.core.Phase == poolimpl.Active && f.series != nil {
 		defer p.mu.Unlock()
@@ -327,6 +331,15 @@ func (f *timerFuture) Cancel() bool {
 		p.queue.sweep()
 	}
 	p.stats.Dropped++
+	if scheduled {
+		// No context governs it, so settling it runs none of the user's code.
+		f.core.Fail(context.Canceled)
+		if p.queued == 0 || p.blocked.Len() > 0 {
+			p.balanceLocked()
+		}
+		p.unlock()
+		return true
+	}
 	p.holds++
 	p.balanceLocked()
 	p.unlock()
@@ -363,9 +376,9 @@ func (p *timerPool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// returns the queued tasks in the order in which they would have run; their futures
-// get pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. It does not wait for
+// running tasks.
 func (p *timerPool) ShutdownNow() (tasks []task) {
 	defer p.release()
 	p.mu.Lock()
@@ -412,8 +425,8 @@ func (p *timerPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *timerPool) submit(ctx context.Context, job *timerPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -466,7 +479,9 @@ func (p *timerPool) dequeueLocked(job *timerPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *timerPool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
+	if p.ctl.workers() > p.limits.Max {
+		p.dismissLocked(p.limits.Max)
+	}
 	p.dispatchLocked()
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
@@ -476,7 +491,7 @@ func (p *timerPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -498,6 +513,9 @@ func (p *timerPool) placeLocked(job *timerPoolJob) bool {
 		// A task may have come due that the alarm has yet to move.
 		p.clock.Tick()
 		if p.dispatchLocked(); p.fullLocked() {
+			if p.ready.len() > 0 {
+				p.idle.Wake() // since a submitter that blocks does not call unlock
+			}
 			return false
 		}
 	}
@@ -507,8 +525,9 @@ func (p *timerPool) placeLocked(job *timerPoolJob) bool {
 	if p.ctl.workers() < p.limits.Core {
 		p.hireLocked()
 	}
-	p.enqueueLocked(job)
-	p.dispatchLocked()
+	if p.enqueueLocked(job); !p.clock.RingsBy(job.due) {
+		p.dispatchLocked()
+	}
 	return true
 }
 
@@ -595,19 +614,21 @@ func (p *timerPool) purgeLocked() {
 // timerPoolWorker is a worker, with the job that it has and the outcome of that.
 type timerPoolWorker struct {
 	timerPoolJob
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	sleeper   poolimpl.Sleeper
 }
 
 func (p *timerPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+}
+
+func (p *timerPool) spawnLocked() {
+	p.holds++
 	go p.work(&timerPoolWorker{})
 }
 
@@ -642,9 +663,9 @@ func (p *timerPool) work(w *timerPoolWorker) {
 func (p *timerPool) exit(w *timerPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -654,7 +675,7 @@ func (p *timerPool) next(w *timerPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		p.clock.Tick()
@@ -665,18 +686,19 @@ func (p *timerPool) next(w *timerPoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.timerPoolJob) {
+		if p.queued > 0 && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.timerPoolJob) {
 			p.balanceLocked()
 			p.unlock()
 			return true
 		}
 		p.active--
 		p.balanceLocked()
+	} else {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.timerPoolJob) {
 		w.timerPoolJob, w.err, w.busy = timerPoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}
@@ -685,8 +707,7 @@ func (p *timerPool) next(w *timerPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *timerPool) run(w *timerPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // stands unless the handler returns or panics
@@ -713,9 +734,8 @@ func (p *timerPool) conclude(w *timerPoolWorker) {
 
 // timerPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type timerPoolRing struct {
-	slots      []timerPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []timerPoolJob
 }
 
 func (r *timerPoolRing) len() int { return r.count }
@@ -752,103 +772,122 @@ func (r *timerPoolRing) pop(job *timerPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *timerPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = timerPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := timerPoolRing{slots: make([]timerPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // timerPoolHeap yields the job that is due first, and equal ones in order of arrival.
 // Each job has four children, which halves the cache misses of a binary heap.
 type timerPoolHeap struct {
-	jobs     []timerPoolJob
+	// pages come and go with the jobs. One slice would be copied as it grew, which
+	// costs more than all the rest.
+	pages    []*[timerPoolPageSize]timerPoolJob
+	count    int
 	arrivals uint64
-	peak     int // the most jobs since memory was last given back
 }
+
+const timerPoolPageSize = 256
 
 func (job *timerPoolJob) precedes(other *timerPoolJob) bool {
 	return job.due < other.due || job.due == other.due && job.seq < other.seq
 }
 
-func (q *timerPoolHeap) len() int { return len(q.jobs) }
+func (q *timerPoolHeap) len() int { return q.count }
+
+func (q *timerPoolHeap) at(i int) *timerPoolJob {
+	return &q.pages[uint(i)/timerPoolPageSize][uint(i)%timerPoolPageSize]
+}
 
 // first returns the job that pop would, or nil.
 func (q *timerPoolHeap) first() *timerPoolJob {
-	if len(q.jobs) == 0 {
+	if q.count == 0 {
 		return nil
 	}
-	return &q.jobs[0]
+	return q.at(0)
 }
 
 func (q *timerPoolHeap) push(job *timerPoolJob) {
 	q.arrivals++
 	job.seq = q.arrivals
-	hole := len(q.jobs)
-	if q.jobs = append(q.jobs, *job); hole == q.peak {
-		q.peak++
+	if q.count == len(q.pages)*timerPoolPageSize {
+		q.pages = append(q.pages, &[timerPoolPageSize]timerPoolJob{})
 	}
-	for hole > 0 {
-		parent := (hole - 1) / 4
-		if !job.precedes(&q.jobs[parent]) {
+	i, hole := q.count, q.at(q.count)
+	for q.count++; i > 0; {
+		i = (i - 1) / 4
+		parent := q.at(i)
+		if !job.precedes(parent) {
 			break
 		}
-		q.jobs[hole] = q.jobs[parent]
-		hole = parent
+		*hole, hole = *parent, parent
 	}
-	q.jobs[hole] = *job
+	*hole = *job
 }
 
 // pop moves the first job into job, if there is one.
 func (q *timerPoolHeap) pop(job *timerPoolJob) bool {
-	last := len(q.jobs) - 1
-	if last < 0 {
+	if q.count == 0 {
 		return false
 	}
-	*job = q.jobs[0]
-	q.jobs[0] = q.jobs[last]
-	q.jobs[last] = timerPoolJob{}
-	if q.jobs = q.jobs[:last]; last > 0 {
-		q.sink(0)
-	}
+	*job = *q.at(0)
+	q.count--
+	last := q.at(q.count)
+	q.sink(0, last)
+	*last = timerPoolJob{}
 	q.trim()
 	return true
 }
 
-// sink moves the job at hole down to its place.
-func (q *timerPoolHeap) sink(hole int) {
-	job := q.jobs[hole]
-	for first := 4*hole + 1; first < len(q.jobs); first = 4*hole + 1 {
-		best := first
-		for child := first + 1; child < first+4 && child < len(q.jobs); child++ {
-			if q.jobs[child].precedes(&q.jobs[best]) {
-				best = child
+// sink puts job, which is not in the heap, at i or as far below as it belongs.
+func (q *timerPoolHeap) sink(i int, job *timerPoolJob) {
+	hole := q.at(i)
+	for first := 4*i + 1; first < q.count; first = 4*i + 1 {
+		i = first
+		best := q.at(first)
+		for sibling := first + 1; sibling < first+4 && sibling < q.count; sibling++ {
+			if child := q.at(sibling); child.precedes(best) {
+				i, best = sibling, child
 			}
 		}
-		if !q.jobs[best].precedes(&job) {
+		if !best.precedes(job) {
 			break
 		}
-		q.jobs[hole] = q.jobs[best]
-		hole = best
+		*hole, hole = *best, best
 	}
-	q.jobs[hole] = job
+	*hole = *job
 }
 
-// trim gives back the memory of a burst that has passed.
+// trim gives back the empty pages but one, which saves a steady load from allocating.
 func (q *timerPoolHeap) trim() {
-	if q.peak > 1024 && len(q.jobs) < q.peak/4 {
-		q.jobs, q.peak = slices.Clone(q.jobs), len(q.jobs)
+	for last := len(q.pages) - 1; (last-1)*timerPoolPageSize > q.count; last-- {
+		q.pages[last] = nil
+		q.pages = q.pages[:last]
 	}
 }
 
 // sweep removes the shells of cancelled tasks.
 func (q *timerPoolHeap) sweep() {
-	q.jobs = slices.DeleteFunc(q.jobs, func(job timerPoolJob) bool { return job.withdrawn() })
-	for i := (len(q.jobs)+2)/4 - 1; i >= 0; i-- {
-		q.sink(i)
+	kept := 0
+	for start := 0; start < q.count; start += timerPoolPageSize {
+		// Looking at a page's futures before acting on any lets their cache misses overlap.
+		page := q.pages[start/timerPoolPageSize]
+		var shells [timerPoolPageSize]bool
+		for i := range page {
+			shells[i] = page[i].withdrawn()
+		}
+		for i := 0; i < timerPoolPageSize && start+i < q.count; i++ {
+			job := page[i]
+			if page[i] = (timerPoolJob{}); !shells[i] {
+				*q.at(kept) = job
+				kept++
+			}
+		}
+	}
+	q.count = kept
+	for i := (kept+2)/4 - 1; i >= 0; i-- {
+		job := *q.at(i)
+		q.sink(i, &job)
 	}
 	q.trim()
 }

@@ -29,13 +29,14 @@ var batches = workload{name: "batches", unit: perTask, cells: sixCells(1 << 20),
 func startBatches(workers, slots int) (pool, error) {
 	p, err := newArrayPool(sized(workers, slots)...)
 	return pool{func(s span) error {
-		batch := make([]task, 0, 256)
-		for id := s.first; id < s.end; id++ {
-			if batch = append(batch, task{id, s.load}); len(batch) == cap(batch) || id == s.end-1 {
-				if _, err := p.ExecuteBatch(background, batch); err != nil {
-					return err
-				}
-				batch = batch[:0]
+		var room [256]task
+		for first := s.first; first < s.end; first += int64(len(room)) {
+			batch := room[:min(s.end-first, int64(len(room)))]
+			for i := range batch {
+				batch[i] = task{first + int64(i), s.load}
+			}
+			if _, err := p.ExecuteBatch(background, batch); err != nil {
+				return err
 			}
 		}
 		return nil

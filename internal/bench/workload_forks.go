@@ -23,7 +23,7 @@ func timed[R comparable](want R, compute func() (R, error)) (float64, error) {
 }
 
 // fibonacci takes its argument from the number of tasks.
-var fibonacci = workload{name: "fib", unit: "ms", cells: []cell{{label: "`fib(32)`, forking at every call", tasks: 32}},
+var fibonacci = workload{name: "fib", unit: "ms", mostRounds: 7, cells: []cell{{label: "`fib(32)`, forking at every call", tasks: 32}},
 	contenders: []contender{
 		{"plain recursion", fibWith(func(n int) (int, error) { return fibPlain(n), nil })},
 		{"poolgen, 2 workers", fibWith(func(n int) (int, error) {

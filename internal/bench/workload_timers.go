@@ -69,7 +69,7 @@ func (a alarms) cancelAll(order []int) error {
 
 func shuffled(n int) []int { return rand.New(rand.NewPCG(1, 1)).Perm(n) }
 
-var timers = workload{name: "timers", unit: "ns to set and cancel a task",
+var timers = workload{name: "timers", unit: "ns to set and cancel a task", mostRounds: 7,
 	cells: []cell{{label: "200,000 tasks", tasks: 200_000}, {label: "2,000,000 tasks", tasks: 2_000_000}},
 	contenders: bothAlarms(func(c cell, a alarms) (float64, error) {
 		order, start := shuffled(c.tasks), time.Now()
@@ -88,7 +88,7 @@ var timerMemory = workload{name: "timer-memory", unit: "bytes per waiting task",
 	}),
 }
 
-var lateness = workload{name: "lateness", unit: "µs late", mostRounds: 5,
+var lateness = workload{name: "lateness", unit: "µs late", mostRounds: 3,
 	cells: []cell{{label: "median", tasks: 10_000, quantile: 0.5}, {label: "99th percentile", tasks: 10_000, quantile: 0.99}},
 	contenders: bothAlarms(func(c cell, a alarms) (float64, error) {
 		var running sync.WaitGroup

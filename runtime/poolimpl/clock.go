@@ -54,13 +54,17 @@ func (c *Clock) NoSooner(due time.Duration) time.Duration { return max(due, c.Ti
 
 func later(from, by time.Duration) time.Duration { return from + min(by, never-from) }
 
+// RingsBy reports whether due is still to come, as far as the clock knows, and the alarm
+// rings at due or before.
+func (c *Clock) RingsBy(due time.Duration) bool { return due > c.now && c.armed && c.alarm <= due }
+
 // Reached reports whether due has come. If it does not say so, the alarm rings at due
 // or before.
 func (c *Clock) Reached(due time.Duration) bool {
 	switch {
 	case due <= c.now:
 		return true
-	case c.armed && c.alarm <= due, due == never:
+	case c.RingsBy(due), due == never:
 		return false
 	case due <= c.Tick():
 		return true

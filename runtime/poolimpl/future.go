@@ -27,20 +27,24 @@ const (
 )
 
 type promise struct {
-	ctx    context.Context // governs the task; nil if none does, and after Finish
-	err    error
-	signal atomic.Pointer[signal] // nil until someone waits, and settled in the end
-	Phase  Phase
+	Phase Phase
 	// Scheduled marks the task of a Schedule call, whose failures are always reported.
 	Scheduled bool
 	cutOff    bool // see batch.finished
+
+	ctx    context.Context // governs the task; nil if none does, and after Finish
+	err    error
+	signal atomic.Pointer[signal] // nil until someone waits, and settled in the end
 }
 
-type signal struct{ done chan struct{} }
+type signal struct {
+	done chan struct{}
+	lent bool // done gets a token rather than being closed, so that it can serve again
+}
 
 // settled may be shared between synctest bubbles, since its channel never blocks.
 var settled = func() *signal {
-	s := &signal{make(chan struct{})}
+	s := &signal{done: make(chan struct{})}
 	close(s.done)
 	return s
 }()
@@ -66,7 +70,7 @@ func (p *promise) DropIfAbandoned() bool {
 	return err != nil
 }
 
-// Err returns the recorded error to whoever has the task.
+// Err returns the recorded error, to whoever has the task or has seen it settle.
 func (p *promise) Err() error { return p.err }
 
 // CancelError returns the error for a task that is cancelled before it starts.
@@ -97,7 +101,11 @@ func (p *promise) finish(err error, ran bool) {
 
 // Settle publishes the outcome.
 func (p *promise) Settle() {
-	if s := p.signal.Swap(settled); s != nil {
+	if s := p.signal.Swap(settled); s == nil {
+		return
+	} else if s.lent {
+		s.done <- struct{}{}
+	} else {
 		close(s.done)
 	}
 }
@@ -107,7 +115,7 @@ func (p *promise) isSettled() bool { return p.signal.Load() == settled }
 // Done returns a channel that is closed once the future has settled.
 func (p *promise) Done() <-chan struct{} {
 	if p.signal.Load() == nil {
-		p.signal.CompareAndSwap(nil, &signal{make(chan struct{})})
+		p.signal.CompareAndSwap(nil, &signal{done: make(chan struct{})})
 	}
 	return p.signal.Load().done
 }
@@ -137,13 +145,3 @@ func (f *Future[R]) Get(ctx context.Context) (R, error) {
 
 // Canceler is a generated future.
 type Canceler interface{ Cancel() bool }
-
-// Await returns the outcome. If ctx ends first, it cancels the task through owner
-// and goes on waiting.
-func (f *Future[R]) Await(ctx context.Context, owner Canceler) (R, error) {
-	if f.wait(ctx) != nil {
-		owner.Cancel()
-		f.join()
-	}
-	return f.Result, f.err
-}

@@ -7,37 +7,40 @@ import "time"
 //
 // Workers are interchangeable: the pool decides how many there are, and Idlers
 // which goroutine wakes or leaves. It wakes the most recently parked, whose cache
-// is warm, and dismisses the longest idle.
+// is warm, and dismisses the longest idle. A new worker parks before it has a
+// goroutine, and never gets one if the others always come first.
 type Idlers struct {
 	parked list[sleeper] // longest idle first
 	waking bool          // a woken worker has yet to take the lock
+	unborn int           // parked workers that have no goroutine
 	owed   int           // dismissals that found nobody parked; if positive, nobody is
 
-	workers     int
-	largest     int
-	keep        int  // workers that never expire
-	elastic     bool // there can be more than keep, so parking must note the time
-	needed      bool // see KeepOne
-	coreTimeout bool
-	keepAlive   time.Duration
-	epoch       time.Time
-	expire      func()
-	timer       *time.Timer
-	armed       bool
+	workers       int
+	largest       int
+	keep          int  // workers that never expire
+	elastic       bool // there can be more than keep, so parking must note the time
+	needed        bool // see KeepOne
+	coreTimeout   bool
+	keepAlive     time.Duration
+	epoch         time.Time
+	spawn, expire func()
+	timer         *time.Timer
+	armed         bool
 }
 
 // Sleeper is a worker's place among the Idlers.
 type Sleeper struct{ node node[sleeper] }
 
 type sleeper struct {
-	stay  chan bool
+	stay  chan bool     // nil for an unborn worker
 	since time.Duration // from the epoch; negative if the time was not noted
 }
 
-// Init prepares s for use. When a worker may be overdue, expire is called on a
+// Init prepares s for use. It calls spawn, under the lock, to start a goroutine that
+// will call Arrive. When a worker may be overdue, expire is called on a
 // goroutine of its own; it must call Expire under the lock.
-func (s *Idlers) Init(spec *Spec, limits Limits, expire func()) {
-	s.coreTimeout, s.epoch, s.expire = spec.CoreTimeout, time.Now(), expire
+func (s *Idlers) Init(spec *Spec, limits Limits, spawn, expire func()) {
+	s.coreTimeout, s.epoch, s.spawn, s.expire = spec.CoreTimeout, time.Now(), spawn, expire
 	s.Configure(limits)
 }
 
@@ -68,19 +71,43 @@ func (s *Idlers) KeepOne(needed bool) {
 func (s *Idlers) Hire() (largest int) {
 	s.workers++
 	s.largest = max(s.largest, s.workers)
-	s.arm()
+	if s.owed > 0 {
+		s.owed--
+		s.arm()
+	} else {
+		s.unborn++
+		s.push(&node[sleeper]{})
+	}
 	return s.largest
 }
+
+// SpawnAll gives every worker its goroutine now.
+func (s *Idlers) SpawnAll() {
+	for n := s.parked.last; s.unborn > 0; {
+		prev := n.prev
+		if n.value.stay == nil {
+			s.rouse(n)
+		}
+		n = prev
+	}
+}
+
+// Arrive notes that a woken or new worker has taken the lock.
+func (s *Idlers) Arrive() { s.waking = false }
 
 // Dismiss makes one worker's Park return false: that of the longest idle, or else
 // of the next to run out of work.
 func (s *Idlers) Dismiss() {
 	s.workers--
-	if n := s.parked.first; n != nil {
+	switch n := s.parked.first; {
+	case n == nil:
+		s.owed++
+	case n.value.stay == nil:
+		s.parked.remove(n)
+		s.unborn--
+	default:
 		s.parked.remove(n)
 		n.value.stay <- false
-	} else {
-		s.owed++
 	}
 	if s.parked.first == nil {
 		s.disarm()
@@ -90,43 +117,50 @@ func (s *Idlers) Dismiss() {
 // Wake sees to it that a worker is on its way, if any is parked. One at a time is
 // enough, as long as each calls Wake when it leaves work behind.
 func (s *Idlers) Wake() {
-	if !s.waking {
-		s.wakeLast()
+	if !s.waking && s.parked.last != nil {
+		s.waking = true
+		s.rouse(s.parked.last)
 	}
 }
 
-func (s *Idlers) wakeLast() {
-	if n := s.parked.last; n != nil {
-		s.parked.remove(n)
-		s.waking = true
+func (s *Idlers) rouse(n *node[sleeper]) {
+	if s.parked.remove(n); n.value.stay == nil {
+		s.unborn--
+		s.spawn()
+	} else {
 		n.value.stay <- true
 	}
 }
 
-// Park releases mu until the worker is woken or dismissed, and reports whether it
-// is to stay.
-func (s *Idlers) Park(mu *Mutex, w *Sleeper) bool {
-	if s.owed > 0 {
-		s.owed--
-		return false
-	}
-	n := &w.node
-	if n.value.stay == nil {
-		n.value.stay = make(chan bool, 1)
-	}
+func (s *Idlers) push(n *node[sleeper]) {
 	n.value.since = -1
 	s.parked.pushLast(n)
 	if s.elastic {
 		n.value.since = time.Since(s.epoch)
 		s.arm()
 	}
-	mu.Unlock()
-	stay := <-n.value.stay
-	mu.Lock()
-	if stay {
-		s.waking = false
+}
+
+// Park releases mu until the worker is woken or dismissed, and reports whether it
+// is to stay. Only then does it hold mu again.
+func (s *Idlers) Park(mu *Mutex, w *Sleeper) bool {
+	if s.owed > 0 {
+		s.owed--
+		mu.Unlock()
+		return false
 	}
-	return stay
+	n := &w.node
+	if n.value.stay == nil {
+		n.value.stay = make(chan bool, 1)
+	}
+	s.push(n)
+	mu.Unlock()
+	if !<-n.value.stay {
+		return false
+	}
+	mu.Lock()
+	s.Arrive()
+	return true
 }
 
 // Expire dismisses the workers that have idled for the whole keep-alive, as far as

@@ -3,37 +3,70 @@ package poolimpl
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
+// The pauses are counted in spins of about 0.4 ns, since a synctest clock stands still.
 const (
-	pauses     = 4
-	pauseSpins = 5000 // about 2 µs; counted, since a synctest clock would stand still
+	shortPause, shortTries = 200, 16
+	longPause, longTries   = 12_000, 3
+
+	// hot is the time between collisions below which taking turns beats sharing.
+	hot = 600 * time.Nanosecond
+	// crowd is the number of waiters that shows the holder to be in for a long hold.
+	crowd = 8
 )
 
-// Mutex is a pool's lock. A contender stays away for a few microseconds before it
-// queues, so the holder gets through a run of tasks with the pool in its own cache
-// rather than trading it back and forth once per task.
+// Mutex is a pool's lock. When collisions come thick and fast, a contender stays away
+// for some microseconds, so that the holder gets through a run of tasks with the pool
+// in its own cache rather than trading it back and forth once per task. After a lone
+// collision that would only waste the time.
 type Mutex struct {
-	mu       sync.Mutex
-	parallel bool
+	mu   sync.Mutex
+	slow *contention // apart, so that the lock can share its cache line with the queue
+}
+
+type contention struct {
+	parallel bool // with one processor, the holder cannot run during a pause
+	epoch    time.Time
+	latest   atomic.Int64 // collision, as a time.Duration from the epoch
+
+	// turnstile lets one goroutine at a time wait for the lock. With a crowd of waiters,
+	// a sync.Mutex goes only to those who queue, and each use costs a context switch.
+	turnstile sync.Mutex
+	waiters   atomic.Int32
 }
 
 // Init prepares m for use.
-func (m *Mutex) Init() { m.parallel = runtime.GOMAXPROCS(0) > 1 }
+func (m *Mutex) Init() { m.slow = &contention{parallel: runtime.GOMAXPROCS(0) > 1, epoch: time.Now()} }
 
 // Lock locks m.
 func (m *Mutex) Lock() {
-	if m.mu.TryLock() {
-		return
+	if !m.mu.TryLock() {
+		m.Contend()
 	}
-	// With one processor the holder cannot run while this goroutine pauses.
-	for i := 0; m.parallel && i < pauses; i++ {
-		pause()
-		if m.mu.TryLock() {
-			return
+}
+
+// Contend locks m, after TryLock has failed. Unlike Lock, TryLock is inlined.
+func (m *Mutex) Contend() {
+	c := m.slow
+	if c.parallel && c.waiters.Load() < crowd {
+		spins, tries := shortPause, shortTries
+		if now := time.Since(c.epoch); now-time.Duration(c.latest.Swap(int64(now))) < hot {
+			spins, tries = longPause, longTries
+		}
+		for range tries {
+			if pause(spins); m.mu.TryLock() {
+				return
+			}
 		}
 	}
+	c.waiters.Add(1)
+	c.turnstile.Lock()
 	m.mu.Lock()
+	c.turnstile.Unlock()
+	c.waiters.Add(-1)
 }
 
 // TryLock locks m if it is free, and reports whether it was.
@@ -42,9 +75,8 @@ func (m *Mutex) TryLock() bool { return m.mu.TryLock() }
 // Unlock unlocks m.
 func (m *Mutex) Unlock() { m.mu.Unlock() }
 
-//go:noinline
-func pause() {
-	for range pauseSpins {
+func pause(spins int) {
+	for range spins {
 		runtime.KeepAlive(nil)
 	}
 }

@@ -36,28 +36,30 @@ var hashPoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type hashPool struct {
-	report *poolimpl.Reporter
-	root   poolimpl.Root
-
-	// mu guards the fields below; ctl may also be read without it. No function of the
-	// user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    hashPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
+	// mu guards the fields down to terminated; ctl may also be read without it. No
+	// user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     hashPoolRing
+	ctl       hashPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   hashPoolRing
-	queue   hashPoolRing
-	queued  int // tasks in queue, which also holds the remains of cancelled ones
 	blocked poolimpl.Blocked[hashPoolJob]
 	idle    poolimpl.Idlers
-	stats   pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
+	stats   pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
 	holds      int
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
+
+	report *poolimpl.Reporter
+	root   poolimpl.Root
+	calls  poolimpl.Calls[hashFuture]
 }
 
 // hashPoolCtl packs the run state above the number of workers.
@@ -65,10 +67,7 @@ type hashPoolCtl struct{ word atomic.Uint64 }
 
 func (c *hashPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *hashPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *hashPoolCtl) workers() int {
-	return int(uint32(c.word.Load()))
-}
+func (c *hashPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
 
 // advance moves the state forward, never back.
 func (c *hashPoolCtl) advance(to pools.State) {
@@ -94,7 +93,7 @@ func newHashPool(opts ...pools.Option) (*hashPool, error) {
 	p := &hashPool{report: report, limits: limits}
 	p.root.Init()
 	p.mu.Init()
-	p.idle.Init(&hashPoolSpec, limits, p.expire)
+	p.idle.Init(&hashPoolSpec, limits, p.spawnLocked, p.expire)
 	p.queue.resize(limits.Capacity)
 	return p, nil
 }
@@ -112,7 +111,7 @@ func (p *hashPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	return s
@@ -139,6 +138,7 @@ func (p *hashPool) Prestart() (started int) {
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
 		p.hireLocked()
 	}
+	p.idle.SpawnAll()
 	return started
 }
 
@@ -158,13 +158,20 @@ func (p *hashPool) TryExecute(ctx context.Context, task file) error {
 // is the number of tasks before that.
 func (p *hashPool) ExecuteBatch(ctx context.Context, tasks []file) (n int, err error) {
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&hashPoolJob{task: tasks[n], ctx: ctx}) {
-				break
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&hashPoolJob{task: tasks[n], ctx: ctx}); {
+			n++
+			if p.queued > 0 {
+				// Once one task has had to queue, so have the rest.
+				rest := poolimpl.Prefix(tasks[n:], end-n)
+				slots := p.queue.extend(len(poolimpl.Prefix(rest, p.limits.Capacity-p.queue.len())))
+				for i := range slots {
+					slots[i] = hashPoolJob{task: rest[i], ctx: ctx}
+				}
+				n, p.queued = n+len(slots), p.queued+len(slots)
 			}
 		}
 		p.unlock()
@@ -179,21 +186,22 @@ func (p *hashPool) ExecuteBatch(ctx context.Context, tasks []file) (n int, err e
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error. If
-// ctx ends while the task runs, so does the task's context.
+// task: its end prevents the start, or else ends the task's context.
 func (p *hashPool) Submit(ctx context.Context, task file) (*hashFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
-// task and returns the error of ctx. A task that is running is waited for, even if
-// ctx ends.
+// task and returns that error, but waits for a running one.
 func (p *hashPool) Call(ctx context.Context, task file) (result [32]byte, err error) {
+	call := p.calls.Get()
+	defer p.calls.Put(call)
 	f, err := p.Submit(ctx, task)
 	if err != nil {
 		return result, err
 	}
-	return f.core.Await(ctx, f)
+	f.core.Await(ctx, f, &call.Waiter)
+	return f.core.Result, f.core.Err()
 }
 
 func (p *hashPool) submitFuture(ctx context.Context, task file, policy poolimpl.Policy) (*hashFuture, error) {
@@ -219,10 +227,9 @@ func (p *hashPool) InvokeAny(ctx context.Context, tasks []file) ([32]byte, error
 	return p.bulk().InvokeAny(ctx, tasks)
 }
 
-// Map yields each task's result or error in input order, with at most window tasks
-// outstanding (if window ≤ 0, four per worker and at most 1024). The end of ctx or
-// a shutdown is yielded once, last, with a zero item. Breaking out of the loop
-// cancels the outstanding tasks and waits for those that are running.
+// Map yields each task's outcome in input order, with at most window outstanding (if
+// ≤ 0, four per worker, up to 1024). The end of ctx or a shutdown is yielded once,
+// last, with a zero item. Breaking out cancels the rest and waits for those running.
 func (p *hashPool) Map(ctx context.Context, tasks iter.Seq[file], window int) iter.Seq2[pools.Item[file, [32]byte], error] {
 	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
 }
@@ -248,10 +255,10 @@ func (p *hashPool) bulk() poolimpl.Bulk[file, [32]byte] {
 type hashFuture struct {
 	core poolimpl.Future[[32]byte]
 	ctx  poolimpl.Context
-	pool *hashPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash file
+	pool  *hashPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -313,10 +320,9 @@ func (p *hashPool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
-// tasks in the order in which they would have run; their futures get
-// pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. Running tasks have
+// their contexts cancelled with that cause, and are not awaited.
 func (p *hashPool) ShutdownNow() (tasks []file) {
 	defer p.release()
 	p.mu.Lock()
@@ -362,8 +368,8 @@ func (p *hashPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *hashPool) submit(ctx context.Context, job *hashPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -440,9 +446,11 @@ func (p *hashPool) dequeueLocked(job *hashPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *hashPool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
+	if p.ctl.workers() > p.limits.Max {
+		p.dismissLocked(p.limits.Max)
+	}
 	var job hashPoolJob
-	for p.active < p.limits.Max && p.dequeueLocked(&job) {
+	for p.queued > 0 && p.active < p.limits.Max && p.dequeueLocked(&job) {
 		if p.active == p.ctl.workers() {
 			p.hireLocked()
 		}
@@ -457,7 +465,7 @@ func (p *hashPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -476,20 +484,22 @@ func (p *hashPool) unlock() {
 // hashPoolWorker is a worker, with the job that it has and the outcome of that.
 type hashPoolWorker struct {
 	hashPoolJob
-	result   [32]byte
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	result    [32]byte
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	sleeper   poolimpl.Sleeper
 }
 
 func (p *hashPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+}
+
+func (p *hashPool) spawnLocked() {
+	p.holds++
 	go p.work(&hashPoolWorker{})
 }
 
@@ -524,9 +534,9 @@ func (p *hashPool) work(w *hashPoolWorker) {
 func (p *hashPool) exit(w *hashPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -536,7 +546,7 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if w.future != nil {
@@ -546,7 +556,7 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 		w.result = none
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.hashPoolJob) {
+		if p.queued > 0 && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.hashPoolJob) {
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -555,11 +565,12 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 		}
 		p.active--
 		p.balanceLocked()
+	} else {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.hashPoolJob) {
 		w.hashPoolJob, w.err, w.busy = hashPoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}
@@ -568,8 +579,7 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *hashPool) run(w *hashPoolWorker) {
 	defer p.conclude(w)
 	if f := w.future; f == nil {
@@ -585,7 +595,7 @@ func (p *hashPool) run(w *hashPoolWorker) {
 	// needs more than counting one task and taking the next is left to next.
 	for w.err == nil && w.future == nil {
 		if !p.mu.TryLock() {
-			p.mu.Lock()
+			p.mu.Contend()
 		}
 		if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max {
 			p.mu.Unlock()
@@ -593,7 +603,7 @@ func (p *hashPool) run(w *hashPoolWorker) {
 		}
 		p.queue.pop(&w.hashPoolJob)
 		p.queued--
-		p.stats.Completed++
+		p.completed++
 		p.mu.Unlock()
 		w.ctx = p.root.Bind(w.ctx)
 		var none [32]byte
@@ -622,9 +632,8 @@ func (p *hashPool) conclude(w *hashPoolWorker) {
 
 // hashPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type hashPoolRing struct {
-	slots      []hashPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []hashPoolJob
 }
 
 func (r *hashPoolRing) len() int { return r.count }
@@ -646,6 +655,13 @@ func (r *hashPoolRing) add() *hashPoolJob {
 	return slot
 }
 
+// extend is add for at most n slots in a row.
+func (r *hashPoolRing) extend(n int) []hashPoolJob {
+	slots := poolimpl.Prefix(r.slots[r.tail:], n)
+	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
+	return slots
+}
+
 // plain reports whether there is a next job, and it has no future.
 func (r *hashPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
 
@@ -664,14 +680,9 @@ func (r *hashPoolRing) pop(job *hashPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *hashPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = hashPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := hashPoolRing{slots: make([]hashPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // sweep removes the shells of cancelled tasks.

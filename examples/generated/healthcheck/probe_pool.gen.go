@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -36,32 +35,33 @@ var probePoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type probePool struct {
-	receiver *monitor
-	report   *poolimpl.Reporter
-	root     poolimpl.Root
-
-	// mu guards the fields below; ctl may also be read without it. No function of the
-	// user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    probePoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
+	// mu guards the fields down to terminated; ctl may also be read without it. No
+	// user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     probePoolHeap
+	ctl       probePoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
-	ready  probePoolRing
-	queue  probePoolHeap
-	queued int // tasks in queue, which also holds the remains of cancelled ones
-	// repeating counts the periodic tasks that have a worker. Each keeps its slot.
-	repeating int
+	ready     probePoolRing
+	repeating int // periodic tasks that have a worker; each keeps its slot
 	clock     poolimpl.Clock
 	blocked   poolimpl.Blocked[probePoolJob]
 	idle      poolimpl.Idlers
-	stats     pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
+	stats     pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
 	holds      int
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
+
+	receiver *monitor
+	report   *poolimpl.Reporter
+	root     poolimpl.Root
+	calls    poolimpl.Calls[probeFuture]
 }
 
 // probePoolCtl packs the run state above the number of workers.
@@ -69,10 +69,7 @@ type probePoolCtl struct{ word atomic.Uint64 }
 
 func (c *probePoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *probePoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *probePoolCtl) workers() int {
-	return int(uint32(c.word.Load()))
-}
+func (c *probePoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
 
 // advance moves the state forward, never back.
 func (c *probePoolCtl) advance(to pools.State) {
@@ -101,7 +98,7 @@ func newProbePool(receiver *monitor, opts ...pools.Option) (*probePool, error) {
 	p := &probePool{receiver: receiver, report: report, limits: limits}
 	p.root.Init()
 	p.mu.Init()
-	p.idle.Init(&probePoolSpec, limits, p.expire)
+	p.idle.Init(&probePoolSpec, limits, p.spawnLocked, p.expire)
 	p.clock.Init(p.alarm)
 	return p, nil
 }
@@ -119,7 +116,7 @@ func (p *probePool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	return s
@@ -145,6 +142,7 @@ func (p *probePool) Prestart() (started int) {
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
 		p.hireLocked()
 	}
+	p.idle.SpawnAll()
 	return started
 }
 
@@ -164,14 +162,12 @@ func (p *probePool) TryExecute(ctx context.Context, task *target) error {
 // is the number of tasks before that.
 func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, err error) {
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&probePoolJob{task: tasks[n], ctx: ctx}) {
-				break
-			}
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&probePoolJob{task: tasks[n], ctx: ctx}); {
+			n++
 		}
 		p.unlock()
 		if n < len(tasks) {
@@ -185,21 +181,22 @@ func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, e
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error. If
-// ctx ends while the task runs, so does the task's context.
+// task: its end prevents the start, or else ends the task's context.
 func (p *probePool) Submit(ctx context.Context, task *target) (*probeFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns the error of ctx. A task that is running is waited for,
-// even if ctx ends.
+// queued task and returns that error, but waits for a running one.
 func (p *probePool) Call(ctx context.Context, task *target) error {
+	call := p.calls.Get()
+	defer p.calls.Put(call)
 	f, err := p.Submit(ctx, task)
-	if err == nil {
-		_, err = f.core.Await(ctx, f)
+	if err != nil {
+		return err
 	}
-	return err
+	f.core.Await(ctx, f, &call.Waiter)
+	return f.core.Err()
 }
 
 func (p *probePool) submitFuture(ctx context.Context, task *target, policy poolimpl.Policy) (*probeFuture, error) {
@@ -295,11 +292,11 @@ func (p *probePool) bulk() poolimpl.Bulk[*target, struct{}] {
 type probeFuture struct {
 	core poolimpl.Future[struct{}]
 	ctx  poolimpl.Context
-	pool *probePool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash  *target
 	series *poolimpl.Series // of a periodic task, until that ends
+	pool   *probePool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -319,6 +316,7 @@ func (f *probeFuture) Done() <-chan struct{} { return f.core.Done() }
 // returned.
 func (f *probeFuture) Cancel() bool {
 	p := f.pool
+	scheduled := f.core.Scheduled // read early, so that both ends of f miss the cache at once
 	p.mu.Lock()
 	if f.core.Phase == poolimpl.Active && f.series != nil {
 		defer p.mu.Unlock()
@@ -344,6 +342,15 @@ func (f *probeFuture) Cancel() bool {
 		p.queue.sweep()
 	}
 	p.stats.Dropped++
+	if scheduled {
+		// No context governs it, so settling it runs none of the user's code.
+		f.core.Fail(context.Canceled)
+		if p.queued == 0 || p.blocked.Len() > 0 {
+			p.balanceLocked()
+		}
+		p.unlock()
+		return true
+	}
 	p.holds++
 	p.balanceLocked()
 	p.unlock()
@@ -380,10 +387,9 @@ func (p *probePool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
-// tasks in the order in which they would have run; their futures get
-// pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. Running tasks have
+// their contexts cancelled with that cause, and are not awaited.
 func (p *probePool) ShutdownNow() (tasks []*target) {
 	defer p.release()
 	p.mu.Lock()
@@ -431,8 +437,8 @@ func (p *probePool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *probePool) submit(ctx context.Context, job *probePoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -485,7 +491,9 @@ func (p *probePool) dequeueLocked(job *probePoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *probePool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
+	if p.ctl.workers() > p.limits.Max {
+		p.dismissLocked(p.limits.Max)
+	}
 	p.dispatchLocked()
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
@@ -495,7 +503,7 @@ func (p *probePool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -517,6 +525,9 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 		// A task may have come due that the alarm has yet to move.
 		p.clock.Tick()
 		if p.dispatchLocked(); p.fullLocked() {
+			if p.ready.len() > 0 {
+				p.idle.Wake() // since a submitter that blocks does not call unlock
+			}
 			return false
 		}
 	}
@@ -526,8 +537,9 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 	if p.ctl.workers() < p.limits.Core {
 		p.hireLocked()
 	}
-	p.enqueueLocked(job)
-	p.dispatchLocked()
+	if p.enqueueLocked(job); !p.clock.RingsBy(job.due) {
+		p.dispatchLocked()
+	}
 	return true
 }
 
@@ -618,19 +630,21 @@ func (p *probePool) purgeLocked() {
 // probePoolWorker is a worker, with the job that it has and the outcome of that.
 type probePoolWorker struct {
 	probePoolJob
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	sleeper   poolimpl.Sleeper
 }
 
 func (p *probePool) hireLocked() {
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+}
+
+func (p *probePool) spawnLocked() {
+	p.holds++
 	go p.work(&probePoolWorker{})
 }
 
@@ -665,9 +679,9 @@ func (p *probePool) work(w *probePoolWorker) {
 func (p *probePool) exit(w *probePoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -677,7 +691,7 @@ func (p *probePool) next(w *probePoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		p.clock.Tick()
@@ -688,18 +702,19 @@ func (p *probePool) next(w *probePoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.probePoolJob) {
+		if p.queued > 0 && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.probePoolJob) {
 			p.balanceLocked()
 			p.unlock()
 			return true
 		}
 		p.active--
 		p.balanceLocked()
+	} else {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.probePoolJob) {
 		w.probePoolJob, w.err, w.busy = probePoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}
@@ -708,8 +723,7 @@ func (p *probePool) next(w *probePoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *probePool) run(w *probePoolWorker) {
 	defer p.conclude(w)
 	if f := w.future; f == nil {
@@ -744,9 +758,8 @@ func (p *probePool) conclude(w *probePoolWorker) {
 
 // probePoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type probePoolRing struct {
-	slots      []probePoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []probePoolJob
 }
 
 func (r *probePoolRing) len() int { return r.count }
@@ -783,103 +796,122 @@ func (r *probePoolRing) pop(job *probePoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *probePoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = probePoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := probePoolRing{slots: make([]probePoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // probePoolHeap yields the job that is due first, and equal ones in order of arrival.
 // Each job has four children, which halves the cache misses of a binary heap.
 type probePoolHeap struct {
-	jobs     []probePoolJob
+	// pages come and go with the jobs. One slice would be copied as it grew, which
+	// costs more than all the rest.
+	pages    []*[probePoolPageSize]probePoolJob
+	count    int
 	arrivals uint64
-	peak     int // the most jobs since memory was last given back
 }
+
+const probePoolPageSize = 256
 
 func (job *probePoolJob) precedes(other *probePoolJob) bool {
 	return job.due < other.due || job.due == other.due && job.seq < other.seq
 }
 
-func (q *probePoolHeap) len() int { return len(q.jobs) }
+func (q *probePoolHeap) len() int { return q.count }
+
+func (q *probePoolHeap) at(i int) *probePoolJob {
+	return &q.pages[uint(i)/probePoolPageSize][uint(i)%probePoolPageSize]
+}
 
 // first returns the job that pop would, or nil.
 func (q *probePoolHeap) first() *probePoolJob {
-	if len(q.jobs) == 0 {
+	if q.count == 0 {
 		return nil
 	}
-	return &q.jobs[0]
+	return q.at(0)
 }
 
 func (q *probePoolHeap) push(job *probePoolJob) {
 	q.arrivals++
 	job.seq = q.arrivals
-	hole := len(q.jobs)
-	if q.jobs = append(q.jobs, *job); hole == q.peak {
-		q.peak++
+	if q.count == len(q.pages)*probePoolPageSize {
+		q.pages = append(q.pages, &[probePoolPageSize]probePoolJob{})
 	}
-	for hole > 0 {
-		parent := (hole - 1) / 4
-		if !job.precedes(&q.jobs[parent]) {
+	i, hole := q.count, q.at(q.count)
+	for q.count++; i > 0; {
+		i = (i - 1) / 4
+		parent := q.at(i)
+		if !job.precedes(parent) {
 			break
 		}
-		q.jobs[hole] = q.jobs[parent]
-		hole = parent
+		*hole, hole = *parent, parent
 	}
-	q.jobs[hole] = *job
+	*hole = *job
 }
 
 // pop moves the first job into job, if there is one.
 func (q *probePoolHeap) pop(job *probePoolJob) bool {
-	last := len(q.jobs) - 1
-	if last < 0 {
+	if q.count == 0 {
 		return false
 	}
-	*job = q.jobs[0]
-	q.jobs[0] = q.jobs[last]
-	q.jobs[last] = probePoolJob{}
-	if q.jobs = q.jobs[:last]; last > 0 {
-		q.sink(0)
-	}
+	*job = *q.at(0)
+	q.count--
+	last := q.at(q.count)
+	q.sink(0, last)
+	*last = probePoolJob{}
 	q.trim()
 	return true
 }
 
-// sink moves the job at hole down to its place.
-func (q *probePoolHeap) sink(hole int) {
-	job := q.jobs[hole]
-	for first := 4*hole + 1; first < len(q.jobs); first = 4*hole + 1 {
-		best := first
-		for child := first + 1; child < first+4 && child < len(q.jobs); child++ {
-			if q.jobs[child].precedes(&q.jobs[best]) {
-				best = child
+// sink puts job, which is not in the heap, at i or as far below as it belongs.
+func (q *probePoolHeap) sink(i int, job *probePoolJob) {
+	hole := q.at(i)
+	for first := 4*i + 1; first < q.count; first = 4*i + 1 {
+		i = first
+		best := q.at(first)
+		for sibling := first + 1; sibling < first+4 && sibling < q.count; sibling++ {
+			if child := q.at(sibling); child.precedes(best) {
+				i, best = sibling, child
 			}
 		}
-		if !q.jobs[best].precedes(&job) {
+		if !best.precedes(job) {
 			break
 		}
-		q.jobs[hole] = q.jobs[best]
-		hole = best
+		*hole, hole = *best, best
 	}
-	q.jobs[hole] = job
+	*hole = *job
 }
 
-// trim gives back the memory of a burst that has passed.
+// trim gives back the empty pages but one, which saves a steady load from allocating.
 func (q *probePoolHeap) trim() {
-	if q.peak > 1024 && len(q.jobs) < q.peak/4 {
-		q.jobs, q.peak = slices.Clone(q.jobs), len(q.jobs)
+	for last := len(q.pages) - 1; (last-1)*probePoolPageSize > q.count; last-- {
+		q.pages[last] = nil
+		q.pages = q.pages[:last]
 	}
 }
 
 // sweep removes the shells of cancelled tasks.
 func (q *probePoolHeap) sweep() {
-	q.jobs = slices.DeleteFunc(q.jobs, func(job probePoolJob) bool { return job.withdrawn() })
-	for i := (len(q.jobs)+2)/4 - 1; i >= 0; i-- {
-		q.sink(i)
+	kept := 0
+	for start := 0; start < q.count; start += probePoolPageSize {
+		// Looking at a page's futures before acting on any lets their cache misses overlap.
+		page := q.pages[start/probePoolPageSize]
+		var shells [probePoolPageSize]bool
+		for i := range page {
+			shells[i] = page[i].withdrawn()
+		}
+		for i := 0; i < probePoolPageSize && start+i < q.count; i++ {
+			job := page[i]
+			if page[i] = (probePoolJob{}); !shells[i] {
+				*q.at(kept) = job
+				kept++
+			}
+		}
+	}
+	q.count = kept
+	for i := (kept+2)/4 - 1; i >= 0; i-- {
+		job := *q.at(i)
+		q.sink(i, &job)
 	}
 	q.trim()
 }

@@ -41,35 +41,37 @@ type sortPoolTask = run
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; Fork and Join are safe.
 type sortPool struct {
+	// mu guards the fields down to terminated; ctl may also be read without it. A fork
+	// may wake an idle worker without it too. No user code runs under it. What every
+	// task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     sortPoolChain
+	ctl       sortPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
+	// ready has the tasks that are promised a worker, for whichever comes first. They
+	// take up none of the queue's capacity.
+	ready   sortPoolRing
+	blocked poolimpl.Blocked[sortPoolJob]
+	stalled int          // workers inside Block
+	vacant  []*sortScope // the scopes of workers that have left
+	stats   pools.Stats  // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
+	holds      int
+	quiet      poolimpl.Event
+	terminated poolimpl.Event
+
 	report  *poolimpl.Reporter
 	root    poolimpl.Root
+	calls   poolimpl.Calls[sortFuture]
 	size    int                          // how many workers may be busy
 	crew    atomic.Pointer[[]*sortScope] // by place; a store publishes a scope before it is used
 	live    atomic.Pointer[[]*sortScope] // those that have a worker; stored before that can fork
 	helping atomic.Int32                 // workers that have a fork but no root; lowered before the fork is done
 	steals  atomic.Uint64                // a count, which orders nothing
-
-	// mu guards the fields below; ctl may also be read without it. A fork may wake an
-	// idle worker without it too. No function of the user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    sortPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
-	// ready has the tasks that are promised a worker, for whichever comes first. They
-	// take up none of the queue's capacity.
-	ready   sortPoolRing
-	queue   sortPoolChain
-	queued  int // tasks in queue, which also holds the remains of cancelled ones
-	blocked poolimpl.Blocked[sortPoolJob]
-	stalled int // workers inside Block
-	// vacant has the scopes of workers that have left.
-	vacant []*sortScope
-	stats  pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
-	holds      int
-	quiet      poolimpl.Event
-	terminated poolimpl.Event
 }
 
 // sortPoolCtl packs the run state above the number of workers. A change that frees a
@@ -77,10 +79,7 @@ type sortPool struct {
 type sortPoolCtl struct{ word atomic.Uint64 }
 
 func (c *sortPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-
-func (c *sortPoolCtl) workers() int {
-	return int(c.word.Load() & sortPoolMostWorkers)
-}
+func (c *sortPoolCtl) workers() int          { return int(c.word.Load() & sortPoolMostWorkers) }
 
 // advance moves the state forward, never back.
 func (c *sortPoolCtl) advance(to pools.State) {
@@ -127,7 +126,7 @@ func (p *sortPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	s.Steals = p.steals.Load()
@@ -172,14 +171,12 @@ func (p *sortPool) TryExecute(ctx context.Context, task run) error {
 // is the number of tasks before that.
 func (p *sortPool) ExecuteBatch(ctx context.Context, tasks []run) (n int, err error) {
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&sortPoolJob{task: tasks[n], ctx: ctx}) {
-				break
-			}
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&sortPoolJob{task: tasks[n], ctx: ctx}); {
+			n++
 		}
 		p.mu.Unlock()
 		if n < len(tasks) {
@@ -193,21 +190,22 @@ func (p *sortPool) ExecuteBatch(ctx context.Context, tasks []run) (n int, err er
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error. If
-// ctx ends while the task runs, so does the task's context.
+// task: its end prevents the start, or else ends the task's context.
 func (p *sortPool) Submit(ctx context.Context, task run) (*sortFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Block)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns the error of ctx. A task that is running is waited for,
-// even if ctx ends.
+// queued task and returns that error, but waits for a running one.
 func (p *sortPool) Call(ctx context.Context, task run) error {
+	call := p.calls.Get()
+	defer p.calls.Put(call)
 	f, err := p.Submit(ctx, task)
-	if err == nil {
-		_, err = f.core.Await(ctx, f)
+	if err != nil {
+		return err
 	}
-	return err
+	f.core.Await(ctx, f, &call.Waiter)
+	return f.core.Err()
 }
 
 func (p *sortPool) submitFuture(ctx context.Context, task run, policy poolimpl.Policy) (*sortFuture, error) {
@@ -256,10 +254,10 @@ func (p *sortPool) bulk() poolimpl.Bulk[run, struct{}] {
 type sortFuture struct {
 	core poolimpl.Future[struct{}]
 	ctx  poolimpl.Context
-	pool *sortPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash run
+	pool  *sortPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -399,10 +397,9 @@ func (p *sortPool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
-// tasks in the order in which they would have run; their futures get
-// pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. Running tasks have
+// their contexts cancelled with that cause, and are not awaited.
 func (p *sortPool) ShutdownNow() (tasks []run) {
 	defer p.release()
 	p.mu.Lock()
@@ -448,8 +445,8 @@ func (p *sortPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *sortPool) submit(ctx context.Context, job *sortPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -512,7 +509,7 @@ func (p *sortPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 && p.active == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -522,12 +519,11 @@ func (p *sortPool) balanceLocked() {
 // sortPoolWorker is a worker, with the job that it has and the outcome of that.
 type sortPoolWorker struct {
 	sortPoolJob
-	result   struct{}
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	result    struct{}
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	scope     *sortScope
 	wake      chan bool // whether to stay
@@ -549,9 +545,9 @@ func (p *sortPool) work(w *sortPoolWorker) {
 func (p *sortPool) exit(w *sortPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -561,7 +557,7 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if w.future != nil {
@@ -569,7 +565,7 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.occupied() <= p.size && p.dequeueLocked(&w.sortPoolJob) {
+		if p.queued > 0 && p.ctl.occupied() <= p.size && p.dequeueLocked(&w.sortPoolJob) {
 			if p.ready.len() > 0 {
 				// A root that came earlier may be waiting for a worker that has just stolen a
 				// fork.
@@ -588,7 +584,6 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 	for !p.ready.pop(&w.sortPoolJob) {
 		w.sortPoolJob, w.err, w.busy = sortPoolJob{}, nil, false
 		if !p.seekLocked(w) {
-			p.mu.Unlock()
 			return false
 		}
 	}
@@ -597,8 +592,7 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *sortPool) run(w *sortPoolWorker) {
 	defer p.conclude(w)
 	if f := w.future; f == nil {
@@ -789,7 +783,7 @@ func (p *sortPool) vacatedLocked() {
 
 // seekLocked is what a worker does while no root is ready: it steals if it has just been
 // woken or stolen, and otherwise idles. It releases the lock meanwhile, and reports whether the
-// worker is to stay.
+// worker is to stay. Only then does it hold the lock again.
 func (p *sortPool) seekLocked(w *sortPoolWorker) (stay bool) {
 	if w.woken {
 		w.woken = false // stands if a fork calls runtime.Goexit
@@ -802,8 +796,9 @@ func (p *sortPool) seekLocked(w *sortPoolWorker) (stay bool) {
 	p.pushIdleLocked(w.scope, -1<<sortPoolBusyShift)
 	p.vacatedLocked()
 	p.mu.Unlock()
-	w.woken = <-w.wake
-	p.mu.Lock()
+	if w.woken = <-w.wake; w.woken {
+		p.mu.Lock()
+	}
 	return w.woken
 }
 
@@ -1147,9 +1142,8 @@ func (frame *sortPoolFrame) finish() {
 
 // sortPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type sortPoolRing struct {
-	slots      []sortPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []sortPoolJob
 }
 
 func (r *sortPoolRing) len() int { return r.count }
@@ -1186,14 +1180,9 @@ func (r *sortPoolRing) pop(job *sortPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *sortPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = sortPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := sortPoolRing{slots: make([]sortPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // sortPoolChain is a first-in, first-out queue whose memory comes and goes with its

@@ -41,29 +41,31 @@ const deliveryPoolTimeout = 30 * time.Second
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type deliveryPool struct {
-	receiver *courier
-	report   *poolimpl.Reporter
-	root     poolimpl.Root
-
-	// mu guards the fields below; ctl may also be read without it. No function of the
-	// user's runs under it.
-	mu     poolimpl.Mutex
-	ctl    deliveryPoolCtl
-	limits poolimpl.Limits
-	active int // tasks that are running or ready; never more than the workers
+	// mu guards the fields down to terminated; ctl may also be read without it. No
+	// user code runs under it. What every task writes shares its cache line.
+	mu        poolimpl.Mutex
+	completed uint64
+	queued    int // tasks in queue, which also holds the remains of cancelled ones
+	queue     deliveryPoolLanes
+	ctl       deliveryPoolCtl
+	limits    poolimpl.Limits
+	active    int // tasks that are running or ready
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   deliveryPoolRing
-	queue   deliveryPoolLanes
-	queued  int // tasks in queue, which also holds the remains of cancelled ones
 	blocked poolimpl.Blocked[deliveryPoolJob]
 	idle    poolimpl.Idlers
-	stats   pools.Stats // the running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine. A caller that
-	// is disposing of a task counts too.
+	stats   pools.Stats // the other running totals; Stats fills in the rest
+	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// that is disposing of a task.
 	holds      int
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
+
+	receiver *courier
+	report   *poolimpl.Reporter
+	root     poolimpl.Root
+	calls    poolimpl.Calls[deliveryFuture]
 }
 
 // deliveryPoolCtl packs the run state above the number of workers.
@@ -71,10 +73,7 @@ type deliveryPoolCtl struct{ word atomic.Uint64 }
 
 func (c *deliveryPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
 func (c *deliveryPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
-
-func (c *deliveryPoolCtl) workers() int {
-	return int(uint32(c.word.Load()))
-}
+func (c *deliveryPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
 
 // advance moves the state forward, never back.
 func (c *deliveryPoolCtl) advance(to pools.State) {
@@ -103,7 +102,7 @@ func newDeliveryPool(receiver *courier, opts ...pools.Option) (*deliveryPool, er
 	p := &deliveryPool{receiver: receiver, report: report, limits: limits}
 	p.root.Init()
 	p.mu.Init()
-	p.idle.Init(&deliveryPoolSpec, limits, p.expire)
+	p.idle.Init(&deliveryPoolSpec, limits, p.spawnLocked, p.expire)
 	return p, nil
 }
 
@@ -120,7 +119,7 @@ func (p *deliveryPool) Stats() pools.Stats {
 	s := p.stats
 	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
 	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked = p.active, p.blocked.Len()
+	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
 	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
 	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
 	return s
@@ -146,6 +145,7 @@ func (p *deliveryPool) Prestart() (started int) {
 	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
 		p.hireLocked()
 	}
+	p.idle.SpawnAll()
 	return started
 }
 
@@ -166,14 +166,12 @@ func (p *deliveryPool) TryExecute(ctx context.Context, task event) error {
 func (p *deliveryPool) ExecuteBatch(ctx context.Context, tasks []event) (n int, err error) {
 	keys := p.keysOf(tasks)
 	for n < len(tasks) {
-		live := ctx.Err() == nil
+		err := ctx.Err()
 		p.mu.Lock()
-		live = live && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks); n++ {
-			if !p.placeLocked(&deliveryPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}) {
-				break
-			}
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&deliveryPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}); {
+			n++
 		}
 		p.unlock()
 		if n < len(tasks) {
@@ -196,21 +194,22 @@ func (p *deliveryPool) keysOf(tasks []event) []string {
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
-// task: if ctx ends first, the task never starts and its future gets that error. If
-// ctx ends while the task runs, so does the task's context.
+// task: its end prevents the start, or else ends the task's context.
 func (p *deliveryPool) Submit(ctx context.Context, task event) (*deliveryFuture, error) {
 	return p.submitFuture(ctx, task, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns the error of ctx. A task that is running is waited for,
-// even if ctx ends.
+// queued task and returns that error, but waits for a running one.
 func (p *deliveryPool) Call(ctx context.Context, task event) error {
+	call := p.calls.Get()
+	defer p.calls.Put(call)
 	f, err := p.Submit(ctx, task)
-	if err == nil {
-		_, err = f.core.Await(ctx, f)
+	if err != nil {
+		return err
 	}
-	return err
+	f.core.Await(ctx, f, &call.Waiter)
+	return f.core.Err()
 }
 
 func (p *deliveryPool) submitFuture(ctx context.Context, task event, policy poolimpl.Policy) (*deliveryFuture, error) {
@@ -259,10 +258,10 @@ func (p *deliveryPool) bulk() poolimpl.Bulk[event, struct{}] {
 type deliveryFuture struct {
 	core poolimpl.Future[struct{}]
 	ctx  poolimpl.Context
-	pool *deliveryPool
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash event
+	pool  *deliveryPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -327,10 +326,9 @@ func (p *deliveryPool) Shutdown(ctx context.Context) error {
 	return p.AwaitTermination(ctx)
 }
 
-// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
-// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
-// tasks in the order in which they would have run; their futures get
-// pools.ErrShutdown.
+// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
+// they would have run; their futures get pools.ErrShutdown. Running tasks have
+// their contexts cancelled with that cause, and are not awaited.
 func (p *deliveryPool) ShutdownNow() (tasks []event) {
 	defer p.release()
 	p.mu.Lock()
@@ -377,8 +375,8 @@ func (p *deliveryPool) release() {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *deliveryPool) submit(ctx context.Context, job *deliveryPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // inlined, unlike Lock
-		p.mu.Lock()
+	if !p.mu.TryLock() { // Lock, inlined
+		p.mu.Contend()
 	}
 	switch {
 	case err != nil:
@@ -449,8 +447,11 @@ func (p *deliveryPool) dequeueLocked(job *deliveryPoolJob) bool {
 // balanceLocked restores the pool's invariants after any change but the routine
 // ones, which submit and next see to themselves.
 func (p *deliveryPool) balanceLocked() {
-	p.dismissLocked(p.limits.Max)
+	if p.ctl.workers() > p.limits.Max {
+		p.dismissLocked(p.limits.Max)
+	}
 	var job deliveryPoolJob
+	// Even with nothing queued, the shell of a cancelled task may hold a key.
 	for p.active < p.limits.Max && p.dequeueLocked(&job) {
 		if p.active == p.ctl.workers() {
 			p.hireLocked()
@@ -466,7 +467,7 @@ func (p *deliveryPool) balanceLocked() {
 	}
 	if p.ctl.runState() != pools.Running && p.queued == 0 {
 		p.dismissLocked(0)
-		if p.holds == 0 {
+		if p.active == 0 && p.holds == 0 {
 			p.ctl.advance(pools.Terminated)
 			p.terminated.Fire()
 		}
@@ -485,19 +486,21 @@ func (p *deliveryPool) unlock() {
 // deliveryPoolWorker is a worker, with the job that it has and the outcome of that.
 type deliveryPoolWorker struct {
 	deliveryPoolJob
-	err      error
-	panicked bool
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-
+	err       error
+	panicked  bool
+	skipped   bool // the job's context had ended before its turn
+	busy      bool // it has a job that is not counted yet
 	dismissed bool
 	sleeper   poolimpl.Sleeper
 }
 
 func (p *deliveryPool) hireLocked() {
 	p.ctl.addWorkers(1)
-	p.holds++
 	p.stats.LargestWorkers = p.idle.Hire()
+}
+
+func (p *deliveryPool) spawnLocked() {
+	p.holds++
 	go p.work(&deliveryPoolWorker{})
 }
 
@@ -532,9 +535,9 @@ func (p *deliveryPool) work(w *deliveryPoolWorker) {
 func (p *deliveryPool) exit(w *deliveryPoolWorker) {
 	if w.dismissed {
 		p.release()
-		return
+	} else {
+		go p.work(w)
 	}
-	go p.work(w)
 }
 
 // next counts the job that w has finished and waits for another, all under one
@@ -544,7 +547,7 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 	if w.busy {
 		if w.skipped {
 			p.stats.Dropped++
-		} else if p.stats.Completed++; w.err != nil {
+		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
 		}
 		if w.future != nil {
@@ -560,11 +563,12 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 		}
 		p.active--
 		p.balanceLocked()
+	} else {
+		p.idle.Arrive()
 	}
 	for !p.ready.pop(&w.deliveryPoolJob) {
 		w.deliveryPoolJob, w.err, w.busy = deliveryPoolJob{}, nil, false
 		if !p.idle.Park(&p.mu, &w.sleeper) {
-			p.unlock()
 			return false
 		}
 	}
@@ -573,8 +577,7 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows the handler is deferred, so that it follows a panic
-// or runtime.Goexit too.
+// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *deliveryPool) run(w *deliveryPoolWorker) {
 	defer p.conclude(w)
 	if f := w.future; f == nil {
@@ -610,9 +613,8 @@ func (p *deliveryPool) conclude(w *deliveryPoolWorker) {
 
 // deliveryPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type deliveryPoolRing struct {
-	slots      []deliveryPoolJob
-	head, tail int
-	count      int
+	head, tail, count int
+	slots             []deliveryPoolJob
 }
 
 func (r *deliveryPoolRing) len() int { return r.count }
@@ -649,14 +651,9 @@ func (r *deliveryPoolRing) pop(job *deliveryPoolJob) bool {
 
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *deliveryPoolRing) resize(n int) {
-	if n <= r.count || n == len(r.slots) {
-		return
+	if n > r.count && n != len(r.slots) {
+		*r = deliveryPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
-	resized := deliveryPoolRing{slots: make([]deliveryPoolJob, n), tail: r.count, count: r.count}
-	for i := range resized.count {
-		r.pop(&resized.slots[i])
-	}
-	*r = resized
 }
 
 // sweep removes the shells of cancelled tasks.

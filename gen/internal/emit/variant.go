@@ -67,15 +67,16 @@ func variant(pool *resolve.Pool, keep []string) specialise.Variant {
 		"optDrop":       pool.Drop != nil,
 		"optTerminated": pool.Terminated != nil,
 	}}
+	queue, workerMask := s.Queue.Kind, "(1<<31 - 1)"
 	switch s.Kind {
-	case spec.Executor:
-		v.Replace = []string{"xPoolQueue", queueTypes[s.Queue.Kind]}
 	case spec.Scheduled:
-		v.Replace = []string{"xPoolQueue", queueTypes[spec.Priority]}
+		queue = spec.Priority
 	case spec.ForkJoin:
+		queue, workerMask = spec.Linked, "xPoolMostWorkers"
 		// Its workers are woken as they are recruited, which leaves unlock nothing to add.
-		v.Replace = []string{"xPoolQueue", queueTypes[spec.Linked], "p.unlock()", "p.mu.Unlock()"}
+		v.Replace = []string{"p.unlock()", "p.mu.Unlock()"}
 	}
+	v.Replace = append(v.Replace, "xPoolQueue", queueTypes[queue], "xPoolWorkerMask", workerMask)
 	if !v.Options["optReceiver"] {
 		v.Absent = append(v.Absent, "xPoolReceiver")
 	}

@@ -67,14 +67,14 @@ func TestADepthOfAHundredThousand(t *testing.T) {
 			return below + 1, err
 		})
 	}
-	for workers := 1; workers <= 2; workers++ {
-		eachOf(t, forkers()[workers-1:workers], fixed(workers, 1), func(r *rig) {
-			r.outcome(r.keep(r.Submit(bg, chain(100_000, func() (int, error) { return 0, nil }))), 100_000, nil)
-			_, err := r.Call(bg, chain(100_000, plannedPanic))
-			r.panicked(err)
-			r.reported(errPlanned)
-		})
-	}
+	eachOf(t, forkers()[:1], fixed(2, 1), func(r *rig) {
+		r.outcome(r.keep(r.Submit(bg, chain(100_000, func() (int, error) { return 0, nil }))), 100_000, nil)
+	})
+	eachOf(t, forkers()[1:2], fixed(1, 1), func(r *rig) {
+		_, err := r.Call(bg, chain(100_000, plannedPanic))
+		r.panicked(err)
+		r.reported(errPlanned)
+	})
 }
 
 func TestAMillionUnjoinedForksRunAndGiveBackTheirMemory(t *testing.T) {

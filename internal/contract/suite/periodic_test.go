@@ -195,3 +195,17 @@ func TestSlotsThatPassBeforeAdmissionAreNotCaughtUp(t *testing.T) {
 		same(r, "starts", k.until(r, time.Second), []float64{300, 301})
 	})
 }
+
+func TestASubmitterThatBlocksAsARunComesDueDoesNotHoldItUp(t *testing.T) {
+	for range 10 {
+		each(t, and(scheduled, policy(Block)), fixed(1, 1), func(r *rig) {
+			r.keep(r.ScheduleAtFixedRate(bg, r.task(1), time.Second, time.Hour))
+			go func() {
+				time.Sleep(time.Second)
+				_ = r.Execute(bg, r.task(2))
+			}()
+			time.Sleep(2 * time.Second)
+			r.running(1)
+		})
+	}
+}

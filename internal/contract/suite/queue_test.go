@@ -100,3 +100,14 @@ func TestTheSubmitterAsksForAKeyOnceAndOutsideTheLock(t *testing.T) {
 		equal(r, "calls of by", asked.Load(), 4)
 	})
 }
+
+func TestACancelledTaskAtTheEndOfItsLaneFreesItsKey(t *testing.T) {
+	each(t, queue(Keyed), fixed(2, 9), func(r *rig) {
+		r.is(r.Execute(bg, r.keyed(1, 7)), nil)
+		r.is(r.Execute(bg, r.keyed(2, 7)), nil)
+		r.keep(r.Submit(bg, r.keyed(3, 7))).Cancel()
+		r.finish(1, 2)
+		r.is(r.Execute(bg, r.keyed(4, 7)), nil)
+		r.running(4)
+	})
+}

@@ -168,8 +168,8 @@ func TestOneDistantTaskAndManyWakeUpsKeepOneTimer(t *testing.T) {
 			_, err := r.Call(bg, instant(id))
 			r.is(err, nil)
 		}
-		fired := timersFiredIn(2 * time.Hour)
-		r.check(fired == 1 || r.CoreTimeout && fired <= 3, "%d timers fired", fired)
+		fired := timersFiredIn(2 * time.Hour) // under core_timeout, the keep-alive has one too
+		r.check(fired == 1 || r.CoreTimeout && fired <= 4, "%d timers fired", fired)
 	})
 }
 

@@ -12,6 +12,9 @@ import (
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
+	if optTimings && !optScheduled {
+		job.admitted = p.stopwatch.Now()
+	}
 	if !p.mu.TryLock() { // Lock, inlined
 		p.mu.Contend()
 	}
@@ -176,8 +179,17 @@ func (p *XPool) balanceLocked() {
 			p.ready.push(&job)
 		}
 	}
-	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
-		p.blocked.Answer(nil)
+	if optTimings && !optScheduled {
+		for ; p.blocked.Len() > 0; p.blocked.Answer(nil) {
+			job := p.blocked.First()
+			if job.admitted = p.stopwatch.Now(); !p.placeLocked(job) {
+				break
+			}
+		}
+	} else {
+		for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
+			p.blocked.Answer(nil)
+		}
 	}
 	if p.active == 0 && (!optForkJoin || p.queued == 0) && (!optCallerRuns || p.callers == 0) {
 		p.quiet.Fire()

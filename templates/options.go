@@ -9,6 +9,7 @@ var (
 	optContext  bool // the handler or a hook around it takes a ctx
 	optRoot     bool // any function of the spec is given a ctx that ShutdownNow cancels
 	optTimeout  bool
+	optTimings  bool
 	optCrash    bool // panic: crash
 
 	optScheduled      bool

@@ -30,9 +30,10 @@ type XPool struct {
 	idle      poolimpl.Idlers
 	stalled   int // workers inside Block
 	//poolgen:if optForkJoin
-	vacant  []*XScope   // the scopes of workers that have left
-	stats   pools.Stats // the other running totals; Stats fills in the rest
-	callers int         // submitters that are running a task themselves
+	vacant    []*XScope   // the scopes of workers that have left
+	stats     pools.Stats // the other running totals; Stats fills in the rest
+	stopwatch poolimpl.Stopwatch
+	callers   int // submitters that are running a task themselves
 	// holds counts what termination waits for: each worker's goroutine, and each caller
 	// that is disposing of a task.
 	holds      int
@@ -70,12 +71,13 @@ func (c *xPoolCtl) advance(to pools.State) {
 
 // xPoolJob is a task on its way through the pool.
 type xPoolJob struct {
-	task   xPoolTask
-	ctx    context.Context // the submitter's, if there is no future to hold it
-	future *XFuture        // nil if nobody waits for the outcome
-	key    xPoolKey
-	due    time.Duration // on the pool's clock; 0 for as soon as it is admitted
-	seq    uint64        // order of arrival
+	task     xPoolTask
+	ctx      context.Context // the submitter's, if there is no future to hold it
+	future   *XFuture        // nil if nobody waits for the outcome
+	key      xPoolKey
+	due      time.Duration // on the pool's clock; 0 for as soon as it is admitted
+	admitted time.Duration // on the stopwatch
+	seq      uint64        // order of arrival
 }
 
 // NewXPool returns a running pool. It starts no goroutine until there is work.
@@ -107,6 +109,11 @@ func NewXPool(receiver xPoolReceiver, handler xPoolHandler, opts ...pools.Option
 	if optScheduled {
 		p.clock.Init(p.alarm)
 	}
+	if optTimings && optScheduled {
+		p.stopwatch.Follow(&p.clock)
+	} else if optTimings {
+		p.stopwatch.Init()
+	}
 	if optArray {
 		p.queue.resize(limits.Capacity)
 	}
@@ -135,6 +142,9 @@ func (p *XPool) Stats() pools.Stats {
 	}
 	if optForkJoin {
 		s.Steals = p.steals.Load()
+	}
+	if optTimings {
+		s.Timings = p.stopwatch.Timings()
 	}
 	return s
 }

@@ -9,6 +9,9 @@ import (
 
 // run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *XPool) run(w *xPoolWorker) {
+	if optTimings {
+		w.began = p.stopwatch.Now()
+	}
 	defer p.conclude(w)
 	if optAfter {
 		defer p.runAfter(w)
@@ -53,7 +56,7 @@ func (p *XPool) run(w *xPoolWorker) {
 
 	// A streak of tasks without futures stays here, which halves their cost. Whatever
 	// needs more than counting one task and taking the next is left to next.
-	if optFifo && !optBefore && !optAfter && !optTimeout {
+	if optFifo && !optBefore && !optAfter && !optTimeout && !optTimings {
 		for w.err == nil && w.future == nil && (!optCallerRuns || w.busy) {
 			if !p.mu.TryLock() {
 				p.mu.Contend()
@@ -99,6 +102,9 @@ func (p *XPool) runAfter(w *xPoolWorker) {
 // [!optCrash] A panic is reported even if somebody will.
 // [optScheduled] Nobody need be watching the future of a scheduled task.
 func (p *XPool) conclude(w *xPoolWorker) {
+	if optTimings {
+		w.ended = p.stopwatch.Now()
+	}
 	if w.err != nil {
 		if value := recover(); value != nil {
 			if optCrash {

@@ -33,17 +33,18 @@ func (p *XPool) ExecuteBatch(ctx context.Context, tasks []xPoolTask) (n int, err
 	keys := p.keysOf(tasks)
 	for n < len(tasks) {
 		err := ctx.Err()
+		now := p.stopwatch.Now()
 		p.mu.Lock()
 		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&xPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}); {
+		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&xPoolJob{task: tasks[n], ctx: ctx, key: keys[n], admitted: now}); {
 			n++
 			if optFifo && p.queued > 0 {
 				// Once one task has had to queue, so have the rest.
 				rest := poolimpl.Prefix(tasks[n:], end-n)
 				slots := p.queue.extend(len(poolimpl.Prefix(rest, p.limits.Capacity-p.queue.len())))
 				for i := range slots {
-					slots[i] = xPoolJob{task: rest[i], ctx: ctx}
+					slots[i] = xPoolJob{task: rest[i], ctx: ctx, admitted: now}
 				}
 				n, p.queued = n+len(slots), p.queued+len(slots)
 			}

@@ -21,7 +21,7 @@ func chooseVariant(random *rand.Rand) {
 	for _, option := range []*bool{
 		&optResult, &optReceiver, &optPassed, &optTimeout, &optEager, &optStart, &optStartFails, &optStop, &optStopFails,
 		&optBefore, &optAfter, &optErrorHook, &optDrop, &optTerminated,
-		&optCoreTimeout, &optCatchUp, &optStopOnFailure, &optDelayedDrains, &optPeriodicDrains,
+		&optTimings, &optCoreTimeout, &optCatchUp, &optStopOnFailure, &optDelayedDrains, &optPeriodicDrains,
 	} {
 		*option = random.IntN(2) == 0
 	}

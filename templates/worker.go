@@ -2,6 +2,7 @@ package templates
 
 import (
 	"runtime"
+	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
@@ -9,17 +10,18 @@ import (
 // xPoolWorker is a worker, with the job that it has and the outcome of that.
 type xPoolWorker struct {
 	xPoolJob
-	result    xPoolResult
-	err       error
-	earlier   error // the task's failure, while the after hook runs
-	panicked  bool
-	skipped   bool // the job's context had ended before its turn
-	busy      bool // it has a job that is not counted yet
-	state     xPoolState
-	started   bool // workers.start has succeeded
-	replaced  bool // runtime.Goexit has ended a goroutine of this worker
-	dismissed bool
-	sleeper   poolimpl.Sleeper
+	result       xPoolResult
+	err          error
+	earlier      error // the task's failure, while the after hook runs
+	panicked     bool
+	skipped      bool          // the job's context had ended before its turn
+	busy         bool          // it has a job that is not counted yet
+	began, ended time.Duration // on the stopwatch
+	state        xPoolState
+	started      bool // workers.start has succeeded
+	replaced     bool // runtime.Goexit has ended a goroutine of this worker
+	dismissed    bool
+	sleeper      poolimpl.Sleeper
 	//poolgen:if optForkJoin
 	scope *XScope
 	wake  chan bool // whether to stay
@@ -127,6 +129,12 @@ func (p *XPool) next(w *xPoolWorker) bool {
 			p.stats.Dropped++
 		} else if p.completed++; w.err != nil {
 			p.stats.Failed++
+		}
+		if optTimings && optScheduled && !w.skipped {
+			p.stopwatch.Record(w.due, w.began, w.ended)
+		}
+		if optTimings && !optScheduled && !w.skipped {
+			p.stopwatch.Record(w.admitted, w.began, w.ended)
 		}
 		if optScheduled {
 			p.clock.Tick()

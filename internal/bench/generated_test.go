@@ -64,3 +64,21 @@ func TestAForkAllocatesNothing(t *testing.T) {
 		t.Errorf("a call allocates %v times", allocations)
 	}
 }
+
+func TestRecordingTimingsAllocatesNothing(t *testing.T) {
+	p, err := newTimedPool(pools.WithWorkers(1, 1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = p.Close() }()
+	// A run may allocate once, to wait.
+	allocations := testing.AllocsPerRun(10, func() {
+		for id := range int64(slots) {
+			_ = p.Execute(background, task{id: id})
+		}
+		_ = p.WaitIdle(background)
+	})
+	if recorded := p.Stats().Timings.Run.Count; allocations > 1 || recorded != 11*slots {
+		t.Errorf("%d tasks allocate %v times, and %d of 11 runs of them are recorded", slots, allocations, recorded)
+	}
+}

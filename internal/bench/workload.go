@@ -7,7 +7,7 @@ import (
 )
 
 var workloads = []workload{
-	tiny, compute, sleepers, futures, roundTrip, batches, queueKinds, contexts, depth,
+	tiny, compute, sleepers, futures, roundTrip, batches, queueKinds, contexts, timings, depth,
 	queuedMemory, idleMemory, timers, timerMemory, lateness, fibonacci, summing,
 }
 

@@ -58,3 +58,8 @@ var contexts = workload{name: "contexts", unit: perTask, cells: sixCells(1 << 18
 	throughput("with ctx, `Background`", starting(background, newContextualPool)),
 	throughput("with ctx that has values", starting(context.WithValue(background, requestKey{}, 1), newContextualPool)),
 }}
+
+var timings = workload{name: "timings", unit: perTask, cells: sixCells(1 << 18), contenders: []contender{
+	throughput("without", starting(background, newArrayPool)),
+	throughput("`timings: true`", starting(background, newTimedPool)),
+}}

@@ -12,8 +12,8 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// timed runs compute, checks its answer, and returns the milliseconds that it took.
-func timed[R comparable](want R, compute func() (R, error)) (float64, error) {
+// timeAndCheck runs compute, checks its answer, and returns the milliseconds that it took.
+func timeAndCheck[R comparable](want R, compute func() (R, error)) (float64, error) {
 	start := time.Now()
 	got, err := compute()
 	if err == nil && got != want {
@@ -45,7 +45,7 @@ func fibWith(fib func(int) (int, error)) func(cell) (float64, error) {
 		for range c.tasks {
 			want, next = next, want+next
 		}
-		return timed(want, func() (int, error) { return fib(c.tasks) })
+		return timeAndCheck(want, func() (int, error) { return fib(c.tasks) })
 	}
 }
 
@@ -104,7 +104,7 @@ func sumWith(sum func([]float64) (float64, error)) func(cell) (float64, error) {
 		for i := range xs {
 			xs[i] = float64(i % 1000)
 		}
-		return timed(sumLeaf(xs), func() (float64, error) { return sum(xs) })
+		return timeAndCheck(sumLeaf(xs), func() (float64, error) { return sum(xs) })
 	}
 }
 

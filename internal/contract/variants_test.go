@@ -85,7 +85,7 @@ func poolSpec(name string, v suite.Variant) []string {
 		hooks = append(hooks, "before: (*Probe).Before", "after: (*Probe).After")
 		workers = append(workers, `state: "*Conn"`, "start: (*Probe).Start", "stop: (*Probe).Stop", "lock_os_thread: true")
 		keys[3] = "handler: (*Conn).Run"
-		keys = append(keys, "timeout: "+suite.Timeout.String())
+		keys = append(keys, "timeout: "+suite.Timeout.String(), "timings: true")
 	}
 	if hooks != nil {
 		keys = append(keys, "hooks: {"+strings.Join(hooks, ", ")+"}")

@@ -15,6 +15,7 @@ var options = model{
 		optional("queue.by", "function", "method", "field"),
 		key("policy", "abort", "caller-runs", "discard", "discard-oldest", "custom"), // absent is block
 		key("timeout", "5s"),
+		key("timings", "true"),
 		key("panic", "crash"),
 
 		key("workers.core", "0", "2"),

@@ -81,6 +81,9 @@ func facts(s *spec.Pool) []string {
 	if s.Timeout.Value > 0 {
 		facts = append(facts, fmt.Sprintf("The handler's context ends after %s", span(s.Timeout.Value)))
 	}
+	if s.Timings {
+		facts = append(facts, "Stats has histograms of how long tasks wait and run")
+	}
 	if s.Crash {
 		facts = append(facts, "A panic in a task ends the process")
 	}

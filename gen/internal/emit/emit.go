@@ -18,10 +18,6 @@ import (
 // Pool returns the source of a pool's file, or nil and the errors.
 func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 	names := newNamer(pkg, pool)
-	if pool.Spec.Timings {
-		names.refuse("this version of poolgen builds only executors, without timings")
-		return nil, names.diags
-	}
 	adapters := newAdapters(names, pool)
 	engine := specialise.New(variant(pool, adapters.fields))
 	for _, name := range engine.Declared() {

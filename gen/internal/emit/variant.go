@@ -30,6 +30,7 @@ func variant(pool *resolve.Pool, keep []string) specialise.Variant {
 		"optContext":  taskContext,
 		"optRoot":     taskContext || takesContext(pool.Start),
 		"optTimeout":  s.Timeout.Value > 0,
+		"optTimings":  s.Timings,
 		"optCrash":    s.Crash,
 
 		"optScheduled":      s.Kind == spec.Scheduled,

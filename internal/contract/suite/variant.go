@@ -57,7 +57,7 @@ const (
 	NoHooks Hooks = iota
 	// OuterHooks names error, drop and terminated, which leave the fast paths in place.
 	OuterHooks
-	// AllHooks adds before and after, worker state and a [Timeout].
+	// AllHooks adds before and after, worker state, timings and a [Timeout].
 	AllHooks
 )
 

@@ -172,8 +172,8 @@ func TestMapsDefaultWindowIsFourPerWorker(t *testing.T) {
 		each(t, and(queues, policy(Block), not(stateful)), fixed(workers, 2000), func(r *rig) {
 			var pulled int
 			r.begin(func() error {
-				for range r.Map(bg, r.endless(&pulled), 0) {
-					break
+				for _, err := range r.Map(bg, r.endless(&pulled), 0) {
+					return err
 				}
 				return nil
 			})

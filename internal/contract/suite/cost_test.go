@@ -70,7 +70,7 @@ func TestFinishedAndCancelledTasksAreCollectedWhileThePoolLives(t *testing.T) {
 		}
 		collected := func() {
 			r.t.Helper()
-			time.Sleep(1) // only then does a bubble let go of a timeout's stopped timer
+			time.Sleep(time.Nanosecond) // only then does a bubble let go of a timeout's stopped timer
 			liveHeap()
 			for i, p := range watched {
 				r.check(p.Value() == nil, "the %s of task %d is still held", [...]string{"ctx", "payload"}[i%2], i/2)

@@ -29,7 +29,7 @@ func TestTasksRunByDueTimeAndThenByArrival(t *testing.T) {
 		r.finish(0, 1)
 		time.Sleep(time.Second - 1)
 		r.running()
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		r.running(2)
 		time.Sleep(time.Hour)
 		r.finish(2, 3)

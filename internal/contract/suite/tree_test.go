@@ -188,7 +188,8 @@ func TestRandomTreesAgreeWithASequentialEvaluation(t *testing.T) {
 				if got.fate != succeeds {
 					got.sum = 0
 				}
-				if want := root.sequential(); got != want && !(cutOff && (ctx.Err() != nil || pool.State() != pools.Running)) {
+				excused := cutOff && (ctx.Err() != nil || pool.State() != pools.Running)
+				if want := root.sequential(); got != want && !excused {
 					t.Errorf("%v: got %+v, want %+v", subject, got, want)
 				}
 				for _, n := range nodes {

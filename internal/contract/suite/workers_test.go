@@ -22,7 +22,7 @@ func TestWorkersBeyondCoreLeaveLongestIdleFirst(t *testing.T) {
 		}
 		time.Sleep(30*time.Second - 1)
 		equal(r, "workers just before the keep-alive", r.stats().Workers, 3)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		for _, want := range []int{2, 1, 1} {
 			equal(r, "workers", r.stats().Workers, want)
 			time.Sleep(10 * time.Second)

@@ -6,6 +6,11 @@
 //
 //	POOLGEN_LINTER=$(command -v golangci-lint) go test ./internal/pairwise
 //
+// A second test draws specs at random, valid or not, beside code that declares awkward names, and
+// requires that whichever are accepted type-check. To try others:
+//
+//	go test ./internal/pairwise -run TestAcceptedSpecs -seed 7 -specs 1000
+//
 // To keep the module with the pools, for reading or to follow up a failure, give an empty folder
 // outside the checkout:
 //

@@ -70,8 +70,7 @@ func compareFolder(specs []*spec.File, sources map[*spec.Pool][]byte, diags *spe
 			} else if _, err := os.Lstat(change.Path); err == nil {
 				diags.Errorf(pool.Key.Pos, "%s was not written by poolgen and will not be overwritten: move it, or rename the pool", name)
 			}
-			// Git may have converted the line endings, and would only do so again.
-			if !bytes.Equal(bytes.ReplaceAll(change.Old, []byte("\r\n"), []byte("\n")), change.New) {
+			if !bytes.Equal(withLF(change.Old), change.New) {
 				changes = append(changes, change)
 			}
 		}

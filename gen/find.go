@@ -9,9 +9,12 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 var specNames = []string{"poolgen.yaml", "poolgen.yml"}
+
+var errNoSpec = errors.New("no poolgen.yaml or poolgen.yml")
 
 // findSpecs expands paths into spec files, each of them once.
 func findSpecs(paths []string) ([]string, error) {
@@ -36,39 +39,58 @@ func findSpecs(paths []string) ([]string, error) {
 }
 
 func specsAt(path string) ([]string, error) {
-	root, recursive := filepath.Clean(path), filepath.Base(path) == "..."
-	if recursive {
-		root = filepath.Dir(root)
+	root := filepath.Clean(path)
+	if isTree(path) {
+		root = filepath.Dir(path)
 	}
 	info, err := os.Stat(root)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is not a command, spec or folder; see poolgen help", path)
+	} else if err != nil {
 		return nil, err
 	}
-	if !info.IsDir() && !recursive {
+	if !info.IsDir() && !isTree(path) {
 		// The name goes into a line comment, the header of the output.
-		if strings.ContainsFunc(info.Name(), func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		if !utf8.ValidString(info.Name()) || strings.ContainsFunc(info.Name(), func(r rune) bool { return !unicode.IsGraphic(r) }) {
 			return nil, fmt.Errorf("%q: a spec's file name must be printable", path)
 		}
 		return []string{root}, nil
 	}
 
 	var specs []string
-	root += string(filepath.Separator) // so that a link to a folder is followed
-	err = filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && file != root && (!recursive || isSkipped(entry.Name())):
-			return filepath.SkipDir
-		case !entry.IsDir() && slices.Contains(specNames, entry.Name()):
-			specs = append(specs, file)
+	err = walkFolders(root, func(dir string) error {
+		entries, err := os.ReadDir(dir)
+		for _, entry := range entries {
+			if !entry.IsDir() && slices.Contains(specNames, entry.Name()) {
+				specs = append(specs, filepath.Join(dir, entry.Name()))
+			}
 		}
-		return nil
+		if err == nil && !isTree(path) {
+			return filepath.SkipAll
+		}
+		return err
 	})
 	if err == nil && len(specs) == 0 {
-		err = fmt.Errorf("no poolgen.yaml or poolgen.yml in %s", path)
+		err = fmt.Errorf("%w in %s", errNoSpec, path)
 	}
 	return specs, err
+}
+
+func isTree(path string) bool { return filepath.Base(path) == "..." }
+
+// walkFolders visits root and the folders below it that "./..." takes in.
+func walkFolders(root string, visit func(dir string) error) error {
+	root += string(filepath.Separator) // so that a link to a folder is followed
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || !entry.IsDir():
+			return err
+		case path != root && isSkipped(entry.Name()):
+			return filepath.SkipDir
+		default:
+			return visit(path)
+		}
+	})
 }
 
 // isSkipped reports whether the go command leaves a folder out of "./...".

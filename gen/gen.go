@@ -2,7 +2,8 @@
 //
 // [Plan] finds the specs, parses them, resolves them against their packages,
 // emits each pool and compares the result with what is on disk, all in memory.
-// [Write] applies the changes that it returns.
+// [Write] applies the changes that it returns. The package serves the poolgen
+// command, and its API may change.
 package gen
 
 import (
@@ -12,13 +13,6 @@ import (
 	"github.com/poolgen/poolgen/gen/internal/resolve"
 	"github.com/poolgen/poolgen/spec"
 )
-
-// Change is a file whose content is not what its spec gives.
-type Change struct {
-	Path string
-	Old  []byte // nil if the file is missing
-	New  []byte // nil if the file must go
-}
 
 // Plan returns the changes that bring the output of some specs up to date.
 // Each path is a spec, a folder that holds poolgen.yaml or poolgen.yml, or a

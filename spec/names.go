@@ -8,10 +8,10 @@ import (
 	"unicode/utf8"
 )
 
-// namesOf derives a pool's names from its key. The key need not be an
+// NamesOf derives a pool's names from its key. The key need not be an
 // identifier itself, so a keyword will do, but it must start with a letter: Go
 // ignores a file whose name starts with an underscore.
-func namesOf(name string) (Names, error) {
+func NamesOf(name string) (Names, error) {
 	first, _ := utf8.DecodeRuneInString(name)
 	if !unicode.IsLetter(first) || !token.IsIdentifier(name+"Pool") {
 		return Names{}, fmt.Errorf("pool name %s cannot start a Go name; use letters and digits, a letter first, such as %s", quote(name), suggestName(name))

@@ -101,7 +101,7 @@ func (r *reader) pools(f field) []*Pool {
 	for _, e := range entries {
 		before := len(r.diags)
 		name := Text{Value: e.name.Value, Pos: r.pos(e.name)}
-		names, err := namesOf(name.Value)
+		names, err := NamesOf(name.Value)
 		if err == nil {
 			err = taken.claim(name, names)
 		}

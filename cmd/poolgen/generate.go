@@ -1,48 +1,39 @@
 package main
 
 import (
-	"flag"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/poolgen/poolgen/gen"
 )
 
 func generate(args []string) error {
-	flags := flag.NewFlagSet("generate", flag.ContinueOnError)
-	flags.SetOutput(io.Discard) // main prints the error, and help describes the flags
-	tags := flags.String("tags", "", "")
-	verbose := flags.Bool("v", false, "")
-	if err := flags.Parse(args); err != nil {
-		return fmt.Errorf("%w; see poolgen help", err)
-	}
-	paths := flags.Args()
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
-
-	changes, diags, err := gen.Plan(paths, *tags)
-	for _, d := range diags {
-		fmt.Fprintln(os.Stderr, d)
-	}
+	r, err := parseRequest(args)
 	if err != nil {
 		return err
 	}
-	if diags.HasErrors() {
-		return errReported
+	changes, err := r.plan()
+	if err != nil {
+		return err
 	}
 	if err := gen.Write(changes); err != nil {
 		return err
 	}
-	if *verbose {
-		for _, change := range changes {
-			if change.New == nil {
-				fmt.Println("removed", change.Path)
-			} else {
-				fmt.Println("wrote", change.Path)
-			}
-		}
+	if r.verbose {
+		list(changes, "wrote", "wrote", "removed")
 	}
 	return nil
+}
+
+// list prints the path of each change, after the word for its kind.
+func list(changes []gen.Change, created, replaced, removed string) {
+	for _, change := range changes {
+		switch {
+		case change.New == nil:
+			fmt.Println(removed, change.Path)
+		case change.Old == nil:
+			fmt.Println(created, change.Path)
+		default:
+			fmt.Println(replaced, change.Path)
+		}
+	}
 }

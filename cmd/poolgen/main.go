@@ -20,14 +20,22 @@ import (
 	_ "github.com/poolgen/poolgen/runtime/pools"
 )
 
-// exitFailure is the status for every error. Status 1 is kept for drift.
-const exitFailure = 2
+const (
+	exitDrift   = 1
+	exitFailure = 2
+)
 
-// errReported fails a command that has already printed why.
-var errReported = errors.New("reported")
+// These fail a command that has already printed why.
+var (
+	errDrift    = errors.New("drift")
+	errReported = errors.New("reported")
+)
 
 var commands = map[string]func(args []string) error{
 	"generate": generate,
+	"check":    check,
+	"init":     initialise,
+	"schema":   schema,
 	"version":  version,
 	"help":     help,
 }
@@ -43,6 +51,9 @@ func main() {
 	}
 	if err == nil {
 		return
+	}
+	if errors.Is(err, errDrift) {
+		os.Exit(exitDrift)
 	}
 	if !errors.Is(err, errReported) {
 		for line := range strings.SplitSeq(err.Error(), "\n") {

@@ -7,8 +7,8 @@ import (
 )
 
 func version(args []string) error {
-	if len(args) > 0 {
-		return errors.New("version takes no arguments")
+	if _, err := operands(args, 0, "version"); err != nil {
+		return err
 	}
 	info, ok := debug.ReadBuildInfo()
 	if !ok {

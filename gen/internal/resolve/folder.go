@@ -78,21 +78,38 @@ func (f *folder) read(diags *spec.Diagnostics) error {
 		return err
 	}
 	f.choosePackageName(sources, diags)
+	f.declared = declaredIn(fset, sources, f.name)
+	return nil
+}
 
-	f.declared = make(map[string]token.Position)
+// HandWritten returns the name of the package in dir, or "" if its files do not say,
+// and where they declare each package-level name.
+func HandWritten(dir string) (name string, declared map[string]token.Position, err error) {
+	var f folder
+	if f.outputs, err = Outputs(dir); err != nil {
+		return "", nil, err
+	}
+	fset := token.NewFileSet()
+	sources, err := f.parseHandWritten(fset, dir)
+	name = inferPackageName(sources)
+	return name, declaredIn(fset, sources, name), err
+}
+
+func declaredIn(fset *token.FileSet, sources []sourceFile, packageName string) map[string]token.Position {
+	declared := make(map[string]token.Position)
 	for _, source := range sources {
-		if source.syntax.Name.Name != f.name {
+		if source.syntax.Name.Name != packageName {
 			continue
 		}
 		for _, decl := range source.syntax.Decls {
 			for _, name := range declaredNames(decl) {
-				if _, seen := f.declared[name.Name]; !seen {
-					f.declared[name.Name] = fset.PositionFor(name.Pos(), false)
+				if _, seen := declared[name.Name]; !seen {
+					declared[name.Name] = fset.PositionFor(name.Pos(), false)
 				}
 			}
 		}
 	}
-	return nil
+	return declared
 }
 
 // parseHandWritten returns the Go files of dir other than outputs, in order of standing.
@@ -143,17 +160,22 @@ func standingOf(name string, file *ast.File) standing {
 	}
 }
 
+func inferPackageName(sources []sourceFile) string {
+	switch {
+	case len(sources) == 0 || sources[0].standing == neverBuilt:
+		return ""
+	case sources[0].standing == testOnly:
+		return strings.TrimSuffix(sources[0].syntax.Name.Name, "_test")
+	default:
+		return sources[0].syntax.Name.Name
+	}
+}
+
 // choosePackageName sets f.name and drops the specs that disagree with it.
 func (f *folder) choosePackageName(sources []sourceFile, diags *spec.Diagnostics) {
-	var inferred, authority string
-	if len(sources) > 0 && sources[0].standing != neverBuilt {
-		inferred = sources[0].syntax.Name.Name
-		switch sources[0].standing {
-		case alwaysBuilt:
-			f.name, authority = inferred, "the Go files in this folder are in"
-		case testOnly:
-			inferred = strings.TrimSuffix(inferred, "_test")
-		}
+	inferred, authority := inferPackageName(sources), ""
+	if len(sources) > 0 && sources[0].standing == alwaysBuilt {
+		f.name, authority = inferred, "the Go files in this folder are in"
 	}
 	f.specs = slices.DeleteFunc(f.specs, func(file *spec.File) bool {
 		name := cmp.Or(file.Package.Value, inferred)

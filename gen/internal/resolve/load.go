@@ -3,11 +3,11 @@ package resolve
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/poolgen/poolgen/internal/gomod"
 	"github.com/poolgen/poolgen/spec"
 )
 
@@ -25,7 +25,7 @@ func groupByModule(folders []*folder, tags string, diags *spec.Diagnostics) []*m
 	var modules []*module
 	byRoot := make(map[string]*module)
 	for _, f := range folders {
-		root, ok := moduleRoot(f.dir)
+		root, ok := gomod.Root(f.dir)
 		if !ok {
 			diags.Errorf(startOf(f.specs[0]), "this folder is not in a Go module: run `go mod init` first")
 			continue
@@ -37,18 +37,6 @@ func groupByModule(folders []*folder, tags string, diags *spec.Diagnostics) []*m
 		byRoot[root].folders = append(byRoot[root].folders, f)
 	}
 	return modules
-}
-
-func moduleRoot(dir string) (root string, ok bool) {
-	for {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir, true
-		}
-		if filepath.Dir(dir) == dir {
-			return "", false
-		}
-		dir = filepath.Dir(dir)
-	}
 }
 
 // probeDir holds a package that exists only in the overlay and imports all that

@@ -1,0 +1,91 @@
+// Package gomod tells how a user's module gets hold of poolgen.
+package gomod
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+
+	"golang.org/x/mod/modfile"
+)
+
+const (
+	poolgenModule = "github.com/poolgen/poolgen"
+	poolgenTool   = poolgenModule + "/cmd/poolgen"
+)
+
+// Root returns the folder of the go.mod that governs dir, an absolute path.
+func Root(dir string) (root string, ok bool) {
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir, true
+		}
+		if filepath.Dir(dir) == dir {
+			return "", false
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Setup is what a go.mod says of poolgen.
+type Setup struct {
+	exists, hasRuntime, hasTool bool
+}
+
+// Current returns the setup of the module that holds the current folder, if one does.
+func Current() (Setup, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return Setup{}, err
+	}
+	root, ok := Root(dir)
+	if !ok {
+		return Setup{}, nil
+	}
+	path := filepath.Join(root, "go.mod")
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return Setup{}, err
+	}
+	file, err := modfile.Parse(path, content, nil)
+	if err != nil {
+		return Setup{}, err
+	}
+	return Setup{
+		exists: true,
+		hasRuntime: file.Module != nil && file.Module.Mod.Path == poolgenModule ||
+			slices.ContainsFunc(file.Require, func(r *modfile.Require) bool { return r.Mod.Path == poolgenModule }),
+		hasTool: slices.ContainsFunc(file.Tool, func(t *modfile.Tool) bool { return t.Path == poolgenTool }),
+	}, nil
+}
+
+// Command returns the words that run poolgen.
+func (s Setup) Command() string {
+	if s.hasTool {
+		return "go tool poolgen"
+	}
+	return "poolgen"
+}
+
+// MissingSteps returns the commands to run before a generated pool can be built.
+func (s Setup) MissingSteps() []string {
+	var steps []string
+	if !s.exists {
+		steps = append(steps, "go mod init example.com/project")
+	}
+	if !s.hasRuntime {
+		steps = append(steps, fmt.Sprintf("go get %s@%s", poolgenModule, runtimeVersion()))
+	}
+	return steps
+}
+
+// runtimeVersion is this binary's own, unless it was built from a checkout.
+func runtimeVersion() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok || info.Main.Sum == "" {
+		return "latest"
+	}
+	return info.Main.Version
+}

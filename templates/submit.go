@@ -82,16 +82,17 @@ func (p *XPool) Submit(ctx context.Context, task xPoolTask) (*XFuture, error) {
 //
 //poolgen:if optResult
 func (p *XPool) Call(ctx context.Context, task xPoolTask) (result xPoolResult, err error) {
-	call := p.calls.Get()
 	if optContext {
-		defer p.calls.Put(call)
 		f, err := p.Submit(ctx, task)
 		if err != nil {
 			return result, err
 		}
+		call := p.calls.Get()
 		f.core.Await(ctx, f, &call.Waiter)
+		p.calls.Put(call)
 		return f.core.Result, f.core.Err()
 	} else {
+		call := p.calls.Get()
 		f := &call.Future
 		f.pool = p
 		f.core.Govern(ctx)
@@ -113,16 +114,17 @@ func (p *XPool) Call(ctx context.Context, task xPoolTask) (result xPoolResult, e
 //
 //poolgen:if !optResult
 func (p *XPool) Call_void(ctx context.Context, task xPoolTask) error {
-	call := p.calls.Get()
 	if optContext {
-		defer p.calls.Put(call)
 		f, err := p.Submit(ctx, task)
 		if err != nil {
 			return err
 		}
+		call := p.calls.Get()
 		f.core.Await(ctx, f, &call.Waiter)
+		p.calls.Put(call)
 		return f.core.Err()
 	} else {
+		call := p.calls.Get()
 		f := &call.Future
 		f.pool = p
 		f.core.Govern(ctx)

@@ -27,7 +27,8 @@ func (c *Calls[F]) Get() *Call[F] {
 	return &Call[F]{Waiter: Waiter{signal{make(chan struct{}, 1), true}}}
 }
 
-// Put ends a loan whose future is no longer in the pool.
+// Put ends a loan whose future is no longer in the pool. It must not be deferred: if a
+// hook unwinds Await, the signal is left in the channel for the next caller to take.
 func (c *Calls[F]) Put(call *Call[F]) {
 	var none F
 	call.Future = none

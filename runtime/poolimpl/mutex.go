@@ -34,6 +34,7 @@ type contention struct {
 
 	// turnstile lets one goroutine at a time wait for the lock. With a crowd of waiters,
 	// a sync.Mutex goes only to those who queue, and each use costs a context switch.
+	// The price is that a crowd takes longer to get past a holder that never rests.
 	turnstile sync.Mutex
 	waiters   atomic.Int32
 }

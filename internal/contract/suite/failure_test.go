@@ -3,6 +3,7 @@
 package suite
 
 import (
+	"context"
 	"io/fs"
 	"runtime"
 	"testing"
@@ -147,6 +148,23 @@ func TestGoexitInAnyHookStrandsNothing(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestACallThatEndsInTheDropHookSpoilsNoLaterCall(t *testing.T) {
+	each(t, and(outerHooks, queues), fixed(1, 2), func(r *rig) {
+		r.execute(0)
+		r.on("drop", exiting)
+		for range 10 { // under the race detector, a sync.Pool keeps only some of what it is given
+			ctx, cancel := context.WithCancel(bg)
+			r.begin(func() error { _, err := r.Call(ctx, r.task(1)); return err })
+			cancel()
+			r.running(0)
+		}
+		call := r.begin(func() error { _, err := r.Call(bg, r.task(2)); return err }).blocks()
+		r.finish(0)
+		r.fail(2)
+		call.returns(errPlanned)
+	})
 }
 
 func TestANilPointerAsAnErrorIsReportedLikeAnyOther(t *testing.T) {

@@ -6,6 +6,7 @@ pools:
     workers: 1
     queue: {kind: priority, by: rank, capacity: 3}
     policy: custom
+    timings: true
     hooks:
       before: (*observer).before
       after: (*observer).after

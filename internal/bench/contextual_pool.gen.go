@@ -195,13 +195,13 @@ func (p *contextualPool) Submit(ctx context.Context, task task) (*contextualFutu
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
 // queued task and returns that error, but waits for a running one.
 func (p *contextualPool) Call(ctx context.Context, task task) error {
-	call := p.calls.Get()
-	defer p.calls.Put(call)
 	f, err := p.Submit(ctx, task)
 	if err != nil {
 		return err
 	}
+	call := p.calls.Get()
 	f.core.Await(ctx, f, &call.Waiter)
+	p.calls.Put(call)
 	return f.core.Err()
 }
 

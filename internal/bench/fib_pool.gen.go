@@ -197,13 +197,13 @@ func (p *fibPool) Submit(ctx context.Context, task int) (*fibFuture, error) {
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *fibPool) Call(ctx context.Context, task int) (result int, err error) {
-	call := p.calls.Get()
-	defer p.calls.Put(call)
 	f, err := p.Submit(ctx, task)
 	if err != nil {
 		return result, err
 	}
+	call := p.calls.Get()
 	f.core.Await(ctx, f, &call.Waiter)
+	p.calls.Put(call)
 	return f.core.Result, f.core.Err()
 }
 

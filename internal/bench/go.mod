@@ -13,6 +13,7 @@ require (
 require (
 	github.com/dave/jennifer v1.7.1 // indirect
 	github.com/gammazero/deque v1.2.2 // indirect
+	github.com/rogpeppe/go-internal v1.16.0 // indirect
 	golang.org/x/mod v0.43.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 	gopkg.in/yaml.v3 v3.0.1 // indirect

@@ -197,13 +197,13 @@ func (p *sumPool) Submit(ctx context.Context, task []float64) (*sumFuture, error
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *sumPool) Call(ctx context.Context, task []float64) (result float64, err error) {
-	call := p.calls.Get()
-	defer p.calls.Put(call)
 	f, err := p.Submit(ctx, task)
 	if err != nil {
 		return result, err
 	}
+	call := p.calls.Get()
 	f.core.Await(ctx, f, &call.Waiter)
+	p.calls.Put(call)
 	return f.core.Result, f.core.Err()
 }
 

@@ -170,6 +170,26 @@ func TestAJoinerIsNeverBuriedUnderAnotherRoot(t *testing.T) {
 	})
 }
 
+func TestAJoinerPassesOverTheWaitingForksOfAnotherRoot(t *testing.T) {
+	eachOf(t, forkers(), fixed(3, 1), func(r *rig) {
+		f := r.root(func(s Scope) (int, error) {
+			join := s.Fork(r.task(1))
+			_, _ = r.hold(s, 0)
+			return join()
+		})
+		r.running(0, 1)
+		r.root(func(s Scope) (int, error) {
+			s.Fork(r.task(3))
+			return r.hold(s, 2)
+		})
+		r.running(0, 1, 2)
+		r.finish(0)
+		r.running(1, 2)
+		r.finish(1)
+		r.outcome(f, 10, nil)
+	})
+}
+
 func TestASpareWorkerStandsInDuringBlock(t *testing.T) {
 	eachOf(t, forkers(), fixed(1, 2), func(r *rig) {
 		f := r.root(func(s Scope) (int, error) {

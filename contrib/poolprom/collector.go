@@ -1,0 +1,107 @@
+package poolprom
+
+import (
+	"math"
+	"strings"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// number is a metric with one value.
+type number struct {
+	name, help string
+	kind       prometheus.ValueType
+	value      func(pools.Stats) float64
+}
+
+func gauge(name, help string, field func(pools.Stats) int) number {
+	return number{name, help, prometheus.GaugeValue, func(s pools.Stats) float64 {
+		if field(s) == pools.Unbounded {
+			return math.Inf(1)
+		}
+		return float64(field(s))
+	}}
+}
+
+func counter(name, help string, field func(pools.Stats) uint64) number {
+	return number{name, help, prometheus.CounterValue, func(s pools.Stats) float64 { return float64(field(s)) }}
+}
+
+var numbers = [...]number{
+	gauge("workers_core", "Workers that the pool keeps.", func(s pools.Stats) int { return s.Core }),
+	gauge("workers_max", "Workers that the pool may have.", func(s pools.Stats) int { return s.Max }),
+	gauge("queue_capacity", "Tasks that may wait.", func(s pools.Stats) int { return s.QueueCapacity }),
+	gauge("workers", "Workers that are alive.", func(s pools.Stats) int { return s.Workers }),
+	gauge("workers_largest", "The most workers that were ever alive.", func(s pools.Stats) int { return s.LargestWorkers }),
+	gauge("tasks_active", "Tasks that have a worker.", func(s pools.Stats) int { return s.Active }),
+	gauge("tasks_queued", "Tasks that wait in the queue.", func(s pools.Stats) int { return s.Queued }),
+	gauge("submitters_blocked", "Submitters that wait for room.", func(s pools.Stats) int { return s.Blocked }),
+	counter("tasks_accepted_total", "Tasks that were admitted.", func(s pools.Stats) uint64 { return s.Accepted }),
+	counter("tasks_completed_total", "Tasks that have run, with or without success.", func(s pools.Stats) uint64 { return s.Completed }),
+	counter("tasks_failed_total", "Completed tasks that erred or panicked.", func(s pools.Stats) uint64 { return s.Failed }),
+	counter("tasks_dropped_total", "Tasks that were admitted but never ran.", func(s pools.Stats) uint64 { return s.Dropped }),
+	counter("tasks_rejected_total", "Tasks that were not admitted.", func(s pools.Stats) uint64 { return s.Rejected }),
+	counter("caller_runs_total", "Tasks that their submitters ran.", func(s pools.Stats) uint64 { return s.CallerRuns }),
+	counter("steals_total", "Forks taken from another worker.", func(s pools.Stats) uint64 { return s.Steals }),
+}
+
+type collector struct {
+	pool             Pool
+	numbers          [len(numbers)]*prometheus.Desc
+	state, wait, run *prometheus.Desc
+}
+
+func newCollector(pool Pool) *collector {
+	// As a constant label, the name is part of what a registry holds unique.
+	labels := prometheus.Labels{"pool": pool.Name()}
+	describe := func(name, help string, variable ...string) *prometheus.Desc {
+		return prometheus.NewDesc("poolgen_"+name, help, variable, labels)
+	}
+	c := &collector{
+		pool:  pool,
+		state: describe("state", "1 for the state that the pool is in, and 0 for the others.", "state"),
+		wait:  describe("task_wait_seconds", "How long completed tasks waited in the queue."),
+		run:   describe("task_run_seconds", "How long completed tasks ran."),
+	}
+	for i, n := range numbers {
+		c.numbers[i] = describe(n.name, n.help)
+	}
+	return c
+}
+
+func (c *collector) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range append(c.numbers[:], c.state, c.wait, c.run) {
+		out <- desc
+	}
+}
+
+func (c *collector) Collect(out chan<- prometheus.Metric) {
+	stats := c.pool.Stats()
+	for i, n := range numbers {
+		out <- prometheus.MustNewConstMetric(c.numbers[i], n.kind, n.value(stats))
+	}
+	for state := pools.Running; state <= pools.Terminated; state++ {
+		var isCurrent float64
+		if state == stats.State {
+			isCurrent = 1
+		}
+		out <- prometheus.MustNewConstMetric(c.state, prometheus.GaugeValue, isCurrent, strings.ToLower(state.String()))
+	}
+	if stats.Timings != nil {
+		out <- histogram(c.wait, stats.Timings.Wait)
+		out <- histogram(c.run, stats.Timings.Run)
+	}
+}
+
+func histogram(desc *prometheus.Desc, h pools.Histogram) prometheus.Metric {
+	cumulative := make(map[float64]uint64, len(h.Buckets))
+	var count uint64
+	for _, b := range h.Buckets {
+		count += b.Count
+		// Unlike Seconds, one division gives the float that prints as the exact bound.
+		cumulative[float64(b.Max)/1e9] = count
+	}
+	return prometheus.MustNewConstHistogram(desc, h.Count, h.Sum, cumulative)
+}

@@ -1,0 +1,119 @@
+package poolnats_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/contrib/poolnats"
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/testpool"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+const concurrency = 16
+
+// BenchmarkThroughput times worker processes from their start until they have emptied the queue.
+// Each iteration is a round of both contenders, in alternating order. It reports the medians.
+func BenchmarkThroughput(b *testing.B) {
+	for _, load := range []struct {
+		sleep string
+		tasks int
+	}{{"0s", 100_000}, {"1ms", 20_000}, {"20ms", 2_000}} {
+		for _, processes := range []int{1, 2} {
+			b.Run(fmt.Sprintf("sleep=%s/processes=%d", load.sleep, processes), func(b *testing.B) {
+				contenders, rates := []string{"poolnats", "hand-written"}, make(map[string][]float64)
+				for b.Loop() {
+					for _, role := range contenders {
+						rates[role] = append(rates[role], tasksPerSecond(b, role, load.sleep, load.tasks, processes))
+					}
+					slices.Reverse(contenders)
+				}
+				ours, theirs := median(rates["poolnats"]), median(rates["hand-written"])
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(ours, "poolnats/s")
+				b.ReportMetric(theirs, "hand-written/s")
+				b.ReportMetric(ours/theirs, "ratio")
+			})
+		}
+	}
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func tasksPerSecond(b *testing.B, role, sleep string, tasks, processes int) float64 {
+	server, url := spawnServer(b, b.TempDir(), "-1")
+	defer server.kill()
+	r := dialRig(b, url, config{})
+	defer r.js.Conn().Close()
+	var publishers sync.WaitGroup
+	for range 100 {
+		publishers.Go(func() { r.publish(tasks / 100) })
+	}
+	publishers.Wait()
+
+	start := time.Now()
+	for range processes {
+		defer spawn(b, func(string) {}, role, url, sleep).kill()
+	}
+	r.awaitEmpty()
+	return float64(tasks) / time.Since(start).Seconds()
+}
+
+// playBenchmarked takes the server's URL, and how long each job sleeps.
+func playBenchmarked(consume func(context.Context, jetstream.JetStream, handler) error) func(context.Context, []string) error {
+	return func(ctx context.Context, args []string) error {
+		js, connectErr := connect(args[0])
+		sleep, err := time.ParseDuration(args[1])
+		if err := errors.Join(connectErr, err); err != nil {
+			return err
+		}
+		return consume(ctx, js, func(context.Context, job) error {
+			time.Sleep(sleep)
+			return nil
+		})
+	}
+}
+
+func consumeWithPoolnats(ctx context.Context, js jetstream.JetStream, h handler) error {
+	queue, err := poolnats.Open(ctx, js, config{Name: "jobs"})
+	if err != nil {
+		return err
+	}
+	pool, err := testpool.NewPlainPool(h, pools.WithWorkers(concurrency, concurrency))
+	if err != nil {
+		return err
+	}
+	return queue.Consume(ctx, pool)
+}
+
+// consumeByHand is the least that works: the client's default of 500 messages fetched ahead,
+// a channel, and acknowledgements that are not waited for. It reports no progress and buries nothing.
+func consumeByHand(ctx context.Context, js jetstream.JetStream, h handler) error {
+	source, err := js.CreateOrUpdateConsumer(ctx, tasksStream, jetstream.ConsumerConfig{Durable: "workers", MaxAckPending: -1})
+	if err != nil {
+		return err
+	}
+	messages := make(chan jetstream.Msg, concurrency)
+	for range concurrency {
+		go func() {
+			for msg := range messages {
+				var j job
+				if json.Unmarshal(msg.Data(), &j) == nil && h(ctx, j) == nil {
+					_ = msg.Ack()
+				}
+			}
+		}()
+	}
+	_, err = source.Consume(func(msg jetstream.Msg) { messages <- msg })
+	if err == nil {
+		<-ctx.Done()
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"github.com/poolgen/poolgen/contrib/poolnats"
+)
+
+// invoice crosses the network as JSON, so its fields are exported.
+type invoice struct {
+	Number int
+	To     string
+}
+
+// send stands in for real work.
+func send(ctx context.Context, inv invoice) error {
+	if inv.To == "" {
+		return errors.New("the invoice has no address")
+	}
+	select {
+	case <-time.After(time.Duration(inv.Number%10) * 20 * time.Millisecond):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// issueInvoices publishes one at each interval until ctx ends. One in 500 can never be sent.
+func issueInvoices(ctx context.Context, queue *poolnats.Queue[invoice], interval time.Duration, log *slog.Logger) {
+	series := rand.Text()
+	for number := 1; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(interval):
+		}
+		inv := invoice{Number: number, To: "billing@example.com"}
+		if number%500 == 10 {
+			inv.To = ""
+		}
+		// With an id, it is safe to repeat a call that may have got through.
+		if err := queue.PublishWithID(ctx, series+"-"+strconv.Itoa(number), inv); err == nil {
+			number++
+		} else if ctx.Err() == nil {
+			log.Warn("cannot publish", "error", err)
+		}
+	}
+}

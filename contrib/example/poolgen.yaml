@@ -1,0 +1,8 @@
+pools:
+  invoice:
+    doc: Sends invoices.
+    task: invoice
+    handler: send
+    workers: 8
+    timeout: 5s
+    timings: true

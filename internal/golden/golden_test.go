@@ -49,6 +49,18 @@ func TestVet(t *testing.T) {
 	}
 }
 
+func TestVetForOtherPlatforms(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compiles the standard library for each platform")
+	}
+	suite := must(t, acceptedSuite)
+	for _, platform := range []string{"windows/amd64", "darwin/arm64", "linux/386", "js/wasm"} {
+		if err := suite.mod.VetFor(platform, "./accepted/..."); err != nil {
+			t.Errorf("%s: %v", platform, err)
+		}
+	}
+}
+
 func TestBehaviour(t *testing.T) {
 	suite, binary := must(t, acceptedSuite), must(t, scenarioBinary)
 	for _, c := range suite.cases {

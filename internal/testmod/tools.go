@@ -3,6 +3,7 @@ package testmod
 import (
 	"os"
 	"slices"
+	"strings"
 )
 
 // Poolgen runs the command in the folder dir. An exit status other than 0 is a result, not an error.
@@ -32,6 +33,13 @@ func (m *Module) Go(args ...string) (string, error) {
 // Vet runs go vet.
 func (m *Module) Vet(args ...string) error {
 	return m.build("vet", args...)
+}
+
+// VetFor runs go vet for a platform such as "js/wasm".
+func (m *Module) VetFor(platform string, packages ...string) error {
+	goos, goarch, _ := strings.Cut(platform, "/")
+	_, err := runGo(m.Dir, []string{"GOOS=" + goos, "GOARCH=" + goarch}, append([]string{"vet", "-trimpath"}, packages...)...)
+	return err
 }
 
 // Test runs go test, never from its cache. The error of a failed run holds the output.

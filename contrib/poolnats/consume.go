@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -31,17 +32,24 @@ func (q *Queue[T]) Consume(ctx context.Context, pool Pool[T]) error {
 		return q.wrap(err)
 	}
 
-	c := &consumer[T]{Queue: q, pool: pool, values: context.WithoutCancel(ctx), pulled: make(chan struct{})}
+	c := &consumer[T]{Queue: q, pool: pool, values: context.WithoutCancel(ctx)}
+	c.pulled, c.succeeded = make(chan struct{}), make(chan *delivery, longestLead)
 	c.ledger = newLedger(c.slots(pool.Stats()))
 	// Ending the intake by hand, rather than deriving it from ctx, tells a failure from the end of ctx.
 	c.intake, c.stop = context.WithCancelCause(c.values)
 	defer context.AfterFunc(ctx, func() { c.stop(nil) })()
 	context.AfterFunc(c.intake, c.ledger.close)
 
+	var giveUp context.CancelFunc
+	c.impatient, giveUp = context.WithCancel(c.values)
+	defer giveUp()
+	context.AfterFunc(c.intake, func() { time.AfterFunc(admissionGrace, giveUp) })
+
 	finished := make(chan struct{})
-	var supervisor sync.WaitGroup
-	supervisor.Go(func() { c.supervise(finished) })
-	c.busy.Go(c.dispatch)
+	var services sync.WaitGroup
+	services.Go(func() { c.supervise(finished) })
+	services.Go(c.sendAcks)
+	c.hire()
 
 	c.stop(puller{source, c.ledger, q.config.Logger}.run(c.intake))
 	close(c.pulled)
@@ -49,9 +57,10 @@ func (q *Queue[T]) Consume(ctx context.Context, pool Pool[T]) error {
 	for _, d := range c.ledger.takeAll() {
 		c.giveBack(d)
 	}
-	c.busy.Wait()
+	c.couriers.Wait()
 	close(finished)
-	supervisor.Wait()
+	close(c.succeeded)
+	services.Wait()
 
 	// The process may be about to exit, with acknowledgements still in the client's buffer.
 	flushErr := q.js.Conn().FlushTimeout(flushTimeout)
@@ -71,11 +80,16 @@ type consumer[T any] struct {
 	pool   Pool[T]
 	ledger *ledger
 
-	values context.Context // the caller's, without its end
-	intake context.Context // ends when no more tasks are to enter the pool
-	stop   context.CancelCauseFunc
-	pulled chan struct{}  // closed once no request for messages is open
-	busy   sync.WaitGroup // dispatch, and every task that it has started
+	values    context.Context // the caller's, without its end
+	intake    context.Context // ends when no more tasks are to enter the pool
+	stop      context.CancelCauseFunc
+	impatient context.Context // ends admissionGrace after intake
+	pulled    chan struct{}   // closed once no request for messages is open
+	succeeded chan *delivery  // to be acknowledged
+
+	couriers sync.WaitGroup
+	free     atomic.Int32 // couriers without a delivery
+	turn     sync.Mutex   // held from taking a delivery to submitting it, so that the pool gets tasks in order
 }
 
 func (c *consumer[T]) slots(stats pools.Stats) int {

@@ -14,7 +14,7 @@ type delivery struct {
 }
 
 // ledger tracks a consumer's deliveries from their arrival to their outcome, and decides how
-// many more to ask for. One goroutine adds them and one takes them.
+// many more to ask for. One goroutine adds them, and one at a time takes them.
 type ledger struct {
 	mu       sync.Mutex
 	room     sync.Cond // wantedLocked may be positive

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -13,8 +14,21 @@ import (
 
 func (c *consumer[T]) acknowledge(d *delivery) {
 	c.ledger.release(d)
-	c.told(d, d.Ack())
+	c.succeeded <- d
 }
+
+// sendAcks sends a lone acknowledgement at once, and a stream of them in bursts. The client would
+// make a system call for nearly each, and the server another.
+func (c *consumer[T]) sendAcks() {
+	for d := range c.succeeded {
+		c.told(d, d.Ack())
+		if len(c.succeeded) == 0 {
+			time.Sleep(ackInterval)
+		}
+	}
+}
+
+const ackInterval = time.Millisecond
 
 // fail has the task delivered again after its back-off, or buries it.
 func (c *consumer[T]) fail(d *delivery, cause error) {

@@ -46,7 +46,7 @@ func (l *ledger) wantedLocked() (n int, ahead bool) {
 	return n, lead > 0
 }
 
-const longestLead = 500
+const longestLead = 1000
 
 // awaitRoom is wantedLocked once that is positive. It returns 0 if the ledger is closed.
 func (l *ledger) awaitRoom() (n int, ahead bool) {

@@ -27,7 +27,8 @@ type Config[T any] struct {
 	InFlight int
 	// AckWait is how long the tasks of a worker that has gone silent wait before others
 	// get them. It does not limit how long a task runs. All workers share the value of the
-	// one that started last. The default is 30 seconds, and the least is 100 ms.
+	// one that started last, so lower it by at most half while older ones run. The default
+	// is 30 seconds, and the least is 100 ms.
 	AckWait time.Duration
 	// Attempts is the delivery from which on a failure is final. The default is 5.
 	Attempts int

@@ -51,7 +51,7 @@ func (q *Queue[T]) Consume(ctx context.Context, pool Pool[T]) error {
 	services.Go(c.sendAcks)
 	c.hire()
 
-	c.stop(puller{source, c.ledger, q.config.Logger}.run(c.intake))
+	c.stop(puller{q.js.Conn(), source, c.ledger, q.config.Logger}.run(c.intake))
 	close(c.pulled)
 	c.ledger.close()
 	for _, d := range c.ledger.takeAll() {

@@ -130,3 +130,23 @@ func TestKeyedOrderHoldsInOneProcess(t *testing.T) {
 		}
 	}
 }
+
+func TestTasksFetchedAheadAreKeptInProgress(t *testing.T) {
+	const short, long, ackWait = 500, 20, time.Second
+	r, g := newRig(t, config{AckWait: ackWait}), newGate()
+	r.publish(short + long)
+	r.consume(func(ctx context.Context, j job) error {
+		if j.ID < short {
+			return nil
+		}
+		return g.handle(ctx, j)
+	})
+	g.awaitStarts(t, 4)
+	consume(t, r.queue, r.pool(g.handle, pools.WithWorkers(2*long, 2*long)))
+	time.Sleep(3 * ackWait)
+	g.open()
+	r.awaitEmpty()
+	if c, err := r.js.Consumer(t.Context(), tasksStream, "workers"); err != nil || c.CachedInfo().Delivered.Consumer != short+long {
+		t.Errorf("some tasks were delivered again (%v)", err)
+	}
+}

@@ -20,7 +20,7 @@ const (
 	admissionGrace = 50 * time.Millisecond
 )
 
-var errNoOutcome = errors.New("delivered too often without an outcome; the task may be killing its process")
+var errNoOutcome = errors.New("delivered too often without an outcome; this task or one beside it may be killing its process")
 
 // courier sees one delivery after another through the pool. There is one for each slot in use,
 // and one that waits for the next delivery. Each keeps its goroutine and its group, since new

@@ -57,7 +57,8 @@ func (c *consumer[T]) bury(d *delivery, cause error) {
 	c.acknowledge(d)
 }
 
-// keep leaves the message in the queue, for a worker of a later release.
+// keep leaves the message in the queue, for a worker of a later release. Each time counts as a
+// delivery, so that release must not bury messages of its own format for their count alone.
 func (c *consumer[T]) keep(d *delivery) {
 	c.log(d).Warn("message needs a later poolnats, and stays queued", "format", d.Headers().Get(formatHeader))
 	c.ledger.release(d)

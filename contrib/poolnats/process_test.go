@@ -51,8 +51,7 @@ func playServer(ctx context.Context, args []string) error {
 	}
 	fmt.Println(s.ClientURL())
 	<-ctx.Done()
-	s.Shutdown()
-	s.WaitForShutdown()
+	stopServer(s)
 	return nil
 }
 

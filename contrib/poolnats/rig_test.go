@@ -73,6 +73,11 @@ func startServer(dir string, port int) (*server.Server, error) {
 	return s, nil
 }
 
+func stopServer(s *server.Server) {
+	s.Shutdown()
+	s.WaitForShutdown()
+}
+
 func connect(url string) (jetstream.JetStream, error) {
 	conn, err := nats.Connect(url, nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond))
 	if err != nil {
@@ -84,19 +89,19 @@ func connect(url string) (jetstream.JetStream, error) {
 // rig is a server with the queue "jobs".
 type rig struct {
 	testing.TB
-	js    jetstream.JetStream
-	queue *poolnats.Queue[job]
+	server *server.Server // nil if it runs elsewhere
+	js     jetstream.JetStream
+	queue  *poolnats.Queue[job]
 }
 
 func newRig(t *testing.T, c config) *rig {
 	t.Parallel()
 	s, err := startServer(t.TempDir(), server.RANDOM_PORT)
 	check(t, err)
-	t.Cleanup(func() {
-		s.Shutdown()
-		s.WaitForShutdown()
-	})
-	return dialRig(t, s.ClientURL(), c)
+	t.Cleanup(func() { stopServer(s) })
+	r := dialRig(t, s.ClientURL(), c)
+	r.server = s
+	return r
 }
 
 func dialRig(tb testing.TB, url string, c config) *rig {
@@ -185,6 +190,14 @@ func (r *rig) lent() int {
 	c, err := r.js.Consumer(r.Context(), tasksStream, "workers")
 	check(r, err)
 	return c.CachedInfo().NumAckPending
+}
+
+func (r *rig) awaitRequest() {
+	r.Helper()
+	eventually(r, "a worker asks for messages", func() bool {
+		c, err := r.js.Consumer(r.Context(), tasksStream, "workers")
+		return err == nil && c.CachedInfo().NumWaiting > 0
+	})
 }
 
 func (r *rig) awaitEmpty() {

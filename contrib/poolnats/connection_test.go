@@ -1,6 +1,7 @@
 package poolnats_test
 
 import (
+	"encoding/json"
 	"net"
 	"path/filepath"
 	"strings"
@@ -8,21 +9,32 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
+
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
+// Whether the server cuts off a worker that asks for too much depends on their speeds, so this
+// looks at the requests.
 func TestLargeTasksDoNotFloodTheConnection(t *testing.T) {
-	const tasks = 300 // four times what the server buffers for a client
+	const tasks = 20 // more than fit in two requests
 	r := newRig(t, config{
 		Encode: func(job) ([]byte, error) { return make([]byte, 900_000), nil },
 		Decode: func([]byte) (job, error) { return job{}, nil },
 	})
 	r.publish(tasks)
+	requests, err := r.js.Conn().SubscribeSync("$JS.API.CONSUMER.MSG.NEXT.>")
+	check(t, err)
 	var runs atomic.Int32
-	consume(t, r.queue, r.pool(count(&runs), pools.WithWorkers(tasks, tasks)))
-	eventually(t, "all run", func() bool { return runs.Load() == tasks || r.server.NumSlowConsumers() > 0 })
-	if r.server.NumSlowConsumers() > 0 {
-		t.Error("the server cut the worker off")
+	consume(t, r.queue, r.pool(count(&runs), pools.WithWorkers(300, 300)))
+	eventually(t, "all run", func() bool { return runs.Load() == tasks })
+
+	msg, err := requests.NextMsg(patience)
+	check(t, err)
+	var request server.JSApiConsumerGetNextRequest
+	check(t, json.Unmarshal(msg.Data, &request))
+	if request.MaxBytes == 0 || request.MaxBytes > server.MAX_PENDING_SIZE/4 {
+		t.Errorf("asks for %d messages of up to %d bytes", request.Batch, request.MaxBytes)
 	}
 }
 

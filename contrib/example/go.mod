@@ -2,7 +2,7 @@ module github.com/poolgen/poolgen/contrib/example
 
 go 1.26.0
 
-require github.com/poolgen/poolgen v0.0.0 // indirect
+require github.com/poolgen/poolgen v0.0.0
 
 replace github.com/poolgen/poolgen => ../..
 

@@ -2,6 +2,8 @@ package script
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -32,7 +34,7 @@ func (s *Script) writeStats() {
 		s.t.Errorf("Accepted does not balance: %+v", stats)
 	}
 
-	if sizes := fmt.Sprintf("core=%d max=%d capacity=%d", stats.Core, stats.Max, stats.QueueCapacity); sizes != s.sizes {
+	if sizes := fmt.Sprintf("core=%d max=%s capacity=%s", stats.Core, limit(stats.Max), limit(stats.QueueCapacity)); sizes != s.sizes {
 		s.sizes = sizes
 		fmt.Fprintf(s.out, "    | %s\n", sizes)
 	}
@@ -41,6 +43,14 @@ func (s *Script) writeStats() {
 			count("active", stats.Active)+count("queued", stats.Queued)+count("blocked", stats.Blocked)+
 			count("accepted", stats.Accepted)+count("completed", stats.Completed)+count("failed", stats.Failed)+
 			count("dropped", stats.Dropped)+count("rejected", stats.Rejected)+count("callerRuns", stats.CallerRuns))
+}
+
+// limit keeps a transcript the same on 32 and 64 bits.
+func limit(n int) string {
+	if n == math.MaxInt {
+		return "unbounded"
+	}
+	return strconv.Itoa(n)
 }
 
 func count[N int | uint64](name string, n N) string {

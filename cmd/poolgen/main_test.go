@@ -2,6 +2,7 @@ package main
 
 import (
 	"flag"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -33,6 +34,7 @@ func TestScripts(t *testing.T) {
 	params.Setup = func(env *testscript.Env) error {
 		err := setUpGo(env)
 		env.Setenv("GOPROXY", "off")
+		env.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -trimpath") // to share the build cache
 		env.Setenv("CHECKOUT", checkout)
 		return err
 	}

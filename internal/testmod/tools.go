@@ -38,7 +38,9 @@ func (m *Module) Vet(args ...string) error {
 // VetFor runs go vet for a platform such as "js/wasm".
 func (m *Module) VetFor(platform string, packages ...string) error {
 	goos, goarch, _ := strings.Cut(platform, "/")
-	_, err := runGo(m.Dir, []string{"GOOS=" + goos, "GOARCH=" + goarch}, append([]string{"vet", "-trimpath"}, packages...)...)
+	// Vet compiles every dependency, only to read its types.
+	vet := []string{"vet", "-trimpath", "-gcflags=all=-N -l -dwarf=false"}
+	_, err := runGo(m.Dir, []string{"GOOS=" + goos, "GOARCH=" + goarch}, append(vet, packages...)...)
 	return err
 }
 

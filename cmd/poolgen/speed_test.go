@@ -35,7 +35,7 @@ func moduleWithSpecs(b *testing.B, specs int) *testmod.Module {
 	}
 	for i := range specs {
 		for name, content := range map[string]string{
-			"poolgen.yaml": `pools: {Fetch: {task: "*http.Request", result: "*http.Response", handler: fetch}}`,
+			"poolgen.yaml": distinctSpec(i),
 			"fetch.go":     "package jobs\nimport \"net/http\"\nfunc fetch(r *http.Request) (*http.Response, error) { return http.DefaultClient.Do(r) }",
 		} {
 			if err := mod.WriteFile(fmt.Sprintf("jobs%d/%s", i, name), content); err != nil {
@@ -44,4 +44,25 @@ func moduleWithSpecs(b *testing.B, specs int) *testmod.Module {
 		}
 	}
 	return mod
+}
+
+// distinctSpec returns one of 64 specs, no two of which have the same engine.
+func distinctSpec(i int) string {
+	pick := func(values ...string) string {
+		value := values[i%len(values)]
+		i /= len(values)
+		return value
+	}
+	return fmt.Sprintf(`pools:
+  Fetch:
+    task: "*http.Request"
+    result: "*http.Response"
+    handler: fetch
+    queue: {capacity: 9, kind: %s}
+    policy: %s
+    workers: {lock_os_thread: %s}
+    timings: %s
+    panic: %s`,
+		pick("array", "linked", "priority, by: http.Request.ContentLength", "keyed, by: http.Request.Host"),
+		pick("block", "abort"), pick("false", "true"), pick("false", "true"), pick("recover", "crash"))
 }

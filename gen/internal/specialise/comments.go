@@ -16,6 +16,9 @@ var (
 // foldComments cuts the comment lines whose conditions fail, and fills the paragraphs
 // that had any anew.
 func (v Variant) foldComments(text string) string {
+	if !strings.Contains(text, "// [") {
+		return text
+	}
 	return paragraph.ReplaceAllStringFunc(text, func(comment string) string {
 		var words []string
 		folded := false

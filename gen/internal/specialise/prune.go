@@ -2,12 +2,33 @@ package specialise
 
 import (
 	"go/ast"
-	"go/token"
+	"maps"
+	"slices"
 )
 
-// prune cuts what the exported declarations do not lead to. It goes by names alone,
-// so a field or method stays as long as any of that name is selected.
-func (v Variant) prune(s *source) {
+// prune cuts what the exported declarations do not lead to, and reports whether there
+// was any. It goes by names alone, so a field or method stays as long as any of that
+// name is selected.
+func (v Variant) prune(pieces []*piece) (cut bool) {
+	live, selected := v.reach(pieces)
+	for i, p := range pieces {
+		pieces[i] = p.rewrite(func(s *source) {
+			for _, decl := range s.file.Decls {
+				if live[i] {
+					s.cutFields(selected)
+					s.cutLocals()
+				} else {
+					s.cutLines(decl)
+				}
+			}
+		})
+		cut = cut || pieces[i] != p
+	}
+	return cut
+}
+
+// reach returns which pieces are needed, and the fields and methods that those select.
+func (v Variant) reach(pieces []*piece) (live []bool, selected map[string]bool) {
 	named, selected := map[string]bool{}, map[string]bool{}
 	for _, name := range v.Keep {
 		selected[name] = true
@@ -17,27 +38,22 @@ func (v Variant) prune(s *source) {
 		if receiver == "" {
 			return ast.IsExported(name) || named[name]
 		}
-		return named[receiver] && (ast.IsExported(name) || selected[name] || selected[variantName.ReplaceAllString(name, "$1")])
+		return named[receiver] && (ast.IsExported(name) || selected[name] || selected[withoutVariants(name)])
 	}
-	live := map[ast.Decl]bool{}
-	for before := -1; before < len(live); {
-		before = len(live)
-		for _, decl := range s.file.Decls {
-			if !live[decl] && needed(decl) {
-				live[decl] = true
-				noteNames(decl, named, selected)
+	live = make([]bool, len(pieces))
+	for grew := true; grew; {
+		grew = false
+		for i, p := range pieces {
+			if !live[i] && slices.ContainsFunc(p.file.Decls, needed) {
+				live[i], grew = true, true
+				for name := range p.mentions {
+					named[name] = true
+				}
+				maps.Copy(selected, p.selected)
 			}
 		}
 	}
-
-	for _, decl := range s.file.Decls {
-		if live[decl] {
-			s.cutFields(decl, selected)
-			s.cutLocals(decl)
-		} else {
-			s.cutLines(decl)
-		}
-	}
+	return live, selected
 }
 
 // declared returns the first name that decl declares, and its receiver's type if any.
@@ -60,59 +76,34 @@ func firstName(root ast.Node) string {
 	return ""
 }
 
-func noteNames(decl ast.Decl, named, selected map[string]bool) {
-	for n := range ast.Preorder(decl) {
-		switch n := n.(type) {
-		case *ast.Ident:
-			named[n.Name] = true
-		case *ast.SelectorExpr:
-			selected[n.Sel.Name] = true
-		}
-	}
-}
-
 // cutFields cuts the fields that nothing selects, and their values in literals.
-func (s *source) cutFields(decl ast.Decl, selected map[string]bool) {
+func (s *source) cutFields(selected map[string]bool) {
 	unused := func(name *ast.Ident) bool { return !name.IsExported() && name.Name != "_" && !selected[name.Name] }
-	for n := range ast.Preorder(decl) {
-		switch n := n.(type) {
-		case *ast.StructType:
-			for _, field := range n.Fields.List {
-				for i, name := range field.Names {
-					if unused(name) && len(field.Names) == 1 {
-						s.cutLines(field)
-					} else if unused(name) {
-						cutItem(s, field.Names, i)
-						break
-					}
+	for _, structure := range s.structs {
+		for _, field := range structure.Fields.List {
+			for i, name := range field.Names {
+				if unused(name) && len(field.Names) == 1 {
+					s.cutLines(field)
+				} else if unused(name) {
+					cutItem(s, field.Names, i)
+					break
 				}
 			}
-		case *ast.CompositeLit:
-			for i, element := range n.Elts {
-				if pair, ok := element.(*ast.KeyValueExpr); ok && unused(pair.Key.(*ast.Ident)) {
-					cutItem(s, n.Elts, i)
-				}
+		}
+	}
+	for _, literal := range s.literals {
+		for i, element := range literal.Elts {
+			if pair, ok := element.(*ast.KeyValueExpr); ok && unused(pair.Key.(*ast.Ident)) {
+				cutItem(s, literal.Elts, i)
 			}
 		}
 	}
 }
 
 // cutLocals cuts each statement "x := ..." whose x has lost its last use.
-func (s *source) cutLocals(decl ast.Decl) {
-	mentions := map[string]int{}
-	var definitions []*ast.AssignStmt
-	for n := range ast.Preorder(decl) {
-		switch n := n.(type) {
-		case *ast.Ident:
-			mentions[n.Name]++
-		case *ast.AssignStmt:
-			if n.Tok == token.DEFINE && len(n.Lhs) == 1 {
-				definitions = append(definitions, n)
-			}
-		}
-	}
-	for _, definition := range definitions {
-		if mentions[firstName(definition)] == 1 {
+func (s *source) cutLocals() {
+	for _, definition := range s.definitions {
+		if s.mentions[definition.Lhs[0].(*ast.Ident).Name] == 1 {
 			s.cutLines(definition)
 		}
 	}

@@ -20,9 +20,11 @@ type Use struct {
 // Declared returns the engine's package-level names.
 func (e Engine) Declared() []string {
 	var names []string
-	for _, decl := range e.file.Decls {
-		if receiver, name := declared(decl); receiver == "" {
-			names = append(names, name)
+	for _, p := range e.pieces {
+		for _, decl := range p.file.Decls {
+			if receiver, name := declared(decl); receiver == "" {
+				names = append(names, name)
+			}
 		}
 	}
 	return names
@@ -31,23 +33,54 @@ func (e Engine) Declared() []string {
 var (
 	ownName     = regexp.MustCompile(`\b(NewXPool|X(Pool|Future|Scope|Fork)|xPool\w+)\b`)
 	variantName = regexp.MustCompile(`\b([a-zA-Z]+)_[a-z]+\b`)
-	looseEdge   = regexp.MustCompile(`(\{\n)\n+|\n+(\n\t*\})`)
 )
 
 // Source returns the declarations, with each use of a name replaced by what spell
 // returns for it. They have yet to be formatted.
 func (e Engine) Source(spell func(Use) string) string {
-	s := &source{text: e.text, file: e.file}
+	var all strings.Builder
+	for _, p := range e.pieces {
+		s := source{piece: p}
+		s.renameInComments(spell)
+		for _, decl := range s.file.Decls {
+			s.rename(decl, spell)
+		}
+		all.WriteString(strings.TrimPrefix(s.edited(), packageClause))
+	}
+	return tighten(strings.TrimSpace(all.String()) + "\n")
+}
+
+// tighten drops the empty lines that cuts have left at the edges of blocks.
+func tighten(text string) string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		if line == "\n" && strings.HasSuffix(lines[len(lines)-1], "{\n") {
+			continue
+		}
+		for strings.HasPrefix(strings.TrimLeft(line, "\t"), "}") && lines[len(lines)-1] == "\n" {
+			lines = lines[:len(lines)-1]
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "")
+}
+
+// withoutVariants cuts suffixes such as _void from the names in text.
+func withoutVariants(text string) string {
+	if !strings.Contains(text, "_") { // as for most, and far quicker than the pattern
+		return text
+	}
+	return variantName.ReplaceAllString(text, "$1")
+}
+
+func (s *source) renameInComments(spell func(Use) string) {
 	for _, group := range s.file.Comments {
-		text := variantName.ReplaceAllString(s.textOf(group), "$1")
-		text = ownName.ReplaceAllStringFunc(text, func(name string) string { return spell(Use{Name: name}) })
+		text := withoutVariants(s.textOf(group))
+		if strings.Contains(text, "X") || strings.Contains(text, "xPool") {
+			text = ownName.ReplaceAllStringFunc(text, func(name string) string { return spell(Use{Name: name}) })
+		}
 		s.replace(group.Pos(), group.End(), text)
 	}
-	for _, decl := range s.file.Decls {
-		s.rename(decl, spell)
-	}
-	text := looseEdge.ReplaceAllString(s.edited(), "$1$2")
-	return strings.TrimSpace(strings.TrimPrefix(text, packageClause)) + "\n"
 }
 
 func (s *source) rename(decl ast.Decl, spell func(Use) string) {
@@ -57,9 +90,9 @@ func (s *source) rename(decl ast.Decl, spell func(Use) string) {
 		if !ok || locals[id.Name] || id.Name == "_" {
 			return true
 		}
-		name, parent := variantName.ReplaceAllString(id.Name, "$1"), stack[len(stack)-1]
+		name, parent := withoutVariants(id.Name), stack[len(stack)-1]
 		// An embedded field is named after its type.
-		if !isMember(id, parent) || ownName.MatchString(name) {
+		if !isMember(id, parent) || strings.HasPrefix(name, "xPool") || strings.HasPrefix(name, "X") {
 			_, isQualifier := parent.(*ast.SelectorExpr)
 			use := Use{Name: name, IsImport: isQualifier && !ownName.MatchString(name)}
 			if fn, ok := decl.(*ast.FuncDecl); ok && id.Pos() > fn.Body.Lbrace {
@@ -67,7 +100,9 @@ func (s *source) rename(decl ast.Decl, spell func(Use) string) {
 			}
 			name = spell(use)
 		}
-		s.replace(id.Pos(), id.End(), name)
+		if name != id.Name {
+			s.replace(id.Pos(), id.End(), name)
+		}
 		return true
 	})
 }

@@ -3,27 +3,20 @@ package specialise
 import (
 	"cmp"
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"slices"
 	"strings"
 )
 
-// source is parsed text, and the edits that one pass wants to make to it.
+// source is a piece, and the edits that one pass wants to make to it.
 type source struct {
-	text  string
-	file  *ast.File
+	*piece
 	edits []edit
 }
 
 type edit struct {
 	start, end int
 	text       string
-}
-
-func parse(text string) *source {
-	const mode = parser.ParseComments | parser.SkipObjectResolution
-	return &source{text: text, file: must(parser.ParseFile(token.NewFileSet(), "", text, mode))}
 }
 
 // edited applies the edits. Of two that overlap, the later is left for the next pass.

@@ -6,8 +6,6 @@
 package specialise
 
 import (
-	"go/parser"
-	"go/token"
 	"strings"
 	"sync"
 
@@ -24,39 +22,32 @@ type Variant struct {
 
 // Engine is the declarations of a variant, still under the templates' names.
 // The first is the pool's type, which has no comment.
-type Engine struct{ *source }
+type Engine struct{ pieces []*piece }
 
 // New specialises the templates. They are part of the program, so a fault in them
 // is a panic.
-func New(v Variant) Engine {
-	return v.apply(strings.NewReplacer(v.Replace...).Replace(allTemplates()))
-}
+func New(v Variant) Engine { return v.apply(allTemplates()) }
 
-func (v Variant) apply(template string) Engine {
-	src := parse(v.foldComments(template))
-	for _, step := range []func(*source){v.fold, v.cutParameters, v.prune} {
-		for step(src); len(src.edits) > 0; step(src) {
-			src = parse(src.edited())
-		}
+func (v Variant) apply(texts []string) Engine {
+	replacer := strings.NewReplacer(v.Replace...)
+	pieces := make([]*piece, len(texts))
+	for i, text := range texts {
+		pieces[i] = parse(v.foldComments(replacer.Replace(text))).rewrite(v.fold).rewrite(v.cutParameters)
 	}
-	return Engine{src}
+	for v.prune(pieces) {
+	}
+	return Engine{pieces}
 }
 
-const packageClause = "package engine\n"
-
-// allTemplates is one file with the declarations of all the templates.
-var allTemplates = sync.OnceValue(func() string {
-	var all strings.Builder
-	all.WriteString(packageClause)
+// allTemplates has the declarations of all the templates, as the texts of pieces.
+var allTemplates = sync.OnceValue(func() []string {
+	var texts []string
 	for _, name := range templates.Order {
 		data := must(templates.Files.ReadFile(name))
 		// A checkout may have CRLF line ends, and the output must not depend on that.
-		text := strings.ReplaceAll(string(data), "\r\n", "\n")
-		file := must(parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly))
-		// Only the package clause and the imports were parsed, so End is where they end.
-		all.WriteString(text[file.End()-file.FileStart:])
+		texts = append(texts, split(strings.ReplaceAll(string(data), "\r\n", "\n"))...)
 	}
-	return all.String()
+	return texts
 })
 
 func must[T any](value T, err error) T {

@@ -39,7 +39,7 @@ func TestRules(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			text := v.apply(packageClause + c.template + "\n").Source(func(use Use) string { return use.Name })
+			text := v.apply(split(packageClause + c.template + "\n")).Source(func(use Use) string { return use.Name })
 			got, err := format.Source([]byte(packageClause + "\n" + text))
 			if err != nil || string(got) != packageClause+"\n"+c.want+"\n" {
 				t.Errorf("got\n%s\nwant\n%s\nerror: %v", got, c.want, err)

@@ -11,11 +11,11 @@ func (v Variant) fold(s *source) {
 	ast.PreorderStack(s.file, nil, func(n ast.Node, stack []ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.FuncDecl:
-			v.foldDeclaration(s, n, n.Doc)
+			return !v.foldDeclaration(s, n, n.Doc)
 		case *ast.GenDecl:
-			v.foldDeclaration(s, n, n.Doc)
+			return !v.foldDeclaration(s, n, n.Doc)
 		case *ast.Field:
-			v.foldDeclaration(s, n, n.Doc)
+			return !v.foldDeclaration(s, n, n.Doc)
 		case *ast.IfStmt:
 			v.foldIf(s, n, stack[len(stack)-1])
 		case *ast.SwitchStmt:
@@ -30,24 +30,25 @@ func (v Variant) fold(s *source) {
 	})
 }
 
-func (v Variant) foldDeclaration(s *source, decl ast.Node, doc *ast.CommentGroup) {
+func (v Variant) foldDeclaration(s *source, decl ast.Node, doc *ast.CommentGroup) (cut bool) {
 	if doc == nil {
-		return
+		return false
 	}
 	last := len(doc.List) - 1
 	cond, found := strings.CutPrefix(doc.List[last].Text, "//poolgen:if ")
 	if !found {
-		return
+		return false
 	}
 	if !v.holds(cond) {
 		s.cutLines(decl)
-		return
+		return true
 	}
 	// gofmt sets a directive off with an empty line.
 	if last > 0 && doc.List[last-1].Text == "//" {
 		last--
 	}
 	s.replace(doc.List[last].Pos(), decl.Pos(), "")
+	return false
 }
 
 func (v Variant) foldIf(s *source, stmt *ast.IfStmt, parent ast.Node) {

@@ -17,11 +17,12 @@ type piece struct {
 	file *ast.File
 
 	// What prune looks at, again and again.
-	mentions    map[string]int  // of each identifier
-	selected    map[string]bool // the identifiers that follow a dot
-	structs     []*ast.StructType
-	literals    []*ast.CompositeLit
-	definitions []*ast.AssignStmt // of the form x := ...
+	receiver, name string          // as declared returns them
+	mentions       map[string]int  // of each identifier
+	selected       map[string]bool // the identifiers that follow a dot
+	structs        []*ast.StructType
+	literals       []*ast.CompositeLit
+	definitions    []*ast.AssignStmt // of the form x := ...
 }
 
 var piecesByText sync.Map
@@ -39,6 +40,9 @@ func parse(text string) *piece {
 
 func (p *piece) index() {
 	p.mentions, p.selected = map[string]int{}, map[string]bool{}
+	for _, decl := range p.file.Decls {
+		p.receiver, p.name = declared(decl)
+	}
 	for n := range ast.Preorder(p.file) {
 		switch n := n.(type) {
 		case *ast.Ident:

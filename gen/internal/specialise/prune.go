@@ -3,7 +3,6 @@ package specialise
 import (
 	"go/ast"
 	"maps"
-	"slices"
 )
 
 // prune cuts what the exported declarations do not lead to, and reports whether there
@@ -33,18 +32,17 @@ func (v Variant) reach(pieces []*piece) (live []bool, selected map[string]bool) 
 	for _, name := range v.Keep {
 		selected[name] = true
 	}
-	needed := func(decl ast.Decl) bool {
-		receiver, name := declared(decl)
-		if receiver == "" {
-			return ast.IsExported(name) || named[name]
+	needed := func(p *piece) bool {
+		if p.receiver == "" {
+			return ast.IsExported(p.name) || named[p.name]
 		}
-		return named[receiver] && (ast.IsExported(name) || selected[name] || selected[withoutVariants(name)])
+		return named[p.receiver] && (ast.IsExported(p.name) || selected[p.name] || selected[withoutVariants(p.name)])
 	}
 	live = make([]bool, len(pieces))
 	for grew := true; grew; {
 		grew = false
 		for i, p := range pieces {
-			if !live[i] && slices.ContainsFunc(p.file.Decls, needed) {
+			if !live[i] && needed(p) {
 				live[i], grew = true, true
 				for name := range p.mentions {
 					named[name] = true

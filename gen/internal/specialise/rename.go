@@ -21,10 +21,8 @@ type Use struct {
 func (e Engine) Declared() []string {
 	var names []string
 	for _, p := range e.pieces {
-		for _, decl := range p.file.Decls {
-			if receiver, name := declared(decl); receiver == "" {
-				names = append(names, name)
-			}
+		if p.receiver == "" && p.name != "" {
+			names = append(names, p.name)
 		}
 	}
 	return names

@@ -75,9 +75,7 @@ func TestExamples(t *testing.T) {
 	if generated.Stderr != "" {
 		t.Errorf("a spec draws a warning:\n%s", generated.Stderr)
 	}
-	// Plain vet, unlike mod.Vet, finds the integrations' dependencies already compiled.
-	_, err = mod.Go("vet", "./...")
-	check(t, err)
+	check(t, mod.Vet("./..."))
 	check(t, mod.Test(tests...))
 }
 

@@ -73,7 +73,9 @@ func TestGeneratedPools(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), linter, "run", "./...")
 		cmd.Dir = mod.Dir
 		// With -trimpath the temporary folder's name stays out of the build cache's keys.
-		cmd.Env = append(cmd.Environ(), "GOWORK=off", "GOFLAGS=-trimpath "+os.Getenv("GOFLAGS"))
+		// The linter compiles the pools only to read their types.
+		flags := os.Getenv("GOFLAGS") + " -trimpath '-gcflags=" + testmod.Path + "/...=-N -l -dwarf=false'"
+		cmd.Env = append(cmd.Environ(), "GOWORK=off", "GOFLAGS="+flags)
 		if output, err := cmd.CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%s", cmd, err, explain(string(output)))
 		}

@@ -39,7 +39,7 @@ func (m *Module) Vet(args ...string) error {
 func (m *Module) VetFor(platform string, packages ...string) error {
 	goos, goarch, _ := strings.Cut(platform, "/")
 	// Vet compiles every dependency, only to read its types.
-	vet := []string{"vet", "-trimpath", "-gcflags=all=-N -l -dwarf=false"}
+	vet := []string{"vet", "-trimpath", "-race=false", "-gcflags=all=-N -l -dwarf=false"}
 	_, err := runGo(m.Dir, []string{"GOOS=" + goos, "GOARCH=" + goarch}, append(vet, packages...)...)
 	return err
 }

@@ -56,7 +56,15 @@ func TestAnyNumberOfWorkersCompletesARecursion(t *testing.T) {
 	}
 }
 
+// needThieves spares a slow test its run on one processor, where little is stolen.
+func needThieves(t *testing.T) {
+	if runtime.GOMAXPROCS(0) == 1 {
+		t.Skip("runs on several processors only")
+	}
+}
+
 func TestADepthOfAHundredThousand(t *testing.T) {
+	needThieves(t)
 	var chain func(depth int, bottom func() (int, error)) Task
 	chain = func(depth int, bottom func() (int, error)) Task {
 		return split(func(s Scope) (int, error) {
@@ -78,6 +86,7 @@ func TestADepthOfAHundredThousand(t *testing.T) {
 }
 
 func TestAMillionUnjoinedForksRunAndGiveBackTheirMemory(t *testing.T) {
+	needThieves(t)
 	eachOf(t, forkers()[1:2], fixed(2, 1), func(r *rig) {
 		var runs atomic.Int32
 		before := liveHeap()

@@ -35,6 +35,7 @@ func TestScripts(t *testing.T) {
 		err := setUpGo(env)
 		env.Setenv("GOPROXY", "off")
 		env.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -trimpath") // to share the build cache
+		env.Setenv("GOGC", os.Getenv("GOGC"))
 		env.Setenv("CHECKOUT", checkout)
 		return err
 	}

@@ -44,9 +44,10 @@ func (m *Module) VetFor(platform string, packages ...string) error {
 	return err
 }
 
-// Test runs go test, never from its cache. The error of a failed run holds the output.
+// Test runs go test, without vet and never from its cache.
+// The error of a failed run holds the output.
 func (m *Module) Test(args ...string) error {
-	return m.build("test", append([]string{"-count=1"}, args...)...)
+	return m.build("test", append([]string{"-count=1", "-vet=off"}, args...)...)
 }
 
 // TestBinary is a package's compiled tests.

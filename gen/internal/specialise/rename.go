@@ -73,10 +73,7 @@ func withoutVariants(text string) string {
 
 func (s *source) renameInComments(spell func(Use) string) {
 	for _, group := range s.file.Comments {
-		text := withoutVariants(s.textOf(group))
-		if strings.Contains(text, "X") || strings.Contains(text, "xPool") {
-			text = ownName.ReplaceAllStringFunc(text, func(name string) string { return spell(Use{Name: name}) })
-		}
+		text := ownName.ReplaceAllStringFunc(withoutVariants(s.textOf(group)), func(name string) string { return spell(Use{Name: name}) })
 		s.replace(group.Pos(), group.End(), text)
 	}
 }
@@ -90,7 +87,7 @@ func (s *source) rename(decl ast.Decl, spell func(Use) string) {
 		}
 		name, parent := withoutVariants(id.Name), stack[len(stack)-1]
 		// An embedded field is named after its type.
-		if !isMember(id, parent) || strings.HasPrefix(name, "xPool") || strings.HasPrefix(name, "X") {
+		if !isMember(id, parent) || ownName.MatchString(name) {
 			_, isQualifier := parent.(*ast.SelectorExpr)
 			use := Use{Name: name, IsImport: isQualifier && !ownName.MatchString(name)}
 			if fn, ok := decl.(*ast.FuncDecl); ok && id.Pos() > fn.Body.Lbrace {

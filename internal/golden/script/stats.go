@@ -2,7 +2,6 @@ package script
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -47,7 +46,7 @@ func (s *Script) writeStats() {
 
 // limit keeps a transcript the same on 32 and 64 bits.
 func limit(n int) string {
-	if n == math.MaxInt {
+	if n == pools.Unbounded {
 		return "unbounded"
 	}
 	return strconv.Itoa(n)

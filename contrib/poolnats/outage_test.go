@@ -76,7 +76,7 @@ func testOutage(t *testing.T, endServer func(process)) {
 	endServer(server)
 	before := total.Load()
 	spawnServer(t, dir, url[strings.LastIndex(url, ":")+1:])
-	r.awaitEmpty()
+	r.awaitSettled()
 	check(t, errors.Join(workers[1].stop(), workers[2].stop()))
 
 	var buried [tasks]int32

@@ -208,6 +208,17 @@ func (r *rig) awaitEmpty() {
 	})
 }
 
+// awaitSettled waits until the server has no task to deliver or to hear of. After a restart the
+// stream may never be empty: a server that ends between noting an acknowledgement and removing
+// the message keeps it.
+func (r *rig) awaitSettled() {
+	r.Helper()
+	eventually(r, "every task is acknowledged", func() bool {
+		c, err := r.js.Consumer(r.Context(), tasksStream, "workers")
+		return err == nil && c.CachedInfo().NumPending == 0 && c.CachedInfo().NumAckPending == 0
+	})
+}
+
 func (r *rig) deadLetters() (letters []*jetstream.RawStreamMsg) {
 	s := r.stream(deadStream)
 	for i := range s.CachedInfo().State.Msgs {

@@ -3,9 +3,9 @@ package pairwise
 import (
 	"flag"
 	"fmt"
-	"go/format"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -52,11 +52,13 @@ func TestGeneratedPools(t *testing.T) {
 	}
 
 	t.Run("gofmt", func(t *testing.T) {
-		for i, r := range rows() {
-			text := generated(t, mod, folder(i))
-			if formatted, err := format.Source([]byte(text)); err != nil || string(formatted) != text {
-				t.Errorf("%s is not formatted (error: %v): %v", folder(i), err, r)
-			}
+		// The command, since go/format is many times slower under the race detector.
+		args := []string{"-l"}
+		for i := range rows() {
+			args = append(args, filepath.Join(mod.Dir, folder(i), poolFile))
+		}
+		if output, err := exec.CommandContext(t.Context(), "gofmt", args...).CombinedOutput(); err != nil || len(output) > 0 {
+			t.Errorf("not formatted (error: %v):\n%s", err, explain(string(output)))
 		}
 	})
 	t.Run("vet", func(t *testing.T) {

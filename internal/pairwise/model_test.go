@@ -84,14 +84,19 @@ func (m model) allows(r row) bool {
 // completable reports whether some complete row that the rules allow agrees with r.
 // Rules chain, so it is not enough that none forbids r itself.
 func (m model) completable(r row) bool {
-	if !m.allows(r) {
-		return false
-	}
 	// Only a rule that could still come to hold needs a decision. Taking the one with the fewest
 	// open factors finds a dead end before the search has branched on unrelated ones.
 	var next []string
+	rest := model{factors: m.factors}
 	for _, conditions := range m.never {
-		if open, live := conditions.open(r); live && (next == nil || len(open) < len(next)) {
+		open, live := conditions.open(r)
+		if !live {
+			continue
+		} else if len(open) == 0 {
+			return false
+		}
+		rest.never = append(rest.never, conditions)
+		if next == nil || len(open) < len(next) {
 			next = open
 		}
 	}
@@ -101,7 +106,7 @@ func (m model) completable(r row) bool {
 	defer delete(r, next[0])
 	return slices.ContainsFunc(m.values(next[0]), func(value string) bool {
 		r[next[0]] = value
-		return m.completable(r)
+		return rest.completable(r)
 	})
 }
 

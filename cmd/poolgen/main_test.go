@@ -36,6 +36,7 @@ func TestScripts(t *testing.T) {
 		env.Setenv("GOPROXY", "off")
 		env.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -trimpath") // to share the build cache
 		env.Setenv("GOGC", os.Getenv("GOGC"))
+		env.Setenv("GORACE", "atexit_sleep_ms=0") // or each command that succeeds sleeps for a second
 		env.Setenv("CHECKOUT", checkout)
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
+	"time"
 )
 
 // Result is the outcome of a command that ran.
@@ -25,6 +27,17 @@ func (r Result) Err() error {
 
 // run returns an error only if the program could not be run at all.
 func run(dir string, env []string, program string, args ...string) (Result, error) {
+	for {
+		// Test processes share one binary in Go's build cache, and another may still be writing it.
+		result, err := runOnce(dir, env, program, args...)
+		if !errors.Is(err, syscall.ETXTBSY) {
+			return result, err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func runOnce(dir string, env []string, program string, args ...string) (Result, error) {
 	var stdout, stderr strings.Builder
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr

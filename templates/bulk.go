@@ -60,11 +60,8 @@ func (p *XPool) Group(ctx context.Context) *pools.Group[xPoolTask] {
 
 func (p *XPool) bulk() poolimpl.Bulk[xPoolTask, xPoolResult] {
 	submit := func(ctx context.Context, task xPoolTask) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &xPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[xPoolTask, xPoolResult]{Submit: submit, State: p.State}
 }

@@ -73,7 +73,11 @@ func (p *XPool) keysOf(tasks []xPoolTask) []xPoolKey {
 // [optContext] task: its end prevents the start, or else ends the task's context.
 // [!optContext] task: if it ends first, the task never starts and gets that error.
 func (p *XPool) Submit(ctx context.Context, task xPoolTask) (*XFuture, error) {
-	return p.submitFuture(ctx, task, xPoolPolicy)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &xPoolJob{task: task, future: f, key: p.keyOf(task)}, xPoolPolicy); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome.
@@ -140,14 +144,11 @@ func (p *XPool) Call_void(ctx context.Context, task xPoolTask) error {
 	}
 }
 
-func (p *XPool) submitFuture(ctx context.Context, task xPoolTask, policy poolimpl.Policy) (*XFuture, error) {
+func (p *XPool) newFuture(ctx context.Context) *XFuture {
 	f := &XFuture{pool: p}
 	f.core.Govern(ctx)
 	if optContext {
 		f.ctx.Govern(ctx, &p.root)
 	}
-	if err := p.submit(ctx, &xPoolJob{task: task, future: f, key: p.keyOf(task)}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }

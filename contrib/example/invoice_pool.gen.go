@@ -198,7 +198,11 @@ func (p *invoicePool) ExecuteBatch(ctx context.Context, tasks []invoice) (n int,
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *invoicePool) Submit(ctx context.Context, task invoice) (*invoiceFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &invoicePoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -214,14 +218,11 @@ func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 	return f.core.Err()
 }
 
-func (p *invoicePool) submitFuture(ctx context.Context, task invoice, policy poolimpl.Policy) (*invoiceFuture, error) {
+func (p *invoicePool) newFuture(ctx context.Context) *invoiceFuture {
 	f := &invoiceFuture{pool: p}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &invoicePoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -246,11 +247,8 @@ func (p *invoicePool) Group(ctx context.Context) *pools.Group[invoice] {
 
 func (p *invoicePool) bulk() poolimpl.Bulk[invoice, struct{}] {
 	submit := func(ctx context.Context, task invoice) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &invoicePoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[invoice, struct{}]{Submit: submit, State: p.State}
 }

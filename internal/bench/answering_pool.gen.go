@@ -187,7 +187,11 @@ func (p *answeringPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: if it ends first, the task never starts and gets that error.
 func (p *answeringPool) Submit(ctx context.Context, task task) (*answeringFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &answeringPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -208,13 +212,10 @@ func (p *answeringPool) Call(ctx context.Context, task task) (result int64, err 
 	return result, err
 }
 
-func (p *answeringPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*answeringFuture, error) {
+func (p *answeringPool) newFuture(ctx context.Context) *answeringFuture {
 	f := &answeringFuture{pool: p}
 	f.core.Govern(ctx)
-	if err := p.submit(ctx, &answeringPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -244,11 +245,8 @@ func (p *answeringPool) Group(ctx context.Context) *pools.Group[task] {
 
 func (p *answeringPool) bulk() poolimpl.Bulk[task, int64] {
 	submit := func(ctx context.Context, task answeringPoolTask) (*poolimpl.Future[int64], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &answeringPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[answeringPoolTask, int64]{Submit: submit, State: p.State}
 }

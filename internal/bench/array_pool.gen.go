@@ -186,7 +186,11 @@ func (p *arrayPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: if it ends first, the task never starts and gets that error.
 func (p *arrayPool) Submit(ctx context.Context, task task) (*arrayFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &arrayPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -207,13 +211,10 @@ func (p *arrayPool) Call(ctx context.Context, task task) error {
 	return err
 }
 
-func (p *arrayPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*arrayFuture, error) {
+func (p *arrayPool) newFuture(ctx context.Context) *arrayFuture {
 	f := &arrayFuture{pool: p}
 	f.core.Govern(ctx)
-	if err := p.submit(ctx, &arrayPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -238,11 +239,8 @@ func (p *arrayPool) Group(ctx context.Context) *pools.Group[task] {
 
 func (p *arrayPool) bulk() poolimpl.Bulk[task, struct{}] {
 	submit := func(ctx context.Context, task arrayPoolTask) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &arrayPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[arrayPoolTask, struct{}]{Submit: submit, State: p.State}
 }

@@ -189,7 +189,11 @@ func (p *contextualPool) ExecuteBatch(ctx context.Context, tasks []task) (n int,
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *contextualPool) Submit(ctx context.Context, task task) (*contextualFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &contextualPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -205,14 +209,11 @@ func (p *contextualPool) Call(ctx context.Context, task task) error {
 	return f.core.Err()
 }
 
-func (p *contextualPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*contextualFuture, error) {
+func (p *contextualPool) newFuture(ctx context.Context) *contextualFuture {
 	f := &contextualFuture{pool: p}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &contextualPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -237,11 +238,8 @@ func (p *contextualPool) Group(ctx context.Context) *pools.Group[task] {
 
 func (p *contextualPool) bulk() poolimpl.Bulk[task, struct{}] {
 	submit := func(ctx context.Context, task contextualPoolTask) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &contextualPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[contextualPoolTask, struct{}]{Submit: submit, State: p.State}
 }

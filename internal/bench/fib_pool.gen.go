@@ -191,7 +191,11 @@ func (p *fibPool) ExecuteBatch(ctx context.Context, tasks []int) (n int, err err
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *fibPool) Submit(ctx context.Context, task int) (*fibFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &fibPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -207,14 +211,11 @@ func (p *fibPool) Call(ctx context.Context, task int) (result int, err error) {
 	return f.core.Result, f.core.Err()
 }
 
-func (p *fibPool) submitFuture(ctx context.Context, task int, policy poolimpl.Policy) (*fibFuture, error) {
+func (p *fibPool) newFuture(ctx context.Context) *fibFuture {
 	f := &fibFuture{pool: p}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &fibPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -244,11 +245,8 @@ func (p *fibPool) Group(ctx context.Context) *pools.Group[int] {
 
 func (p *fibPool) bulk() poolimpl.Bulk[int, int] {
 	submit := func(ctx context.Context, task int) (*poolimpl.Future[int], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &fibPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[int, int]{Submit: submit, State: p.State}
 }

@@ -190,7 +190,11 @@ func (p *keyedPool) keysOf(tasks []task) []int64 {
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: if it ends first, the task never starts and gets that error.
 func (p *keyedPool) Submit(ctx context.Context, task task) (*keyedFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &keyedPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -211,13 +215,10 @@ func (p *keyedPool) Call(ctx context.Context, task task) error {
 	return err
 }
 
-func (p *keyedPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*keyedFuture, error) {
+func (p *keyedPool) newFuture(ctx context.Context) *keyedFuture {
 	f := &keyedFuture{pool: p}
 	f.core.Govern(ctx)
-	if err := p.submit(ctx, &keyedPoolJob{task: task, future: f, key: p.keyOf(task)}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -242,11 +243,8 @@ func (p *keyedPool) Group(ctx context.Context) *pools.Group[task] {
 
 func (p *keyedPool) bulk() poolimpl.Bulk[task, struct{}] {
 	submit := func(ctx context.Context, task keyedPoolTask) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &keyedPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[keyedPoolTask, struct{}]{Submit: submit, State: p.State}
 }

@@ -183,7 +183,11 @@ func (p *linkedPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: if it ends first, the task never starts and gets that error.
 func (p *linkedPool) Submit(ctx context.Context, task task) (*linkedFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &linkedPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -204,13 +208,10 @@ func (p *linkedPool) Call(ctx context.Context, task task) error {
 	return err
 }
 
-func (p *linkedPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*linkedFuture, error) {
+func (p *linkedPool) newFuture(ctx context.Context) *linkedFuture {
 	f := &linkedFuture{pool: p}
 	f.core.Govern(ctx)
-	if err := p.submit(ctx, &linkedPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -235,11 +236,8 @@ func (p *linkedPool) Group(ctx context.Context) *pools.Group[task] {
 
 func (p *linkedPool) bulk() poolimpl.Bulk[task, struct{}] {
 	submit := func(ctx context.Context, task linkedPoolTask) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &linkedPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[linkedPoolTask, struct{}]{Submit: submit, State: p.State}
 }

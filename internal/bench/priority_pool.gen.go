@@ -188,7 +188,11 @@ func (p *priorityPool) keysOf(tasks []task) []uint64 {
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: if it ends first, the task never starts and gets that error.
 func (p *priorityPool) Submit(ctx context.Context, task task) (*priorityFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &priorityPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -209,13 +213,10 @@ func (p *priorityPool) Call(ctx context.Context, task task) error {
 	return err
 }
 
-func (p *priorityPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*priorityFuture, error) {
+func (p *priorityPool) newFuture(ctx context.Context) *priorityFuture {
 	f := &priorityFuture{pool: p}
 	f.core.Govern(ctx)
-	if err := p.submit(ctx, &priorityPoolJob{task: task, future: f, key: p.keyOf(task)}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -240,11 +241,8 @@ func (p *priorityPool) Group(ctx context.Context) *pools.Group[task] {
 
 func (p *priorityPool) bulk() poolimpl.Bulk[task, struct{}] {
 	submit := func(ctx context.Context, task priorityPoolTask) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &priorityPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[priorityPoolTask, struct{}]{Submit: submit, State: p.State}
 }

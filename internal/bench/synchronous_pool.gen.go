@@ -169,7 +169,11 @@ func (p *synchronousPool) ExecuteBatch(ctx context.Context, tasks []task) (n int
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: if it ends first, the task never starts and gets that error.
 func (p *synchronousPool) Submit(ctx context.Context, task task) (*synchronousFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &synchronousPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. It waits for a running task
@@ -190,13 +194,10 @@ func (p *synchronousPool) Call(ctx context.Context, task task) error {
 	return err
 }
 
-func (p *synchronousPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*synchronousFuture, error) {
+func (p *synchronousPool) newFuture(ctx context.Context) *synchronousFuture {
 	f := &synchronousFuture{pool: p}
 	f.core.Govern(ctx)
-	if err := p.submit(ctx, &synchronousPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -221,11 +222,8 @@ func (p *synchronousPool) Group(ctx context.Context) *pools.Group[task] {
 
 func (p *synchronousPool) bulk() poolimpl.Bulk[task, struct{}] {
 	submit := func(ctx context.Context, task synchronousPoolTask) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &synchronousPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[synchronousPoolTask, struct{}]{Submit: submit, State: p.State}
 }

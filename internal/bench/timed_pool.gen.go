@@ -192,7 +192,11 @@ func (p *timedPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: if it ends first, the task never starts and gets that error.
 func (p *timedPool) Submit(ctx context.Context, task task) (*timedFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &timedPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -213,13 +217,10 @@ func (p *timedPool) Call(ctx context.Context, task task) error {
 	return err
 }
 
-func (p *timedPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*timedFuture, error) {
+func (p *timedPool) newFuture(ctx context.Context) *timedFuture {
 	f := &timedFuture{pool: p}
 	f.core.Govern(ctx)
-	if err := p.submit(ctx, &timedPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -244,11 +245,8 @@ func (p *timedPool) Group(ctx context.Context) *pools.Group[task] {
 
 func (p *timedPool) bulk() poolimpl.Bulk[task, struct{}] {
 	submit := func(ctx context.Context, task timedPoolTask) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &timedPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[timedPoolTask, struct{}]{Submit: submit, State: p.State}
 }

@@ -180,7 +180,11 @@ func (p *timerPool) ExecuteBatch(ctx context.Context, tasks []task) (n int, err 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: if it ends first, the task never starts and gets that error.
 func (p *timerPool) Submit(ctx context.Context, task task) (*timerFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &timerPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -201,13 +205,10 @@ func (p *timerPool) Call(ctx context.Context, task task) error {
 	return err
 }
 
-func (p *timerPool) submitFuture(ctx context.Context, task task, policy poolimpl.Policy) (*timerFuture, error) {
+func (p *timerPool) newFuture(ctx context.Context) *timerFuture {
 	f := &timerFuture{pool: p}
 	f.core.Govern(ctx)
-	if err := p.submit(ctx, &timerPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
@@ -274,11 +275,8 @@ func (p *timerPool) Group(ctx context.Context) *pools.Group[task] {
 
 func (p *timerPool) bulk() poolimpl.Bulk[task, struct{}] {
 	submit := func(ctx context.Context, task timerPoolTask) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &timerPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[timerPoolTask, struct{}]{Submit: submit, State: p.State}
 }

@@ -10,7 +10,8 @@ import (
 
 // Bulk runs the bulk calls on a pool.
 type Bulk[T, R any] struct {
-	// Submit admits a task that ctx governs, and waits for room.
+	// Submit admits a task that ctx governs, and waits for room. After an error the
+	// future is of no use: it never settles.
 	Submit func(ctx context.Context, task T) (*Future[R], Canceler, error)
 	// State is the pool's.
 	State func() pools.State

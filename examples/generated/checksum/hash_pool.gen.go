@@ -188,7 +188,11 @@ func (p *hashPool) ExecuteBatch(ctx context.Context, tasks []file) (n int, err e
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *hashPool) Submit(ctx context.Context, task file) (*hashFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &hashPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -204,14 +208,11 @@ func (p *hashPool) Call(ctx context.Context, task file) (result [32]byte, err er
 	return f.core.Result, f.core.Err()
 }
 
-func (p *hashPool) submitFuture(ctx context.Context, task file, policy poolimpl.Policy) (*hashFuture, error) {
+func (p *hashPool) newFuture(ctx context.Context) *hashFuture {
 	f := &hashFuture{pool: p}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &hashPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -241,11 +242,8 @@ func (p *hashPool) Group(ctx context.Context) *pools.Group[file] {
 
 func (p *hashPool) bulk() poolimpl.Bulk[file, [32]byte] {
 	submit := func(ctx context.Context, task file) (*poolimpl.Future[[32]byte], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &hashPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[file, [32]byte]{Submit: submit, State: p.State}
 }

@@ -183,7 +183,11 @@ func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, e
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *probePool) Submit(ctx context.Context, task *target) (*probeFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &probePoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -199,14 +203,11 @@ func (p *probePool) Call(ctx context.Context, task *target) error {
 	return f.core.Err()
 }
 
-func (p *probePool) submitFuture(ctx context.Context, task *target, policy poolimpl.Policy) (*probeFuture, error) {
+func (p *probePool) newFuture(ctx context.Context) *probeFuture {
 	f := &probeFuture{pool: p}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &probePoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
@@ -278,11 +279,8 @@ func (p *probePool) Group(ctx context.Context) *pools.Group[*target] {
 
 func (p *probePool) bulk() poolimpl.Bulk[*target, struct{}] {
 	submit := func(ctx context.Context, task *target) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &probePoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[*target, struct{}]{Submit: submit, State: p.State}
 }

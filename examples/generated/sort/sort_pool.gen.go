@@ -192,7 +192,11 @@ func (p *sortPool) ExecuteBatch(ctx context.Context, tasks []run) (n int, err er
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *sortPool) Submit(ctx context.Context, task run) (*sortFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &sortPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -208,14 +212,11 @@ func (p *sortPool) Call(ctx context.Context, task run) error {
 	return f.core.Err()
 }
 
-func (p *sortPool) submitFuture(ctx context.Context, task run, policy poolimpl.Policy) (*sortFuture, error) {
+func (p *sortPool) newFuture(ctx context.Context) *sortFuture {
 	f := &sortFuture{pool: p}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &sortPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -240,11 +241,8 @@ func (p *sortPool) Group(ctx context.Context) *pools.Group[run] {
 
 func (p *sortPool) bulk() poolimpl.Bulk[run, struct{}] {
 	submit := func(ctx context.Context, task run) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &sortPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[run, struct{}]{Submit: submit, State: p.State}
 }

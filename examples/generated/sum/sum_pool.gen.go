@@ -191,7 +191,11 @@ func (p *sumPool) ExecuteBatch(ctx context.Context, tasks []span) (n int, err er
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *sumPool) Submit(ctx context.Context, task span) (*sumFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &sumPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -207,14 +211,11 @@ func (p *sumPool) Call(ctx context.Context, task span) (result int64, err error)
 	return f.core.Result, f.core.Err()
 }
 
-func (p *sumPool) submitFuture(ctx context.Context, task span, policy poolimpl.Policy) (*sumFuture, error) {
+func (p *sumPool) newFuture(ctx context.Context) *sumFuture {
 	f := &sumFuture{pool: p}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &sumPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -244,11 +245,8 @@ func (p *sumPool) Group(ctx context.Context) *pools.Group[span] {
 
 func (p *sumPool) bulk() poolimpl.Bulk[span, int64] {
 	submit := func(ctx context.Context, task span) (*poolimpl.Future[int64], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &sumPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[span, int64]{Submit: submit, State: p.State}
 }

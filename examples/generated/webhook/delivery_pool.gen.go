@@ -196,7 +196,11 @@ func (p *deliveryPool) keysOf(tasks []event) []string {
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *deliveryPool) Submit(ctx context.Context, task event) (*deliveryFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Abort)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Abort); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -212,14 +216,11 @@ func (p *deliveryPool) Call(ctx context.Context, task event) error {
 	return f.core.Err()
 }
 
-func (p *deliveryPool) submitFuture(ctx context.Context, task event, policy poolimpl.Policy) (*deliveryFuture, error) {
+func (p *deliveryPool) newFuture(ctx context.Context) *deliveryFuture {
 	f := &deliveryFuture{pool: p}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -244,11 +245,8 @@ func (p *deliveryPool) Group(ctx context.Context) *pools.Group[event] {
 
 func (p *deliveryPool) bulk() poolimpl.Bulk[event, struct{}] {
 	submit := func(ctx context.Context, task event) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[event, struct{}]{Submit: submit, State: p.State}
 }

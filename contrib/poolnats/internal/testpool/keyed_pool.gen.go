@@ -196,7 +196,11 @@ func (p *KeyedPool) keysOf(tasks []*Job) []string {
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *KeyedPool) Submit(ctx context.Context, task *Job) (*KeyedFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &keyedPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -212,14 +216,11 @@ func (p *KeyedPool) Call(ctx context.Context, task *Job) error {
 	return f.core.Err()
 }
 
-func (p *KeyedPool) submitFuture(ctx context.Context, task *Job, policy poolimpl.Policy) (*KeyedFuture, error) {
+func (p *KeyedPool) newFuture(ctx context.Context) *KeyedFuture {
 	f := &KeyedFuture{pool: p}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &keyedPoolJob{task: task, future: f, key: p.keyOf(task)}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -244,11 +245,8 @@ func (p *KeyedPool) Group(ctx context.Context) *pools.Group[*Job] {
 
 func (p *KeyedPool) bulk() poolimpl.Bulk[*Job, struct{}] {
 	submit := func(ctx context.Context, task *Job) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &keyedPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[*Job, struct{}]{Submit: submit, State: p.State}
 }

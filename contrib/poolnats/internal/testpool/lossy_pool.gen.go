@@ -176,7 +176,11 @@ func (p *LossyPool) ExecuteBatch(ctx context.Context, tasks []Job) (n int, err e
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *LossyPool) Submit(ctx context.Context, task Job) (*LossyFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Divert)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &lossyPoolJob{task: task, future: f}, poolimpl.Divert); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. It waits for a running task even if
@@ -192,14 +196,11 @@ func (p *LossyPool) Call(ctx context.Context, task Job) (result string, err erro
 	return f.core.Result, f.core.Err()
 }
 
-func (p *LossyPool) submitFuture(ctx context.Context, task Job, policy poolimpl.Policy) (*LossyFuture, error) {
+func (p *LossyPool) newFuture(ctx context.Context) *LossyFuture {
 	f := &LossyFuture{}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &lossyPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -229,11 +230,8 @@ func (p *LossyPool) Group(ctx context.Context) *pools.Group[Job] {
 
 func (p *LossyPool) bulk() poolimpl.Bulk[Job, string] {
 	submit := func(ctx context.Context, task Job) (*poolimpl.Future[string], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &lossyPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[Job, string]{Submit: submit, State: p.State}
 }

@@ -192,7 +192,11 @@ func (p *PlainPool) ExecuteBatch(ctx context.Context, tasks []Job) (n int, err e
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *PlainPool) Submit(ctx context.Context, task Job) (*PlainFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Block)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &plainPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -208,14 +212,11 @@ func (p *PlainPool) Call(ctx context.Context, task Job) error {
 	return f.core.Err()
 }
 
-func (p *PlainPool) submitFuture(ctx context.Context, task Job, policy poolimpl.Policy) (*PlainFuture, error) {
+func (p *PlainPool) newFuture(ctx context.Context) *PlainFuture {
 	f := &PlainFuture{pool: p}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &plainPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -240,11 +241,8 @@ func (p *PlainPool) Group(ctx context.Context) *pools.Group[Job] {
 
 func (p *PlainPool) bulk() poolimpl.Bulk[Job, struct{}] {
 	submit := func(ctx context.Context, task Job) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &plainPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[Job, struct{}]{Submit: submit, State: p.State}
 }

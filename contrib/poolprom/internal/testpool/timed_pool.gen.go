@@ -198,7 +198,11 @@ func (p *TimedPool) ExecuteBatch(ctx context.Context, tasks []int) (n int, err e
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *TimedPool) Submit(ctx context.Context, task int) (*TimedFuture, error) {
-	return p.submitFuture(ctx, task, poolimpl.Abort)
+	f := p.newFuture(ctx)
+	if err := p.submit(ctx, &timedPoolJob{task: task, future: f}, poolimpl.Abort); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a
@@ -214,14 +218,11 @@ func (p *TimedPool) Call(ctx context.Context, task int) error {
 	return f.core.Err()
 }
 
-func (p *TimedPool) submitFuture(ctx context.Context, task int, policy poolimpl.Policy) (*TimedFuture, error) {
+func (p *TimedPool) newFuture(ctx context.Context) *TimedFuture {
 	f := &TimedFuture{pool: p}
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.root)
-	if err := p.submit(ctx, &timedPoolJob{task: task, future: f}, policy); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -246,11 +247,8 @@ func (p *TimedPool) Group(ctx context.Context) *pools.Group[int] {
 
 func (p *TimedPool) bulk() poolimpl.Bulk[int, struct{}] {
 	submit := func(ctx context.Context, task int) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f, err := p.submitFuture(ctx, task, poolimpl.Block)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &f.core, f, nil
+		f := p.newFuture(ctx)
+		return &f.core, f, p.submit(ctx, &timedPoolJob{task: task, future: f}, poolimpl.Block)
 	}
 	return poolimpl.Bulk[int, struct{}]{Submit: submit, State: p.State}
 }

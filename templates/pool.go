@@ -45,6 +45,7 @@ type XPool struct {
 	report   *poolimpl.Reporter
 	root     poolimpl.Root
 	calls    poolimpl.Calls[XFuture]
+	waiters  poolimpl.Calls[struct{}]
 	size     int // how many workers may be busy
 	//poolgen:if optForkJoin
 	crew atomic.Pointer[[]*XScope] // by place; a store publishes a scope before it is used

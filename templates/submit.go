@@ -91,9 +91,9 @@ func (p *XPool) Call(ctx context.Context, task xPoolTask) (result xPoolResult, e
 		if err != nil {
 			return result, err
 		}
-		call := p.calls.Get()
+		call := p.waiters.Get()
 		f.core.Await(ctx, f, &call.Waiter)
-		p.calls.Put(call)
+		p.waiters.Put(call)
 		return f.core.Result, f.core.Err()
 	} else {
 		call := p.calls.Get()
@@ -123,9 +123,9 @@ func (p *XPool) Call_void(ctx context.Context, task xPoolTask) error {
 		if err != nil {
 			return err
 		}
-		call := p.calls.Get()
+		call := p.waiters.Get()
 		f.core.Await(ctx, f, &call.Waiter)
-		p.calls.Put(call)
+		p.waiters.Put(call)
 		return f.core.Err()
 	} else {
 		call := p.calls.Get()

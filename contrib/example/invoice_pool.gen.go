@@ -63,9 +63,9 @@ type invoicePool struct {
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
 
-	report *poolimpl.Reporter
-	root   poolimpl.Root
-	calls  poolimpl.Calls[invoiceFuture]
+	report  *poolimpl.Reporter
+	root    poolimpl.Root
+	waiters poolimpl.Calls[struct{}]
 }
 
 // invoicePoolCtl packs the run state above the number of workers.
@@ -212,9 +212,9 @@ func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 	if err != nil {
 		return err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Err()
 }
 

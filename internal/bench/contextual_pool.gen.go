@@ -58,9 +58,9 @@ type contextualPool struct {
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
 
-	report *poolimpl.Reporter
-	root   poolimpl.Root
-	calls  poolimpl.Calls[contextualFuture]
+	report  *poolimpl.Reporter
+	root    poolimpl.Root
+	waiters poolimpl.Calls[struct{}]
 }
 
 // contextualPoolCtl packs the run state above the number of workers.
@@ -203,9 +203,9 @@ func (p *contextualPool) Call(ctx context.Context, task task) error {
 	if err != nil {
 		return err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Err()
 }
 

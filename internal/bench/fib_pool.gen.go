@@ -65,7 +65,7 @@ type fibPool struct {
 
 	report  *poolimpl.Reporter
 	root    poolimpl.Root
-	calls   poolimpl.Calls[fibFuture]
+	waiters poolimpl.Calls[struct{}]
 	size    int                         // how many workers may be busy
 	crew    atomic.Pointer[[]*fibScope] // by place; a store publishes a scope before it is used
 	live    atomic.Pointer[[]*fibScope] // those that have a worker; stored before that can fork
@@ -205,9 +205,9 @@ func (p *fibPool) Call(ctx context.Context, task int) (result int, err error) {
 	if err != nil {
 		return result, err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Result, f.core.Err()
 }
 

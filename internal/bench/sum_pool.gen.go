@@ -65,7 +65,7 @@ type sumPool struct {
 
 	report  *poolimpl.Reporter
 	root    poolimpl.Root
-	calls   poolimpl.Calls[sumFuture]
+	waiters poolimpl.Calls[struct{}]
 	size    int                         // how many workers may be busy
 	crew    atomic.Pointer[[]*sumScope] // by place; a store publishes a scope before it is used
 	live    atomic.Pointer[[]*sumScope] // those that have a worker; stored before that can fork
@@ -205,9 +205,9 @@ func (p *sumPool) Call(ctx context.Context, task []float64) (result float64, err
 	if err != nil {
 		return result, err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Result, f.core.Err()
 }
 

@@ -57,9 +57,9 @@ type hashPool struct {
 	quiet      poolimpl.Event
 	terminated poolimpl.Event
 
-	report *poolimpl.Reporter
-	root   poolimpl.Root
-	calls  poolimpl.Calls[hashFuture]
+	report  *poolimpl.Reporter
+	root    poolimpl.Root
+	waiters poolimpl.Calls[struct{}]
 }
 
 // hashPoolCtl packs the run state above the number of workers.
@@ -202,9 +202,9 @@ func (p *hashPool) Call(ctx context.Context, task file) (result [32]byte, err er
 	if err != nil {
 		return result, err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Result, f.core.Err()
 }
 

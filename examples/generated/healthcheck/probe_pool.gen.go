@@ -61,7 +61,7 @@ type probePool struct {
 	receiver *monitor
 	report   *poolimpl.Reporter
 	root     poolimpl.Root
-	calls    poolimpl.Calls[probeFuture]
+	waiters  poolimpl.Calls[struct{}]
 }
 
 // probePoolCtl packs the run state above the number of workers.
@@ -197,9 +197,9 @@ func (p *probePool) Call(ctx context.Context, task *target) error {
 	if err != nil {
 		return err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Err()
 }
 

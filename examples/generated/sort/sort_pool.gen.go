@@ -66,7 +66,7 @@ type sortPool struct {
 
 	report  *poolimpl.Reporter
 	root    poolimpl.Root
-	calls   poolimpl.Calls[sortFuture]
+	waiters poolimpl.Calls[struct{}]
 	size    int                          // how many workers may be busy
 	crew    atomic.Pointer[[]*sortScope] // by place; a store publishes a scope before it is used
 	live    atomic.Pointer[[]*sortScope] // those that have a worker; stored before that can fork
@@ -206,9 +206,9 @@ func (p *sortPool) Call(ctx context.Context, task run) error {
 	if err != nil {
 		return err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Err()
 }
 

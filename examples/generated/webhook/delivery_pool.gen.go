@@ -65,7 +65,7 @@ type deliveryPool struct {
 	receiver *courier
 	report   *poolimpl.Reporter
 	root     poolimpl.Root
-	calls    poolimpl.Calls[deliveryFuture]
+	waiters  poolimpl.Calls[struct{}]
 }
 
 // deliveryPoolCtl packs the run state above the number of workers.
@@ -210,9 +210,9 @@ func (p *deliveryPool) Call(ctx context.Context, task event) error {
 	if err != nil {
 		return err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Err()
 }
 

@@ -62,7 +62,7 @@ type KeyedPool struct {
 	handler func(context.Context, *Job) error
 	report  *poolimpl.Reporter
 	root    poolimpl.Root
-	calls   poolimpl.Calls[KeyedFuture]
+	waiters poolimpl.Calls[struct{}]
 }
 
 // keyedPoolCtl packs the run state above the number of workers.
@@ -210,9 +210,9 @@ func (p *KeyedPool) Call(ctx context.Context, task *Job) error {
 	if err != nil {
 		return err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Err()
 }
 

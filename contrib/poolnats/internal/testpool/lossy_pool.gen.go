@@ -55,7 +55,7 @@ type LossyPool struct {
 	handler func(context.Context, Job) (string, error)
 	report  *poolimpl.Reporter
 	root    poolimpl.Root
-	calls   poolimpl.Calls[LossyFuture]
+	waiters poolimpl.Calls[struct{}]
 }
 
 // lossyPoolCtl packs the run state above the number of workers.
@@ -190,9 +190,9 @@ func (p *LossyPool) Call(ctx context.Context, task Job) (result string, err erro
 	if err != nil {
 		return result, err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Result, f.core.Err()
 }
 

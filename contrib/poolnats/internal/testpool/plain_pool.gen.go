@@ -59,7 +59,7 @@ type PlainPool struct {
 	handler func(context.Context, Job) error
 	report  *poolimpl.Reporter
 	root    poolimpl.Root
-	calls   poolimpl.Calls[PlainFuture]
+	waiters poolimpl.Calls[struct{}]
 }
 
 // plainPoolCtl packs the run state above the number of workers.
@@ -206,9 +206,9 @@ func (p *PlainPool) Call(ctx context.Context, task Job) error {
 	if err != nil {
 		return err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Err()
 }
 

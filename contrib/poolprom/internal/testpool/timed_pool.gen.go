@@ -61,7 +61,7 @@ type TimedPool struct {
 	handler func(context.Context, int) error
 	report  *poolimpl.Reporter
 	root    poolimpl.Root
-	calls   poolimpl.Calls[TimedFuture]
+	waiters poolimpl.Calls[struct{}]
 }
 
 // timedPoolCtl packs the run state above the number of workers.
@@ -212,9 +212,9 @@ func (p *TimedPool) Call(ctx context.Context, task int) error {
 	if err != nil {
 		return err
 	}
-	call := p.calls.Get()
+	call := p.waiters.Get()
 	f.core.Await(ctx, f, &call.Waiter)
-	p.calls.Put(call)
+	p.waiters.Put(call)
 	return f.core.Err()
 }
 

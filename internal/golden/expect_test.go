@@ -19,6 +19,7 @@ const (
 	goldenSuffix   = ".golden"
 	stderrFile     = "stderr"
 	transcriptFile = "transcript"
+	writtenFile    = "written"
 )
 
 // expect compares got with the golden file for name. A missing file stands for no output.

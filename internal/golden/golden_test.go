@@ -25,16 +25,36 @@ func TestMain(m *testing.M) {
 	}
 }
 
+// wholeSources names, by case, the pools whose text is recorded. One for each engine shows a
+// change of the templates in review, and more would only repeat it.
+var wholeSources = map[string]string{
+	"block":          "work_pool.gen.go",
+	"keyed_state":    "work_pool.gen.go",
+	"priority_hooks": "work_pool.gen.go",
+	"scheduled":      "default_pool.gen.go",
+	"forkjoin":       "tree_pool.gen.go",
+}
+
 func TestSource(t *testing.T) {
 	suite := must(t, acceptedSuite)
+	for name, file := range wholeSources {
+		if !slices.ContainsFunc(suite.cases, func(c acceptedCase) bool { return c.name == name && c.written[file] != "" }) {
+			t.Errorf("wholeSources lists %s/%s, which was not written", name, file)
+		}
+	}
 	for _, c := range suite.cases {
 		t.Run(c.name, func(t *testing.T) {
-			for _, name := range slices.Sorted(maps.Keys(c.written)) {
-				c.expect(t, name, c.written[name])
+			if len(c.written) == 0 {
+				t.Error("no pool was written")
 			}
+			c.expect(t, writtenFile, strings.Join(slices.Sorted(maps.Keys(c.written)), "\n")+"\n")
 			c.expect(t, stderrFile, c.stderr)
 
-			used := append(slices.Collect(maps.Keys(c.written)), stderrFile)
+			used := []string{writtenFile, stderrFile}
+			if name, ok := wholeSources[c.name]; ok {
+				c.expect(t, name, c.written[name])
+				used = append(used, name)
+			}
 			if c.hasScenarios() {
 				used = append(used, transcriptFile)
 			}

@@ -1,3 +1,5 @@
+//go:build withpools
+
 package poolnats_test
 
 import (

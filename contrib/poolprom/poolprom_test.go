@@ -1,3 +1,5 @@
+//go:build withpools
+
 package poolprom_test
 
 import (

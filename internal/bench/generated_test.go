@@ -1,3 +1,5 @@
+//go:build withpools
+
 package main
 
 import (

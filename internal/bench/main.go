@@ -1,22 +1,6 @@
-// Bench times generated pools beside other ways to run the same tasks.
-//
-// Usage:
-//
-//	go run . [-workloads tiny,...] [-rounds n] [-write ../../docs]
-//
-// It prints a Markdown table for each workload. With -write it also replaces those
-// tables in performance.md, and the chart in performance.svg, in that folder.
-//
-// A workload is one kind of work, the cells in which it is measured, and the
-// contenders that do it. Each round runs every contender once in every cell, so
-// that a slow spell of the machine falls on all alike. Compare figures only within
-// one run.
-//
-// To add a workload, declare it in a workload_*.go file, list it in [workloads] and
-// give it a pair of markers in performance.md. The tests then cover it.
-package main
+//go:build withpools
 
-//go:generate go tool poolgen
+package main
 
 import (
 	"errors"

@@ -1,7 +1,5 @@
-// Package testpool holds the generated pools of poolnats's tests.
+// Package testpool holds the pools of poolnats's tests, which package withpools generates for each run.
 package testpool
-
-//go:generate go tool poolgen
 
 // Job is the task of every pool here.
 type Job struct {

@@ -1,4 +1,2 @@
-// Package testpool holds the generated pool of poolprom's tests.
+// Package testpool holds the pool of poolprom's tests, which package withpools generates for each run.
 package testpool
-
-//go:generate go tool poolgen

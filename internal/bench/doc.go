@@ -1,0 +1,20 @@
+// Bench times generated pools beside other ways to run the same tasks.
+//
+// Usage:
+//
+//	go run . [-workloads tiny,...] [-rounds n] [-write ../../docs]
+//
+// It prints a Markdown table for each workload. With -write it also replaces those
+// tables in performance.md, and the chart in performance.svg, in that folder.
+//
+// A workload is one kind of work, the cells in which it is measured, and the
+// contenders that do it. Each round runs every contender once in every cell, so
+// that a slow spell of the machine falls on all alike. Compare figures only within
+// one run.
+//
+// The pools of withpools.yaml are generated for each run, so the current folder must be
+// this one, and the files have the build tag "withpools". See package withpools.
+//
+// To add a workload, declare it in a workload_*.go file, list it in [workloads] and
+// give it a pair of markers in performance.md. The tests then cover it.
+package main

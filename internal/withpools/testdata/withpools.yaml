@@ -1,0 +1,3 @@
+package: launched
+pools:
+  Echo: {task: int, result: int}

@@ -6,6 +6,7 @@
 //
 // It prints a Markdown table for each workload. With -write it also replaces those
 // tables in performance.md, and the chart in performance.svg, in that folder.
+// The flags -raw and -compare serve scripts/compare-speed.
 //
 // A workload is one kind of work, the cells in which it is measured, and the
 // contenders that do it. Each round runs every contender once in every cell, so
@@ -16,5 +17,6 @@
 // this one, and the files have the build tag "withpools". See package withpools.
 //
 // To add a workload, declare it in a workload_*.go file, list it in [workloads] and
-// give it a pair of markers in performance.md. The tests then cover it.
+// give it a pair of markers in performance.md. The tests then cover it. Beside
+// rivals, the names of the generated pools must start with "poolgen".
 package main

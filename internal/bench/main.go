@@ -3,12 +3,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
 	"runtime"
+	"slices"
 )
 
 func main() {
@@ -20,9 +22,11 @@ func main() {
 
 func run(args []string, out io.Writer) error {
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
-	names := flags.String("workloads", workloadNames(), "comma-separated `names` of the workloads to run")
+	names := flags.String("workloads", "", "comma-separated `names` of the workloads to run, if not all of "+workloadNames(workloads))
 	rounds := flags.Int("rounds", 11, "timed runs of each contender in each cell")
 	docs := flags.String("write", "", "the `folder` of the page and chart to update")
+	raw := flags.Bool("raw", false, "run only the generated pools, once, and print the bare figures")
+	sides := flags.String("compare", "", "compare the two builds in this `folder` from scripts/compare-speed")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -31,13 +35,25 @@ func run(args []string, out io.Writer) error {
 		return fmt.Errorf("unexpected argument %q: select workloads with -workloads", flags.Arg(0))
 	case *rounds < 1:
 		return errors.New("-rounds must be positive")
+	case *docs != "" && (*raw || *sides != ""):
+		return errors.New("-write needs the whole tables, which -raw and -compare do not measure")
 	}
-	selected, err := selectWorkloads(*names)
+	known := workloads
+	if *sides != "" {
+		known = append(slices.Clone(known), generating)
+	}
+	selected, err := selectWorkloads(known, cmp.Or(*names, workloadNames(known)))
 	if err != nil {
 		return err
 	}
+	if *raw {
+		return printRaw(selected, out)
+	}
 
 	fmt.Fprintf(out, "%s %s/%s, GOMAXPROCS %d\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
+	if *sides != "" {
+		return compareSides(*sides, selected, *rounds, out)
+	}
 	for _, w := range selected {
 		r, err := measure(w, *rounds)
 		if err != nil {

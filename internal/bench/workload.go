@@ -22,6 +22,8 @@ type workload struct {
 	contenders []contender
 	// mostRounds limits a slow workload, if it is set.
 	mostRounds int
+	// tooSlowToCompare names a contender that a comparison of two commits leaves out, if it is set.
+	tooSlowToCompare string
 }
 
 // cell is the shape of one run. A workload sets the fields that it needs.
@@ -48,24 +50,24 @@ type contender struct {
 	run  func(cell) (float64, error)
 }
 
-func workloadNames() string {
+func workloadNames(known []workload) string {
 	var names []string
-	for _, w := range workloads {
+	for _, w := range known {
 		names = append(names, w.name)
 	}
 	return strings.Join(names, ",")
 }
 
-// selectWorkloads returns the workloads in a comma-separated list of names.
-func selectWorkloads(names string) ([]workload, error) {
+// selectWorkloads returns the known workloads in a comma-separated list of names.
+func selectWorkloads(known []workload, names string) ([]workload, error) {
 	var selected []workload
 	for name := range strings.SplitSeq(names, ",") {
 		name = strings.TrimSpace(name)
-		i := slices.IndexFunc(workloads, func(w workload) bool { return w.name == name })
+		i := slices.IndexFunc(known, func(w workload) bool { return w.name == name })
 		if i < 0 {
-			return nil, fmt.Errorf("unknown workload %q: choose from %s", name, workloadNames())
+			return nil, fmt.Errorf("unknown workload %q: choose from %s", name, workloadNames(known))
 		}
-		selected = append(selected, workloads[i])
+		selected = append(selected, known[i])
 	}
 	return selected, nil
 }

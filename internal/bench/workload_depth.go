@@ -9,7 +9,7 @@ import (
 
 // depth fills a queue while the workers are held, and then drains it. A cell is a kind
 // of queue, since the sizes are what is compared.
-var depth = workload{name: "depth", unit: perTask, mostRounds: 3,
+var depth = workload{name: "depth", unit: perTask, mostRounds: 3, tooSlowToCompare: "10 million queued",
 	cells: []cell{
 		{label: "linked", tasks: 1_000_000, workers: 2},
 		{label: "keyed, 1,000 keys", tasks: 1_000_000, workers: 2, load: &load{keys: 1000}},

@@ -6,9 +6,12 @@
 // a downstream module, generates the pools of its variants there, and runs it.
 // Flags for the suite go in -suite:
 //
-//	go test ./internal/contract -v -suite '-test.run Cancel/linked -test.v'
-//	go test ./internal/contract -v -timeout 0 -suite '-test.run Stress -test.cpu 1,2,8 -soak 200s'
-//	go test ./internal/contract -v -suite '-test.run JDK -traces /abs/more.jsonl.gz'
+//	go test ./internal/contract -run Suite -v -suite '-test.run Cancel/linked -test.v'
+//	go test ./internal/contract -run Suite -v -timeout 0 -suite '-test.run Stress -test.cpu 1,2,8 -soak 200s'
+//	go test ./internal/contract -run Suite -v -suite '-test.run JDK -traces /abs/more.jsonl.gz'
 //
 // With -norace the suite runs without the race detector, which hides some orderings.
+//
+// Two more tests keep the runtime compatible with the first release. One runs the suite on the
+// frozen pools in testdata/released, and the other looks for each name that the runtime exported.
 package contract

@@ -21,6 +21,10 @@ func forkers() []Subject {
 	return slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool { return !forkJoin(s.Variant) || s.Crash })
 }
 
+func errorlessForkers() []Subject {
+	return slices.DeleteFunc(forkers(), func(s Subject) bool { return !s.NoError })
+}
+
 func split(f func(Scope) (int, error)) Task { return Task{Split: f} }
 
 func (r *rig) root(f func(Scope) (int, error)) Future {
@@ -78,7 +82,7 @@ func TestADepthOfAHundredThousand(t *testing.T) {
 	eachOf(t, forkers()[:1], fixed(2, 1), func(r *rig) {
 		r.outcome(r.keep(r.Submit(bg, chain(100_000, func() (int, error) { return 0, nil }))), 100_000, nil)
 	})
-	eachOf(t, forkers()[1:2], fixed(1, 1), func(r *rig) {
+	eachOf(t, errorlessForkers(), fixed(1, 1), func(r *rig) {
 		_, err := r.Call(bg, chain(100_000, plannedPanic))
 		r.panicked(err)
 		r.reported(errPlanned)
@@ -87,7 +91,7 @@ func TestADepthOfAHundredThousand(t *testing.T) {
 
 func TestAMillionUnjoinedForksRunAndGiveBackTheirMemory(t *testing.T) {
 	needThieves(t)
-	eachOf(t, forkers()[1:2], fixed(2, 1), func(r *rig) {
+	eachOf(t, errorlessForkers(), fixed(2, 1), func(r *rig) {
 		var runs atomic.Int32
 		before := liveHeap()
 		leaf := Task{Body: func(context.Context) (int, error) { runs.Add(1); return 0, nil }}

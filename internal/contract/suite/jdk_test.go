@@ -73,12 +73,14 @@ func TestJDKTraces(t *testing.T) {
 	}
 	steps := 0
 	for _, tr := range traces {
-		want := Variant{Queue: tr.Config.Queue, Policy: tr.Config.Policy, Hooks: OuterHooks}
+		want := Variant{Queue: tr.Config.Queue, Policy: tr.Config.Policy, Hooks: OuterHooks, Released: releasedRun()}
 		if want.Queue == Priority && want.Policy == DiscardOldest {
 			want.Policy = Discard
 		}
-		subject := Subjects[slices.IndexFunc(Subjects, func(s Subject) bool { return s.Variant == want })]
+		fitting := slices.IndexFunc(Subjects, func(s Subject) bool { return s.Variant == want })
 		t.Run(tr.Name, func(t *testing.T) {
+			needPool(t, fitting >= 0)
+			subject := Subjects[fitting]
 			synctest.Test(t, func(t *testing.T) {
 				p := player{rig: newRig(t, subject, size{tr.Config.Core, tr.Config.Max, cmp.Or(tr.Config.Capacity, pools.Unbounded)})}
 				defer p.end()

@@ -42,12 +42,25 @@ func subjects(selected filter) []Subject {
 	return slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool { return !selected(s.Variant) || s.Crash || s.NoError })
 }
 
+// releasedRun reports whether the subjects are the few frozen pools, which cannot fit every test.
+func releasedRun() bool { return len(Subjects) > 0 && Subjects[0].Released }
+
+// needPool ends a test that no pool fits.
+func needPool(t *testing.T, fits bool) {
+	t.Helper()
+	switch {
+	case fits:
+	case releasedRun():
+		t.Skip("no released pool fits this test")
+	default:
+		t.Fatal("no pool fits this test; run the suite through package contract")
+	}
+}
+
 // eachSubject runs test in real time.
 func eachSubject(t *testing.T, chosen []Subject, test func(*testing.T, Subject)) {
 	t.Helper()
-	if len(chosen) == 0 {
-		t.Fatal("no pool fits this test; run the suite through package contract")
-	}
+	needPool(t, len(chosen) > 0)
 	for _, s := range chosen {
 		t.Run(s.String(), func(t *testing.T) { test(t, s) })
 	}

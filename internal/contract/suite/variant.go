@@ -20,6 +20,9 @@ type Variant struct {
 
 	// The keys under schedule, set where they differ from the default.
 	CatchUp, StopOnFailure, DelayedDrains, PeriodicDrains bool
+
+	// Released marks a frozen pool from the first release, which has nothing that was added since.
+	Released bool
 }
 
 // Queue is a kind of queue, or a kind of pool that has a queue of its own.
@@ -72,6 +75,7 @@ func (v Variant) String() string {
 	}{
 		{"eager", v.Eager}, {"core_timeout", v.CoreTimeout}, {"crash", v.Crash}, {"no_ctx", v.NoContext}, {"no_error", v.NoError},
 		{"catch_up", v.CatchUp}, {"stop", v.StopOnFailure}, {"delayed", v.DelayedDrains}, {"periodic", v.PeriodicDrains},
+		{"released", v.Released},
 	} {
 		if option.set {
 			name += "," + option.name

@@ -6,7 +6,12 @@
 // never changes or goes.
 package poolimpl
 
-// Version1 is named by generated code that needs version 1 of this package, so
-// that a runtime which is too old fails at compile time. A release whose output
-// needs more adds Version2 and keeps this one.
-const Version1 = true
+// Generated code names the version of this package that it needs, so that a runtime
+// which is too old fails at compile time. A release whose output needs more adds a
+// constant and keeps the others.
+const (
+	// Version1 has the parts, such as Blocked and Idlers.
+	Version1 = true
+	// Version2 adds Base and Crew, which put them together.
+	Version2 = true
+)

@@ -29,6 +29,7 @@ type Spec struct {
 	Array       bool // the queue is allocated up front
 	OneSize     bool // core must equal max
 	FixedSize   bool // Configure cannot change them
+	Crash       bool // a panic is not recovered
 }
 
 // Limits are the values that Configure can change.

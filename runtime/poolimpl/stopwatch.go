@@ -51,6 +51,9 @@ func (s *Stopwatch) Timings() *pools.Timings {
 	return &pools.Timings{Wait: s.wait.export(), Run: s.run.export()}
 }
 
+// Describe puts the Timings in a snapshot.
+func (s *Stopwatch) Describe(stats *pools.Stats) { stats.Timings = s.Timings() }
+
 func (h *histogram) export() pools.Histogram {
 	buckets := make([]pools.Bucket, len(h.buckets))
 	for i, count := range h.buckets {

@@ -1,0 +1,164 @@
+package poolimpl
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Disposal is how a Base gets rid of the tasks that no worker will run. A constructor
+// sets the fields that its pool needs.
+type Disposal[T any] struct {
+	// HandBack empties the queue, in the order in which its tasks would have run.
+	// Sweep follows a task's leaving its job in the queue as a shell. Both run under the lock.
+	HandBack func(take func(Unrun[T]))
+	Sweep    func()
+	// OnDrop is the user's hook.
+	OnDrop func(T, error)
+}
+
+// Unrun is a task that no worker will run.
+type Unrun[T any] struct {
+	Task   T
+	Future Outcome // nil if nobody waits
+}
+
+// Outcome is a *Future with any type of result.
+type Outcome interface {
+	Fail(error)
+	Settle()
+	promised() *promise
+}
+
+func (p *promise) promised() *promise { return p }
+
+// DropAndUnlock releases the lock, and gives job to the drop hook and err to its future.
+func (b *Base[T]) DropAndUnlock(job Unrun[T], err error) {
+	b.holds++
+	b.Unlock()
+	b.drop(job, err)
+}
+
+// drop releases the hold that was taken for job.
+func (b *Base[T]) drop(job Unrun[T], err error) {
+	defer b.release()
+	if job.Future != nil {
+		defer job.Future.Fail(err)
+	}
+	if b.OnDrop != nil {
+		b.Guard("hooks.drop", func() { b.OnDrop(job.Task, err) })
+	}
+}
+
+// Purge counts and drops jobs, which a shutdown has taken out of the queue. It runs under
+// the lock, so no context may govern them.
+func (b *Base[T]) Purge(jobs []Unrun[T]) {
+	b.Queued -= len(jobs)
+	b.Dropped += uint64(len(jobs))
+	if b.OnDrop == nil {
+		for _, job := range jobs {
+			job.Future.Fail(pools.ErrShutdown)
+		}
+	} else if len(jobs) > 0 {
+		// The hook may be slow, and Shutdown has a deadline to keep.
+		b.holds += len(jobs) + 1
+		go b.dropAll(jobs)
+	}
+}
+
+// dropAll releases a hold for each job, and then one for itself.
+func (b *Base[T]) dropAll(jobs []Unrun[T]) {
+	b.report.Label()
+	defer func() {
+		if b.spec.Crash {
+			repanic(recover())
+		}
+		if len(jobs) > 0 {
+			go b.dropAll(jobs) // the hook called runtime.Goexit
+		} else {
+			b.release()
+		}
+	}()
+	for len(jobs) > 0 {
+		job := jobs[0]
+		jobs = jobs[1:]
+		b.drop(job, pools.ErrShutdown)
+	}
+}
+
+// RejectAndUnlock releases the lock, and returns what hook does with a task whose future,
+// if it has one, is given.
+func (l *Life) RejectAndUnlock(future Outcome, hook func() error) error {
+	l.Rejected++
+	l.holds++
+	l.Unlock()
+	defer l.release()
+	if future != nil {
+		defer future.Fail(pools.ErrDiscarded)
+	}
+	err := pools.ErrRejected // stands if the hook panics
+	l.Guard("hooks.reject", func() { err = hook() })
+	return err
+}
+
+// RunAndUnlock releases the lock, and has the submitter run a task whose future, if it
+// has one, is given.
+func (l *Life) RunAndUnlock(future Outcome, run func()) {
+	l.callerRuns++
+	l.callers++
+	l.holds++
+	l.Unlock()
+	defer func() {
+		l.Lock()
+		if future != nil {
+			future.Settle()
+		}
+		l.callers--
+		l.Unlock()
+		l.release()
+	}()
+	run()
+}
+
+// Cancel is that of a future whose task is in stash while it is queued. ctx is the
+// task's context, or nil if it has none.
+func (b *Base[T]) Cancel(future Outcome, stash *T, ctx *Context) bool {
+	b.Lock()
+	return b.CancelAndUnlock(future, stash, ctx)
+}
+
+// CancelAndUnlock is Cancel for a caller that has the lock.
+func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
+	p := future.promised()
+	if phase := p.Phase; phase != Queued {
+		b.Unlock()
+		if ctx != nil && phase == Active {
+			ctx.End()
+		}
+		return false
+	}
+	// The job stays in the queue as a shell, which must keep nothing alive.
+	job := Unrun[T]{Future: future}
+	job.Task, *stash = *stash, job.Task
+	if ctx != nil {
+		*ctx = Context{}
+	}
+	p.Phase = Withdrawn
+	b.Queued--
+	b.Dropped++
+	b.Sweep()
+	if p.Scheduled && b.OnDrop == nil {
+		// No context governs it, so settling it runs none of the user's code.
+		p.Fail(context.Canceled)
+		if b.Queued == 0 || b.blocked.Len() > 0 {
+			b.balance()
+		}
+		b.unlock()
+		return true
+	}
+	b.holds++
+	b.balance()
+	b.unlock()
+	b.drop(job, p.CancelError())
+	return true
+}

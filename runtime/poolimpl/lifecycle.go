@@ -1,0 +1,119 @@
+package poolimpl
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Review wakes those who wait for the pool to be idle, and takes a pool that has been
+// shut down towards termination. It runs under the lock, after any change that may call for that.
+func (l *Life) Review() {
+	if l.quiet.fired != nil && l.isQuiet() {
+		l.quiet.Fire()
+	}
+	if l.state() == pools.Running || l.Queued > 0 {
+		return
+	}
+	l.staff.disband()
+	switch {
+	case l.Active > 0 || l.holds > 0 || l.state() >= pools.Tidying:
+	case l.OnTerminated == nil:
+		l.terminate()
+	default:
+		l.advance(pools.Tidying)
+		go l.tidy() // since ShutdownNow must not wait for the hook
+	}
+}
+
+func (l *Life) isQuiet() bool { return l.Active == 0 && l.callers == 0 && !l.staff.busy() }
+
+func (l *Life) terminate() {
+	l.advance(pools.Terminated)
+	l.terminated.Fire()
+}
+
+// tidy runs the terminated hook, and then terminates the pool.
+func (l *Life) tidy() {
+	l.report.Label()
+	defer func() {
+		if l.spec.Crash {
+			repanic(recover())
+		}
+		l.Lock()
+		defer l.Unlock()
+		l.terminate()
+	}()
+	l.Guard("hooks.terminated", l.OnTerminated)
+}
+
+// repanic lets a panic go on, if recover has returned one. A deferred function calls it
+// where the panic would pass for runtime.Goexit, and a waiter could end the process cleanly.
+func repanic(value any) {
+	if value != nil {
+		panic(value)
+	}
+}
+
+// release gives up a hold on termination.
+func (l *Life) release() {
+	l.Lock()
+	l.holds--
+	l.balance()
+	l.unlock()
+}
+
+// WaitIdle waits until no task is running or ready to, or ctx ends.
+func (l *Life) WaitIdle(ctx context.Context) error {
+	l.Lock()
+	return l.quiet.WaitAndUnlock(ctx, &l.Mutex, l.isQuiet())
+}
+
+// AwaitTermination waits until the pool has terminated, or ctx ends.
+func (l *Life) AwaitTermination(ctx context.Context) error {
+	l.Lock()
+	return l.terminated.WaitAndUnlock(ctx, &l.Mutex, l.state() == pools.Terminated)
+}
+
+// Shutdown refuses new tasks, and waits as AwaitTermination does.
+func (l *Life) Shutdown(ctx context.Context) error {
+	l.Lock()
+	if l.OnShutdown != nil && l.state() == pools.Running {
+		l.OnShutdown()
+	}
+	l.close(pools.Shutdown)
+	l.balance()
+	l.unlock()
+	return l.AwaitTermination(ctx)
+}
+
+// close turns away new and blocked submitters.
+func (l *Life) close(to pools.State) {
+	l.advance(to)
+	for l.blocked.Len() > 0 {
+		l.blocked.Answer(pools.ErrShutdown)
+	}
+}
+
+// ShutdownNow refuses new tasks, cancels the running ones, and returns the queued ones.
+func (b *Base[T]) ShutdownNow() (tasks []T) {
+	var futures []Outcome
+	defer b.release()
+	b.Lock()
+	b.holds++
+	b.close(pools.Stop)
+	if b.HandBack != nil {
+		b.HandBack(func(job Unrun[T]) {
+			if tasks = append(tasks, job.Task); job.Future != nil {
+				futures = append(futures, job.Future)
+			}
+		})
+	}
+	b.Dropped += uint64(len(tasks))
+	b.unlock()
+	b.Root.Stop()
+	for _, future := range futures {
+		future.Fail(pools.ErrShutdown)
+	}
+	return tasks
+}

@@ -1,0 +1,128 @@
+package poolimpl
+
+import "github.com/poolgen/poolgen/runtime/pools"
+
+// Worker is the runtime's side of a worker, which outlives a goroutine that runtime.Goexit ends.
+type Worker struct {
+	sleeper   Sleeper
+	served    bool // it is no submitter that runs its own task
+	dismissed bool
+	replaced  bool
+}
+
+// Replaced reports whether runtime.Goexit has ended a goroutine of this worker.
+func (w *Worker) Replaced() bool { return w.replaced }
+
+// Go calls work on a new goroutine, which termination waits for. It runs under the lock.
+func (l *Life) Go(w *Worker, work func()) {
+	l.holds++
+	w.served = true
+	go l.serve(w, work)
+}
+
+func (l *Life) serve(w *Worker, work func()) {
+	l.report.Label()
+	defer l.exit(w, work)
+	work()
+}
+
+// exit ends a worker's goroutine. Unless the worker was dismissed, the cause is
+// runtime.Goexit, and a new goroutine takes over where this one stopped.
+func (l *Life) exit(w *Worker, work func()) {
+	if l.spec.Crash {
+		repanic(recover())
+	}
+	if w.dismissed {
+		l.release()
+	} else {
+		w.replaced = true
+		go l.serve(w, work)
+	}
+}
+
+// Retire, when deferred, calls stop as workers.stop. A crash does not wait for that,
+// but a panic in a submitter may yet be recovered.
+func (l *Life) Retire(w *Worker, stop func() error) {
+	if l.spec.Crash && w.served {
+		repanic(recover())
+	}
+	l.Try("workers.stop", stop)
+}
+
+// idlers is the staff of every pool but a fork/join one.
+type idlers struct {
+	life   *Life
+	parked Idlers
+	// slowStart gives each new worker its goroutine at once, so that slow starts overlap.
+	slowStart bool
+}
+
+// Employ gives the pool workers that sleep until they are handed a task. spawn calls Go for
+// a new one. unlock releases the lock, having called Wake if a task is waiting for a worker.
+func (l *Life) Employ(spawn, unlock func()) {
+	l.life, l.staff, l.workerMask, l.unlock = l, &l.idlers, 1<<31-1, unlock
+	l.parked.Init(l.spec, l.Limits, spawn, l.expire)
+}
+
+// ExpectSlowStarts is for a pool whose workers have something to do before their first task.
+func (s *idlers) ExpectSlowStarts() { s.slowStart = true }
+
+// Hire adds a worker. Like the methods below, it runs under the lock.
+func (s *idlers) Hire() {
+	s.life.ctl.Add(1)
+	s.life.largest = s.parked.Hire()
+	if s.slowStart {
+		s.parked.SpawnAll()
+	}
+}
+
+// Wake sees to it that a worker is on its way, if any is idle.
+func (s *idlers) Wake() { s.parked.Wake() }
+
+// Arrive notes that a new worker has taken the lock for the first time.
+func (s *idlers) Arrive() {
+	if !s.slowStart { // or else it was not Wake that sent it
+		s.parked.Arrive()
+	}
+}
+
+// Park releases the lock until w is woken or dismissed, and reports whether it is to
+// stay. Only then does it hold the lock again.
+func (s *idlers) Park(w *Worker) bool {
+	w.dismissed = !s.parked.Park(&s.life.Mutex, &w.sleeper)
+	return !w.dismissed
+}
+
+// KeepOne says whether the last worker has to stay, however long it idles.
+func (s *idlers) KeepOne(needed bool) { s.parked.KeepOne(needed) }
+
+// Trim dismisses the idle workers beyond the maximum.
+func (s *idlers) Trim() { s.dismiss(s.life.Max) }
+
+func (s *idlers) dismiss(keep int) {
+	for l := s.life; l.workers() > max(keep, l.Active); {
+		l.ctl.Add(^uint64(0))
+		s.parked.Dismiss()
+	}
+}
+
+// expire dismisses the workers that have idled for the whole keep-alive.
+func (s *idlers) expire() {
+	l := s.life
+	l.Lock()
+	defer l.unlock()
+	l.ctl.Add(-uint64(s.parked.Expire(l.Active)))
+}
+
+func (s *idlers) prestart() (started int) {
+	for ; s.life.workers() < s.life.Core; started++ {
+		s.Hire()
+	}
+	s.parked.SpawnAll()
+	return started
+}
+
+func (s *idlers) configure()            { s.parked.Configure(s.life.Limits) }
+func (s *idlers) disband()              { s.dismiss(0) }
+func (s *idlers) busy() bool            { return false }
+func (s *idlers) describe(*pools.Stats) {}

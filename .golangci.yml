@@ -33,10 +33,6 @@ linters:
     # Generated pools are this project's product, so they meet the same bar.
     generated: disable
     rules:
-      # A nolint comment in a template would land in users' code.
-      - path: ^templates/
-        linters: [unused]
-        source: \) joinRest_crash\( # called by its name without the suffix
       - linters: [wastedassign]
         source: stands if the hook panics
 

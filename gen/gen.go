@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/poolgen/poolgen/gen/internal/emit"
 	"github.com/poolgen/poolgen/gen/internal/resolve"
 	"github.com/poolgen/poolgen/spec"
 )
@@ -31,6 +32,7 @@ func Plan(paths []string, tags string) ([]Change, spec.Diagnostics, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	go emit.Prepare() // while the go command lists the packages
 	pkgs, resolveDiags := resolve.Specs(specs, tags)
 	files, emitDiags := emitPools(pkgs)
 	changes, compareDiags, err := compare(pkgs, files)

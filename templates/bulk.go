@@ -9,46 +9,25 @@ import (
 )
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
-// the results by index, and the failures as joined *pools.TaskErrors. Like the
-// other bulk calls, it waits for room when the pool is full.
-//
-//poolgen:if optResult
+// [Result] the results by index, and
+// the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for room when the pool is full.
 func (p *XPool) InvokeAll(ctx context.Context, tasks []xPoolTask) ([]xPoolResult, error) {
 	return p.bulk().InvokeAll(ctx, tasks)
 }
 
-// InvokeAll_void runs every task despite failures, and waits for them all. It returns
-// the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits
-// for room when the pool is full.
-//
-//poolgen:if !optResult
-func (p *XPool) InvokeAll_void(ctx context.Context, tasks []xPoolTask) error {
-	_, err := p.bulk().InvokeAll(ctx, tasks)
-	return err
-}
-
-// InvokeAny returns the first success at once, and cancels the other tasks. If
-// all fail, it returns their errors joined.
-//
-//poolgen:if optResult
+// InvokeAny returns
+// [Result] the first success at once,
+// [!Result] nil at the first success,
+// and cancels the other tasks. If all fail, it returns their errors joined.
 func (p *XPool) InvokeAny(ctx context.Context, tasks []xPoolTask) (xPoolResult, error) {
 	return p.bulk().InvokeAny(ctx, tasks)
-}
-
-// InvokeAny_void returns nil at the first success, and cancels the other tasks. If all
-// fail, it returns their errors joined.
-//
-//poolgen:if !optResult
-func (p *XPool) InvokeAny_void(ctx context.Context, tasks []xPoolTask) error {
-	_, err := p.bulk().InvokeAny(ctx, tasks)
-	return err
 }
 
 // Map yields each task's outcome in input order, with at most window outstanding (if
 // ≤ 0, four per worker, up to 1024). The end of ctx or a shutdown is yielded once,
 // last, with a zero item. Breaking out cancels the rest and waits for those running.
 //
-//poolgen:if optResult
+//poolgen:if Result
 func (p *XPool) Map(ctx context.Context, tasks iter.Seq[xPoolTask], window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {
 	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
 }
@@ -60,8 +39,8 @@ func (p *XPool) Group(ctx context.Context) *pools.Group[xPoolTask] {
 
 func (p *XPool) bulk() poolimpl.Bulk[xPoolTask, xPoolResult] {
 	submit := func(ctx context.Context, task xPoolTask) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error) {
-		f := p.newFuture(ctx)
-		return &f.core, f, p.submit(ctx, &xPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block)
+		f := &XFuture{}
+		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
 	}
 	return poolimpl.Bulk[xPoolTask, xPoolResult]{Submit: submit, State: p.State}
 }

@@ -1,36 +1,47 @@
 // Package templates holds the engines that poolgen emits, as ordinary Go.
 //
-// The package compiles and runs in every variant, because the options are
-// variables (options.go) and the user's types and functions have stand-ins
-// (placeholders.go). The generator turns it into one pool by these rules:
+// The package compiles and runs in every variant: the options are methods, the seams are
+// function values, and the user's types and functions have stand-ins. The specialiser turns it
+// into one pool by these rules, and names the line of a template that breaks one.
 //
-//   - A condition on options is folded, and the branches not taken are cut with
-//     the comments above them. Write if/else rather than an early return, and
-//     declare no local that only a cut branch uses.
-//   - A declaration whose comment ends in "//poolgen:if COND" is cut unless COND
-//     holds, and so is a comment line that begins "// [COND]".
-//   - A parameter whose type is a placeholder that the pool lacks is cut.
-//   - An unexported declaration, method or field that nothing names is cut.
-//   - The X and xPool that begin every package-level name become the pool's own,
-//     and a method loses a suffix such as _void, which tells variants of it apart.
-//     A call may name either the variant or the method without a suffix.
+// Options:
 //
-// A user's package may declare min, max, cap, clear, close, copy or new, so the
-// engines do without those.
+//   - An option is a method of [Options]. A condition on opt.X() is folded, and the branches not
+//     taken are cut with the comments above them. Write if/else rather than an early return, and
+//     put an option before any operand that calls a function.
+//   - "//poolgen:if COND" makes a declaration or, above the package clause, a file depend on
+//     options. So does "// [COND]" for a line of a comment.
+//   - A comment that opens with "//poolgen:doc Type.Name" is added to that of a method or field.
+//
+// Seams:
+//
+//   - A call of a seam is replaced by the bodies that are plugged into it; seams.go says how.
+//     Its arguments are variables that are named as the bodies' parameters, which no body assigns.
+//   - A body may defer or return only where nothing follows it in the function that it lands in.
+//     It never calls recover, and declares no name that this function has.
+//
+// What is left:
+//
+//   - An unexported declaration that nothing uses is cut. So is a field or variable that nothing
+//     reads, with the writes to it. An operand that has effects always stays.
+//   - An exported function loses the parameters and results whose types the pool lacks.
+//   - The fields of an embedded part (parts.go) become those of the struct around it.
+//   - The X and xPool that begin every package-level name become the pool's own.
+//
+// A user's package may declare min, max, cap, clear, close, copy or new, so the engines do without those.
 package templates
 
 import "embed"
 
-// Files holds the source of the engines.
+// Files holds the source of this package.
 //
-//go:embed pool.go submit.go schedule.go bulk.go future.go fork.go lifecycle.go
-//go:embed admit.go timetable.go worker.go run.go crew.go join.go deque.go ring.go queue_*.go
+//go:embed *.go
 var Files embed.FS
 
-// Order lists the Files as they appear in a generated pool: what users call, and
+// Order matches the files that are emitted, as they appear in a pool: what users call, and
 // then how it works.
 var Order = []string{
-	"pool.go", "submit.go", "schedule.go", "bulk.go", "future.go", "fork.go", "lifecycle.go",
-	"admit.go", "timetable.go", "worker.go", "run.go", "crew.go", "join.go", "deque.go",
-	"ring.go", "queue_linked.go", "queue_heap.go", "queue_keyed.go",
+	"pool.go", "submit.go", "scheduled_api.go", "bulk.go", "future.go", "forkjoin_api.go", "lifecycle.go",
+	"admit.go", "kind_*.go", "scheduled_*.go", "idlers.go", "queue.go", "worker.go", "run.go",
+	"with_*.go", "forkjoin_*.go", "ring.go", "queue_*.go",
 }

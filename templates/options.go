@@ -1,49 +1,31 @@
 package templates
 
-// The options are what a spec decides about the engine. The generator folds them
-// away; here they are variables, so that one test binary can run every variant.
-var (
-	optResult   bool // tasks have a result
-	optReceiver bool // the constructor takes a receiver for methods
-	optPassed   bool // the constructor takes the handler
-	optContext  bool // the handler or a hook around it takes a ctx
-	optRoot     bool // any function of the spec is given a ctx that ShutdownNow cancels
-	optTimeout  bool
-	optTimings  bool
-	optCrash    bool // panic: crash
+import "github.com/poolgen/poolgen/spec"
 
-	optScheduled      bool
-	optCatchUp        bool // missed: catch-up
-	optStopOnFailure  bool
-	optDelayedDrains  bool // delayed_after_shutdown: run
-	optPeriodicDrains bool
+// Options is what decides the engine of one pool. Each of its methods is an option, and is
+// declared in the file that the option belongs to. Those here are the only ones that the core knows.
+type Options struct {
+	Spec  *spec.Pool
+	Funcs Funcs
+}
 
-	optForkJoin bool
-	optFails    bool // the handler of a fork/join pool returns an error
+// Funcs is what the signatures of the functions that a spec names have shown.
+type Funcs struct {
+	Receiver      bool // one is a method of a value that the constructor takes
+	HandlerPassed bool // the constructor takes the handler
+	TaskContext   bool // the handler, or a hook around it, takes a ctx
+	HandlerFails  bool // it returns an error
+	StartFails    bool
+}
 
-	optCoreTimeout bool
-	optEager       bool // grow: eager
-	optLockThread  bool
-	optStart       bool
-	optStartFails  bool // workers.start returns an error
-	optStop        bool
-	optStopFails   bool
+// opt is the variant that runs, when this package is tested as it stands.
+var opt Options
 
-	optQueue bool // there is one: it is not synchronous
-	optFifo  bool // it is an array or linked
-	optArray bool
-	optKeyed bool
+// Result holds if tasks have one.
+func (o Options) Result() bool { return o.Spec.Result.IsSet() }
 
-	optBlock         bool
-	optAbort         bool
-	optCallerRuns    bool
-	optDiscard       bool
-	optDiscardOldest bool
-	optCustom        bool
+// Context holds if a task needs a ctx.
+func (o Options) Context() bool { return o.Funcs.TaskContext }
 
-	optBefore     bool
-	optAfter      bool
-	optErrorHook  bool
-	optDrop       bool
-	optTerminated bool
-)
+// Receiver holds if the constructor takes one.
+func (o Options) Receiver() bool { return o.Funcs.Receiver }

@@ -1,9 +1,24 @@
+//poolgen:if Heap
+
 package templates
 
-import "cmp"
+import (
+	"cmp"
 
-// [!optScheduled] xPoolHeap yields the job with the lowest key, and equal ones in order of arrival.
-// [optScheduled] xPoolHeap yields the job that is due first, and equal ones in order of arrival.
+	"github.com/poolgen/poolgen/spec"
+)
+
+// Heap holds if the queue is ordered by priority or by due time.
+func (o Options) Heap() bool { return o.Scheduled() || o.Spec.Queue.Kind == spec.Priority }
+
+var _ = bind[xPoolQueue, xPoolHeap](Options.Heap)
+
+type orderedJob struct {
+	seq uint64 // order of arrival
+}
+
+// [!Scheduled] xPoolHeap yields the job with the lowest key, and equal ones in order of arrival.
+// [Scheduled] xPoolHeap yields the job that is due first, and equal ones in order of arrival.
 // Each job has four children, which halves the cache misses of a binary heap.
 type xPoolHeap struct {
 	// pages come and go with the jobs. One slice would be copied as it grew, which
@@ -16,7 +31,7 @@ type xPoolHeap struct {
 const xPoolPageSize = 256
 
 func (job *xPoolJob) precedes(other *xPoolJob) bool {
-	if optScheduled {
+	if opt.Scheduled() {
 		return job.due < other.due || job.due == other.due && job.seq < other.seq
 	} else {
 		return cmp.Less(job.key, other.key) || !cmp.Less(other.key, job.key) && job.seq < other.seq
@@ -30,8 +45,6 @@ func (q *xPoolHeap) at(i int) *xPoolJob {
 }
 
 // first returns the job that pop would, or nil.
-//
-//poolgen:if optScheduled
 func (q *xPoolHeap) first() *xPoolJob {
 	if q.count == 0 {
 		return nil

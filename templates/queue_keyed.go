@@ -1,9 +1,13 @@
+//poolgen:if Keyed
+
 package templates
 
 import (
 	"cmp"
 	"slices"
 )
+
+var _ = bind[xPoolQueue, xPoolLanes](Options.Keyed)
 
 // xPoolLanes yields the oldest job whose key is free, and counts that key as taken
 // until it is released.

@@ -1,6 +1,16 @@
 package templates
 
-import "github.com/poolgen/poolgen/runtime/poolimpl"
+import (
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/spec"
+)
+
+// Linked holds if the queue is a chain, as that of a fork/join pool's roots is.
+func (o Options) Linked() bool {
+	return o.ForkJoin() || o.Executor() && o.Spec.Queue.Kind == spec.Linked
+}
+
+var _ = bind[xPoolQueue, xPoolChain](Options.Linked)
 
 // xPoolChain is a first-in, first-out queue whose memory comes and goes with its
 // jobs, a chunk at a time.

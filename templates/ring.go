@@ -27,20 +27,6 @@ func (r *xPoolRing) add() *xPoolJob {
 	return slot
 }
 
-// extend is add for at most n slots in a row.
-//
-//poolgen:if optArray
-func (r *xPoolRing) extend(n int) []xPoolJob {
-	slots := poolimpl.Prefix(r.slots[r.tail:], n)
-	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
-	return slots
-}
-
-// plain reports whether there is a next job, and it has no future.
-//
-//poolgen:if optArray
-func (r *xPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
-
 // pop moves the oldest job into job, if there is one.
 func (r *xPoolRing) pop(job *xPoolJob) bool {
 	if r.count == 0 {
@@ -62,8 +48,6 @@ func (r *xPoolRing) resize(n int) {
 }
 
 // sweep removes the shells of cancelled tasks.
-//
-//poolgen:if optArray || optKeyed
 func (r *xPoolRing) sweep() {
 	var job xPoolJob
 	for range r.count {

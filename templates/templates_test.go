@@ -4,122 +4,261 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// chooseVariant sets the options to a combination that a spec can ask for.
-func chooseVariant(random *rand.Rand) {
-	for _, option := range []*bool{
-		&optResult, &optReceiver, &optPassed, &optTimeout, &optEager, &optStart, &optStartFails, &optStop, &optStopFails,
-		&optBefore, &optAfter, &optErrorHook, &optDrop, &optTerminated,
-		&optTimings, &optCoreTimeout, &optCatchUp, &optStopOnFailure, &optDelayedDrains, &optPeriodicDrains,
-	} {
-		*option = random.IntN(2) == 0
-	}
-	optStartFails = optStart && optStartFails
-	optContext = optTimeout || random.IntN(2) == 0
-	optRoot = optContext
+// The behaviour of generated pools is tested elsewhere. These tests keep the templates
+// runnable as they stand, which is the quick way to debug an engine.
 
-	kind := random.IntN(7)
-	if optScheduled, optForkJoin = kind == 5, kind == 6; optForkJoin {
-		optFails, optContext, optRoot = true, true, true
-		optStart, optStartFails, optStop = false, false, false
-	}
-	optQueue, optArray, optKeyed, priority = kind != 0, kind == 1, kind == 2, kind == 3
-	optFifo = optQueue && !optKeyed && !priority && !optScheduled && !optForkJoin
+var errPlanned = errors.New("planned")
 
-	policies := []*bool{&optBlock, &optAbort, &optDiscard, &optCustom}
-	optCallerRuns, optDiscardOldest = false, false
-	if !optKeyed {
-		policies = append(policies, &optCallerRuns)
-	}
-	if optFifo {
-		policies = append(policies, &optDiscardOldest)
-	}
-	if optScheduled || optForkJoin {
-		policies, optDiscard, optCustom = policies[:2], false, false
-	}
-	chosen := random.IntN(len(policies))
-	for i, policy := range policies {
-		*policy = i == chosen
-	}
-	if xPoolWorkerMask = 1<<31 - 1; optForkJoin {
-		xPoolWorkerMask = xPoolMostWorkers
-	}
-	xPoolPolicy = poolimpl.Policy(min(chosen, int(poolimpl.Divert)))
+// fixture is a pool of the present variant.
+type fixture struct {
+	*XPool
+	runs   atomic.Uint64
+	mu     sync.Mutex
+	events map[string]uint64
+}
 
-	xPoolSpec = poolimpl.Spec{Name: "X", Core: 2, Max: 2, KeepAlive: time.Second, Array: optArray, OneSize: optKeyed, CoreTimeout: optCoreTimeout}
-	if optQueue {
-		xPoolSpec.Capacity = 3
-	}
-	if !optKeyed && !optScheduled && !optForkJoin {
-		xPoolSpec.Core = random.IntN(3)
+// forEachVariant runs test on the variants that have an option, and then checks that the pool's counts add up.
+func forEachVariant(t *testing.T, when func(Options) bool, test func(*testing.T, *fixture)) {
+	for seed := range uint64(seeds) {
+		text := chooseVariant(seed)
+		if !when(opt) {
+			continue
+		}
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t)
+			test(t, f)
+			f.ShutdownNow()
+			must(t, f.AwaitTermination(t.Context()))
+			if s := f.Stats(); s.Active != 0 || s.Queued != 0 || s.Workers != 0 || s.LargestWorkers > 2 && !opt.ForkJoin() {
+				t.Errorf("the pool ended with %+v", s)
+			}
+			if opt.Terminated() && f.events["terminated"] != 1 {
+				t.Errorf("the hooks ran %v", f.events)
+			}
+		})
+		if t.Failed() {
+			t.Fatalf("seed %d:\n%s\n%+v", seed, text, opt.Funcs)
+		}
 	}
 }
 
-// The behaviour of generated pools is tested elsewhere. This keeps the templates
-// runnable as they stand, which is the quick way to debug an engine.
-func TestEveryVariantAccountsForItsTasks(t *testing.T) {
-	for seed := range uint64(200) {
-		synctest.Test(t, func(t *testing.T) {
-			chooseVariant(rand.New(rand.NewPCG(seed, 0)))
-			var mu sync.Mutex
-			events := map[string]uint64{}
-			p, err := NewXPool(
-				func(event string) { mu.Lock(); defer mu.Unlock(); events[event]++ },
-				func(ctx context.Context, _ xPoolState, task xPoolTask) (xPoolResult, error) { return task.run(ctx) },
-				pools.WithLogger(slog.New(slog.DiscardHandler)))
-			if err != nil {
-				t.Fatal(err)
-			}
+func always(Options) bool { return true }
 
-			const tasks = 40
-			var runs atomic.Uint64
-			var submitters sync.WaitGroup
-			for i := range tasks {
-				task := xPoolTask{key: xPoolKey(i % 3), run: func(context.Context) (xPoolResult, error) {
-					runs.Add(1)
-					time.Sleep(time.Millisecond)
-					switch i % 8 {
-					case 0:
-						panic("planned")
-					case 1:
-						runtime.Goexit()
-					case 2:
-						return 0, errors.New("planned")
-					}
-					return 1, nil
-				}}
-				submitters.Go(func() {
-					if f, err := p.Submit(t.Context(), task); err == nil {
-						if optQueue && !optForkJoin && i%5 == 0 {
-							f.Cancel()
-						}
-						<-f.Done()
-					}
-				})
-			}
-			submitters.Wait()
-			if err := p.Close(); err != nil {
-				t.Fatal(err)
-			}
-
-			s := p.Stats()
-			if s.Accepted+s.Rejected+s.CallerRuns != tasks || s.Completed+s.CallerRuns != runs.Load() || s.LargestWorkers > 2 {
-				t.Errorf("seed %d: %d of %d tasks ran, and the pool counts %+v", seed, runs.Load(), tasks, s)
-			}
-			if optAfter && events["after"] != runs.Load() || optTerminated && events["terminated"] != 1 {
-				t.Errorf("seed %d: %d tasks ran, with the hooks %v", seed, runs.Load(), events)
-			}
-		})
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
+}
+
+func newFixture(t *testing.T) *fixture {
+	f := &fixture{events: map[string]uint64{}}
+	hear := func(event string) error {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if f.events[event]++; event == "start" && opt.StartFails() && f.events[event] == 1 {
+			return errPlanned
+		}
+		return nil
+	}
+	handle := func(ctx context.Context, _ xPoolState, task xPoolTask) (xPoolResult, error) { return task.run(ctx) }
+	var err error
+	f.XPool, err = NewXPool(hear, handle, pools.WithLogger(slog.New(slog.DiscardHandler)))
+	must(t, err)
+	return f
+}
+
+// task takes a millisecond, and yields n.
+func (f *fixture) task(n int) xPoolTask {
+	return f.taskThat(n, func() error { return nil })
+}
+
+func (f *fixture) taskThat(n int, end func() error) xPoolTask {
+	return xPoolTask{key: xPoolKey(n % 3), run: func(context.Context) (xPoolResult, error) {
+		f.runs.Add(1)
+		time.Sleep(time.Millisecond)
+		return xPoolResult(n), end()
+	}}
+}
+
+// mishap fails in each way that the variant survives, or not at all.
+func mishap(n int) error {
+	switch {
+	case n%8 == 0 && opt.Recover():
+		panic("planned")
+	case n%8 == 1:
+		runtime.Goexit()
+	case n%8 == 2:
+		return errPlanned
+	}
+	return nil
+}
+
+func TestEveryTaskIsAccountedFor(t *testing.T) {
+	forEachVariant(t, always, func(t *testing.T, f *fixture) {
+		const tasks = 40
+		var submitters sync.WaitGroup
+		for i := range tasks {
+			task := f.taskThat(i, func() error { return mishap(i) })
+			submitters.Go(func() {
+				ctx, cancel := context.WithCancel(t.Context())
+				defer cancel()
+				if i%3 == 0 {
+					_ = f.Execute(ctx, task)
+				} else if future, err := f.Submit(ctx, task); err == nil {
+					if i%5 == 0 {
+						future.Cancel()
+					} else if i%7 == 0 && !opt.ForkJoin() {
+						cancel()
+					}
+					<-future.Done()
+				}
+			})
+		}
+		submitters.Wait()
+		must(t, f.WaitIdle(t.Context()))
+		must(t, f.Close())
+
+		s, runs := f.Stats(), f.runs.Load()
+		// A fork is skipped once its root is cancelled, and a task fails unrun if its worker cannot start.
+		exact := !opt.ForkJoin() && !opt.StartFails()
+		if s.Accepted+s.Rejected+s.CallerRuns != tasks || s.Completed+s.CallerRuns < runs || exact && s.Completed+s.CallerRuns != runs {
+			t.Errorf("%d of %d tasks ran, and the pool counts %+v", runs, tasks, s)
+		}
+		if opt.After() && f.events["after"] != s.Completed+s.CallerRuns {
+			t.Errorf("the pool counts %+v, with the hooks %v", s, f.events)
+		}
+	})
+}
+
+func TestBulkCallsRunEveryTask(t *testing.T) {
+	forEachVariant(t, func(o Options) bool { return o.Result() && !o.StartFails() }, func(t *testing.T, f *fixture) {
+		ctx, want := t.Context(), []xPoolResult{0, 1, 2, 3, 4, 5, 6, 7}
+		var tasks []xPoolTask
+		for n := range want {
+			tasks = append(tasks, f.task(n))
+		}
+		f.Prestart()
+		if got, err := f.Call(ctx, tasks[7]); got != 7 || err != nil {
+			t.Errorf("Call = %v, %v", got, err)
+		}
+		if got, err := f.InvokeAll(ctx, tasks); !slices.Equal(got, want) || err != nil {
+			t.Errorf("InvokeAll = %v, %v", got, err)
+		}
+		if got, err := f.InvokeAny(ctx, tasks[3:4]); got != 3 || err != nil {
+			t.Errorf("InvokeAny = %v, %v", got, err)
+		}
+		var got []xPoolResult
+		for item, err := range f.Map(ctx, slices.Values(tasks), 0) {
+			must(t, err)
+			got = append(got, item.Result)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("Map yields %v", got)
+		}
+	})
+}
+
+func TestALongQueueLosesNothing(t *testing.T) {
+	forEachVariant(t, func(o Options) bool { return o.Queue() && !o.StartFails() && o.Block() }, func(t *testing.T, f *fixture) {
+		const batch, cancelled = 300, 400
+		must(t, f.Configure(pools.WithQueueCapacity(batch+cancelled)))
+		var tasks []xPoolTask
+		for n := range batch {
+			tasks = append(tasks, f.task(n))
+		}
+		_, err := f.ExecuteBatch(t.Context(), tasks)
+		must(t, err)
+		for n := range cancelled {
+			if future, err := f.Submit(t.Context(), f.task(n)); err != nil || !future.Cancel() {
+				t.Fatalf("task %d was not withdrawn: %v", n, err)
+			}
+		}
+		time.Sleep(batch / 4 * time.Millisecond)
+		left := f.ShutdownNow()
+		must(t, f.AwaitTermination(t.Context()))
+		if done := f.Stats().Completed; len(left) == 0 || int(done)+len(left) != batch {
+			t.Errorf("of %d tasks, %d ran and %d came back", batch, done, len(left))
+		}
+	})
+}
+
+func TestSeriesEndAsTheSpecSays(t *testing.T) {
+	forEachVariant(t, func(o Options) bool { return o.Scheduled() && !o.StartFails() }, func(t *testing.T, f *fixture) {
+		ctx := t.Context()
+		outcome := func(future *XFuture, want error) {
+			t.Helper()
+			if _, err := future.Get(ctx); !errors.Is(err, want) {
+				t.Errorf("the outcome is %v, want %v", err, want)
+			}
+		}
+		failing, err := f.ScheduleWithFixedDelay(ctx, f.taskThat(0, func() error { return errPlanned }), 0, time.Second)
+		must(t, err)
+		time.Sleep(time.Second + 3*time.Millisecond/2) // its second run
+		failing.Cancel()
+		outcome(failing, pick(opt.StopOnFailure(), errPlanned, context.Canceled))
+
+		steady, err := f.ScheduleAtFixedRate(ctx, f.task(1), 0, time.Second)
+		must(t, err)
+		later, err := f.ScheduleAt(ctx, f.task(2), time.Now().Add(time.Minute))
+		must(t, err)
+		time.Sleep(time.Second / 2)
+		go func() { _ = f.Close() }()
+		outcome(later, pick(opt.DelayedDrains(), nil, pools.ErrShutdown))
+		time.Sleep(time.Second / 2)
+		f.ShutdownNow()
+		outcome(steady, pools.ErrShutdown)
+	})
+}
+
+// tree forks its leaves in pairs, and joins both, one or neither, in either order.
+func (f *fixture) tree(from, n int, end func(int) error) xPoolTask {
+	if n == 1 {
+		return f.taskThat(1, func() error { return end(from) })
+	}
+	return xPoolTask{split: func(s *XScope) (xPoolResult, error) {
+		forks := []XFork{s.Fork(f.tree(from, n/2, end)), s.Fork(f.tree(from+n/2, n/2, end))}
+		switch from / n % 4 {
+		case 1:
+			slices.Reverse(forks)
+		case 2:
+			s.Block(func() { time.Sleep(time.Millisecond) })
+		case 3:
+			return xPoolResult(n), nil
+		}
+		var sum xPoolResult
+		for _, fork := range forks {
+			part, err := fork.Join()
+			if sum += part; err != nil {
+				return 0, err
+			}
+		}
+		return sum, nil
+	}}
+}
+
+func TestForksAreAllJoined(t *testing.T) {
+	forEachVariant(t, func(o Options) bool { return o.ForkJoin() && o.Result() }, func(t *testing.T, f *fixture) {
+		const leaves = 64
+		if sum, err := f.Call(t.Context(), f.tree(0, leaves, func(int) error { return nil })); sum != leaves || err != nil || f.runs.Load() != leaves {
+			t.Errorf("%d leaves ran, and gave %d, %v", f.runs.Load(), sum, err)
+		}
+		for bad := 1; bad < leaves; bad += 5 {
+			end := func(n int) error { return mishap(pick(n == bad, pick(opt.Recover(), bad%3, 1+bad%2), 3)) }
+			if _, err := f.Call(t.Context(), f.tree(0, leaves, end)); err == nil {
+				t.Errorf("the failure of leaf %d was lost", bad)
+			}
+		}
+	})
 }

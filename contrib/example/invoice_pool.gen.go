@@ -12,7 +12,7 @@ import (
 )
 
 // If this fails to compile, the poolgen runtime in go.mod is too old for this file.
-const _ = poolimpl.Version1
+const _ = poolimpl.Version2
 
 // invoicePoolSpec holds the defaults, which options can override.
 var invoicePoolSpec = poolimpl.Spec{
@@ -41,46 +41,25 @@ const invoicePoolTimeout = 5 * time.Second
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type invoicePool struct {
-	// mu guards the fields down to terminated; ctl may also be read without it. No
-	// user code runs under it. What every task writes shares its cache line.
-	mu        poolimpl.Mutex
-	completed uint64
-	queued    int // tasks in queue, which also holds the remains of cancelled ones
-	queue     invoicePoolRing
-	ctl       invoicePoolCtl
-	limits    poolimpl.Limits
-	active    int // tasks that are running or ready
+	// base has the counts and the lock, which guards the fields of this group; ctl may
+	// also be read without it. No user code runs under it.
+	base  poolimpl.Base[invoice]
+	queue invoicePoolRing // holds the shells of cancelled tasks too, which base.Queued leaves out
+	ctl   invoicePoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready     invoicePoolRing
 	blocked   poolimpl.Blocked[invoicePoolJob]
-	idle      poolimpl.Idlers
-	stats     pools.Stats // the other running totals; Stats fills in the rest
 	stopwatch poolimpl.Stopwatch
-	// holds counts what termination waits for: each worker's goroutine, and each caller
-	// that is disposing of a task.
-	holds      int
-	quiet      poolimpl.Event
-	terminated poolimpl.Event
 
-	report  *poolimpl.Reporter
-	root    poolimpl.Root
-	waiters poolimpl.Calls[struct{}]
+	calls poolimpl.Calls[invoiceFuture]
 }
 
 // invoicePoolCtl packs the run state above the number of workers.
 type invoicePoolCtl struct{ word atomic.Uint64 }
 
 func (c *invoicePoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *invoicePoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
 func (c *invoicePoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
-
-// advance moves the state forward, never back.
-func (c *invoicePoolCtl) advance(to pools.State) {
-	if from := c.runState(); from < to {
-		c.word.Add(uint64(to-from) << 61)
-	}
-}
 
 // invoicePoolJob is a task on its way through the pool.
 type invoicePoolJob struct {
@@ -93,67 +72,38 @@ type invoicePoolJob struct {
 // newInvoicePool returns a running pool. It starts no goroutine until there is work. The
 // options override the spec, and the error names any that is refused.
 func newInvoicePool(opts ...pools.Option) (*invoicePool, error) {
-	limits, report, err := invoicePoolSpec.New(opts)
-	if err != nil {
+	p := &invoicePool{}
+	if err := p.base.Init(&invoicePoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
 		return nil, err
 	}
-	p := &invoicePool{report: report, limits: limits}
-	p.root.Init()
-	p.mu.Init()
-	p.idle.Init(&invoicePoolSpec, limits, p.spawnLocked, p.expire)
+	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
 	p.stopwatch.Init()
-	p.queue.resize(limits.Capacity)
+	p.base.OnStats = p.stopwatch.Describe
+	p.base.OnConfigure = func() { p.queue.resize(p.base.Capacity) }
+	p.base.OnConfigure()
 	return p, nil
 }
 
 // Name returns the name in the pool's logs and pprof label.
-func (p *invoicePool) Name() string { return p.report.Name() }
+func (p *invoicePool) Name() string { return p.base.Name() }
 
 // State returns the pool's run state. It takes no lock.
 func (p *invoicePool) State() pools.State { return p.ctl.runState() }
 
 // Stats returns a consistent snapshot of the pool.
-func (p *invoicePool) Stats() pools.Stats {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := p.stats
-	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
-	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
-	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
-	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
-	s.Timings = p.stopwatch.Timings()
-	return s
-}
+func (p *invoicePool) Stats() pools.Stats { return p.base.Stats() }
 
 // Configure changes the live pool: by all of opts or, if one is refused, by none.
 // It interrupts no task and drops none.
-func (p *invoicePool) Configure(opts ...pools.Option) error {
-	p.mu.Lock()
-	defer p.unlock()
-	if err := invoicePoolSpec.Configure(&p.limits, p.Name(), opts); err != nil {
-		return err
-	}
-	p.idle.Configure(p.limits)
-	p.queue.resize(p.limits.Capacity)
-	p.balanceLocked()
-	return nil
-}
+func (p *invoicePool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
 // Prestart starts the missing core workers, and returns how many that was.
-func (p *invoicePool) Prestart() (started int) {
-	p.mu.Lock()
-	defer p.unlock()
-	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
-		p.hireLocked()
-	}
-	p.idle.SpawnAll()
-	return started
-}
+func (p *invoicePool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. A failure is logged. If the pool is full,
-// Execute waits for room or the end of ctx. The task gets the values of ctx, but
-// goes on when ctx ends.
+// Execute submits task and forgets it. The task gets the values of ctx, but goes on
+// when ctx ends. A failure is logged. If the pool is full, Execute waits for room
+// or the end of ctx.
 func (p *invoicePool) Execute(ctx context.Context, task invoice) error {
 	return p.submit(ctx, &invoicePoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -167,21 +117,17 @@ func (p *invoicePool) TryExecute(ctx context.Context, task invoice) error {
 // is the number of tasks before that.
 func (p *invoicePool) ExecuteBatch(ctx context.Context, tasks []invoice) (n int, err error) {
 	for n < len(tasks) {
-		err := ctx.Err()
-		now := p.stopwatch.Now()
-		p.mu.Lock()
-		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		job, err := &invoicePoolJob{ctx: ctx}, ctx.Err()
+		job.admitted = p.stopwatch.Now()
+		p.base.Lock()
+		fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&invoicePoolJob{task: tasks[n], ctx: ctx, admitted: now}); {
-			n++
-			if p.queued > 0 {
-				// Once one task has had to queue, so have the rest.
+		for end := n + 256; fits && n < end && n < len(tasks); {
+			job.task = tasks[n]
+			if fits = p.placeLocked(job); fits {
+				n++
 				rest := poolimpl.Prefix(tasks[n:], end-n)
-				slots := p.queue.extend(len(poolimpl.Prefix(rest, p.limits.Capacity-p.queue.len())))
-				for i := range slots {
-					slots[i] = invoicePoolJob{task: rest[i], ctx: ctx, admitted: now}
-				}
-				n, p.queued = n+len(slots), p.queued+len(slots)
+				n += p.extendLocked(job, rest)
 			}
 		}
 		p.unlock()
@@ -198,36 +144,41 @@ func (p *invoicePool) ExecuteBatch(ctx context.Context, tasks []invoice) (n int,
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *invoicePool) Submit(ctx context.Context, task invoice) (*invoiceFuture, error) {
-	f := p.newFuture(ctx)
-	if err := p.submit(ctx, &invoicePoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+	f := &invoiceFuture{}
+	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
 		return nil, err
 	}
 	return f, nil
 }
 
-// Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns that error, but waits for a running one.
-func (p *invoicePool) Call(ctx context.Context, task invoice) error {
-	f, err := p.Submit(ctx, task)
-	if err != nil {
+// Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
+// task and returns that error, but waits for a running one.
+func (p *invoicePool) Call(ctx context.Context, task invoice) (err error) {
+	// The future cannot be borrowed too, since the handler may keep its context.
+	call := p.calls.Get()
+	f := &invoiceFuture{}
+	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
 		return err
 	}
-	call := p.waiters.Get()
-	f.core.Await(ctx, f, &call.Waiter)
-	p.waiters.Put(call)
-	return f.core.Err()
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	err = f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
+	}
+	return err
 }
 
-func (p *invoicePool) newFuture(ctx context.Context) *invoiceFuture {
-	f := &invoiceFuture{pool: p}
+// govern submits a task that ctx governs, with f as its future.
+func (p *invoicePool) govern(ctx context.Context, task invoice, f *invoiceFuture, policy poolimpl.Policy) error {
+	f.pool = p
 	f.core.Govern(ctx)
-	f.ctx.Govern(ctx, &p.root)
-	return f
+	f.ctx.Govern(ctx, &p.base.Root)
+	return p.submit(ctx, &invoicePoolJob{task: task, future: f}, policy)
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
-// the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits
-// for room when the pool is full.
+// the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for
+// room when the pool is full.
 func (p *invoicePool) InvokeAll(ctx context.Context, tasks []invoice) error {
 	_, err := p.bulk().InvokeAll(ctx, tasks)
 	return err
@@ -247,8 +198,8 @@ func (p *invoicePool) Group(ctx context.Context) *pools.Group[invoice] {
 
 func (p *invoicePool) bulk() poolimpl.Bulk[invoice, struct{}] {
 	submit := func(ctx context.Context, task invoice) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f := p.newFuture(ctx)
-		return &f.core, f, p.submit(ctx, &invoicePoolJob{task: task, future: f}, poolimpl.Block)
+		f := &invoiceFuture{}
+		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
 	}
 	return poolimpl.Bulk[invoice, struct{}]{Submit: submit, State: p.State}
 }
@@ -274,34 +225,11 @@ func (f *invoiceFuture) Get(ctx context.Context) error {
 // Done returns a channel that is closed once the future has settled.
 func (f *invoiceFuture) Done() <-chan struct{} { return f.core.Done() }
 
-// Cancel reports whether it prevented the task from starting. A queued task gives
-// up its slot and settles with context.Canceled. A task that has a worker has its
-// context cancelled, and runs on.
+// Cancel reports whether it prevented the task from starting. A task that has a
+// worker has its context cancelled, and runs on. A queued task gives up its slot
+// and settles with context.Canceled.
 func (f *invoiceFuture) Cancel() bool {
-	p := f.pool
-	p.mu.Lock()
-	if phase := f.core.Phase; phase != poolimpl.Queued {
-		p.mu.Unlock()
-		if phase == poolimpl.Active {
-			f.ctx.End()
-		}
-		return false
-	}
-	var none invoice
-	f.stash = none
-	f.ctx = poolimpl.Context{}
-	f.core.Phase = poolimpl.Withdrawn
-	p.queued--
-	if p.queue.len() > 2*p.queued {
-		p.queue.sweep()
-	}
-	p.stats.Dropped++
-	p.holds++
-	p.balanceLocked()
-	p.unlock()
-	f.core.Fail(f.core.CancelError())
-	p.release()
-	return true
+	return f.pool.base.Cancel(&f.core, &f.stash, &f.ctx)
 }
 
 // withdrawn reports whether job is the shell of a cancelled task.
@@ -309,120 +237,145 @@ func (job *invoicePoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
+// unrun is what the runtime needs of a job that no worker will run.
+func (job *invoicePoolJob) unrun() poolimpl.Unrun[invoice] {
+	if job.future == nil {
+		return poolimpl.Unrun[invoice]{Task: job.task}
+	}
+	return poolimpl.Unrun[invoice]{Task: job.task, Future: &job.future.core}
+}
+
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
 // open.
 func (p *invoicePool) WaitIdle(ctx context.Context) error {
-	p.mu.Lock()
-	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0)
+	return p.base.WaitIdle(ctx)
 }
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
-func (p *invoicePool) Shutdown(ctx context.Context) error {
-	p.mu.Lock()
-	p.closeLocked(pools.Shutdown)
-	p.balanceLocked()
-	p.unlock()
-	return p.AwaitTermination(ctx)
-}
+func (p *invoicePool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
-// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
-// they would have run; their futures get pools.ErrShutdown. Running tasks have
-// their contexts cancelled with that cause, and are not awaited.
-func (p *invoicePool) ShutdownNow() (tasks []invoice) {
-	defer p.release()
-	p.mu.Lock()
-	p.holds++
-	p.closeLocked(pools.Stop)
-	for job := (invoicePoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
-		if tasks = append(tasks, job.task); job.future != nil {
-			defer job.future.core.Fail(pools.ErrShutdown) // once the lock is free
-		}
-	}
-	p.unlock()
-	p.root.Stop()
-	return tasks
-}
+// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
+// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
+// tasks in the order in which they would have run; their futures get
+// pools.ErrShutdown.
+func (p *invoicePool) ShutdownNow() []invoice { return p.base.ShutdownNow() }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
 func (p *invoicePool) AwaitTermination(ctx context.Context) error {
-	p.mu.Lock()
-	return p.terminated.WaitAndUnlock(ctx, &p.mu, p.ctl.runState() == pools.Terminated)
+	return p.base.AwaitTermination(ctx)
 }
 
 // Close is Shutdown with no deadline.
 func (p *invoicePool) Close() error { return p.Shutdown(context.Background()) }
-
-// closeLocked turns away new and blocked submitters.
-func (p *invoicePool) closeLocked(to pools.State) {
-	p.ctl.advance(to)
-	for p.blocked.Len() > 0 {
-		p.blocked.Answer(pools.ErrShutdown)
-	}
-}
-
-// release gives up a hold on termination.
-func (p *invoicePool) release() {
-	p.mu.Lock()
-	p.holds--
-	p.balanceLocked()
-	p.unlock()
-}
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *invoicePool) submit(ctx context.Context, job *invoicePoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
 	job.admitted = p.stopwatch.Now()
-	if !p.mu.TryLock() { // Lock, inlined
-		p.mu.Contend()
+	if !p.base.TryLock() { // Lock, inlined
+		p.base.Contend()
 	}
 	switch {
 	case err != nil:
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
-	case job.future == nil && p.blocked.Len() == 0 && p.queue.len() < p.limits.Capacity && p.active >= p.limits.Max:
+	case job.future == nil && p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity &&
+		p.base.Active >= p.base.Max:
 		// This is what placeLocked would do, without the calls.
 		*p.queue.add() = *job
-		p.queued++
-		p.mu.Unlock()
+		p.base.Queued++
+		p.base.Unlock()
 		return nil
 	case p.blocked.Len() == 0 && p.placeLocked(job):
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		if err = p.blocked.WaitAndUnlock(ctx, &p.mu, job); err == nil {
+		if err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job); err == nil {
 			return nil
 		}
-		p.mu.Lock()
+		p.base.Lock()
+		p.balanceLocked() // for the next in line
 	default:
 		err = pools.ErrRejected
 	}
-	p.stats.Rejected++
+	p.base.Rejected++
 	p.unlock()
 	return err
 }
 
-// placeLocked gives job a worker or a slot in the queue, and reports whether there
-// was one.
+// placeLocked admits job, and reports whether there was room for it.
 func (p *invoicePool) placeLocked(job *invoicePoolJob) bool {
 	switch workers := p.ctl.workers(); {
-	case workers < p.limits.Core:
-		p.hireLocked()
-	case p.active < workers:
+	case workers < p.base.Core:
+		p.base.Hire()
+	case p.base.Active < workers:
 		// A worker is idle, so nothing is queued that job could overtake.
-	case workers < p.limits.Max:
-		p.hireLocked()
-	case p.queued < p.limits.Capacity:
+	case workers < p.base.Max:
+		p.base.Hire()
+	case p.base.Queued < p.base.Capacity:
 		p.enqueueLocked(job)
 		return true
 	default:
 		return false
 	}
-	p.active++
+	p.base.Active++
 	p.ready.push(job)
 	return true
+}
+
+// dispatchLocked moves the task that starts next into job, if there is one.
+func (p *invoicePool) dispatchLocked(job *invoicePoolJob) bool {
+	for p.queue.pop(job) {
+		if !job.withdrawn() {
+			p.dequeuedLocked(job)
+			return true
+		}
+	}
+	return false
+}
+
+// balanceLocked restores the pool's invariants after any change but the routine
+// ones, which submit and next see to themselves.
+func (p *invoicePool) balanceLocked() {
+	p.base.Trim()
+	var next invoicePoolJob
+	for p.base.Queued > 0 && p.base.Active < p.base.Max && p.dispatchLocked(&next) {
+		p.promiseLocked(&next)
+	}
+	for ; p.blocked.Len() > 0; p.blocked.Answer(nil) {
+		job := p.blocked.First()
+		job.admitted = p.stopwatch.Now()
+		if !p.placeLocked(job) {
+			break
+		}
+	}
+	p.base.Review()
+}
+
+// promiseLocked makes job Active, and hires a worker for it unless one is idle.
+func (p *invoicePool) promiseLocked(job *invoicePoolJob) {
+	if p.base.Active == p.ctl.workers() {
+		p.base.Hire()
+	}
+	p.base.Active++
+	p.ready.push(job)
+}
+
+func (p *invoicePool) spawnLocked() {
+	w := &invoicePoolWorker{}
+	p.base.Go(&w.life, func() { p.work(w) })
+}
+
+// unlock releases the lock, and sees to it that a worker is on its way for any task
+// that is ready.
+func (p *invoicePool) unlock() {
+	if p.ready.len() > 0 {
+		p.base.Wake()
+	}
+	p.base.Unlock()
 }
 
 func (p *invoicePool) enqueueLocked(job *invoicePoolJob) {
@@ -431,133 +384,62 @@ func (p *invoicePool) enqueueLocked(job *invoicePoolJob) {
 		f.core.Phase = poolimpl.Queued
 	}
 	p.queue.push(job)
-	p.queued++
+	p.base.Queued++
 }
 
-// dequeueLocked moves the next task that can run into job, if there is one.
-func (p *invoicePool) dequeueLocked(job *invoicePoolJob) bool {
-	for p.queue.pop(job) {
-		if job.withdrawn() {
-			continue
-		}
-		if f := job.future; f != nil {
-			job.task, f.stash = f.stash, job.task
-			f.core.Phase = poolimpl.Active
-		}
-		p.queued--
-		return true
+// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
+func (p *invoicePool) dequeuedLocked(job *invoicePoolJob) {
+	if f := job.future; f != nil {
+		job.task, f.stash = f.stash, job.task
+		f.core.Phase = poolimpl.Active
 	}
-	return false
+	p.base.Queued--
 }
 
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
-func (p *invoicePool) balanceLocked() {
-	if p.ctl.workers() > p.limits.Max {
-		p.dismissLocked(p.limits.Max)
-	}
-	var job invoicePoolJob
-	for p.queued > 0 && p.active < p.limits.Max && p.dequeueLocked(&job) {
-		if p.active == p.ctl.workers() {
-			p.hireLocked()
-		}
-		p.active++
-		p.ready.push(&job)
-	}
-	for ; p.blocked.Len() > 0; p.blocked.Answer(nil) {
-		job := p.blocked.First()
-		if job.admitted = p.stopwatch.Now(); !p.placeLocked(job) {
-			break
-		}
-	}
-	if p.active == 0 {
-		p.quiet.Fire()
-	}
-	if p.ctl.runState() != pools.Running && p.queued == 0 {
-		p.dismissLocked(0)
-		if p.active == 0 && p.holds == 0 {
-			p.ctl.advance(pools.Terminated)
-			p.terminated.Fire()
-		}
+// sweepLocked removes the shells once they are in the majority, which costs a constant
+// for each.
+func (p *invoicePool) sweepLocked() {
+	if p.queue.len() > 2*p.base.Queued {
+		p.queue.sweep()
 	}
 }
 
-// unlock releases the lock, and sees to it that a worker is on its way for any task
-// that is ready.
-func (p *invoicePool) unlock() {
-	if p.ready.len() > 0 {
-		p.idle.Wake()
+// handBackLocked empties the queue for ShutdownNow.
+func (p *invoicePool) handBackLocked(take func(poolimpl.Unrun[invoice])) {
+	for job := (&invoicePoolJob{}); p.dispatchLocked(job); {
+		take(job.unrun())
 	}
-	p.mu.Unlock()
 }
 
 // invoicePoolWorker is a worker, with the job that it has and the outcome of that.
 type invoicePoolWorker struct {
 	invoicePoolJob
 	err          error
+	skipped      bool // the job's context had ended before its turn
+	busy         bool // it has a job that is not counted yet
 	panicked     bool
-	skipped      bool          // the job's context had ended before its turn
-	busy         bool          // it has a job that is not counted yet
 	began, ended time.Duration // on the stopwatch
-	dismissed    bool
-	sleeper      poolimpl.Sleeper
+	life         poolimpl.Worker
 }
 
-func (p *invoicePool) hireLocked() {
-	p.ctl.addWorkers(1)
-	p.stats.LargestWorkers = p.idle.Hire()
-}
-
-func (p *invoicePool) spawnLocked() {
-	p.holds++
-	go p.work(&invoicePoolWorker{})
-}
-
-// dismissLocked sends away the idle workers beyond the first keep.
-func (p *invoicePool) dismissLocked(keep int) {
-	for p.ctl.workers() > keep && p.ctl.workers() > p.active {
-		p.ctl.addWorkers(-1)
-		p.idle.Dismiss()
-	}
-}
-
-// expire dismisses the workers that have idled for the whole keep-alive.
-func (p *invoicePool) expire() {
-	p.mu.Lock()
-	defer p.unlock()
-	p.ctl.addWorkers(-p.idle.Expire(p.active))
-}
-
+// work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *invoicePool) work(w *invoicePoolWorker) {
-	p.report.Label()
-	defer p.exit(w)
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
 		}
-	}
-	w.dismissed = true
-}
-
-// exit ends a worker's goroutine. Unless the worker was dismissed, the cause is
-// runtime.Goexit, and a new goroutine takes over where this one stopped.
-func (p *invoicePool) exit(w *invoicePoolWorker) {
-	if w.dismissed {
-		p.release()
-	} else {
-		go p.work(w)
 	}
 }
 
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *invoicePool) next(w *invoicePoolWorker) bool {
-	p.mu.Lock()
+	p.base.Lock()
 	if w.busy {
 		if w.skipped {
-			p.stats.Dropped++
-		} else if p.completed++; w.err != nil {
-			p.stats.Failed++
+			p.base.Dropped++
+		} else if p.base.Completed++; w.err != nil {
+			p.base.Failed++
 		}
 		if !w.skipped {
 			p.stopwatch.Record(w.admitted, w.began, w.ended)
@@ -567,21 +449,21 @@ func (p *invoicePool) next(w *invoicePoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.queued > 0 && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.invoicePoolJob) {
+		if p.base.Queued > 0 && p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.invoicePoolJob) {
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
 			p.unlock()
 			return true
 		}
-		p.active--
+		p.base.Active--
 		p.balanceLocked()
 	} else {
-		p.idle.Arrive()
+		p.base.Arrive()
 	}
 	for !p.ready.pop(&w.invoicePoolJob) {
 		w.invoicePoolJob, w.err, w.busy = invoicePoolJob{}, nil, false
-		if !p.idle.Park(&p.mu, &w.sleeper) {
+		if !p.base.Park(&w.life) {
 			return false
 		}
 	}
@@ -592,15 +474,16 @@ func (p *invoicePool) next(w *invoicePoolWorker) bool {
 
 // run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *invoicePool) run(w *invoicePoolWorker) {
-	w.began = p.stopwatch.Now()
 	defer p.conclude(w)
+	w.err = pools.ErrGoexit // stands unless the handler returns or panics
+	w.began = p.stopwatch.Now()
+	defer func() { w.ended = p.stopwatch.Now() }()
 	if f := w.future; f == nil {
-		w.ctx = p.root.Bind(w.ctx)
+		w.ctx = p.base.Root.Bind(w.ctx)
 	} else {
 		w.ctx = &f.ctx
 		defer f.ctx.End()
 	}
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	ctx, cancel := poolimpl.WithTimeout(w.ctx, invoicePoolTimeout)
 	defer cancel()
 	w.ctx = ctx
@@ -610,7 +493,6 @@ func (p *invoicePool) run(w *invoicePoolWorker) {
 // conclude gives the outcome of w's job to its future, and reports a failure that
 // nobody else will see. A panic is reported even if somebody will.
 func (p *invoicePool) conclude(w *invoicePoolWorker) {
-	w.ended = p.stopwatch.Now()
 	if w.err != nil {
 		if value := recover(); value != nil {
 			w.err, w.panicked = poolimpl.Panicked(value), true
@@ -621,8 +503,23 @@ func (p *invoicePool) conclude(w *invoicePoolWorker) {
 	}
 	if w.err != nil && (w.future == nil || w.panicked) {
 		w.panicked = false
-		p.report.Failed("task", w.err)
+		p.base.Log(w.err)
 	}
+}
+
+// extendLocked queues some of the tasks that follow job in a batch, and returns how many.
+// Once one task has had to queue, so have the rest.
+func (p *invoicePool) extendLocked(job *invoicePoolJob, rest []invoice) int {
+	if p.base.Queued == 0 {
+		return 0
+	}
+	slots := p.queue.extend(len(poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())))
+	for i := range slots {
+		slots[i] = *job
+		slots[i].task = rest[i]
+	}
+	p.base.Queued += len(slots)
+	return len(slots)
 }
 
 // invoicePoolRing is a first-in, first-out buffer of jobs, which grows if it must.
@@ -648,13 +545,6 @@ func (r *invoicePoolRing) add() *invoicePoolJob {
 	}
 	r.count++
 	return slot
-}
-
-// extend is add for at most n slots in a row.
-func (r *invoicePoolRing) extend(n int) []invoicePoolJob {
-	slots := poolimpl.Prefix(r.slots[r.tail:], n)
-	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
-	return slots
 }
 
 // pop moves the oldest job into job, if there is one.
@@ -685,6 +575,13 @@ func (r *invoicePoolRing) sweep() {
 			r.push(&job)
 		}
 	}
+}
+
+// extend is add for at most n slots in a row.
+func (r *invoicePoolRing) extend(n int) []invoicePoolJob {
+	slots := poolimpl.Prefix(r.slots[r.tail:], n)
+	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
+	return slots
 }
 
 func (p *invoicePool) handle(w *invoicePoolWorker) {

@@ -13,7 +13,7 @@ import (
 )
 
 // If this fails to compile, the poolgen runtime in go.mod is too old for this file.
-const _ = poolimpl.Version1
+const _ = poolimpl.Version2
 
 // hashPoolSpec holds the defaults, which options can override.
 var hashPoolSpec = poolimpl.Spec{
@@ -36,45 +36,24 @@ var hashPoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type hashPool struct {
-	// mu guards the fields down to terminated; ctl may also be read without it. No
-	// user code runs under it. What every task writes shares its cache line.
-	mu        poolimpl.Mutex
-	completed uint64
-	queued    int // tasks in queue, which also holds the remains of cancelled ones
-	queue     hashPoolRing
-	ctl       hashPoolCtl
-	limits    poolimpl.Limits
-	active    int // tasks that are running or ready
+	// base has the counts and the lock, which guards the fields of this group; ctl may
+	// also be read without it. No user code runs under it.
+	base  poolimpl.Base[file]
+	queue hashPoolRing // holds the shells of cancelled tasks too, which base.Queued leaves out
+	ctl   hashPoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   hashPoolRing
 	blocked poolimpl.Blocked[hashPoolJob]
-	idle    poolimpl.Idlers
-	stats   pools.Stats // the other running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine, and each caller
-	// that is disposing of a task.
-	holds      int
-	quiet      poolimpl.Event
-	terminated poolimpl.Event
 
-	report  *poolimpl.Reporter
-	root    poolimpl.Root
-	waiters poolimpl.Calls[struct{}]
+	calls poolimpl.Calls[hashFuture]
 }
 
 // hashPoolCtl packs the run state above the number of workers.
 type hashPoolCtl struct{ word atomic.Uint64 }
 
 func (c *hashPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *hashPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
 func (c *hashPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
-
-// advance moves the state forward, never back.
-func (c *hashPoolCtl) advance(to pools.State) {
-	if from := c.runState(); from < to {
-		c.word.Add(uint64(to-from) << 61)
-	}
-}
 
 // hashPoolJob is a task on its way through the pool.
 type hashPoolJob struct {
@@ -86,65 +65,36 @@ type hashPoolJob struct {
 // newHashPool returns a running pool. It starts no goroutine until there is work. The
 // options override the spec, and the error names any that is refused.
 func newHashPool(opts ...pools.Option) (*hashPool, error) {
-	limits, report, err := hashPoolSpec.New(opts)
-	if err != nil {
+	p := &hashPool{}
+	if err := p.base.Init(&hashPoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
 		return nil, err
 	}
-	p := &hashPool{report: report, limits: limits}
-	p.root.Init()
-	p.mu.Init()
-	p.idle.Init(&hashPoolSpec, limits, p.spawnLocked, p.expire)
-	p.queue.resize(limits.Capacity)
+	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
+	p.base.OnConfigure = func() { p.queue.resize(p.base.Capacity) }
+	p.base.OnConfigure()
 	return p, nil
 }
 
 // Name returns the name in the pool's logs and pprof label.
-func (p *hashPool) Name() string { return p.report.Name() }
+func (p *hashPool) Name() string { return p.base.Name() }
 
 // State returns the pool's run state. It takes no lock.
 func (p *hashPool) State() pools.State { return p.ctl.runState() }
 
 // Stats returns a consistent snapshot of the pool.
-func (p *hashPool) Stats() pools.Stats {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := p.stats
-	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
-	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
-	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
-	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
-	return s
-}
+func (p *hashPool) Stats() pools.Stats { return p.base.Stats() }
 
 // Configure changes the live pool: by all of opts or, if one is refused, by none.
 // It interrupts no task and drops none.
-func (p *hashPool) Configure(opts ...pools.Option) error {
-	p.mu.Lock()
-	defer p.unlock()
-	if err := hashPoolSpec.Configure(&p.limits, p.Name(), opts); err != nil {
-		return err
-	}
-	p.idle.Configure(p.limits)
-	p.queue.resize(p.limits.Capacity)
-	p.balanceLocked()
-	return nil
-}
+func (p *hashPool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
 // Prestart starts the missing core workers, and returns how many that was.
-func (p *hashPool) Prestart() (started int) {
-	p.mu.Lock()
-	defer p.unlock()
-	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
-		p.hireLocked()
-	}
-	p.idle.SpawnAll()
-	return started
-}
+func (p *hashPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. A failure is logged. If the pool is full,
-// Execute waits for room or the end of ctx. The task gets the values of ctx, but
-// goes on when ctx ends.
+// Execute submits task and forgets it. The task gets the values of ctx, but goes on
+// when ctx ends. A failure is logged. If the pool is full, Execute waits for room
+// or the end of ctx.
 func (p *hashPool) Execute(ctx context.Context, task file) error {
 	return p.submit(ctx, &hashPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -158,20 +108,16 @@ func (p *hashPool) TryExecute(ctx context.Context, task file) error {
 // is the number of tasks before that.
 func (p *hashPool) ExecuteBatch(ctx context.Context, tasks []file) (n int, err error) {
 	for n < len(tasks) {
-		err := ctx.Err()
-		p.mu.Lock()
-		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		job, err := &hashPoolJob{ctx: ctx}, ctx.Err()
+		p.base.Lock()
+		fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&hashPoolJob{task: tasks[n], ctx: ctx}); {
-			n++
-			if p.queued > 0 {
-				// Once one task has had to queue, so have the rest.
+		for end := n + 256; fits && n < end && n < len(tasks); {
+			job.task = tasks[n]
+			if fits = p.placeLocked(job); fits {
+				n++
 				rest := poolimpl.Prefix(tasks[n:], end-n)
-				slots := p.queue.extend(len(poolimpl.Prefix(rest, p.limits.Capacity-p.queue.len())))
-				for i := range slots {
-					slots[i] = hashPoolJob{task: rest[i], ctx: ctx}
-				}
-				n, p.queued = n+len(slots), p.queued+len(slots)
+				n += p.extendLocked(job, rest)
 			}
 		}
 		p.unlock()
@@ -188,8 +134,8 @@ func (p *hashPool) ExecuteBatch(ctx context.Context, tasks []file) (n int, err e
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *hashPool) Submit(ctx context.Context, task file) (*hashFuture, error) {
-	f := p.newFuture(ctx)
-	if err := p.submit(ctx, &hashPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+	f := &hashFuture{}
+	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -198,21 +144,26 @@ func (p *hashPool) Submit(ctx context.Context, task file) (*hashFuture, error) {
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *hashPool) Call(ctx context.Context, task file) (result [32]byte, err error) {
-	f, err := p.Submit(ctx, task)
-	if err != nil {
+	// The future cannot be borrowed too, since the handler may keep its context.
+	call := p.calls.Get()
+	f := &hashFuture{}
+	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
 		return result, err
 	}
-	call := p.waiters.Get()
-	f.core.Await(ctx, f, &call.Waiter)
-	p.waiters.Put(call)
-	return f.core.Result, f.core.Err()
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	result, err = f.core.Result, f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
+	}
+	return result, err
 }
 
-func (p *hashPool) newFuture(ctx context.Context) *hashFuture {
-	f := &hashFuture{pool: p}
+// govern submits a task that ctx governs, with f as its future.
+func (p *hashPool) govern(ctx context.Context, task file, f *hashFuture, policy poolimpl.Policy) error {
+	f.pool = p
 	f.core.Govern(ctx)
-	f.ctx.Govern(ctx, &p.root)
-	return f
+	f.ctx.Govern(ctx, &p.base.Root)
+	return p.submit(ctx, &hashPoolJob{task: task, future: f}, policy)
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -222,8 +173,8 @@ func (p *hashPool) InvokeAll(ctx context.Context, tasks []file) ([][32]byte, err
 	return p.bulk().InvokeAll(ctx, tasks)
 }
 
-// InvokeAny returns the first success at once, and cancels the other tasks. If
-// all fail, it returns their errors joined.
+// InvokeAny returns the first success at once, and cancels the other tasks. If all
+// fail, it returns their errors joined.
 func (p *hashPool) InvokeAny(ctx context.Context, tasks []file) ([32]byte, error) {
 	return p.bulk().InvokeAny(ctx, tasks)
 }
@@ -242,8 +193,8 @@ func (p *hashPool) Group(ctx context.Context) *pools.Group[file] {
 
 func (p *hashPool) bulk() poolimpl.Bulk[file, [32]byte] {
 	submit := func(ctx context.Context, task file) (*poolimpl.Future[[32]byte], poolimpl.Canceler, error) {
-		f := p.newFuture(ctx)
-		return &f.core, f, p.submit(ctx, &hashPoolJob{task: task, future: f}, poolimpl.Block)
+		f := &hashFuture{}
+		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
 	}
 	return poolimpl.Bulk[file, [32]byte]{Submit: submit, State: p.State}
 }
@@ -266,34 +217,11 @@ func (f *hashFuture) Get(ctx context.Context) ([32]byte, error) { return f.core.
 // Done returns a channel that is closed once the future has settled.
 func (f *hashFuture) Done() <-chan struct{} { return f.core.Done() }
 
-// Cancel reports whether it prevented the task from starting. A queued task gives
-// up its slot and settles with context.Canceled. A task that has a worker has its
-// context cancelled, and runs on.
+// Cancel reports whether it prevented the task from starting. A task that has a
+// worker has its context cancelled, and runs on. A queued task gives up its slot
+// and settles with context.Canceled.
 func (f *hashFuture) Cancel() bool {
-	p := f.pool
-	p.mu.Lock()
-	if phase := f.core.Phase; phase != poolimpl.Queued {
-		p.mu.Unlock()
-		if phase == poolimpl.Active {
-			f.ctx.End()
-		}
-		return false
-	}
-	var none file
-	f.stash = none
-	f.ctx = poolimpl.Context{}
-	f.core.Phase = poolimpl.Withdrawn
-	p.queued--
-	if p.queue.len() > 2*p.queued {
-		p.queue.sweep()
-	}
-	p.stats.Dropped++
-	p.holds++
-	p.balanceLocked()
-	p.unlock()
-	f.core.Fail(f.core.CancelError())
-	p.release()
-	return true
+	return f.pool.base.Cancel(&f.core, &f.stash, &f.ctx)
 }
 
 // withdrawn reports whether job is the shell of a cancelled task.
@@ -301,119 +229,138 @@ func (job *hashPoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
+// unrun is what the runtime needs of a job that no worker will run.
+func (job *hashPoolJob) unrun() poolimpl.Unrun[file] {
+	if job.future == nil {
+		return poolimpl.Unrun[file]{Task: job.task}
+	}
+	return poolimpl.Unrun[file]{Task: job.task, Future: &job.future.core}
+}
+
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
 // open.
 func (p *hashPool) WaitIdle(ctx context.Context) error {
-	p.mu.Lock()
-	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0)
+	return p.base.WaitIdle(ctx)
 }
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
-func (p *hashPool) Shutdown(ctx context.Context) error {
-	p.mu.Lock()
-	p.closeLocked(pools.Shutdown)
-	p.balanceLocked()
-	p.unlock()
-	return p.AwaitTermination(ctx)
-}
+func (p *hashPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
-// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
-// they would have run; their futures get pools.ErrShutdown. Running tasks have
-// their contexts cancelled with that cause, and are not awaited.
-func (p *hashPool) ShutdownNow() (tasks []file) {
-	defer p.release()
-	p.mu.Lock()
-	p.holds++
-	p.closeLocked(pools.Stop)
-	for job := (hashPoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
-		if tasks = append(tasks, job.task); job.future != nil {
-			defer job.future.core.Fail(pools.ErrShutdown) // once the lock is free
-		}
-	}
-	p.unlock()
-	p.root.Stop()
-	return tasks
-}
+// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
+// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
+// tasks in the order in which they would have run; their futures get
+// pools.ErrShutdown.
+func (p *hashPool) ShutdownNow() []file { return p.base.ShutdownNow() }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
-func (p *hashPool) AwaitTermination(ctx context.Context) error {
-	p.mu.Lock()
-	return p.terminated.WaitAndUnlock(ctx, &p.mu, p.ctl.runState() == pools.Terminated)
-}
+func (p *hashPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
 // Close is Shutdown with no deadline.
 func (p *hashPool) Close() error { return p.Shutdown(context.Background()) }
-
-// closeLocked turns away new and blocked submitters.
-func (p *hashPool) closeLocked(to pools.State) {
-	p.ctl.advance(to)
-	for p.blocked.Len() > 0 {
-		p.blocked.Answer(pools.ErrShutdown)
-	}
-}
-
-// release gives up a hold on termination.
-func (p *hashPool) release() {
-	p.mu.Lock()
-	p.holds--
-	p.balanceLocked()
-	p.unlock()
-}
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *hashPool) submit(ctx context.Context, job *hashPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // Lock, inlined
-		p.mu.Contend()
+	if !p.base.TryLock() { // Lock, inlined
+		p.base.Contend()
 	}
 	switch {
 	case err != nil:
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
-	case job.future == nil && p.blocked.Len() == 0 && p.queue.len() < p.limits.Capacity && p.active >= p.limits.Max:
+	case job.future == nil && p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity &&
+		p.base.Active >= p.base.Max:
 		// This is what placeLocked would do, without the calls.
 		*p.queue.add() = *job
-		p.queued++
-		p.mu.Unlock()
+		p.base.Queued++
+		p.base.Unlock()
 		return nil
 	case p.blocked.Len() == 0 && p.placeLocked(job):
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		if err = p.blocked.WaitAndUnlock(ctx, &p.mu, job); err == nil {
+		if err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job); err == nil {
 			return nil
 		}
-		p.mu.Lock()
+		p.base.Lock()
+		p.balanceLocked() // for the next in line
 	default:
 		err = pools.ErrRejected
 	}
-	p.stats.Rejected++
+	p.base.Rejected++
 	p.unlock()
 	return err
 }
 
-// placeLocked gives job a worker or a slot in the queue, and reports whether there
-// was one.
+// placeLocked admits job, and reports whether there was room for it.
 func (p *hashPool) placeLocked(job *hashPoolJob) bool {
 	switch workers := p.ctl.workers(); {
-	case workers < p.limits.Core:
-		p.hireLocked()
-	case p.active < workers:
+	case workers < p.base.Core:
+		p.base.Hire()
+	case p.base.Active < workers:
 		// A worker is idle, so nothing is queued that job could overtake.
-	case workers < p.limits.Max:
-		p.hireLocked()
-	case p.queued < p.limits.Capacity:
+	case workers < p.base.Max:
+		p.base.Hire()
+	case p.base.Queued < p.base.Capacity:
 		p.enqueueLocked(job)
 		return true
 	default:
 		return false
 	}
-	p.active++
+	p.base.Active++
 	p.ready.push(job)
 	return true
+}
+
+// dispatchLocked moves the task that starts next into job, if there is one.
+func (p *hashPool) dispatchLocked(job *hashPoolJob) bool {
+	for p.queue.pop(job) {
+		if !job.withdrawn() {
+			p.dequeuedLocked(job)
+			return true
+		}
+	}
+	return false
+}
+
+// balanceLocked restores the pool's invariants after any change but the routine
+// ones, which submit and next see to themselves.
+func (p *hashPool) balanceLocked() {
+	p.base.Trim()
+	var next hashPoolJob
+	for p.base.Queued > 0 && p.base.Active < p.base.Max && p.dispatchLocked(&next) {
+		p.promiseLocked(&next)
+	}
+	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
+		p.blocked.Answer(nil)
+	}
+	p.base.Review()
+}
+
+// promiseLocked makes job Active, and hires a worker for it unless one is idle.
+func (p *hashPool) promiseLocked(job *hashPoolJob) {
+	if p.base.Active == p.ctl.workers() {
+		p.base.Hire()
+	}
+	p.base.Active++
+	p.ready.push(job)
+}
+
+func (p *hashPool) spawnLocked() {
+	w := &hashPoolWorker{}
+	p.base.Go(&w.life, func() { p.work(w) })
+}
+
+// unlock releases the lock, and sees to it that a worker is on its way for any task
+// that is ready.
+func (p *hashPool) unlock() {
+	if p.ready.len() > 0 {
+		p.base.Wake()
+	}
+	p.base.Unlock()
 }
 
 func (p *hashPool) enqueueLocked(job *hashPoolJob) {
@@ -422,130 +369,62 @@ func (p *hashPool) enqueueLocked(job *hashPoolJob) {
 		f.core.Phase = poolimpl.Queued
 	}
 	p.queue.push(job)
-	p.queued++
+	p.base.Queued++
 }
 
-// dequeueLocked moves the next task that can run into job, if there is one.
-func (p *hashPool) dequeueLocked(job *hashPoolJob) bool {
-	for p.queue.pop(job) {
-		if job.withdrawn() {
-			continue
-		}
-		if f := job.future; f != nil {
-			job.task, f.stash = f.stash, job.task
-			f.core.Phase = poolimpl.Active
-		}
-		p.queued--
-		return true
+// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
+func (p *hashPool) dequeuedLocked(job *hashPoolJob) {
+	if f := job.future; f != nil {
+		job.task, f.stash = f.stash, job.task
+		f.core.Phase = poolimpl.Active
 	}
-	return false
+	p.base.Queued--
 }
 
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
-func (p *hashPool) balanceLocked() {
-	if p.ctl.workers() > p.limits.Max {
-		p.dismissLocked(p.limits.Max)
-	}
-	var job hashPoolJob
-	for p.queued > 0 && p.active < p.limits.Max && p.dequeueLocked(&job) {
-		if p.active == p.ctl.workers() {
-			p.hireLocked()
-		}
-		p.active++
-		p.ready.push(&job)
-	}
-	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
-		p.blocked.Answer(nil)
-	}
-	if p.active == 0 {
-		p.quiet.Fire()
-	}
-	if p.ctl.runState() != pools.Running && p.queued == 0 {
-		p.dismissLocked(0)
-		if p.active == 0 && p.holds == 0 {
-			p.ctl.advance(pools.Terminated)
-			p.terminated.Fire()
-		}
+// sweepLocked removes the shells once they are in the majority, which costs a constant
+// for each.
+func (p *hashPool) sweepLocked() {
+	if p.queue.len() > 2*p.base.Queued {
+		p.queue.sweep()
 	}
 }
 
-// unlock releases the lock, and sees to it that a worker is on its way for any task
-// that is ready.
-func (p *hashPool) unlock() {
-	if p.ready.len() > 0 {
-		p.idle.Wake()
+// handBackLocked empties the queue for ShutdownNow.
+func (p *hashPool) handBackLocked(take func(poolimpl.Unrun[file])) {
+	for job := (&hashPoolJob{}); p.dispatchLocked(job); {
+		take(job.unrun())
 	}
-	p.mu.Unlock()
 }
 
 // hashPoolWorker is a worker, with the job that it has and the outcome of that.
 type hashPoolWorker struct {
 	hashPoolJob
-	result    [32]byte
-	err       error
-	panicked  bool
-	skipped   bool // the job's context had ended before its turn
-	busy      bool // it has a job that is not counted yet
-	dismissed bool
-	sleeper   poolimpl.Sleeper
+	result   [32]byte
+	err      error
+	skipped  bool // the job's context had ended before its turn
+	busy     bool // it has a job that is not counted yet
+	panicked bool
+	life     poolimpl.Worker
 }
 
-func (p *hashPool) hireLocked() {
-	p.ctl.addWorkers(1)
-	p.stats.LargestWorkers = p.idle.Hire()
-}
-
-func (p *hashPool) spawnLocked() {
-	p.holds++
-	go p.work(&hashPoolWorker{})
-}
-
-// dismissLocked sends away the idle workers beyond the first keep.
-func (p *hashPool) dismissLocked(keep int) {
-	for p.ctl.workers() > keep && p.ctl.workers() > p.active {
-		p.ctl.addWorkers(-1)
-		p.idle.Dismiss()
-	}
-}
-
-// expire dismisses the workers that have idled for the whole keep-alive.
-func (p *hashPool) expire() {
-	p.mu.Lock()
-	defer p.unlock()
-	p.ctl.addWorkers(-p.idle.Expire(p.active))
-}
-
+// work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *hashPool) work(w *hashPoolWorker) {
-	p.report.Label()
-	defer p.exit(w)
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
 		}
-	}
-	w.dismissed = true
-}
-
-// exit ends a worker's goroutine. Unless the worker was dismissed, the cause is
-// runtime.Goexit, and a new goroutine takes over where this one stopped.
-func (p *hashPool) exit(w *hashPoolWorker) {
-	if w.dismissed {
-		p.release()
-	} else {
-		go p.work(w)
 	}
 }
 
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *hashPool) next(w *hashPoolWorker) bool {
-	p.mu.Lock()
+	p.base.Lock()
 	if w.busy {
 		if w.skipped {
-			p.stats.Dropped++
-		} else if p.completed++; w.err != nil {
-			p.stats.Failed++
+			p.base.Dropped++
+		} else if p.base.Completed++; w.err != nil {
+			p.base.Failed++
 		}
 		if w.future != nil {
 			w.future.core.Settle()
@@ -554,21 +433,21 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 		w.result = none
 
 		// The next queued task takes the place of the finished one.
-		if p.queued > 0 && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.hashPoolJob) {
+		if p.base.Queued > 0 && p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.hashPoolJob) {
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
 			p.unlock()
 			return true
 		}
-		p.active--
+		p.base.Active--
 		p.balanceLocked()
 	} else {
-		p.idle.Arrive()
+		p.base.Arrive()
 	}
 	for !p.ready.pop(&w.hashPoolJob) {
 		w.hashPoolJob, w.err, w.busy = hashPoolJob{}, nil, false
-		if !p.idle.Park(&p.mu, &w.sleeper) {
+		if !p.base.Park(&w.life) {
 			return false
 		}
 	}
@@ -580,30 +459,30 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 // run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *hashPool) run(w *hashPoolWorker) {
 	defer p.conclude(w)
+	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	if f := w.future; f == nil {
-		w.ctx = p.root.Bind(w.ctx)
+		w.ctx = p.base.Root.Bind(w.ctx)
 	} else {
 		w.ctx = &f.ctx
 		defer f.ctx.End()
 	}
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	p.handle(w)
 
 	// A streak of tasks without futures stays here, which halves their cost. Whatever
 	// needs more than counting one task and taking the next is left to next.
 	for w.err == nil && w.future == nil {
-		if !p.mu.TryLock() {
-			p.mu.Contend()
+		if !p.base.TryLock() {
+			p.base.Contend()
 		}
-		if !p.queue.plain() || p.blocked.Len() > 0 || p.active > p.limits.Max {
-			p.mu.Unlock()
+		if !p.queue.plain() || p.blocked.Len() > 0 || p.base.Active > p.base.Max {
+			p.base.Unlock()
 			return
 		}
 		p.queue.pop(&w.hashPoolJob)
-		p.queued--
-		p.completed++
-		p.mu.Unlock()
-		w.ctx = p.root.Bind(w.ctx)
+		p.base.Queued--
+		p.base.Completed++
+		p.base.Unlock()
+		w.ctx = p.base.Root.Bind(w.ctx)
 		var none [32]byte
 		w.result, w.err = none, pools.ErrGoexit
 		p.handle(w)
@@ -624,8 +503,23 @@ func (p *hashPool) conclude(w *hashPoolWorker) {
 	}
 	if w.err != nil && (w.future == nil || w.panicked) {
 		w.panicked = false
-		p.report.Failed("task", w.err)
+		p.base.Log(w.err)
 	}
+}
+
+// extendLocked queues some of the tasks that follow job in a batch, and returns how many.
+// Once one task has had to queue, so have the rest.
+func (p *hashPool) extendLocked(job *hashPoolJob, rest []file) int {
+	if p.base.Queued == 0 {
+		return 0
+	}
+	slots := p.queue.extend(len(poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())))
+	for i := range slots {
+		slots[i] = *job
+		slots[i].task = rest[i]
+	}
+	p.base.Queued += len(slots)
+	return len(slots)
 }
 
 // hashPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
@@ -652,16 +546,6 @@ func (r *hashPoolRing) add() *hashPoolJob {
 	r.count++
 	return slot
 }
-
-// extend is add for at most n slots in a row.
-func (r *hashPoolRing) extend(n int) []hashPoolJob {
-	slots := poolimpl.Prefix(r.slots[r.tail:], n)
-	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
-	return slots
-}
-
-// plain reports whether there is a next job, and it has no future.
-func (r *hashPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
 
 // pop moves the oldest job into job, if there is one.
 func (r *hashPoolRing) pop(job *hashPoolJob) bool {
@@ -692,6 +576,16 @@ func (r *hashPoolRing) sweep() {
 		}
 	}
 }
+
+// extend is add for at most n slots in a row.
+func (r *hashPoolRing) extend(n int) []hashPoolJob {
+	slots := poolimpl.Prefix(r.slots[r.tail:], n)
+	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
+	return slots
+}
+
+// plain reports whether there is a next job, and it has no future.
+func (r *hashPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
 
 func (p *hashPool) handle(w *hashPoolWorker) {
 	w.result, w.err = hashFile(w.ctx, w.task)

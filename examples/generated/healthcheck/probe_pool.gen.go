@@ -12,7 +12,7 @@ import (
 )
 
 // If this fails to compile, the poolgen runtime in go.mod is too old for this file.
-const _ = poolimpl.Version1
+const _ = poolimpl.Version2
 
 // probePoolSpec holds the defaults, which options can override.
 var probePoolSpec = poolimpl.Spec{
@@ -35,48 +35,27 @@ var probePoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type probePool struct {
-	// mu guards the fields down to terminated; ctl may also be read without it. No
-	// user code runs under it. What every task writes shares its cache line.
-	mu        poolimpl.Mutex
-	completed uint64
-	queued    int // tasks in queue, which also holds the remains of cancelled ones
-	queue     probePoolHeap
-	ctl       probePoolCtl
-	limits    poolimpl.Limits
-	active    int // tasks that are running or ready
+	// base has the counts and the lock, which guards the fields of this group; ctl may
+	// also be read without it. No user code runs under it.
+	base  poolimpl.Base[*target]
+	queue probePoolHeap // holds the shells of cancelled tasks too, which base.Queued leaves out
+	ctl   probePoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready     probePoolRing
+	blocked   poolimpl.Blocked[probePoolJob]
 	repeating int // periodic tasks that have a worker; each keeps its slot
 	clock     poolimpl.Clock
-	blocked   poolimpl.Blocked[probePoolJob]
-	idle      poolimpl.Idlers
-	stats     pools.Stats // the other running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine, and each caller
-	// that is disposing of a task.
-	holds      int
-	quiet      poolimpl.Event
-	terminated poolimpl.Event
 
 	receiver *monitor
-	report   *poolimpl.Reporter
-	root     poolimpl.Root
-	waiters  poolimpl.Calls[struct{}]
+	calls    poolimpl.Calls[probeFuture]
 }
 
 // probePoolCtl packs the run state above the number of workers.
 type probePoolCtl struct{ word atomic.Uint64 }
 
 func (c *probePoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *probePoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
 func (c *probePoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
-
-// advance moves the state forward, never back.
-func (c *probePoolCtl) advance(to pools.State) {
-	if from := c.runState(); from < to {
-		c.word.Add(uint64(to-from) << 61)
-	}
-}
 
 // probePoolJob is a task on its way through the pool.
 type probePoolJob struct {
@@ -88,67 +67,39 @@ type probePoolJob struct {
 }
 
 // newProbePool returns a running pool. It starts no goroutine until there is work. The
-// pool calls the methods that its spec names on receiver. The options override the
-// spec, and the error names any that is refused.
+// options override the spec, and the error names any that is refused. The pool
+// calls the methods that its spec names on receiver.
 func newProbePool(receiver *monitor, opts ...pools.Option) (*probePool, error) {
-	limits, report, err := probePoolSpec.New(opts)
-	if err != nil {
+	p := &probePool{receiver: receiver}
+	if err := p.base.Init(&probePoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
 		return nil, err
 	}
-	p := &probePool{receiver: receiver, report: report, limits: limits}
-	p.root.Init()
-	p.mu.Init()
-	p.idle.Init(&probePoolSpec, limits, p.spawnLocked, p.expire)
 	p.clock.Init(p.alarm)
+	p.base.OnShutdown = p.purgeLocked
+	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
 	return p, nil
 }
 
 // Name returns the name in the pool's logs and pprof label.
-func (p *probePool) Name() string { return p.report.Name() }
+func (p *probePool) Name() string { return p.base.Name() }
 
 // State returns the pool's run state. It takes no lock.
 func (p *probePool) State() pools.State { return p.ctl.runState() }
 
 // Stats returns a consistent snapshot of the pool.
-func (p *probePool) Stats() pools.Stats {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := p.stats
-	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
-	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
-	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
-	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
-	return s
-}
+func (p *probePool) Stats() pools.Stats { return p.base.Stats() }
 
 // Configure changes the live pool: by all of opts or, if one is refused, by none.
 // It interrupts no task and drops none.
-func (p *probePool) Configure(opts ...pools.Option) error {
-	p.mu.Lock()
-	defer p.unlock()
-	if err := probePoolSpec.Configure(&p.limits, p.Name(), opts); err != nil {
-		return err
-	}
-	p.idle.Configure(p.limits)
-	p.balanceLocked()
-	return nil
-}
+func (p *probePool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
 // Prestart starts the missing core workers, and returns how many that was.
-func (p *probePool) Prestart() (started int) {
-	p.mu.Lock()
-	defer p.unlock()
-	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
-		p.hireLocked()
-	}
-	p.idle.SpawnAll()
-	return started
-}
+func (p *probePool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. A failure is logged. If the pool is full,
-// Execute waits for room or the end of ctx. The task gets the values of ctx, but
-// goes on when ctx ends.
+// Execute submits task and forgets it. The task gets the values of ctx, but goes on
+// when ctx ends. A failure is logged. If the pool is full, Execute waits for room
+// or the end of ctx.
 func (p *probePool) Execute(ctx context.Context, task *target) error {
 	return p.submit(ctx, &probePoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -162,12 +113,15 @@ func (p *probePool) TryExecute(ctx context.Context, task *target) error {
 // is the number of tasks before that.
 func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, err error) {
 	for n < len(tasks) {
-		err := ctx.Err()
-		p.mu.Lock()
-		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		job, err := &probePoolJob{ctx: ctx}, ctx.Err()
+		p.base.Lock()
+		fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&probePoolJob{task: tasks[n], ctx: ctx}); {
-			n++
+		for end := n + 256; fits && n < end && n < len(tasks); {
+			job.task = tasks[n]
+			if fits = p.placeLocked(job); fits {
+				n++
+			}
 		}
 		p.unlock()
 		if n < len(tasks) {
@@ -183,31 +137,36 @@ func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, e
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *probePool) Submit(ctx context.Context, task *target) (*probeFuture, error) {
-	f := p.newFuture(ctx)
-	if err := p.submit(ctx, &probePoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+	f := &probeFuture{}
+	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
 		return nil, err
 	}
 	return f, nil
 }
 
-// Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns that error, but waits for a running one.
-func (p *probePool) Call(ctx context.Context, task *target) error {
-	f, err := p.Submit(ctx, task)
-	if err != nil {
+// Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
+// task and returns that error, but waits for a running one.
+func (p *probePool) Call(ctx context.Context, task *target) (err error) {
+	// The future cannot be borrowed too, since the handler may keep its context.
+	call := p.calls.Get()
+	f := &probeFuture{}
+	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
 		return err
 	}
-	call := p.waiters.Get()
-	f.core.Await(ctx, f, &call.Waiter)
-	p.waiters.Put(call)
-	return f.core.Err()
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	err = f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
+	}
+	return err
 }
 
-func (p *probePool) newFuture(ctx context.Context) *probeFuture {
-	f := &probeFuture{pool: p}
+// govern submits a task that ctx governs, with f as its future.
+func (p *probePool) govern(ctx context.Context, task *target, f *probeFuture, policy poolimpl.Policy) error {
+	f.pool = p
 	f.core.Govern(ctx)
-	f.ctx.Govern(ctx, &p.root)
-	return f
+	f.ctx.Govern(ctx, &p.base.Root)
+	return p.submit(ctx, &probePoolJob{task: task, future: f}, policy)
 }
 
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
@@ -244,22 +203,24 @@ func (p *probePool) repeat(ctx context.Context, task *target, initial, period ti
 }
 
 func (p *probePool) schedule(ctx context.Context, task *target, due time.Duration, series *poolimpl.Series) (*probeFuture, error) {
-	f := &probeFuture{pool: p, series: series}
-	f.core.Scheduled = true
+	f := &probeFuture{pool: p}
+	f.core.Scheduled, f.series = true, series
 	if series == nil {
-		f.ctx.Detach(ctx, &p.root)
+		f.ctx.Detach(ctx, &p.base.Root)
 	} else {
-		series.Context.Detach(ctx, &p.root)
+		series.Context.Detach(ctx, &p.base.Root)
 	}
-	if err := p.submit(ctx, &probePoolJob{task: task, future: f, due: due}, poolimpl.Block); err != nil {
+	job := &probePoolJob{task: task, future: f}
+	job.due = due
+	if err := p.submit(ctx, job, poolimpl.Block); err != nil {
 		return nil, err
 	}
 	return f, nil
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
-// the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits
-// for room when the pool is full.
+// the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for
+// room when the pool is full.
 func (p *probePool) InvokeAll(ctx context.Context, tasks []*target) error {
 	_, err := p.bulk().InvokeAll(ctx, tasks)
 	return err
@@ -279,8 +240,8 @@ func (p *probePool) Group(ctx context.Context) *pools.Group[*target] {
 
 func (p *probePool) bulk() poolimpl.Bulk[*target, struct{}] {
 	submit := func(ctx context.Context, task *target) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f := p.newFuture(ctx)
-		return &f.core, f, p.submit(ctx, &probePoolJob{task: task, future: f}, poolimpl.Block)
+		f := &probeFuture{}
+		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
 	}
 	return poolimpl.Bulk[*target, struct{}]{Submit: submit, State: p.State}
 }
@@ -307,54 +268,28 @@ func (f *probeFuture) Get(ctx context.Context) error {
 // Done returns a channel that is closed once the future has settled.
 func (f *probeFuture) Done() <-chan struct{} { return f.core.Done() }
 
-// Cancel reports whether it prevented the task from starting. A queued task gives
-// up its slot and settles with context.Canceled. A task that has a worker has its
-// context cancelled, and runs on. For a periodic task, Cancel reports whether it
-// ended the task, and the future settles once any run that has a worker has
-// returned.
+// Cancel reports whether it prevented the task from starting. A task that has a
+// worker has its context cancelled, and runs on. For a periodic task, Cancel
+// reports whether it ended the task, and the future settles once any run that has a
+// worker has returned. A queued task gives up its slot and settles with
+// context.Canceled.
 func (f *probeFuture) Cancel() bool {
+	if !f.core.Scheduled {
+		return f.pool.base.Cancel(&f.core, &f.stash, &f.ctx)
+	}
 	p := f.pool
-	scheduled := f.core.Scheduled // read early, so that both ends of f miss the cache at once
-	p.mu.Lock()
+	p.base.Lock()
 	if f.core.Phase == poolimpl.Active && f.series != nil {
-		defer p.mu.Unlock()
+		defer p.base.Unlock()
 		ends := !f.series.Cancelled && p.repeats()
 		f.series.Cancelled = f.series.Cancelled || ends
 		f.series.Context.End()
 		return ends
 	}
-	if phase := f.core.Phase; phase != poolimpl.Queued {
-		p.mu.Unlock()
-		if phase == poolimpl.Active {
-			f.ctx.End()
-		}
-		return false
+	if f.core.Phase == poolimpl.Queued {
+		f.endSeriesLocked()
 	}
-	var none *target
-	f.stash = none
-	f.ctx = poolimpl.Context{}
-	f.endSeriesLocked()
-	f.core.Phase = poolimpl.Withdrawn
-	p.queued--
-	if p.queue.len() > 2*p.queued {
-		p.queue.sweep()
-	}
-	p.stats.Dropped++
-	if scheduled {
-		// No context governs it, so settling it runs none of the user's code.
-		f.core.Fail(context.Canceled)
-		if p.queued == 0 || p.blocked.Len() > 0 {
-			p.balanceLocked()
-		}
-		p.unlock()
-		return true
-	}
-	p.holds++
-	p.balanceLocked()
-	p.unlock()
-	f.core.Fail(f.core.CancelError())
-	p.release()
-	return true
+	return p.base.CancelAndUnlock(&f.core, &f.stash, &f.ctx)
 }
 
 // withdrawn reports whether job is the shell of a cancelled task.
@@ -362,81 +297,46 @@ func (job *probePoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
+// unrun is what the runtime needs of a job that no worker will run.
+func (job *probePoolJob) unrun() poolimpl.Unrun[*target] {
+	if job.future == nil {
+		return poolimpl.Unrun[*target]{Task: job.task}
+	}
+	return poolimpl.Unrun[*target]{Task: job.task, Future: &job.future.core}
+}
+
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
 // open. Tasks that are not yet due do not count.
 func (p *probePool) WaitIdle(ctx context.Context) error {
 	p.alarm() // which may be about to ring
-	p.mu.Lock()
-	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0)
+	return p.base.WaitIdle(ctx)
 }
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 // Delayed tasks that are not yet due get pools.ErrShutdown instead. Periodic tasks
 // end with pools.ErrShutdown.
-func (p *probePool) Shutdown(ctx context.Context) error {
-	p.mu.Lock()
-	if p.ctl.runState() == pools.Running {
-		p.purgeLocked()
-	}
-	p.closeLocked(pools.Shutdown)
-	p.balanceLocked()
-	p.unlock()
-	return p.AwaitTermination(ctx)
-}
+func (p *probePool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
-// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
-// they would have run; their futures get pools.ErrShutdown. Running tasks have
-// their contexts cancelled with that cause, and are not awaited.
-func (p *probePool) ShutdownNow() (tasks []*target) {
-	defer p.release()
-	p.mu.Lock()
-	p.holds++
-	p.closeLocked(pools.Stop)
-	p.clock.RunOut()
-	for job := (probePoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
-		if tasks = append(tasks, job.task); job.future != nil {
-			job.future.endSeriesLocked()
-			defer job.future.core.Fail(pools.ErrShutdown) // once the lock is free
-		}
-	}
-	p.unlock()
-	p.root.Stop()
-	return tasks
-}
+// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
+// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
+// tasks in the order in which they would have run; their futures get
+// pools.ErrShutdown.
+func (p *probePool) ShutdownNow() []*target { return p.base.ShutdownNow() }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
-func (p *probePool) AwaitTermination(ctx context.Context) error {
-	p.mu.Lock()
-	return p.terminated.WaitAndUnlock(ctx, &p.mu, p.ctl.runState() == pools.Terminated)
-}
+func (p *probePool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
 // Close is Shutdown with no deadline.
 func (p *probePool) Close() error { return p.Shutdown(context.Background()) }
-
-// closeLocked turns away new and blocked submitters.
-func (p *probePool) closeLocked(to pools.State) {
-	p.ctl.advance(to)
-	for p.blocked.Len() > 0 {
-		p.blocked.Answer(pools.ErrShutdown)
-	}
-}
-
-// release gives up a hold on termination.
-func (p *probePool) release() {
-	p.mu.Lock()
-	p.holds--
-	p.balanceLocked()
-	p.unlock()
-}
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *probePool) submit(ctx context.Context, job *probePoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // Lock, inlined
-		p.mu.Contend()
+	if !p.base.TryLock() { // Lock, inlined
+		p.base.Contend()
 	}
 	switch {
 	case err != nil:
@@ -446,85 +346,27 @@ func (p *probePool) submit(ctx context.Context, job *probePoolJob, policy poolim
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		if err = p.blocked.WaitAndUnlock(ctx, &p.mu, job); err == nil {
+		if err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job); err == nil {
 			return nil
 		}
-		p.mu.Lock()
+		p.base.Lock()
+		p.balanceLocked() // for the next in line
 	default:
 		err = pools.ErrRejected
 	}
-	p.stats.Rejected++
+	p.base.Rejected++
 	p.unlock()
 	return err
 }
 
-func (p *probePool) enqueueLocked(job *probePoolJob) {
-	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
-		f.core.Phase = poolimpl.Queued
-	}
-	p.queue.push(job)
-	p.queued++
-}
-
-// dequeueLocked moves the next task that can run into job, if there is one.
-func (p *probePool) dequeueLocked(job *probePoolJob) bool {
-	for p.dueLocked() && p.queue.pop(job) {
-		if job.withdrawn() {
-			continue
-		}
-		if f := job.future; f != nil {
-			job.task, f.stash = f.stash, job.task
-			f.core.Phase = poolimpl.Active
-			if f.series != nil {
-				p.repeating++
-			}
-		}
-		p.queued--
-		return true
-	}
-	return false
-}
-
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
-func (p *probePool) balanceLocked() {
-	if p.ctl.workers() > p.limits.Max {
-		p.dismissLocked(p.limits.Max)
-	}
-	p.dispatchLocked()
-	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
-		p.blocked.Answer(nil)
-	}
-	if p.active == 0 {
-		p.quiet.Fire()
-	}
-	if p.ctl.runState() != pools.Running && p.queued == 0 {
-		p.dismissLocked(0)
-		if p.active == 0 && p.holds == 0 {
-			p.ctl.advance(pools.Terminated)
-			p.terminated.Fire()
-		}
-	}
-}
-
-// unlock releases the lock, and sees to it that a worker is on its way for any task
-// that is ready.
-func (p *probePool) unlock() {
-	if p.ready.len() > 0 {
-		p.idle.Wake()
-	}
-	p.mu.Unlock()
-}
-
-// placeLocked gives job a slot in the queue, and reports whether there was one.
+// placeLocked admits job, and reports whether there was room for it.
 func (p *probePool) placeLocked(job *probePoolJob) bool {
 	if p.fullLocked() {
 		// A task may have come due that the alarm has yet to move.
 		p.clock.Tick()
-		if p.dispatchLocked(); p.fullLocked() {
+		if p.employLocked(); p.fullLocked() {
 			if p.ready.len() > 0 {
-				p.idle.Wake() // since a submitter that blocks does not call unlock
+				p.base.Wake() // since a submitter that blocks does not call unlock
 			}
 			return false
 		}
@@ -532,30 +374,40 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 	if job.due == 0 || p.blocked.Len() > 0 {
 		job.due = p.clock.NoSooner(job.due)
 	}
-	if p.ctl.workers() < p.limits.Core {
-		p.hireLocked()
+	if p.ctl.workers() < p.base.Core {
+		p.base.Hire()
 	}
 	if p.enqueueLocked(job); !p.clock.RingsBy(job.due) {
-		p.dispatchLocked()
+		p.employLocked()
 	}
 	return true
 }
 
-func (p *probePool) fullLocked() bool { return p.queued+p.repeating >= p.limits.Capacity }
-
-// dispatchLocked gives the free workers the tasks that are due. If a worker stays free,
-// the alarm is set for the next task; if none does, the first to finish looks again.
-func (p *probePool) dispatchLocked() {
-	for job := (probePoolJob{}); p.active < p.limits.Max && p.dequeueLocked(&job); p.active++ {
-		if p.active == p.ctl.workers() {
-			p.hireLocked()
+// dispatchLocked moves the task that starts next into job, if there is one.
+func (p *probePool) dispatchLocked(job *probePoolJob) bool {
+	for p.dueLocked() && p.queue.pop(job) {
+		if !job.withdrawn() {
+			if p.dequeuedLocked(job); job.future != nil && job.future.series != nil {
+				p.repeating++
+			}
+			return true
 		}
-		p.ready.push(&job)
 	}
-	if p.queued == 0 {
-		p.clock.Silence()
-	}
+	return false
 }
+
+// balanceLocked restores the pool's invariants after any change but the routine
+// ones, which submit and next see to themselves.
+func (p *probePool) balanceLocked() {
+	p.base.Trim()
+	p.employLocked()
+	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
+		p.blocked.Answer(nil)
+	}
+	p.base.Review()
+}
+
+func (p *probePool) fullLocked() bool { return p.base.Queued+p.repeating >= p.base.Capacity }
 
 // dueLocked reports whether the head of the queue is to be taken now.
 func (p *probePool) dueLocked() bool {
@@ -563,8 +415,20 @@ func (p *probePool) dueLocked() bool {
 	return head != nil && (head.withdrawn() || p.clock.Reached(head.due))
 }
 
+// employLocked gives the free workers the tasks that are due. If a worker stays free,
+// the alarm is set for the next task; if none does, the first to finish looks again.
+func (p *probePool) employLocked() {
+	var job probePoolJob
+	for p.base.Active < p.base.Max && p.dispatchLocked(&job) {
+		p.promiseLocked(&job)
+	}
+	if p.base.Queued == 0 {
+		p.clock.Silence()
+	}
+}
+
 func (p *probePool) alarm() {
-	p.mu.Lock()
+	p.base.Lock()
 	defer p.unlock()
 	p.clock.Silence()
 	p.clock.Tick()
@@ -587,7 +451,9 @@ func (p *probePool) rearmLocked(w *probePoolWorker) {
 		f.endSeriesLocked()
 		f.core.Fail(pools.ErrShutdown)
 	default:
-		p.enqueueLocked(&probePoolJob{task: w.task, future: f, due: f.series.Next(w.due, p.clock.Tick())})
+		job := &probePoolJob{task: w.task, future: f}
+		job.due = f.series.Next(w.due, p.clock.Tick())
+		p.enqueueLocked(job)
 	}
 }
 
@@ -603,14 +469,16 @@ func (f *probeFuture) endSeriesLocked() {
 // and drops them.
 func (p *probePool) purgeLocked() {
 	p.clock.Tick()
-	var doomed, spared []probePoolJob
+	var doomed []poolimpl.Unrun[*target]
+	var spared []probePoolJob
 	for job := (probePoolJob{}); p.queue.pop(&job); {
 		switch f := job.future; {
 		case job.withdrawn():
-		case f != nil && (f.series != nil || !p.clock.Reached(job.due)):
+		case f != nil && (f.series != nil ||
+			!p.clock.Reached(job.due)):
 			job.task, f.stash, f.core.Phase = f.stash, job.task, poolimpl.Withdrawn
 			f.endSeriesLocked()
-			doomed = append(doomed, job)
+			doomed = append(doomed, job.unrun())
 		default:
 			spared = append(spared, job)
 		}
@@ -618,101 +486,121 @@ func (p *probePool) purgeLocked() {
 	for _, job := range spared {
 		p.queue.push(&job)
 	}
-	p.queued -= len(doomed)
-	p.stats.Dropped += uint64(len(doomed))
-	for _, job := range doomed {
-		job.future.core.Fail(pools.ErrShutdown)
+	p.base.Purge(doomed)
+}
+
+// promiseLocked makes job Active, and hires a worker for it unless one is idle.
+func (p *probePool) promiseLocked(job *probePoolJob) {
+	if p.base.Active == p.ctl.workers() {
+		p.base.Hire()
+	}
+	p.base.Active++
+	p.ready.push(job)
+}
+
+func (p *probePool) spawnLocked() {
+	w := &probePoolWorker{}
+	p.base.Go(&w.life, func() { p.work(w) })
+}
+
+// unlock releases the lock, and sees to it that a worker is on its way for any task
+// that is ready.
+func (p *probePool) unlock() {
+	if p.ready.len() > 0 {
+		p.base.Wake()
+	}
+	p.base.Unlock()
+}
+
+func (p *probePool) enqueueLocked(job *probePoolJob) {
+	if f := job.future; f != nil {
+		job.task, f.stash = f.stash, job.task
+		f.core.Phase = poolimpl.Queued
+	}
+	p.queue.push(job)
+	p.base.Queued++
+}
+
+// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
+func (p *probePool) dequeuedLocked(job *probePoolJob) {
+	if f := job.future; f != nil {
+		job.task, f.stash = f.stash, job.task
+		f.core.Phase = poolimpl.Active
+	}
+	p.base.Queued--
+}
+
+// sweepLocked removes the shells once they are in the majority, which costs a constant
+// for each.
+func (p *probePool) sweepLocked() {
+	if p.queue.len() > 2*p.base.Queued {
+		p.queue.sweep()
+	}
+}
+
+// handBackLocked empties the queue for ShutdownNow.
+func (p *probePool) handBackLocked(take func(poolimpl.Unrun[*target])) {
+	p.clock.RunOut()
+	for job := (&probePoolJob{}); p.dispatchLocked(job); {
+		if job.future != nil {
+			job.future.endSeriesLocked()
+		}
+		take(job.unrun())
 	}
 }
 
 // probePoolWorker is a worker, with the job that it has and the outcome of that.
 type probePoolWorker struct {
 	probePoolJob
-	err       error
-	panicked  bool
-	skipped   bool // the job's context had ended before its turn
-	busy      bool // it has a job that is not counted yet
-	dismissed bool
-	sleeper   poolimpl.Sleeper
+	err      error
+	skipped  bool // the job's context had ended before its turn
+	busy     bool // it has a job that is not counted yet
+	panicked bool
+	life     poolimpl.Worker
 }
 
-func (p *probePool) hireLocked() {
-	p.ctl.addWorkers(1)
-	p.stats.LargestWorkers = p.idle.Hire()
-}
-
-func (p *probePool) spawnLocked() {
-	p.holds++
-	go p.work(&probePoolWorker{})
-}
-
-// dismissLocked sends away the idle workers beyond the first keep.
-func (p *probePool) dismissLocked(keep int) {
-	for p.ctl.workers() > keep && p.ctl.workers() > p.active {
-		p.ctl.addWorkers(-1)
-		p.idle.Dismiss()
-	}
-}
-
-// expire dismisses the workers that have idled for the whole keep-alive.
-func (p *probePool) expire() {
-	p.mu.Lock()
-	defer p.unlock()
-	p.ctl.addWorkers(-p.idle.Expire(p.active))
-}
-
+// work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *probePool) work(w *probePoolWorker) {
-	p.report.Label()
-	defer p.exit(w)
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
 		}
-	}
-	w.dismissed = true
-}
-
-// exit ends a worker's goroutine. Unless the worker was dismissed, the cause is
-// runtime.Goexit, and a new goroutine takes over where this one stopped.
-func (p *probePool) exit(w *probePoolWorker) {
-	if w.dismissed {
-		p.release()
-	} else {
-		go p.work(w)
 	}
 }
 
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *probePool) next(w *probePoolWorker) bool {
-	p.mu.Lock()
+	p.base.Lock()
 	if w.busy {
 		if w.skipped {
-			p.stats.Dropped++
-		} else if p.completed++; w.err != nil {
-			p.stats.Failed++
+			p.base.Dropped++
+		} else if p.base.Completed++; w.err != nil {
+			p.base.Failed++
 		}
 		p.clock.Tick()
-		if w.future != nil && w.future.series != nil {
-			p.rearmLocked(w)
-		} else if w.future != nil {
-			w.future.core.Settle()
+		if w.future != nil {
+			if w.future.series != nil {
+				p.rearmLocked(w)
+			} else {
+				w.future.core.Settle()
+			}
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.queued > 0 && p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.probePoolJob) {
+		if p.base.Queued > 0 && p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.probePoolJob) {
 			p.balanceLocked()
 			p.unlock()
 			return true
 		}
-		p.active--
+		p.base.Active--
 		p.balanceLocked()
 	} else {
-		p.idle.Arrive()
+		p.base.Arrive()
 	}
 	for !p.ready.pop(&w.probePoolJob) {
 		w.probePoolJob, w.err, w.busy = probePoolJob{}, nil, false
-		if !p.idle.Park(&p.mu, &w.sleeper) {
+		if !p.base.Park(&w.life) {
 			return false
 		}
 	}
@@ -724,33 +612,40 @@ func (p *probePool) next(w *probePoolWorker) bool {
 // run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *probePool) run(w *probePoolWorker) {
 	defer p.conclude(w)
+	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	if f := w.future; f == nil {
-		w.ctx = p.root.Bind(w.ctx)
+		w.ctx = p.base.Root.Bind(w.ctx)
 	} else if f.series != nil {
 		w.ctx = &f.series.Context
 	} else {
 		w.ctx = &f.ctx
 		defer f.ctx.End()
 	}
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	p.handle(w)
 }
 
 // conclude gives the outcome of w's job to its future, and reports a failure that
-// nobody else will see. A panic is reported even if somebody will. Nobody need be
-// watching the future of a scheduled task.
+// nobody else will see. Nobody need be watching the future of a scheduled task. A
+// panic is reported even if somebody will.
 func (p *probePool) conclude(w *probePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
 			w.err, w.panicked = poolimpl.Panicked(value), true
 		}
 	}
-	if f := w.future; f != nil && f.series == nil {
+	if w.future != nil && w.future.series != nil {
+		if w.err != nil {
+			w.panicked = false
+			p.base.Log(w.err)
+		}
+		return
+	}
+	if f := w.future; f != nil {
 		f.core.Finish(w.err)
 	}
 	if w.err != nil && (w.future == nil || w.future.core.Scheduled || w.panicked) {
 		w.panicked = false
-		p.report.Failed("task", w.err)
+		p.base.Log(w.err)
 	}
 }
 

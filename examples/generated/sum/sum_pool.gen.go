@@ -8,7 +8,6 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"runtime"
-	"slices"
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
@@ -16,7 +15,7 @@ import (
 )
 
 // If this fails to compile, the poolgen runtime in go.mod is too old for this file.
-const _ = poolimpl.Version1
+const _ = poolimpl.Version2
 
 // sumPoolSpec holds the defaults, which options can override.
 var sumPoolSpec = poolimpl.Spec{
@@ -40,52 +39,24 @@ var sumPoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; Fork and Join are safe.
 type sumPool struct {
-	// mu guards the fields down to terminated; ctl may also be read without it. A fork
-	// may wake an idle worker without it too. No user code runs under it. What every
-	// task writes shares its cache line.
-	mu        poolimpl.Mutex
-	completed uint64
-	queued    int // tasks in queue, which also holds the remains of cancelled ones
-	queue     sumPoolChain
-	ctl       sumPoolCtl
-	limits    poolimpl.Limits
-	active    int // tasks that are running or ready
+	// base has the counts and the lock, which guards the fields of this group; ctl may
+	// also be read without it. No user code runs under it.
+	base  poolimpl.Base[span]
+	queue sumPoolChain // holds the shells of cancelled tasks too, which base.Queued leaves out
+	ctl   sumPoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   sumPoolRing
 	blocked poolimpl.Blocked[sumPoolJob]
-	stalled int         // workers inside Block
-	vacant  []*sumScope // the scopes of workers that have left
-	stats   pools.Stats // the other running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine, and each caller
-	// that is disposing of a task.
-	holds      int
-	quiet      poolimpl.Event
-	terminated poolimpl.Event
+	crew    poolimpl.Crew[sumScope] // a fork may wake an idle worker without the lock
 
-	report  *poolimpl.Reporter
-	root    poolimpl.Root
-	waiters poolimpl.Calls[struct{}]
-	size    int                         // how many workers may be busy
-	crew    atomic.Pointer[[]*sumScope] // by place; a store publishes a scope before it is used
-	live    atomic.Pointer[[]*sumScope] // those that have a worker; stored before that can fork
-	helping atomic.Int32                // workers that have a fork but no root; lowered before the fork is done
-	steals  atomic.Uint64               // a count, which orders nothing
+	calls poolimpl.Calls[sumFuture]
 }
 
-// sumPoolCtl packs the run state above the number of workers. A change that frees a
-// worker precedes its look at the deques.
+// sumPoolCtl packs the run state above the number of workers.
 type sumPoolCtl struct{ word atomic.Uint64 }
 
 func (c *sumPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *sumPoolCtl) workers() int          { return int(c.word.Load() & sumPoolMostWorkers) }
-
-// advance moves the state forward, never back.
-func (c *sumPoolCtl) advance(to pools.State) {
-	if from := c.runState(); from < to {
-		c.word.Add(uint64(to-from) << 61)
-	}
-}
 
 // sumPoolJob is a task on its way through the pool.
 type sumPoolJob struct {
@@ -97,66 +68,34 @@ type sumPoolJob struct {
 // newSumPool returns a running pool. It starts no goroutine until there is work. The
 // options override the spec, and the error names any that is refused.
 func newSumPool(opts ...pools.Option) (*sumPool, error) {
-	limits, report, err := sumPoolSpec.New(opts)
-	if err != nil {
+	p := &sumPool{}
+	if err := p.base.Init(&sumPoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
 		return nil, err
 	}
-	p := &sumPool{report: report, limits: limits}
-	p.root.Init()
-	p.mu.Init()
-	if p.size = limits.Max; p.size > sumPoolMostWorkers {
-		p.size = sumPoolMostWorkers
-	}
-	p.crew.Store(&[]*sumScope{})
-	p.live.Store(&[]*sumScope{})
+	p.crew.Init(&p.base.Life, poolimpl.Deques[sumScope]{Enlist: p.enlist, Vacate: (*sumScope).vacate, HasForks: p.hasForks})
+	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
 	return p, nil
 }
 
 // Name returns the name in the pool's logs and pprof label.
-func (p *sumPool) Name() string { return p.report.Name() }
+func (p *sumPool) Name() string { return p.base.Name() }
 
 // State returns the pool's run state. It takes no lock.
 func (p *sumPool) State() pools.State { return p.ctl.runState() }
 
 // Stats returns a consistent snapshot of the pool.
-func (p *sumPool) Stats() pools.Stats {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := p.stats
-	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
-	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
-	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
-	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
-	s.Steals = p.steals.Load()
-	return s
-}
+func (p *sumPool) Stats() pools.Stats { return p.base.Stats() }
 
 // Configure changes the live pool: by all of opts or, if one is refused, by none.
 // It interrupts no task and drops none. The number of workers cannot change.
-func (p *sumPool) Configure(opts ...pools.Option) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if err := sumPoolSpec.Configure(&p.limits, p.Name(), opts); err != nil {
-		return err
-	}
-	p.balanceLocked()
-	return nil
-}
+func (p *sumPool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
 // Prestart starts the missing core workers, and returns how many that was.
-func (p *sumPool) Prestart() (started int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.size; started++ {
-		p.hireLocked()
-	}
-	return started
-}
+func (p *sumPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. A failure is logged. If the pool is full,
-// Execute waits for room or the end of ctx. The task gets the values of ctx, but
-// goes on when ctx ends.
+// Execute submits task and forgets it. The task gets the values of ctx, but goes on
+// when ctx ends. A failure is logged. If the pool is full, Execute waits for room
+// or the end of ctx.
 func (p *sumPool) Execute(ctx context.Context, task span) error {
 	return p.submit(ctx, &sumPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -170,14 +109,17 @@ func (p *sumPool) TryExecute(ctx context.Context, task span) error {
 // is the number of tasks before that.
 func (p *sumPool) ExecuteBatch(ctx context.Context, tasks []span) (n int, err error) {
 	for n < len(tasks) {
-		err := ctx.Err()
-		p.mu.Lock()
-		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		job, err := &sumPoolJob{ctx: ctx}, ctx.Err()
+		p.base.Lock()
+		fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&sumPoolJob{task: tasks[n], ctx: ctx}); {
-			n++
+		for end := n + 256; fits && n < end && n < len(tasks); {
+			job.task = tasks[n]
+			if fits = p.placeLocked(job); fits {
+				n++
+			}
 		}
-		p.mu.Unlock()
+		p.base.Unlock()
 		if n < len(tasks) {
 			if err := p.submit(ctx, &sumPoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block); err != nil {
 				return n, err
@@ -191,8 +133,8 @@ func (p *sumPool) ExecuteBatch(ctx context.Context, tasks []span) (n int, err er
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *sumPool) Submit(ctx context.Context, task span) (*sumFuture, error) {
-	f := p.newFuture(ctx)
-	if err := p.submit(ctx, &sumPoolJob{task: task, future: f}, poolimpl.Block); err != nil {
+	f := &sumFuture{}
+	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -201,21 +143,26 @@ func (p *sumPool) Submit(ctx context.Context, task span) (*sumFuture, error) {
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *sumPool) Call(ctx context.Context, task span) (result int64, err error) {
-	f, err := p.Submit(ctx, task)
-	if err != nil {
+	// The future cannot be borrowed too, since the handler may keep its context.
+	call := p.calls.Get()
+	f := &sumFuture{}
+	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
 		return result, err
 	}
-	call := p.waiters.Get()
-	f.core.Await(ctx, f, &call.Waiter)
-	p.waiters.Put(call)
-	return f.core.Result, f.core.Err()
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	result, err = f.core.Result, f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
+	}
+	return result, err
 }
 
-func (p *sumPool) newFuture(ctx context.Context) *sumFuture {
-	f := &sumFuture{pool: p}
+// govern submits a task that ctx governs, with f as its future.
+func (p *sumPool) govern(ctx context.Context, task span, f *sumFuture, policy poolimpl.Policy) error {
+	f.pool = p
 	f.core.Govern(ctx)
-	f.ctx.Govern(ctx, &p.root)
-	return f
+	f.ctx.Govern(ctx, &p.base.Root)
+	return p.submit(ctx, &sumPoolJob{task: task, future: f}, policy)
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -225,8 +172,8 @@ func (p *sumPool) InvokeAll(ctx context.Context, tasks []span) ([]int64, error) 
 	return p.bulk().InvokeAll(ctx, tasks)
 }
 
-// InvokeAny returns the first success at once, and cancels the other tasks. If
-// all fail, it returns their errors joined.
+// InvokeAny returns the first success at once, and cancels the other tasks. If all
+// fail, it returns their errors joined.
 func (p *sumPool) InvokeAny(ctx context.Context, tasks []span) (int64, error) {
 	return p.bulk().InvokeAny(ctx, tasks)
 }
@@ -245,8 +192,8 @@ func (p *sumPool) Group(ctx context.Context) *pools.Group[span] {
 
 func (p *sumPool) bulk() poolimpl.Bulk[span, int64] {
 	submit := func(ctx context.Context, task span) (*poolimpl.Future[int64], poolimpl.Canceler, error) {
-		f := p.newFuture(ctx)
-		return &f.core, f, p.submit(ctx, &sumPoolJob{task: task, future: f}, poolimpl.Block)
+		f := &sumFuture{}
+		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
 	}
 	return poolimpl.Bulk[span, int64]{Submit: submit, State: p.State}
 }
@@ -269,39 +216,24 @@ func (f *sumFuture) Get(ctx context.Context) (int64, error) { return f.core.Get(
 // Done returns a channel that is closed once the future has settled.
 func (f *sumFuture) Done() <-chan struct{} { return f.core.Done() }
 
-// Cancel reports whether it prevented the task from starting. A queued task gives
-// up its slot and settles with context.Canceled. A task that has a worker has its
-// context cancelled, and runs on.
+// Cancel reports whether it prevented the task from starting. A task that has a
+// worker has its context cancelled, and runs on. A queued task gives up its slot
+// and settles with context.Canceled.
 func (f *sumFuture) Cancel() bool {
-	p := f.pool
-	p.mu.Lock()
-	if phase := f.core.Phase; phase != poolimpl.Queued {
-		p.mu.Unlock()
-		if phase == poolimpl.Active {
-			f.ctx.End()
-		}
-		return false
-	}
-	var none span
-	f.stash = none
-	f.ctx = poolimpl.Context{}
-	f.core.Phase = poolimpl.Withdrawn
-	p.queued--
-	if p.queue.len() > 2*p.queued {
-		p.queue.sweep()
-	}
-	p.stats.Dropped++
-	p.holds++
-	p.balanceLocked()
-	p.mu.Unlock()
-	f.core.Fail(f.core.CancelError())
-	p.release()
-	return true
+	return f.pool.base.Cancel(&f.core, &f.stash, &f.ctx)
 }
 
 // withdrawn reports whether job is the shell of a cancelled task.
 func (job *sumPoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
+}
+
+// unrun is what the runtime needs of a job that no worker will run.
+func (job *sumPoolJob) unrun() poolimpl.Unrun[span] {
+	if job.future == nil {
+		return poolimpl.Unrun[span]{Task: job.task}
+	}
+	return poolimpl.Unrun[span]{Task: job.task, Future: &job.future.core}
 }
 
 // sumScope is a running task's way to fork others. It belongs to the goroutine that the
@@ -316,18 +248,10 @@ type sumScope struct {
 	// chunks holds the frames. Each is twice the size of the one before, so none ever moves.
 	chunks [26][]sumPoolFrame
 
-	worker   *sumPoolWorker
-	place    uint64                   // in the pool's crew, from 1
-	version  uint64                   // counts the times that it has idled
-	below    atomic.Uint64            // the idle stack beneath it; set before the CAS that pushes it
-	hungry   atomic.Pointer[sumScope] // its root, while it is parked in a join; set before its last look for forks
-	nudge    chan struct{}            // ends that park, though perhaps for no reason
-	blocking bool                     // it is inside Block
-
-	// These concern the root that runs here, if one does.
-	joiners atomic.Int32 // how many of its workers are hungry; raised before their last look
-	exited  atomic.Bool  // a fork that nobody joined called runtime.Goexit; set before the root ends
-	_       [64]byte     // keeps the next scope's bottom out of this cache line
+	worker *sumPoolWorker
+	seat   poolimpl.Seat
+	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
+	_      [64]byte    // keeps the next scope's bottom out of this cache line
 }
 
 // sumFork is a forked task. Join it at most once, before the task that forked it returns.
@@ -351,8 +275,8 @@ func (s *sumScope) Fork(task span) sumFork {
 	frame.task, frame.serial = task, s.serial
 	s.bottom.Store(index + 1)
 	// Whoever parks announces it and then looks at bottom, so one of us sees the other.
-	if s.pool.ctl.occupied() < s.pool.size || s.root.Load().joiners.Load() > 0 {
-		s.offer()
+	if s.pool.ctl.occupied() < s.pool.crew.Size || s.root.Load().seat.Joiners.Load() > 0 {
+		s.pool.crew.Offer(&s.root.Load().seat)
 	}
 	return sumFork{frame, s.serial}
 }
@@ -374,100 +298,124 @@ func (s *sumScope) Context() context.Context { return s.root.Load().worker.ctx }
 
 // Block calls wait, and lets a spare worker stand in for this one until it returns.
 // Join needs no Block, and inside one it would run tasks beyond the pool's size.
-func (s *sumScope) Block(wait func()) {
-	if !s.blocking {
-		s.stall(true)
-		defer s.stall(false)
-	}
-	wait()
-}
+func (s *sumScope) Block(wait func()) { s.pool.crew.Block(&s.seat, wait) }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
 // open.
 func (p *sumPool) WaitIdle(ctx context.Context) error {
-	p.mu.Lock()
-	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0 && p.queued == 0)
+	return p.base.WaitIdle(ctx)
 }
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
-func (p *sumPool) Shutdown(ctx context.Context) error {
-	p.mu.Lock()
-	p.closeLocked(pools.Shutdown)
-	p.balanceLocked()
-	p.mu.Unlock()
-	return p.AwaitTermination(ctx)
-}
+func (p *sumPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
-// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
-// they would have run; their futures get pools.ErrShutdown. Running tasks have
-// their contexts cancelled with that cause, and are not awaited.
-func (p *sumPool) ShutdownNow() (tasks []span) {
-	defer p.release()
-	p.mu.Lock()
-	p.holds++
-	p.closeLocked(pools.Stop)
-	for job := (sumPoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
-		if tasks = append(tasks, job.task); job.future != nil {
-			defer job.future.core.Fail(pools.ErrShutdown) // once the lock is free
-		}
-	}
-	p.mu.Unlock()
-	p.root.Stop()
-	return tasks
-}
+// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
+// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
+// tasks in the order in which they would have run; their futures get
+// pools.ErrShutdown.
+func (p *sumPool) ShutdownNow() []span { return p.base.ShutdownNow() }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
-func (p *sumPool) AwaitTermination(ctx context.Context) error {
-	p.mu.Lock()
-	return p.terminated.WaitAndUnlock(ctx, &p.mu, p.ctl.runState() == pools.Terminated)
-}
+func (p *sumPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
 // Close is Shutdown with no deadline.
 func (p *sumPool) Close() error { return p.Shutdown(context.Background()) }
-
-// closeLocked turns away new and blocked submitters.
-func (p *sumPool) closeLocked(to pools.State) {
-	p.ctl.advance(to)
-	for p.blocked.Len() > 0 {
-		p.blocked.Answer(pools.ErrShutdown)
-	}
-}
-
-// release gives up a hold on termination.
-func (p *sumPool) release() {
-	p.mu.Lock()
-	p.holds--
-	p.balanceLocked()
-	p.mu.Unlock()
-}
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *sumPool) submit(ctx context.Context, job *sumPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // Lock, inlined
-		p.mu.Contend()
+	if !p.base.TryLock() { // Lock, inlined
+		p.base.Contend()
 	}
 	switch {
 	case err != nil:
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
 	case p.blocked.Len() == 0 && p.placeLocked(job):
-		p.mu.Unlock()
+		p.base.Unlock()
 		return nil
 	case policy == poolimpl.Block:
-		if err = p.blocked.WaitAndUnlock(ctx, &p.mu, job); err == nil {
+		if err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job); err == nil {
 			return nil
 		}
-		p.mu.Lock()
+		p.base.Lock()
+		p.balanceLocked() // for the next in line
 	default:
 		err = pools.ErrRejected
 	}
-	p.stats.Rejected++
-	p.mu.Unlock()
+	p.base.Rejected++
+	p.base.Unlock()
 	return err
+}
+
+// placeLocked admits job, and reports whether there was room for it.
+func (p *sumPool) placeLocked(job *sumPoolJob) bool {
+	switch {
+	case p.base.Queued == 0 && (p.crew.Recruit() || p.crew.HasSlack()):
+		// If none was recruited, a busy one has no task, and looks at ready next.
+		p.base.Active++
+		p.ready.push(job)
+	case p.base.Queued < p.base.Capacity:
+		p.enqueueLocked(job)
+	default:
+		return false
+	}
+	return true
+}
+
+// dispatchLocked moves the task that starts next into job, if there is one.
+func (p *sumPool) dispatchLocked(job *sumPoolJob) bool {
+	for p.queue.pop(job) {
+		if !job.withdrawn() {
+			p.dequeuedLocked(job)
+			return true
+		}
+	}
+	return false
+}
+
+// balanceLocked restores the pool's invariants after any change but the routine
+// ones, which submit and next see to themselves.
+func (p *sumPool) balanceLocked() {
+	p.crew.Trim()
+	for next := (sumPoolJob{}); p.base.Queued > 0 && p.crew.Recruit(); p.base.Active++ {
+		p.dispatchLocked(&next)
+		p.ready.push(&next)
+	}
+	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
+		p.blocked.Answer(nil)
+	}
+	p.base.Review()
+}
+
+// occupied returns the number of workers that are neither idle nor inside Block.
+func (c *sumPoolCtl) occupied() int { return int(c.word.Load() >> 15 & (1<<15 - 1)) }
+
+// enlist gives a new or vacant scope a worker.
+func (p *sumPool) enlist(s *sumScope) (*poolimpl.Seat, *poolimpl.Worker, func()) {
+	w := &sumPoolWorker{}
+	s.pool, s.worker = p, w
+	w.scope, w.woken = s, true
+	return &s.seat, &w.life, func() { p.work(w) }
+}
+
+// seekLocked is what a worker does while no root is ready: it steals if it has just been
+// woken or stolen, and otherwise idles. It releases the lock meanwhile, and reports whether the
+// worker is to stay. Only then does it hold the lock again.
+func (p *sumPool) seekLocked(w *sumPoolWorker) (stay bool) {
+	if w.woken {
+		w.woken = false // stands if a fork calls runtime.Goexit
+		p.base.Unlock()
+		w.woken = p.ctl.occupied() <= p.crew.Size && w.scope.steal(nil)
+		p.base.Lock()
+		return true
+	}
+	w.scope.shrink(sumPoolChunksKept)
+	w.woken = p.crew.Park(&w.scope.seat, &w.life)
+	return w.woken
 }
 
 func (p *sumPool) enqueueLocked(job *sumPoolJob) {
@@ -476,91 +424,64 @@ func (p *sumPool) enqueueLocked(job *sumPoolJob) {
 		f.core.Phase = poolimpl.Queued
 	}
 	p.queue.push(job)
-	p.queued++
+	p.base.Queued++
 }
 
-// dequeueLocked moves the next task that can run into job, if there is one.
-func (p *sumPool) dequeueLocked(job *sumPoolJob) bool {
-	for p.queue.pop(job) {
-		if job.withdrawn() {
-			continue
-		}
-		if f := job.future; f != nil {
-			job.task, f.stash = f.stash, job.task
-			f.core.Phase = poolimpl.Active
-		}
-		p.queued--
-		return true
+// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
+func (p *sumPool) dequeuedLocked(job *sumPoolJob) {
+	if f := job.future; f != nil {
+		job.task, f.stash = f.stash, job.task
+		f.core.Phase = poolimpl.Active
 	}
-	return false
+	p.base.Queued--
 }
 
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
-func (p *sumPool) balanceLocked() {
-	p.dismissLocked(p.size + p.stalled)
-	for job := (sumPoolJob{}); p.queued > 0 && p.recruitLocked(); p.active++ {
-		p.dequeueLocked(&job)
-		p.ready.push(&job)
+// sweepLocked removes the shells once they are in the majority, which costs a constant
+// for each.
+func (p *sumPool) sweepLocked() {
+	if p.queue.len() > 2*p.base.Queued {
+		p.queue.sweep()
 	}
-	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
-		p.blocked.Answer(nil)
-	}
-	if p.active == 0 && p.queued == 0 {
-		p.quiet.Fire()
-	}
-	if p.ctl.runState() != pools.Running && p.queued == 0 && p.active == 0 {
-		p.dismissLocked(0)
-		if p.active == 0 && p.holds == 0 {
-			p.ctl.advance(pools.Terminated)
-			p.terminated.Fire()
-		}
+}
+
+// handBackLocked empties the queue for ShutdownNow.
+func (p *sumPool) handBackLocked(take func(poolimpl.Unrun[span])) {
+	for job := (&sumPoolJob{}); p.dispatchLocked(job); {
+		take(job.unrun())
 	}
 }
 
 // sumPoolWorker is a worker, with the job that it has and the outcome of that.
 type sumPoolWorker struct {
 	sumPoolJob
-	result    int64
-	err       error
-	panicked  bool
-	skipped   bool // the job's context had ended before its turn
-	busy      bool // it has a job that is not counted yet
-	dismissed bool
-	scope     *sumScope
-	wake      chan bool // whether to stay
-	woken     bool      // it is to look for a fork before it idles
+	result   int64
+	err      error
+	skipped  bool // the job's context had ended before its turn
+	busy     bool // it has a job that is not counted yet
+	panicked bool
+	scope    *sumScope
+	woken    bool // it is to look for a fork before it idles
+	life     poolimpl.Worker
 }
 
+// work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *sumPool) work(w *sumPoolWorker) {
-	defer p.exit(w)
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
 		}
-	}
-	w.dismissed = true
-}
-
-// exit ends a worker's goroutine. Unless the worker was dismissed, the cause is
-// runtime.Goexit, and a new goroutine takes over where this one stopped.
-func (p *sumPool) exit(w *sumPoolWorker) {
-	if w.dismissed {
-		p.release()
-	} else {
-		go p.work(w)
 	}
 }
 
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *sumPool) next(w *sumPoolWorker) bool {
-	p.mu.Lock()
+	p.base.Lock()
 	if w.busy {
 		if w.skipped {
-			p.stats.Dropped++
-		} else if p.completed++; w.err != nil {
-			p.stats.Failed++
+			p.base.Dropped++
+		} else if p.base.Completed++; w.err != nil {
+			p.base.Failed++
 		}
 		if w.future != nil {
 			w.future.core.Settle()
@@ -569,20 +490,19 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 		w.result = none
 
 		// The next queued task takes the place of the finished one.
-		if p.queued > 0 && p.ctl.occupied() <= p.size && p.dequeueLocked(&w.sumPoolJob) {
+		if p.base.Queued > 0 && p.ctl.occupied() <= p.crew.Size && p.dispatchLocked(&w.sumPoolJob) {
 			if p.ready.len() > 0 {
-				// A root that came earlier may be waiting for a worker that has just stolen a
-				// fork.
+				// A root that came earlier may be waiting for a worker that has just stolen a fork.
 				p.ready.push(&w.sumPoolJob)
 				p.ready.pop(&w.sumPoolJob)
 			}
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
-			p.mu.Unlock()
+			p.base.Unlock()
 			return true
 		}
-		p.active--
+		p.base.Active--
 		p.balanceLocked()
 	}
 	for !p.ready.pop(&w.sumPoolJob) {
@@ -592,21 +512,21 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 		}
 	}
 	w.busy = true
-	p.mu.Unlock()
+	p.base.Unlock()
 	return true
 }
 
 // run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *sumPool) run(w *sumPoolWorker) {
 	defer p.conclude(w)
+	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	if f := w.future; f == nil {
-		w.ctx = p.root.Bind(w.ctx)
+		w.ctx = p.base.Root.Bind(w.ctx)
 	} else {
 		w.ctx = &f.ctx
 		defer f.ctx.End()
 	}
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
-	p.handle(w)
+	w.scope.runRoot(w)
 }
 
 // conclude gives the outcome of w's job to its future, and reports a failure that
@@ -623,214 +543,174 @@ func (p *sumPool) conclude(w *sumPoolWorker) {
 	}
 	if w.err != nil && (w.future == nil || w.panicked) {
 		w.panicked = false
-		p.report.Failed("task", w.err)
+		p.base.Log(w.err)
 	}
 }
 
-// A fork/join pool's ctl has these below the run state, from the lowest bit: the number
-// of workers; how many of them are busy, being neither idle nor inside Block; and the
-// top of the stack of idle ones, as a place in crew and that worker's version.
-const (
-	sumPoolMostWorkers = 1<<15 - 1
-	sumPoolBusyShift   = 15
-	sumPoolStackShift  = 30
-	sumPoolStackMask   = (1<<31 - 1) << sumPoolStackShift
-)
-
-// occupied returns the number of busy workers.
-func (c *sumPoolCtl) occupied() int {
-	return int(c.word.Load() >> sumPoolBusyShift & sumPoolMostWorkers)
+// stray reports a panic, if there is one, that no Join will see.
+func (s *sumScope) stray(panicked *pools.PanicError) {
+	if root := s.root.Load().worker; panicked != nil {
+		s.pool.conclude(&sumPoolWorker{sumPoolJob: sumPoolJob{task: root.task, ctx: root.ctx}, err: panicked})
+	}
 }
 
-// pushIdleLocked puts s on the idle stack and adds delta to ctl, in one step.
-func (p *sumPool) pushIdleLocked(s *sumScope, delta int) {
-	// Without a new version, a pop that read the former s.below could still win its CAS.
-	// It has 16 bits, as in Java: the pop would have to stall for just 65,536 pushes of s.
-	s.version++
-	top := (s.version<<sumPoolBusyShift | s.place) << sumPoolStackShift & sumPoolStackMask
+// sumPoolFrame is a slot of a worker's Chase-Lev deque. The owner pushes and pops at bottom,
+// and thieves take at top. A frame stays where it is until its owner has the outcome.
+//
+// Why each fork runs once:
+//
+//   - A thief has a frame only by moving top past it, having seen bottom beyond it, and
+//     reads nothing of it before then.
+//   - The owner lowers bottom and then reads top. Atomics are sequentially consistent,
+//     so if top is still short of the frame, every later thief sees the lower bottom.
+//     If top is at the frame, the owner too must win a CAS on top.
+//   - Whenever the frame at top is popped, or top moves back over a frame that was
+//     stolen, top gets a new version. A thief that saw the former frame loses its CAS.
+//   - A fork that is joined before newer ones stays in the deque as a hole. Its owner
+//     and any thief that passes it settle who runs it on taken.
+//   - A frame that top has passed is not reused until its thief has set done.
+type sumPoolFrame struct {
+	task     span
+	serial   uint64 // that of its fork, and 0 from the join on
+	scope    *sumScope
+	index    uint32
+	overHole bool // the frame before it is a hole
+
+	exited   bool        // the task called runtime.Goexit
+	taken    atomic.Bool // whoever sets it runs the task, unless the owner has popped it
+	done     atomic.Bool // publishes the outcome, and is a thief's last touch
+	result   int64
+	panicked *pools.PanicError
+	err      struct{}
+}
+
+const sumPoolFirstChunk = 64
+
+// sumPoolChunksKept is how many chunks an idle worker holds on to.
+const sumPoolChunksKept = 4
+
+// sumPoolTopVersion is the unit of the version in a scope's top.
+const sumPoolTopVersion = 1 << 32
+
+// at returns a frame. Only the owner can ask for one that does not exist yet.
+func (s *sumScope) at(index uint32) *sumPoolFrame {
+	chunk := bits.Len32(index/sumPoolFirstChunk+1) - 1
+	start := uint32(sumPoolFirstChunk)<<chunk - sumPoolFirstChunk
+	if s.chunks[chunk] == nil {
+		frames := make([]sumPoolFrame, sumPoolFirstChunk<<chunk)
+		for i := range frames {
+			frames[i].scope, frames[i].index = s, start+uint32(i)
+		}
+		s.chunks[chunk] = frames
+	}
+	return &s.chunks[chunk][index-start]
+}
+
+// shrink gives back all but the first keep chunks. The deque must be empty.
+func (s *sumScope) shrink(keep int) {
+	for chunk := keep; chunk < len(s.chunks[:]) && s.chunks[chunk] != nil; chunk++ {
+		s.chunks[chunk] = nil
+	}
+}
+
+func (s *sumScope) vacate() { s.shrink(0) }
+
+// pop removes the newest frame, unless a thief has it.
+func (s *sumScope) pop(frame *sumPoolFrame) bool {
+	s.bottom.Store(frame.index)
+	top := s.top.Load()
+	if uint32(top) < frame.index || uint32(top) == frame.index && s.top.CompareAndSwap(top, top+sumPoolTopVersion) {
+		return true
+	}
+	s.bottom.Store(frame.index + 1)
+	return false
+}
+
+// retract removes the newest frame, which has been popped or else is done, and the
+// holes before it.
+func (s *sumScope) retract(frame *sumPoolFrame, popped bool) {
 	for {
-		word := p.ctl.word.Load()
-		s.below.Store(word & sumPoolStackMask)
-		if p.ctl.word.CompareAndSwap(word, (word&^sumPoolStackMask|top)+uint64(delta)) {
+		if !popped {
+			s.await(frame, false)
+			frame.done.Store(false)
+			s.bottom.Store(frame.index) // first, so that the frame is never back in the deque
+			s.top.Store(s.top.Load() + sumPoolTopVersion - 1)
+		}
+		frame.taken.Store(false)
+		if !frame.overHole {
 			return
 		}
+		frame.overHole = false
+		frame = s.at(frame.index - 1)
+		popped = s.pop(frame)
 	}
 }
 
-// popIdle wakes the worker that idled last, to stay or to leave, and returns it. It returns
-// nil if there is none, or if it is to stay and size are busy. It needs no lock.
-func (p *sumPool) popIdle(stay bool) *sumScope {
-	for {
-		word := p.ctl.word.Load()
-		place := word >> sumPoolStackShift & sumPoolMostWorkers
-		if place == 0 || stay && int(word>>sumPoolBusyShift&sumPoolMostWorkers) >= p.size {
-			return nil
-		}
-		s := (*p.crew.Load())[place-1]
-		rest := word&^sumPoolStackMask | s.below.Load()
-		if stay && p.ctl.word.CompareAndSwap(word, rest+1<<sumPoolBusyShift) || !stay && p.ctl.word.CompareAndSwap(word, rest-1) {
-			s.worker.wake <- stay
-			return s
-		}
-	}
-}
-
-// hireLocked starts an idle worker.
-func (p *sumPool) hireLocked() {
-	var s *sumScope
-	if last := len(p.vacant) - 1; last >= 0 {
-		s, p.vacant = p.vacant[last], p.vacant[:last]
-	} else {
-		crew := *p.crew.Load()
-		s = &sumScope{pool: p, place: uint64(len(crew) + 1), nudge: make(chan struct{}, 1)}
-		crew = append(crew, s)
-		p.crew.Store(&crew)
-	}
-	live := append(*p.live.Load(), s)
-	p.live.Store(&live)
-	w := &sumPoolWorker{scope: s, wake: make(chan bool, 1)}
-	s.worker = w
-	p.pushIdleLocked(s, 1)
-	if workers := p.ctl.workers(); workers > p.stats.LargestWorkers {
-		p.stats.LargestWorkers = workers
-	}
-	p.holds++
-	go func() {
-		p.report.Label()
-		if w.woken = <-w.wake; w.woken {
-			p.work(w)
-		} else {
-			p.release()
-		}
-	}()
-}
-
-// dismissLocked sends away the idle workers beyond the first keep.
-func (p *sumPool) dismissLocked(keep int) {
-	for p.ctl.workers() > keep {
-		s := p.popIdle(false)
-		if s == nil {
-			return
-		}
-		s.shrink(0)
-		p.vacant = append(p.vacant, s)
-		live := slices.DeleteFunc(slices.Clone(*p.live.Load()), func(other *sumScope) bool { return other == s })
-		p.live.Store(&live)
-	}
-}
-
-// recruitLocked sets one more worker going, and reports whether there was room for one.
-func (p *sumPool) recruitLocked() bool {
-	if p.ctl.workers() < p.size {
-		p.hireLocked()
-	}
-	for p.popIdle(true) == nil {
-		if p.ctl.occupied() >= p.size || p.ctl.workers() == sumPoolMostWorkers {
-			return false
-		}
-		p.hireLocked()
-	}
-	return true
-}
-
-// placeLocked gives a root a worker or a slot in the queue, and reports whether
-// there was one.
-func (p *sumPool) placeLocked(job *sumPoolJob) bool {
-	switch {
-	case p.queued == 0 && (p.recruitLocked() || p.active+int(p.helping.Load())-p.stalled < p.size):
-		// If none was recruited, a busy one has no task, and looks at ready next.
-		p.active++
-		p.ready.push(job)
-	case p.queued < p.limits.Capacity:
-		p.enqueueLocked(job)
-	default:
-		return false
-	}
-	return true
-}
-
-// offer finds someone to take a new fork.
-func (s *sumScope) offer() {
-	p, root := s.pool, s.root.Load()
-	if root.joiners.Load() > 0 {
-		// All are woken, since any one may find its own fork done and leave.
-		for _, joiner := range *p.live.Load() {
-			if joiner.hungry.Load() == root && joiner.feed(root) {
-				joiner.poke()
-			}
-		}
-	}
-	if p.ctl.occupied() < p.size && p.popIdle(true) == nil {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.recruitLocked()
-	}
+// offers reports whether the deque has a frame at top, and of root unless that is nil.
+func (s *sumScope) offers(top uint64, root *sumScope) bool {
+	return uint32(top) < s.bottom.Load() && (root == nil || s.root.Load() == root)
 }
 
 // hasForks reports whether any deque has a fork, and of root unless that is nil.
 func (p *sumPool) hasForks(root *sumScope) bool {
-	for _, s := range *p.live.Load() {
-		if s.offers(s.top.Load(), root) {
+	for _, member := range p.crew.Members() {
+		if s := member.Scope; s.offers(s.top.Load(), root) {
 			return true
 		}
 	}
 	return false
 }
 
-// vacatedLocked follows a worker's ceasing to be busy. A fork made just before found
-// nobody free, so this looks for one.
-func (p *sumPool) vacatedLocked() {
-	if p.hasForks(nil) {
-		p.recruitLocked()
+// steal runs the oldest fork of a random worker, and reports whether there was one.
+// Unless root is nil, it takes only a fork of that.
+func (s *sumScope) steal(root *sumScope) bool {
+	live := s.pool.crew.Members()
+	start := rand.IntN(len(live))
+	for i := range live {
+		victim := live[(start+i)%len(live)].Scope
+		for top := victim.top.Load(); victim.offers(top, root); top = victim.top.Load() {
+			if !victim.top.CompareAndSwap(top, top+1) {
+				continue
+			}
+			frame := victim.at(uint32(top))
+			if !frame.taken.Swap(true) {
+				s.runStolen(frame, root == nil)
+				return true
+			}
+			frame.finish()
+		}
 	}
-	p.balanceLocked()
+	return false
 }
 
-// seekLocked is what a worker does while no root is ready: it steals if it has just been
-// woken or stolen, and otherwise idles. It releases the lock meanwhile, and reports whether the
-// worker is to stay. Only then does it hold the lock again.
-func (p *sumPool) seekLocked(w *sumPoolWorker) (stay bool) {
-	if w.woken {
-		w.woken = false // stands if a fork calls runtime.Goexit
-		p.mu.Unlock()
-		w.woken = p.ctl.occupied() <= p.size && w.scope.steal(nil)
-		p.mu.Lock()
-		return true
+func (s *sumScope) runStolen(frame *sumPoolFrame, wasFree bool) {
+	defer frame.finish()
+	if wasFree {
+		s.pool.crew.Helping.Add(1)
+		defer s.pool.crew.Helping.Add(-1)
 	}
-	w.scope.shrink(sumPoolChunksKept)
-	p.pushIdleLocked(w.scope, -1<<sumPoolBusyShift)
-	p.vacatedLocked()
-	p.mu.Unlock()
-	if w.woken = <-w.wake; w.woken {
-		p.mu.Lock()
+	if frame.scope != s {
+		s.pool.crew.Steals.Add(1)
+		s.root.Store(frame.scope.root.Load())
 	}
-	return w.woken
+	frame.exited = true // stands unless invoke returns
+	frame.result, frame.panicked, frame.err = s.invoke(frame.task)
+	frame.exited = false
 }
 
-// stall notes that the worker enters or leaves Block. Leaving waits for nobody, so more
-// than size may be busy until one runs out of work.
-func (s *sumScope) stall(entering bool) {
-	p := s.pool
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if s.blocking = entering; entering {
-		p.stalled++
-		p.ctl.word.Add(^uint64(1<<sumPoolBusyShift - 1))
-		p.vacatedLocked()
-	} else {
-		p.stalled--
-		p.ctl.word.Add(1 << sumPoolBusyShift)
-		p.balanceLocked()
-	}
+// finish hands a frame back to its owner.
+func (frame *sumPoolFrame) finish() {
+	owner := frame.scope
+	frame.done.Store(true)
+	owner.seat.Nudge()
 }
 
-// handle runs a root.
-func (p *sumPool) handle(w *sumPoolWorker) {
-	s := w.scope
+// runRoot runs the job of w, whose scope s is.
+func (s *sumScope) runRoot(w *sumPoolWorker) {
 	s.root.Store(s)
 	s.exited.Store(false)
-	var panicked *pools.PanicError
-	w.result, panicked, _ = s.invoke(w.task)
+	result, panicked, _ := s.invoke(w.task)
+	w.result = result
 	if panicked != nil {
 		w.err, w.panicked = panicked, true
 		return
@@ -937,8 +817,9 @@ func (s *sumScope) newest() sumFork {
 
 // joinRest follows a task that has succeeded. It joins the forks from base on, and returns
 // the failure of the oldest that fails.
-func (s *sumScope) joinRest(base uint32) (panicked *pools.PanicError, err struct{}) {
-	var held *pools.PanicError // until an older failure or runtime.Goexit displaces it
+func (s *sumScope) joinRest(base uint32) (*pools.PanicError, struct{}) {
+	var panicked, held *pools.PanicError // held until an older failure or runtime.Goexit displaces it
+	var err struct{}
 	defer func() { s.stray(held) }()
 	for s.bottom.Load() > base {
 		if _, older, failure := s.newest().collect(true); older != nil {
@@ -965,184 +846,17 @@ func (s *sumScope) abandon(base uint32) {
 	}
 }
 
-// stray reports a panic, if there is one, that no Join will see.
-func (s *sumScope) stray(panicked *pools.PanicError) {
-	if root := s.root.Load().worker; panicked != nil {
-		s.pool.conclude(&sumPoolWorker{sumPoolJob: sumPoolJob{task: root.task, ctx: root.ctx}, err: panicked})
-	}
-}
-
 // await returns once the thief of frame is done with it. If it may help, it runs other
 // forks of the same root meanwhile; a fork of another root could bury this one.
 func (s *sumScope) await(frame *sumPoolFrame, help bool) {
 	root := s.root.Load()
 	for !frame.done.Load() {
 		if !help {
-			<-s.nudge
+			s.seat.Doze()
 		} else if !s.steal(root) {
-			root.joiners.Add(1)
-			s.hungry.Store(root)
-			if !s.pool.hasForks(root) {
-				<-s.nudge
-			}
-			s.feed(root)
+			s.seat.Hunger(&root.seat, func() bool { return s.pool.hasForks(root) })
 		}
 	}
-}
-
-// feed reports whether s was hungry for a fork of root, which it then no longer is.
-func (s *sumScope) feed(root *sumScope) bool {
-	hungry := s.hungry.CompareAndSwap(root, nil)
-	if hungry {
-		root.joiners.Add(-1)
-	}
-	return hungry
-}
-
-func (s *sumScope) poke() {
-	select {
-	case s.nudge <- struct{}{}:
-	default:
-	}
-}
-
-// sumPoolFrame is a slot of a worker's Chase-Lev deque. The owner pushes and pops at bottom,
-// and thieves take at top. A frame stays where it is until its owner has the outcome.
-//
-// Why each fork runs once:
-//
-//   - A thief has a frame only by moving top past it, having seen bottom beyond it, and
-//     reads nothing of it before then.
-//   - The owner lowers bottom and then reads top. Atomics are sequentially consistent,
-//     so if top is still short of the frame, every later thief sees the lower bottom.
-//     If top is at the frame, the owner too must win a CAS on top.
-//   - Whenever the frame at top is popped, or top moves back over a frame that was
-//     stolen, top gets a new version. A thief that saw the former frame loses its CAS.
-//   - A fork that is joined before newer ones stays in the deque as a hole. Its owner
-//     and any thief that passes it settle who runs it on taken.
-//   - A frame that top has passed is not reused until its thief has set done.
-type sumPoolFrame struct {
-	task     span
-	serial   uint64 // that of its fork, and 0 from the join on
-	scope    *sumScope
-	index    uint32
-	overHole bool // the frame before it is a hole
-
-	exited   bool        // the task called runtime.Goexit
-	taken    atomic.Bool // whoever sets it runs the task, unless the owner has popped it
-	done     atomic.Bool // publishes the outcome, and is a thief's last touch
-	result   int64
-	panicked *pools.PanicError
-	err      struct{}
-}
-
-const sumPoolFirstChunk = 64
-
-// sumPoolChunksKept is how many chunks an idle worker holds on to.
-const sumPoolChunksKept = 4
-
-// sumPoolTopVersion is the unit of the version in a scope's top.
-const sumPoolTopVersion = 1 << 32
-
-// at returns a frame. Only the owner can ask for one that does not exist yet.
-func (s *sumScope) at(index uint32) *sumPoolFrame {
-	chunk := bits.Len32(index/sumPoolFirstChunk+1) - 1
-	start := uint32(sumPoolFirstChunk)<<chunk - sumPoolFirstChunk
-	if s.chunks[chunk] == nil {
-		frames := make([]sumPoolFrame, sumPoolFirstChunk<<chunk)
-		for i := range frames {
-			frames[i].scope, frames[i].index = s, start+uint32(i)
-		}
-		s.chunks[chunk] = frames
-	}
-	return &s.chunks[chunk][index-start]
-}
-
-// shrink gives back all but the first keep chunks. The deque must be empty.
-func (s *sumScope) shrink(keep int) {
-	for chunk := keep; chunk < len(s.chunks[:]) && s.chunks[chunk] != nil; chunk++ {
-		s.chunks[chunk] = nil
-	}
-}
-
-// pop removes the newest frame, unless a thief has it.
-func (s *sumScope) pop(frame *sumPoolFrame) bool {
-	s.bottom.Store(frame.index)
-	top := s.top.Load()
-	if uint32(top) < frame.index || uint32(top) == frame.index && s.top.CompareAndSwap(top, top+sumPoolTopVersion) {
-		return true
-	}
-	s.bottom.Store(frame.index + 1)
-	return false
-}
-
-// retract removes the newest frame, which has been popped or else is done, and the
-// holes before it.
-func (s *sumScope) retract(frame *sumPoolFrame, popped bool) {
-	for {
-		if !popped {
-			s.await(frame, false)
-			frame.done.Store(false)
-			s.bottom.Store(frame.index) // first, so that the frame is never back in the deque
-			s.top.Store(s.top.Load() + sumPoolTopVersion - 1)
-		}
-		frame.taken.Store(false)
-		if !frame.overHole {
-			return
-		}
-		frame.overHole = false
-		frame = s.at(frame.index - 1)
-		popped = s.pop(frame)
-	}
-}
-
-// offers reports whether the deque has a frame at top, and of root unless that is nil.
-func (s *sumScope) offers(top uint64, root *sumScope) bool {
-	return uint32(top) < s.bottom.Load() && (root == nil || s.root.Load() == root)
-}
-
-// steal runs the oldest fork of a random worker, and reports whether there was one.
-// Unless root is nil, it takes only a fork of that.
-func (s *sumScope) steal(root *sumScope) bool {
-	live := *s.pool.live.Load()
-	start := rand.IntN(len(live))
-	for i := range live {
-		victim := live[(start+i)%len(live)]
-		for top := victim.top.Load(); victim.offers(top, root); top = victim.top.Load() {
-			if !victim.top.CompareAndSwap(top, top+1) {
-				continue
-			}
-			frame := victim.at(uint32(top))
-			if !frame.taken.Swap(true) {
-				s.runStolen(frame, root == nil)
-				return true
-			}
-			frame.finish()
-		}
-	}
-	return false
-}
-
-func (s *sumScope) runStolen(frame *sumPoolFrame, wasFree bool) {
-	defer frame.finish()
-	if wasFree {
-		s.pool.helping.Add(1)
-		defer s.pool.helping.Add(-1)
-	}
-	if frame.scope != s {
-		s.pool.steals.Add(1)
-		s.root.Store(frame.scope.root.Load())
-	}
-	frame.exited = true // stands unless invoke returns
-	frame.result, frame.panicked, frame.err = s.invoke(frame.task)
-	frame.exited = false
-}
-
-// finish hands a frame back to its owner.
-func (frame *sumPoolFrame) finish() {
-	owner := frame.scope
-	frame.done.Store(true)
-	owner.poke()
 }
 
 // sumPoolRing is a first-in, first-out buffer of jobs, which grows if it must.

@@ -14,7 +14,7 @@ import (
 )
 
 // If this fails to compile, the poolgen runtime in go.mod is too old for this file.
-const _ = poolimpl.Version1
+const _ = poolimpl.Version2
 
 // deliveryPoolSpec holds the defaults, which options can override.
 var deliveryPoolSpec = poolimpl.Spec{
@@ -41,46 +41,25 @@ const deliveryPoolTimeout = 30 * time.Second
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type deliveryPool struct {
-	// mu guards the fields down to terminated; ctl may also be read without it. No
-	// user code runs under it. What every task writes shares its cache line.
-	mu        poolimpl.Mutex
-	completed uint64
-	queued    int // tasks in queue, which also holds the remains of cancelled ones
-	queue     deliveryPoolLanes
-	ctl       deliveryPoolCtl
-	limits    poolimpl.Limits
-	active    int // tasks that are running or ready
+	// base has the counts and the lock, which guards the fields of this group; ctl may
+	// also be read without it. No user code runs under it.
+	base  poolimpl.Base[event]
+	queue deliveryPoolLanes // holds the shells of cancelled tasks too, which base.Queued leaves out
+	ctl   deliveryPoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   deliveryPoolRing
 	blocked poolimpl.Blocked[deliveryPoolJob]
-	idle    poolimpl.Idlers
-	stats   pools.Stats // the other running totals; Stats fills in the rest
-	// holds counts what termination waits for: each worker's goroutine, and each caller
-	// that is disposing of a task.
-	holds      int
-	quiet      poolimpl.Event
-	terminated poolimpl.Event
 
 	receiver *courier
-	report   *poolimpl.Reporter
-	root     poolimpl.Root
-	waiters  poolimpl.Calls[struct{}]
+	calls    poolimpl.Calls[deliveryFuture]
 }
 
 // deliveryPoolCtl packs the run state above the number of workers.
 type deliveryPoolCtl struct{ word atomic.Uint64 }
 
 func (c *deliveryPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *deliveryPoolCtl) addWorkers(n int)      { c.word.Add(uint64(n)) }
 func (c *deliveryPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
-
-// advance moves the state forward, never back.
-func (c *deliveryPoolCtl) advance(to pools.State) {
-	if from := c.runState(); from < to {
-		c.word.Add(uint64(to-from) << 61)
-	}
-}
 
 // deliveryPoolJob is a task on its way through the pool.
 type deliveryPoolJob struct {
@@ -92,66 +71,37 @@ type deliveryPoolJob struct {
 }
 
 // newDeliveryPool returns a running pool. It starts no goroutine until there is work. The
-// pool calls the methods that its spec names on receiver. The options override the
-// spec, and the error names any that is refused.
+// options override the spec, and the error names any that is refused. The pool
+// calls the methods that its spec names on receiver.
 func newDeliveryPool(receiver *courier, opts ...pools.Option) (*deliveryPool, error) {
-	limits, report, err := deliveryPoolSpec.New(opts)
-	if err != nil {
+	p := &deliveryPool{receiver: receiver}
+	if err := p.base.Init(&deliveryPoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
 		return nil, err
 	}
-	p := &deliveryPool{receiver: receiver, report: report, limits: limits}
-	p.root.Init()
-	p.mu.Init()
-	p.idle.Init(&deliveryPoolSpec, limits, p.spawnLocked, p.expire)
+	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
 	return p, nil
 }
 
 // Name returns the name in the pool's logs and pprof label.
-func (p *deliveryPool) Name() string { return p.report.Name() }
+func (p *deliveryPool) Name() string { return p.base.Name() }
 
 // State returns the pool's run state. It takes no lock.
 func (p *deliveryPool) State() pools.State { return p.ctl.runState() }
 
 // Stats returns a consistent snapshot of the pool.
-func (p *deliveryPool) Stats() pools.Stats {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := p.stats
-	s.State, s.Workers = p.ctl.runState(), p.ctl.workers()
-	s.Core, s.Max = p.limits.Core, p.limits.Max
-	s.Active, s.Blocked, s.Completed = p.active, p.blocked.Len(), p.completed
-	s.Queued, s.QueueCapacity = p.queued, p.limits.Capacity
-	s.Accepted = uint64(s.Active+s.Queued) + s.Completed + s.Dropped
-	return s
-}
+func (p *deliveryPool) Stats() pools.Stats { return p.base.Stats() }
 
 // Configure changes the live pool: by all of opts or, if one is refused, by none.
 // It interrupts no task and drops none.
-func (p *deliveryPool) Configure(opts ...pools.Option) error {
-	p.mu.Lock()
-	defer p.unlock()
-	if err := deliveryPoolSpec.Configure(&p.limits, p.Name(), opts); err != nil {
-		return err
-	}
-	p.idle.Configure(p.limits)
-	p.balanceLocked()
-	return nil
-}
+func (p *deliveryPool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
 // Prestart starts the missing core workers, and returns how many that was.
-func (p *deliveryPool) Prestart() (started int) {
-	p.mu.Lock()
-	defer p.unlock()
-	for ; p.ctl.runState() == pools.Running && p.ctl.workers() < p.limits.Core; started++ {
-		p.hireLocked()
-	}
-	p.idle.SpawnAll()
-	return started
-}
+func (p *deliveryPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. A failure goes to the error hook. If the
-// pool is full, Execute returns pools.ErrRejected. The task gets the values of ctx,
-// but goes on when ctx ends.
+// Execute submits task and forgets it. The task gets the values of ctx, but goes on
+// when ctx ends. A failure goes to the error hook. If the pool is full, Execute
+// returns pools.ErrRejected.
 func (p *deliveryPool) Execute(ctx context.Context, task event) error {
 	return p.submit(ctx, &deliveryPoolJob{task: task, ctx: ctx, key: p.keyOf(task)}, poolimpl.Abort)
 }
@@ -166,12 +116,15 @@ func (p *deliveryPool) TryExecute(ctx context.Context, task event) error {
 func (p *deliveryPool) ExecuteBatch(ctx context.Context, tasks []event) (n int, err error) {
 	keys := p.keysOf(tasks)
 	for n < len(tasks) {
-		err := ctx.Err()
-		p.mu.Lock()
-		live := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
+		job, err := &deliveryPoolJob{ctx: ctx}, ctx.Err()
+		p.base.Lock()
+		fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
 		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; live && n < end && n < len(tasks) && p.placeLocked(&deliveryPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}); {
-			n++
+		for end := n + 256; fits && n < end && n < len(tasks); {
+			job.task, job.key = tasks[n], keys[n]
+			if fits = p.placeLocked(job); fits {
+				n++
+			}
 		}
 		p.unlock()
 		if n < len(tasks) {
@@ -184,48 +137,44 @@ func (p *deliveryPool) ExecuteBatch(ctx context.Context, tasks []event) (n int, 
 	return n, nil
 }
 
-// keysOf evaluates the keys up front, since that may not happen under the lock.
-func (p *deliveryPool) keysOf(tasks []event) []string {
-	keys := make([]string, len(tasks))
-	for i, task := range tasks {
-		keys[i] = p.keyOf(task)
-	}
-	return keys
-}
-
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *deliveryPool) Submit(ctx context.Context, task event) (*deliveryFuture, error) {
-	f := p.newFuture(ctx)
-	if err := p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Abort); err != nil {
+	f := &deliveryFuture{}
+	if err := p.govern(ctx, task, f, poolimpl.Abort); err != nil {
 		return nil, err
 	}
 	return f, nil
 }
 
-// Call submits task and waits for its outcome. If ctx ends, Call withdraws a
-// queued task and returns that error, but waits for a running one.
-func (p *deliveryPool) Call(ctx context.Context, task event) error {
-	f, err := p.Submit(ctx, task)
-	if err != nil {
+// Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
+// task and returns that error, but waits for a running one.
+func (p *deliveryPool) Call(ctx context.Context, task event) (err error) {
+	// The future cannot be borrowed too, since the handler may keep its context.
+	call := p.calls.Get()
+	f := &deliveryFuture{}
+	if err := p.govern(ctx, task, f, poolimpl.Abort); err != nil {
 		return err
 	}
-	call := p.waiters.Get()
-	f.core.Await(ctx, f, &call.Waiter)
-	p.waiters.Put(call)
-	return f.core.Err()
+	withdrawn := f.core.Await(ctx, f, &call.Waiter)
+	err = f.core.Err()
+	if !withdrawn {
+		p.calls.Put(call)
+	}
+	return err
 }
 
-func (p *deliveryPool) newFuture(ctx context.Context) *deliveryFuture {
-	f := &deliveryFuture{pool: p}
+// govern submits a task that ctx governs, with f as its future.
+func (p *deliveryPool) govern(ctx context.Context, task event, f *deliveryFuture, policy poolimpl.Policy) error {
+	f.pool = p
 	f.core.Govern(ctx)
-	f.ctx.Govern(ctx, &p.root)
-	return f
+	f.ctx.Govern(ctx, &p.base.Root)
+	return p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, policy)
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
-// the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits
-// for room when the pool is full.
+// the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for
+// room when the pool is full.
 func (p *deliveryPool) InvokeAll(ctx context.Context, tasks []event) error {
 	_, err := p.bulk().InvokeAll(ctx, tasks)
 	return err
@@ -245,8 +194,8 @@ func (p *deliveryPool) Group(ctx context.Context) *pools.Group[event] {
 
 func (p *deliveryPool) bulk() poolimpl.Bulk[event, struct{}] {
 	submit := func(ctx context.Context, task event) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f := p.newFuture(ctx)
-		return &f.core, f, p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, poolimpl.Block)
+		f := &deliveryFuture{}
+		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
 	}
 	return poolimpl.Bulk[event, struct{}]{Submit: submit, State: p.State}
 }
@@ -272,34 +221,11 @@ func (f *deliveryFuture) Get(ctx context.Context) error {
 // Done returns a channel that is closed once the future has settled.
 func (f *deliveryFuture) Done() <-chan struct{} { return f.core.Done() }
 
-// Cancel reports whether it prevented the task from starting. A queued task gives
-// up its slot and settles with context.Canceled. A task that has a worker has its
-// context cancelled, and runs on.
+// Cancel reports whether it prevented the task from starting. A task that has a
+// worker has its context cancelled, and runs on. A queued task gives up its slot
+// and settles with context.Canceled.
 func (f *deliveryFuture) Cancel() bool {
-	p := f.pool
-	p.mu.Lock()
-	if phase := f.core.Phase; phase != poolimpl.Queued {
-		p.mu.Unlock()
-		if phase == poolimpl.Active {
-			f.ctx.End()
-		}
-		return false
-	}
-	var none event
-	f.stash = none
-	f.ctx = poolimpl.Context{}
-	f.core.Phase = poolimpl.Withdrawn
-	p.queued--
-	if p.queue.len() > 2*p.queued {
-		p.queue.sweep()
-	}
-	p.stats.Dropped++
-	p.holds++
-	p.balanceLocked()
-	p.unlock()
-	f.core.Fail(f.core.CancelError())
-	p.release()
-	return true
+	return f.pool.base.Cancel(&f.core, &f.stash, &f.ctx)
 }
 
 // withdrawn reports whether job is the shell of a cancelled task.
@@ -307,74 +233,45 @@ func (job *deliveryPoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
+// unrun is what the runtime needs of a job that no worker will run.
+func (job *deliveryPoolJob) unrun() poolimpl.Unrun[event] {
+	if job.future == nil {
+		return poolimpl.Unrun[event]{Task: job.task}
+	}
+	return poolimpl.Unrun[event]{Task: job.task, Future: &job.future.core}
+}
+
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
 // open.
 func (p *deliveryPool) WaitIdle(ctx context.Context) error {
-	p.mu.Lock()
-	return p.quiet.WaitAndUnlock(ctx, &p.mu, p.active == 0)
+	return p.base.WaitIdle(ctx)
 }
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
-func (p *deliveryPool) Shutdown(ctx context.Context) error {
-	p.mu.Lock()
-	p.closeLocked(pools.Shutdown)
-	p.balanceLocked()
-	p.unlock()
-	return p.AwaitTermination(ctx)
-}
+func (p *deliveryPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
-// ShutdownNow refuses new tasks, and returns the queued ones in the order in which
-// they would have run; their futures get pools.ErrShutdown. Running tasks have
-// their contexts cancelled with that cause, and are not awaited.
-func (p *deliveryPool) ShutdownNow() (tasks []event) {
-	defer p.release()
-	p.mu.Lock()
-	p.holds++
-	p.closeLocked(pools.Stop)
-	p.queue.flatten()
-	for job := (deliveryPoolJob{}); p.dequeueLocked(&job); p.stats.Dropped++ {
-		if tasks = append(tasks, job.task); job.future != nil {
-			defer job.future.core.Fail(pools.ErrShutdown) // once the lock is free
-		}
-	}
-	p.unlock()
-	p.root.Stop()
-	return tasks
-}
+// ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
+// cancels their contexts with the cause pools.ErrShutdown. It returns the queued
+// tasks in the order in which they would have run; their futures get
+// pools.ErrShutdown.
+func (p *deliveryPool) ShutdownNow() []event { return p.base.ShutdownNow() }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
 func (p *deliveryPool) AwaitTermination(ctx context.Context) error {
-	p.mu.Lock()
-	return p.terminated.WaitAndUnlock(ctx, &p.mu, p.ctl.runState() == pools.Terminated)
+	return p.base.AwaitTermination(ctx)
 }
 
 // Close is Shutdown with no deadline.
 func (p *deliveryPool) Close() error { return p.Shutdown(context.Background()) }
 
-// closeLocked turns away new and blocked submitters.
-func (p *deliveryPool) closeLocked(to pools.State) {
-	p.ctl.advance(to)
-	for p.blocked.Len() > 0 {
-		p.blocked.Answer(pools.ErrShutdown)
-	}
-}
-
-// release gives up a hold on termination.
-func (p *deliveryPool) release() {
-	p.mu.Lock()
-	p.holds--
-	p.balanceLocked()
-	p.unlock()
-}
-
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *deliveryPool) submit(ctx context.Context, job *deliveryPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.mu.TryLock() { // Lock, inlined
-		p.mu.Contend()
+	if !p.base.TryLock() { // Lock, inlined
+		p.base.Contend()
 	}
 	switch {
 	case err != nil:
@@ -384,36 +281,84 @@ func (p *deliveryPool) submit(ctx context.Context, job *deliveryPoolJob, policy 
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		if err = p.blocked.WaitAndUnlock(ctx, &p.mu, job); err == nil {
+		if err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job); err == nil {
 			return nil
 		}
-		p.mu.Lock()
-		// The next in line may have a free key.
-		p.balanceLocked()
+		p.base.Lock()
+		p.balanceLocked() // for the next in line
 	default:
 		err = pools.ErrRejected
 	}
-	p.stats.Rejected++
+	p.base.Rejected++
 	p.unlock()
 	return err
 }
 
-// placeLocked gives job a worker or a slot in the queue, and reports whether there
-// was one.
+// placeLocked admits job, and reports whether there was room for it.
 func (p *deliveryPool) placeLocked(job *deliveryPoolJob) bool {
-	switch workers := p.ctl.workers(); {
-	case p.active >= p.limits.Max || !p.queue.claim(job.key):
-		if p.queued >= p.limits.Capacity {
+	switch {
+	case p.base.Active >= p.base.Max || !p.queue.claim(job.key):
+		if p.base.Queued >= p.base.Capacity {
 			return false
 		}
 		p.enqueueLocked(job)
 		return true
-	case workers < p.limits.Core:
-		p.hireLocked()
+	case p.ctl.workers() < p.base.Core:
+		p.base.Hire()
 	}
-	p.active++
+	p.base.Active++
 	p.ready.push(job)
 	return true
+}
+
+// dispatchLocked moves the task that starts next into job, if there is one.
+func (p *deliveryPool) dispatchLocked(job *deliveryPoolJob) bool {
+	for p.queue.pop(job) {
+		if !job.withdrawn() {
+			p.dequeuedLocked(job)
+			return true
+		}
+		p.queue.release(job.key)
+	}
+	return false
+}
+
+// balanceLocked restores the pool's invariants after any change but the routine
+// ones, which submit and next see to themselves.
+func (p *deliveryPool) balanceLocked() {
+	p.base.Trim()
+	var next deliveryPoolJob
+	// Even with nothing queued, the shell of a cancelled task may hold a key.
+	for p.base.Active < p.base.Max && p.dispatchLocked(&next) {
+		p.promiseLocked(&next)
+	}
+	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
+		p.blocked.Answer(nil)
+	}
+	p.base.Review()
+}
+
+// promiseLocked makes job Active, and hires a worker for it unless one is idle.
+func (p *deliveryPool) promiseLocked(job *deliveryPoolJob) {
+	if p.base.Active == p.ctl.workers() {
+		p.base.Hire()
+	}
+	p.base.Active++
+	p.ready.push(job)
+}
+
+func (p *deliveryPool) spawnLocked() {
+	w := &deliveryPoolWorker{}
+	p.base.Go(&w.life, func() { p.work(w) })
+}
+
+// unlock releases the lock, and sees to it that a worker is on its way for any task
+// that is ready.
+func (p *deliveryPool) unlock() {
+	if p.ready.len() > 0 {
+		p.base.Wake()
+	}
+	p.base.Unlock()
 }
 
 func (p *deliveryPool) enqueueLocked(job *deliveryPoolJob) {
@@ -422,151 +367,82 @@ func (p *deliveryPool) enqueueLocked(job *deliveryPoolJob) {
 		f.core.Phase = poolimpl.Queued
 	}
 	p.queue.push(job)
-	p.queued++
+	p.base.Queued++
 }
 
-// dequeueLocked moves the next task that can run into job, if there is one.
-func (p *deliveryPool) dequeueLocked(job *deliveryPoolJob) bool {
-	for p.queue.pop(job) {
-		if job.withdrawn() {
-			p.queue.release(job.key)
-			continue
-		}
-		if f := job.future; f != nil {
-			job.task, f.stash = f.stash, job.task
-			f.core.Phase = poolimpl.Active
-		}
-		p.queued--
-		return true
+// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
+func (p *deliveryPool) dequeuedLocked(job *deliveryPoolJob) {
+	if f := job.future; f != nil {
+		job.task, f.stash = f.stash, job.task
+		f.core.Phase = poolimpl.Active
 	}
-	return false
+	p.base.Queued--
 }
 
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
-func (p *deliveryPool) balanceLocked() {
-	if p.ctl.workers() > p.limits.Max {
-		p.dismissLocked(p.limits.Max)
-	}
-	var job deliveryPoolJob
-	// Even with nothing queued, the shell of a cancelled task may hold a key.
-	for p.active < p.limits.Max && p.dequeueLocked(&job) {
-		if p.active == p.ctl.workers() {
-			p.hireLocked()
-		}
-		p.active++
-		p.ready.push(&job)
-	}
-	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
-		p.blocked.Answer(nil)
-	}
-	if p.active == 0 {
-		p.quiet.Fire()
-	}
-	if p.ctl.runState() != pools.Running && p.queued == 0 {
-		p.dismissLocked(0)
-		if p.active == 0 && p.holds == 0 {
-			p.ctl.advance(pools.Terminated)
-			p.terminated.Fire()
-		}
+// sweepLocked removes the shells once they are in the majority, which costs a constant
+// for each.
+func (p *deliveryPool) sweepLocked() {
+	if p.queue.len() > 2*p.base.Queued {
+		p.queue.sweep()
 	}
 }
 
-// unlock releases the lock, and sees to it that a worker is on its way for any task
-// that is ready.
-func (p *deliveryPool) unlock() {
-	if p.ready.len() > 0 {
-		p.idle.Wake()
+// handBackLocked empties the queue for ShutdownNow.
+func (p *deliveryPool) handBackLocked(take func(poolimpl.Unrun[event])) {
+	p.queue.flatten()
+	for job := (&deliveryPoolJob{}); p.dispatchLocked(job); {
+		take(job.unrun())
 	}
-	p.mu.Unlock()
 }
 
 // deliveryPoolWorker is a worker, with the job that it has and the outcome of that.
 type deliveryPoolWorker struct {
 	deliveryPoolJob
-	err       error
-	panicked  bool
-	skipped   bool // the job's context had ended before its turn
-	busy      bool // it has a job that is not counted yet
-	dismissed bool
-	sleeper   poolimpl.Sleeper
+	err      error
+	skipped  bool // the job's context had ended before its turn
+	busy     bool // it has a job that is not counted yet
+	panicked bool
+	life     poolimpl.Worker
 }
 
-func (p *deliveryPool) hireLocked() {
-	p.ctl.addWorkers(1)
-	p.stats.LargestWorkers = p.idle.Hire()
-}
-
-func (p *deliveryPool) spawnLocked() {
-	p.holds++
-	go p.work(&deliveryPoolWorker{})
-}
-
-// dismissLocked sends away the idle workers beyond the first keep.
-func (p *deliveryPool) dismissLocked(keep int) {
-	for p.ctl.workers() > keep && p.ctl.workers() > p.active {
-		p.ctl.addWorkers(-1)
-		p.idle.Dismiss()
-	}
-}
-
-// expire dismisses the workers that have idled for the whole keep-alive.
-func (p *deliveryPool) expire() {
-	p.mu.Lock()
-	defer p.unlock()
-	p.ctl.addWorkers(-p.idle.Expire(p.active))
-}
-
+// work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *deliveryPool) work(w *deliveryPoolWorker) {
-	p.report.Label()
-	defer p.exit(w)
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
 		}
-	}
-	w.dismissed = true
-}
-
-// exit ends a worker's goroutine. Unless the worker was dismissed, the cause is
-// runtime.Goexit, and a new goroutine takes over where this one stopped.
-func (p *deliveryPool) exit(w *deliveryPoolWorker) {
-	if w.dismissed {
-		p.release()
-	} else {
-		go p.work(w)
 	}
 }
 
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
-	p.mu.Lock()
+	p.base.Lock()
 	if w.busy {
 		if w.skipped {
-			p.stats.Dropped++
-		} else if p.completed++; w.err != nil {
-			p.stats.Failed++
+			p.base.Dropped++
+		} else if p.base.Completed++; w.err != nil {
+			p.base.Failed++
 		}
+		p.queue.release(w.key)
 		if w.future != nil {
 			w.future.core.Settle()
 		}
-		p.queue.release(w.key)
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.workers() <= p.limits.Max && p.dequeueLocked(&w.deliveryPoolJob) {
+		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.deliveryPoolJob) {
 			p.balanceLocked()
 			p.unlock()
 			return true
 		}
-		p.active--
+		p.base.Active--
 		p.balanceLocked()
 	} else {
-		p.idle.Arrive()
+		p.base.Arrive()
 	}
 	for !p.ready.pop(&w.deliveryPoolJob) {
 		w.deliveryPoolJob, w.err, w.busy = deliveryPoolJob{}, nil, false
-		if !p.idle.Park(&p.mu, &w.sleeper) {
+		if !p.base.Park(&w.life) {
 			return false
 		}
 	}
@@ -578,13 +454,13 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 // run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *deliveryPool) run(w *deliveryPoolWorker) {
 	defer p.conclude(w)
+	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	if f := w.future; f == nil {
-		w.ctx = p.root.Bind(w.ctx)
+		w.ctx = p.base.Root.Bind(w.ctx)
 	} else {
 		w.ctx = &f.ctx
 		defer f.ctx.End()
 	}
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
 	ctx, cancel := poolimpl.WithTimeout(w.ctx, deliveryPoolTimeout)
 	defer cancel()
 	w.ctx = ctx
@@ -604,9 +480,17 @@ func (p *deliveryPool) conclude(w *deliveryPoolWorker) {
 	}
 	if w.err != nil && (w.future == nil || w.panicked) {
 		w.panicked = false
-		defer p.report.Recover("hooks.error")
-		p.onError(w)
+		p.base.Guard("hooks.error", func() { p.onError(w) })
 	}
+}
+
+// keysOf evaluates the keys up front, since that may not happen under the lock.
+func (p *deliveryPool) keysOf(tasks []event) []string {
+	keys := make([]string, len(tasks))
+	for i, task := range tasks {
+		keys[i] = p.keyOf(task)
+	}
+	return keys
 }
 
 // deliveryPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
@@ -660,73 +544,6 @@ func (r *deliveryPoolRing) sweep() {
 	for range r.count {
 		if r.pop(&job); !job.withdrawn() {
 			r.push(&job)
-		}
-	}
-}
-
-// deliveryPoolChain is a first-in, first-out queue whose memory comes and goes with its
-// jobs, a chunk at a time.
-type deliveryPoolChain struct {
-	first, last *deliveryPoolChunk
-	head, tail  int // the next slots to pop in first, and to push in last
-	count       int
-	spare       *deliveryPoolChunk // saves a steady load from allocating
-}
-
-type deliveryPoolChunk struct {
-	slots [deliveryPoolChunkSize]deliveryPoolJob
-	later *deliveryPoolChunk
-}
-
-const deliveryPoolChunkSize = 127
-
-func (q *deliveryPoolChain) len() int { return q.count }
-
-func (q *deliveryPoolChain) push(job *deliveryPoolJob) { *q.add() = *job }
-
-// add takes the next slot.
-func (q *deliveryPoolChain) add() *deliveryPoolJob {
-	if q.last == nil || q.tail == deliveryPoolChunkSize {
-		chunk := q.spare
-		if chunk == nil {
-			chunk = &deliveryPoolChunk{}
-		}
-		if q.last == nil {
-			q.first = chunk
-		} else {
-			q.last.later = chunk
-		}
-		q.last, q.tail, q.spare = chunk, 0, nil
-	}
-	q.tail++
-	q.count++
-	return &q.last.slots[q.tail-1]
-}
-
-// pop moves the oldest job into job, if there is one.
-func (q *deliveryPoolChain) pop(job *deliveryPoolJob) bool {
-	if q.count == 0 {
-		return false
-	}
-	chunk := q.first
-	*job, chunk.slots[q.head] = chunk.slots[q.head], deliveryPoolJob{}
-	q.head++
-	q.count--
-	if q.count == 0 {
-		q.head, q.tail = 0, 0
-	} else if q.head == deliveryPoolChunkSize {
-		q.first, q.head = chunk.later, 0
-		q.spare, chunk.later = chunk, nil
-	}
-	return true
-}
-
-// sweep removes the shells of cancelled tasks.
-func (q *deliveryPoolChain) sweep() {
-	var job deliveryPoolJob
-	for range q.count {
-		if q.pop(&job); !job.withdrawn() {
-			q.push(&job)
 		}
 	}
 }
@@ -830,6 +647,73 @@ func (q *deliveryPoolLanes) sweep() {
 		if lane != nil {
 			lane.sweep()
 			q.count += lane.len()
+		}
+	}
+}
+
+// deliveryPoolChain is a first-in, first-out queue whose memory comes and goes with its
+// jobs, a chunk at a time.
+type deliveryPoolChain struct {
+	first, last *deliveryPoolChunk
+	head, tail  int // the next slots to pop in first, and to push in last
+	count       int
+	spare       *deliveryPoolChunk // saves a steady load from allocating
+}
+
+type deliveryPoolChunk struct {
+	slots [deliveryPoolChunkSize]deliveryPoolJob
+	later *deliveryPoolChunk
+}
+
+const deliveryPoolChunkSize = 127
+
+func (q *deliveryPoolChain) len() int { return q.count }
+
+func (q *deliveryPoolChain) push(job *deliveryPoolJob) { *q.add() = *job }
+
+// add takes the next slot.
+func (q *deliveryPoolChain) add() *deliveryPoolJob {
+	if q.last == nil || q.tail == deliveryPoolChunkSize {
+		chunk := q.spare
+		if chunk == nil {
+			chunk = &deliveryPoolChunk{}
+		}
+		if q.last == nil {
+			q.first = chunk
+		} else {
+			q.last.later = chunk
+		}
+		q.last, q.tail, q.spare = chunk, 0, nil
+	}
+	q.tail++
+	q.count++
+	return &q.last.slots[q.tail-1]
+}
+
+// pop moves the oldest job into job, if there is one.
+func (q *deliveryPoolChain) pop(job *deliveryPoolJob) bool {
+	if q.count == 0 {
+		return false
+	}
+	chunk := q.first
+	*job, chunk.slots[q.head] = chunk.slots[q.head], deliveryPoolJob{}
+	q.head++
+	q.count--
+	if q.count == 0 {
+		q.head, q.tail = 0, 0
+	} else if q.head == deliveryPoolChunkSize {
+		q.first, q.head = chunk.later, 0
+		q.spare, chunk.later = chunk, nil
+	}
+	return true
+}
+
+// sweep removes the shells of cancelled tasks.
+func (q *deliveryPoolChain) sweep() {
+	var job deliveryPoolJob
+	for range q.count {
+		if q.pop(&job); !job.withdrawn() {
+			q.push(&job)
 		}
 	}
 }

@@ -17,7 +17,7 @@ type adapters struct {
 	pool  *resolve.Pool
 
 	methods []jen.Code
-	fields  []string // of the engine, that the methods use
+	fields  []specialise.Field // of the engine, that the methods use
 
 	// The names of the parameters, which must not shadow the user's functions.
 	p, w, s, ctx, task, err string
@@ -106,25 +106,22 @@ func (a *adapters) forkHandler() {
 
 func (a *adapters) workers() {
 	if f := a.pool.Start; f != nil {
-		call := a.call(f, arguments{ctx: func() jen.Code { return a.field(a.p, "root").Dot("Context").Call() }})
+		call := a.call(f, arguments{ctx: func() jen.Code { return a.own("base").Dot("Root").Dot("Context").Call() }})
 		var results []jen.Code
 		if a.pool.State != nil {
 			results = append(results, a.state())
 		}
+		started := jen.Id(a.names.name("true"))
 		if f.ReturnsError {
-			a.workerMethod("start", "("+a.err+" "+a.names.name("error")+")",
-				assign(append(results, jen.Id(a.err)), call),
-				a.worker("started").Op("=").Id(a.err).Op("==").Id(a.names.name("nil")),
-				jen.Return(jen.Id(a.err)))
-		} else {
-			a.workerMethod("start", "", assign(results, call), a.worker("started").Op("=").Id(a.names.name("true")))
+			results, started = append(results, a.worker("unstarted")), a.worker("unstarted").Op("==").Id(a.names.name("nil"))
 		}
+		a.workerMethod("start", "", assign(results, call), a.worker("started").Op("=").Add(started))
 	}
 	if f := a.pool.Stop; f != nil {
 		if call := a.call(f, arguments{state: a.state()}); f.ReturnsError {
 			a.workerMethod("stop", a.names.name("error"), jen.Return(call))
 		} else {
-			a.workerMethod("stop", "", call)
+			a.workerMethod("stop", a.names.name("error"), call, jen.Return(jen.Id(a.names.name("nil"))))
 		}
 	}
 }
@@ -176,9 +173,9 @@ func (a *adapters) call(f *resolve.Func, args arguments) *jen.Statement {
 	case resolve.StateMethod:
 		callee, args.state = jen.Add(a.state()).Dot(name), nil
 	case resolve.ReceiverMethod:
-		callee = a.field(a.p, "receiver").Dot(name)
+		callee = a.own("receiver").Dot(name)
 	case resolve.Passed:
-		callee = a.field(a.p, "handler")
+		callee = a.own("handler")
 	}
 	var ctx jen.Code
 	if f.TakesContext {
@@ -208,13 +205,18 @@ func (a *adapters) workerParam() jen.Code { return jen.Id(a.w).Op("*").Id(a.name
 func (a *adapters) taskParam() jen.Code   { return jen.Id(a.task).Id(a.names.name("xPoolTask")) }
 func (a *adapters) errParam() jen.Code    { return jen.Id(a.err).Id(a.names.name("error")) }
 
-func (a *adapters) field(of, name string) *jen.Statement {
-	a.fields = append(a.fields, name)
-	return jen.Id(of).Dot(name)
+// own is a field of the pool.
+func (a *adapters) own(field string) *jen.Statement {
+	a.fields = append(a.fields, specialise.Field{Type: "XPool", Name: field})
+	return jen.Id(a.p).Dot(field)
 }
 
-func (a *adapters) worker(field string) *jen.Statement { return a.field(a.w, field) }
-func (a *adapters) taskContext() jen.Code              { return a.worker("ctx") }
+func (a *adapters) worker(field string) *jen.Statement {
+	a.fields = append(a.fields, workerField(field))
+	return jen.Id(a.w).Dot(field)
+}
+
+func (a *adapters) taskContext() jen.Code { return a.worker("ctx") }
 
 // state is the worker's, or nil if it has none.
 func (a *adapters) state() jen.Code {

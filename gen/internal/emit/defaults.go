@@ -33,10 +33,11 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	flag("Array", pool.Queue.Kind == spec.Array)
 	flag("OneSize", pool.Queue.Kind == spec.Keyed || pool.Kind != spec.Executor)
 	flag("FixedSize", pool.Kind == spec.ForkJoin)
+	flag("Crash", pool.Crash)
 
 	poolimpl, name := n.engine("poolimpl"), n.declare("xPoolSpec")
 	decls := jen.Comment("If this fails to compile, the poolgen runtime in go.mod is too old for this file.").Line()
-	decls.Const().Id("_").Op("=").Id(poolimpl).Dot("Version1").Line().Line()
+	decls.Const().Id("_").Op("=").Id(poolimpl).Dot("Version2").Line().Line()
 	decls.Comment(name + " holds the defaults, which options can override.").Line()
 	decls.Var().Id(name).Op("=").Id(poolimpl).Dot("Spec")
 	decls.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, fields...).Line().Line()

@@ -15,11 +15,18 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
+// Prepare does the work that all pools share, for a caller that has time to spare.
+func Prepare() { specialise.Prepare() }
+
 // Pool returns the source of a pool's file, or nil and the errors.
 func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 	names := newNamer(pkg, pool)
 	adapters := newAdapters(names, pool)
-	engine := specialise.New(variant(pool, adapters.fields))
+	engine, err := specialise.New(variant(pool, adapters.fields))
+	if err != nil {
+		names.refuse(fmt.Sprintf("the pool cannot be generated, which is a fault in poolgen: %v", err))
+		return nil, names.diags
+	}
 	for _, name := range engine.Declared() {
 		names.declare(name)
 	}
@@ -44,7 +51,7 @@ func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 	}
 
 	var text strings.Builder
-	err := file.Render(&text)
+	err = file.Render(&text)
 	var source []byte
 	if err == nil {
 		source, err = format.Source([]byte(text.String()))

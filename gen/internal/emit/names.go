@@ -93,9 +93,6 @@ func (n *namer) spell(use specialise.Use) string {
 	if types.Universe.Lookup(use.Name) != nil {
 		return n.predeclared(use.Name)
 	}
-	if use.Name == "xPoolPolicy" {
-		return n.engine("poolimpl") + "." + policyName(n.pool.Spec.Policy)
-	}
 	text, isType := n.userType(use.Name)
 	if !isType {
 		return n.own(use.Name)
@@ -120,17 +117,6 @@ func (n *namer) predeclared(name string) string {
 		n.refuse(fmt.Sprintf("the pool needs Go's own %s, which %s hides; rename that", name, place(at)))
 	}
 	return name
-}
-
-func policyName(policy spec.Policy) string {
-	switch policy {
-	case spec.Block:
-		return "Block"
-	case spec.Abort:
-		return "Abort"
-	default:
-		return "Divert"
-	}
 }
 
 // userType returns the type that a placeholder stands for, if it is one.

@@ -2,83 +2,104 @@ package specialise
 
 import (
 	"go/ast"
-	"go/parser"
 	"go/token"
-	"strconv"
-	"strings"
+	"go/types"
+	"slices"
 )
 
-// condition is a boolean expression with its options folded in.
-type condition struct {
-	text       string
-	precedence int // of its outermost operator
-}
-
-func constant(value bool) condition {
-	return condition{strconv.FormatBool(value), token.HighestPrec}
-}
-
-func (c condition) is(value bool) bool { return c == constant(value) }
-
-// operand spells c for use under an operator of the given precedence.
-func (c condition) operand(precedence int) string {
-	if c.precedence < precedence {
-		return "(" + c.text + ")"
-	}
-	return c.text
-}
-
-// simplify folds the options in expr. It drops operands that no longer matter, so
-// those must have no effects.
-func (v Variant) simplify(expr ast.Expr, textOf func(ast.Node) string) condition {
-	switch e := ast.Unparen(expr).(type) {
+// constant returns the value of a condition, if the variant decides it.
+func (w *writer) constant(e ast.Expr) (value, known bool) {
+	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		if value, isOption := v.Options[e.Name]; isOption {
-			return constant(value)
-		}
+		return e.Name == "true", isBool(w.objectOf(e))
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {
-			x := v.simplify(e.X, textOf)
-			if x.is(true) || x.is(false) {
-				return constant(x.is(false))
+			value, known = w.constant(e.X)
+			return !value, known
+		}
+	case *ast.BinaryExpr:
+		if e.Op == token.LAND || e.Op == token.LOR {
+			return w.junction(e.Op, e.X, e.Y)
+		}
+	case *ast.CallExpr:
+		if value, known = w.query(e); known {
+			return value, true
+		}
+		if seam := w.memberOf(e.Fun, "seam"); seam != nil && returnsBool(seam) {
+			if operands, ok := w.expressions(seam); ok {
+				return w.junction(token.LOR, operands...)
 			}
-			return condition{"!" + x.operand(token.UnaryPrec), token.UnaryPrec}
 		}
-	case *ast.BinaryExpr:
-		precedence := e.Op.Precedence()
-		if e.Op != token.LAND && e.Op != token.LOR {
-			return condition{textOf(e), precedence}
-		}
-		x, y := v.simplify(e.X, textOf), v.simplify(e.Y, textOf)
-		switch decisive := e.Op == token.LOR; {
-		case x.is(decisive) || y.is(decisive):
-			return constant(decisive)
-		case x.is(!decisive):
-			return y
-		case y.is(!decisive):
-			return x
-		}
-		return condition{x.operand(precedence) + " " + e.Op.String() + " " + y.operand(precedence), precedence}
 	}
-	return condition{textOf(ast.Unparen(expr)), token.HighestPrec}
+	return false, false
 }
 
-// holds evaluates a condition on options alone, as comments spell them.
-func (v Variant) holds(text string) bool {
-	c := v.simplify(must(parser.ParseExpr(text)), func(n ast.Node) string { return text[n.Pos()-1 : n.End()-1] })
-	return must(strconv.ParseBool(strings.TrimSpace(c.text)))
+func isBool(obj types.Object) bool {
+	return obj == types.Universe.Lookup("true") || obj == types.Universe.Lookup("false")
 }
 
-// hasOption reports whether an option is among the operands of a boolean expression.
-func (v Variant) hasOption(expr ast.Expr) bool {
-	switch e := ast.Unparen(expr).(type) {
-	case *ast.Ident:
-		_, isOption := v.Options[e.Name]
-		return isOption
-	case *ast.UnaryExpr:
-		return v.hasOption(e.X)
-	case *ast.BinaryExpr:
-		return v.hasOption(e.X) || v.hasOption(e.Y)
+// query answers a call of an option, empty or emptyBut.
+func (w *writer) query(call *ast.CallExpr) (value, known bool) {
+	switch option := w.memberOf(call.Fun, "opt"); {
+	case option != nil:
+		return w.Options[option.Name()], true
+	case w.is(call.Fun, "empty"):
+		return len(w.bodies(w.seamAt(call.Args[0]))) == 0, true
+	case w.is(call.Fun, "emptyBut"):
+		ignored := w.layerNamed(call.Args[0])
+		return !slices.ContainsFunc(w.bodies(w.seamAt(call.Args[1])), func(p *plug) bool { return p.layer != ignored }), true
 	}
-	return false
+	return false, false
+}
+
+// junction is constant for operands that && or || joins.
+func (w *writer) junction(op token.Token, operands ...ast.Expr) (value, known bool) {
+	decisive := op == token.LOR
+	var open []ast.Expr
+	for _, operand := range operands {
+		if value, known := w.constant(operand); !known {
+			open = append(open, operand)
+		} else if value == decisive {
+			for _, earlier := range open {
+				w.drop(earlier)
+			}
+			return decisive, true
+		}
+	}
+	return !decisive, len(open) == 0
+}
+
+// drop is told of an expression that would have been evaluated, and is left out. An effect is
+// no fault yet, since what it is for may still come alive.
+func (w *writer) drop(e ast.Expr) {
+	if !w.isPure(e) {
+		w.dropped[w.decl] = e
+	}
+}
+
+// isPure reports whether evaluating e does nothing but yield a value.
+func (w *writer) isPure(e ast.Expr) bool {
+	pure := true
+	ast.Inspect(e, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.UnaryExpr:
+			pure = pure && n.Op != token.ARROW
+		case *ast.CallExpr:
+			pure = pure && w.isPureCall(n)
+		}
+		return pure
+	})
+	return pure
+}
+
+func (w *writer) isPureCall(call *ast.CallExpr) bool {
+	if seam := w.memberOf(call.Fun, "seam"); seam != nil {
+		operands, ok := w.expressions(seam)
+		return ok && !slices.ContainsFunc(operands, func(e ast.Expr) bool { return !w.isPure(e) })
+	}
+	_, isQuery := w.query(call)
+	_, isConversion := w.objectOf(call.Fun).(*types.TypeName)
+	return isQuery || isConversion || w.is(call.Fun, "pick") || w.objectOf(call.Fun) == types.Universe.Lookup("len")
 }

@@ -1,3 +1,5 @@
+//poolgen:if ForkJoin
+
 package templates
 
 import (
@@ -8,44 +10,19 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// handle_forkjoin runs a root.
-//
-//poolgen:if optForkJoin
-func (p *XPool) handle_forkjoin(w *xPoolWorker) {
-	s := w.scope
+// runRoot runs the job of w, whose scope s is.
+func (s *XScope) runRoot(w *xPoolWorker) {
 	s.root.Store(s)
 	s.exited.Store(false)
-	if optCrash {
-		if optResult && optFails {
-			w.result, _, w.err = s.invoke(w.task)
-		} else if optResult {
-			w.result, _, _ = s.invoke(w.task)
-		} else if optFails {
-			_, _, w.err = s.invoke(w.task)
+	result, panicked, err := s.invoke(w.task)
+	w.result = result
+	seam.FailRoot(w, panicked, func() {
+		if s.exited.Load() {
+			w.err = pools.ErrGoexit
 		} else {
-			_, _, _ = s.invoke(w.task)
+			w.err = pick(opt.Fails(), err, nil)
 		}
-	} else {
-		var panicked *pools.PanicError
-		if optResult && optFails {
-			w.result, panicked, w.err = s.invoke(w.task)
-		} else if optResult {
-			w.result, panicked, _ = s.invoke(w.task)
-		} else if optFails {
-			_, panicked, w.err = s.invoke(w.task)
-		} else {
-			_, panicked, _ = s.invoke(w.task)
-		}
-		if panicked != nil {
-			w.err, w.panicked = panicked, true
-			return
-		}
-	}
-	if s.exited.Load() {
-		w.err = pools.ErrGoexit
-	} else if !optFails {
-		w.err = nil
-	}
+	})
 }
 
 // invoke runs a task, and returns once its forks have stopped too.
@@ -60,7 +37,7 @@ func (s *XScope) invoke(task xPoolTask) (result xPoolResult, panicked *pools.Pan
 	if result, err = s.pool.compute(s, task); s.bottom.Load() <= next.index {
 		return result, nil, err
 	}
-	if optFails && err != nil {
+	if opt.Fails() && err != nil {
 		s.abandon(next.index)
 		return result, nil, err
 	}
@@ -85,7 +62,7 @@ func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPool
 	}
 	var task xPoolTask
 	task, frame.task, frame.serial = frame.task, task, 0
-	if optFails {
+	if opt.Fails() {
 		if err = s.Context().Err(); err != nil {
 			return result, nil, err
 		}
@@ -99,7 +76,7 @@ func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPool
 	if result, err = s.pool.compute(s, task); frame.scope.bottom.Load() <= frame.index {
 		return result, nil, err
 	}
-	if optFails && err != nil {
+	if opt.Fails() && err != nil {
 		s.abandon(frame.index)
 		return result, nil, err
 	}
@@ -110,14 +87,7 @@ func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPool
 // unwind follows a panic with value or, if that is nil, runtime.Goexit, in a task whose
 // forks begin at frame.
 func (frame *xPoolFrame) unwind(value any) *pools.PanicError {
-	if optCrash {
-		poolimpl.Crash(value)
-		frame.scope.abandon(frame.index)
-		return nil
-	} else {
-		defer frame.scope.abandon(frame.index)
-		return poolimpl.Resurfaced(value)
-	}
+	return seam.Unwind(frame, value)
 }
 
 // collect waits for the fork's outcome. Unless run is set, a fork that has not
@@ -149,7 +119,7 @@ func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError
 	case !mine && frame.exited:
 		s.root.Load().exited.Store(true)
 	case mine && run:
-		if optFails {
+		if opt.Fails() {
 			if err = s.Context().Err(); err != nil {
 				break
 			}
@@ -167,37 +137,8 @@ func (s *XScope) newest() XFork {
 
 // joinRest follows a task that has succeeded. It joins the forks from base on, and returns
 // the failure of the oldest that fails.
-//
-//poolgen:if !optCrash
-func (s *XScope) joinRest(base uint32) (panicked *pools.PanicError, err xPoolFailure) {
-	var held *pools.PanicError // until an older failure or runtime.Goexit displaces it
-	defer func() { s.stray(held) }()
-	for s.bottom.Load() > base {
-		if _, older, failure := s.newest().collect(true); older != nil || optFails && s.outranks(failure, held != nil || err != nil) {
-			displaced := held
-			held, err = older, failure
-			s.stray(displaced)
-		}
-	}
-	panicked, held = held, nil
-	return panicked, err
-}
-
-// joinRest_crash follows a task that has succeeded. It joins the forks from base on, and
-// returns the failure of the oldest that fails.
-//
-//poolgen:if optCrash
-func (s *XScope) joinRest_crash(base uint32) (_ *pools.PanicError, err xPoolFailure) {
-	for s.bottom.Load() > base {
-		if optFails {
-			if _, _, failure := s.newest().collect(true); s.outranks(failure, err != nil) {
-				err = failure
-			}
-		} else {
-			_, _, _ = s.newest().collect(true)
-		}
-	}
-	return nil, err
+func (s *XScope) joinRest(base uint32) (*pools.PanicError, xPoolFailure) {
+	return seam.JoinRest(s, base)
 }
 
 // outranks reports whether the error of an older fork counts, given whether a newer one
@@ -215,19 +156,8 @@ func (s *XScope) abandon(base uint32) {
 		}
 	}()
 	for s.bottom.Load() > base {
-		if optCrash {
-			_, _, _ = s.newest().collect(false)
-		} else {
-			_, panicked, _ := s.newest().collect(false)
-			s.stray(panicked)
-		}
-	}
-}
-
-// stray reports a panic, if there is one, that no Join will see.
-func (s *XScope) stray(panicked *pools.PanicError) {
-	if root := s.root.Load().worker; panicked != nil {
-		s.pool.conclude(&xPoolWorker{xPoolJob: xPoolJob{task: root.task, ctx: root.ctx}, err: panicked})
+		_, panicked, _ := s.newest().collect(false)
+		seam.Stray(s, panicked)
 	}
 }
 
@@ -237,30 +167,9 @@ func (s *XScope) await(frame *xPoolFrame, help bool) {
 	root := s.root.Load()
 	for !frame.done.Load() {
 		if !help {
-			<-s.nudge
+			s.seat.Doze()
 		} else if !s.steal(root) {
-			root.joiners.Add(1)
-			s.hungry.Store(root)
-			if !s.pool.hasForks(root) {
-				<-s.nudge
-			}
-			s.feed(root)
+			s.seat.Hunger(&root.seat, func() bool { return s.pool.hasForks(root) })
 		}
-	}
-}
-
-// feed reports whether s was hungry for a fork of root, which it then no longer is.
-func (s *XScope) feed(root *XScope) bool {
-	hungry := s.hungry.CompareAndSwap(root, nil)
-	if hungry {
-		root.joiners.Add(-1)
-	}
-	return hungry
-}
-
-func (s *XScope) poke() {
-	select {
-	case s.nudge <- struct{}{}:
-	default:
 	}
 }

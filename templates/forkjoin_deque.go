@@ -1,3 +1,5 @@
+//poolgen:if ForkJoin
+
 package templates
 
 import (
@@ -67,6 +69,8 @@ func (s *XScope) shrink(keep int) {
 	}
 }
 
+func (s *XScope) vacate() { s.shrink(0) }
+
 // pop removes the newest frame, unless a thief has it.
 func (s *XScope) pop(frame *xPoolFrame) bool {
 	s.bottom.Store(frame.index)
@@ -103,13 +107,23 @@ func (s *XScope) offers(top uint64, root *XScope) bool {
 	return uint32(top) < s.bottom.Load() && (root == nil || s.root.Load() == root)
 }
 
+// hasForks reports whether any deque has a fork, and of root unless that is nil.
+func (p *XPool) hasForks(root *XScope) bool {
+	for _, member := range p.crew.Members() {
+		if s := member.Scope; s.offers(s.top.Load(), root) {
+			return true
+		}
+	}
+	return false
+}
+
 // steal runs the oldest fork of a random worker, and reports whether there was one.
 // Unless root is nil, it takes only a fork of that.
 func (s *XScope) steal(root *XScope) bool {
-	live := *s.pool.live.Load()
+	live := s.pool.crew.Members()
 	start := rand.IntN(len(live))
 	for i := range live {
-		victim := live[(start+i)%len(live)]
+		victim := live[(start+i)%len(live)].Scope
 		for top := victim.top.Load(); victim.offers(top, root); top = victim.top.Load() {
 			if !victim.top.CompareAndSwap(top, top+1) {
 				continue
@@ -128,14 +142,14 @@ func (s *XScope) steal(root *XScope) bool {
 func (s *XScope) runStolen(frame *xPoolFrame, wasFree bool) {
 	defer frame.finish()
 	if wasFree {
-		s.pool.helping.Add(1)
-		defer s.pool.helping.Add(-1)
+		s.pool.crew.Helping.Add(1)
+		defer s.pool.crew.Helping.Add(-1)
 	}
 	if frame.scope != s {
-		s.pool.steals.Add(1)
+		s.pool.crew.Steals.Add(1)
 		s.root.Store(frame.scope.root.Load())
 	}
-	if optFails {
+	if opt.Fails() {
 		if frame.exited, frame.err = false, s.Context().Err(); frame.err != nil {
 			return
 		}
@@ -149,5 +163,5 @@ func (s *XScope) runStolen(frame *xPoolFrame, wasFree bool) {
 func (frame *xPoolFrame) finish() {
 	owner := frame.scope
 	frame.done.Store(true)
-	owner.poke()
+	owner.seat.Nudge()
 }

@@ -1,3 +1,5 @@
+//poolgen:if Scheduled
+
 package templates
 
 import (
@@ -7,44 +9,33 @@ import (
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
 
+// CatchUp holds under missed: catch-up.
+func (o Options) CatchUp() bool { return o.Spec.Schedule.CatchUp }
+
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
 // room; use the future to cancel.
-// [optErrorHook] A failure goes to the future and to the error hook.
-// [!optErrorHook] A failure goes to the future and is logged.
-//
-//poolgen:if optScheduled
 func (p *XPool) Schedule(ctx context.Context, task xPoolTask, delay time.Duration) (*XFuture, error) {
 	return p.schedule(ctx, task, p.clock.After(delay), nil)
 }
 
 // ScheduleAt is Schedule with the delay that is left until at. A later change of the
 // wall clock does not move the task.
-//
-//poolgen:if optScheduled
 func (p *XPool) ScheduleAt(ctx context.Context, task xPoolTask, at time.Time) (*XFuture, error) {
 	return p.schedule(ctx, task, p.clock.At(at), nil)
 }
 
 // ScheduleAtFixedRate runs task after initial and then every period, without drift
 // and never twice at once.
-// [optCatchUp] Runs that a long one has delayed follow it back to back.
-// [!optCatchUp] Slots that have passed when a run ends are skipped.
-// [optStopOnFailure] The future settles when the task is cancelled, fails or is shut down.
-// [!optStopOnFailure] A failed run is reported and the task goes on, until it is cancelled or shut down.
-//
-//poolgen:if optScheduled
+// [CatchUp] Runs that a long one has delayed follow it back to back.
+// [!CatchUp] Slots that have passed when a run ends are skipped.
+// [StopOnFailure] The future settles when the task is cancelled, fails or is shut down.
+// [!StopOnFailure] A failed run is reported and the task goes on, until it is cancelled or shut down.
 func (p *XPool) ScheduleAtFixedRate(ctx context.Context, task xPoolTask, initial, period time.Duration) (*XFuture, error) {
-	if optCatchUp {
-		return p.repeat(ctx, task, initial, period, poolimpl.CatchUp)
-	} else {
-		return p.repeat(ctx, task, initial, period, poolimpl.FixedRate)
-	}
+	return p.repeat(ctx, task, initial, period, pick(opt.CatchUp(), poolimpl.CatchUp, poolimpl.FixedRate))
 }
 
 // ScheduleWithFixedDelay is like ScheduleAtFixedRate, and waits for delay between the
 // end of one run and the start of the next.
-//
-//poolgen:if optScheduled
 func (p *XPool) ScheduleWithFixedDelay(ctx context.Context, task xPoolTask, initial, delay time.Duration) (*XFuture, error) {
 	return p.repeat(ctx, task, initial, delay, poolimpl.FixedDelay)
 }
@@ -58,16 +49,18 @@ func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time
 }
 
 func (p *XPool) schedule(ctx context.Context, task xPoolTask, due time.Duration, series *poolimpl.Series) (*XFuture, error) {
-	f := &XFuture{pool: p, series: series}
-	f.core.Scheduled = true
-	if optContext {
+	f := &XFuture{pool: p}
+	f.core.Scheduled, f.series = true, series
+	if opt.Context() {
 		if series == nil {
-			f.ctx.Detach(ctx, &p.root)
+			f.ctx.Detach(ctx, &p.base.Root)
 		} else {
-			series.Context.Detach(ctx, &p.root)
+			series.Context.Detach(ctx, &p.base.Root)
 		}
 	}
-	if err := p.submit(ctx, &xPoolJob{task: task, future: f, due: due}, xPoolPolicy); err != nil {
+	job := &xPoolJob{task: task, future: f}
+	job.due = due
+	if err := p.submit(ctx, job, seam.Policy()); err != nil {
 		return nil, err
 	}
 	return f, nil

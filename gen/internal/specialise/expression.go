@@ -1,0 +1,142 @@
+package specialise
+
+import (
+	"go/ast"
+	"go/token"
+	"strings"
+)
+
+// phrase is an expression as written.
+type phrase struct {
+	text       string
+	precedence int // of its outermost operator
+}
+
+func primary(text string) phrase { return phrase{text, token.HighestPrec} }
+
+// under spells p for use under an operator of the given precedence.
+func (p phrase) under(precedence int) string {
+	if p.precedence < precedence {
+		return "(" + p.text + ")"
+	}
+	return p.text
+}
+
+// tightness returns the precedence that child needs to stand in parent without parentheses.
+func tightness(parent ast.Node, child ast.Expr) int {
+	switch parent := parent.(type) {
+	case *ast.BinaryExpr:
+		if child == parent.Y {
+			return parent.Op.Precedence() + 1
+		}
+		return parent.Op.Precedence()
+	case *ast.UnaryExpr, *ast.StarExpr:
+		return token.UnaryPrec
+	case *ast.SelectorExpr, *ast.IndexExpr, *ast.SliceExpr, *ast.CallExpr:
+		if child.Pos() == parent.Pos() {
+			return token.HighestPrec
+		}
+	}
+	return token.LowestPrec
+}
+
+func (w *writer) expression(e ast.Expr) phrase {
+	switch e := e.(type) {
+	case *ast.Ident:
+		return primary(w.name(e))
+	case *ast.ParenExpr:
+		if inner, ok := e.X.(*ast.BinaryExpr); ok && isJunction(inner) {
+			return w.expression(inner) // which gets its parentheses back if it still needs them
+		}
+	case *ast.UnaryExpr, *ast.StarExpr:
+		return phrase{w.verbatim(e), token.UnaryPrec}
+	case *ast.BinaryExpr:
+		if isJunction(e) {
+			separator := w.slice(e.OpPos+2, e.Y.Pos()) // may break the line
+			return w.join(e, e.Op, separator, e.X, e.Y)
+		}
+		return phrase{w.verbatim(e), e.Op.Precedence()}
+	case *ast.CallExpr:
+		return w.call(e)
+	case *ast.CompositeLit:
+		return primary(w.literal(e))
+	case *ast.StructType:
+		text, _ := w.fields(e.Fields)
+		return primary("struct {" + text + "}")
+	case *ast.FuncLit:
+		mayExit, cutResults := w.mayExit, w.cutResults
+		w.mayExit, w.cutResults = true, nil
+		defer func() { w.mayExit, w.cutResults = mayExit, cutResults }()
+		return primary(w.verbatim(e.Type) + " " + w.block(e.Body, true))
+	}
+	return primary(w.verbatim(e))
+}
+
+func isJunction(e *ast.BinaryExpr) bool { return e.Op == token.LAND || e.Op == token.LOR }
+
+// join writes the operands of && or || that the variant leaves open.
+func (w *writer) join(whole ast.Expr, op token.Token, separator string, operands ...ast.Expr) phrase {
+	if _, known := w.junction(op, operands...); known {
+		w.faultf(whole.Pos(), "%s is constant in this variant, so it can only decide an if, a case or a pick", w.textOf(whole))
+	}
+	var open []phrase
+	for _, operand := range operands {
+		if _, known := w.constant(operand); !known {
+			open = append(open, w.expression(operand))
+		}
+	}
+	if len(open) == 1 {
+		return open[0]
+	}
+	var texts []string
+	for _, operand := range open {
+		texts = append(texts, operand.under(op.Precedence()))
+	}
+	return phrase{strings.Join(texts, " "+op.String()+separator), op.Precedence()}
+}
+
+func (w *writer) call(call *ast.CallExpr) phrase {
+	if _, isQuery := w.query(call); isQuery {
+		w.faultf(call.Pos(), "%s can only decide an if, a case or a pick", w.textOf(call))
+	}
+	if seam := w.memberOf(call.Fun, "seam"); seam != nil {
+		return w.pasteExpression(call, seam)
+	}
+	if !w.is(call.Fun, "pick") {
+		return primary(w.verbatim(call))
+	}
+	value, known := w.constant(call.Args[0])
+	if !known {
+		w.faultf(call.Pos(), "pick needs a condition on options alone")
+	}
+	taken, other := call.Args[1], call.Args[2]
+	if !value {
+		taken, other = other, taken
+	}
+	w.drop(other)
+	return w.expression(taken)
+}
+
+// literal leaves out the fields that nothing reads.
+func (w *writer) literal(literal *ast.CompositeLit) string {
+	var kept []ast.Expr
+	for _, element := range literal.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok && w.isDeadField(w.objectOf(pair.Key)) {
+			w.drop(pair.Value)
+		} else {
+			kept = append(kept, element)
+		}
+	}
+	if len(kept) == len(literal.Elts) {
+		return w.verbatim(literal)
+	}
+	return w.expression(literal.Type).text + "{" + w.list(kept) + "}"
+}
+
+func (w *writer) list(expressions []ast.Expr) string {
+	var texts []string
+	for _, e := range expressions {
+		texts = append(texts, w.expression(e).text)
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,65 @@
+//poolgen:if Executor
+
+package templates
+
+import "github.com/poolgen/poolgen/spec"
+
+// An executor admits as Java's does, and starts whatever its queue has first.
+
+// Executor holds for an executor, unless that is keyed.
+func (o Options) Executor() bool {
+	return o.Spec.Kind == spec.Executor && o.Spec.Queue.Kind != spec.Keyed
+}
+
+// Eager holds under grow: eager.
+func (o Options) Eager() bool { return o.Spec.Workers.Eager }
+
+var _ = plug(Options.Executor, &seam.Place, func(p *XPool, job *xPoolJob) bool {
+	switch workers := p.ctl.workers(); {
+	case workers < p.base.Core || !opt.Eager() && workers == 0:
+		p.base.Hire()
+	case p.base.Active < workers:
+		// [Queue] A worker is idle, so nothing is queued that job could overtake.
+		// [!Queue] A worker is idle.
+	case opt.Eager() && workers < p.base.Max:
+		p.base.Hire()
+	case opt.Queue() && p.base.Queued < p.base.Capacity:
+		p.enqueueLocked(job)
+		return true
+	case !opt.Eager() && workers < p.base.Max:
+		p.base.Hire()
+	default:
+		return false
+	}
+	p.base.Active++
+	p.ready.push(job)
+	return true
+})
+
+var _ = plug(Options.Executor, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
+	for p.queue.pop(job) {
+		if !job.withdrawn() {
+			p.dequeuedLocked(job)
+			return true
+		}
+	}
+	return false
+})
+
+var _ = plug(Options.Executor, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.base.Park(&w.life) })
+
+var _ = plug(Options.Executor, &seam.Employ, func(p *XPool) {
+	p.base.Trim()
+	if opt.Queue() {
+		var next xPoolJob
+		// [!Eager] Only a task that finds the queue full starts a worker beyond core.
+		for p.base.Queued > 0 && (opt.Eager() && p.base.Active < p.base.Max ||
+			!opt.Eager() && (p.base.Active < p.ctl.workers() || p.base.Active < p.base.Core)) && p.dispatchLocked(&next) {
+			p.promiseLocked(&next)
+		}
+	}
+})
+
+var _ = plug(Options.Executor, &seam.GoesOn, func(p *XPool) bool {
+	return opt.Queue() && p.base.Queued > 0 && p.ctl.workers() <= p.base.Max
+})

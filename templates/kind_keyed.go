@@ -1,0 +1,56 @@
+//poolgen:if Keyed
+
+package templates
+
+import "github.com/poolgen/poolgen/spec"
+
+// A keyed pool starts a task only once it holds that task's key.
+
+// Keyed holds for an executor with a keyed queue.
+func (o Options) Keyed() bool { return o.Spec.Queue.Kind == spec.Keyed }
+
+var _ = plug(Options.Keyed, &seam.Place, func(p *XPool, job *xPoolJob) bool {
+	switch {
+	case p.base.Active >= p.base.Max || !p.queue.claim(job.key):
+		if p.base.Queued >= p.base.Capacity {
+			return false
+		}
+		p.enqueueLocked(job)
+		return true
+	case p.ctl.workers() < p.base.Core:
+		p.base.Hire()
+	}
+	p.base.Active++
+	p.ready.push(job)
+	return true
+})
+
+var _ = plug(Options.Keyed, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
+	for p.queue.pop(job) {
+		if !job.withdrawn() {
+			p.dequeuedLocked(job)
+			return true
+		}
+		p.queue.release(job.key)
+	}
+	return false
+})
+
+var _ = plug(Options.Keyed, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.base.Park(&w.life) })
+
+var _ = plug(Options.Keyed, &seam.Employ, func(p *XPool) {
+	p.base.Trim()
+	var next xPoolJob
+	// Even with nothing queued, the shell of a cancelled task may hold a key.
+	for p.base.Active < p.base.Max && p.dispatchLocked(&next) {
+		p.promiseLocked(&next)
+	}
+})
+
+var _ = plug(Options.Keyed, &seam.Finished, func(p *XPool, w *xPoolWorker) { p.queue.release(w.key) })
+
+var _ = plug(Options.Keyed, &seam.GoesOn, func(p *XPool) bool { return p.ctl.workers() <= p.base.Max })
+
+var _ = plug(Options.Keyed, &seam.Unbalances, func(p *XPool) bool { return true })
+
+var _ = plug(Options.Keyed, &seam.Unhold, func(p *XPool) { p.queue.flatten() })

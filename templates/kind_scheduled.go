@@ -1,0 +1,119 @@
+//poolgen:if Scheduled
+
+package templates
+
+import (
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/spec"
+)
+
+// A scheduled pool queues every task, and starts the first once it is due.
+
+// Scheduled holds for kind: scheduled.
+func (o Options) Scheduled() bool { return o.Spec.Kind == spec.Scheduled }
+
+// CoreTimeout holds if core workers expire too.
+func (o Options) CoreTimeout() bool { return o.Spec.Workers.CoreTimeout }
+
+type scheduledPool struct {
+	repeating int // periodic tasks that have a worker; each keeps its slot
+	clock     poolimpl.Clock
+}
+
+type scheduledJob struct {
+	due time.Duration // on the pool's clock; 0 for as soon as it is admitted
+}
+
+//poolgen:doc XPool.WaitIdle
+// Tasks that are not yet due do not count.
+
+var _ = plug(Options.Scheduled, &seam.Init, func(p *XPool) { p.clock.Init(p.alarm) })
+
+var _ = plug(Options.Scheduled, &seam.Place, func(p *XPool, job *xPoolJob) bool {
+	if p.fullLocked() {
+		// A task may have come due that the alarm has yet to move.
+		p.clock.Tick()
+		if p.employLocked(); p.fullLocked() {
+			if p.ready.len() > 0 {
+				p.base.Wake() // since a submitter that blocks does not call unlock
+			}
+			return false
+		}
+	}
+	if job.due == 0 || p.blocked.Len() > 0 {
+		job.due = p.clock.NoSooner(job.due)
+	}
+	if p.ctl.workers() < p.base.Core {
+		p.base.Hire()
+	}
+	if p.enqueueLocked(job); !p.clock.RingsBy(job.due) {
+		p.employLocked()
+	}
+	return true
+})
+
+func (p *XPool) fullLocked() bool { return p.base.Queued+p.repeating >= p.base.Capacity }
+
+var _ = plug(Options.Scheduled, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
+	for p.dueLocked() && p.queue.pop(job) {
+		if !job.withdrawn() {
+			if p.dequeuedLocked(job); job.future != nil && job.future.series != nil {
+				p.repeating++
+			}
+			return true
+		}
+	}
+	return false
+})
+
+// dueLocked reports whether the head of the queue is to be taken now.
+func (p *XPool) dueLocked() bool {
+	head := p.queue.first()
+	return head != nil && (head.withdrawn() || p.clock.Reached(head.due))
+}
+
+var _ = plug(Options.Scheduled, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.base.Park(&w.life) })
+
+var _ = plug(Options.Scheduled, &seam.Employ, func(p *XPool) {
+	p.base.Trim()
+	p.employLocked()
+})
+
+// employLocked gives the free workers the tasks that are due. If a worker stays free,
+// the alarm is set for the next task; if none does, the first to finish looks again.
+func (p *XPool) employLocked() {
+	var job xPoolJob
+	for p.base.Active < p.base.Max && p.dispatchLocked(&job) {
+		p.promiseLocked(&job)
+	}
+	if p.base.Queued == 0 {
+		p.clock.Silence()
+	}
+	if opt.CoreTimeout() {
+		p.base.KeepOne(p.base.Queued > 0)
+	}
+}
+
+func (p *XPool) alarm() {
+	p.base.Lock()
+	defer p.unlock()
+	p.clock.Silence()
+	p.clock.Tick()
+	p.balanceLocked()
+}
+
+var _ = plug(Options.Scheduled, &seam.Finished, func(p *XPool, w *xPoolWorker) { p.clock.Tick() })
+
+var _ = plug(Options.Scheduled, &seam.GoesOn, func(p *XPool) bool {
+	return p.base.Queued > 0 && p.ctl.workers() <= p.base.Max
+})
+
+var _ = plug(Options.Scheduled, &seam.Unbalances, func(p *XPool) bool { return true })
+
+var _ = plug(Options.Scheduled, &seam.Watch, func(p *XPool) {
+	p.alarm() // which may be about to ring
+})
+
+var _ = plug(Options.Scheduled, &seam.Unhold, func(p *XPool) { p.clock.RunOut() })

@@ -1,0 +1,28 @@
+package templates
+
+// A kind or feature that needs fields of its own declares them in its file, as a part, and
+// names that here. Go has no other way to add a field.
+
+type poolParts struct {
+	scheduledPool
+	forkJoinPool
+	timedPool
+}
+
+type jobParts struct {
+	scheduledJob
+	timedJob
+	orderedJob
+}
+
+type workerParts struct {
+	recoveringWorker
+	hookedWorker
+	timedWorker
+	statefulWorker
+	forkJoinWorker
+}
+
+type futureParts struct {
+	scheduledFuture
+}

@@ -1,0 +1,62 @@
+//poolgen:if Queue
+
+package templates
+
+import (
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/spec"
+)
+
+// Queue holds if tasks wait in an xPoolQueue.
+func (o Options) Queue() bool { return o.Spec.Queue.Kind != spec.Synchronous }
+
+//poolgen:doc XPool.ready
+// They take up none of the queue's capacity.
+
+//poolgen:doc XPool.Call
+// If ctx ends, Call withdraws a queued task and returns that error, but waits for a running one.
+
+//poolgen:doc XFuture.Cancel
+// A queued task gives up its slot and settles with context.Canceled.
+
+//poolgen:doc XPool.ShutdownNow
+// It returns the queued tasks in the order in which they would have run; their futures get pools.ErrShutdown.
+
+var _ = plug(Options.Queue, &seam.Init, func(p *XPool) {
+	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
+})
+
+func (p *XPool) enqueueLocked(job *xPoolJob) {
+	if f := job.future; f != nil {
+		job.task, f.stash = f.stash, job.task
+		f.core.Phase = poolimpl.Queued
+	}
+	p.queue.push(job)
+	p.base.Queued++
+}
+
+// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
+func (p *XPool) dequeuedLocked(job *xPoolJob) {
+	if f := job.future; f != nil {
+		job.task, f.stash = f.stash, job.task
+		f.core.Phase = poolimpl.Active
+	}
+	p.base.Queued--
+}
+
+// sweepLocked removes the shells once they are in the majority, which costs a constant
+// for each.
+func (p *XPool) sweepLocked() {
+	if p.queue.len() > 2*p.base.Queued {
+		p.queue.sweep()
+	}
+}
+
+// handBackLocked empties the queue for ShutdownNow.
+func (p *XPool) handBackLocked(take func(poolimpl.Unrun[xPoolTask])) {
+	seam.Unhold(p)
+	for job := (&xPoolJob{}); p.dispatchLocked(job); {
+		seam.HandBack(job)
+		take(job.unrun())
+	}
+}

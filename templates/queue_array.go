@@ -1,0 +1,28 @@
+//poolgen:if Array
+
+package templates
+
+import (
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/spec"
+)
+
+// Array holds if the queue is a ring that is allocated up front.
+func (o Options) Array() bool { return o.Executor() && o.Spec.Queue.Kind == spec.Array }
+
+var _ = bind[xPoolQueue, xPoolRing](Options.Array)
+
+var _ = plug(Options.Array, &seam.Init, func(p *XPool) {
+	p.base.OnConfigure = func() { p.queue.resize(p.base.Capacity) }
+	p.base.OnConfigure()
+})
+
+// extend is add for at most n slots in a row.
+func (r *xPoolRing) extend(n int) []xPoolJob {
+	slots := poolimpl.Prefix(r.slots[r.tail:], n)
+	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
+	return slots
+}
+
+// plain reports whether there is a next job, and it has no future.
+func (r *xPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }

@@ -1,0 +1,116 @@
+//poolgen:if Scheduled
+
+package templates
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// A periodic task goes back into the queue after each run, until its series ends.
+
+// StopOnFailure holds under on_failure: stop.
+func (o Options) StopOnFailure() bool { return o.Spec.Schedule.StopOnFailure }
+
+type scheduledFuture struct {
+	series *poolimpl.Series // of a periodic task, until that ends
+}
+
+//poolgen:doc XFuture.Cancel
+// For a periodic task, Cancel reports whether it ended the task, and the future settles once
+// any run that has a worker has returned.
+
+//poolgen:doc XPool.conclude
+// Nobody need be watching the future of a scheduled task.
+
+var _ = plug(Options.Scheduled, &seam.RunsAgain, func(f *XFuture) bool { return f.series != nil })
+
+var _ = plug(Options.Scheduled, &seam.RunContext, func(f *XFuture) context.Context { return &f.series.Context })
+
+var _ = plug(Options.Scheduled, &seam.Unseen, func(w *xPoolWorker) bool { return w.future.core.Scheduled })
+
+var _ = plug(Options.Scheduled, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
+	if w.future != nil && w.future.series != nil {
+		if w.err != nil {
+			seam.Report(p, w, func() { p.base.Log(w.err) })
+		}
+		return
+	}
+	last()
+})
+
+var _ = plug(Options.Scheduled, &seam.Settle, func(p *XPool, w *xPoolWorker, settle func()) {
+	if w.future.series != nil {
+		p.rearmLocked(w)
+	} else {
+		settle()
+	}
+})
+
+var _ = plug(Options.Scheduled, &seam.Cancel, func(f *XFuture, cancel func() bool) bool {
+	if !f.core.Scheduled {
+		return cancel()
+	}
+	p := f.pool
+	p.base.Lock()
+	if f.core.Phase == poolimpl.Active && f.series != nil {
+		defer p.base.Unlock()
+		ends := !f.series.Cancelled && p.repeats()
+		f.series.Cancelled = f.series.Cancelled || ends
+		if opt.Context() {
+			f.series.Context.End()
+		}
+		return ends
+	}
+	if f.core.Phase == poolimpl.Queued {
+		f.endSeriesLocked()
+	}
+	return p.base.CancelAndUnlock(&f.core, &f.stash, pick(opt.Context(), &f.ctx, nil))
+})
+
+var _ = plug(Options.Scheduled, &seam.HandBack, func(job *xPoolJob) {
+	if job.future != nil {
+		job.future.endSeriesLocked()
+	}
+})
+
+// repeats reports whether periodic tasks still go on.
+func (p *XPool) repeats() bool {
+	if opt.PeriodicDrains() {
+		return p.ctl.runState() < pools.Stop
+	} else {
+		return p.ctl.runState() == pools.Running
+	}
+}
+
+// rearmLocked follows a run of a periodic task: it queues the next, or ends the task.
+func (p *XPool) rearmLocked(w *xPoolWorker) {
+	p.repeating--
+	switch f := w.future; {
+	case f.series.Cancelled:
+		f.endSeriesLocked()
+		f.core.Fail(context.Canceled)
+	case !p.repeats():
+		f.endSeriesLocked()
+		f.core.Fail(pools.ErrShutdown)
+	case opt.StopOnFailure() && w.err != nil:
+		f.endSeriesLocked()
+		f.core.Fail(w.err)
+	default:
+		job := &xPoolJob{task: w.task, future: f}
+		job.due = f.series.Next(w.due, p.clock.Tick())
+		p.enqueueLocked(job)
+	}
+}
+
+func (f *XFuture) endSeriesLocked() {
+	if opt.Context() {
+		// After ShutdownNow the context ends anyway, and with the right cause.
+		if f.series != nil && f.pool.ctl.runState() < pools.Stop {
+			f.series.Context.End()
+		}
+	}
+	f.series = nil
+}

@@ -1,0 +1,49 @@
+//poolgen:if Scheduled
+
+package templates
+
+import "github.com/poolgen/poolgen/runtime/poolimpl"
+
+// DelayedDrains holds under delayed_after_shutdown: run.
+func (o Options) DelayedDrains() bool { return o.Spec.Schedule.DelayedAfterShutdown }
+
+// PeriodicDrains holds under periodic_after_shutdown: run.
+func (o Options) PeriodicDrains() bool { return o.Spec.Schedule.PeriodicAfterShutdown }
+
+//poolgen:doc XPool.Shutdown
+// [!DelayedDrains] Delayed tasks that are not yet due get pools.ErrShutdown instead.
+// [!PeriodicDrains] Periodic tasks end with pools.ErrShutdown.
+// [PeriodicDrains] Periodic tasks go on until they are cancelled.
+
+var _ = plug(Options.Scheduled, &seam.Init, func(p *XPool) {
+	if !opt.DelayedDrains() || !opt.PeriodicDrains() {
+		p.base.OnShutdown = p.purgeLocked
+	}
+})
+
+// purgeLocked takes out of the queue the tasks that
+// [!DelayedDrains && !PeriodicDrains] are periodic or not yet due,
+// [DelayedDrains] are periodic,
+// [PeriodicDrains] run once and are not yet due,
+// and drops them.
+func (p *XPool) purgeLocked() {
+	p.clock.Tick()
+	var doomed []poolimpl.Unrun[xPoolTask]
+	var spared []xPoolJob
+	for job := (xPoolJob{}); p.queue.pop(&job); {
+		switch f := job.future; {
+		case job.withdrawn():
+		case f != nil && (!opt.PeriodicDrains() && f.series != nil ||
+			!opt.DelayedDrains() && (!opt.PeriodicDrains() || f.series == nil) && !p.clock.Reached(job.due)):
+			job.task, f.stash, f.core.Phase = f.stash, job.task, poolimpl.Withdrawn
+			f.endSeriesLocked()
+			doomed = append(doomed, job.unrun())
+		default:
+			spared = append(spared, job)
+		}
+	}
+	for _, job := range spared {
+		p.queue.push(&job)
+	}
+	p.base.Purge(doomed)
+}

@@ -1,0 +1,134 @@
+package templates
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// seam has the places where the core leaves something to a kind of pool or a feature. The
+// type of a seam says what becomes of the bodies that are plugged into it:
+//
+//   - If its last parameter is a function, they nest, lowest layer outermost. Each calls that
+//     function to go on, or stands in for it by not doing so.
+//   - Otherwise, without a result, they run in turn, lowest layer first.
+//   - With a bool, any may say yes; none says no. Where there are several, each is one expression.
+//   - With other results there is one body, or else nothing may need them.
+//
+// "Held" and "free" are said of the pool's lock. No function of the user's runs where it is held.
+var seam struct {
+	// The seven that carry the design.
+
+	// Place gives a newcomer a worker or a slot, or reports that there is no room. Held; one body.
+	Place func(p *XPool, job *xPoolJob) bool
+	// Dispatch moves the task that starts next into job, if any may start now. A worker is free
+	// for it. Nothing else decides that. Held; one body.
+	Dispatch func(p *XPool, job *xPoolJob) bool
+	// Idle is what a worker with nothing to take does. It reports whether the worker stays, and
+	// only then is the lock still held. One body.
+	Idle func(p *XPool, w *xPoolWorker) bool
+	// Attempt surrounds one run. What must follow a panic or runtime.Goexit too is deferred. Free.
+	Attempt func(p *XPool, w *xPoolWorker, run func())
+	// Verdict decides whether a run was the task's last. If so it calls last, which finishes the
+	// future and reports a failure. Free.
+	Verdict func(p *XPool, w *xPoolWorker, last func())
+	// Started and Finished count a job that a worker takes, and is done with. Held.
+	Started, Finished func(p *XPool, w *xPoolWorker)
+
+	// Making a pool.
+
+	// LacksHandler makes the constructor fail.
+	LacksHandler func(p *XPool) bool
+	// Init prepares a new pool, whose limits are known.
+	Init func(p *XPool)
+	// WorkerMask has the bits of ctl that count workers.
+	WorkerMask func() uint64
+
+	// Admitting a task.
+
+	// KeyOf gives a job its key. KeysOf does so up front for a batch, and KeyAt picks one of those. Free.
+	KeyOf  func(p *XPool, task xPoolTask) xPoolKey
+	KeysOf func(p *XPool, tasks []xPoolTask) []xPoolKey
+	KeyAt  func(keys []xPoolKey, n int) xPoolKey
+	// Arrive precedes each try to place a job. Held or free.
+	Arrive func(p *XPool, job *xPoolJob)
+	// MustQueue says that Append is all which Place would do. Held.
+	MustQueue func(p *XPool, job *xPoolJob) bool
+	Append    func(p *XPool, job *xPoolJob)
+	// Extend places as many as it cheaply can of the tasks that follow job in a batch. Held.
+	Extend func(p *XPool, job *xPoolJob, rest []xPoolTask) int
+	// Policy is the spec's. Divert carries out one that neither blocks nor aborts, and releases the lock.
+	Policy func() poolimpl.Policy
+	Divert func(ctx context.Context, p *XPool, job *xPoolJob) error
+
+	// Keeping workers busy. All held.
+
+	// Employ dismisses surplus workers, and gives the free ones what Dispatch yields.
+	Employ func(p *XPool)
+	// Unlock releases the lock, and sees to it that a worker is on its way for any task that is ready.
+	Unlock func(p *XPool)
+	// Enter is a new worker's first step.
+	Enter func(p *XPool)
+	// GoesOn says that a worker which has finished a job may ask Dispatch for another, and Took follows that.
+	GoesOn func(p *XPool) bool
+	Took   func(p *XPool, w *xPoolWorker)
+	// Unbalances says that the end of one job may let more than one other start.
+	Unbalances func(p *XPool) bool
+	// Settle publishes the outcome of a job that has a future.
+	Settle func(p *XPool, w *xPoolWorker, settle func())
+
+	// Running a task. All free.
+
+	// Serve surrounds the life of a worker's goroutine, and Borrow a submitter's turn as a worker.
+	Serve, Borrow func(p *XPool, w *xPoolWorker, work func())
+	// Skipped follows a job whose context had ended before its turn.
+	Skipped func(p *XPool, w *xPoolWorker)
+	// RunsAgain says that the task may outlive this run, whose context is then RunContext.
+	RunsAgain  func(f *XFuture) bool
+	RunContext func(f *XFuture) context.Context
+	// Handle calls the handler, and leaves its outcome in w.
+	Handle func(p *XPool, w *xPoolWorker, handle func())
+	// Streak may go on to further tasks.
+	Streak func(p *XPool, w *xPoolWorker)
+	// Recovered is given the value of a panic, and Failed follows any failure.
+	Recovered func(w *xPoolWorker, value any)
+	Failed    func(w *xPoolWorker)
+	// Unseen says that a failure is to be reported although it has a future. Report does that.
+	Unseen func(w *xPoolWorker) bool
+	Report func(p *XPool, w *xPoolWorker, log func())
+
+	// Ending.
+
+	// Cancel is that of a future. Free.
+	Cancel func(f *XFuture, cancel func() bool) bool
+	// Watch precedes WaitIdle. Free.
+	Watch func(p *XPool)
+	// Unhold makes Dispatch yield every task, for ShutdownNow. HandBack follows for each. Held.
+	Unhold   func(p *XPool)
+	HandBack func(job *xPoolJob)
+
+	// What a fork/join pool leaves to the panic policy.
+
+	// Unwind follows a panic with value or, if that is nil, runtime.Goexit, in a task whose forks begin at frame.
+	Unwind func(frame *xPoolFrame, value any) *pools.PanicError
+	// JoinRest joins the forks from base on.
+	JoinRest func(s *XScope, base uint32) (*pools.PanicError, xPoolFailure)
+	// A fork's panic, if there was one, goes to Raise in Join, to FailRoot from a root, or else to Stray.
+	Raise    func(panicked *pools.PanicError)
+	FailRoot func(w *xPoolWorker, panicked *pools.PanicError, otherwise func())
+	Stray    func(s *XScope, panicked *pools.PanicError)
+}
+
+// A layer orders the bodies of a seam. These are named for Attempt, from the outside in.
+type layer int
+
+const (
+	measureLayer layer = iota - 3 // sees all of the run
+	outcomeLayer                  // sees the outcome, once the run's context has ended
+	contextLayer                  // the core's, which gives the run its context
+	setupLayer                    // that of plug
+	noticeLayer                   // the run is about to begin
+	checkLayer                    // may still keep the handler from being called
+	handlerLayer                  // concerns the handler alone
+)

@@ -1,0 +1,65 @@
+package templates
+
+import (
+	"errors"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Before holds if the spec has that hook, and so do the four below.
+func (o Options) Before() bool     { return o.Spec.Hooks.Before.IsSet() }
+func (o Options) After() bool      { return o.Spec.Hooks.After.IsSet() }
+func (o Options) ErrorHook() bool  { return o.Spec.Hooks.Error.IsSet() }
+func (o Options) DropHook() bool   { return o.Spec.Hooks.Drop.IsSet() }
+func (o Options) Terminated() bool { return o.Spec.Hooks.Terminated.IsSet() }
+
+type hookedWorker struct {
+	earlier error // the task's failure, while the after hook runs
+}
+
+//poolgen:doc XPool.Execute
+// [ErrorHook] A failure goes to the error hook.
+// [!ErrorHook] A failure is logged.
+
+//poolgen:doc XPool.Schedule
+// [ErrorHook] A failure goes to the future and to the error hook.
+// [!ErrorHook] A failure goes to the future and is logged.
+
+var _ = plugAt(noticeLayer, Options.Before, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
+	p.before(w)
+	run()
+})
+
+var _ = plugAt(outcomeLayer, Options.After, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
+	defer p.runAfter(w)
+	run()
+})
+
+// runAfter runs the after hook, with the handler's real outcome.
+func (p *XPool) runAfter(w *xPoolWorker) {
+	if value := recover(); value != nil {
+		seam.Recovered(w, value)
+	}
+	w.earlier, w.err = w.err, pools.ErrGoexit
+	p.after(w, w.earlier)
+	w.earlier, w.err = nil, w.earlier
+}
+
+var _ = plug(Options.After, &seam.Failed, func(w *xPoolWorker) {
+	if w.earlier != nil {
+		// The after hook failed as well as the task.
+		w.err, w.earlier = errors.Join(w.earlier, w.err), nil
+	}
+})
+
+var _ = plugAt(handlerLayer, Options.ErrorHook, &seam.Report, func(p *XPool, w *xPoolWorker, _ func()) {
+	p.base.Guard("hooks.error", func() { p.onError(w) })
+})
+
+var _ = plug(Options.DropHook, &seam.Init, func(p *XPool) { p.base.OnDrop = p.onDrop })
+
+var _ = plug(Options.DropHook, &seam.Skipped, func(p *XPool, w *xPoolWorker) {
+	p.base.Guard("hooks.drop", func() { p.onDrop(w.task, w.future.core.Err()) })
+})
+
+var _ = plug(Options.Terminated, &seam.Init, func(p *XPool) { p.base.OnTerminated = p.onTerminated })

@@ -1,0 +1,21 @@
+//poolgen:if Key
+
+package templates
+
+// Key holds if the queue goes by a key or a priority.
+func (o Options) Key() bool { return o.Spec.Queue.By.IsSet() }
+
+var _ = plug(Options.Key, &seam.KeyOf, func(p *XPool, task xPoolTask) xPoolKey { return p.keyOf(task) })
+
+var _ = plug(Options.Key, &seam.KeysOf, func(p *XPool, tasks []xPoolTask) []xPoolKey { return p.keysOf(tasks) })
+
+var _ = plug(Options.Key, &seam.KeyAt, func(keys []xPoolKey, n int) xPoolKey { return keys[n] })
+
+// keysOf evaluates the keys up front, since that may not happen under the lock.
+func (p *XPool) keysOf(tasks []xPoolTask) []xPoolKey {
+	keys := make([]xPoolKey, len(tasks))
+	for i, task := range tasks {
+		keys[i] = p.keyOf(task)
+	}
+	return keys
+}

@@ -1,0 +1,101 @@
+package templates
+
+import (
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// The runtime applies the same policy to the hooks that it calls, as the pool's Spec tells it to.
+
+// Crash holds under panic: crash.
+func (o Options) Crash() bool { return o.Spec.Crash }
+
+// Recover holds under panic: recover.
+func (o Options) Recover() bool { return !o.Crash() }
+
+type recoveringWorker struct {
+	panicked bool
+}
+
+//poolgen:doc XPool.conclude
+// [Recover] A panic is reported even if somebody will.
+
+var _ = plug(Options.Crash, &seam.Recovered, func(w *xPoolWorker, value any) {
+	panic(value) // before it can pass for Goexit
+})
+
+var _ = plug(Options.Recover, &seam.Recovered, func(w *xPoolWorker, value any) {
+	w.err, w.panicked = poolimpl.Panicked(value), true
+})
+
+var _ = plug(Options.Recover, &seam.Unseen, func(w *xPoolWorker) bool { return w.panicked })
+
+var _ = plug(Options.Recover, &seam.Report, func(p *XPool, w *xPoolWorker, log func()) {
+	w.panicked = false
+	log()
+})
+
+// The rest concerns forks.
+
+//poolgen:doc XFork.Join
+// [Recover] If the fork panicked, Join panics with a *pools.PanicError.
+
+var _ = plug(Options.Crash, &seam.Unwind, func(frame *xPoolFrame, value any) *pools.PanicError {
+	poolimpl.Crash(value)
+	frame.scope.abandon(frame.index)
+	return nil
+})
+
+var _ = plug(Options.Recover, &seam.Unwind, func(frame *xPoolFrame, value any) *pools.PanicError {
+	defer frame.scope.abandon(frame.index)
+	return poolimpl.Resurfaced(value)
+})
+
+var _ = plug(Options.Recover, &seam.Raise, func(panicked *pools.PanicError) {
+	if panicked != nil {
+		panic(panicked)
+	}
+})
+
+var _ = plug(Options.Recover, &seam.FailRoot, func(w *xPoolWorker, panicked *pools.PanicError, otherwise func()) {
+	if panicked != nil {
+		w.err, w.panicked = panicked, true
+		return
+	}
+	otherwise()
+})
+
+var _ = plug(Options.Recover, &seam.Stray, func(s *XScope, panicked *pools.PanicError) { s.stray(panicked) })
+
+// stray reports a panic, if there is one, that no Join will see.
+func (s *XScope) stray(panicked *pools.PanicError) {
+	if root := s.root.Load().worker; panicked != nil {
+		s.pool.conclude(&xPoolWorker{xPoolJob: xPoolJob{task: root.task, ctx: root.ctx}, err: panicked})
+	}
+}
+
+var _ = plug(Options.Crash, &seam.JoinRest, func(s *XScope, base uint32) (*pools.PanicError, xPoolFailure) {
+	var err xPoolFailure
+	for s.bottom.Load() > base {
+		_, _, failure := s.newest().collect(true)
+		if opt.Fails() && s.outranks(failure, err != nil) {
+			err = failure
+		}
+	}
+	return nil, err
+})
+
+var _ = plug(Options.Recover, &seam.JoinRest, func(s *XScope, base uint32) (*pools.PanicError, xPoolFailure) {
+	var panicked, held *pools.PanicError // held until an older failure or runtime.Goexit displaces it
+	var err xPoolFailure
+	defer func() { s.stray(held) }()
+	for s.bottom.Load() > base {
+		if _, older, failure := s.newest().collect(true); older != nil || opt.Fails() && s.outranks(failure, held != nil || err != nil) {
+			displaced := held
+			held, err = older, failure
+			s.stray(displaced)
+		}
+	}
+	panicked, held = held, nil
+	return panicked, err
+})

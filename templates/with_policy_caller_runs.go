@@ -1,0 +1,37 @@
+//poolgen:if CallerRuns
+
+package templates
+
+import (
+	"context"
+	"errors"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+	"github.com/poolgen/poolgen/spec"
+)
+
+// CallerRuns holds under policy: caller-runs.
+func (o Options) CallerRuns() bool { return o.Spec.Policy == spec.CallerRuns }
+
+//poolgen:doc XPool.Execute
+// If the pool is full, Execute runs the task itself and returns nil.
+
+var _ = plug(Options.CallerRuns, &seam.Policy, func() poolimpl.Policy { return poolimpl.Divert })
+
+var _ = plug(Options.CallerRuns, &seam.Divert, func(ctx context.Context, p *XPool, job *xPoolJob) error {
+	p.base.RunAndUnlock(job.unrun().Future, func() { p.runInCaller(&xPoolWorker{xPoolJob: *job}) })
+	return nil
+})
+
+// runInCaller runs w's job on the submitter's goroutine. Such a worker is never busy.
+func (p *XPool) runInCaller(w *xPoolWorker) {
+	seam.Borrow(p, w, func() { p.run(w) })
+}
+
+//poolgen:doc XPool.conclude
+// A caller that runtime.Goexit ends never gets its future.
+
+var _ = plug(Options.CallerRuns, &seam.Unseen, func(w *xPoolWorker) bool {
+	return !w.busy && errors.Is(w.err, pools.ErrGoexit)
+})

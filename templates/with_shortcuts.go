@@ -1,0 +1,74 @@
+//poolgen:if Fifo
+
+package templates
+
+import (
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// An executor with a first-in, first-out queue has flat paths for tasks without futures. They
+// do what its Place and Dispatch would.
+
+// Fifo holds for an executor whose queue is an array or linked.
+func (o Options) Fifo() bool { return o.Executor() && (o.Array() || o.Linked()) }
+
+var _ = plug(Options.Fifo, &seam.MustQueue, func(p *XPool, job *xPoolJob) bool {
+	return job.future == nil && p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity &&
+		(opt.Eager() && p.base.Active >= p.base.Max || !opt.Eager() && p.saturatedLocked())
+})
+
+// saturatedLocked reports whether a new task has to queue, if it can.
+func (p *XPool) saturatedLocked() bool {
+	return p.base.Active == p.ctl.workers() && p.base.Active >= p.base.Core && p.base.Active > 0
+}
+
+var _ = plug(Options.Fifo, &seam.Append, func(p *XPool, job *xPoolJob) {
+	*p.queue.add() = *job
+	p.base.Queued++
+})
+
+var _ = plug(Options.Fifo, &seam.Extend, func(p *XPool, job *xPoolJob, rest []xPoolTask) int {
+	return p.extendLocked(job, rest)
+})
+
+// extendLocked queues some of the tasks that follow job in a batch, and returns how many.
+// Once one task has had to queue, so have the rest.
+func (p *XPool) extendLocked(job *xPoolJob, rest []xPoolTask) int {
+	if p.base.Queued == 0 {
+		return 0
+	}
+	slots := p.queue.extend(len(poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())))
+	for i := range slots {
+		slots[i] = *job
+		slots[i].task = rest[i]
+	}
+	p.base.Queued += len(slots)
+	return len(slots)
+}
+
+var _ = plug(Options.Fifo, &seam.Streak, func(p *XPool, w *xPoolWorker) {
+	// A streak of tasks without futures stays here, which halves their cost. Whatever
+	// needs more than counting one task and taking the next is left to next.
+	if emptyBut(contextLayer, &seam.Attempt) && empty(&seam.Verdict) && empty(&seam.Started) && empty(&seam.Finished) {
+		for w.err == nil && w.future == nil && (!opt.CallerRuns() || w.busy) {
+			if !p.base.TryLock() {
+				p.base.Contend()
+			}
+			if !p.queue.plain() || p.blocked.Len() > 0 || p.base.Active > p.base.Max {
+				p.base.Unlock()
+				return
+			}
+			p.queue.pop(&w.xPoolJob)
+			p.base.Queued--
+			p.base.Completed++
+			p.base.Unlock()
+			if opt.Context() {
+				w.ctx = p.base.Root.Bind(w.ctx)
+			}
+			var none xPoolResult
+			w.result, w.err = none, pools.ErrGoexit
+			p.handle(w)
+		}
+	}
+})

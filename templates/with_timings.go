@@ -1,0 +1,49 @@
+package templates
+
+import (
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+)
+
+// Timings holds under timings: true.
+func (o Options) Timings() bool { return o.Spec.Timings }
+
+// TimedFromArrival holds if a task's wait counts from its admission. In a scheduled pool it
+// counts from its due time.
+func (o Options) TimedFromArrival() bool { return o.Timings() && !o.Scheduled() }
+
+type timedPool struct {
+	stopwatch poolimpl.Stopwatch
+}
+
+type timedJob struct {
+	admitted time.Duration // on the stopwatch
+}
+
+type timedWorker struct {
+	began, ended time.Duration // on the stopwatch
+}
+
+var _ = plug(Options.Timings, &seam.Init, func(p *XPool) {
+	if opt.TimedFromArrival() {
+		p.stopwatch.Init()
+	} else {
+		p.stopwatch.Follow(&p.clock)
+	}
+	p.base.OnStats = p.stopwatch.Describe
+})
+
+var _ = plug(Options.TimedFromArrival, &seam.Arrive, func(p *XPool, job *xPoolJob) { job.admitted = p.stopwatch.Now() })
+
+var _ = plugAt(measureLayer, Options.Timings, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
+	w.began = p.stopwatch.Now()
+	defer func() { w.ended = p.stopwatch.Now() }()
+	run()
+})
+
+var _ = plug(Options.Timings, &seam.Finished, func(p *XPool, w *xPoolWorker) {
+	if !w.skipped {
+		p.stopwatch.Record(pick(opt.TimedFromArrival(), w.admitted, w.due), w.began, w.ended)
+	}
+})

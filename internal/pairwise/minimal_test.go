@@ -62,7 +62,7 @@ func TestMinimalPool(t *testing.T) {
 	small, large := linesIn("small"), linesIn("large")
 
 	t.Run("is short", func(t *testing.T) {
-		const limit = 700
+		const limit = 600
 		t.Logf("%d lines", len(small))
 		if len(small) > limit {
 			t.Errorf("want at most %d lines", limit)
@@ -92,6 +92,28 @@ func TestMinimalPool(t *testing.T) {
 			t.Errorf("%d lines changed, want 1 to 3:\n%s", len(changes), strings.Join(changes, "\n"))
 		}
 	})
+}
+
+func TestLargerPoolsAreShort(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		keys, code string
+		limit      int
+	}{
+		"forkjoin": {"kind: forkjoin, task: Job, result: int, handler: split", "func split(*WorkScope, Job) (int, error) { return 0, nil }", 1000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			mod, err := testmod.New(t.TempDir())
+			check(t, err)
+			check(t, mod.WriteFile(name+"/poolgen.yaml", "pools:\n  Work: {"+c.keys+"}\n"))
+			check(t, mod.WriteFile(name+"/user.go", minimalCode+c.code+"\n"))
+			check(t, mod.Generate("./..."))
+			lines := strings.Count(generated(t, mod, name), "\n")
+			if t.Logf("%d lines", lines); lines > c.limit {
+				t.Errorf("want at most %d lines", c.limit)
+			}
+		})
+	}
 }
 
 var (

@@ -36,9 +36,9 @@ func empty[F any](seam *F) bool {
 	return !slices.ContainsFunc(plugs, func(p plugged) bool { return p.seam == any(seam) && p.when(opt) })
 }
 
-// emptyBut is empty, and ignores one layer.
-func emptyBut[F any](at layer, seam *F) bool {
-	return !slices.ContainsFunc(plugs, func(p plugged) bool { return p.seam == any(seam) && p.when(opt) && p.layer != at })
+// emptyBut is empty, and ignores some layers.
+func emptyBut[F any](seam *F, ignored ...layer) bool {
+	return !slices.ContainsFunc(plugs, func(p plugged) bool { return p.seam == any(seam) && p.when(opt) && !slices.Contains(ignored, p.layer) })
 }
 
 // pick is a conditional expression, for a condition on options and operands without effects.

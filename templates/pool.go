@@ -34,7 +34,7 @@ func (c *xPoolCtl) workers() int          { return int(c.word.Load() & seam.Work
 // xPoolJob is a task on its way through the pool.
 type xPoolJob struct {
 	task   xPoolTask
-	ctx    context.Context // the submitter's, if there is no future to hold it
+	ctx    context.Context // the submitter's or nil, until the run has its own
 	future *XFuture        // nil if nobody waits for the outcome
 	key    xPoolKey
 	jobParts

@@ -22,8 +22,8 @@ var seam struct {
 
 	// Place gives a newcomer a worker or a slot, or reports that there is no room. Held; one body.
 	Place func(p *XPool, job *xPoolJob) bool
-	// Dispatch moves the task that starts next into job, if any may start now. A worker is free
-	// for it. Nothing else decides that. Held; one body.
+	// Dispatch moves the queued task that starts next into job, if any may start now. A worker is
+	// free for it. A kind takes a shortcut only where this would decide the same. Held; one body.
 	Dispatch func(p *XPool, job *xPoolJob) bool
 	// Idle is what a worker with nothing to take does. It reports whether the worker stays, and
 	// only then is the lock still held. One body.
@@ -56,6 +56,8 @@ var seam struct {
 	// MustQueue says that Append is all which Place would do. Held.
 	MustQueue func(p *XPool, job *xPoolJob) bool
 	Append    func(p *XPool, job *xPoolJob)
+	// Reuse undoes what Place has written in a job, before that serves for the next task of a batch.
+	Reuse func(job *xPoolJob)
 	// Extend places as many as it cheaply can of the tasks that follow job in a batch. Held.
 	Extend func(p *XPool, job *xPoolJob, rest []xPoolTask) int
 	// Policy is the spec's. Divert carries out one that neither blocks nor aborts, and releases the lock.
@@ -89,8 +91,11 @@ var seam struct {
 	RunContext func(f *XFuture) context.Context
 	// Handle calls the handler, and leaves its outcome in w.
 	Handle func(p *XPool, w *xPoolWorker, handle func())
-	// Streak may go on to further tasks.
-	Streak func(p *XPool, w *xPoolWorker)
+	// Streak may go on to further tasks. It does not if w is Borrowed, or if that Overtakes a
+	// task which is ready; that is asked where the lock is held.
+	Streak    func(p *XPool, w *xPoolWorker)
+	Borrowed  func(w *xPoolWorker) bool
+	Overtakes func(p *XPool) bool
 	// Recovered is given the value of a panic, and Failed follows any failure.
 	Recovered func(w *xPoolWorker, value any)
 	Failed    func(w *xPoolWorker)
@@ -124,11 +129,12 @@ var seam struct {
 type layer int
 
 const (
-	measureLayer layer = iota - 3 // sees all of the run
+	measureLayer layer = iota - 4 // sees all of the run
 	outcomeLayer                  // sees the outcome, once the run's context has ended
 	contextLayer                  // the core's, which gives the run its context
+	startLayer                    // makes the worker fit to run tasks
 	setupLayer                    // that of plug
 	noticeLayer                   // the run is about to begin
-	checkLayer                    // may still keep the handler from being called
+	checkLayer                    // keeps the handler from a worker that is unfit
 	handlerLayer                  // concerns the handler alone
 )

@@ -33,6 +33,7 @@ func (p *XPool) ExecuteBatch(ctx context.Context, tasks []xPoolTask) (n int, err
 			job.task, job.key = tasks[n], seam.KeyAt(keys, n)
 			if fits = p.placeLocked(job); fits {
 				n++
+				seam.Reuse(job)
 				if !empty(&seam.Extend) {
 					rest := poolimpl.Prefix(tasks[n:], end-n)
 					n += seam.Extend(p, job, rest)
@@ -67,6 +68,7 @@ func (p *XPool) Call(ctx context.Context, task xPoolTask) (result xPoolResult, e
 	call := p.calls.Get()
 	f := pick(opt.Context(), &XFuture{}, &call.Future)
 	if err := p.govern(ctx, task, f, seam.Policy()); err != nil {
+		p.calls.Put(call)
 		return result, err
 	}
 	withdrawn := f.core.Await(ctx, f, &call.Waiter)

@@ -29,6 +29,8 @@ func (p *XPool) runInCaller(w *xPoolWorker) {
 	seam.Borrow(p, w, func() { p.run(w) })
 }
 
+var _ = plug(Options.CallerRuns, &seam.Borrowed, func(w *xPoolWorker) bool { return !w.busy })
+
 //poolgen:doc XPool.conclude
 // A caller that runtime.Goexit ends never gets its future.
 

@@ -50,12 +50,12 @@ func (p *XPool) extendLocked(job *xPoolJob, rest []xPoolTask) int {
 var _ = plug(Options.Fifo, &seam.Streak, func(p *XPool, w *xPoolWorker) {
 	// A streak of tasks without futures stays here, which halves their cost. Whatever
 	// needs more than counting one task and taking the next is left to next.
-	if emptyBut(contextLayer, &seam.Attempt) && empty(&seam.Verdict) && empty(&seam.Started) && empty(&seam.Finished) {
-		for w.err == nil && w.future == nil && (!opt.CallerRuns() || w.busy) {
+	if emptyBut(&seam.Attempt, contextLayer, startLayer, checkLayer) && empty(&seam.Verdict) && empty(&seam.Started) && empty(&seam.Finished) {
+		for w.err == nil && w.future == nil && !seam.Borrowed(w) {
 			if !p.base.TryLock() {
 				p.base.Contend()
 			}
-			if !p.queue.plain() || p.blocked.Len() > 0 || p.base.Active > p.base.Max {
+			if !p.queue.plain() || p.blocked.Len() > 0 || p.base.Active > p.base.Max || seam.Overtakes(p) {
 				p.base.Unlock()
 				return
 			}

@@ -40,7 +40,9 @@ var _ = plug(Options.Start, &seam.Took, func(p *XPool, w *xPoolWorker) {
 	}
 })
 
-var _ = plug(Options.Start, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
+var _ = plug(Options.Start, &seam.Overtakes, func(p *XPool) bool { return p.ready.len() > 0 })
+
+var _ = plugAt(startLayer, Options.Start, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
 	if !w.started {
 		p.start(w)
 	}

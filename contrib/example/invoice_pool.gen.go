@@ -64,7 +64,7 @@ func (c *invoicePoolCtl) workers() int          { return int(c.word.Load() & (1<
 // invoicePoolJob is a task on its way through the pool.
 type invoicePoolJob struct {
 	task     invoice
-	ctx      context.Context // the submitter's, if there is no future to hold it
+	ctx      context.Context // the submitter's or nil, until the run has its own
 	future   *invoiceFuture  // nil if nobody waits for the outcome
 	admitted time.Duration   // on the stopwatch
 }
@@ -158,6 +158,7 @@ func (p *invoicePool) Call(ctx context.Context, task invoice) (err error) {
 	call := p.calls.Get()
 	f := &invoiceFuture{}
 	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
+		p.calls.Put(call)
 		return err
 	}
 	withdrawn := f.core.Await(ctx, f, &call.Waiter)

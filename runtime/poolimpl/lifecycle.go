@@ -2,6 +2,7 @@ package poolimpl
 
 import (
 	"context"
+	"slices"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -112,7 +113,7 @@ func (b *Base[T]) ShutdownNow() (tasks []T) {
 	b.Dropped += uint64(len(tasks))
 	b.unlock()
 	b.Root.Stop()
-	for _, future := range futures {
+	for _, future := range slices.Backward(futures) { // so that the first one speaks for all
 		future.Fail(pools.ErrShutdown)
 	}
 	return tasks

@@ -58,7 +58,7 @@ func (c *hashPoolCtl) workers() int          { return int(c.word.Load() & (1<<31
 // hashPoolJob is a task on its way through the pool.
 type hashPoolJob struct {
 	task   file
-	ctx    context.Context // the submitter's, if there is no future to hold it
+	ctx    context.Context // the submitter's or nil, until the run has its own
 	future *hashFuture     // nil if nobody waits for the outcome
 }
 
@@ -148,6 +148,7 @@ func (p *hashPool) Call(ctx context.Context, task file) (result [32]byte, err er
 	call := p.calls.Get()
 	f := &hashFuture{}
 	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
+		p.calls.Put(call)
 		return result, err
 	}
 	withdrawn := f.core.Await(ctx, f, &call.Waiter)

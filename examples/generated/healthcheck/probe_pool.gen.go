@@ -60,7 +60,7 @@ func (c *probePoolCtl) workers() int          { return int(c.word.Load() & (1<<3
 // probePoolJob is a task on its way through the pool.
 type probePoolJob struct {
 	task   *target
-	ctx    context.Context // the submitter's, if there is no future to hold it
+	ctx    context.Context // the submitter's or nil, until the run has its own
 	future *probeFuture    // nil if nobody waits for the outcome
 	due    time.Duration   // on the pool's clock; 0 for as soon as it is admitted
 	seq    uint64          // order of arrival
@@ -121,6 +121,7 @@ func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, e
 			job.task = tasks[n]
 			if fits = p.placeLocked(job); fits {
 				n++
+				job.due = 0
 			}
 		}
 		p.unlock()
@@ -151,6 +152,7 @@ func (p *probePool) Call(ctx context.Context, task *target) (err error) {
 	call := p.calls.Get()
 	f := &probeFuture{}
 	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
+		p.calls.Put(call)
 		return err
 	}
 	withdrawn := f.core.Await(ctx, f, &call.Waiter)

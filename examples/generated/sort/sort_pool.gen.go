@@ -62,7 +62,7 @@ func (c *sortPoolCtl) runState() pools.State { return pools.State(c.word.Load() 
 // sortPoolJob is a task on its way through the pool.
 type sortPoolJob struct {
 	task   run
-	ctx    context.Context // the submitter's, if there is no future to hold it
+	ctx    context.Context // the submitter's or nil, until the run has its own
 	future *sortFuture     // nil if nobody waits for the outcome
 }
 
@@ -148,6 +148,7 @@ func (p *sortPool) Call(ctx context.Context, task run) (err error) {
 	call := p.calls.Get()
 	f := &sortFuture{}
 	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
+		p.calls.Put(call)
 		return err
 	}
 	withdrawn := f.core.Await(ctx, f, &call.Waiter)

@@ -61,7 +61,7 @@ func (c *sumPoolCtl) runState() pools.State { return pools.State(c.word.Load() >
 // sumPoolJob is a task on its way through the pool.
 type sumPoolJob struct {
 	task   span
-	ctx    context.Context // the submitter's, if there is no future to hold it
+	ctx    context.Context // the submitter's or nil, until the run has its own
 	future *sumFuture      // nil if nobody waits for the outcome
 }
 
@@ -147,6 +147,7 @@ func (p *sumPool) Call(ctx context.Context, task span) (result int64, err error)
 	call := p.calls.Get()
 	f := &sumFuture{}
 	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
+		p.calls.Put(call)
 		return result, err
 	}
 	withdrawn := f.core.Await(ctx, f, &call.Waiter)

@@ -64,7 +64,7 @@ func (c *deliveryPoolCtl) workers() int          { return int(c.word.Load() & (1
 // deliveryPoolJob is a task on its way through the pool.
 type deliveryPoolJob struct {
 	task   event
-	ctx    context.Context // the submitter's, if there is no future to hold it
+	ctx    context.Context // the submitter's or nil, until the run has its own
 	future *deliveryFuture // nil if nobody waits for the outcome
 	key    string
 	seq    uint64 // order of arrival
@@ -154,6 +154,7 @@ func (p *deliveryPool) Call(ctx context.Context, task event) (err error) {
 	call := p.calls.Get()
 	f := &deliveryFuture{}
 	if err := p.govern(ctx, task, f, poolimpl.Abort); err != nil {
+		p.calls.Put(call)
 		return err
 	}
 	withdrawn := f.core.Await(ctx, f, &call.Waiter)

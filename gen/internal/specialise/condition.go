@@ -46,8 +46,11 @@ func (w *writer) query(call *ast.CallExpr) (value, known bool) {
 	case w.is(call.Fun, "empty"):
 		return len(w.bodies(w.seamAt(call.Args[0]))) == 0, true
 	case w.is(call.Fun, "emptyBut"):
-		ignored := w.layerNamed(call.Args[0])
-		return !slices.ContainsFunc(w.bodies(w.seamAt(call.Args[1])), func(p *plug) bool { return p.layer != ignored }), true
+		bodies := w.bodies(w.seamAt(call.Args[0]))
+		for _, ignored := range call.Args[1:] {
+			bodies = slices.DeleteFunc(bodies, func(p *plug) bool { return p.layer == w.layerNamed(ignored) })
+		}
+		return len(bodies) == 0, true
 	}
 	return false, false
 }

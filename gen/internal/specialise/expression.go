@@ -49,6 +49,11 @@ func (w *writer) expression(e ast.Expr) phrase {
 			return w.expression(inner) // which gets its parentheses back if it still needs them
 		}
 	case *ast.UnaryExpr, *ast.StarExpr:
+		if negation, ok := e.(*ast.UnaryExpr); ok && negation.Op == token.NOT {
+			if operand := w.expression(negation.X); operand.precedence == token.UnaryPrec && operand.text[0] == '!' {
+				return primary(operand.text[1:]) // a body has brought the second one
+			}
+		}
 		return phrase{w.verbatim(e), token.UnaryPrec}
 	case *ast.BinaryExpr:
 		if isJunction(e) {

@@ -75,6 +75,10 @@ func TestRules(t *testing.T) {
 				"func F(n int) bool { return a && seam.Any(n) }",
 			"func F(n int) bool { return a && (n > 1 || b) }",
 		},
+		"two negations cancel": {
+			"var _ = plug(Options.On, &seam.Any, func(n int) bool { return !b })\n\nfunc F(n int) bool { return a && !seam.Any(n) }",
+			"func F(n int) bool { return a && b }",
+		},
 		"bodies nest": {
 			"var _ = plug(Options.On, &seam.Around, func(n int, inner func()) {\n\tif a {\n\t\tinner()\n\t}\n})\n" +
 				"var _ = plugAt(outerLayer, Options.On, &seam.Around, func(n int, inner func()) {\n\tdefer note(n)\n\tinner()\n})\n\n" +

@@ -45,6 +45,7 @@ type Pool struct {
 	Hooks    Hooks
 	Timings  bool
 	Schedule Schedule
+	Flow     Flow
 }
 
 // Names are the identifiers and the file that a pool's name gives.
@@ -89,7 +90,7 @@ type Workers struct {
 	Start, Stop  Text
 }
 
-// Queue is the key queue. Its Kind is empty for a scheduled or fork/join pool.
+// Queue is the key queue. Its Kind is empty for a fork/join pool, and for a scheduled one that is not keyed.
 type Queue struct {
 	Kind     QueueKind
 	Capacity Size // 0 for a synchronous queue
@@ -129,7 +130,7 @@ type Timeout struct {
 
 // Hooks is the key hooks.
 type Hooks struct {
-	Before, After, Error, Drop, Reject, Terminated Text
+	Before, After, Error, Drop, Reject, Retry, Terminated Text
 }
 
 // Schedule is the key schedule. Its zero value holds the defaults.

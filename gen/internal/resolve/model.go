@@ -31,10 +31,12 @@ type Pool struct {
 	// returns. Key is then its underlying basic type, and needs a conversion.
 	ConvertKey bool
 
-	Handler         *Func // never nil
-	Start, Stop, By *Func
+	Handler     *Func // never nil
+	Start, Stop *Func
+	By          *Func // queue.by; also nil if the task is its own key, whose type is then Key
+	Weigh       *Func // weight.by, which gives any integer type
 
-	Before, After, Error, Drop, Reject, Terminated *Func
+	Before, After, Error, Drop, Reject, Retry, Terminated *Func
 }
 
 // Expr is Go source on one line and without comments, split at its package
@@ -77,7 +79,7 @@ const (
 	StateMethod
 	// ReceiverMethod is a method of the value given to the constructor.
 	ReceiverMethod
-	// TaskField is a field of the task. Only queue.by has this form.
+	// TaskField is a field of the task. Only queue.by and weight.by have this form.
 	TaskField
 	// TaskItself is a task of function type, which is its own handler.
 	TaskItself

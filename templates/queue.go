@@ -23,7 +23,7 @@ func (o Options) Queue() bool { return o.Spec.Queue.Kind != spec.Synchronous }
 // It returns the queued tasks in the order in which they would have run; their futures get pools.ErrShutdown.
 
 var _ = plug(Options.Queue, &seam.Init, func(p *XPool) {
-	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
+	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 })
 
 func (p *XPool) enqueueLocked(job *xPoolJob) {
@@ -42,14 +42,6 @@ func (p *XPool) dequeuedLocked(job *xPoolJob) {
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
-}
-
-// sweepLocked removes the shells once they are in the majority, which costs a constant
-// for each.
-func (p *XPool) sweepLocked() {
-	if p.queue.len() > 2*p.base.Queued {
-		p.queue.sweep()
-	}
 }
 
 // handBackLocked empties the queue for ShutdownNow.

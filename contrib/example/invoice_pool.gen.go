@@ -77,7 +77,7 @@ func newInvoicePool(opts ...pools.Option) (*invoicePool, error) {
 		return nil, err
 	}
 	p.base.Employ(p.spawnLocked, p.unlock)
-	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
+	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 	p.stopwatch.Init()
 	p.base.OnStats = p.stopwatch.Describe
 	p.base.OnConfigure = func() { p.queue.resize(p.base.Capacity) }
@@ -395,14 +395,6 @@ func (p *invoicePool) dequeuedLocked(job *invoicePoolJob) {
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
-}
-
-// sweepLocked removes the shells once they are in the majority, which costs a constant
-// for each.
-func (p *invoicePool) sweepLocked() {
-	if p.queue.len() > 2*p.base.Queued {
-		p.queue.sweep()
-	}
 }
 
 // handBackLocked empties the queue for ShutdownNow.

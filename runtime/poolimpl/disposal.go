@@ -9,9 +9,10 @@ import (
 // Disposal is how a Base gets rid of the tasks that no worker will run. A constructor
 // sets the fields that its pool needs.
 type Disposal[T any] struct {
-	// HandBack empties the queue, in the order in which its tasks would have run.
-	// Sweep follows a task's leaving its job in the queue as a shell. Both run under the lock.
+	// HandBack empties the queue, in the order in which its tasks would have run. Jobs counts what
+	// the queue holds, with the shells of cancelled tasks, and Sweep removes those. All run under the lock.
 	HandBack func(take func(Unrun[T]))
+	Jobs     func() int
 	Sweep    func()
 	// OnDrop is the user's hook.
 	OnDrop func(T, error)
@@ -146,7 +147,9 @@ func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 	p.Phase = Withdrawn
 	b.Queued--
 	b.Dropped++
-	b.Sweep()
+	if b.Jobs() > 2*b.Queued {
+		b.Sweep() // which costs a constant for each shell, now that they are in the majority
+	}
 	if p.Scheduled && b.OnDrop == nil {
 		// No context governs it, so settling it runs none of the user's code.
 		p.Fail(context.Canceled)

@@ -70,7 +70,7 @@ func newHashPool(opts ...pools.Option) (*hashPool, error) {
 		return nil, err
 	}
 	p.base.Employ(p.spawnLocked, p.unlock)
-	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
+	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 	p.base.OnConfigure = func() { p.queue.resize(p.base.Capacity) }
 	p.base.OnConfigure()
 	return p, nil
@@ -380,14 +380,6 @@ func (p *hashPool) dequeuedLocked(job *hashPoolJob) {
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
-}
-
-// sweepLocked removes the shells once they are in the majority, which costs a constant
-// for each.
-func (p *hashPool) sweepLocked() {
-	if p.queue.len() > 2*p.base.Queued {
-		p.queue.sweep()
-	}
 }
 
 // handBackLocked empties the queue for ShutdownNow.

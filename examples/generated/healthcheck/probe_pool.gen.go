@@ -77,7 +77,7 @@ func newProbePool(receiver *monitor, opts ...pools.Option) (*probePool, error) {
 	p.clock.Init(p.alarm)
 	p.base.OnShutdown = p.purgeLocked
 	p.base.Employ(p.spawnLocked, p.unlock)
-	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
+	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 	return p, nil
 }
 
@@ -530,14 +530,6 @@ func (p *probePool) dequeuedLocked(job *probePoolJob) {
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
-}
-
-// sweepLocked removes the shells once they are in the majority, which costs a constant
-// for each.
-func (p *probePool) sweepLocked() {
-	if p.queue.len() > 2*p.base.Queued {
-		p.queue.sweep()
-	}
 }
 
 // handBackLocked empties the queue for ShutdownNow.

@@ -74,7 +74,7 @@ func newSortPool(opts ...pools.Option) (*sortPool, error) {
 		return nil, err
 	}
 	p.crew.Init(&p.base.Life, poolimpl.Deques[sortScope]{Enlist: p.enlist, Vacate: (*sortScope).vacate, HasForks: p.hasForks})
-	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
+	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 	return p, nil
 }
 
@@ -432,14 +432,6 @@ func (p *sortPool) dequeuedLocked(job *sortPoolJob) {
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
-}
-
-// sweepLocked removes the shells once they are in the majority, which costs a constant
-// for each.
-func (p *sortPool) sweepLocked() {
-	if p.queue.len() > 2*p.base.Queued {
-		p.queue.sweep()
-	}
 }
 
 // handBackLocked empties the queue for ShutdownNow.

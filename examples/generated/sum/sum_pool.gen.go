@@ -73,7 +73,7 @@ func newSumPool(opts ...pools.Option) (*sumPool, error) {
 		return nil, err
 	}
 	p.crew.Init(&p.base.Life, poolimpl.Deques[sumScope]{Enlist: p.enlist, Vacate: (*sumScope).vacate, HasForks: p.hasForks})
-	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
+	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 	return p, nil
 }
 
@@ -435,14 +435,6 @@ func (p *sumPool) dequeuedLocked(job *sumPoolJob) {
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
-}
-
-// sweepLocked removes the shells once they are in the majority, which costs a constant
-// for each.
-func (p *sumPool) sweepLocked() {
-	if p.queue.len() > 2*p.base.Queued {
-		p.queue.sweep()
-	}
 }
 
 // handBackLocked empties the queue for ShutdownNow.

@@ -79,7 +79,7 @@ func newDeliveryPool(receiver *courier, opts ...pools.Option) (*deliveryPool, er
 		return nil, err
 	}
 	p.base.Employ(p.spawnLocked, p.unlock)
-	p.base.Sweep, p.base.HandBack = p.sweepLocked, p.handBackLocked
+	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 	return p, nil
 }
 
@@ -378,14 +378,6 @@ func (p *deliveryPool) dequeuedLocked(job *deliveryPoolJob) {
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
-}
-
-// sweepLocked removes the shells once they are in the majority, which costs a constant
-// for each.
-func (p *deliveryPool) sweepLocked() {
-	if p.queue.len() > 2*p.base.Queued {
-		p.queue.sweep()
-	}
 }
 
 // handBackLocked empties the queue for ShutdownNow.

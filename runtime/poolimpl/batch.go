@@ -15,6 +15,23 @@ type Bulk[T, R any] struct {
 	Submit func(ctx context.Context, task T) (*Future[R], Canceler, error)
 	// State is the pool's.
 	State func() pools.State
+
+	batcher batcher // nil unless the pool's handler takes batches
+}
+
+// batcher is a pool whose tasks may wait for more to fill their batch.
+type batcher interface {
+	// flush keeps them from that, until stop is called.
+	flush() (stop func())
+	batchSize() int
+}
+
+// flush is for a bulk call that waits, and can submit no more meanwhile.
+func (b Bulk[T, R]) flush() (stop func()) {
+	if b.batcher == nil {
+		return func() {}
+	}
+	return b.batcher.flush()
 }
 
 // ticket is a submitted task of a bulk call.

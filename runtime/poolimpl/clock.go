@@ -1,14 +1,15 @@
 package poolimpl
 
 import (
-	"math"
 	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/flow"
 )
 
 // never is the time of whatever is due later than a Duration can say.
-const never = time.Duration(math.MaxInt64)
+const never = flow.Never
 
-// Clock is a scheduled pool's time and its one timer. Times are durations since the
+// Clock is a scheduled or flow pool's time and its one timer. Times are durations since the
 // pool was made, on the monotonic clock. The pool's lock guards it.
 type Clock struct {
 	epoch time.Time
@@ -36,7 +37,7 @@ func (c *Clock) After(delay time.Duration) time.Duration {
 	if delay <= 0 {
 		return 0
 	}
-	return later(time.Since(c.epoch), delay)
+	return flow.Later(time.Since(c.epoch), delay)
 }
 
 // At is After for a point in time. Equal points give equal times, if they have a
@@ -46,13 +47,11 @@ func (c *Clock) At(at time.Time) time.Duration {
 	if !at.After(now) {
 		return 0
 	}
-	return later(now.Sub(c.epoch), at.Sub(now))
+	return flow.Later(now.Sub(c.epoch), at.Sub(now))
 }
 
 // NoSooner returns due, or the present if that is later.
 func (c *Clock) NoSooner(due time.Duration) time.Duration { return max(due, c.Tick()) }
-
-func later(from, by time.Duration) time.Duration { return from + min(by, never-from) }
 
 // RingsBy reports whether due is still to come, as far as the clock knows, and the alarm
 // rings at due or before.

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/poolgen/poolgen/runtime/internal/hidden"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -91,6 +92,8 @@ func valuesOf(ctx context.Context) context.Context {
 			ctx = c.detached.values
 		case *timed:
 			ctx = c.untimed
+		case *attempted:
+			ctx = c.Context
 		default:
 			return ctx
 		}
@@ -110,7 +113,7 @@ func (c *detached) Err() error                { return c.root.stop.Err() }
 // Value asks the cancelling side first. That is how context.Cause finds the right
 // cause, and how a child context attaches itself without a goroutine.
 func (c *detached) Value(key any) any {
-	if value := c.root.stop.Value(key); value != nil {
+	if value := c.root.stop.Value(key); value != nil || isAttempt(key) {
 		return value
 	}
 	return c.values.Value(key)
@@ -192,6 +195,9 @@ func (c *Context) Err() error {
 
 // Value implements context.Context, and asks the cancelling side first.
 func (c *Context) Value(key any) any {
+	if isAttempt(key) {
+		return nil
+	}
 	if n := c.trigger.Load(); n != nil {
 		// A watched trigger has asked the parent already.
 		if value := n.value.ctx.Value(key); value != nil || n != unheard {
@@ -220,8 +226,31 @@ func Afterwards(ctx context.Context) context.Context {
 	if c, ok := ctx.(*timed); ok {
 		ctx = c.untimed
 	}
-	if c, ok := ctx.(*Context); ok {
+	switch c := ctx.(type) {
+	case *attempted:
+		return &attempted{Afterwards(c.Context), c.attempt}
+	case *Context:
 		return c.detached.root.Bind(c)
 	}
 	return ctx
+}
+
+// attempted is the context of a run that is not its task's first.
+type attempted struct {
+	context.Context
+	attempt int
+}
+
+func (c *attempted) Value(key any) any {
+	if isAttempt(key) {
+		return c.attempt
+	}
+	return c.Context.Value(key)
+}
+
+// isAttempt reports whether key is that of pools.Attempt, the one value that a task does not
+// inherit from its submitter.
+func isAttempt(key any) bool {
+	_, ok := key.(hidden.AttemptKey)
+	return ok
 }

@@ -63,27 +63,32 @@ func (b *Base[T]) Purge(jobs []Unrun[T]) {
 	} else if len(jobs) > 0 {
 		// The hook may be slow, and Shutdown has a deadline to keep.
 		b.holds += len(jobs) + 1
-		go b.dropAll(jobs)
+		go b.inBackground(0, len(jobs), func(i int) { b.drop(jobs[i], pools.ErrShutdown) }, nil)
 	}
 }
 
-// dropAll releases a hold for each job, and then one for itself.
-func (b *Base[T]) dropAll(jobs []Unrun[T]) {
-	b.report.Label()
+// inBackground is a goroutine that calls step from next to n, with a successor if a hook calls
+// runtime.Goexit. It then calls last, unless that is nil, under the lock, and releases a hold.
+func (l *Life) inBackground(next, n int, step func(i int), last func()) {
+	l.report.Label()
 	defer func() {
-		if b.spec.Crash {
+		if l.spec.Crash {
 			repanic(recover())
 		}
-		if len(jobs) > 0 {
-			go b.dropAll(jobs) // the hook called runtime.Goexit
-		} else {
-			b.release()
+		if next < n {
+			go l.inBackground(next, n, step, last)
+			return
 		}
+		if last != nil {
+			l.Lock()
+			last()
+			l.Unlock()
+		}
+		l.release()
 	}()
-	for len(jobs) > 0 {
-		job := jobs[0]
-		jobs = jobs[1:]
-		b.drop(job, pools.ErrShutdown)
+	for next < n {
+		next++
+		step(next - 1)
 	}
 }
 
@@ -93,6 +98,11 @@ func (l *Life) RejectAndUnlock(future Outcome, hook func() error) error {
 	l.Rejected++
 	l.holds++
 	l.Unlock()
+	return l.reject(future, hook)
+}
+
+// reject releases the hold that was taken for it.
+func (l *Life) reject(future Outcome, hook func() error) error {
 	defer l.release()
 	if future != nil {
 		defer future.Fail(pools.ErrDiscarded)

@@ -14,4 +14,6 @@ const (
 	Version1 = true
 	// Version2 adds Base and Crew, which put them together.
 	Version2 = true
+	// Version3 adds Flow.
+	Version3 = true
 )

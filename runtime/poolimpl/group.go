@@ -100,6 +100,7 @@ func (g *group[T, R]) cancelTickets() {
 }
 
 func (g *group[T, R]) Wait() error {
+	defer g.bulk.flush()()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for len(g.tickets) > 0 || g.submitting > 0 {

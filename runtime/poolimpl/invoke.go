@@ -36,6 +36,7 @@ func (b Bulk[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
 			tickets[i] = refused[R](err)
 		}
 	}
+	defer b.flush()()
 	joinAll(ctx, tickets)
 
 	results := make([]R, len(tasks))
@@ -64,6 +65,7 @@ func (b Bulk[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 			break
 		}
 	}
+	defer b.flush()()
 	for _, t := range tickets {
 		if t.wait(batch) != nil {
 			break

@@ -2,6 +2,7 @@ package poolimpl
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -16,10 +17,10 @@ const (
 // outstanding. If window is not positive, the pool's maximum of workers sets it.
 func (b Bulk[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window, workers int) iter.Seq2[pools.Item[T, R], error] {
 	if window <= 0 {
-		window = windowPerWorker * min(workers, maxDefaultWindow/windowPerWorker)
+		window = b.defaultWindow(workers)
 	}
 	return func(yield func(pools.Item[T, R], error) bool) {
-		m := mapping[T, R]{batch: b.newBatch(ctx, nil), yield: yield}
+		m := mapping[T, R]{bulk: b, batch: b.newBatch(ctx, nil), yield: yield}
 		// Deferred, so that not even a panic in the loop's body leaves a task running.
 		defer func() {
 			m.batch.cancel(nil)
@@ -28,7 +29,9 @@ func (b Bulk[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window, workers 
 
 		for task := range tasks {
 			t, err := b.submit(m.batch, task)
-			if err != nil {
+			if errors.Is(err, pools.ErrTooHeavy) {
+				t = refused[R](err)
+			} else if err != nil {
 				m.cutOff = true
 				break
 			}
@@ -52,8 +55,18 @@ func (b Bulk[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window, workers 
 	}
 }
 
+func (b Bulk[T, R]) defaultWindow(workers int) int {
+	if b.batcher == nil {
+		return windowPerWorker * min(workers, maxDefaultWindow/windowPerWorker)
+	}
+	// Two batches for each worker, so that one fills while the other runs.
+	size := min(b.batcher.batchSize(), pools.Unbounded/2)
+	return 2 * size * min(workers, pools.Unbounded/2/size)
+}
+
 // mapping is one iteration over a Map.
 type mapping[T, R any] struct {
+	bulk  Bulk[T, R]
 	batch *batch
 	yield func(pools.Item[T, R], error) bool
 
@@ -68,8 +81,8 @@ type mapping[T, R any] struct {
 func (m *mapping[T, R]) yieldDownTo(limit int) bool {
 	for len(m.tickets) > limit || len(m.tickets) > 0 && m.tickets[0].isSettled() {
 		t := m.tickets[0]
-		if t.wait(m.batch) != nil {
-			joinAll(m.batch, m.tickets)
+		if !t.isSettled() {
+			m.awaitFirst()
 		}
 		item := pools.Item[T, R]{Index: m.index, Task: m.tasks[0], Result: t.Result}
 		clear(m.tasks[:1])
@@ -83,4 +96,11 @@ func (m *mapping[T, R]) yieldDownTo(limit int) bool {
 		}
 	}
 	return true
+}
+
+func (m *mapping[T, R]) awaitFirst() {
+	defer m.bulk.flush()()
+	if m.tickets[0].wait(m.batch) != nil {
+		joinAll(m.batch, m.tickets)
+	}
 }

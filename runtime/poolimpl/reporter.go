@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"runtime/pprof"
+	"time"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -33,11 +34,21 @@ func (r *Reporter) Failed(what string, err error) {
 	if stack := stackOf(err); stack != nil {
 		attrs = append(attrs, slog.String("stack", string(stack)))
 	}
+	r.log(slog.LevelError, what+" failed", attrs...)
+}
+
+// retrying logs a failure that is not a task's last.
+func (r *Reporter) retrying(err error, attempt int, delay time.Duration) {
+	r.log(slog.LevelWarn, "task failed and will be retried",
+		slog.String("pool", r.name), slog.Any("error", err), slog.Int("attempt", attempt), slog.Duration("delay", delay))
+}
+
+func (r *Reporter) log(level slog.Level, message string, attrs ...slog.Attr) {
 	logger := r.logger
 	if logger == nil {
 		logger = slog.Default()
 	}
-	logger.LogAttrs(context.Background(), slog.LevelError, what+" failed", attrs...)
+	logger.LogAttrs(context.Background(), level, message, attrs...)
 }
 
 // stackOf returns the stack of the panic behind err, if there is one.

@@ -3,6 +3,8 @@ package poolimpl
 import (
 	"fmt"
 	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/flow"
 )
 
 // Series is what the runs of a periodic task share.
@@ -12,6 +14,7 @@ type Series struct {
 
 	period time.Duration
 	pace   Pace
+	slot   time.Duration // in a flow pool, when the period that is being retried was due
 }
 
 // Pace says when the next run of a series is due.
@@ -37,11 +40,11 @@ func NewSeries(pace Pace, period time.Duration) (*Series, error) {
 // Next returns when the next run is due, given when the last was due and when it ended.
 func (s *Series) Next(due, ended time.Duration) time.Duration {
 	if s.pace == FixedDelay {
-		return later(ended, s.period)
+		return flow.Later(ended, s.period)
 	}
-	next := later(due, s.period)
+	next := flow.Later(due, s.period)
 	if s.pace == CatchUp || next >= ended {
 		return next
 	}
-	return later(ended, (s.period-(ended-due)%s.period)%s.period)
+	return flow.Later(ended, (s.period-(ended-due)%s.period)%s.period)
 }

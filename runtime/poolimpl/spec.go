@@ -30,12 +30,16 @@ type Spec struct {
 	OneSize     bool // core must equal max
 	FixedSize   bool // Configure cannot change them
 	Crash       bool // a panic is not recovered
+
+	Flow *FlowSpec // nil unless it is a flow pool
 }
 
 // Limits are the values that Configure can change.
 type Limits struct {
 	Core, Max, Capacity int
 	KeepAlive           time.Duration
+
+	flow *FlowSpec // replaced, never changed
 }
 
 // Policy is what a submission does when the pool is full.
@@ -52,7 +56,7 @@ const (
 
 // New applies a constructor's options to the defaults.
 func (s *Spec) New(opts []pools.Option) (Limits, *Reporter, error) {
-	limits := Limits{Core: s.Core, Max: s.Max, Capacity: s.Capacity, KeepAlive: s.KeepAlive}
+	limits := Limits{Core: s.Core, Max: s.Max, Capacity: s.Capacity, KeepAlive: s.KeepAlive, flow: s.Flow}
 	if limits.Max == Auto {
 		limits.Max = max(runtime.GOMAXPROCS(0), limits.Core)
 	}
@@ -117,7 +121,7 @@ func (s *Spec) apply(limits *Limits, request hidden.Request) error {
 			errs = append(errs, fmt.Errorf("WithKeepAlive(%v): must not be negative", *d))
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, applyFlow(limits, request.FlowRequest))...)
 }
 
 func (s *Spec) checkWorkers(core, most int) error {

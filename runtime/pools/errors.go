@@ -13,6 +13,11 @@ var (
 	ErrShutdown = errors.New("pool is shut down")
 	// ErrDiscarded means that the policy of a full pool gave the task up.
 	ErrDiscarded = errors.New("task was discarded")
+	// ErrCoalesced is what the drop hook gets for a task that merged into another.
+	ErrCoalesced = errors.New("task was merged into another")
+	// ErrTooHeavy is wrapped by the error for a task whose weight is negative, or above the
+	// pool's limit by itself. Unlike after ErrRejected, trying again cannot help.
+	ErrTooHeavy = errors.New("task is too heavy")
 	// ErrGoexit means that the task called runtime.Goexit, as t.Fatal does.
 	ErrGoexit = errors.New("task called runtime.Goexit")
 )

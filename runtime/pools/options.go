@@ -16,8 +16,8 @@ const Unbounded = math.MaxInt
 type Option func(*hidden.Request)
 
 // WithWorkers sets how many workers the pool keeps and how many it may have:
-// 0 ≤ core ≤ max, and max ≥ 1. A keyed, scheduled or fork/join pool needs the
-// two equal, and a fork/join pool takes this option only when it is made.
+// 0 ≤ core ≤ max, and max ≥ 1. A keyed, scheduled, flow or fork/join pool needs
+// the two equal, and a fork/join pool takes this option only when it is made.
 func WithWorkers(core, max int) Option {
 	return func(r *hidden.Request) { r.Workers = &hidden.Workers{Core: core, Max: max} }
 }

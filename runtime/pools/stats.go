@@ -36,10 +36,19 @@ type Stats struct {
 
 	Accepted          uint64 // always Active + Queued + Completed + Dropped
 	Completed, Failed uint64 // Failed is the part of Completed that erred or panicked
-	Dropped           uint64 // accepted but never run: evicted, cancelled or handed back
+	Dropped           uint64 // accepted but never completed: evicted, merged, cancelled or handed back
 	Rejected          uint64 // not admitted: by the policy, a shutdown or an ended context
 	CallerRuns        uint64 // run by their submitters, and in none of the counts above
 	Steals            uint64 // forks taken from another worker, in a fork/join pool
 
 	Timings *Timings // nil unless the spec asks for timings
+
+	// The rest concerns pools with flow control.
+
+	Paused     bool
+	BackingOff int    // the part of Queued that waits out a back-off
+	Weight     int64  // of the Queued and Active tasks
+	Retried    uint64 // failed runs that were not final; Completed and Failed count a task once, at its end
+	Coalesced  uint64 // the part of Dropped that merged into another task
+	Batches    uint64 // calls of a batch handler
 }

@@ -15,6 +15,7 @@ type Request struct {
 	Name          *string
 	Logger        *slog.Logger
 	HasLogger     bool // even if it is nil
+	FlowRequest
 }
 
 // Workers is a pair of bounds on the number of workers.

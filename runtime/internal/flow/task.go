@@ -1,0 +1,153 @@
+package flow
+
+import (
+	"math"
+	"slices"
+	"time"
+)
+
+// Task is what the queue knows of a task. Its owner sets the exported fields before Offer, and
+// may change Value at any time.
+type Task[V, K any] struct {
+	Value  V
+	Key    K
+	Weight int64
+	// Due is the time before which it must not start. The queue raises it to that of its
+	// admission, and Again and Rearm set it anew.
+	Due time.Duration
+	// Periodic tasks keep their slots while they are active, and never merge.
+	Periodic bool
+
+	retry  bool
+	state  state
+	lane   *lane[V, K]
+	place  link[Task[V, K]] // in its lane's line, or among the timed
+	serial uint64
+	// prev and next link the tasks of a lane that back off.
+	prev, next *Task[V, K]
+}
+
+type state uint8
+
+const (
+	outside state = iota
+	ready
+	delayed
+	backingOff
+	active
+)
+
+// Waiting reports whether t is in the queue.
+func (t *Task[V, K]) Waiting() bool { return t.state != outside && t.state != active }
+
+// Delayed reports whether t is not yet due for its first run.
+func (t *Task[V, K]) Delayed() bool { return t.state == delayed }
+
+// NewTask returns a zero task.
+func (q *Queue[V, K]) NewTask() *Task[V, K] { return q.spareTasks.get() }
+
+// Recycle takes back a task that is neither waiting nor active.
+func (q *Queue[V, K]) Recycle(t *Task[V, K]) { q.spareTasks.put(t, q.rules.Capacity < math.MaxInt) }
+
+// enter makes t wait in its lane, which is then to be refiled.
+func (q *Queue[V, K]) enter(t *Task[V, K]) {
+	l := t.lane
+	q.waiting++
+	l.slots++
+	if q.rules.Coalesce && !t.Periodic {
+		l.mergeable = t
+	}
+	q.file(t)
+}
+
+// leave undoes enter.
+func (q *Queue[V, K]) leave(t *Task[V, K]) {
+	l := t.lane
+	q.unfile(t)
+	q.waiting--
+	l.slots--
+	if l.mergeable == t {
+		l.mergeable = nil
+	}
+}
+
+// file puts t where its due time says.
+func (q *Queue[V, K]) file(t *Task[V, K]) {
+	switch l := t.lane; {
+	case t.Due <= q.now:
+		q.join(t)
+		return
+	case t.retry:
+		t.state = backingOff
+		q.backingOff++
+		if t.next = l.backoffs; t.next != nil {
+			t.next.prev = t
+		}
+		l.backoffs = t
+	default:
+		t.state, t.serial = delayed, q.nextSerial()
+		q.delayed++
+	}
+	q.timed.insert(&t.place, t, t.Due, t.serial)
+}
+
+// join puts t in its lane's line. Retries go first, in the order of their first arrival.
+func (q *Queue[V, K]) join(t *Task[V, K]) {
+	if !t.retry {
+		t.serial = q.nextSerial()
+	}
+	t.state = ready
+	t.lane.line.insert(&t.place, t, t.rankInLine(), t.serial)
+	t.lane.lineWeight += t.Weight
+}
+
+func (t *Task[V, K]) rankInLine() time.Duration {
+	if t.retry {
+		return 0
+	}
+	return 1
+}
+
+// unfile undoes file.
+func (q *Queue[V, K]) unfile(t *Task[V, K]) {
+	t.place.remove()
+	switch t.state {
+	case ready:
+		t.lane.lineWeight -= t.Weight
+	case delayed:
+		q.delayed--
+	default:
+		q.backingOff--
+		if t.prev == nil {
+			t.lane.backoffs = t.next
+		} else {
+			t.prev.next = t.next
+		}
+		if t.next != nil {
+			t.next.prev = t.prev
+		}
+		t.prev, t.next = nil, nil
+	}
+	t.state = outside
+}
+
+// Remove takes a waiting task out of the queue.
+func (q *Queue[V, K]) Remove(t *Task[V, K]) {
+	q.leave(t)
+	q.weight -= t.Weight
+	q.refile(t.lane)
+}
+
+// Tasks returns all that wait, those of each key in the order in which they would run.
+func (q *Queue[V, K]) Tasks() []*Task[V, K] {
+	tasks := make([]*Task[V, K], 0, q.waiting)
+	for _, l := range q.allLanes() {
+		entries := l.line.entries()
+		for t := l.backoffs; t != nil; t = t.next {
+			entries = append(entries, entry[Task[V, K]]{t.rankInLine(), t.serial, &t.place})
+		}
+		tasks = l.line.appendInOrder(tasks, entries)
+	}
+	backsOff := func(e entry[Task[V, K]]) bool { return e.link.owner.retry }
+	return q.timed.appendInOrder(tasks, slices.DeleteFunc(q.timed.entries(), backsOff))
+}

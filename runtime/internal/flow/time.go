@@ -1,0 +1,77 @@
+package flow
+
+import "time"
+
+const (
+	// Quiet lanes are forgotten at multiples of sweepPeriod, so that they share their wake-ups.
+	// One sweep takes at most sweepSize, and the next follows after sweepRest.
+	sweepPeriod = 100 * time.Millisecond
+	sweepRest   = time.Millisecond
+	sweepSize   = 4096
+)
+
+// NeedsTime reports whether the time has any bearing now. If not, Advance may be left out.
+func (q *Queue[V, K]) NeedsTime() bool {
+	return q.timed.len+q.wakes.len+q.quiet.len > 0 ||
+		q.rules.Scheduled || q.rules.BatchWait > 0 || q.rules.Rate.binds() || q.rules.KeyRate.binds()
+}
+
+// Advance tells the queue the time, which never goes back.
+func (q *Queue[V, K]) Advance(now time.Duration) {
+	q.now = now
+	lateSince := Never
+	if q.alarm <= now {
+		lateSince, q.alarm = max(q.alarm, now-grace), Never
+		q.bucket.forgive(q.rules.Rate, lateSince, now)
+	}
+	// In order of time, so that the keys get their turns in the order in which they became ready.
+	for {
+		due, wake := q.timed.firstRank(), q.wakes.firstRank()
+		switch {
+		case min(due, wake) > now:
+			return
+		case due < wake:
+			t := q.timed.first()
+			q.unfile(t)
+			q.join(t)
+			q.refile(t.lane)
+		default:
+			l := q.wakes.first()
+			l.bucket.forgive(q.rules.KeyRate, max(lateSince, wake), now)
+			q.refile(l)
+		}
+	}
+}
+
+// NextDue returns when time alone may let Pop or Unblock succeed, after both have failed.
+func (q *Queue[V, K]) NextDue() time.Duration {
+	q.alarm = Never
+	if !q.HasWorker() || q.paused {
+		return Never
+	}
+	token := q.bucket.nextToken(q.rules.Rate)
+	if token > q.now && (q.nextLane() != nil || q.startable.len > 0) {
+		q.alarm = token
+	} else {
+		q.alarm = max(token, min(q.timed.firstRank(), q.wakes.firstRank()))
+	}
+	return q.alarm
+}
+
+// NextSweep returns when Sweep has keys to forget.
+func (q *Queue[V, K]) NextSweep() time.Duration {
+	if q.quiet.len == 0 {
+		return Never
+	}
+	first := q.quiet.firstRank()
+	return max(Later(first-first%sweepPeriod, sweepPeriod), Later(q.now, sweepRest))
+}
+
+// Sweep forgets some of the keys that have no task, no pause and a full bucket.
+func (q *Queue[V, K]) Sweep() { q.sweep(sweepSize) }
+
+func (q *Queue[V, K]) sweep(most int) {
+	for ; most > 0 && q.quiet.firstRank() <= q.now; most-- {
+		q.forget(q.quiet.first())
+	}
+}

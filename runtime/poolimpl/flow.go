@@ -1,0 +1,168 @@
+package poolimpl
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/flow"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Flow is where the tasks of a flow pool wait. It joins the flow queue, which decides what
+// starts next, to the pool's lock and timer, its submitters and its futures. K is the type of a
+// key or priority, and R that of a result.
+//
+// The pool's Base.Active counts runs, so that a batch is one. Its lock guards all that changes here.
+type Flow[T, K, R any] struct {
+	// A constructor sets these, if its spec names them. None runs under the lock.
+	Weigh    func(T) Weight
+	OnReject func(context.Context, T) error
+	OnRetry  func(context.Context, T, error, time.Duration)
+	OnError  func(context.Context, T, error)
+	// Before and After are the hooks of a pool with batches.
+	Before func(context.Context, T)
+	After  func(context.Context, T, R, error)
+
+	keyOf     func(T) K
+	base      *Base[T]
+	clock     *Clock
+	stopwatch *Stopwatch // nil without timings
+
+	queue flow.Queue[item[T, K, R], K]
+	// timeHolds keeps the next Take from reading the time, so that it starts the task which has just
+	// been admitted for being able to.
+	timeHolds bool
+	hurries   int // callers that wait for batches which nobody may fill
+
+	blocked      list[blocker[T, K, R]] // by arrival
+	spareBlocked sync.Pool              // per pool, since a channel must not leave its synctest bubble
+	spareRuns    []*Run[T, K, R]
+	still        Event // no task is active
+
+	retried, coalesced, batches uint64
+}
+
+// item is a task as the flow queue holds it.
+type item[T, K, R any] struct {
+	task    T
+	values  context.Context // for its runs
+	tickets *Ticket[T, K, R]
+	failure error                   // of its last run
+	ctx     *Context                // of its present run, if anybody can cancel that
+	runs    int                     // that have failed, in this period
+	blocker *node[blocker[T, K, R]] // while its submitter waits for room
+
+	pinned  bool // Execute submitted it, and never gives up
+	merged  bool
+	givenUp bool // while it was active
+}
+
+// ByKey gives each key its own line. Like ByPriority, it comes before Init.
+func ByKey[T any, K comparable, R any](f *Flow[T, K, R], keyOf func(T) K) {
+	f.keyOf = keyOf
+	flow.ByKey(&f.queue)
+}
+
+// ByPriority starts the task with the lowest priority first. compare runs under the lock.
+func (f *Flow[T, K, R]) ByPriority(priorityOf func(T) K, compare func(a, b K) int) {
+	f.keyOf = priorityOf
+	f.queue.ByPriority(compare)
+}
+
+// Init joins f to a pool that has called Employ, and starts its clock.
+func (f *Flow[T, K, R]) Init(base *Base[T], clock *Clock) {
+	f.base, f.clock = base, clock
+	clock.Init(f.alarm)
+	f.queue.SetRules(base.rules())
+	base.staff = flowStaff[T, K, R]{base.staff, f}
+	base.HandBack, base.OnShutdown = f.handBack, f.shutDown
+}
+
+// Time makes f record its timings in s, once for each task that completes.
+func (f *Flow[T, K, R]) Time(s *Stopwatch) { f.stopwatch = s }
+
+// tick tells the queue the time, if that has any bearing.
+func (f *Flow[T, K, R]) tick() {
+	if f.queue.NeedsTime() || f.stopwatch != nil {
+		f.queue.Advance(f.clock.Tick())
+	}
+}
+
+// change makes a change under the lock and at the present time, and starts whatever that allows.
+func (f *Flow[T, K, R]) change(apply func()) {
+	f.base.Lock()
+	defer f.base.unlock()
+	f.queue.Advance(f.clock.Tick())
+	apply()
+	f.base.balance()
+}
+
+func (f *Flow[T, K, R]) alarm() {
+	f.change(func() {
+		f.clock.Silence()
+		f.sweep()
+	})
+}
+
+// sweep forgets some keys. It reads the time afterwards, so that the lock is free before the next sweep.
+func (f *Flow[T, K, R]) sweep() {
+	f.queue.Sweep()
+	f.queue.Advance(f.clock.Tick())
+}
+
+// Review is the last step of balancing, when Take has no more. It admits one blocked submitter or
+// else sets the alarm, and reports whether Take may have more now.
+func (f *Flow[T, K, R]) Review() bool {
+	if f.blocked.len > 0 && f.unblock() {
+		return true
+	}
+	b := f.base
+	b.Queued = f.queue.Len()
+	if b.spec.CoreTimeout {
+		b.KeepOne(b.Queued > 0)
+	}
+	if b.Active == 0 {
+		f.still.Fire()
+	}
+	start, sweep := f.queue.NextDue(), f.queue.NextSweep()
+	if sweep != never && b.state() != pools.Running {
+		sweep = never // since a terminated pool leaves no timer
+	}
+	if due := min(start, sweep); due != never {
+		if !f.clock.Reached(due) {
+			return false
+		}
+		f.queue.Advance(f.clock.Tick())
+		f.sweep()
+		return true
+	}
+	// While the workers are busy a stale alarm costs less than stopping and setting it each time.
+	if b.Queued == 0 {
+		f.clock.Silence()
+	}
+	return false
+}
+
+// flowStaff is the staff of a flow pool.
+type flowStaff[T, K, R any] struct {
+	staff
+	f *Flow[T, K, R]
+}
+
+func (s flowStaff[T, K, R]) configure() {
+	s.staff.configure()
+	s.f.queue.Advance(s.f.clock.Tick())
+	s.f.queue.SetRules(s.f.base.rules())
+	s.f.refuseTheHeavy()
+}
+
+func (s flowStaff[T, K, R]) busy() bool { return s.f.queue.Len() > s.f.queue.Delayed() }
+
+func (s flowStaff[T, K, R]) describe(stats *pools.Stats) {
+	f, q := s.f, &s.f.queue
+	f.tick()
+	stats.Active, stats.Accepted = q.Active(), uint64(q.Active()+q.Len())+stats.Completed+stats.Dropped
+	stats.Paused, stats.BackingOff, stats.Weight = q.Paused(), q.BackingOff(), q.Weight()
+	stats.Retried, stats.Coalesced, stats.Batches = f.retried, f.coalesced, f.batches
+}

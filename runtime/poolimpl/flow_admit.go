@@ -1,0 +1,174 @@
+package poolimpl
+
+import (
+	"context"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/flow"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// newcomer is a task that has yet to be admitted, with all that the user's functions say of it.
+type newcomer[T, K, R any] struct {
+	task   T
+	key    K
+	weight Weight
+	due    time.Duration
+	ticket *Ticket[T, K, R] // nil if nobody waits for the outcome
+}
+
+func (f *Flow[T, K, R]) prepare(n *newcomer[T, K, R], task T) {
+	n.task = task
+	if f.keyOf != nil {
+		n.key = f.keyOf(task)
+	}
+	if f.Weigh != nil {
+		n.weight = f.Weigh(task)
+	}
+}
+
+// Execute admits a task that nobody waits for, or applies policy if the pool is full.
+func (f *Flow[T, K, R]) Execute(ctx context.Context, task T, policy Policy) error {
+	var n newcomer[T, K, R]
+	f.prepare(&n, task)
+	return f.submit(ctx, &n, policy)
+}
+
+// chunkSize is how many tasks ExecuteAll admits under one hold of the lock.
+const chunkSize = 64
+
+// ExecuteAll is a loop of Execute. It returns how many tasks came before the first error.
+func (f *Flow[T, K, R]) ExecuteAll(ctx context.Context, tasks []T, policy Policy) (done int, err error) {
+	var buffer [chunkSize]newcomer[T, K, R]
+	for done < len(tasks) {
+		chunk := buffer[:min(chunkSize, len(tasks)-done)]
+		for i := range chunk {
+			f.prepare(&chunk[i], tasks[done+i])
+		}
+		for len(chunk) > 0 {
+			admitted := f.admitSome(ctx, chunk)
+			if admitted < len(chunk) {
+				if err := f.submit(ctx, &chunk[admitted], policy); err != nil {
+					return done + admitted, err
+				}
+				admitted++
+			}
+			done, chunk = done+admitted, chunk[admitted:]
+		}
+	}
+	return done, nil
+}
+
+// admitSome admits newcomers until one calls for a wait, an error or a hook, and returns how many.
+func (f *Flow[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T, K, R]) int {
+	b := f.base
+	if ctx.Err() != nil || b.spec.Flow.Coalesce != 0 && b.OnDrop != nil {
+		return 0
+	}
+	b.Lock()
+	defer b.unlock()
+	f.tick()
+	for i := range chunk {
+		if f.refusal(&chunk[i]) != nil {
+			return i
+		}
+		t := f.newTask(ctx, &chunk[i])
+		admitted := f.queue.Offer(t)
+		if admitted == nil {
+			f.queue.Recycle(t)
+			return i
+		}
+		f.welcome(t, admitted)
+	}
+	return len(chunk)
+}
+
+// submit admits n, or applies policy if the pool is full.
+func (f *Flow[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy Policy) error {
+	b, err := f.base, ctx.Err()
+	b.Lock()
+	if err == nil {
+		err = f.refusal(n)
+	}
+	if err != nil {
+		return f.rejectAndUnlock(err)
+	}
+	f.tick()
+	t := f.newTask(ctx, n)
+	admitted := f.queue.Offer(t)
+	if admitted == nil && f.queue.HasWorker() {
+		b.balance() // since a task may have come due that the alarm has yet to start
+		admitted = f.queue.Offer(t)
+	}
+	if admitted != nil {
+		loser := f.welcome(t, admitted)
+		b.unlock()
+		loser.drop(b)
+		return nil
+	}
+	if policy == Block {
+		return f.blockAndUnlock(ctx, t)
+	}
+	f.queue.Recycle(t)
+	if policy == Abort {
+		return f.rejectAndUnlock(pools.ErrRejected)
+	}
+	return f.divertAndUnlock(ctx, n.task, n.ticket)
+}
+
+// refusal returns the error for a newcomer that no policy can admit.
+func (f *Flow[T, K, R]) refusal(n *newcomer[T, K, R]) error {
+	if f.base.state() != pools.Running {
+		return pools.ErrShutdown
+	}
+	if f.Weigh != nil {
+		return n.weight.check(weightBound(f.base.flow.WeightLimit))
+	}
+	return nil
+}
+
+func (f *Flow[T, K, R]) rejectAndUnlock(err error) error {
+	f.base.Rejected++
+	f.base.unlock()
+	return err
+}
+
+// divertAndUnlock carries out the policy custom or discard.
+func (f *Flow[T, K, R]) divertAndUnlock(ctx context.Context, task T, ticket *Ticket[T, K, R]) error {
+	b := f.base
+	b.Rejected++
+	b.holds++
+	b.unlock()
+	if f.OnReject == nil {
+		b.drop(Unrun[T]{task, ticket.outcome()}, pools.ErrDiscarded)
+		return nil
+	}
+	return b.reject(ticket.outcome(), func() error { return f.OnReject(ctx, task) })
+}
+
+func (f *Flow[T, K, R]) newTask(ctx context.Context, n *newcomer[T, K, R]) *flow.Task[item[T, K, R], K] {
+	t := f.queue.NewTask()
+	t.Key, t.Weight, t.Due, t.Periodic = n.key, int64(n.weight.size), n.due, n.ticket != nil && n.ticket.series != nil
+	t.Value.task, t.Value.tickets, t.Value.pinned = n.task, n.ticket, n.ticket == nil
+	if f.base.spec.Flow.BatchSize == 0 {
+		t.Value.values = valuesOf(ctx)
+	}
+	return t
+}
+
+// welcome follows the admission of t, for which admitted now stands.
+func (f *Flow[T, K, R]) welcome(t, admitted *flow.Task[item[T, K, R], K]) loser[T] {
+	b := f.base
+	lost := f.adopt(t, admitted)
+	b.Queued = f.queue.Len()
+	if f.queue.HasWorker() || f.blocked.len > 0 {
+		workers, active := b.workers(), b.Active
+		f.timeHolds = true
+		b.balance()
+		// As in any pool, a task gets a new worker rather than an idle one while below core.
+		if b.workers() == workers && workers < b.Core && (b.Active > active || b.spec.Flow.Scheduled) {
+			b.Hire()
+		}
+	}
+	return lost
+}

@@ -1,0 +1,174 @@
+package poolimpl
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/flow"
+)
+
+// Run is one call of a flow pool's handler, for a task or a batch. It is its worker's from
+// Take to ConcludeAndLock, and nobody else changes what it reads of its tasks.
+type Run[T, K, R any] struct {
+	queued flow.Run[item[T, K, R], K]
+	fates  []fate[R] // one for each of queued.Tasks
+	flow   *Flow[T, K, R]
+
+	attempt  int             // the highest among its tasks
+	governed bool            // the end of a context may keep a task from starting
+	own      *Context        // if a submitter can cancel the run
+	ctx      context.Context // once it has been asked for
+	batch    []T             // for the handler
+
+	skipped, called    bool
+	panicked, returned bool
+	stamped            bool
+	began, ended       time.Duration // if anything needs them
+}
+
+// Take returns the run that starts next, or nil. It runs under the lock.
+func (f *Flow[T, K, R]) Take() *Run[T, K, R] {
+	timeHolds := f.timeHolds
+	if f.timeHolds = false; !f.queue.HasWorker() {
+		return nil
+	}
+	if !timeHolds {
+		f.tick()
+	}
+	if len(f.spareRuns) == 0 {
+		f.spareRuns = append(f.spareRuns, &Run[T, K, R]{flow: f})
+	}
+	last := len(f.spareRuns) - 1
+	r := f.spareRuns[last]
+	if !f.queue.Pop(&r.queued) {
+		return nil
+	}
+	f.spareRuns, f.base.Queued = f.spareRuns[:last], f.queue.Len()
+	r.fates = slices.Grow(r.fates, len(r.queued.Tasks))[:len(r.queued.Tasks)]
+	for _, t := range r.queued.Tasks {
+		r.attempt = max(r.attempt, t.Value.runs+1)
+		r.governed = r.governed || !t.Value.pinned && t.Value.tickets.ended != nil
+	}
+	if t := r.queued.Tasks[0]; !t.Value.pinned && !t.Periodic && f.base.spec.Flow.BatchSize == 0 {
+		r.own = t.Value.newContext(&f.base.Root)
+	}
+	return r
+}
+
+// newContext returns one for a run that the task's submitters can cancel. Each run has its own,
+// since the handler may keep it.
+func (it *item[T, K, R]) newContext(root *Root) *Context {
+	ticket := it.tickets
+	if it.ctx = &ticket.ctx; ticket.lent {
+		it.ctx = &Context{}
+	}
+	if ticket.lent = true; it.merged || ticket.future.Scheduled {
+		it.ctx.Detach(it.values, root)
+	} else {
+		it.ctx.Govern(ticket.future.ctx, root)
+	}
+	return it.ctx
+}
+
+// recycle frees the worker of r, whose tasks have all left it.
+func (f *Flow[T, K, R]) recycle(r *Run[T, K, R]) {
+	f.queue.End(&r.queued)
+	clear(r.fates)
+	clear(r.batch)
+	*r = Run[T, K, R]{queued: r.queued, fates: r.fates[:0], flow: f, batch: r.batch[:0]}
+	f.spareRuns = append(f.spareRuns, r)
+}
+
+// Task returns the task of a run that is no batch.
+func (r *Run[T, K, R]) Task() T { return r.queued.Tasks[0].Value.task }
+
+// Begin reports whether r is to run. It is not if the context of its task has ended since Take;
+// a batch goes on without such tasks.
+func (r *Run[T, K, R]) Begin() bool {
+	f := r.flow
+	if r.governed {
+		f.base.Lock()
+		r.skipped = !slices.ContainsFunc(r.queued.Tasks, func(t *flow.Task[item[T, K, R], K]) bool { return !t.Value.isAbandoned() })
+		if !r.skipped && len(r.fates) > 1 && f.weed(r) {
+			r.skipped = len(r.fates) == 0
+			f.base.balance()
+		}
+		f.base.unlock()
+	}
+	if f.stopwatch != nil {
+		r.began = f.stopwatch.Now()
+	}
+	return !r.skipped
+}
+
+// weed drops the abandoned tasks of r, and reports whether it had any.
+func (f *Flow[T, K, R]) weed(r *Run[T, K, R]) bool {
+	var abandoned []unfinished[T, K, R]
+	r.attempt = 0
+	r.queued.Tasks = slices.DeleteFunc(r.queued.Tasks, func(t *flow.Task[item[T, K, R], K]) bool {
+		if !t.Value.isAbandoned() {
+			r.attempt = max(r.attempt, t.Value.runs+1)
+			return false
+		}
+		f.queue.Done(t)
+		abandoned = append(abandoned, f.discard(t))
+		return true
+	})
+	r.fates = r.fates[:len(r.queued.Tasks)]
+	f.dropLater(abandoned)
+	return len(abandoned) > 0
+}
+
+// Context returns that of the run.
+func (r *Run[T, K, R]) Context() context.Context {
+	if r.ctx != nil {
+		return r.ctx
+	}
+	switch t, root := r.queued.Tasks[0], &r.flow.base.Root; {
+	case r.own != nil:
+		r.ctx = r.own
+	case t.Periodic:
+		r.ctx = &t.Value.tickets.series.Context
+	case t.Value.values == nil:
+		r.ctx = root.Context()
+	default:
+		r.ctx = root.Bind(t.Value.values)
+	}
+	if r.attempt > 1 {
+		r.ctx = &attempted{r.ctx, r.attempt}
+	}
+	return r.ctx
+}
+
+// EndContext ends the context of a run that a submitter could have cancelled.
+func (r *Run[T, K, R]) EndContext() {
+	if r.own != nil {
+		r.own.End()
+	}
+}
+
+// Stamp notes that the handler has returned, for a back-off to count from.
+func (r *Run[T, K, R]) Stamp() {
+	if !r.stamped {
+		r.ended, r.stamped = time.Since(r.flow.clock.epoch), true
+	}
+}
+
+// Panicked notes that the run's error is a panic of its own.
+func (r *Run[T, K, R]) Panicked() { r.panicked = true }
+
+// Returned notes that runtime.Goexit has not ended the run. Without it, no task is retried.
+func (r *Run[T, K, R]) Returned() { r.returned = true }
+
+// Record takes the outcome of a run that is no batch.
+func (r *Run[T, K, R]) Record(result R, err error) {
+	r.fates[0].set(result, err, r.panicked)
+	r.recorded(err != nil)
+}
+
+func (r *Run[T, K, R]) recorded(failed bool) {
+	if failed || r.flow.stopwatch != nil {
+		r.Stamp()
+	}
+}

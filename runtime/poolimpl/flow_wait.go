@@ -1,0 +1,48 @@
+package poolimpl
+
+import (
+	"context"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/flow"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Pause keeps tasks from being given a worker, unless the pool has been shut down.
+func (f *Flow[T, K, R]) Pause() { f.change(func() { f.queue.Pause(f.base.state() == pools.Running) }) }
+
+// Resume undoes Pause.
+func (f *Flow[T, K, R]) Resume() { f.change(func() { f.queue.Pause(false) }) }
+
+// AwaitPause waits until no task is active, or ctx ends.
+func (f *Flow[T, K, R]) AwaitPause(ctx context.Context) error {
+	f.base.Lock()
+	return f.still.WaitAndUnlock(ctx, &f.base.Mutex, f.base.Active == 0)
+}
+
+// PauseKey keeps the tasks of a key from being given a worker for d, unless an earlier pause lasts longer.
+func (f *Flow[T, K, R]) PauseKey(key K, d time.Duration) {
+	if d > 0 {
+		f.change(func() { f.queue.PauseKey(key, flow.Later(f.clock.now, d)) })
+	}
+}
+
+// ResumeKey ends the pause of a key, and its back-offs.
+func (f *Flow[T, K, R]) ResumeKey(key K) { f.change(func() { f.queue.ResumeKey(key) }) }
+
+// WaitIdle waits until no task is active or queued, but for those not yet due, or ctx ends.
+func (f *Flow[T, K, R]) WaitIdle(ctx context.Context) error {
+	defer f.flush()()
+	return f.base.WaitIdle(ctx)
+}
+
+// flush keeps batches from waiting to fill, until the function that it returns is called.
+func (f *Flow[T, K, R]) flush() (stop func()) {
+	f.change(func() { f.hurry(1) })
+	return func() { f.change(func() { f.hurry(-1) }) }
+}
+
+func (f *Flow[T, K, R]) hurry(by int) {
+	f.hurries += by
+	f.queue.Hurry(f.hurries > 0)
+}

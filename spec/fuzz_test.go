@@ -47,20 +47,20 @@ func checkInvariants(t *testing.T, p *Pool) {
 	if filepath.Base(n.File) != n.File || strings.ContainsAny(n.File[:1], "._") {
 		t.Errorf("bad file name %q", n.File)
 	}
-	if p.Kind == "" || p.Policy == "" || !p.Task.IsSet() || (q.Kind != "") != (p.Kind == Executor) {
+	if p.Kind == "" || p.Policy == "" || !p.Task.IsSet() || (q.Kind != "") != (p.Kind == Executor || p.Kind == Scheduled && q.Kind == Keyed) {
 		t.Errorf("incomplete pool %+v", p)
 	}
-	oneSize := p.Kind != Executor || q.Kind == Keyed
+	oneSize := p.Kind != Executor || q.Kind == Keyed || p.IsFlow()
 	if w.Max == 0 || w.Core > math.MaxInt32 || w.Max != Auto && w.Core > w.Max || oneSize && w.Core != w.Max {
 		t.Errorf("bad sizes %+v", w)
 	}
-	if (q.Capacity > 0) == (q.Kind == Synchronous) || q.Kind == Array && q.Capacity > maxArraySlots || q.By.IsSet() != (q.Kind == Priority || q.Kind == Keyed) {
+	if (q.Capacity > 0) == (q.Kind == Synchronous) || q.Kind == Array && q.Capacity > maxArraySlots || q.By.IsSet() && q.Kind != Priority && q.Kind != Keyed {
 		t.Errorf("bad queue %+v", q)
 	}
 	if h.Reject.IsSet() != (p.Policy == Custom) {
 		t.Errorf("policy %s with the reject hook %q", p.Policy, h.Reject.Value)
 	}
-	for _, expr := range []Text{p.Task, p.Result, p.Handler, w.State, w.Start, w.Stop, q.By, h.Before, h.After, h.Error, h.Drop, h.Reject, h.Terminated} {
+	for _, expr := range []Text{p.Task, p.Result, p.Handler, w.State, w.Start, w.Stop, q.By, h.Before, h.After, h.Error, h.Drop, h.Reject, h.Retry, h.Terminated, p.Flow.Weight.By} {
 		if !expr.IsSet() {
 			continue
 		}

@@ -59,6 +59,7 @@ var (
 			{name: "error", example: "logFailure", code: true, foreign: []string{"uncaughtExceptionHandler", "onError", "panicHandler"}},
 			{name: "drop", example: "logDrop", code: true, foreign: []string{"onDrop"}},
 			{name: "reject", example: "spill", code: true, foreign: []string{"rejectedExecution", "onReject"}},
+			{name: "retry", example: "logRetry", code: true, foreign: []string{"onRetry", "retryListener"}},
 			{name: "terminated", example: "flush", code: true, foreign: []string{"onTerminated"}},
 		}},
 		{name: "timings", example: "true", foreign: []string{"metrics"}},
@@ -68,11 +69,42 @@ var (
 			{name: "delayed_after_shutdown", values: []string{"cancel", "run"}, foreign: []string{"executeExistingDelayedTasksAfterShutdownPolicy"}},
 			{name: "periodic_after_shutdown", values: []string{"cancel", "run"}, foreign: []string{"continueExistingPeriodicTasksAfterShutdownPolicy"}},
 		}},
+		{name: "retry", example: "{attempts: 5, backoff: 1s}", foreign: []string{"retries", "retryPolicy"}, keys: []*key{
+			{name: "attempts", example: "5", foreign: []string{"maxAttempts", "maximumAttempts", "maxRetries", "retries", "tries", "maxTries", "times", "count", "max", "limit"}},
+			{name: "backoff", example: "1s", foreign: []string{"delay", "baseDelay", "initialDelay", "initialInterval", "initialBackoff", "minBackoff", "retryDelay", "waitDuration", "wait", "interval"}},
+			{name: "max_backoff", example: "5m", foreign: []string{"maxDelay", "maxInterval", "maximumInterval", "maxWait", "cap"}},
+			{name: "jitter", example: "0.2", foreign: []string{"randomizationFactor", "jitterFactor"}},
+		}},
+		rateKey(),
+		{name: "per_key", example: "{concurrency: 2, rate: 5/s}", foreign: []string{"perHost", "perTenant", "perGroup"}, keys: []*key{
+			{name: "concurrency", example: "2", foreign: []string{"workers", "parallelism", "maxConcurrency", "maxInFlight", "max", "limit"}},
+			{name: "capacity", example: "100", foreign: []string{"queue", "queueSize", "maxQueued", "size"}},
+			rateKey(),
+		}},
+		{name: "coalesce", values: []string{"first", "latest"}, foreign: []string{"dedupe", "dedup", "deduplicate", "unique", "merge", "singleflight"}},
+		{name: "batch", example: "{size: 100, wait: 50ms}", foreign: []string{"batching", "batches", "bulk"}, keys: []*key{
+			{name: "size", required: true, example: "100", foreign: []string{"batchSize", "maxBatchSize", "maxSize", "maxItems", "count", "max", "limit"}},
+			{name: "wait", example: "50ms", foreign: []string{"linger", "lingerMs", "flushInterval", "batchTimeout", "maxWait", "maxDelay", "timeout", "interval", "delay"}},
+			{name: "weight", example: "1MiB", foreign: []string{"maxBytes", "maxWeight", "bytes"}},
+		}},
+		{name: "weight", example: "{by: Job.Size, limit: 64MiB}", foreign: []string{"cost", "memory"}, keys: []*key{
+			{name: "by", required: true, example: "Job.Size", code: true, foreign: []string{"weigher", "sizer", "func", "size"}},
+			{name: "limit", example: "64MiB", foreign: []string{"maximumWeight", "maxWeight", "maxBytes", "memoryLimit", "maxMemory", "capacity", "max"}},
+		}},
+		{name: "pause", example: "true", foreign: []string{"pausable", "pauseable", "suspend"}},
 	}})
 
 	// importKey stands for any entry under imports.
 	importKey = &key{path: "an import", example: "pb: example.com/api/v2"}
 )
+
+// rateKey returns the key rate, which stands in a pool and under per_key.
+func rateKey() *key {
+	return &key{name: "rate", example: "5/s", foreign: []string{"rateLimit", "rateLimiter", "throttle", "rps", "qps"}, keys: []*key{
+		{name: "limit", required: true, example: "5/s", foreign: []string{"rate", "permitsPerSecond", "limitForPeriod", "rps", "qps", "max"}},
+		{name: "burst", example: "10", foreign: []string{"bucketSize", "maxBurst", "burstSize", "capacity"}},
+	}}
+}
 
 // withPaths fills in the paths of the keys below a nameless root.
 func withPaths(k *key) *key {

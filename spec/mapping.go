@@ -21,6 +21,12 @@ type field struct {
 // written reports whether the author wrote the key, or evidently meant to.
 func (f field) written() bool { return f.name != nil }
 
+// under returns f, as merged if the mapping that holds it is.
+func (f field) under(parent field) field {
+	f.merged = f.merged || parent.merged
+	return f
+}
+
 // section is a mapping whose keys the table fixes.
 type section struct {
 	key    *key

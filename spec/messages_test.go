@@ -42,7 +42,7 @@ var shapeErrors = []diagnosed{
 	{"pools: {P: {task: Job}}\ndefaults: &d {workers: 4}", `2:1: unknown key "defaults" in the spec; to share settings, put the anchor on the first pool that has them`},
 	{"pools: {P: {task: Job}}\nResize: {task: Job}", `2:1: unknown key "Resize" in the spec; if it is a pool, indent it under pools`},
 	{"pools: {P: {task: Job}}\nworkers: 4", `2:1: unknown key "workers" in the spec; it belongs directly under a pool's name`},
-	{onePool("colour: red"), `4:5: unknown key "colour" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings or schedule`},
+	{onePool("colour: red"), `4:5: unknown key "colour" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings, schedule, retry, rate, per_key, coalesce, batch, weight or pause`},
 	{onePool("corePoolSize: 4"), `4:5: unknown key "corePoolSize" in a pool; poolgen calls it core, under a pool's workers`},
 	{onePool("workers: {maximumPoolSize: 4, keepAliveTime: 1s}"), `4:15: unknown key "maximumPoolSize" in workers; poolgen calls it max
 4:35: unknown key "keepAliveTime" in workers; poolgen calls it keep_alive`},
@@ -100,7 +100,7 @@ var goErrors = []diagnosed{
 	{onePool(`handler: "*S.run"`), "4:14: handler needs parentheses around a pointer receiver; write it like (*Service).run"},
 	{onePool("handler: func() {}"), `4:14: handler must be the name of a function or method, not "func() {}"; write it like handler: resize`},
 	{"pools: {P: {task: Pair(a, b)}}", `1:19: task is cut short at "Pair(a", since a comma ends a value between { and }; put the whole value in quotes
-1:27: unknown key "b)" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings or schedule`},
+1:27: unknown key "b)" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings, schedule, retry, rate, per_key, coalesce, batch, weight or pause`},
 	{"package: my-jobs\npools: {P: {task: Job}}", `1:10: package must be a Go package name, not "my-jobs"; write it like package: jobs`},
 	{"package: _\npools: {P: {task: Job}}", `1:10: package must be a Go package name, not "_"; write it like package: jobs`},
 	{"imports: {a.b: x, c: 'x y', d: ../up}\npools: {P: {task: Job}}", `1:11: an import's qualifier must be a Go identifier, not "a.b"; write it like pb: example.com/api/v2
@@ -133,8 +133,6 @@ var combinations = []diagnosed{
 	{onePool("queue: {capacity: unbounded}"), "4:23: an array queue is allocated up front, so it cannot be unbounded; write kind: linked, or give a number"},
 	{onePool("queue: {capacity: 16777217}"), "4:23: an array queue is allocated up front, so it has at most 16777216 slots; write kind: linked, or give a smaller number"},
 	{onePool("queue: {kind: synchronous, capacity: 1}"), "4:32: a synchronous queue holds nothing, so it has no capacity; remove capacity, or write kind: array"},
-	{onePool("queue: priority"), "4:12: a priority queue needs by, the value that orders its tasks; write it like queue: {kind: priority, by: Job.Rank}"},
-	{onePool("queue: keyed"), "4:12: a keyed queue needs by, the key of a task; write it like queue: {kind: keyed, by: Job.Account}"},
 	{onePool("queue: {by: k}"), "4:13: queue.by does not apply to a queue of kind array; remove it, or write kind: priority or kind: keyed"},
 	{onePool("policy: discard-oldest\npreset: cached"), "4:5: policy discard-oldest cannot go with a synchronous queue: it holds no task to discard; write policy: discard, or use an array or linked queue"},
 	{onePool("policy: discard-oldest\nqueue: {kind: priority, by: k}"), "4:5: policy discard-oldest cannot go with a priority queue: its head is the most urgent task, not the oldest; write policy: discard, or use an array or linked queue"},
@@ -148,7 +146,7 @@ var combinations = []diagnosed{
 	{onePool("kind: scheduled\nworkers: {max: unbounded}"), "5:20: a scheduled pool has one size, which cannot be unbounded; write a number or auto"},
 	{onePool("kind: scheduled\nworkers: {core: 0}"), "5:21: a scheduled pool has one size, which cannot be 0; write a positive number or auto"},
 	{onePool("kind: scheduled\npreset: fixed\nqueue: linked\npolicy: discard\nhooks: {reject: r}"), `5:5: preset does not apply to a scheduled pool; remove it, and set workers instead
-6:5: queue.kind does not apply to a scheduled pool; its queue takes only a capacity, as in queue: {capacity: 256}
+6:5: queue.kind of a scheduled pool can only be keyed, since its tasks wait in order of time; write queue: keyed, or give only a capacity, as in queue: {capacity: 256}
 7:5: policy discard does not apply to a scheduled pool; write block or abort
 8:13: hooks.reject does not apply to a scheduled pool; remove it, and handle the error of policy: abort instead`},
 	{onePool("kind: forkjoin"), `2:3: fork/join pool "P" has no handler; add the function that forks and joins, such as handler: sum`},

@@ -94,7 +94,7 @@ type Workers struct {
 type Queue struct {
 	Kind     QueueKind
 	Capacity Size // 0 for a synchronous queue
-	By       Text
+	By       Text // absent in a keyed or priority queue if the task is its own key
 }
 
 // QueueKind is how an executor holds the tasks that wait.

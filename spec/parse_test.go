@@ -72,7 +72,7 @@ func TestEveryKey(t *testing.T) {
 			Policy:  Custom,
 			Timeout: Timeout{90 * time.Second, at(26, 14)},
 			Crash:   true,
-			Hooks:   Hooks{text("b", 28, 21), text("a", 28, 31), text("e", 28, 41), text("d", 28, 50), text("r", 28, 61), text("t", 28, 76)},
+			Hooks:   Hooks{text("b", 28, 21), text("a", 28, 31), text("e", 28, 41), text("d", 28, 50), text("r", 28, 61), Text{}, text("t", 28, 76)},
 			Timings: true,
 		}, {
 			Key:      text("tick", 30, 3),

@@ -17,6 +17,10 @@ func (p *poolReader) checkPolicy() {
 		return
 	}
 	switch {
+	case p.Policy == CallerRuns && len(p.flowKeys) > 0:
+		p.diags.Errorf(p.conflict(policy, p.flowKeys[0]), "policy caller-runs cannot go with %s: the caller would run its task outside the queue, where that key does not hold; write policy: block", p.flowKeys[0].key.name)
+	case p.Policy == DiscardOldest && len(p.flowKeys) > 0:
+		p.diags.Errorf(p.conflict(policy, p.flowKeys[0]), "policy discard-oldest cannot go with %s: tasks wait there for more than a worker, so dropping the oldest may make no room; write policy: discard", p.flowKeys[0].key.name)
 	case p.Policy == DiscardOldest && noOldest[p.Queue.Kind] != "":
 		p.diags.Errorf(p.conflict(policy, queue), "policy discard-oldest cannot go with a %s queue: %s; write policy: discard, or use an array or linked queue", p.Queue.Kind, noOldest[p.Queue.Kind])
 	case p.Policy == CallerRuns && p.Queue.Kind == Keyed:
@@ -25,15 +29,14 @@ func (p *poolReader) checkPolicy() {
 		p.diags.Errorf(p.conflict(policy, p.keys.get("hooks")), "policy custom needs hooks.reject, the function that takes a task when the pool is full; add it, such as hooks: {reject: spill}")
 	}
 	if reject.value != nil && p.Policy != Custom && p.Policy != "" {
-		reject.merged = reject.merged || p.keys.get("hooks").merged
-		p.diags.Errorf(p.conflict(reject, policy), "hooks.reject is never called under policy %s; write policy: custom, or remove the hook", p.Policy)
+		p.diags.Errorf(p.conflict(reject.under(p.keys.get("hooks")), policy), "hooks.reject is never called under policy %s; write policy: custom, or remove the hook", p.Policy)
 	}
 }
 
 // warnOfIdlePolicy warns of a policy stated for a pool that can never fill.
 func (p *poolReader) warnOfIdlePolicy() {
 	switch policy := p.keys.get("policy"); {
-	case !policy.written():
+	case !policy.written() || p.hasOtherBound():
 	case p.Queue.Capacity == Unbounded:
 		p.diags.Warnf(p.conflict(policy, p.keys.get("queue")), "policy %s never applies, since an unbounded queue never fills; give the queue a capacity, or remove the policy", p.Policy)
 	case p.Workers.Max == Unbounded:

@@ -15,8 +15,9 @@ const (
 type poolReader struct {
 	*reader
 	*Pool
-	keys, workerKeys, queueKeys, hookKeys section
-	preset                                preset
+	keys, workerKeys, queueKeys, hookKeys, perKeyKeys section
+	flowKeys                                          []field // those that the pool has, even with a wrong value
+	preset                                            preset
 }
 
 // pool reads all but the name. The result is complete only if no error was
@@ -35,7 +36,8 @@ func (r *reader) pool(f field) *Pool {
 	p.Result = r.goType(get("result"))
 	p.Handler = r.goFunc(get("handler"))
 	p.readQueue()
-	p.readWorkers() // after the queue, since a keyed pool has one size
+	p.readFlow()
+	p.readWorkers() // after both, since a keyed or flow pool has one size
 	p.Policy = enum(r, get("policy"), Block)
 	p.readTimeout()
 	p.Crash = r.is(get("panic"), "crash")
@@ -50,6 +52,7 @@ func (r *reader) pool(f field) *Pool {
 		r.diags.Errorf(r.pos(f.name), "fork/join pool %s has no handler; add the function that forks and joins, such as handler: sum", quote(f.name.Value))
 	}
 	p.checkPolicy()
+	p.checkRetryHook()
 	if !r.diags[before:].HasErrors() { // a warning drawn from a wrong value would mislead
 		p.warnOfGrowth()
 		p.warnOfIdlePolicy()
@@ -104,6 +107,7 @@ func (p *poolReader) readHooks() {
 		Error:      hook("error"),
 		Drop:       hook("drop"),
 		Reject:     hook("reject"),
+		Retry:      hook("retry"),
 		Terminated: hook("terminated"),
 	}
 }

@@ -1,6 +1,10 @@
 package spec
 
-import "gopkg.in/yaml.v3"
+import (
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
 
 const defaultCapacity Size = 1024
 
@@ -17,11 +21,14 @@ func (p *poolReader) readQueue() {
 	p.queueKeys = p.shorthand(p.keys.get("queue"), "kind")
 	kind, capacity, by := p.queueKeys.get("kind"), p.queueKeys.get("capacity"), p.queueKeys.get("by")
 
-	if p.hasOwnQueue() {
+	switch p.Kind {
+	case Scheduled:
+		p.readScheduledQueue(kind, by)
+	case ForkJoin:
 		const fix = "its queue takes only a capacity, as in queue: {capacity: 256}"
 		p.refuse(kind, fix)
 		p.refuse(by, fix)
-	} else {
+	default:
 		p.Queue.Kind = enum(p.reader, kind, p.defaultQueueKind())
 		p.Queue.By = p.goFunc(by)
 		p.checkBy(kind, by)
@@ -78,13 +85,21 @@ func (p *poolReader) readCapacity(f field) {
 	}
 }
 
+// readScheduledQueue reads the one kind of queue that a scheduled pool may have.
+func (p *poolReader) readScheduledQueue(kind, by field) {
+	switch {
+	case kind.value != nil && fold(strings.TrimSpace(kind.value.Value)) == string(Keyed):
+		p.Queue.Kind = enum(p.reader, kind, Keyed)
+		p.Queue.By = p.goFunc(by)
+	case kind.value != nil:
+		p.diags.Errorf(p.conflict(kind, p.keys.get("kind")), "queue.kind of a scheduled pool can only be keyed, since its tasks wait in order of time; write queue: keyed, or give only a capacity, as in queue: {capacity: 256}")
+	case by.value != nil && !kind.written():
+		p.diags.Errorf(p.pos(by.name), "queue.by needs a keyed queue in a scheduled pool; add kind: keyed beside it, or remove it")
+	}
+}
+
 func (p *poolReader) checkBy(kind, by field) {
-	switch k := p.Queue.Kind; {
-	case k == Priority && !by.written():
-		p.diags.Errorf(p.pos(kind.value), "a priority queue needs by, the value that orders its tasks; write it like queue: {kind: priority, by: Job.Rank}")
-	case k == Keyed && !by.written():
-		p.diags.Errorf(p.pos(kind.value), "a keyed queue needs by, the key of a task; write it like queue: {kind: keyed, by: Job.Account}")
-	case k != Priority && k != Keyed && k != "" && by.value != nil:
+	if k := p.Queue.Kind; k != Priority && k != Keyed && k != "" && by.value != nil {
 		p.diags.Errorf(p.conflict(by, kind), "queue.by does not apply to a queue of kind %s; remove it, or write kind: priority or kind: keyed", k)
 	}
 }

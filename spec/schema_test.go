@@ -27,7 +27,7 @@ type jsonSchema struct {
 	AllOf, AnyOf         []*jsonSchema
 	Type, Pattern        string
 	Enum                 []json.RawMessage
-	Minimum, Maximum     *int64
+	Minimum, Maximum     *float64
 	MinLength            int
 	Required             []string
 	Properties           map[string]*jsonSchema
@@ -67,7 +67,7 @@ func (s *jsonSchema) validate(t *testing.T, source string) error {
 	return s.check(s, doc.Content[0])
 }
 
-var jsonTypes = map[string]string{"!!map": "object", "!!str": "string", "!!int": "integer", "!!bool": "boolean"}
+var jsonTypes = map[string]string{"!!map": "object", "!!str": "string", "!!int": "integer", "!!float": "number", "!!bool": "boolean"}
 
 func (s *jsonSchema) check(root *jsonSchema, n *yaml.Node) error {
 	n = unalias(n)
@@ -83,14 +83,15 @@ func (s *jsonSchema) check(root *jsonSchema, n *yaml.Node) error {
 	if kind == "string" {
 		literal = strconv.Quote(n.Value)
 	}
-	number, _ := strconv.ParseInt(n.Value, 10, 64)
+	number, _ := strconv.ParseFloat(n.Value, 64)
+	numeric := kind == "integer" || kind == "number"
 	switch {
 	case s.never,
-		s.Type != "" && s.Type != kind,
+		s.Type != "" && s.Type != kind && !(s.Type == "number" && numeric),
 		s.AnyOf != nil && !slices.ContainsFunc(s.AnyOf, func(alt *jsonSchema) bool { return alt.check(root, n) == nil }),
 		s.Enum != nil && !slices.ContainsFunc(s.Enum, func(v json.RawMessage) bool { return string(v) == literal }),
 		kind == "string" && (len(n.Value) < s.MinLength || !regexp.MustCompile(s.Pattern).MatchString(n.Value)),
-		kind == "integer" && (s.Minimum != nil && number < *s.Minimum || s.Maximum != nil && number > *s.Maximum):
+		numeric && (s.Minimum != nil && number < *s.Minimum || s.Maximum != nil && number > *s.Maximum):
 		return fmt.Errorf("line %d: the value does not fit", n.Line)
 	case kind == "object":
 		return s.checkObject(root, n)
@@ -120,6 +121,7 @@ func (s *jsonSchema) checkObject(root *jsonSchema, n *yaml.Node) error {
 }
 
 func TestSchemaListsTheParsersKeys(t *testing.T) {
+	root := loadSchema(t)
 	var compare func(k *key, s *jsonSchema)
 	compare = func(k *key, s *jsonSchema) {
 		if s.Description == "" {
@@ -129,6 +131,9 @@ func TestSchemaListsTheParsersKeys(t *testing.T) {
 			if got, want := fmt.Sprintf("%s", s.Enum), fmt.Sprintf("%q", k.values); got != want {
 				t.Errorf("%s: the schema has the values %s, the parser %s", k.path, got, want)
 			}
+		}
+		if len(s.AllOf) == 1 {
+			s = root.Definitions[strings.TrimPrefix(s.AllOf[0].Ref, "#/definitions/")]
 		}
 		for _, alt := range s.AnyOf {
 			if alt.Type == "object" {
@@ -150,9 +155,30 @@ func TestSchemaListsTheParsersKeys(t *testing.T) {
 			compare(child, s.Properties[child.name])
 		}
 	}
-	root := loadSchema(t)
 	compare(specKey, root)
 	compare(poolKey, root.Definitions["pool"])
+}
+
+// samples returns the sample of each key below parent, within the keys above it
+// and beside those that are required there.
+func samples(parent *key) []string {
+	var all []string
+	for _, k := range parent.keys {
+		if k.path == "task" {
+			continue // onePool has it
+		}
+		var required string
+		for _, other := range parent.keys {
+			if other.required && other != k && other.path != "task" {
+				required += "\n" + other.sample()
+			}
+		}
+		all = append(all, k.sample()+required)
+		for _, lines := range samples(k) {
+			all = append(all, k.name+":\n  "+strings.ReplaceAll(lines, "\n", "\n  ")+required)
+		}
+	}
+	return all
 }
 
 func TestSchemaAcceptsGoodSpecs(t *testing.T) {
@@ -164,12 +190,8 @@ func TestSchemaAcceptsGoodSpecs(t *testing.T) {
 		onePool("workers: auto\nqueue: {kind: linked, capacity: unbounded}"),
 	}
 	// What the messages recommend must be right too.
-	for _, k := range poolKey.descendants() {
-		if parent, _, nested := strings.Cut(k.path, "."); nested {
-			specs = append(specs, onePool(parent+":\n  "+k.sample()))
-		} else if k.name != "task" {
-			specs = append(specs, onePool(k.sample()))
-		}
+	for _, lines := range samples(poolKey) {
+		specs = append(specs, onePool(lines))
 	}
 	for _, kind := range poolKey.child("queue").child("kind").values {
 		specs = append(specs, onePool("queue: "+kind))

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,6 +30,18 @@ var javaValues = map[string]string{
 	"discardoldestpolicy":         "discard-oldest",
 }
 
+// meansUnbounded reports whether s is a word for no limit.
+func meansUnbounded(s string) bool {
+	return s == "-1" || slices.Contains([]string{"unbounded", "unlimited", "infinite", "infinity", "inf", ".inf", "forever"}, fold(s))
+}
+
+var groupedDigits = regexp.MustCompile(`^[1-9][0-9]{0,2}([,_][0-9]{3})+`)
+
+// ungroup drops the separators from a leading number such as 10,000 or 10_000.
+func ungroup(s string) string {
+	return groupedDigits.ReplaceAllStringFunc(s, strings.NewReplacer(",", "", "_", "").Replace)
+}
+
 // suggestKey advises on an entry that parent does not know. meant is the key
 // of parent that it most likely stands for, or nil.
 func suggestKey(parent *key, e entry) (meant *key, advice string) {
@@ -36,7 +49,7 @@ func suggestKey(parent *key, e entry) (meant *key, advice string) {
 	if k := knownAs(name, parent.keys); k != nil {
 		return k, "poolgen calls it " + k.name
 	}
-	if k := knownAs(name, allKeys); k != nil {
+	if k := knownAs(name, slices.Concat(parent.descendants(), allKeys)); k != nil {
 		if fold(k.name) == name {
 			return nil, "it belongs " + k.home()
 		}
@@ -73,7 +86,7 @@ func knownAs(name string, keys []*key) *key {
 
 // home says where in a spec the key goes.
 func (k *key) home() string {
-	if parent, _, nested := strings.Cut(k.path, "."); nested {
+	if parent, nested := strings.CutSuffix(k.path, "."+k.name); nested {
 		return "under a pool's " + parent
 	}
 	if slices.Contains(specKey.keys, k) {

@@ -132,6 +132,8 @@ func (r *reader) size(f field, allowed sizeRange) (Size, bool) {
 		return Auto, true
 	case allowed.unbounded && fold(s) == "unbounded":
 		return Unbounded, true
+	case allowed.unbounded && meansUnbounded(s):
+		r.diags.Errorf(pos, "%s cannot be %s; for no limit, write unbounded", f.key.path, quote(s))
 	case leadingZero.MatchString(s):
 		r.diags.Errorf(pos, "%s cannot be %s, which YAML may read as octal; drop the leading zero", f.key.path, quote(s))
 	case !wholeNumber.MatchString(s) || n == 0 && !allowed.zero:
@@ -142,6 +144,15 @@ func (r *reader) size(f field, allowed sizeRange) (Size, bool) {
 		return Size(n), true
 	}
 	return 0, false
+}
+
+// sizeOr returns the size f, or fallback if f is absent.
+func (r *reader) sizeOr(f field, allowed sizeRange, fallback Size) Size {
+	if !f.written() {
+		return fallback
+	}
+	n, _ := r.size(f, allowed)
+	return n
 }
 
 // duration returns a duration that is not negative.

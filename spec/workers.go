@@ -51,8 +51,10 @@ func (p *poolReader) oneSize() string {
 		return kindPhrases[p.Kind]
 	case p.Queue.Kind == Keyed:
 		return "a keyed pool"
+	case p.Queue.Kind == Synchronous:
+		return "" // a flow key has been refused
 	default:
-		return ""
+		return p.flowPhrase()
 	}
 }
 

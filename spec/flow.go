@@ -1,0 +1,112 @@
+package spec
+
+import (
+	"slices"
+
+	"gopkg.in/yaml.v3"
+)
+
+// readFlow reads the flow keys, and checks them against the pool's kind and queue.
+func (p *poolReader) readFlow() {
+	get := p.keys.get
+	pause := p.boolean(get("pause"))
+	for _, name := range []string{"retry", "rate", "per_key", "coalesce", "batch", "weight", "pause"} {
+		if f := get(name); f.value != nil && (name != "pause" || pause) {
+			p.flowKeys = append(p.flowKeys, f)
+		}
+	}
+	if p.Kind == ForkJoin {
+		for _, f := range p.flowKeys {
+			p.refuse(f, "its forks run at once and pass no queue, so remove it, or write kind: executor")
+		}
+		return
+	}
+	p.Flow = Flow{
+		Retry:    p.retry(get("retry")),
+		Rate:     p.rate(get("rate")),
+		PerKey:   p.readPerKey(),
+		Coalesce: enum[Coalesce](p.reader, get("coalesce"), ""),
+		Batch:    p.readBatch(),
+		Weight:   p.readWeight(),
+		Pause:    pause,
+	}
+	p.checkFlowQueue()
+	p.checkCoalesce()
+}
+
+// flowPhrase names the pool by its first flow key, or returns "" if it has none.
+func (p *poolReader) flowPhrase() string {
+	if len(p.flowKeys) == 0 {
+		return ""
+	}
+	return "a pool with " + p.flowKeys[0].key.name
+}
+
+func (p *poolReader) readPerKey() PerKey {
+	f := p.keys.get("per_key")
+	p.perKeyKeys = p.section(f)
+	if f.value == nil {
+		return PerKey{}
+	}
+	get := p.perKeyKeys.get
+	return PerKey{
+		Concurrency: p.sizeOr(get("concurrency"), sizeRange{unbounded: true}, 1),
+		Capacity:    p.sizeOr(get("capacity"), sizeRange{unbounded: true}, Unbounded),
+		Rate:        p.rate(get("rate")),
+	}
+}
+
+func (p *poolReader) readBatch() Batch {
+	f := p.keys.get("batch")
+	if p.Kind == Scheduled {
+		p.refuse(f, "each of its tasks has a time of its own, so remove batch, or let the handler submit to a second pool that batches")
+		return Batch{}
+	}
+	if f.value == nil || p.isSwitch(f, "a size, such as batch: 100") {
+		return Batch{}
+	}
+	s := p.shorthand(f, "size")
+	size, weight := s.get("size"), s.get("weight")
+	if !size.written() && !s.broken {
+		p.diags.Errorf(p.pos(f.name), "batch has no size; add the most tasks that one call of the handler may get, such as %s", size.key.sample())
+	}
+	if weight.value != nil && !p.keys.get("weight").written() {
+		p.diags.Errorf(p.pos(weight.name), "batch.weight needs the pool's weight, which says what a task weighs; add it, such as weight: {by: Job.Size}")
+	}
+	batch := Batch{Size: p.sizeOr(size, sizeRange{}, 0), Weight: p.weight(weight)}
+	batch.Wait, _ = p.duration(s.get("wait"))
+	return batch
+}
+
+func (p *poolReader) readWeight() Weight {
+	f := p.keys.get("weight")
+	if p.Kind == Scheduled {
+		p.refuse(f, "tasks that are not yet due would hold the weight that others need, so remove it, and bound the pool by queue.capacity")
+		return Weight{}
+	}
+	s := p.section(f)
+	if f.value == nil || s.broken {
+		return Weight{}
+	}
+	by := s.get("by")
+	if !by.written() {
+		p.diags.Errorf(p.pos(f.name), "weight has no by; add the function, method or field that gives a task's weight, such as %s", by.key.sample())
+	}
+	return Weight{By: p.goFunc(by), Limit: p.weight(s.get("limit"))}
+}
+
+// isSwitch reports a key that takes a number but is written as on or off.
+func (r *reader) isSwitch(f field, wanted string) bool {
+	if f.value.Kind != yaml.ScalarNode {
+		return false
+	}
+	switch s := f.value.Value; {
+	case slices.Contains([]string{"true", "yes", "on"}, fold(s)):
+		r.diags.Errorf(r.pos(f.value), "%s cannot be %s; write %s", f.key.path, quote(s), wanted)
+	case slices.Contains([]string{"false", "no", "off", "none", "never"}, fold(s)):
+		r.diags.Errorf(r.pos(f.value), "%s cannot be %s; remove the key to do without it", f.key.path, quote(s))
+	default:
+		return false
+	}
+	return true
+}

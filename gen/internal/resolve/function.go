@@ -50,7 +50,7 @@ func (r *poolResolver) functionAndType(text spec.Text, want signature) (*Func, *
 	fn := want.match(target.signature)
 	if fn == nil {
 		r.failf(text.Pos, "%s %s does not fit: found %s, wanted %s%s",
-			want.key, oneLine(text.Value), r.showFound(target.signature), r.showWanted(want), r.mismatchHint(target.signature, want))
+			want.key, oneLine(text.Value), r.showFound(target.signature), r.showWanted(want), r.handlerHint(target.signature, want))
 		return nil, nil
 	}
 	fn.Form, fn.Name = form, target.name
@@ -133,8 +133,8 @@ func (r *poolResolver) bindOwner(text spec.Text, target *callee, want *signature
 	name := oneLine(text.Value)
 	owns := func(t types.Type) bool { return t != nil && types.Identical(pointee(t), pointee(target.owner.typ)) }
 	if target.isField {
-		if !want.returnsKey || !owns(r.task) {
-			r.failf(text.Pos, "%s is a field: only queue.by can name one, and only of the task", name)
+		if want.anyResult == "" || !owns(r.task) {
+			r.failf(text.Pos, "%s is a field: only queue.by and weight.by can name one, and only of the task", name)
 			return 0, false
 		}
 		want.params = nil
@@ -156,6 +156,8 @@ func (r *poolResolver) bindOwner(text spec.Text, target *callee, want *signature
 	}
 
 	switch {
+	case owns(r.task) && want.key == "handler" && r.batches():
+		r.failf(text.Pos, "%s is a method of one task, but with batch the handler gets many: name a %s, or remove batch", name, r.showWanted(*want))
 	case owns(r.task):
 		r.failf(text.Pos, "%s is a method of the task, but %s is called without one", name, want.key)
 	case owns(r.state):

@@ -91,6 +91,7 @@ func describe(p *resolve.Pool) string {
 	}{
 		{"handler", p.Handler}, {"start", p.Start}, {"stop", p.Stop}, {"by", p.By}, {"before", p.Before},
 		{"after", p.After}, {"error", p.Error}, {"drop", p.Drop}, {"reject", p.Reject}, {"terminated", p.Terminated},
+		{"retry", p.Retry}, {"weigh", p.Weigh},
 	} {
 		if f.fn == nil {
 			continue

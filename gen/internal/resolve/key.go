@@ -12,6 +12,10 @@ import (
 // resolveKey resolves queue.by and the type that it returns.
 func (r *poolResolver) resolveKey(want signature) {
 	queue := r.pool.Spec.Queue
+	if !queue.By.IsSet() && (queue.Kind == spec.Keyed || queue.Kind == spec.Priority) {
+		r.useTaskAsKey(queue.Kind)
+		return
+	}
 	by, found := r.functionAndType(queue.By, want)
 	if by == nil {
 		return
@@ -34,6 +38,21 @@ func (r *poolResolver) resolveKey(want signature) {
 	if r.pool.Key == nil {
 		r.failf(queue.By.Pos, "queue.by gives %s, which this package cannot name: return an exported or a basic type", r.show(key))
 	}
+}
+
+// useTaskAsKey serves a queue without by.
+func (r *poolResolver) useTaskAsKey(kind spec.QueueKind) {
+	flaw := r.keyFlaw(r.task, kind)
+	if flaw == "" {
+		r.pool.Key = r.pool.Task
+		return
+	}
+	role, example := "key", "Job.Account"
+	if kind == spec.Priority {
+		role, example = "priority", "Job.Rank"
+	}
+	r.failf(r.pool.Spec.Task.Pos, "with no queue.by the %[1]s is the task itself, %[2]s, %[3]s; add the function, method or field that gives a task's %[1]s, as in `queue: {kind: %[4]s, by: %[5]s}`",
+		role, r.show(r.task), flaw, kind, example)
 }
 
 // keyFlaw says why a queue cannot use key, or returns the empty string.

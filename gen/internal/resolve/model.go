@@ -24,14 +24,14 @@ type Pool struct {
 	Spec *spec.Pool
 
 	Task, Result, State Expr
-	Key                 Expr // what queue.by returns
+	Key                 Expr // what queue.by returns; Task in a keyed or priority queue without it
 	Receiver            Expr // the type that the constructor takes for methods
 
 	// ConvertKey is set if the package cannot name the type that queue.by
 	// returns. Key is then its underlying basic type, and needs a conversion.
 	ConvertKey bool
 
-	Handler     *Func // never nil
+	Handler     *Func // never nil; with batch, it takes []Task and returns []Result
 	Start, Stop *Func
 	By          *Func // queue.by; also nil if the task is its own key, whose type is then Key
 	Weigh       *Func // weight.by, which gives any integer type

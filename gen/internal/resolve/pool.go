@@ -74,45 +74,11 @@ func (r *poolResolver) resolveFunctions() {
 	p.Error = r.function(hooks.Error, signature{key: "hooks.error", context: true, params: present(task, failure)})
 	p.Drop = r.function(hooks.Drop, signature{key: "hooks.drop", params: present(task, failure)})
 	p.Reject = r.function(hooks.Reject, signature{key: "hooks.reject", context: true, params: present(task), err: required})
+	p.Retry = r.function(hooks.Retry, signature{key: "hooks.retry", context: true, params: present(task, failure, parameter{typ: durationType})})
 	p.Terminated = r.function(hooks.Terminated, signature{key: "hooks.terminated"})
-	r.resolveKey(signature{key: "queue.by", params: present(task), returnsKey: true})
+	r.resolveKey(signature{key: "queue.by", params: present(task), anyResult: "K"})
+	r.resolveWeight(signature{key: "weight.by", params: present(task), anyResult: "integer"})
 	if r.receiver != nil {
 		p.Receiver = r.receiver.spelling
 	}
-}
-
-func (r *poolResolver) resolveHandler(task, state parameter) *Func {
-	pool := r.pool.Spec
-	want := signature{key: "handler", context: true, params: present(state, task), result: r.result, err: optional}
-
-	if pool.Kind == spec.ForkJoin {
-		if !pool.Handler.IsSet() {
-			r.failf(pool.Key.Pos, "a fork/join pool needs a handler: add `handler` with a function that takes (*%s, %s)", pool.Names.Scope, pool.Task.Value)
-			return nil
-		}
-		scope := types.NewPointer(r.pkg().Scope().Lookup(pool.Names.Scope).Type())
-		want.context, want.params = false, present(parameter{typ: scope}, task)
-		return r.function(pool.Handler, want) // a timeout reaches it through the scope
-	}
-
-	var handler *Func
-	taskFunc, taskIsFunc := task.typ.Underlying().(*types.Signature)
-	switch {
-	case pool.Handler.IsSet():
-		handler = r.function(pool.Handler, want)
-	case !taskIsFunc:
-		handler = &Func{Form: Passed, TakesContext: true, ReturnsError: true}
-	case !r.typesFailed:
-		want.params = present(state)
-		if handler = want.match(taskFunc); handler == nil {
-			r.failf(pool.Task.Pos, "with no handler the task is called itself, but it does not fit: found %s, wanted %s%s",
-				r.showFound(taskFunc), r.showWanted(want), r.mismatchHint(taskFunc, want))
-			return nil
-		}
-		handler.Form = TaskItself
-	}
-	if handler != nil && pool.Timeout.Value != 0 && !handler.TakesContext {
-		r.failf(pool.Timeout.Pos, "timeout has no effect unless the handler takes a ctx: make context.Context its first parameter, or remove timeout")
-	}
-	return handler
 }

@@ -43,8 +43,8 @@ func newScope(file *spec.File, f *folder, m *module, prog *program, u *unit, dia
 		}
 		workers, hooks := pool.Workers, pool.Hooks
 		for _, text := range []spec.Text{
-			pool.Task, pool.Result, pool.Handler, pool.Queue.By, workers.State, workers.Start, workers.Stop,
-			hooks.Before, hooks.After, hooks.Error, hooks.Drop, hooks.Reject, hooks.Terminated,
+			pool.Task, pool.Result, pool.Handler, pool.Queue.By, pool.Flow.Weight.By, workers.State, workers.Start, workers.Stop,
+			hooks.Before, hooks.After, hooks.Error, hooks.Drop, hooks.Reject, hooks.Retry, hooks.Terminated,
 		} {
 			if text.IsSet() {
 				s.expressions[text] = s.parse(text)

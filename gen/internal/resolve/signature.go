@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -9,14 +10,18 @@ import (
 
 var errorType = types.Universe.Lookup("error").Type()
 
+// durationType stands in for time.Duration, which the package need not import.
+var durationType types.Type = types.NewNamed(
+	types.NewTypeName(token.NoPos, types.NewPackage("time", "time"), "Duration", nil), types.Typ[types.Int64], nil)
+
 // signature is what a key of the spec asks of its function.
 type signature struct {
-	key        string
-	context    bool // a ctx may come first
-	params     []parameter
-	result     types.Type // nil for none
-	returnsKey bool       // one result, of any type
-	err        presence   // of a last result of type error
+	key       string
+	context   bool // a ctx may come first
+	params    []parameter
+	result    types.Type // nil for none
+	anyResult string     // if set, there is one result of any type, which messages call this
+	err       presence   // of a last result of type error
 }
 
 // parameter is a value that the pool passes.
@@ -49,7 +54,7 @@ func (want signature) match(found *types.Signature) *Func {
 		fn.TakesContext, params = true, params[1:]
 	}
 	accepts := func(param types.Type, arg parameter) bool {
-		return types.AssignableTo(arg.typ, param) || isUnknown(param)
+		return types.AssignableTo(arg.typ, param) || isUnknown(param) || arg.typ == durationType && isNamed(param, "time", "Duration")
 	}
 	if found.Variadic() || !slices.EqualFunc(params, want.params, accepts) {
 		return nil
@@ -57,8 +62,8 @@ func (want signature) match(found *types.Signature) *Func {
 
 	// Results must be identical: were assignable enough, a nil *MyError would
 	// become a failure, and an error could pass for a result of type any.
-	if want.result != nil || want.returnsKey {
-		if len(results) == 0 || !want.returnsKey && !isSame(results[0], want.result) {
+	if want.result != nil || want.anyResult != "" {
+		if len(results) == 0 || want.anyResult == "" && !isSame(results[0], want.result) {
 			return nil
 		}
 		results = results[1:]
@@ -84,9 +89,11 @@ func isSame(a, b types.Type) bool {
 	return types.Identical(a, b) || types.Unalias(a) == types.Typ[types.Invalid] || types.Unalias(b) == types.Typ[types.Invalid]
 }
 
-func isContext(t types.Type) bool {
+func isContext(t types.Type) bool { return isUnknown(t) || isNamed(t, "context", "Context") }
+
+func isNamed(t types.Type, path, name string) bool {
 	named, ok := types.Unalias(t).(*types.Named)
-	return isUnknown(t) || ok && named.Obj().Name() == "Context" && named.Obj().Pkg().Path() == "context"
+	return ok && named.Obj().Name() == name && named.Obj().Pkg().Path() == path
 }
 
 // showFound spells a function's type without the names of its parameters.
@@ -116,8 +123,8 @@ func (s *scope) showWanted(want signature) string {
 
 	var results string
 	switch {
-	case want.returnsKey:
-		results = " K"
+	case want.anyResult != "":
+		results = " " + want.anyResult
 	case want.result != nil:
 		results = fmt.Sprintf(" (%s[, error])", s.show(want.result))
 	case want.err == optional:
@@ -126,16 +133,4 @@ func (s *scope) showWanted(want signature) string {
 		results = " error"
 	}
 	return "func(" + params + ")" + results
-}
-
-// mismatchHint spots a handler that would fit if the spec had a result.
-func (s *scope) mismatchHint(found *types.Signature, want signature) string {
-	if want.key != "handler" || want.result != nil || found.Results().Len() == 0 {
-		return ""
-	}
-	want.result = found.Results().At(0).Type()
-	if want.match(found) == nil || types.AssignableTo(want.result, errorType) {
-		return ""
-	}
-	return fmt.Sprintf("; add `result: %q`", s.show(want.result))
 }

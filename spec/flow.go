@@ -17,7 +17,7 @@ func (p *poolReader) readFlow() {
 	}
 	if p.Kind == ForkJoin {
 		for _, f := range p.flowKeys {
-			p.refuse(f, "its forks run at once and pass no queue, so remove it, or write kind: executor")
+			p.refuse(f, "its forks pass no queue in which they could wait, so remove it, or write kind: executor")
 		}
 		return
 	}

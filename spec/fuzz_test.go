@@ -14,8 +14,12 @@ import (
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(everyKey))
 	f.Add([]byte(inUTF16(binary.LittleEndian, everyKey)))
-	for _, tt := range slices.Concat(shapeErrors, valueErrors, goErrors, nameErrors, combinations, warnings, syntaxErrors) {
+	for _, tt := range slices.Concat(shapeErrors, valueErrors, goErrors, nameErrors, combinations, warnings, syntaxErrors,
+		flowValueErrors, flowKeyErrors, flowCombinations, rateErrors, weightErrors) {
 		f.Add([]byte(tt.source))
+	}
+	for _, tt := range flowSpecs {
+		f.Add([]byte(onePool(tt.lines)))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, diags := Parse("poolgen.yaml", data)
@@ -60,6 +64,7 @@ func checkInvariants(t *testing.T, p *Pool) {
 	if h.Reject.IsSet() != (p.Policy == Custom) {
 		t.Errorf("policy %s with the reject hook %q", p.Policy, h.Reject.Value)
 	}
+	checkFlowInvariants(t, p)
 	for _, expr := range []Text{p.Task, p.Result, p.Handler, w.State, w.Start, w.Stop, q.By, h.Before, h.After, h.Error, h.Drop, h.Reject, h.Retry, h.Terminated, p.Flow.Weight.By} {
 		if !expr.IsSet() {
 			continue
@@ -67,6 +72,31 @@ func checkInvariants(t *testing.T, p *Pool) {
 		file, err := parser.ParseFile(token.NewFileSet(), "", "package p\nvar _ = ("+expr.Value+")\n", parser.ParseComments)
 		if err != nil || len(file.Decls) != 1 || len(file.Comments) > 0 {
 			t.Errorf("%q is not just an expression: %v", expr.Value, err)
+		}
+	}
+}
+
+func checkFlowInvariants(t *testing.T, p *Pool) {
+	t.Helper()
+	f, q := p.Flow, p.Queue.Kind
+	retries, perKey, coalesces := f.Retry != Retry{}, f.PerKey != PerKey{}, f.Coalesce != ""
+	batches, weighs := f.Batch != Batch{}, f.Weight != Weight{}
+	badRate := func(r Rate) bool { return r != Rate{} && (r.N < 1 || r.Burst < 1 || r.Per <= 0) }
+	for rule, broken := range map[string]bool{
+		"kind":         p.IsFlow() && (p.Kind == ForkJoin || q == Synchronous),
+		"policy":       p.IsFlow() && (p.Policy == CallerRuns || p.Policy == DiscardOldest),
+		"attempts":     retries && f.Retry.Attempts < 1,
+		"back-off":     f.Retry.Backoff < 0 || f.Retry.Backoff > f.Retry.MaxBackoff || !(f.Retry.Jitter >= 0 && f.Retry.Jitter <= 1),
+		"hooks.retry":  p.Hooks.Retry.IsSet() && !retries,
+		"rate":         badRate(f.Rate) || badRate(f.PerKey.Rate),
+		"per_key":      perKey && (q != Keyed || f.PerKey.Concurrency < 1 || f.PerKey.Capacity < 1),
+		"coalesce":     coalesces && (q != Keyed || batches || weighs || perKey && (f.PerKey.Concurrency != 1 || f.PerKey.Capacity != Unbounded)),
+		"batch":        batches && (q == Priority || p.Kind == Scheduled || f.Batch.Size < 1 || f.Batch.Wait < 0 || f.Batch.Weight < 1),
+		"batch.weight": batches && f.Batch.Weight != Unbounded && !weighs,
+		"weight":       weighs && (p.Kind == Scheduled || !f.Weight.By.IsSet() || f.Weight.Limit < 1),
+	} {
+		if broken {
+			t.Errorf("the rule for %s is broken by %+v", rule, p)
 		}
 	}
 }

@@ -11,6 +11,7 @@ type key struct {
 	values   []string // the values of an enumeration
 	keys     []*key   // the keys under it, where they are fixed
 	foreign  []string // what Java and other pools call it; suggested, never accepted
+	local    []string // like foreign, but too vague to point to from any other map
 	path     string   // such as workers.core; set by withPaths
 }
 
@@ -33,7 +34,7 @@ var (
 		{name: "handler", example: "resize", code: true, foreign: []string{"func", "function"}},
 		{name: "workers", example: "{core: 4, max: 16}", foreign: []string{"threads", "nThreads", "poolSize", "parallelism", "concurrency", "size"}, keys: []*key{
 			{name: "core", example: "4", foreign: []string{"corePoolSize", "coreSize", "coreThreads", "min", "minWorkers"}},
-			{name: "max", example: "16", foreign: []string{"maximumPoolSize", "maxPoolSize", "maxSize", "maxThreads", "maximum", "maxWorkers"}},
+			{name: "max", example: "16", foreign: []string{"maximumPoolSize", "maxPoolSize", "maxSize", "maxThreads", "maximum", "maxWorkers"}, local: []string{"limit"}},
 			{name: "keep_alive", example: "30s", foreign: []string{"keepAliveTime", "keepAliveSeconds", "idleTimeout", "expiryDuration"}},
 			{name: "core_timeout", example: "true", foreign: []string{"allowCoreThreadTimeOut"}},
 			{name: "grow", values: []string{"when-full", "eager"}},
@@ -44,7 +45,7 @@ var (
 		}},
 		{name: "queue", example: "{capacity: 256}", foreign: []string{"workQueue", "blockingQueue"}, keys: []*key{
 			{name: "kind", values: []string{"array", "linked", "synchronous", "priority", "keyed"}, foreign: []string{"type", "queueType"}},
-			{name: "capacity", example: "256", foreign: []string{"queueCapacity", "queueSize", "size"}},
+			{name: "capacity", example: "256", foreign: []string{"queueCapacity", "queueSize", "size"}, local: []string{"limit", "cap"}},
 			{name: "by", example: "Job.Account", code: true, foreign: []string{"comparator", "key"}},
 		}},
 		{
@@ -70,26 +71,26 @@ var (
 			{name: "periodic_after_shutdown", values: []string{"cancel", "run"}, foreign: []string{"continueExistingPeriodicTasksAfterShutdownPolicy"}},
 		}},
 		{name: "retry", example: "{attempts: 5, backoff: 1s}", foreign: []string{"retries", "retryPolicy"}, keys: []*key{
-			{name: "attempts", example: "5", foreign: []string{"maxAttempts", "maximumAttempts", "maxRetries", "retries", "tries", "maxTries", "times", "count", "max", "limit"}},
-			{name: "backoff", example: "1s", foreign: []string{"delay", "baseDelay", "initialDelay", "initialInterval", "initialBackoff", "minBackoff", "retryDelay", "waitDuration", "wait", "interval"}},
-			{name: "max_backoff", example: "5m", foreign: []string{"maxDelay", "maxInterval", "maximumInterval", "maxWait", "cap"}},
+			{name: "attempts", example: "5", foreign: []string{"maxAttempts", "maximumAttempts", "maxRetries", "tries", "maxTries"}, local: []string{"retries", "times", "count", "max", "limit"}},
+			{name: "backoff", example: "1s", foreign: []string{"baseDelay", "initialDelay", "initialInterval", "initialBackoff", "minBackoff", "retryDelay", "waitDuration"}, local: []string{"delay", "wait", "interval"}},
+			{name: "max_backoff", example: "5m", foreign: []string{"maxInterval", "maximumInterval"}, local: []string{"maxDelay", "maxWait", "cap"}},
 			{name: "jitter", example: "0.2", foreign: []string{"randomizationFactor", "jitterFactor"}},
 		}},
 		rateKey(),
 		{name: "per_key", example: "{concurrency: 2, rate: 5/s}", foreign: []string{"perHost", "perTenant", "perGroup"}, keys: []*key{
-			{name: "concurrency", example: "2", foreign: []string{"workers", "parallelism", "maxConcurrency", "maxInFlight", "max", "limit"}},
-			{name: "capacity", example: "100", foreign: []string{"queue", "queueSize", "maxQueued", "size"}},
+			{name: "concurrency", example: "2", local: []string{"workers", "parallelism", "maxConcurrency", "maxInFlight", "max", "limit"}},
+			{name: "capacity", example: "100", local: []string{"queue", "queueSize", "maxQueued", "size"}},
 			rateKey(),
 		}},
 		{name: "coalesce", values: []string{"first", "latest"}, foreign: []string{"dedupe", "dedup", "deduplicate", "unique", "merge", "singleflight"}},
 		{name: "batch", example: "{size: 100, wait: 50ms}", foreign: []string{"batching", "batches", "bulk"}, keys: []*key{
-			{name: "size", required: true, example: "100", foreign: []string{"batchSize", "maxBatchSize", "maxSize", "maxItems", "count", "max", "limit"}},
-			{name: "wait", example: "50ms", foreign: []string{"linger", "lingerMs", "flushInterval", "batchTimeout", "maxWait", "maxDelay", "timeout", "interval", "delay"}},
-			{name: "weight", example: "1MiB", foreign: []string{"maxBytes", "maxWeight", "bytes"}},
+			{name: "size", required: true, example: "100", foreign: []string{"batchSize", "maxBatchSize", "maxItems"}, local: []string{"maxSize", "count", "max", "limit"}},
+			{name: "wait", example: "50ms", foreign: []string{"linger", "lingerMs", "flushInterval", "batchTimeout"}, local: []string{"maxWait", "maxDelay", "timeout", "interval", "delay"}},
+			{name: "weight", example: "1MiB", foreign: []string{"maxBytes", "maxWeight"}, local: []string{"bytes"}},
 		}},
 		{name: "weight", example: "{by: Job.Size, limit: 64MiB}", foreign: []string{"cost", "memory"}, keys: []*key{
-			{name: "by", required: true, example: "Job.Size", code: true, foreign: []string{"weigher", "sizer", "func", "size"}},
-			{name: "limit", example: "64MiB", foreign: []string{"maximumWeight", "maxWeight", "maxBytes", "memoryLimit", "maxMemory", "capacity", "max"}},
+			{name: "by", required: true, example: "Job.Size", code: true, foreign: []string{"weigher", "sizer"}, local: []string{"func", "size"}},
+			{name: "limit", example: "64MiB", foreign: []string{"maximumWeight", "maxWeight", "maxBytes", "memoryLimit", "maxMemory"}, local: []string{"capacity", "max"}},
 		}},
 		{name: "pause", example: "true", foreign: []string{"pausable", "pauseable", "suspend"}},
 	}})
@@ -101,8 +102,8 @@ var (
 // rateKey returns the key rate, which stands in a pool and under per_key.
 func rateKey() *key {
 	return &key{name: "rate", example: "5/s", foreign: []string{"rateLimit", "rateLimiter", "throttle", "rps", "qps"}, keys: []*key{
-		{name: "limit", required: true, example: "5/s", foreign: []string{"rate", "permitsPerSecond", "limitForPeriod", "rps", "qps", "max"}},
-		{name: "burst", example: "10", foreign: []string{"bucketSize", "maxBurst", "burstSize", "capacity"}},
+		{name: "limit", required: true, example: "5/s", foreign: []string{"permitsPerSecond", "limitForPeriod", "rps", "qps"}, local: []string{"rate", "max"}},
+		{name: "burst", example: "10", foreign: []string{"bucketSize", "maxBurst", "burstSize"}, local: []string{"capacity"}},
 	}}
 }
 

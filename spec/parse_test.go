@@ -132,6 +132,12 @@ func TestSizesAndQueues(t *testing.T) {
 		"preset: cached\nqueue: {capacity: 8}":                            "0..unbounded eager array 8",
 		"preset: cached\nqueue: {kind: keyed, by: k}\nworkers: {core: 2}": "2..2 eager keyed 1024",
 
+		"queue: keyed":                  "auto..auto eager keyed 1024",
+		"queue: priority":               "auto..auto eager priority 1024",
+		"retry: 3":                      "auto..auto eager array 1024",
+		"rate: 5/s\nworkers: {max: 8}":  "8..8 eager array 1024",
+		"kind: scheduled\nqueue: Keyed": "auto..auto eager keyed unbounded",
+
 		"kind: scheduled": "auto..auto eager  unbounded",
 		"kind: scheduled\nworkers: {max: 2}\nqueue: {capacity: 8}\npolicy: abort": "2..2 eager  8",
 		"kind: forkjoin\nhandler: h": "auto..auto eager  1024",

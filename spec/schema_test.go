@@ -232,6 +232,9 @@ func TestSchemaAndParserRejectMisshapenSpecs(t *testing.T) {
 		"workers: 2147483648", "workers: {core: -1}", "workers: {min: 1}", "workers: {keep_alive: 30}", "queue: 8",
 		"queue: {capacity: 0}", "queue: {size: 8}", "timeout: '30'", "timeout: 0", "timings: yes", "hooks: f", "hooks: {done: f}",
 		"kind: scheduled\nschedule: {missed: run}",
+		"retry: 0", "retry: true", "retry: {jitter: 1.5}", "retry: {jitter: 20%}", "retry: {backoff: 5}", "rate: 5", "rate: 5/sec", "rate: 0/s",
+		"rate: {burst: 2}", "rate: {limit: 5/s, burst: 0}", keyed + "per_key: 2", keyed + "per_key: {rate: 1.5/s}", keyed + "coalesce: true",
+		"batch: unbounded", "batch: {wait: 1s}", "weight: {limit: 8}", "weight: {by: w, limit: 0}", "weight: {by: w, limit: 64mb}", "pause: yes",
 	} {
 		specs = append(specs, onePool(lines))
 	}

@@ -46,7 +46,13 @@ func ungroup(s string) string {
 // of parent that it most likely stands for, or nil.
 func suggestKey(parent *key, e entry) (meant *key, advice string) {
 	name := fold(e.name.Value)
-	if k := knownAs(name, parent.keys); k != nil {
+	for _, k := range parent.keys {
+		if !hasFolded(k.foreign, name) && !hasFolded(k.local, name) {
+			continue
+		}
+		if k.path == "retry.attempts" && strings.HasSuffix(name, "retries") {
+			return k, "poolgen calls it attempts, which counts the first run too"
+		}
 		return k, "poolgen calls it " + k.name
 	}
 	if k := knownAs(name, slices.Concat(parent.descendants(), allKeys)); k != nil {
@@ -77,11 +83,15 @@ func suggestKey(parent *key, e entry) (meant *key, advice string) {
 // knownAs returns the first of keys that has the folded name, here or in Java.
 func knownAs(name string, keys []*key) *key {
 	for _, k := range keys {
-		if fold(k.name) == name || slices.ContainsFunc(k.foreign, func(s string) bool { return strings.EqualFold(s, name) }) {
+		if fold(k.name) == name || hasFolded(k.foreign, name) {
 			return k
 		}
 	}
 	return nil
+}
+
+func hasFolded(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(s string) bool { return strings.EqualFold(s, name) })
 }
 
 // home says where in a spec the key goes.

@@ -1,0 +1,3 @@
+package badflow
+
+type Job struct{ ID, Size int }

@@ -53,8 +53,8 @@ func (p *XPool) dispatchLocked(job *xPoolJob) bool {
 	return seam.Dispatch(p, job)
 }
 
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
+// balanceLocked restores the pool's invariants after a change: it gives the free workers
+// tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *XPool) balanceLocked() {
 	seam.Employ(p)
 	if empty(&seam.Arrive) {

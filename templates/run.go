@@ -25,8 +25,8 @@ var _ = plugAt(contextLayer, Options.Context, &seam.Attempt, func(p *XPool, w *x
 	run()
 })
 
-// conclude gives the outcome of w's job to its future, and reports a failure that
-// nobody else will see.
+// conclude passes on the outcome of w's job, to its future or else, if it is a failure,
+// to be reported.
 func (p *XPool) conclude(w *xPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

@@ -338,8 +338,8 @@ func (p *invoicePool) dispatchLocked(job *invoicePoolJob) bool {
 	return false
 }
 
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
+// balanceLocked restores the pool's invariants after a change: it gives the free workers
+// tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *invoicePool) balanceLocked() {
 	p.base.Trim()
 	var next invoicePoolJob
@@ -483,8 +483,8 @@ func (p *invoicePool) run(w *invoicePoolWorker) {
 	p.handle(w)
 }
 
-// conclude gives the outcome of w's job to its future, and reports a failure that
-// nobody else will see. A panic is reported even if somebody will.
+// conclude passes on the outcome of w's job, to its future or else, if it is a
+// failure, to be reported. A panic is reported even if somebody will.
 func (p *invoicePool) conclude(w *invoicePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

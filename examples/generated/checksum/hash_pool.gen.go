@@ -327,8 +327,8 @@ func (p *hashPool) dispatchLocked(job *hashPoolJob) bool {
 	return false
 }
 
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
+// balanceLocked restores the pool's invariants after a change: it gives the free workers
+// tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *hashPool) balanceLocked() {
 	p.base.Trim()
 	var next hashPoolJob
@@ -482,8 +482,8 @@ func (p *hashPool) run(w *hashPoolWorker) {
 	}
 }
 
-// conclude gives the outcome of w's job to its future, and reports a failure that
-// nobody else will see. A panic is reported even if somebody will.
+// conclude passes on the outcome of w's job, to its future or else, if it is a
+// failure, to be reported. A panic is reported even if somebody will.
 func (p *hashPool) conclude(w *hashPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

@@ -398,8 +398,8 @@ func (p *probePool) dispatchLocked(job *probePoolJob) bool {
 	return false
 }
 
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
+// balanceLocked restores the pool's invariants after a change: it gives the free workers
+// tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *probePool) balanceLocked() {
 	p.base.Trim()
 	p.employLocked()
@@ -618,9 +618,9 @@ func (p *probePool) run(w *probePoolWorker) {
 	p.handle(w)
 }
 
-// conclude gives the outcome of w's job to its future, and reports a failure that
-// nobody else will see. Nobody need be watching the future of a scheduled task. A
-// panic is reported even if somebody will.
+// conclude passes on the outcome of w's job, to its future or else, if it is a
+// failure, to be reported. Nobody need be watching the future of a scheduled task.
+// A panic is reported even if somebody will.
 func (p *probePool) conclude(w *probePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

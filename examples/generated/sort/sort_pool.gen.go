@@ -375,8 +375,8 @@ func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
 	return false
 }
 
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
+// balanceLocked restores the pool's invariants after a change: it gives the free workers
+// tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *sortPool) balanceLocked() {
 	p.crew.Trim()
 	for next := (sortPoolJob{}); p.base.Queued > 0 && p.crew.Recruit(); p.base.Active++ {
@@ -516,8 +516,8 @@ func (p *sortPool) run(w *sortPoolWorker) {
 	w.scope.runRoot(w)
 }
 
-// conclude gives the outcome of w's job to its future, and reports a failure that
-// nobody else will see. A panic is reported even if somebody will.
+// conclude passes on the outcome of w's job, to its future or else, if it is a
+// failure, to be reported. A panic is reported even if somebody will.
 func (p *sortPool) conclude(w *sortPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

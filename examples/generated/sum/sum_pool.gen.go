@@ -378,8 +378,8 @@ func (p *sumPool) dispatchLocked(job *sumPoolJob) bool {
 	return false
 }
 
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
+// balanceLocked restores the pool's invariants after a change: it gives the free workers
+// tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *sumPool) balanceLocked() {
 	p.crew.Trim()
 	for next := (sumPoolJob{}); p.base.Queued > 0 && p.crew.Recruit(); p.base.Active++ {
@@ -522,8 +522,8 @@ func (p *sumPool) run(w *sumPoolWorker) {
 	w.scope.runRoot(w)
 }
 
-// conclude gives the outcome of w's job to its future, and reports a failure that
-// nobody else will see. A panic is reported even if somebody will.
+// conclude passes on the outcome of w's job, to its future or else, if it is a
+// failure, to be reported. A panic is reported even if somebody will.
 func (p *sumPool) conclude(w *sumPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

@@ -324,8 +324,8 @@ func (p *deliveryPool) dispatchLocked(job *deliveryPoolJob) bool {
 	return false
 }
 
-// balanceLocked restores the pool's invariants after any change but the routine
-// ones, which submit and next see to themselves.
+// balanceLocked restores the pool's invariants after a change: it gives the free workers
+// tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *deliveryPool) balanceLocked() {
 	p.base.Trim()
 	var next deliveryPoolJob
@@ -460,8 +460,8 @@ func (p *deliveryPool) run(w *deliveryPoolWorker) {
 	p.handle(w)
 }
 
-// conclude gives the outcome of w's job to its future, and reports a failure that
-// nobody else will see. A panic is reported even if somebody will.
+// conclude passes on the outcome of w's job, to its future or else, if it is a
+// failure, to be reported. A panic is reported even if somebody will.
 func (p *deliveryPool) conclude(w *deliveryPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

@@ -57,18 +57,20 @@ func (p *XPool) dispatchLocked(job *xPoolJob) bool {
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *XPool) balanceLocked() {
 	seam.Employ(p)
-	if empty(&seam.Arrive) {
-		for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
-			p.blocked.Answer(nil)
-		}
-	} else {
-		for ; p.blocked.Len() > 0; p.blocked.Answer(nil) {
-			job := p.blocked.First()
-			seam.Arrive(p, job)
-			if !p.placeLocked(job) {
-				break
+	seam.Unblock(p, func() {
+		if empty(&seam.Arrive) {
+			for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
+				p.blocked.Answer(nil)
+			}
+		} else {
+			for ; p.blocked.Len() > 0; p.blocked.Answer(nil) {
+				job := p.blocked.First()
+				seam.Arrive(p, job)
+				if !p.placeLocked(job) {
+					break
+				}
 			}
 		}
-	}
+	})
 	p.base.Review()
 }

@@ -42,5 +42,7 @@ func (p *XPool) bulk() poolimpl.Bulk[xPoolTask, xPoolResult] {
 		f := &XFuture{}
 		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
 	}
-	return poolimpl.Bulk[xPoolTask, xPoolResult]{Submit: submit, State: p.State}
+	return seam.Bulk(p, submit, func() poolimpl.Bulk[xPoolTask, xPoolResult] {
+		return poolimpl.Bulk[xPoolTask, xPoolResult]{Submit: submit, State: p.State}
+	})
 }

@@ -16,7 +16,8 @@
 // Seams:
 //
 //   - A call of a seam is replaced by the bodies that are plugged into it; seams.go says how.
-//     Its arguments are variables that are named as the bodies' parameters, which no body assigns.
+//     Its arguments are variables that are named as the bodies' parameters, which no body assigns,
+//     or else constants of another package or calls of seams without parameters.
 //   - A body may defer or return only where nothing follows it in the function that it lands in.
 //     It never calls recover, and declares no name that this function has.
 //
@@ -41,7 +42,7 @@ var Files embed.FS
 // Order matches the files that are emitted, as they appear in a pool: what users call, and
 // then how it works.
 var Order = []string{
-	"pool.go", "submit.go", "scheduled_api.go", "bulk.go", "future.go", "forkjoin_api.go", "lifecycle.go",
-	"admit.go", "kind_*.go", "scheduled_*.go", "idlers.go", "queue.go", "worker.go", "run.go",
+	"pool.go", "submit.go", "scheduled_api.go", "bulk.go", "future.go", "forkjoin_api.go", "with_pause.go", "lifecycle.go",
+	"admit.go", "kind_*.go", "scheduled_*.go", "idlers.go", "blocked.go", "queue.go", "worker.go", "run.go",
 	"with_*.go", "forkjoin_*.go", "ring.go", "queue_*.go",
 }

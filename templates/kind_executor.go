@@ -6,9 +6,9 @@ import "github.com/poolgen/poolgen/spec"
 
 // An executor admits as Java's does, and starts whatever its queue has first.
 
-// Executor holds for an executor, unless that is keyed.
+// Executor holds for an executor, unless that is keyed or a flow pool.
 func (o Options) Executor() bool {
-	return o.Spec.Kind == spec.Executor && o.Spec.Queue.Kind != spec.Keyed
+	return o.Spec.Kind == spec.Executor && o.Spec.Queue.Kind != spec.Keyed && !o.Flow()
 }
 
 // Eager holds under grow: eager.

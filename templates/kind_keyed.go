@@ -6,8 +6,8 @@ import "github.com/poolgen/poolgen/spec"
 
 // A keyed pool starts a task only once it holds that task's key.
 
-// Keyed holds for an executor with a keyed queue.
-func (o Options) Keyed() bool { return o.Spec.Queue.Kind == spec.Keyed }
+// Keyed holds for an executor with a keyed queue, unless that is a flow pool.
+func (o Options) Keyed() bool { return o.Spec.Queue.Kind == spec.Keyed && !o.Flow() }
 
 var _ = plug(Options.Keyed, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	switch {

@@ -1,18 +1,18 @@
-//poolgen:if Scheduled
+//poolgen:if Timetable
 
 package templates
 
 import (
+	"context"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
-	"github.com/poolgen/poolgen/spec"
 )
 
 // A scheduled pool queues every task, and starts the first once it is due.
 
-// Scheduled holds for kind: scheduled.
-func (o Options) Scheduled() bool { return o.Spec.Kind == spec.Scheduled }
+// Timetable holds for a scheduled pool, unless that is a flow pool.
+func (o Options) Timetable() bool { return o.Scheduled() && !o.Flow() }
 
 // CoreTimeout holds if core workers expire too.
 func (o Options) CoreTimeout() bool { return o.Spec.Workers.CoreTimeout }
@@ -26,12 +26,9 @@ type scheduledJob struct {
 	due time.Duration // on the pool's clock; 0 for as soon as it is admitted
 }
 
-//poolgen:doc XPool.WaitIdle
-// Tasks that are not yet due do not count.
+var _ = plug(Options.Timetable, &seam.Init, func(p *XPool) { p.clock.Init(p.alarm) })
 
-var _ = plug(Options.Scheduled, &seam.Init, func(p *XPool) { p.clock.Init(p.alarm) })
-
-var _ = plug(Options.Scheduled, &seam.Place, func(p *XPool, job *xPoolJob) bool {
+var _ = plug(Options.Timetable, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	if p.fullLocked() {
 		// A task may have come due that the alarm has yet to move.
 		p.clock.Tick()
@@ -54,11 +51,11 @@ var _ = plug(Options.Scheduled, &seam.Place, func(p *XPool, job *xPoolJob) bool 
 	return true
 })
 
-var _ = plug(Options.Scheduled, &seam.Reuse, func(job *xPoolJob) { job.due = 0 })
+var _ = plug(Options.Timetable, &seam.Reuse, func(job *xPoolJob) { job.due = 0 })
 
 func (p *XPool) fullLocked() bool { return p.base.Queued+p.repeating >= p.base.Capacity }
 
-var _ = plug(Options.Scheduled, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
+var _ = plug(Options.Timetable, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	for p.dueLocked() && p.queue.pop(job) {
 		if !job.withdrawn() {
 			if p.dequeuedLocked(job); job.future != nil && job.future.series != nil {
@@ -76,9 +73,9 @@ func (p *XPool) dueLocked() bool {
 	return head != nil && (head.withdrawn() || p.clock.Reached(head.due))
 }
 
-var _ = plug(Options.Scheduled, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.base.Park(&w.life) })
+var _ = plug(Options.Timetable, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.base.Park(&w.life) })
 
-var _ = plug(Options.Scheduled, &seam.Employ, func(p *XPool) {
+var _ = plug(Options.Timetable, &seam.Employ, func(p *XPool) {
 	p.base.Trim()
 	p.employLocked()
 })
@@ -106,16 +103,17 @@ func (p *XPool) alarm() {
 	p.balanceLocked()
 }
 
-var _ = plug(Options.Scheduled, &seam.Finished, func(p *XPool, w *xPoolWorker) { p.clock.Tick() })
+var _ = plug(Options.Timetable, &seam.Finished, func(p *XPool, w *xPoolWorker) { p.clock.Tick() })
 
-var _ = plug(Options.Scheduled, &seam.GoesOn, func(p *XPool) bool {
+var _ = plug(Options.Timetable, &seam.GoesOn, func(p *XPool) bool {
 	return p.base.Queued > 0 && p.ctl.workers() <= p.base.Max
 })
 
-var _ = plug(Options.Scheduled, &seam.Unbalances, func(p *XPool) bool { return true })
+var _ = plug(Options.Timetable, &seam.Unbalances, func(p *XPool) bool { return true })
 
-var _ = plug(Options.Scheduled, &seam.Watch, func(p *XPool) {
+var _ = plug(Options.Timetable, &seam.Watch, func(ctx context.Context, p *XPool, wait func() error) error {
 	p.alarm() // which may be about to ring
+	return wait()
 })
 
-var _ = plug(Options.Scheduled, &seam.Unhold, func(p *XPool) { p.clock.RunOut() })
+var _ = plug(Options.Timetable, &seam.Unhold, func(p *XPool) { p.clock.RunOut() })

@@ -5,12 +5,14 @@ package templates
 
 type poolParts struct {
 	scheduledPool
+	flowPool
 	forkJoinPool
 	timedPool
 }
 
 type jobParts struct {
 	scheduledJob
+	flowJob
 	timedJob
 	orderedJob
 }
@@ -18,6 +20,7 @@ type jobParts struct {
 type workerParts struct {
 	recoveringWorker
 	hookedWorker
+	batchWorker
 	timedWorker
 	statefulWorker
 	forkJoinWorker
@@ -25,4 +28,5 @@ type workerParts struct {
 
 type futureParts struct {
 	scheduledFuture
+	flowFuture
 }

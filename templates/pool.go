@@ -45,7 +45,7 @@ type xPoolJob struct {
 // [Receiver] The pool calls the methods that its spec names on receiver.
 func NewXPool(receiver xPoolReceiver, handler xPoolHandler, opts ...pools.Option) (*XPool, error) {
 	p := &XPool{receiver: receiver, handler: handler}
-	if err := p.base.Init(&xPoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
+	if err := p.base.Init(&xPoolSpec, opts, &p.ctl.word, seam.Line(p), p.balanceLocked); err != nil {
 		return nil, err
 	}
 	if seam.LacksHandler(p) {

@@ -8,7 +8,7 @@ import (
 )
 
 // Queue holds if tasks wait in an xPoolQueue.
-func (o Options) Queue() bool { return o.Spec.Queue.Kind != spec.Synchronous }
+func (o Options) Queue() bool { return o.Spec.Queue.Kind != spec.Synchronous && !o.Flow() }
 
 //poolgen:doc XPool.ready
 // They take up none of the queue's capacity.

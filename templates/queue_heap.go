@@ -9,7 +9,9 @@ import (
 )
 
 // Heap holds if the queue is ordered by priority or by due time.
-func (o Options) Heap() bool { return o.Scheduled() || o.Spec.Queue.Kind == spec.Priority }
+func (o Options) Heap() bool {
+	return o.Queue() && (o.Scheduled() || o.Spec.Queue.Kind == spec.Priority)
+}
 
 var _ = bind[xPoolQueue, xPoolHeap](Options.Heap)
 

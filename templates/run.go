@@ -14,7 +14,9 @@ func (p *XPool) run(w *xPoolWorker) {
 }
 
 var _ = plugAt(contextLayer, Options.Context, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
-	if f := w.future; f == nil {
+	if !empty(&seam.Bind) {
+		seam.Bind(w)
+	} else if f := w.future; f == nil {
 		w.ctx = p.base.Root.Bind(w.ctx)
 	} else if seam.RunsAgain(f) {
 		w.ctx = seam.RunContext(f)

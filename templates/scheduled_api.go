@@ -7,10 +7,26 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/spec"
 )
+
+// Scheduled holds for kind: scheduled.
+func (o Options) Scheduled() bool { return o.Spec.Kind == spec.Scheduled }
 
 // CatchUp holds under missed: catch-up.
 func (o Options) CatchUp() bool { return o.Spec.Schedule.CatchUp }
+
+//poolgen:doc XPool.WaitIdle
+// Tasks that are not yet due do not count.
+
+//poolgen:doc XFuture.Cancel
+// For a periodic task, Cancel reports whether it ended the task, and the future settles once
+// any run that has a worker has returned.
+
+//poolgen:doc XPool.Shutdown
+// [!DelayedDrains] Delayed tasks that are not yet due get pools.ErrShutdown instead.
+// [!PeriodicDrains] Periodic tasks end with pools.ErrShutdown.
+// [PeriodicDrains] Periodic tasks go on until they are cancelled.
 
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
 // room; use the future to cancel.
@@ -50,18 +66,24 @@ func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time
 
 func (p *XPool) schedule(ctx context.Context, task xPoolTask, due time.Duration, series *poolimpl.Series) (*XFuture, error) {
 	f := &XFuture{pool: p}
-	f.core.Scheduled, f.series = true, series
-	if opt.Context() {
-		if series == nil {
-			f.ctx.Detach(ctx, &p.base.Root)
-		} else {
-			series.Context.Detach(ctx, &p.base.Root)
+	if opt.Flow() {
+		if err := p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, seam.Policy()); err != nil {
+			return nil, err
 		}
-	}
-	job := &xPoolJob{task: task, future: f}
-	job.due = due
-	if err := p.submit(ctx, job, seam.Policy()); err != nil {
-		return nil, err
+	} else {
+		f.core.Scheduled, f.series = true, series
+		if opt.Context() {
+			if series == nil {
+				f.ctx.Detach(ctx, &p.base.Root)
+			} else {
+				series.Context.Detach(ctx, &p.base.Root)
+			}
+		}
+		job := &xPoolJob{task: task, future: f}
+		job.due = due
+		if err := p.submit(ctx, job, seam.Policy()); err != nil {
+			return nil, err
+		}
 	}
 	return f, nil
 }

@@ -1,4 +1,4 @@
-//poolgen:if Scheduled
+//poolgen:if Timetable
 
 package templates
 
@@ -18,20 +18,16 @@ type scheduledFuture struct {
 	series *poolimpl.Series // of a periodic task, until that ends
 }
 
-//poolgen:doc XFuture.Cancel
-// For a periodic task, Cancel reports whether it ended the task, and the future settles once
-// any run that has a worker has returned.
-
 //poolgen:doc XPool.conclude
 // Nobody need be watching the future of a scheduled task.
 
-var _ = plug(Options.Scheduled, &seam.RunsAgain, func(f *XFuture) bool { return f.series != nil })
+var _ = plug(Options.Timetable, &seam.RunsAgain, func(f *XFuture) bool { return f.series != nil })
 
-var _ = plug(Options.Scheduled, &seam.RunContext, func(f *XFuture) context.Context { return &f.series.Context })
+var _ = plug(Options.Timetable, &seam.RunContext, func(f *XFuture) context.Context { return &f.series.Context })
 
-var _ = plug(Options.Scheduled, &seam.Unseen, func(w *xPoolWorker) bool { return w.future.core.Scheduled })
+var _ = plug(Options.Timetable, &seam.Unseen, func(w *xPoolWorker) bool { return w.future.core.Scheduled })
 
-var _ = plug(Options.Scheduled, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
+var _ = plug(Options.Timetable, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
 	if w.future != nil && w.future.series != nil {
 		if w.err != nil {
 			seam.Report(p, w, func() { p.base.Log(w.err) })
@@ -41,7 +37,7 @@ var _ = plug(Options.Scheduled, &seam.Verdict, func(p *XPool, w *xPoolWorker, la
 	last()
 })
 
-var _ = plug(Options.Scheduled, &seam.Settle, func(p *XPool, w *xPoolWorker, settle func()) {
+var _ = plug(Options.Timetable, &seam.Settle, func(p *XPool, w *xPoolWorker, settle func()) {
 	if w.future.series != nil {
 		p.rearmLocked(w)
 	} else {
@@ -49,7 +45,7 @@ var _ = plug(Options.Scheduled, &seam.Settle, func(p *XPool, w *xPoolWorker, set
 	}
 })
 
-var _ = plug(Options.Scheduled, &seam.Cancel, func(f *XFuture, cancel func() bool) bool {
+var _ = plug(Options.Timetable, &seam.Cancel, func(f *XFuture, cancel func() bool) bool {
 	if !f.core.Scheduled {
 		return cancel()
 	}
@@ -70,7 +66,7 @@ var _ = plug(Options.Scheduled, &seam.Cancel, func(f *XFuture, cancel func() boo
 	return p.base.CancelAndUnlock(&f.core, &f.stash, pick(opt.Context(), &f.ctx, nil))
 })
 
-var _ = plug(Options.Scheduled, &seam.HandBack, func(job *xPoolJob) {
+var _ = plug(Options.Timetable, &seam.HandBack, func(job *xPoolJob) {
 	if job.future != nil {
 		job.future.endSeriesLocked()
 	}

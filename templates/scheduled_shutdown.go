@@ -1,4 +1,4 @@
-//poolgen:if Scheduled
+//poolgen:if Timetable
 
 package templates
 
@@ -10,12 +10,7 @@ func (o Options) DelayedDrains() bool { return o.Spec.Schedule.DelayedAfterShutd
 // PeriodicDrains holds under periodic_after_shutdown: run.
 func (o Options) PeriodicDrains() bool { return o.Spec.Schedule.PeriodicAfterShutdown }
 
-//poolgen:doc XPool.Shutdown
-// [!DelayedDrains] Delayed tasks that are not yet due get pools.ErrShutdown instead.
-// [!PeriodicDrains] Periodic tasks end with pools.ErrShutdown.
-// [PeriodicDrains] Periodic tasks go on until they are cancelled.
-
-var _ = plug(Options.Scheduled, &seam.Init, func(p *XPool) {
+var _ = plug(Options.Timetable, &seam.Init, func(p *XPool) {
 	if !opt.DelayedDrains() || !opt.PeriodicDrains() {
 		p.base.OnShutdown = p.purgeLocked
 	}

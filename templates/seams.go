@@ -44,6 +44,8 @@ var seam struct {
 	Init func(p *XPool)
 	// WorkerMask has the bits of ctl that count workers.
 	WorkerMask func() uint64
+	// Line returns the pool's blocked submitters.
+	Line func(p *XPool) poolimpl.Line
 
 	// Admitting a task.
 
@@ -96,9 +98,10 @@ var seam struct {
 	Streak    func(p *XPool, w *xPoolWorker)
 	Borrowed  func(w *xPoolWorker) bool
 	Overtakes func(p *XPool) bool
-	// Recovered is given the value of a panic, and Failed follows any failure.
-	Recovered func(w *xPoolWorker, value any)
-	Failed    func(w *xPoolWorker)
+	// Recovered is given the value of a panic. Panicked follows if that has become the task's
+	// error, and Failed follows any failure.
+	Recovered        func(w *xPoolWorker, value any)
+	Panicked, Failed func(w *xPoolWorker)
 	// Unseen says that a failure is to be reported although it has a future. Report does that.
 	Unseen func(w *xPoolWorker) bool
 	Report func(p *XPool, w *xPoolWorker, log func())
@@ -107,11 +110,30 @@ var seam struct {
 
 	// Cancel is that of a future. Free.
 	Cancel func(f *XFuture, cancel func() bool) bool
-	// Watch precedes WaitIdle. Free.
-	Watch func(p *XPool)
+	// Watch is WaitIdle. Free.
+	Watch func(ctx context.Context, p *XPool, wait func() error) error
 	// Unhold makes Dispatch yield every task, for ShutdownNow. HandBack follows for each. Held.
 	Unhold   func(p *XPool)
 	HandBack func(job *xPoolJob)
+
+	// For a kind whose waiting tasks are in the runtime, with their futures and submitters. Its
+	// bodies stand in for what the core does itself, and so for Place, Finished and Settle too.
+
+	// Forget and ForgetAll admit tasks without futures, and Govern one with. Free.
+	Forget    func(ctx context.Context, p *XPool, task xPoolTask, policy poolimpl.Policy, admit func() error) error
+	ForgetAll func(ctx context.Context, p *XPool, tasks []xPoolTask, admit func() (int, error)) (int, error)
+	Govern    func(ctx context.Context, p *XPool, task xPoolTask, f *XFuture, policy poolimpl.Policy, admit func() error) error
+	// KeepsFutures says that a future may be looked at after it has settled, so Call cannot reuse it.
+	KeepsFutures func() bool
+	// Bulk returns what runs the bulk calls. Free.
+	Bulk func(p *XPool, submit bulkSubmit, plain func() poolimpl.Bulk[xPoolTask, xPoolResult]) poolimpl.Bulk[xPoolTask, xPoolResult]
+	// Unblock admits the blocked submitters that Employ has made room for. Held.
+	Unblock func(p *XPool, unblock func())
+	// Turn runs w's job unless that was given up, and Bind gives the run its context. Free.
+	Turn func(p *XPool, w *xPoolWorker, turn func())
+	Bind func(w *xPoolWorker)
+	// Return takes the lock for a worker that wants a job, and Account counts and settles its last.
+	Return, Account func(p *XPool, w *xPoolWorker, own func())
 
 	// What a fork/join pool leaves to the panic policy.
 
@@ -124,6 +146,8 @@ var seam struct {
 	FailRoot func(w *xPoolWorker, panicked *pools.PanicError, otherwise func())
 	Stray    func(s *XScope, panicked *pools.PanicError)
 }
+
+type bulkSubmit = func(context.Context, xPoolTask) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error)
 
 // A layer orders the bodies of a seam. These are named for Attempt, from the outside in.
 type layer int

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // What follows stands in for the parts of a pool that the generator writes.
@@ -12,6 +13,7 @@ import (
 // xPoolTask cannot be compared, so neither can the engine try to.
 type xPoolTask struct {
 	key    xPoolKey
+	weight int
 	forked bool
 	run    func(context.Context) (xPoolResult, error)
 	split  func(*XScope) (xPoolResult, error) // takes the place of run, if set, in a fork/join pool
@@ -35,7 +37,21 @@ var xPoolSpec poolimpl.Spec
 
 func (p *XPool) keyOf(task xPoolTask) xPoolKey { return task.key }
 
-func (p *XPool) handle(w *xPoolWorker) { w.result, w.err = p.handler(w.ctx, w.state, w.task) }
+func (p *XPool) weigh(task xPoolTask) poolimpl.Weight { return poolimpl.WeightOf(task.weight) }
+
+func (p *XPool) handle(w *xPoolWorker) {
+	if !opt.Batch() {
+		w.result, w.err = p.handler(w.ctx, w.state, w.task)
+		return
+	}
+	var results []xPoolResult
+	var errs pools.BatchErrors
+	for _, task := range w.run.Batch() {
+		result, err := p.handler(w.ctx, w.state, task)
+		results, errs = append(results, result), append(errs, err)
+	}
+	w.results, w.err = results, errs
+}
 
 // compute is the handler of a fork/join pool. This one runs a task that does not split in a fork of its own.
 func (p *XPool) compute(s *XScope, task xPoolTask) (xPoolResult, error) {
@@ -61,6 +77,13 @@ func (p *XPool) onError(*xPoolWorker)                      { _ = p.receiver("err
 func (p *XPool) onDrop(xPoolTask, error)                   { _ = p.receiver("drop") }
 func (p *XPool) onTerminated()                             { _ = p.receiver("terminated") }
 func (p *XPool) onReject(context.Context, xPoolTask) error { return p.receiver("reject") }
+
+// A flow pool has the runtime call these.
+
+func (p *XPool) onFailure(context.Context, xPoolTask, error)              { _ = p.receiver("error") }
+func (p *XPool) onRetry(context.Context, xPoolTask, error, time.Duration) { _ = p.receiver("retry") }
+func (p *XPool) beforeEach(context.Context, xPoolTask)                    { _ = p.receiver("before") }
+func (p *XPool) afterEach(context.Context, xPoolTask, xPoolResult, error) { _ = p.receiver("after") }
 
 // xPoolQueue is whichever queue is bound to it.
 type xPoolQueue struct{ bound queue }

@@ -6,9 +6,11 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Before holds if the spec has that hook, and so do the four below.
-func (o Options) Before() bool     { return o.Spec.Hooks.Before.IsSet() }
-func (o Options) After() bool      { return o.Spec.Hooks.After.IsSet() }
+// Before holds if that hook runs once for each run, and so does After. For a batch it is once for each task.
+func (o Options) Before() bool { return o.Spec.Hooks.Before.IsSet() && !o.Batch() }
+func (o Options) After() bool  { return o.Spec.Hooks.After.IsSet() && !o.Batch() }
+
+// ErrorHook holds if the spec has that hook, and so do the two below.
 func (o Options) ErrorHook() bool  { return o.Spec.Hooks.Error.IsSet() }
 func (o Options) DropHook() bool   { return o.Spec.Hooks.Drop.IsSet() }
 func (o Options) Terminated() bool { return o.Spec.Hooks.Terminated.IsSet() }
@@ -54,6 +56,12 @@ var _ = plug(Options.After, &seam.Failed, func(w *xPoolWorker) {
 
 var _ = plugAt(handlerLayer, Options.ErrorHook, &seam.Report, func(p *XPool, w *xPoolWorker, _ func()) {
 	p.base.Guard("hooks.error", func() { p.onError(w) })
+})
+
+var _ = plug(Options.ErrorHook, &seam.Init, func(p *XPool) {
+	if opt.Flow() {
+		p.flow.OnError = p.onFailure
+	}
 })
 
 var _ = plug(Options.DropHook, &seam.Init, func(p *XPool) { p.base.OnDrop = p.onDrop })

@@ -2,8 +2,12 @@
 
 package templates
 
-// Key holds if the queue goes by a key or a priority.
-func (o Options) Key() bool { return o.Spec.Queue.By.IsSet() }
+import "github.com/poolgen/poolgen/spec"
+
+// Key holds if an xPoolQueue goes by a key or a priority.
+func (o Options) Key() bool {
+	return o.Queue() && (o.Spec.Queue.Kind == spec.Keyed || o.Spec.Queue.Kind == spec.Priority)
+}
 
 var _ = plug(Options.Key, &seam.KeyOf, func(p *XPool, task xPoolTask) xPoolKey { return p.keyOf(task) })
 

@@ -18,7 +18,7 @@ type recoveringWorker struct {
 }
 
 //poolgen:doc XPool.conclude
-// [Recover] A panic is reported even if somebody will.
+// [Recover && !Flow] A panic is reported even if somebody will.
 
 var _ = plug(Options.Crash, &seam.Recovered, func(w *xPoolWorker, value any) {
 	panic(value) // before it can pass for Goexit
@@ -26,6 +26,7 @@ var _ = plug(Options.Crash, &seam.Recovered, func(w *xPoolWorker, value any) {
 
 var _ = plug(Options.Recover, &seam.Recovered, func(w *xPoolWorker, value any) {
 	w.err, w.panicked = poolimpl.Panicked(value), true
+	seam.Panicked(w)
 })
 
 var _ = plug(Options.Recover, &seam.Unseen, func(w *xPoolWorker) bool { return w.panicked })

@@ -9,9 +9,12 @@ import (
 // Timings holds under timings: true.
 func (o Options) Timings() bool { return o.Spec.Timings }
 
-// TimedFromArrival holds if a task's wait counts from its admission. In a scheduled pool it
+// TimedByWorkers holds if the workers take the timings. A flow pool leaves that to the runtime.
+func (o Options) TimedByWorkers() bool { return o.Timings() && !o.Flow() }
+
+// TimedFromArrival holds if they count a task's wait from its admission. In a scheduled pool it
 // counts from its due time.
-func (o Options) TimedFromArrival() bool { return o.Timings() && !o.Scheduled() }
+func (o Options) TimedFromArrival() bool { return o.TimedByWorkers() && !o.Scheduled() }
 
 type timedPool struct {
 	stopwatch poolimpl.Stopwatch
@@ -31,18 +34,21 @@ var _ = plug(Options.Timings, &seam.Init, func(p *XPool) {
 	} else {
 		p.stopwatch.Follow(&p.clock)
 	}
+	if opt.Flow() {
+		p.flow.Time(&p.stopwatch)
+	}
 	p.base.OnStats = p.stopwatch.Describe
 })
 
 var _ = plug(Options.TimedFromArrival, &seam.Arrive, func(p *XPool, job *xPoolJob) { job.admitted = p.stopwatch.Now() })
 
-var _ = plugAt(measureLayer, Options.Timings, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
+var _ = plugAt(measureLayer, Options.TimedByWorkers, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
 	w.began = p.stopwatch.Now()
 	defer func() { w.ended = p.stopwatch.Now() }()
 	run()
 })
 
-var _ = plug(Options.Timings, &seam.Finished, func(p *XPool, w *xPoolWorker) {
+var _ = plug(Options.TimedByWorkers, &seam.Finished, func(p *XPool, w *xPoolWorker) {
 	if !w.skipped {
 		p.stopwatch.Record(pick(opt.TimedFromArrival(), w.admitted, w.due), w.began, w.ended)
 	}

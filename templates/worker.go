@@ -17,11 +17,13 @@ type xPoolWorker struct {
 func (p *XPool) work(w *xPoolWorker) {
 	seam.Serve(p, w, func() {
 		for p.next(w) {
-			if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
-				p.run(w)
-			} else {
-				seam.Skipped(p, w)
-			}
+			seam.Turn(p, w, func() {
+				if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
+					p.run(w)
+				} else {
+					seam.Skipped(p, w)
+				}
+			})
 		}
 	})
 }
@@ -29,17 +31,19 @@ func (p *XPool) work(w *xPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *XPool) next(w *xPoolWorker) bool {
-	p.base.Lock()
+	seam.Return(p, w, func() { p.base.Lock() })
 	if w.busy {
-		if w.skipped {
-			p.base.Dropped++
-		} else if p.base.Completed++; w.err != nil {
-			p.base.Failed++
-		}
-		seam.Finished(p, w)
-		if w.future != nil {
-			seam.Settle(p, w, func() { w.future.core.Settle() })
-		}
+		seam.Account(p, w, func() {
+			if w.skipped {
+				p.base.Dropped++
+			} else if p.base.Completed++; w.err != nil {
+				p.base.Failed++
+			}
+			seam.Finished(p, w)
+			if w.future != nil {
+				seam.Settle(p, w, func() { w.future.core.Settle() })
+			}
+		})
 		var none xPoolResult
 		w.result = none
 

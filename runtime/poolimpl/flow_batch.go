@@ -57,8 +57,8 @@ func (r *Run[T, K, R]) Batch() []T {
 	return r.batch[:len(r.batch):len(r.batch)]
 }
 
-// RecordErrors takes the outcome of a batch handler that has no results.
-func (r *Run[T, K, R]) RecordErrors(err error) { r.recordBatch(nil, false, err) }
+// RecordBatchError takes the outcome of a batch handler that has no results.
+func (r *Run[T, K, R]) RecordBatchError(err error) { r.recordBatch(nil, false, err) }
 
 // RecordBatch takes the outcome of a batch handler.
 func (r *Run[T, K, R]) RecordBatch(results []R, err error) { r.recordBatch(results, true, err) }

@@ -167,6 +167,12 @@ func (r *Run[T, K, R]) Record(result R, err error) {
 	r.recorded(err != nil)
 }
 
+// RecordError is Record for a handler that has no result.
+func (r *Run[T, K, R]) RecordError(err error) {
+	var none R
+	r.Record(none, err)
+}
+
 func (r *Run[T, K, R]) recorded(failed bool) {
 	if failed || r.flow.stopwatch != nil {
 		r.Stamp()

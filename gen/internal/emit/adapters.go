@@ -20,7 +20,7 @@ type adapters struct {
 	fields  []specialise.Field // of the engine, that the methods use
 
 	// The names of the parameters, which must not shadow the user's functions.
-	p, w, s, ctx, task, err string
+	p, w, s, ctx, task, result, err, delay string
 }
 
 // arguments are the values that a function of the spec may be given, in this order.
@@ -41,22 +41,36 @@ func newAdapters(names *namer, pool *resolve.Pool) *adapters {
 	}
 	a.workers()
 	a.hooks()
-	if pool.By != nil {
-		key := a.call(pool.By, arguments{task: jen.Id(a.task)})
-		if pool.ConvertKey {
-			key = jen.Id(names.spell(specialise.Use{Name: "xPoolKey"})).Call(key)
-		}
-		a.method("keyOf", []jen.Code{a.taskParam()}, names.name("xPoolKey"), jen.Return(key))
-	}
+	a.measures()
 	return a
+}
+
+// measures are what the queue goes by.
+func (a *adapters) measures() {
+	pool, task := a.pool, jen.Id(a.task)
+	if pool.Key != nil {
+		key := task
+		if pool.By != nil {
+			key = a.call(pool.By, arguments{task: task})
+		}
+		if pool.ConvertKey {
+			key = jen.Id(a.names.name("xPoolKey")).Call(key)
+		}
+		a.method("keyOf", []jen.Code{a.taskParam()}, a.names.name("xPoolKey"), jen.Return(key))
+	}
+	if pool.Weigh != nil {
+		poolimpl := a.names.engine("poolimpl")
+		weight := jen.Id(poolimpl).Dot("WeightOf").Call(a.call(pool.Weigh, arguments{task: task}))
+		a.method("weigh", []jen.Code{a.taskParam()}, poolimpl+".Weight", jen.Return(weight))
+	}
 }
 
 func (a *adapters) nameParameters() {
 	pool := a.pool
 	var taken []string
 	for _, f := range []*resolve.Func{
-		pool.Handler, pool.Start, pool.Stop, pool.By,
-		pool.Before, pool.After, pool.Error, pool.Drop, pool.Reject, pool.Terminated,
+		pool.Handler, pool.Start, pool.Stop, pool.By, pool.Weigh,
+		pool.Before, pool.After, pool.Error, pool.Drop, pool.Reject, pool.Retry, pool.Terminated,
 	} {
 		if f != nil && f.Form == resolve.Plain {
 			taken = append(taken, identifiers(a.names.expr(f.Name))...)
@@ -69,14 +83,21 @@ func (a *adapters) nameParameters() {
 		return name
 	}
 	a.p, a.w, a.s, a.ctx, a.task, a.err = free("p"), free("w"), free("s"), free("ctx"), free("task"), free("err")
+	a.result, a.delay = free("result"), free("delay")
 }
 
 func (a *adapters) handler() {
 	f := a.pool.Handler
-	call := a.call(f, arguments{ctx: a.taskContext, state: a.state(), task: a.worker("task")})
+	args, result := arguments{ctx: a.taskContext, state: a.state()}, "result"
+	if a.batches() {
+		args.task, result = a.worker("run").Dot("Batch").Call(), "results"
+	} else {
+		args.task = a.worker("task")
+	}
+	call := a.call(f, args)
 	var results []jen.Code
 	if a.pool.Result != nil {
-		results = append(results, a.worker("result"))
+		results = append(results, a.worker(result))
 	}
 	if f.ReturnsError {
 		a.workerMethod("handle", "", assign(append(results, a.worker("err")), call))
@@ -126,36 +147,7 @@ func (a *adapters) workers() {
 	}
 }
 
-func (a *adapters) hooks() {
-	afterwards := func() jen.Code { return jen.Id(a.names.engine("poolimpl")).Dot("Afterwards").Call(a.taskContext()) }
-	if f := a.pool.Before; f != nil {
-		a.workerMethod("before", "", a.call(f, arguments{ctx: a.taskContext, task: a.worker("task")}))
-	}
-	if f := a.pool.After; f != nil {
-		outcome := []jen.Code{jen.Id(a.err)}
-		if a.pool.Result != nil {
-			outcome = slices.Insert(outcome, 0, jen.Code(a.worker("result")))
-		}
-		a.method("after", []jen.Code{a.workerParam(), a.errParam()}, "",
-			a.call(f, arguments{ctx: afterwards, task: a.worker("task"), rest: outcome}))
-	}
-	if f := a.pool.Error; f != nil {
-		a.workerMethod("onError", "", a.call(f, arguments{ctx: afterwards, task: a.worker("task"), rest: []jen.Code{a.worker("err")}}))
-	}
-	if f := a.pool.Drop; f != nil {
-		a.method("onDrop", []jen.Code{a.taskParam(), a.errParam()}, "",
-			a.call(f, arguments{task: jen.Id(a.task), rest: []jen.Code{jen.Id(a.err)}}))
-	}
-	if f := a.pool.Reject; f != nil {
-		ctx := "_"
-		call := a.call(f, arguments{ctx: func() jen.Code { ctx = a.ctx; return jen.Id(ctx) }, task: jen.Id(a.task)})
-		a.method("onReject", []jen.Code{jen.Id(ctx).Id(a.names.engine("context")).Dot("Context"), a.taskParam()},
-			a.names.name("error"), jen.Return(call))
-	}
-	if f := a.pool.Terminated; f != nil {
-		a.method("onTerminated", nil, "", a.call(f, arguments{}))
-	}
-}
+func (a *adapters) batches() bool { return a.pool.Spec.Flow.Batch.Size > 0 }
 
 // call calls f. A value that f is a method of drops out of the arguments.
 func (a *adapters) call(f *resolve.Func, args arguments) *jen.Statement {

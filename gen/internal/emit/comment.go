@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,7 +25,7 @@ func poolDoc(pool *resolve.Pool) string {
 	}
 	lines = append(lines, "", "Unless options say otherwise:", "")
 	for _, fact := range facts(s) {
-		lines = append(lines, "  - "+fact+".")
+		lines = append(lines, "  - "+strings.ReplaceAll(fact, "\n", "\n//     ")+".")
 	}
 	remedy := "TryExecute never waits."
 	if s.Kind == spec.ForkJoin {
@@ -74,8 +75,8 @@ func purpose(pool *resolve.Pool) string {
 func oneLine(text spec.Text) string { return printable(strings.Join(strings.Fields(text.Value), " ")) }
 
 func facts(s *spec.Pool) []string {
-	facts := append(workerFacts(s), queueFacts(s)...)
-	if s.Queue.Capacity != spec.Unbounded && (s.Workers.Max != spec.Unbounded) {
+	facts := slices.Concat(workerFacts(s), queueFacts(s), flowFacts(s))
+	if s.Queue.Capacity != spec.Unbounded && s.Workers.Max != spec.Unbounded || flowCanFill(s.Flow) {
 		facts = append(facts, "When it is full, "+whenFull[s.Policy])
 	}
 	if s.Timeout.Value > 0 {
@@ -145,18 +146,43 @@ func queueFacts(s *spec.Pool) []string {
 		return []string{room + ", in order of arrival; forks take no slot", "A worker with nothing to do steals the oldest fork of another"}
 	}
 	if s.Kind == spec.Scheduled {
-		return []string{room + ", in order of due time and then of arrival", shutdownFacts[[2]bool{s.Schedule.DelayedAfterShutdown, s.Schedule.PeriodicAfterShutdown}]}
+		shutdown := shutdownFacts[[2]bool{s.Schedule.DelayedAfterShutdown, s.Schedule.PeriodicAfterShutdown}]
+		if s.Queue.Kind == spec.Keyed {
+			return []string{room + ", and each joins its key's line when it is due", shutdown, keyFact(s)}
+		}
+		return []string{room + ", in order of due time and then of arrival", shutdown}
 	}
 	switch s.Queue.Kind {
 	case spec.Synchronous:
 		return []string{"It queues nothing, and admits a task only to a worker"}
 	case spec.Priority:
-		return []string{room, "The lowest priority (" + oneLine(s.Queue.By) + ") goes first, and equal ones in order of arrival"}
+		return []string{room, "The lowest priority (" + measure(s) + ") goes first, and equal ones in order of arrival"}
 	case spec.Keyed:
-		return []string{room, "Tasks with the same key (" + oneLine(s.Queue.By) + ") run one at a time, in order of arrival"}
+		return []string{room, keyFact(s)}
 	default:
 		return []string{room + ", in order of arrival"}
 	}
+}
+
+// measure says where a key or priority comes from.
+func measure(s *spec.Pool) string {
+	if !s.Queue.By.IsSet() {
+		return "the task itself"
+	}
+	return oneLine(s.Queue.By)
+}
+
+func keyFact(s *spec.Pool) string {
+	tasks := "Tasks with the same key (" + measure(s) + ")"
+	switch n := s.Flow.PerKey.Concurrency; {
+	case n == spec.Unbounded:
+		return tasks + " start in order of arrival"
+	case n > 1:
+		return fmt.Sprintf("%s start in order of arrival,\nand %d %ss may be under way at once", tasks, n, runNoun(s.Flow))
+	case s.Flow.Batch.Size > 0:
+		return tasks + " run one batch at a time, in order of arrival"
+	}
+	return tasks + " run one at a time, in order of arrival"
 }
 
 // span spells a duration without the units that are zero: 1m rather than 1m0s.

@@ -13,38 +13,108 @@ import (
 // defaults declares the version guard and the spec's numbers, each on a line of its
 // own so that changing one makes a small diff.
 func defaults(n *namer, pool *spec.Pool) *jen.Statement {
-	var fields []jen.Code
-	field := func(name string, value jen.Code) { fields = append(fields, jen.Id(name).Op(":").Add(value)) }
-	flag := func(name string, set bool) {
-		if set {
-			field(name, jen.Id(n.name("true")))
-		}
-	}
-	field("Name", jen.Lit(pool.Names.Base))
-	field("Core", n.size(pool.Workers.Core))
-	field("Max", n.size(pool.Workers.Max))
+	s := &literal{names: n}
+	s.field("Name", jen.Lit(pool.Names.Base))
+	s.field("Core", n.size(pool.Workers.Core))
+	s.field("Max", n.size(pool.Workers.Max))
 	if pool.Kind != spec.ForkJoin {
-		field("KeepAlive", n.duration(pool.Workers.KeepAlive))
+		s.field("KeepAlive", n.duration(pool.Workers.KeepAlive))
 	}
 	if pool.Queue.Kind != spec.Synchronous {
-		field("Capacity", n.size(pool.Queue.Capacity))
+		s.field("Capacity", n.size(pool.Queue.Capacity))
 	}
-	flag("CoreTimeout", pool.Workers.CoreTimeout)
-	flag("Array", pool.Queue.Kind == spec.Array)
-	flag("OneSize", pool.Queue.Kind == spec.Keyed || pool.Kind != spec.Executor)
-	flag("FixedSize", pool.Kind == spec.ForkJoin)
-	flag("Crash", pool.Crash)
+	s.flag("CoreTimeout", pool.Workers.CoreTimeout)
+	s.flag("Array", pool.Queue.Kind == spec.Array)
+	s.flag("OneSize", pool.Queue.Kind == spec.Keyed || pool.Kind != spec.Executor || pool.IsFlow())
+	s.flag("FixedSize", pool.Kind == spec.ForkJoin)
+	s.flag("Crash", pool.Crash)
+	version := "Version2"
+	if pool.IsFlow() {
+		version = "Version3"
+		s.field("Flow", jen.Op("&").Add(flowDefaults(n, pool)))
+	}
 
-	poolimpl, name := n.engine("poolimpl"), n.declare("xPoolSpec")
+	name := n.declare("xPoolSpec")
 	decls := jen.Comment("If this fails to compile, the poolgen runtime in go.mod is too old for this file.").Line()
-	decls.Const().Id("_").Op("=").Id(poolimpl).Dot("Version2").Line().Line()
+	decls.Const().Id("_").Op("=").Id(n.engine("poolimpl")).Dot(version).Line().Line()
 	decls.Comment(name + " holds the defaults, which options can override.").Line()
-	decls.Var().Id(name).Op("=").Id(poolimpl).Dot("Spec")
-	decls.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, fields...).Line().Line()
+	decls.Var().Id(name).Op("=").Add(s.of("Spec")).Line().Line()
 	if timeout := pool.Timeout.Value; timeout > 0 {
 		decls.Const().Id(n.declare("xPoolTimeout")).Op("=").Add(n.duration(timeout)).Line().Line()
 	}
 	return decls
+}
+
+func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
+	s, flow := &literal{names: n}, pool.Flow
+	if retry := flow.Retry; retry.Attempts > 0 {
+		s.field("Attempts", n.size(retry.Attempts))
+		s.field("Backoff", n.duration(retry.Backoff))
+		s.field("MaxBackoff", n.duration(retry.MaxBackoff))
+		s.field("Jitter", jen.Id(strconv.FormatFloat(retry.Jitter, 'g', -1, 64)))
+	}
+	s.rate("Rate", flow.Rate)
+	if perKey := flow.PerKey; perKey.Concurrency > 0 && flow.Coalesce == "" {
+		s.field("KeyConcurrency", n.size(perKey.Concurrency))
+		s.field("KeyCapacity", n.size(perKey.Capacity))
+	}
+	s.rate("KeyRate", flow.PerKey.Rate)
+	if kept := map[spec.Coalesce]string{spec.First: "KeepFirst", spec.Latest: "KeepLatest"}[flow.Coalesce]; kept != "" {
+		s.field("Coalesce", jen.Id(n.engine("poolimpl")).Dot(kept))
+	}
+	if batch := flow.Batch; batch.Size > 0 {
+		s.field("BatchSize", n.size(batch.Size))
+		s.field("BatchWait", n.duration(batch.Wait))
+		if batch.Weight != spec.Unbounded {
+			s.field("BatchWeight", n.weight(batch.Weight))
+		}
+	}
+	if flow.Weight.By.IsSet() {
+		s.field("WeightLimit", n.weight(flow.Weight.Limit))
+	}
+	s.flag("Scheduled", pool.Kind == spec.Scheduled)
+	s.flag("StopOnFailure", pool.Schedule.StopOnFailure)
+	s.flag("DelayedAfterShutdown", pool.Schedule.DelayedAfterShutdown)
+	s.flag("PeriodicAfterShutdown", pool.Schedule.PeriodicAfterShutdown)
+	return s.of("FlowSpec")
+}
+
+// literal is a struct of package poolimpl, with a field to a line.
+type literal struct {
+	names  *namer
+	fields []jen.Code
+}
+
+func (l *literal) field(name string, value jen.Code) {
+	l.fields = append(l.fields, jen.Id(name).Op(":").Add(value))
+}
+
+func (l *literal) flag(name string, set bool) {
+	if set {
+		l.field(name, jen.Id(l.names.name("true")))
+	}
+}
+
+func (l *literal) rate(name string, rate spec.Rate) {
+	if rate.N > 0 {
+		r := &literal{names: l.names}
+		r.field("N", jen.Lit(rate.N))
+		r.field("Per", l.names.duration(rate.Per))
+		r.field("Burst", jen.Lit(rate.Burst))
+		l.field(name, jen.Id(l.names.engine("poolimpl")).Dot("Rate").Values(r.fields...))
+	}
+}
+
+func (l *literal) of(typeName string) jen.Code {
+	return jen.Id(l.names.engine("poolimpl")).Dot(typeName).Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, l.fields...)
+}
+
+// weight is size for an int64.
+func (n *namer) weight(weight spec.Size) jen.Code {
+	if weight == spec.Unbounded {
+		return n.size(weight)
+	}
+	return jen.Id(strconv.FormatInt(int64(weight), 10))
 }
 
 func (n *namer) size(size spec.Size) jen.Code {

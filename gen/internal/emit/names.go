@@ -137,6 +137,9 @@ func (n *namer) userType(placeholder string) (string, bool) {
 	case "xPoolState":
 		return n.expr(n.pool.State), true
 	case "xPoolKey":
+		if n.pool.Key == nil {
+			return "struct{}", true
+		}
 		return n.expr(n.pool.Key), true
 	case "xPoolReceiver":
 		return n.expr(n.pool.Receiver), true
@@ -152,10 +155,14 @@ func (n *namer) handlerType() string {
 	if n.pool.State != nil {
 		params = append(params, n.name("xPoolState"))
 	}
-	if n.pool.Result != nil {
-		results = "(" + n.name("xPoolResult") + ", " + results + ")"
+	var many string
+	if n.pool.Spec.Flow.Batch.Size > 0 {
+		many = "[]"
 	}
-	return "func(" + strings.Join(append(params, n.name("xPoolTask")), ", ") + ") " + results
+	if n.pool.Result != nil {
+		results = "(" + many + n.name("xPoolResult") + ", " + results + ")"
+	}
+	return "func(" + strings.Join(append(params, many+n.name("xPoolTask")), ", ") + ") " + results
 }
 
 // expr spells an expression of the spec with this file's names for its packages.

@@ -43,6 +43,9 @@ func tightness(parent ast.Node, child ast.Expr) int {
 func (w *writer) expression(e ast.Expr) phrase {
 	switch e := e.(type) {
 	case *ast.Ident:
+		if value := w.values[w.info.Uses[e]]; value != nil {
+			return w.expression(value)
+		}
 		return primary(w.name(e))
 	case *ast.ParenExpr:
 		if inner, ok := e.X.(*ast.BinaryExpr); ok && isJunction(inner) {

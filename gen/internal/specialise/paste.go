@@ -14,6 +14,7 @@ type paster struct {
 	// so that defer and return mean the same there.
 	mayExit   bool
 	arguments map[types.Object]types.Object           // by parameter
+	values    map[types.Object]ast.Expr               // by parameter, where the argument is no variable
 	inner     map[types.Object]func(last bool) string // by parameter: writes what a body surrounds
 	pasted    map[string]*plug                        // the names that bodies have brought into the function
 }
@@ -133,7 +134,7 @@ func (w *writer) body(body *ast.FuncLit, last bool) string {
 // pass makes the parameters of p stand for the arguments of call, and returns them.
 func (w *writer) pass(call *ast.CallExpr, p *plug) (params []types.Object) {
 	if w.arguments == nil {
-		w.arguments, w.pasted = map[types.Object]types.Object{}, map[string]*plug{}
+		w.arguments, w.values, w.pasted = map[types.Object]types.Object{}, map[types.Object]ast.Expr{}, map[string]*plug{}
 	}
 	for _, field := range p.body.Type.Params.List {
 		for _, name := range field.Names {
@@ -142,14 +143,32 @@ func (w *writer) pass(call *ast.CallExpr, p *plug) (params []types.Object) {
 			if isA[*ast.FuncLit](arg) {
 				continue
 			}
+			if w.isFixed(arg) {
+				w.values[param] = arg
+				continue
+			}
 			if id, ok := arg.(*ast.Ident); !ok || id.Name != name.Name && name.Name != "_" {
 				w.faultf(arg.Pos(), "this argument must be a variable called %s, as at %s", name.Name, w.fset.Position(name.Pos()))
 			}
+			delete(w.values, param)
 			w.arguments[param] = w.objectOf(arg)
 		}
 	}
 	w.checkNames(p, params)
 	return params
+}
+
+// isFixed reports whether an argument means the same wherever a body mentions it: a name from
+// another package, or a call of a seam that has no parameters and no effects.
+func (w *writer) isFixed(arg ast.Expr) bool {
+	switch arg := arg.(type) {
+	case *ast.SelectorExpr:
+		_, imported := w.objectOf(arg.X).(*types.PkgName)
+		return imported
+	case *ast.CallExpr:
+		return len(arg.Args) == 0 && w.memberOf(arg.Fun, "seam") != nil && w.isPure(arg)
+	}
+	return false
 }
 
 // checkNames finds a name that p would bring into a scope where it already means something.

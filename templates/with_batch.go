@@ -1,0 +1,46 @@
+//poolgen:if Batch
+
+package templates
+
+import "github.com/poolgen/poolgen/runtime/poolimpl"
+
+// Batch holds if the handler takes batches.
+func (o Options) Batch() bool { return o.Spec.Flow.Batch.Size > 0 }
+
+// BeforeEach holds if that hook runs for each task of a batch, and so does AfterEach.
+func (o Options) BeforeEach() bool { return o.Batch() && o.Spec.Hooks.Before.IsSet() }
+func (o Options) AfterEach() bool  { return o.Batch() && o.Spec.Hooks.After.IsSet() }
+
+type batchWorker struct {
+	results []xPoolResult
+}
+
+//poolgen:doc XPool.ExecuteBatch
+// The batches that the handler gets have nothing to do with it.
+
+//poolgen:doc XPool.WaitIdle
+// Meanwhile batches do not wait to fill.
+
+var _ = plug(Options.BeforeEach, &seam.Init, func(p *XPool) { p.flow.Before = p.beforeEach })
+
+var _ = plug(Options.AfterEach, &seam.Init, func(p *XPool) { p.flow.After = p.afterEach })
+
+var _ = plug(Options.Batch, &seam.Bulk, func(p *XPool, submit bulkSubmit, _ func() poolimpl.Bulk[xPoolTask, xPoolResult]) poolimpl.Bulk[xPoolTask, xPoolResult] {
+	return p.flow.Bulk(submit)
+})
+
+var _ = plugAt(noticeLayer, Options.BeforeEach, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
+	if !w.run.Notify() {
+		return
+	}
+	run()
+})
+
+var _ = plug(Options.Batch, &seam.Verdict, func(p *XPool, w *xPoolWorker, _ func()) {
+	if opt.Result() {
+		w.run.RecordBatch(w.results, w.err)
+		w.results = nil
+	} else {
+		w.run.RecordBatchError(w.err)
+	}
+})

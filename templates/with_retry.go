@@ -1,0 +1,22 @@
+//poolgen:if Retry
+
+package templates
+
+// Retry holds if the spec has that key, and RetryHook if it has hooks.retry.
+func (o Options) Retry() bool     { return o.Spec.Flow.Retry.Attempts > 0 }
+func (o Options) RetryHook() bool { return o.Spec.Hooks.Retry.IsSet() }
+
+//poolgen:doc XPool.Shutdown
+// It waits for retries too, but where attempts are unbounded the next failure is final.
+
+//poolgen:doc XFuture.Cancel
+// One that backs off is queued, and its error wraps its last failure too.
+
+var _ = plug(Options.RetryHook, &seam.Init, func(p *XPool) { p.flow.OnRetry = p.onRetry })
+
+var _ = plugAt(contextLayer, Options.Retry, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
+	if opt.After() {
+		defer w.run.Stamp() // since a back-off does not wait for the after hook
+	}
+	run()
+})

@@ -31,11 +31,10 @@ type timedWorker struct {
 var _ = plug(Options.Timings, &seam.Init, func(p *XPool) {
 	if opt.TimedFromArrival() {
 		p.stopwatch.Init()
+	} else if opt.Flow() {
+		p.flow.Stopwatch = &p.stopwatch
 	} else {
 		p.stopwatch.Follow(&p.clock)
-	}
-	if opt.Flow() {
-		p.flow.Time(&p.stopwatch)
 	}
 	p.base.OnStats = p.stopwatch.Describe
 })

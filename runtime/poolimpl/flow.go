@@ -15,7 +15,7 @@ import (
 //
 // The pool's Base.Active counts runs, so that a batch is one. Its lock guards all that changes here.
 type Flow[T, K, R any] struct {
-	// A constructor sets these, if its spec names them. None runs under the lock.
+	// A constructor sets these before Init, if its spec asks. No function runs under the lock.
 	Weigh    func(T) Weight
 	OnReject func(context.Context, T) error
 	OnRetry  func(context.Context, T, error, time.Duration)
@@ -23,11 +23,12 @@ type Flow[T, K, R any] struct {
 	// Before and After are the hooks of a pool with batches.
 	Before func(context.Context, T)
 	After  func(context.Context, T, R, error)
+	// Stopwatch gets the timings of each task's last run.
+	Stopwatch *Stopwatch
 
-	keyOf     func(T) K
-	base      *Base[T]
-	clock     *Clock
-	stopwatch *Stopwatch // nil without timings
+	keyOf func(T) K
+	base  *Base[T]
+	clock *Clock
 
 	queue flow.Queue[item[T, K, R], K]
 	// timeHolds keeps the next Take from reading the time, so that it starts the task which has just
@@ -73,18 +74,17 @@ func (f *Flow[T, K, R]) ByPriority(priorityOf func(T) K, compare func(a, b K) in
 // Init joins f to a pool that has called Employ, and starts its clock.
 func (f *Flow[T, K, R]) Init(base *Base[T], clock *Clock) {
 	f.base, f.clock = base, clock
-	clock.Init(f.alarm)
+	if clock.Init(f.alarm); f.Stopwatch != nil {
+		f.Stopwatch.Follow(clock)
+	}
 	f.queue.SetRules(base.rules())
 	base.staff = flowStaff[T, K, R]{base.staff, f}
 	base.HandBack, base.OnShutdown = f.handBack, f.shutDown
 }
 
-// Time makes f record its timings in s, once for each task that completes.
-func (f *Flow[T, K, R]) Time(s *Stopwatch) { f.stopwatch = s }
-
 // tick tells the queue the time, if that has any bearing.
 func (f *Flow[T, K, R]) tick() {
-	if f.queue.NeedsTime() || f.stopwatch != nil {
+	if f.queue.NeedsTime() || f.Stopwatch != nil {
 		f.queue.Advance(f.clock.Tick())
 	}
 }

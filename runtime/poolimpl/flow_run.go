@@ -96,8 +96,8 @@ func (r *Run[T, K, R]) Begin() bool {
 		}
 		f.base.unlock()
 	}
-	if f.stopwatch != nil {
-		r.began = f.stopwatch.Now()
+	if f.Stopwatch != nil {
+		r.began = f.Stopwatch.Now()
 	}
 	return !r.skipped
 }
@@ -174,7 +174,7 @@ func (r *Run[T, K, R]) RecordError(err error) {
 }
 
 func (r *Run[T, K, R]) recorded(failed bool) {
-	if failed || r.flow.stopwatch != nil {
+	if failed || r.flow.Stopwatch != nil {
 		r.Stamp()
 	}
 }

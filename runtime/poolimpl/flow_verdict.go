@@ -134,8 +134,8 @@ func (f *Flow[T, K, R]) account(r *Run[T, K, R]) {
 		if b.Completed++; fate.err != nil {
 			b.Failed++
 		}
-		if f.stopwatch != nil {
-			f.stopwatch.Record(t.Due, r.began, r.ended)
+		if f.Stopwatch != nil {
+			f.Stopwatch.Record(t.Due, r.began, r.ended)
 		}
 		if t.Periodic && f.rearm(t, fate.err) {
 			continue

@@ -16,3 +16,21 @@ pools:
   timer: {kind: scheduled, task: task, handler: runTask}
   fib: {kind: forkjoin, task: int, result: int, handler: fibForked}
   sum: {kind: forkjoin, task: "[]float64", result: float64, handler: sumForked}
+
+  # Beyond the first release. For a commit that lacks these, scripts/compare-speed cuts here.
+  held: {task: task, handler: runTask, queue: {kind: linked, capacity: unbounded}, pause: true}
+  paced: {<<: *plain, rate: 20000/s}
+  polite:
+    task: task
+    handler: runTask
+    queue: {kind: keyed, by: task.key, capacity: unbounded}
+    per_key: {rate: 10/s}
+    pause: true
+  retrying:
+    task: task
+    handler: failOnce
+    queue: {kind: keyed, by: task.key, capacity: unbounded}
+    per_key: {concurrency: unbounded}
+    retry: 2
+    pause: true
+    hooks: {retry: ignoreRetry}

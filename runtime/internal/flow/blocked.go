@@ -13,7 +13,7 @@ type Waiter[V, K any] struct {
 // its key's capacity, and holds up only that key.
 type blockage[V, K any] struct {
 	blocked    int
-	merging    sorted[Waiter[V, K]] // its key has a task that it merges with
+	merging    sorted[Waiter[V, K]] // its key has a task that it merges with; it may be behind periodic ones
 	contending sorted[Waiter[V, K]] // its key has room, so it waits for the pool's
 	startable  sorted[Waiter[V, K]] // its key could start it at once
 }
@@ -27,7 +27,9 @@ func (q *Queue[V, K]) Block(w *Waiter[V, K]) {
 	} else {
 		w.prev.next = w
 	}
-	l.lastBlocked = w
+	if l.lastBlocked = w; l.firstOneOff == nil && !w.Task.Periodic {
+		l.firstOneOff = w
+	}
 	q.blocked++
 	q.refile(l)
 }
@@ -40,6 +42,10 @@ func (q *Queue[V, K]) Dismiss(w *Waiter[V, K]) {
 
 func (q *Queue[V, K]) unlink(w *Waiter[V, K]) {
 	l := w.Task.lane
+	// This passes each periodic waiter once.
+	for l.firstOneOff != nil && (l.firstOneOff == w || l.firstOneOff.Task.Periodic) {
+		l.firstOneOff = l.firstOneOff.next
+	}
 	if w.prev == nil {
 		l.firstBlocked = w.next
 	} else {
@@ -56,22 +62,31 @@ func (q *Queue[V, K]) unlink(w *Waiter[V, K]) {
 	q.blocked--
 }
 
-// refileBlocked is refile for the first waiter of a lane.
-func (q *Queue[V, K]) refileBlocked(w *Waiter[V, K], laneIsOpen bool) {
-	var room, start *sorted[Waiter[V, K]]
-	if w.Task.mergesWith() != nil {
-		room = &q.merging
-	} else if q.hasKeySlot(w.Task.lane) {
+// refileBlocked is refile for the waiters of a lane that has some.
+func (q *Queue[V, K]) refileBlocked(l *lane[V, K], laneIsOpen bool) {
+	first, oneOff := l.firstBlocked, l.firstOneOff
+	var merge, room, start *sorted[Waiter[V, K]]
+	if l.mergeable != nil {
+		merge = &q.merging
+	}
+	if merge != nil && first == oneOff {
+		room = merge
+	} else if q.hasKeySlot(l) {
 		room = &q.contending
 	}
 	if laneIsOpen {
 		start = &q.startable
 	}
-	if w.room.in != room {
-		w.room.move(room, w, 0, w.serial)
+	first.file(&first.room, room)
+	first.file(&first.start, start)
+	if oneOff != nil && oneOff != first {
+		oneOff.file(&oneOff.room, merge)
 	}
-	if w.start.in != start {
-		w.start.move(start, w, 0, w.serial)
+}
+
+func (w *Waiter[V, K]) file(place *link[Waiter[V, K]], in *sorted[Waiter[V, K]]) {
+	if place.in != in {
+		place.move(in, w, 0, w.serial)
 	}
 }
 

@@ -12,6 +12,7 @@ type lane[V, K any] struct {
 	mergeable  *Task[V, K] // under Coalesce, the waiting task that is not periodic
 
 	firstBlocked, lastBlocked *Waiter[V, K]
+	firstOneOff               *Waiter[V, K] // the first of those that is not periodic, and so may merge
 
 	pausedUntil time.Duration
 	turn        link[lane[V, K]] // in turns or filling
@@ -62,14 +63,14 @@ func (q *Queue[V, K]) refile(l *lane[V, K]) {
 		l.wake.move(wakes, l, wake, q.nextSerial())
 	}
 	if l.firstBlocked != nil {
-		q.refileBlocked(l.firstBlocked, l.line.len == 0 && opens <= q.now)
+		q.refileBlocked(l, l.line.len == 0 && opens <= q.now)
 	}
 }
 
 // PauseKey keeps a key from starting a run before until.
 func (q *Queue[V, K]) PauseKey(key K, until time.Duration) {
 	l := q.laneOf(key)
-	l.pausedUntil = max(l.pausedUntil, until)
+	l.pausedUntil, q.resumes = max(l.pausedUntil, until), max(q.resumes, until)
 	q.refile(l)
 }
 

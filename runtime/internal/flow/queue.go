@@ -40,6 +40,7 @@ type Queue[V, K any] struct {
 	now     time.Duration
 	alarm   time.Duration // what NextDue returned, while a worker stays free for that
 	bucket  bucket
+	resumes time.Duration // no key's pause lasts longer
 	paused  bool
 	hurried bool
 	serial  uint64 // orders arrivals, and turns
@@ -105,6 +106,7 @@ func (q *Queue[V, K]) SetRules(rules Rules) {
 	if old.Workers > 0 && old.ofLanes() == rules.ofLanes() {
 		return
 	}
+	q.sweep(math.MaxInt) // so that a quiet key's tokens do not depend on when it is swept
 	for _, l := range q.allLanes() {
 		l.bucket.change(old.KeyRate, rules.KeyRate, q.now)
 		q.refile(l)

@@ -12,8 +12,9 @@ const (
 
 // NeedsTime reports whether the time has any bearing now. If not, Advance may be left out.
 func (q *Queue[V, K]) NeedsTime() bool {
-	return q.timed.len+q.wakes.len+q.quiet.len > 0 ||
-		q.rules.Scheduled || q.rules.BatchWait > 0 || q.rules.Rate.binds() || q.rules.KeyRate.binds()
+	// A batch that need not wait may be told to, and counts from the admission of its first task.
+	return q.timed.len+q.wakes.len+q.quiet.len > 0 || q.resumes > q.now ||
+		q.rules.Scheduled || q.rules.BatchSize > 0 || q.rules.Rate.binds() || q.rules.KeyRate.binds()
 }
 
 // Advance tells the queue the time, which never goes back.

@@ -61,13 +61,18 @@ func (b *bucket) accrue(r Rate, now time.Duration, limit int) {
 	b.tokens, b.part = limit, 0
 }
 
-// forgive lets what accrued from since to now pass the burst, unless an earlier surplus is left.
+// forgive lets what accrued from since to now pass the burst. That replaces an earlier surplus
+// unless more is left of that, so two never add up and none outlives its lapse.
 func (b *bucket) forgive(r Rate, since, now time.Duration) {
-	if !r.binds() || since >= now {
+	if !r.binds() || max(since, b.at) >= now {
 		return
 	}
-	if b.refill(r, since); b.ceiling == 0 {
-		b.accrue(r, now, math.MaxInt)
+	b.refill(r, since)
+	late := *b
+	late.spill(r.Burst)
+	late.accrue(r, now, math.MaxInt)
+	if b.refill(r, now); late.tokens >= b.tokens {
+		*b = late
 		b.ceiling, b.lapse = b.tokens, Later(now, grace)
 	}
 }

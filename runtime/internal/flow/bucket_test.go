@@ -105,14 +105,15 @@ func TestBucketSurplus(t *testing.T) {
 		at   time.Duration
 		want int
 	}{
-		"passes the burst":       {func(*bucket) {}, 7 * ms, 7},
-		"lasts almost 10 ms":     {func(*bucket) {}, 17*ms - 1, 7},
-		"lapses after 10 ms":     {func(*bucket) {}, 17 * ms, 2},
-		"ends once it is spent":  {func(b *bucket) { spend(b, r, 7*ms) }, 16 * ms, 2},
-		"does not add up":        {func(b *bucket) { b.forgive(r, 8*ms, 12*ms) }, 12 * ms, 7},
-		"is not prolonged":       {func(b *bucket) { b.forgive(r, 8*ms, 12*ms) }, 17 * ms, 2},
-		"takes a refund":         {func(b *bucket) { b.take(r, 7*ms); b.refund(r, 7*ms) }, 7 * ms, 7},
-		"outlasts the same rate": {func(b *bucket) { b.change(r, r, 7*ms) }, 7 * ms, 7},
+		"passes the burst":          {func(*bucket) {}, 7 * ms, 7},
+		"lasts almost 10 ms":        {func(*bucket) {}, 17*ms - 1, 7},
+		"lapses after 10 ms":        {func(*bucket) {}, 17 * ms, 2},
+		"ends once it is spent":     {func(b *bucket) { spend(b, r, 7*ms) }, 16 * ms, 2},
+		"does not add up":           {func(b *bucket) { b.forgive(r, 8*ms, 12*ms) }, 12 * ms, 7},
+		"is not prolonged":          {func(b *bucket) { b.forgive(r, 8*ms, 12*ms) }, 17 * ms, 2},
+		"gives way to a larger one": {func(b *bucket) { b.forgive(r, 8*ms, 16*ms) }, 25 * ms, 10},
+		"takes a refund":            {func(b *bucket) { b.take(r, 7*ms); b.refund(r, 7*ms) }, 7 * ms, 7},
+		"outlasts the same rate":    {func(b *bucket) { b.change(r, r, 7*ms) }, 7 * ms, 7},
 		"ends with a new rate": {func(b *bucket) {
 			b.change(r, Rate{N: 1, Per: time.Hour, Burst: 2}, 7*ms)
 		}, 7 * ms, 2},

@@ -39,6 +39,7 @@ type Queue[V, K any] struct {
 	rules   Rules
 	now     time.Duration
 	alarm   time.Duration // what NextDue returned, while a worker stays free for that
+	late    lateness
 	bucket  bucket
 	resumes time.Duration // no key's pause lasts longer
 	paused  bool

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 	"time"
 )
@@ -145,6 +146,37 @@ func TestLateTimerCostsNoThroughput(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestLateTimerCostsNoThroughputUnderSeveralRules(t *testing.T) {
+	perSecond := func(n int) Rate { return Rate{N: n, Per: time.Second, Burst: 1} }
+	for name, c := range map[string]struct {
+		pool, key Rate
+		keys      int
+		spacing   time.Duration // of the due times
+	}{
+		"the key's rate is lower":  {pool: perSecond(3000), key: perSecond(2000), keys: 1},
+		"the pool's rate is lower": {pool: perSecond(2000), key: perSecond(3000), keys: 1},
+		"the rates are equal":      {pool: perSecond(2000), key: perSecond(2000), keys: 1},
+		"four keys are slower":     {pool: perSecond(3000), key: perSecond(500), keys: 4},
+		"four keys are faster":     {pool: perSecond(2000), key: perSecond(750), keys: 4},
+		"tasks keep coming due":    {key: perSecond(2000), keys: 1, spacing: 400 * time.Microsecond},
+	} {
+		rules := noLimits()
+		rules.Rate, rules.KeyRate, rules.Scheduled = c.pool, c.key, true
+		b, random := newBench(rules), rand.New(rand.NewPCG(1, 1))
+		for i := range 3000 {
+			b.Offer(&Task[int, int]{Key: i % c.keys, Due: time.Duration(i) * c.spacing})
+		}
+		runs, now := b.runAll(), time.Duration(0)
+		for ; now < time.Second; runs += b.runAll() {
+			now = b.NextDue() + time.Duration(random.Int64N(int64(10*time.Millisecond)))
+			b.Advance(now)
+		}
+		if want := int(now / (500 * time.Microsecond)); runs < want*98/100 || runs > want+c.keys {
+			t.Errorf("%s: %d tasks started, want %d", name, runs, want)
+		}
+	}
 }
 
 func TestVeryLateTimerIsForgivenOnlyTenMilliseconds(t *testing.T) {

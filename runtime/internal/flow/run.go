@@ -16,6 +16,7 @@ func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 	if l == nil || !q.mayStart() {
 		return false
 	}
+	q.forgiveKey(l)
 	q.bucket.take(q.rules.Rate, q.now)
 	l.bucket.take(q.rules.KeyRate, q.now)
 	q.runs++

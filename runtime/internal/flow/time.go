@@ -17,6 +17,19 @@ func (q *Queue[V, K]) NeedsTime() bool {
 		q.rules.Scheduled || q.rules.BatchSize > 0 || q.rules.Rate.binds() || q.rules.KeyRate.binds()
 }
 
+// lateness is the last time that the timer was late.
+type lateness struct {
+	since, until time.Duration
+	serial       uint64 // the lanes whose turns are up to this one were kept waiting
+}
+
+// forgiveKey makes up for that to a lane that was kept waiting. Doing so at its start saves a scan.
+func (q *Queue[V, K]) forgiveKey(l *lane[V, K]) {
+	if l.turn.serial <= q.late.serial {
+		l.bucket.forgive(q.rules.KeyRate, max(q.late.since, l.pausedUntil), q.late.until)
+	}
+}
+
 // Advance tells the queue the time, which never goes back.
 func (q *Queue[V, K]) Advance(now time.Duration) {
 	q.now = now
@@ -30,6 +43,9 @@ func (q *Queue[V, K]) Advance(now time.Duration) {
 		due, wake := q.timed.firstRank(), q.wakes.firstRank()
 		switch {
 		case min(due, wake) > now:
+			if lateSince < now {
+				q.late = lateness{lateSince, now, q.serial}
+			}
 			return
 		case due < wake:
 			t := q.timed.first()

@@ -39,3 +39,18 @@ func TestABreachOfTheRulesIsNamed(t *testing.T) {
 		}
 	}
 }
+
+// A body may mention its parameter often or never, and only later.
+func TestAnArgumentThatMayChangeOrHaveEffectsIsRefused(t *testing.T) {
+	const bodies = `var _ = plug(Options.On, &seam.Each, func(n int) { note(n, n) })
+var _ = plug(Options.On, &seam.Fixed, func() int { return next() })
+var _ = plug(Options.On, &seam.One, func(n int) int { return n })
+func next() int { return 1 }
+`
+	for _, argument := range []string{"t.n", "next()", "seam.Fixed()", "seam.One(n)"} {
+		_, err := specialised(bodies + "func F(n int, t struct{ n int }) { seam.Each(" + argument + ") }")
+		if err == nil || !strings.Contains(err.Error(), "must be a variable called n") {
+			t.Errorf("%s: got %v", argument, err)
+		}
+	}
+}

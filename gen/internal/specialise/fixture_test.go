@@ -30,6 +30,7 @@ var seam struct {
 	Each   func(n int)
 	Any    func(n int) bool
 	One    func(n int) int
+	Fixed  func() int
 	Around func(n int, inner func())
 }
 

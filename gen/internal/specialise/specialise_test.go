@@ -85,6 +85,20 @@ func TestRules(t *testing.T) {
 				"func F(n int) {\n\tseam.Around(n, func() { note() })\n}",
 			"func F(n int) {\n\tdefer note(n)\n\tif a {\n\t\tnote()\n\t}\n}",
 		},
+		"an argument may be a name of another package": {
+			"import \"math\"\n\nvar _ = plug(Options.On, &seam.Each, func(n int) { note(n, -n) })\n\nfunc F() {\n\tseam.Each(math.MaxInt8)\n}",
+			"func F() {\n\tnote(math.MaxInt8, -math.MaxInt8)\n}",
+		},
+		"an argument may be a seam without parameters": {
+			"var _ = plug(Options.On, &seam.Fixed, func() int { return 1 + 2 })\nvar _ = plug(Options.On, &seam.Each, func(n int) { note(n, 2*n) })\n\n" +
+				"func F() {\n\tseam.Each(seam.Fixed())\n}",
+			"func F() {\n\tnote(1+2, 2*(1+2))\n}",
+		},
+		"each call has its own argument": {
+			"import \"math\"\n\nvar _ = plug(Options.On, &seam.Any, func(n int) bool { return n > 1 })\n\n" +
+				"func F(n int) bool { return seam.Any(math.MaxInt8) && seam.Any(n) }",
+			"func F(n int) bool { return math.MaxInt8 > 1 && n > 1 }",
+		},
 		"an empty seam vanishes": {
 			"func F(n int) {\n\tseam.Each(n)\n\tif seam.Any(n) || !empty(&seam.One) {\n\t\tnote(1)\n\t}\n\tseam.Around(n, func() { note(2) })\n}",
 			"func F(n int) {\n\tnote(2)\n}",

@@ -1,8 +1,10 @@
 package contract
 
 import (
+	"cmp"
 	"flag"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -12,28 +14,35 @@ import (
 var (
 	suiteFlags = flag.String("suite", "-test.cpu 1,4 -test.timeout 5m", "`flags` for the suite's test binary")
 	noRace     = flag.Bool("norace", false, "build the suite without the race detector")
+	only       = flag.String("variants", "", "generate only the variants whose names match this `regexp`")
+	keep       = flag.String("keep", "", "an empty `folder` in which TestSuite leaves its module, instead of running it")
 )
 
 func TestSuite(t *testing.T) {
-	mod := stageSuite(t)
-	spec, registry := sources()
+	chosen, err := regexp.Compile(*only)
+	check(t, err)
+	mod := stageSuite(t, cmp.Or(*keep, t.TempDir()))
+	spec, registry := sources(chosen)
 	check(t, mod.WriteFile("suite/poolgen.yaml", spec))
 	check(t, mod.WriteFile("suite/registry.go", registry))
 	check(t, mod.Generate("suite"))
+	if *keep != "" {
+		t.Skipf("to run it: cd %s && go test -tags generated -race ./suite", *keep)
+	}
 	runSuite(t, mod)
 }
 
 // Users commit their pools, and may upgrade the runtime without generating them again.
 func TestReleasedPools(t *testing.T) {
-	mod := stageSuite(t)
+	mod := stageSuite(t, t.TempDir())
 	check(t, mod.CopyFS("suite", os.DirFS("testdata/released")))
 	runSuite(t, mod)
 }
 
 // stageSuite returns a module with the suite, which has no pools yet.
-func stageSuite(t *testing.T) *testmod.Module {
+func stageSuite(t *testing.T, dir string) *testmod.Module {
 	t.Helper()
-	mod, err := testmod.New(t.TempDir())
+	mod, err := testmod.New(dir)
 	check(t, err)
 	check(t, mod.CopyFS("suite", os.DirFS("suite")))
 	return mod

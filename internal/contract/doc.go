@@ -11,6 +11,12 @@
 //	go test ./internal/contract -run Suite -v -suite '-test.run JDK -traces /abs/more.jsonl.gz'
 //
 // With -norace the suite runs without the race detector, which hides some orderings.
+// With -variants only the pools whose names match are generated, which is much quicker, and
+// -keep leaves them in a folder outside the checkout. So this builds a binary for a long run:
+//
+//	go test ./internal/contract -run Suite -variants flow -keep /tmp/suite
+//	go test -C /tmp/suite -c -race -tags generated -o flow.test ./suite
+//	/tmp/suite/flow.test -test.run FlowStress -test.timeout 0 -test.cpu 1,2,8 -soak 200s
 //
 // Two more tests keep the runtime compatible with the first release. One runs the suite on the
 // frozen pools in testdata/released, and the other looks for each name that the runtime exported.

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,6 +53,50 @@ func variants() []suite.Variant {
 		suite.Variant{Queue: suite.ForkJoin, Policy: suite.Abort, Hooks: suite.OuterHooks})
 }
 
+// flowVariants are few, since one queue serves them all: each queue, policy and option occurs once.
+// Those that batch or merge their tasks take only the flow stress.
+func flowVariants() []suite.Variant {
+	all := []suite.Variant{
+		{Queue: suite.Array, Policy: suite.Block, Hooks: suite.OuterHooks},
+		{Queue: suite.Array, Policy: suite.Block, Crash: true},
+		{Queue: suite.Linked, Policy: suite.Abort, Hooks: suite.OuterHooks, CoreTimeout: true},
+		{Queue: suite.Priority, Policy: suite.Discard, Hooks: suite.OuterHooks},
+		{Queue: suite.Keyed, Policy: suite.Block, NoContext: true},
+		{Queue: suite.Keyed, Policy: suite.Block, Hooks: suite.AllHooks},
+		{Queue: suite.Keyed, Policy: suite.Custom, Hooks: suite.OuterHooks},
+		{Queue: suite.Scheduled, Policy: suite.Block, Hooks: suite.OuterHooks, CatchUp: true, DelayedDrains: true, PeriodicDrains: true},
+		{Queue: suite.Scheduled, Policy: suite.Block, Hooks: suite.AllHooks, ByKey: true, StopOnFailure: true},
+
+		{Queue: suite.Array, Policy: suite.Abort, Hooks: suite.OuterHooks, Batch: true},
+		{Queue: suite.Keyed, Policy: suite.Block, Hooks: suite.AllHooks, Batch: true},
+		{Queue: suite.Keyed, Policy: suite.Block, Hooks: suite.OuterHooks, Coalesce: suite.Latest},
+		{Queue: suite.Scheduled, Policy: suite.Block, Hooks: suite.OuterHooks, ByKey: true, Coalesce: suite.First, DelayedDrains: true},
+	}
+	for i := range all {
+		all[i].Flow = true
+	}
+	return all
+}
+
+// flowKeys returns those of a flow variant.
+func flowKeys(v suite.Variant) []string {
+	const ample = "rate: {limit: 1000000/s, burst: 1000000}"
+	keys := []string{"retry: 1", ample, "pause: true"}
+	if v.HasKeys() {
+		keys = append(keys, "per_key: {"+ample+"}")
+	}
+	if v.HasWeight() {
+		keys = append(keys, "weight: {by: Task.Weight}")
+	}
+	if v.Batch {
+		keys = append(keys, fmt.Sprintf("batch: {size: 1, weight: %d}", suite.BatchWeight))
+	}
+	if v.Coalesce != "" {
+		keys = append(keys, "coalesce: "+string(v.Coalesce))
+	}
+	return keys
+}
+
 // poolSpec returns the keys of a variant's pool.
 func poolSpec(name string, v suite.Variant) []string {
 	keys := []string{"task: Task", "result: int", "policy: " + string(v.Policy), "handler: " + choose(v.NoContext, "Task.RunAlone", "Task.Run")}
@@ -74,9 +119,19 @@ func poolSpec(name string, v suite.Variant) []string {
 		keys = append(keys, "queue: "+string(v.Queue))
 	}
 
+	if v.ByKey {
+		keys = append(keys, "queue: {kind: keyed, by: Task.By}")
+	}
+	if v.Flow {
+		keys, workers = append(keys, flowKeys(v)...), slices.DeleteFunc(workers, func(key string) bool { return strings.HasPrefix(key, "grow") })
+	}
+
 	var hooks []string
 	if v.Hooks >= suite.OuterHooks {
 		hooks = append(hooks, "error: (*Probe).Error", "drop: (*Probe).Drop", "terminated: (*Probe).Terminated")
+		if v.Flow {
+			hooks = append(hooks, "retry: (*Probe).Retry")
+		}
 	}
 	if v.Policy == suite.Custom {
 		hooks = append(hooks, "reject: (*Probe).Reject")
@@ -86,6 +141,9 @@ func poolSpec(name string, v suite.Variant) []string {
 		workers = append(workers, `state: "*Conn"`, "start: (*Probe).Start", "stop: (*Probe).Stop", "lock_os_thread: true")
 		keys[3] = "handler: (*Conn).Run"
 		keys = append(keys, "timeout: "+suite.Timeout.String(), "timings: true")
+	}
+	if v.Batch {
+		keys[3] = "handler: " + choose(v.Hooks == suite.AllHooks, "(*Conn).RunBatch", "RunBatch")
 	}
 	if hooks != nil {
 		keys = append(keys, "hooks: {"+strings.Join(hooks, ", ")+"}")
@@ -106,11 +164,16 @@ func choose(condition bool, yes, no string) string {
 	return no
 }
 
-// sources returns the spec of all variants, and the Go file that registers their pools.
-func sources() (spec, registry string) {
+// sources returns the spec of the variants whose names match, and the Go file that registers their pools.
+func sources(chosen *regexp.Regexp) (spec, registry string) {
 	spec = "pools:\n"
 	var entries, handlers string
-	for i, v := range variants() {
+	partial := false
+	for i, v := range slices.Concat(variants(), flowVariants()) {
+		if !chosen.MatchString(v.String()) {
+			partial = true
+			continue
+		}
 		name := fmt.Sprint("V", i)
 		spec += "  " + name + ":\n    " + strings.Join(poolSpec(name, v), "\n    ") + "\n"
 		if v.Queue == suite.ForkJoin {
@@ -124,5 +187,6 @@ func sources() (spec, registry string) {
 		entries += fmt.Sprintf("\tRegister(%s, func(probe *Probe, opts []pools.Option) (Pool, error) {\n\t\treturn Adapt(New%sPool(%sopts...))\n\t})\n",
 			strings.TrimPrefix(fmt.Sprintf("%#v", v), "suite."), name, receiver)
 	}
+	entries += fmt.Sprintf("\tPartial = %v\n", partial)
 	return spec, "package suite\n\nimport \"github.com/poolgen/poolgen/runtime/pools\"\n\nfunc init() {\n" + entries + "}\n" + handlers
 }

@@ -67,7 +67,12 @@ func TestQueuedTasksWhoseContextEndsNeverStart(t *testing.T) {
 		ctx, cancel := context.WithTimeout(bg, time.Second)
 		defer cancel()
 		r.execute(1)
-		futures := []Future{r.submit(ctx, 2), r.submit(ctx, 3)}
+		later := ctx
+		if r.Flow { // which withdraws tasks as their contexts end, and those that share one in any order
+			later, cancel = context.WithTimeout(bg, time.Second+1)
+			defer cancel()
+		}
+		futures := []Future{r.submit(ctx, 2), r.submit(later, 3)}
 		r.execute(4)
 		time.Sleep(2 * time.Second)
 		r.finish(1)

@@ -21,6 +21,8 @@ func forkers() []Subject {
 	return slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool { return !forkJoin(s.Variant) || s.Crash })
 }
 
+func oneForker() []Subject { return forkers()[:min(1, len(forkers()))] }
+
 func errorlessForkers() []Subject {
 	return slices.DeleteFunc(forkers(), func(s Subject) bool { return !s.NoError })
 }
@@ -79,7 +81,7 @@ func TestADepthOfAHundredThousand(t *testing.T) {
 			return below + 1, err
 		})
 	}
-	eachOf(t, forkers()[:1], fixed(2, 1), func(r *rig) {
+	eachOf(t, oneForker(), fixed(2, 1), func(r *rig) {
 		r.outcome(r.keep(r.Submit(bg, chain(100_000, func() (int, error) { return 0, nil }))), 100_000, nil)
 	})
 	eachOf(t, errorlessForkers(), fixed(1, 1), func(r *rig) {
@@ -452,7 +454,7 @@ func TestASkippedForkHidesNoFailure(t *testing.T) {
 
 func TestASpikeOfBlockLeavesLittleBehind(t *testing.T) {
 	const spike = 300
-	eachOf(t, forkers()[:1], fixed(2, 1), func(r *rig) {
+	eachOf(t, oneForker(), fixed(2, 1), func(r *rig) {
 		open := make(chan struct{})
 		f := r.root(func(s Scope) (int, error) {
 			for range spike {

@@ -4,6 +4,7 @@ package suite
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -50,7 +51,11 @@ func TestShutdownNowHandsBackTheQueueInOrder(t *testing.T) {
 		f := r.submit(bg, 3)
 		r.submit(bg, 4).Cancel()
 		r.execute(5)
-		same(r, "handed back", idsOf(r.ShutdownNow()), []int{2, 3, 5})
+		handedBack := idsOf(r.ShutdownNow())
+		if r.Flow && r.HasKeys() { // whose order among keys is free
+			slices.Sort(handedBack)
+		}
+		same(r, "handed back", handedBack, []int{2, 3, 5})
 		r.outcome(f, 0, pools.ErrShutdown)
 		equal(r, "Cancel", f.Cancel(), false)
 		r.dropped(context.Canceled, 4)

@@ -41,10 +41,25 @@ type Future interface {
 	Cancel() bool
 }
 
-// Pool is any generated pool. One that is not scheduled panics if it is asked to schedule.
+// Pool is any generated pool. One that is asked to schedule or pause, and cannot, panics.
 type Pool interface {
 	Generated[Future]
 	scheduling[Future]
+	Pausing() Pausing
+	KeyPausing() KeyPausing
+}
+
+// Pausing is what the key pause adds.
+type Pausing interface {
+	Pause()
+	Resume()
+	AwaitPause(context.Context) error
+}
+
+// KeyPausing is what that adds to a keyed pool.
+type KeyPausing interface {
+	PauseKey(key int, d time.Duration)
+	ResumeKey(key int)
 }
 
 type adapter[F Future] struct{ Generated[F] }
@@ -55,6 +70,9 @@ func Adapt[F Future](pool Generated[F], err error) (Pool, error) { return adapte
 func (a adapter[F]) Submit(ctx context.Context, task Task) (Future, error) {
 	return widen(a.Generated.Submit(ctx, task))
 }
+
+func (a adapter[F]) Pausing() Pausing       { return a.Generated.(Pausing) }
+func (a adapter[F]) KeyPausing() KeyPausing { return a.Generated.(KeyPausing) }
 
 // scheduling is what a scheduled pool adds.
 type scheduling[F Future] interface {

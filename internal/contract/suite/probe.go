@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // Task is the task of every variant. It cannot be compared.
 type Task struct {
 	ID, Key int
+	Weight  int
 	Body    func(context.Context) (int, error)
 	Split   func(Scope) (int, error) // takes the place of Body, if set, in a fork/join pool
+	OnBatch func([]Task)             // called, if set, with the batch that the task is the first of
 	OnBy    func()                   // called, if set, when a queue asks for the key
 }
 
@@ -19,6 +24,18 @@ func (t Task) Run(ctx context.Context) (int, error) { return t.Body(ctx) }
 
 // RunAlone is a handler without a context.
 func (t Task) RunAlone() (int, error) { return t.Body(context.Background()) }
+
+// RunBatch is a batch handler, in which each task has its own outcome.
+func RunBatch(ctx context.Context, tasks []Task) ([]int, error) {
+	if first := tasks[0]; first.OnBatch != nil {
+		first.OnBatch(tasks)
+	}
+	results, errs := make([]int, len(tasks)), make(pools.BatchErrors, len(tasks))
+	for i, task := range tasks {
+		results[i], errs[i] = task.Body(ctx)
+	}
+	return results, errs
+}
 
 // By is the task's priority or key.
 func (t Task) By() int {
@@ -38,6 +55,15 @@ func (c *Conn) Run(ctx context.Context, task Task) (int, error) {
 	}
 	defer c.inUse.Store(false)
 	return task.Body(ctx)
+}
+
+// RunBatch is Run for a batch.
+func (c *Conn) RunBatch(ctx context.Context, tasks []Task) (results []int, err error) {
+	_, err = c.Run(ctx, Task{Body: func(ctx context.Context) (int, error) {
+		results, err = RunBatch(ctx, tasks)
+		return 0, err
+	}})
+	return results, err
 }
 
 // Event is a call of a hook, or of a worker's start or stop.
@@ -86,6 +112,11 @@ func (p *Probe) Error(ctx context.Context, t Task, err error) {
 
 // Drop is hooks.drop.
 func (p *Probe) Drop(t Task, err error) { p.notify(Event{Hook: "drop", ID: t.ID, Err: err}) }
+
+// Retry is hooks.retry.
+func (p *Probe) Retry(ctx context.Context, t Task, err error, _ time.Duration) {
+	p.notify(Event{Hook: "retry", Ctx: ctx, ID: t.ID, Err: err})
+}
 
 // Reject is hooks.reject.
 func (p *Probe) Reject(ctx context.Context, t Task) error {

@@ -58,7 +58,7 @@ func TestAKeyedPoolAtCapacityIsFullOnlyForATakenKey(t *testing.T) {
 }
 
 func TestABlockedSubmitterMakesAKeyedPoolFullForEveryKey(t *testing.T) {
-	each(t, and(queue(Keyed), policy(Block)), fixed(2, 1), func(r *rig) {
+	each(t, and(queue(Keyed), policy(Block), not(flowing)), fixed(2, 1), func(r *rig) {
 		r.is(r.Execute(bg, r.keyed(1, 7)), nil)
 		r.is(r.Execute(bg, r.keyed(2, 7)), nil)
 		ctx, cancel := context.WithCancel(bg)
@@ -69,6 +69,19 @@ func TestABlockedSubmitterMakesAKeyedPoolFullForEveryKey(t *testing.T) {
 		first.returns(context.Canceled)
 		second.returns(nil)
 		r.running(1, 5)
+	})
+}
+
+func TestInAFlowPoolAKeyThatCanStartPassesABlockedSubmitter(t *testing.T) {
+	each(t, and(queue(Keyed), policy(Block), flowing), fixed(2, 1), func(r *rig) {
+		r.is(r.Execute(bg, r.keyed(1, 7)), nil)
+		r.is(r.Execute(bg, r.keyed(2, 7)), nil)
+		first := r.begin(func() error { return r.Execute(bg, r.keyed(3, 7)) }).blocks()
+		r.is(r.TryExecute(bg, r.keyed(4, 8)), nil)
+		r.is(r.TryExecute(bg, r.keyed(5, 9)), pools.ErrRejected)
+		r.running(1, 4)
+		r.finish(1)
+		first.returns(nil)
 	})
 }
 

@@ -169,7 +169,8 @@ func TestOneDistantTaskAndManyWakeUpsKeepOneTimer(t *testing.T) {
 			r.is(err, nil)
 		}
 		fired := timersFiredIn(2 * time.Hour) // under core_timeout, the keep-alive has one too
-		r.check(fired == 1 || r.CoreTimeout && fired <= 4, "%d timers fired", fired)
+		forgetsKeys := r.ByKey && fired <= 3  // before the distant task, and after
+		r.check(fired == 1 || r.CoreTimeout && fired <= 4 || forgetsKeys, "%d timers fired", fired)
 	})
 }
 

@@ -11,9 +11,12 @@ import (
 // filter selects the variants that a test can touch.
 type filter func(Variant) bool
 
-func all(Variant) bool          { return true }
-func queues(v Variant) bool     { return v.Queue != Synchronous }
-func elastic(v Variant) bool    { return v.Queue != Keyed && v.Queue != Scheduled && v.Queue != ForkJoin }
+func all(Variant) bool      { return true }
+func queues(v Variant) bool { return v.Queue != Synchronous }
+func elastic(v Variant) bool {
+	return v.Queue != Keyed && v.Queue != Scheduled && v.Queue != ForkJoin && !v.Flow
+}
+func flowing(v Variant) bool    { return v.Flow }
 func resizable(v Variant) bool  { return v.Queue != ForkJoin }
 func eager(v Variant) bool      { return v.Eager }
 func outerHooks(v Variant) bool { return v.Hooks >= OuterHooks }
@@ -37,9 +40,11 @@ func policy(policies ...Policy) filter {
 }
 
 // subjects returns the selected variants, of those that can take any test: they recover
-// from panics, and their handlers can fail.
+// from panics, their handlers can fail, and each task has a run of its own.
 func subjects(selected filter) []Subject {
-	return slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool { return !selected(s.Variant) || s.Crash || s.NoError })
+	return slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool {
+		return !selected(s.Variant) || s.Crash || s.NoError || s.Batch || s.Coalesce != ""
+	})
 }
 
 // releasedRun reports whether the subjects are the few frozen pools, which cannot fit every test.
@@ -52,6 +57,8 @@ func needPool(t *testing.T, fits bool) {
 	case fits:
 	case releasedRun():
 		t.Skip("no released pool fits this test")
+	case Partial:
+		t.Skip("no chosen pool fits this test")
 	default:
 		t.Fatal("no pool fits this test; run the suite through package contract")
 	}

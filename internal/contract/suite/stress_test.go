@@ -41,6 +41,7 @@ type storm struct {
 func TestStress(t *testing.T) {
 	// Without a drop hook, a task that is dropped has no fate that can be seen.
 	chosen := subjects(outerHooks)
+	needPool(t, len(chosen) > 0)
 	eachSeed(t, 4*len(chosen), func(t *testing.T, seed uint64) int {
 		synctest.Test(t, func(t *testing.T) {
 			subject := chosen[seed%uint64(len(chosen))]
@@ -128,7 +129,7 @@ func (s *storm) task(random *rand.Rand, id int) (task Task, mayExit bool) {
 	return Task{ID: id, Key: key, Body: func(ctx context.Context) (int, error) {
 		s.fates[id].Add(1)
 		s.runs.Add(1)
-		if s.holders[key].Add(1) > 1 && s.Queue == Keyed {
+		if s.holders[key].Add(1) > 1 && s.HasKeys() {
 			s.t.Errorf("two tasks hold the key %d", key)
 		}
 		defer s.holders[key].Add(-1)

@@ -28,6 +28,7 @@ type appointment struct {
 func TestRealTimersRaceCancelsAndShutdowns(t *testing.T) {
 	const tasks = 200
 	chosen := subjects(and(scheduled, outerHooks))
+	needPool(t, len(chosen) > 0)
 	eachSeed(t, 20*len(chosen), func(t *testing.T, seed uint64) int {
 		var book [tasks]appointment
 		subject := chosen[seed%uint64(len(chosen))]

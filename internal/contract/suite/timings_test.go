@@ -37,7 +37,11 @@ func TestTimingsCountCompletedTasksFromTheirAdmission(t *testing.T) {
 		r.explode(2)
 		time.Sleep(100 * time.Second)
 		r.finish(4)
-		r.timings(3, 0+1+10, 1+10+100)
+		if r.Flow { // which withdraws task 3 as its ctx ends, and so admits task 4 a second sooner
+			r.timings(3, 0+1+11, 1+10+100)
+		} else {
+			r.timings(3, 0+1+10, 1+10+100)
+		}
 		equal(r, "count of an earlier snapshot", early.Run.Count, 1)
 	})
 }

@@ -157,6 +157,7 @@ func (n *node) task(live *atomic.Int32) Task {
 // This runs outside a bubble, on the real scheduler.
 func TestRandomTreesAgreeWithASequentialEvaluation(t *testing.T) {
 	chosen := forkers()
+	needPool(t, len(chosen) > 0)
 	eachSeed(t, 25*len(chosen), func(t *testing.T, seed uint64) (tasks int) {
 		random, subject := rand.New(rand.NewPCG(seed, 0)), chosen[seed%uint64(len(chosen))]
 		workers := 1 + random.IntN(6)

@@ -21,6 +21,13 @@ type Variant struct {
 	// The keys under schedule, set where they differ from the default.
 	CatchUp, StopOnFailure, DelayedDrains, PeriodicDrains bool
 
+	// Flow stands for every flow key that the pool can have, but for the two below. Their limits
+	// do not bind until options make them.
+	Flow     bool
+	Batch    bool
+	Coalesce Coalesce
+	ByKey    bool // a scheduled pool's queue is keyed
+
 	// Released marks a frozen pool from the first release, which has nothing that was added since.
 	Released bool
 }
@@ -52,13 +59,22 @@ const (
 	Custom        Policy = "custom"
 )
 
+// Coalesce says which of two merged tasks is kept, if tasks merge.
+type Coalesce string
+
+// The ways to merge.
+const (
+	First  Coalesce = "first"
+	Latest Coalesce = "latest"
+)
+
 // Hooks says which of a [Probe]'s methods a spec names.
 type Hooks int
 
 const (
 	// NoHooks names none, so failures are logged.
 	NoHooks Hooks = iota
-	// OuterHooks names error, drop and terminated, which leave the fast paths in place.
+	// OuterHooks names error, drop, terminated and a flow pool's retry, which leave the fast paths in place.
 	OuterHooks
 	// AllHooks adds before and after, worker state, timings and a [Timeout].
 	AllHooks
@@ -66,6 +82,15 @@ const (
 
 // Timeout is that of the variants with [AllHooks].
 const Timeout = 1000 * time.Hour
+
+// BatchWeight is the batch.weight of the variants with batches.
+const BatchWeight = 8
+
+// HasKeys reports whether each key has a line of its own.
+func (v Variant) HasKeys() bool { return v.Queue == Keyed || v.ByKey }
+
+// HasWeight reports whether the spec has that key.
+func (v Variant) HasWeight() bool { return v.Flow && v.Queue != Scheduled && v.Coalesce == "" }
 
 func (v Variant) String() string {
 	name := string(v.Queue) + "," + string(v.Policy) + [...]string{",bare", "", ",hooked"}[v.Hooks]
@@ -75,6 +100,7 @@ func (v Variant) String() string {
 	}{
 		{"eager", v.Eager}, {"core_timeout", v.CoreTimeout}, {"crash", v.Crash}, {"no_ctx", v.NoContext}, {"no_error", v.NoError},
 		{"catch_up", v.CatchUp}, {"stop", v.StopOnFailure}, {"delayed", v.DelayedDrains}, {"periodic", v.PeriodicDrains},
+		{"flow", v.Flow}, {"by_key", v.ByKey}, {"batch", v.Batch}, {string(v.Coalesce), v.Coalesce != ""},
 		{"released", v.Released},
 	} {
 		if option.set {
@@ -92,6 +118,9 @@ type Subject struct {
 
 // Subjects is empty until the pools have been generated.
 var Subjects []Subject
+
+// Partial says that some variants were left out, so a test may find no pool that fits it.
+var Partial bool
 
 // Register adds a variant to the Subjects.
 func Register(v Variant, newPool func(*Probe, []pools.Option) (Pool, error)) {

@@ -1,0 +1,206 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// history is what a flood has seen of one task.
+type history struct {
+	plan
+	refusal error // what the call that submitted it returned
+
+	runs, retries atomic.Int32
+	running       atomic.Bool
+	over          atomic.Bool // it has had a run that must be its last
+	fate          atomic.Value
+}
+
+// taskFate is how a task ends. The last three are known only once the round is over.
+type taskFate string
+
+const (
+	dropped    taskFate = "dropped"
+	merged     taskFate = "merged"
+	diverted   taskFate = "diverted by the policy"
+	handedBack taskFate = "handed back"
+	refused    taskFate = "refused"
+	completed  taskFate = "completed"
+	repeated   taskFate = "ended during a period"
+)
+
+func (f *flood) noteFate(id int, now taskFate) {
+	if earlier := f.tasks[id].fate.Swap(now); earlier != nil {
+		f.t.Errorf("task %d is %s, and %s too", id, earlier, now)
+	}
+}
+
+// noteRun is told the attempt, or 0 for a task of a batch.
+func (f *flood) noteRun(id, attempt int) {
+	h := &f.tasks[id]
+	run := h.runs.Add(1)
+	if fate := h.fate.Load(); fate != nil || h.over.Load() {
+		f.t.Errorf("task %d has run %d after its end; its fate is %v", id, run, fate)
+	}
+	if own := !h.way.periodic() && f.Coalesce == ""; own && (h.retries.Load() != run-1 || attempt != 0 && attempt != int(run)) {
+		f.t.Errorf("run %d of task %d is attempt %d, after %d calls of the retry hook", run, id, attempt, h.retries.Load())
+	}
+	// A task of a batch may be retried after those behind it have succeeded.
+	if f.HasKeys() && f.concurrency == 1 && h.way < bySchedule && (run == 1 || !f.Batch) {
+		if before := f.latest[id/stormTasksEach][h.key].Swap(int64(id)); before > int64(id) {
+			f.t.Errorf("run %d of task %d follows task %d, which has its key and came later", run, id, before)
+		}
+	}
+}
+
+func (f *flood) noteBatch(tasks []Task) {
+	f.batches.Add(1)
+	weight := 0
+	for _, task := range tasks {
+		f.noteRun(task.ID, 0)
+		if weight += task.Weight; f.HasKeys() && task.Key != tasks[0].Key {
+			f.t.Errorf("the batch %v mixes keys", idsOf(tasks))
+		}
+	}
+	if len(tasks) > floodBatch || weight > BatchWeight {
+		f.t.Errorf("the batch %v weighs %d", idsOf(tasks), weight)
+	}
+}
+
+// hold counts a task as running until the function that it returns is called.
+func (f *flood) hold(id int) (release func()) {
+	h := &f.tasks[id]
+	if h.running.Swap(true) {
+		f.t.Errorf("two runs of task %d overlap", id)
+	}
+	if n := int(f.holders[h.key].Add(1)); n > f.concurrency && f.HasKeys() {
+		f.t.Errorf("%d tasks hold the key %d", n, h.key)
+	}
+	return func() {
+		f.holders[h.key].Add(-1)
+		h.running.Store(false)
+	}
+}
+
+func (f *flood) noteHook(e Event) {
+	if f.ended.Load() {
+		f.t.Errorf("the %s hook runs after the terminated hook", e.Hook)
+	}
+	switch {
+	case e.Hook == "reject" || e.Hook == "drop" && errors.Is(e.Err, pools.ErrDiscarded):
+		f.noteFate(e.ID, diverted)
+	case e.Hook == "drop" && errors.Is(e.Err, pools.ErrCoalesced):
+		f.noteFate(e.ID, merged)
+	case e.Hook == "drop":
+		f.noteFate(e.ID, dropped)
+	case e.Hook == "retry":
+		f.tasks[e.ID].retries.Add(1)
+	case e.Hook == "start":
+		f.states.Add(1)
+	case e.Hook == "stop":
+		f.states.Add(-1)
+	case e.Hook == "terminated":
+		f.ended.Store(true)
+	}
+}
+
+// noteOutcome checks a future that has just settled. prevented is what Cancel said.
+func (f *flood) noteOutcome(id, result int, err error, prevented bool) {
+	h := &f.tasks[id]
+	fate := h.fate.Load()
+	ok := !prevented || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	switch {
+	case h.way.periodic():
+		ok = ok && err != nil && !h.running.Load()
+	case f.Coalesce != "": // it may have the outcome of another task of its key, or have left its own to others
+		ok = ok && (err != nil || f.tasks[result].key == h.key && f.tasks[result].over.Load() && !f.tasks[result].running.Load())
+	case err == nil:
+		ok = ok && result == id && fate == nil && h.over.Load() && !h.running.Load()
+	case prevented:
+		ok = ok && fate == dropped && errors.Is(err, errPlanned) == (h.runs.Load() > 0)
+	default: // only ShutdownNow's caller learns of a fate after the future
+		ok = !h.running.Load() && (fate != nil || h.runs.Load() > 0 || errors.Is(err, pools.ErrShutdown))
+	}
+	if !ok {
+		f.t.Errorf("task %d has the outcome %d, %v after %d runs, with the fate %v; Cancel returned %v", id, result, err, h.runs.Load(), fate, prevented)
+	}
+}
+
+func (f *flood) snapshot() pools.Stats {
+	s, perWorker := f.Stats(), 1
+	if f.Batch {
+		perWorker = floodBatch
+	}
+	if !balanced(s) || s.LargestWorkers > stormMaxWorkers || s.Active > s.Workers*perWorker ||
+		s.Active+s.Queued > stormMaxWorkers*perWorker+floodCapacity ||
+		s.BackingOff < 0 || s.BackingOff > s.Queued || s.Coalesced > s.Dropped ||
+		s.Weight < 0 || s.Weight > floodWeightLimit || s.Weight > 0 && s.Active+s.Queued == 0 || s.Paused && s.State != pools.Running {
+		f.t.Errorf("impossible snapshot %+v", s)
+	}
+	return s
+}
+
+// conclude returns the one fate of a task, once the pool has terminated.
+func (f *flood) conclude(id int) taskFate {
+	h := &f.tasks[id]
+	runs, retries := h.runs.Load(), h.retries.Load()
+	// The error of a call that waits may also be that of a task which was admitted.
+	waited := h.way == byCall || h.way == byInvokeAll
+	switch unseen := h.fate.Load() == nil; {
+	case h.refusal != nil && (!waited || unseen && runs == 0):
+		f.noteFate(id, refused)
+	case unseen && h.way.periodic():
+		f.noteFate(id, repeated)
+	case unseen:
+		f.noteFate(id, completed)
+	}
+
+	end, ok := h.fate.Load().(taskFate), false
+	switch end {
+	case refused, diverted:
+		ok = runs == 0
+	case completed, repeated:
+		ok = runs > 0
+	default:
+		ok = h.way.periodic() || runs == retries && !h.over.Load()
+	}
+	if !ok {
+		f.t.Errorf("task %d is %s, after %d runs and %d calls of the retry hook", id, end, runs, retries)
+	}
+	return end
+}
+
+// audit compares the fates with what the terminated pool has counted.
+func (f *flood) audit() {
+	fates := map[taskFate]uint64{}
+	var runs, retries, periodicRuns, unoffered uint64
+	for id := range f.tasks {
+		h, end := &f.tasks[id], f.conclude(id)
+		fates[end]++
+		runs, retries = runs+uint64(h.runs.Load()), retries+uint64(h.retries.Load())
+		if h.way.periodic() {
+			periodicRuns += uint64(h.runs.Load())
+		} else if end == refused && h.way == byInvokeAll {
+			unoffered++ // a bulk call may give up before it asks the pool
+		}
+	}
+	s, turnedAway := f.snapshot(), fates[refused]+fates[diverted]
+	for what, ok := range map[string]bool{
+		"what is left": s.Active+s.Queued+s.Blocked+s.Workers == 0 && f.states.Load() == 0,
+		"Completed":    s.Completed >= fates[completed] && s.Completed <= fates[completed]+periodicRuns,
+		"Retried":      s.Completed+s.Retried == runs && s.Retried <= retries,
+		"Dropped":      s.Dropped == fates[dropped]+fates[merged]+fates[handedBack],
+		"Coalesced":    s.Coalesced == fates[merged],
+		"Rejected":     s.Rejected <= turnedAway && s.Rejected >= turnedAway-unoffered,
+		"Batches":      s.Batches == f.batches.Load(),
+	} {
+		if !ok {
+			f.t.Errorf("%s is wrong in %+v, after %d runs, %d calls of the retry hook and the fates %v", what, s, runs, retries, fates)
+		}
+	}
+}

@@ -30,11 +30,11 @@ type fixture struct {
 
 // forEachVariant runs test on the variants that have an option, and then checks that the pool's counts add up.
 func forEachVariant(t *testing.T, when func(Options) bool, test func(*testing.T, *fixture)) {
-	for seed := range uint64(seeds) {
-		text := chooseVariant(seed)
-		if !when(opt) {
+	for seed, v := range variants() {
+		if !when(v.Options) {
 			continue
 		}
+		v.become()
 		synctest.Test(t, func(t *testing.T) {
 			f := newFixture(t)
 			test(t, f)
@@ -48,7 +48,7 @@ func forEachVariant(t *testing.T, when func(Options) bool, test func(*testing.T,
 			}
 		})
 		if t.Failed() {
-			t.Fatalf("seed %d:\n%s\n%+v", seed, text, opt.Funcs)
+			t.Fatalf("seed %d:\n%s\n%+v", seed, v.text, opt.Funcs)
 		}
 	}
 }
@@ -85,7 +85,7 @@ func (f *fixture) task(n int) xPoolTask {
 }
 
 func (f *fixture) taskThat(n int, end func() error) xPoolTask {
-	return xPoolTask{key: xPoolKey(n % 3), run: func(context.Context) (xPoolResult, error) {
+	return xPoolTask{key: xPoolKey(n % 3), weight: n % 4, run: func(context.Context) (xPoolResult, error) {
 		f.runs.Add(1)
 		time.Sleep(time.Millisecond)
 		return xPoolResult(n), end()
@@ -131,19 +131,20 @@ func TestEveryTaskIsAccountedFor(t *testing.T) {
 		must(t, f.Close())
 
 		s, runs := f.Stats(), f.runs.Load()
-		// A fork is skipped once its root is cancelled, and a task fails unrun if its worker cannot start.
-		exact := !opt.ForkJoin() && !opt.StartFails()
-		if s.Accepted+s.Rejected+s.CallerRuns != tasks || s.Completed+s.CallerRuns < runs || exact && s.Completed+s.CallerRuns != runs {
+		// A fork is skipped once its root is cancelled, and a task fails unrun if its worker cannot
+		// start or its batch breaks off.
+		exact, counted := !opt.ForkJoin() && !opt.StartFails() && !opt.Batch(), s.Completed+s.CallerRuns+s.Retried
+		if s.Accepted+s.Rejected+s.CallerRuns != tasks || counted < runs || exact && counted != runs {
 			t.Errorf("%d of %d tasks ran, and the pool counts %+v", runs, tasks, s)
 		}
-		if opt.After() && f.events["after"] != s.Completed+s.CallerRuns {
+		if (opt.After() || opt.AfterEach()) && f.events["after"] != counted || opt.RetryHook() && f.events["retry"] < s.Retried {
 			t.Errorf("the pool counts %+v, with the hooks %v", s, f.events)
 		}
 	})
 }
 
 func TestBulkCallsRunEveryTask(t *testing.T) {
-	forEachVariant(t, func(o Options) bool { return o.Result() && !o.StartFails() }, func(t *testing.T, f *fixture) {
+	forEachVariant(t, func(o Options) bool { return o.Result() && !o.StartFails() && !o.Coalesce() }, func(t *testing.T, f *fixture) {
 		ctx, want := t.Context(), []xPoolResult{0, 1, 2, 3, 4, 5, 6, 7}
 		var tasks []xPoolTask
 		for n := range want {
@@ -191,6 +192,28 @@ func TestALongQueueLosesNothing(t *testing.T) {
 		if done := f.Stats().Completed; len(left) == 0 || int(done)+len(left) != batch {
 			t.Errorf("of %d tasks, %d ran and %d came back", batch, done, len(left))
 		}
+	})
+}
+
+func TestAPauseHoldsTasksBack(t *testing.T) {
+	forEachVariant(t, func(o Options) bool { return o.Pause() && !o.StartFails() }, func(t *testing.T, f *fixture) {
+		ran := func(want uint64) {
+			t.Helper()
+			if time.Sleep(time.Second); f.runs.Load() != want {
+				t.Errorf("%d tasks ran, want %d", f.runs.Load(), want)
+			}
+		}
+		f.Pause()
+		must(t, f.Execute(t.Context(), f.task(1)))
+		must(t, f.AwaitPause(t.Context()))
+		ran(0)
+		if f.Resume(); opt.FlowKeyed() {
+			f.PauseKey(2, time.Hour)
+			must(t, f.Execute(t.Context(), f.task(2)))
+			ran(1)
+			f.ResumeKey(2)
+		}
+		ran(pick[uint64](opt.FlowKeyed(), 2, 1))
 	})
 }
 

@@ -3,7 +3,9 @@ package templates
 import (
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -19,6 +21,8 @@ var keyChoices = [][]string{
 		"queue: {kind: array, capacity: 3}", "queue: {kind: linked, capacity: 3}", "queue: {kind: synchronous}",
 		"queue: {kind: priority, capacity: 3, by: key}", "queue: {kind: keyed, capacity: 3, by: key}",
 		"kind: scheduled\nqueue: {capacity: 3}", "kind: forkjoin\nqueue: {capacity: 3}",
+		"queue: {kind: array, capacity: 3}\nbatch: {size: 3, wait: 1ms}", "queue: {kind: priority, capacity: 3, by: key}\nrate: 5000/s",
+		"kind: scheduled\nqueue: {kind: keyed, capacity: 3, by: key}",
 	},
 	{"", "result: int"},
 	{"", "timeout: 1h"},
@@ -42,8 +46,31 @@ var scheduleChoices = [][]string{
 	{"", "  periodic_after_shutdown: run"},
 }
 
-// chooseVariant makes the package the pool of a random spec, and returns that spec.
-func chooseVariant(seed uint64) string {
+// flowChoices are for the kinds that flowKind matches. The first goes on from the hooks.
+var flowChoices = [][]string{
+	{"", "retry: {attempts: 2, backoff: 1ms}", "  retry: retried\nretry: {attempts: 2, backoff: 1ms}"},
+	{"", "pause: true"},
+	{"", "weight: {by: weigh, limit: 9}"},
+	{"", "coalesce: latest"},
+}
+
+var flowKind = regexp.MustCompile(`batch|rate|(?s:scheduled.*keyed)`)
+
+// variant is a random spec, with what the user's functions would add to it.
+type variant struct {
+	text string
+	Options
+}
+
+// variants are drawn once, since most draws are refused and parsing them takes longer than the tests.
+var variants = sync.OnceValue(func() (all []variant) {
+	for seed := range uint64(seeds) {
+		all = append(all, drawVariant(seed))
+	}
+	return all
+})
+
+func drawVariant(seed uint64) variant {
 	random := rand.New(rand.NewPCG(seed, 0))
 	kind := keyChoices[0][int(seed)%len(keyChoices[0])]
 	for {
@@ -51,13 +78,15 @@ func chooseVariant(seed uint64) string {
 		if strings.Contains(text, "custom") {
 			text += "\n  reject: reject"
 		}
+		if flowKind.MatchString(kind) {
+			text += draw(random, flowChoices)
+		}
 		if strings.Contains(text, "scheduled") {
 			text += draw(random, scheduleChoices)
 		}
 		file, diags := spec.Parse("poolgen.yaml", []byte("pools:\n  X:"+strings.ReplaceAll("\n"+text, "\n", "\n    ")))
 		if !diags.HasErrors() {
-			become(file.Pools[0], random)
-			return text
+			return variant{text, Options{Spec: file.Pools[0], Funcs: drawFuncs(random, file.Pools[0])}}
 		}
 	}
 }
@@ -69,25 +98,39 @@ func draw(random *rand.Rand, rows [][]string) (text string) {
 	return text
 }
 
-func become(pool *spec.Pool, random *rand.Rand) {
+func drawFuncs(random *rand.Rand, pool *spec.Pool) Funcs {
 	toss := func() bool { return random.IntN(2) == 0 }
-	opt = Options{Spec: pool, Funcs: Funcs{
+	return Funcs{
 		Receiver: toss(), HandlerPassed: toss(), HandlerFails: true,
 		TaskContext: toss() || pool.Timeout.Value > 0 || pool.Kind == spec.ForkJoin,
 		StartFails:  toss() && pool.Workers.Start.IsSet(),
-	}}
+	}
+}
+
+// become makes the package the pool of v.
+func (v variant) become() {
+	pool := v.Spec
+	opt = v.Options
 	xPoolSpec = poolimpl.Spec{
 		Name: "X", Core: int(pool.Workers.Core), Max: int(pool.Workers.Max), KeepAlive: time.Second, Capacity: int(pool.Queue.Capacity),
 		CoreTimeout: pool.Workers.CoreTimeout, Array: opt.Array(), OneSize: !opt.Executor(), FixedSize: opt.ForkJoin(), Crash: pool.Crash,
+	}
+	if flow := pool.Flow; opt.Flow() {
+		xPoolSpec.Flow = &poolimpl.FlowSpec{
+			Attempts: int(flow.Retry.Attempts), Backoff: flow.Retry.Backoff, MaxBackoff: flow.Retry.MaxBackoff,
+			Rate: poolimpl.Rate(flow.Rate), Coalesce: pick(opt.Coalesce(), poolimpl.KeepLatest, 0),
+			BatchSize: int(flow.Batch.Size), BatchWait: flow.Batch.Wait, WeightLimit: int64(flow.Weight.Limit),
+			Scheduled: opt.Scheduled(), StopOnFailure: opt.StopOnFailure(),
+			DelayedAfterShutdown: opt.DelayedDrains(), PeriodicAfterShutdown: opt.PeriodicDrains(),
+		}
 	}
 	wire()
 }
 
 func TestVariantsTurnOnEveryOption(t *testing.T) {
 	seen := map[string]bool{}
-	for seed := range uint64(seeds) {
-		chooseVariant(seed)
-		for method, option := range reflect.ValueOf(opt).Methods() {
+	for _, v := range variants() {
+		for method, option := range reflect.ValueOf(v.Options).Methods() {
 			seen[method.Name] = seen[method.Name] || option.Call(nil)[0].Bool()
 		}
 	}

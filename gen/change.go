@@ -13,6 +13,8 @@ type Change struct {
 	Path string
 	Old  []byte // nil if the file is missing
 	New  []byte // nil if the file must go
+
+	ownsFolder bool // the folder comes and goes with the file
 }
 
 // Diff returns the change as a unified diff, with paths as git writes them.

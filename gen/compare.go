@@ -7,13 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/poolgen/poolgen/gen/internal/resolve"
 	"github.com/poolgen/poolgen/spec"
 )
 
-// compare returns how the folders of pkgs differ from sources, sorted by path.
+// compare returns how the folders of pkgs differ from sources.
 func compare(pkgs []*resolve.Package, sources map[*spec.Pool][]byte) ([]Change, spec.Diagnostics, error) {
 	var dirs []string
 	specsIn := make(map[string][]*spec.File)
@@ -37,7 +36,6 @@ func compare(pkgs []*resolve.Package, sources map[*spec.Pool][]byte) ([]Change, 
 		}
 		changes = append(changes, folderChanges...)
 	}
-	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes, diags, nil
 }
 

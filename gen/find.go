@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/poolgen/poolgen/gen/internal/resolve"
 )
 
 var specNames = []string{"poolgen.yaml", "poolgen.yml"}
@@ -85,15 +87,10 @@ func walkFolders(root string, visit func(dir string) error) error {
 		switch {
 		case err != nil || !entry.IsDir():
 			return err
-		case path != root && isSkipped(entry.Name()):
+		case path != root && resolve.IsSkipped(entry.Name()):
 			return filepath.SkipDir
 		default:
 			return visit(path)
 		}
 	})
-}
-
-// isSkipped reports whether the go command leaves a folder out of "./...".
-func isSkipped(name string) bool {
-	return name == "vendor" || name == "testdata" || name[0] == '.' || name[0] == '_'
 }

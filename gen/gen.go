@@ -36,6 +36,12 @@ func Plan(paths []string, tags string) ([]Change, spec.Diagnostics, error) {
 	pkgs, resolveDiags := resolve.Specs(specs, tags)
 	files, emitDiags := emitPools(pkgs)
 	changes, compareDiags, err := compare(pkgs, files)
+	if err == nil {
+		var copies []Change
+		copies, err = compareCopies(pkgs, changes, &compareDiags)
+		changes = append(changes, copies...)
+	}
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 
 	diags := slices.Concat(parseDiags, resolveDiags, emitDiags, compareDiags)
 	slices.SortStableFunc(diags, func(a, b spec.Diagnostic) int {

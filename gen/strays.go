@@ -14,12 +14,25 @@ import (
 // returns it as removals. [Plan] leaves such a file alone: without its spec, it cannot
 // be generated again. rest is paths, less the trees that hold strays and no spec.
 func Strays(paths []string) (strays []Change, rest []string, err error) {
-	for _, path := range paths {
-		var found []Change
+	// The pools come first, since a stray one is no reason to keep a copy of the runtime.
+	pools := make([][]Change, len(paths))
+	for i, path := range paths {
 		if isTree(path) {
-			if found, err = straysBelow(filepath.Dir(path)); err != nil {
+			if pools[i], err = straysBelow(filepath.Dir(path)); err != nil {
 				return nil, nil, err
 			}
+		}
+	}
+	named, _ := findSpecs(paths) // Plan reports the error
+	users := newCopyUsers(named, slices.Concat(pools...))
+	for i, path := range paths {
+		found := pools[i]
+		if isTree(path) {
+			copies, err := unusedCopiesBelow(filepath.Dir(path), users)
+			if err != nil {
+				return nil, nil, err
+			}
+			found = append(found, copies...)
 		}
 		if _, err := specsAt(path); len(found) == 0 || !errors.Is(err, errNoSpec) {
 			rest = append(rest, path)

@@ -4,5 +4,6 @@
 // It knows Go's syntax but not its types. A [File] promises the later stages
 // that every name is an identifier, that every type and function is a single
 // expression with no comment in it, and that every output file lies in the
-// spec's folder. Only [Pool.Doc] is free text.
+// spec's folder. Only [File.Header] and [Pool.Doc] are free text, and
+// [File.Runtime] has yet to be checked against the module.
 package spec

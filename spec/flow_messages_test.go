@@ -121,7 +121,7 @@ var flowCombinations = []diagnosed{
 	{onePool("retry: 3\nworkers: {core: 2, max: 4}"), `5:15: a pool with retry has one size, but core is 2 and max is 4; keep only one of them`},
 	{onePool("batch: 2\nworkers: {max: unbounded}"), `5:20: a pool with batch has one size, which cannot be unbounded; write a number or auto`},
 	{onePool("rate: 5/s\nworkers: unbounded"), `5:14: workers cannot be "unbounded"; write a positive whole number or auto`},
-	{onePool("preset: fixed\npolicy: abort\nweight: {by: w}\nqueue: keyed\nper_key: {concurrency: 2}"), `5:5: warning: policy abort never applies, since an unbounded queue never fills; give the queue a capacity, or remove the policy`},
+	{onePool("preset: fixed\npolicy: abort\nweight: {by: w}\nqueue: keyed\nper_key: {concurrency: 2}"), `5:5: warning: policy abort never applies unless an option such as pools.WithQueueCapacity sets a bound, since an unbounded queue never fills; give the queue a capacity, or remove the policy`},
 	{"pools:\n  A: &a {task: Job, queue: keyed, per_key: {concurrency: 2}}\n  B: {<<: *a, coalesce: first}", `3:15: per_key.concurrency cannot go with coalesce: a key runs one task at a time, and what arrives meanwhile merges into the next; remove one of them`},
 }
 

@@ -22,6 +22,8 @@ var (
 		{name: "package", example: "jobs"},
 		{name: "imports", example: "{pb: example.com/api/v2}"},
 		{name: "build", example: `"linux && !386"`, code: true, foreign: []string{"tags", "buildTags"}},
+		{name: "runtime", example: "../internal/poolrt", foreign: []string{"runtimeDir", "standalone", "vendor"}},
+		{name: "header", example: "Copyright 2026 The Authors.", foreign: []string{"license", "licence", "copyright", "boilerplate"}},
 		{name: "pools", required: true, example: "{Resize: {task: Job}}", foreign: []string{"executors"}},
 	}})
 

@@ -62,6 +62,10 @@ var shapeErrors = []diagnosed{
 }
 
 var valueErrors = []diagnosed{
+	{onePool("") + "runtime: /srv/rt", `5:10: runtime must be a path from the spec's folder, with forward slashes, not "/srv/rt"; write it like runtime: ../internal/poolrt`},
+	{onePool("") + `runtime: ..\rt`, `5:10: runtime must be a path from the spec's folder, with forward slashes, not "..\\rt"; write it like runtime: ../internal/poolrt`},
+	{onePool("") + "runtime: true", "5:10: runtime takes a folder, not true; write it like runtime: ../internal/poolrt, or remove the key"},
+	{onePool("") + "header: [a, b]", "5:9: header must be a single value, not a list; write it like header: Copyright 2026 The Authors."},
 	{"version: 2\npools: {P: {task: Job}}", `1:10: version "2" is not one that this poolgen reads; write version: 1, or upgrade poolgen`},
 	{onePool("workers: 1.9"), `4:14: workers cannot be "1.9"; write a positive whole number or auto`},
 	{onePool("workers: 010"), `4:14: workers cannot be "010", which YAML may read as octal; drop the leading zero`},
@@ -156,12 +160,12 @@ var combinations = []diagnosed{
 }
 
 var warnings = []diagnosed{
-	{onePool("workers: {core: 2, max: 8}\npreset: fixed"), "4:24: warning: max 8 is never reached, since the pool passes core only when its queue is full and this one is unbounded; write grow: eager, or give the queue a capacity"},
-	{onePool("workers: {core: 0, max: 8}"), "4:15: warning: with core 0, one worker runs every task until all 1024 slots of the queue are full; write grow: eager, or raise core"},
-	{onePool("workers: {max: 8, grow: when-full}"), "4:23: warning: with core 0, one worker runs every task until all 1024 slots of the queue are full; write grow: eager, or raise core"},
-	{onePool("preset: fixed\npolicy: block"), "5:5: warning: policy block never applies, since an unbounded queue never fills; give the queue a capacity, or remove the policy"},
-	{onePool("preset: cached\npolicy: abort"), "5:5: warning: policy abort never applies, since a pool with unbounded workers never fills; set workers.max, or remove the policy"},
-	{onePool("kind: scheduled\npolicy: abort"), "5:5: warning: policy abort never applies, since an unbounded queue never fills; give the queue a capacity, or remove the policy"},
+	{onePool("workers: {core: 2, max: 8}\npreset: fixed"), "4:24: warning: max 8 is never reached unless pools.WithQueueCapacity or pools.WithWorkers changes the sizes, since the pool passes core only when its queue is full and this one is unbounded; write grow: eager, or give the queue a capacity"},
+	{onePool("workers: {core: 0, max: 8}"), "4:15: warning: with core 0, unless pools.WithWorkers raises it, one worker runs every task until all 1024 slots of the queue are full; write grow: eager, or raise core"},
+	{onePool("workers: {max: 8, grow: when-full}"), "4:23: warning: with core 0, unless pools.WithWorkers raises it, one worker runs every task until all 1024 slots of the queue are full; write grow: eager, or raise core"},
+	{onePool("preset: fixed\npolicy: block"), "5:5: warning: policy block never applies unless an option such as pools.WithQueueCapacity sets a bound, since an unbounded queue never fills; give the queue a capacity, or remove the policy"},
+	{onePool("preset: cached\npolicy: abort"), "5:5: warning: policy abort never applies unless an option such as pools.WithWorkers sets a bound, since a pool with unbounded workers never fills; set workers.max, or remove the policy"},
+	{onePool("kind: scheduled\npolicy: abort"), "5:5: warning: policy abort never applies unless an option such as pools.WithQueueCapacity sets a bound, since an unbounded queue never fills; give the queue a capacity, or remove the policy"},
 }
 
 var syntaxErrors = []diagnosed{

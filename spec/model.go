@@ -10,7 +10,9 @@ type File struct {
 	Path    string // as given to Parse
 	Package Text
 	Imports []Import
-	Build   Text    // a //go:build expression on one line
+	Build   Text // a //go:build expression on one line
+	Runtime Text // a clean path with slashes, relative to the spec's folder
+	Header  string
 	Pools   []*Pool // in the order written
 }
 

@@ -2,7 +2,9 @@ package spec
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 )
@@ -55,7 +57,9 @@ func (r *reader) file(root *yaml.Node) *File {
 		Package: r.packageName(top.get("package")),
 		Imports: r.imports(top.get("imports")),
 		Build:   r.buildConstraint(top.get("build")),
+		Runtime: r.folder(top.get("runtime")),
 	}
+	file.Header, _ = r.text(top.get("header"))
 	if pools := top.get("pools"); pools.written() {
 		file.Pools = r.pools(pools)
 	} else {
@@ -68,6 +72,21 @@ func (r *reader) version(f field) {
 	if v, ok := r.scalar(f); ok && v != "1" {
 		r.diags.Errorf(r.pos(f.value), "version %s is not one that this poolgen reads; write version: 1, or upgrade poolgen", quote(v))
 	}
+}
+
+// folder reads a path that means the same on every machine.
+func (r *reader) folder(f field) Text {
+	s, ok := r.scalar(f)
+	switch {
+	case !ok:
+	case path.IsAbs(s) || strings.ContainsAny(s, `\:`):
+		r.diags.Errorf(r.pos(f.value), "%s must be a path from the spec's folder, with forward slashes, not %s; write it like %s", f.key.path, quote(s), f.key.sample())
+	case fold(s) == "true" || fold(s) == "false":
+		r.diags.Errorf(r.pos(f.value), "%s takes a folder, not %s; write it like %s, or remove the key", f.key.path, s, f.key.sample())
+	default:
+		return Text{Value: path.Clean(s), Pos: r.pos(f.value)}
+	}
+	return Text{}
 }
 
 func (r *reader) imports(f field) []Import {

@@ -46,6 +46,8 @@ pools:
       on_failure: stop
       delayed_after_shutdown: run
       periodic_after_shutdown: run
+runtime: ./../internal//poolrt/
+header: " Copyright\n"
 `
 
 func TestEveryKey(t *testing.T) {
@@ -56,6 +58,8 @@ func TestEveryKey(t *testing.T) {
 		Package: text("jobs", 2, 10),
 		Imports: []Import{{text("pb", 4, 3), text("example.com/api/v2", 4, 7)}},
 		Build:   text("linux && !386", 5, 8),
+		Runtime: text("../internal/poolrt", 38, 10),
+		Header:  " Copyright\n",
 		Pools: []*Pool{{
 			Key:     text("Resize", 7, 3),
 			Names:   Names{"Resize", "ResizePool", "NewResizePool", "ResizeFuture", "ResizeScope", "ResizeFork", "resizePool", "resize_pool.gen.go"},

@@ -38,8 +38,8 @@ func (p *poolReader) warnOfIdlePolicy() {
 	switch policy := p.keys.get("policy"); {
 	case !policy.written() || p.hasOtherBound():
 	case p.Queue.Capacity == Unbounded:
-		p.diags.Warnf(p.conflict(policy, p.keys.get("queue")), "policy %s never applies, since an unbounded queue never fills; give the queue a capacity, or remove the policy", p.Policy)
+		p.diags.Warnf(p.conflict(policy, p.keys.get("queue")), "policy %s never applies unless an option such as pools.WithQueueCapacity sets a bound, since an unbounded queue never fills; give the queue a capacity, or remove the policy", p.Policy)
 	case p.Workers.Max == Unbounded:
-		p.diags.Warnf(p.conflict(policy, p.keys.get("workers")), "policy %s never applies, since a pool with unbounded workers never fills; set workers.max, or remove the policy", p.Policy)
+		p.diags.Warnf(p.conflict(policy, p.keys.get("workers")), "policy %s never applies unless an option such as pools.WithWorkers sets a bound, since a pool with unbounded workers never fills; set workers.max, or remove the policy", p.Policy)
 	}
 }

@@ -138,9 +138,9 @@ func (p *poolReader) warnOfGrowth() {
 	}
 	switch {
 	case p.Queue.Capacity == Unbounded:
-		p.diags.Warnf(p.growthPos("max"), "max %s is never reached, since the pool passes core only when its queue is full and this one is unbounded; write grow: eager, or give the queue a capacity", sizeText(w.Max))
+		p.diags.Warnf(p.growthPos("max"), "max %s is never reached unless pools.WithQueueCapacity or pools.WithWorkers changes the sizes, since the pool passes core only when its queue is full and this one is unbounded; write grow: eager, or give the queue a capacity", sizeText(w.Max))
 	case w.Core == 0:
-		p.diags.Warnf(p.growthPos("core"), "with core 0, one worker runs every task until all %d slots of the queue are full; write grow: eager, or raise core", p.Queue.Capacity)
+		p.diags.Warnf(p.growthPos("core"), "with core 0, unless pools.WithWorkers raises it, one worker runs every task until all %d slots of the queue are full; write grow: eager, or raise core", p.Queue.Capacity)
 	}
 }
 

@@ -57,7 +57,13 @@ var _ = plugAt(noticeLayer, Options.Flow, &seam.Init, func(p *XPool) { p.flow.In
 
 var _ = plug(Options.FlowKeyed, &seam.Init, func(p *XPool) { poolimpl.ByKey(&p.flow, p.keyOf) })
 
-var _ = plug(Options.FlowPriority, &seam.Init, func(p *XPool) { p.flow.ByPriority(p.keyOf, cmp.Compare) })
+var _ = plug(Options.FlowPriority, &seam.Init, func(p *XPool) {
+	if opt.Compared() {
+		p.flow.ByPriority(p.keyOf, poolimpl.Compare)
+	} else {
+		p.flow.ByPriority(p.keyOf, cmp.Compare)
+	}
+})
 
 var _ = plug(Options.Flow, &seam.Forget, func(ctx context.Context, p *XPool, task xPoolTask, policy poolimpl.Policy, _ func() error) error {
 	return p.flow.Execute(ctx, task, policy)

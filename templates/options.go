@@ -16,6 +16,7 @@ type Funcs struct {
 	TaskContext   bool // the handler, or a hook around it, takes a ctx
 	HandlerFails  bool // it returns an error
 	StartFails    bool
+	KeyCompares   bool // the priority is ordered by its method Compare
 }
 
 // opt is the variant that runs, when this package is tested as it stands.

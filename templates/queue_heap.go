@@ -5,6 +5,7 @@ package templates
 import (
 	"cmp"
 
+	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/spec"
 )
 
@@ -12,6 +13,9 @@ import (
 func (o Options) Heap() bool {
 	return o.Queue() && (o.Scheduled() || o.Spec.Queue.Kind == spec.Priority)
 }
+
+// Compared holds if priorities have no order but that of their method Compare.
+func (o Options) Compared() bool { return o.Spec.Queue.Kind == spec.Priority && o.Funcs.KeyCompares }
 
 var _ = bind[xPoolQueue, xPoolHeap](Options.Heap)
 
@@ -35,6 +39,9 @@ const xPoolPageSize = 256
 func (job *xPoolJob) precedes(other *xPoolJob) bool {
 	if opt.Scheduled() {
 		return job.due < other.due || job.due == other.due && job.seq < other.seq
+	} else if opt.Compared() {
+		order := poolimpl.Compare(job.key, other.key)
+		return order < 0 || order == 0 && job.seq < other.seq
 	} else {
 		return cmp.Less(job.key, other.key) || !cmp.Less(other.key, job.key) && job.seq < other.seq
 	}

@@ -35,6 +35,8 @@ const xPoolTimeout = time.Hour
 
 var xPoolSpec poolimpl.Spec
 
+func (k xPoolKey) Compare(other xPoolKey) int { return int(k - other) }
+
 func (p *XPool) keyOf(task xPoolTask) xPoolKey { return task.key }
 
 func (p *XPool) weigh(task xPoolTask) poolimpl.Weight { return poolimpl.WeightOf(task.weight) }

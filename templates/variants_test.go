@@ -104,6 +104,7 @@ func drawFuncs(random *rand.Rand, pool *spec.Pool) Funcs {
 		Receiver: toss(), HandlerPassed: toss(), HandlerFails: true,
 		TaskContext: toss() || pool.Timeout.Value > 0 || pool.Kind == spec.ForkJoin,
 		StartFails:  toss() && pool.Workers.Start.IsSet(),
+		KeyCompares: pool.Queue.Kind == spec.Priority && toss(),
 	}
 }
 

@@ -3,8 +3,10 @@ package main
 import (
 	"encoding/binary"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -65,4 +67,25 @@ func useRuntime(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	const module = "github.com/poolgen/poolgen"
 	ts.Check(ts.Exec("go", "mod", "edit", "-go=1.26.0", "-require="+module+"@v0.0.0", "-replace="+module+"="+ts.Getenv("CHECKOUT")))
+}
+
+// copyDir copies what a folder holds into the current one.
+func copyDir(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: copydir folder")
+	}
+	ts.Check(os.CopyFS(ts.MkAbs("."), os.DirFS(args[0])))
+}
+
+// unmark makes the generated files below the current folder look hand-written.
+func unmark(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 0 {
+		ts.Fatalf("usage: unmark")
+	}
+	ts.Check(filepath.WalkDir(ts.MkAbs("."), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".gen.go") {
+			return err
+		}
+		return os.WriteFile(path, []byte(strings.Replace(ts.ReadFile(path), "DO NOT EDIT.", "", 1)), 0o666)
+	}))
 }

@@ -21,7 +21,9 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		UpdateScripts:       *update,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status, "crlf": crlf, "utf16": inUTF16, "repeat": repeat, "useruntime": useRuntime},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": status, "crlf": crlf, "utf16": inUTF16, "repeat": repeat, "useruntime": useRuntime, "copydir": copyDir, "unmark": unmark,
+		},
 	}
 	if err := gotooltest.Setup(&params); err != nil {
 		t.Fatal(err)

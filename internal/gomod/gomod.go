@@ -29,6 +29,25 @@ func Root(dir string) (root string, ok bool) {
 	}
 }
 
+// Identity returns the path of the module in root, and the version on its go line.
+func Identity(root string) (modulePath, goVersion string, err error) {
+	path := filepath.Join(root, "go.mod")
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return "", "", err
+	}
+	file, err := modfile.ParseLax(path, content, nil)
+	switch {
+	case err != nil:
+		return "", "", err
+	case file.Module == nil:
+		return "", "", fmt.Errorf("%s has no module line", path)
+	case file.Go == nil:
+		return file.Module.Mod.Path, "1.16", nil // as the go command assumes
+	}
+	return file.Module.Mod.Path, file.Go.Version, nil
+}
+
 // Setup is what a go.mod says of poolgen.
 type Setup struct {
 	exists, hasRuntime, hasTool bool

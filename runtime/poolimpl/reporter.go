@@ -55,7 +55,8 @@ func (r *Reporter) log(level slog.Level, message string, attrs ...slog.Attr) {
 func stackOf(err error) []byte {
 	// A nil pointer that a task returned as its error may panic in Unwrap.
 	defer func() { _ = recover() }()
-	if panicked, ok := errors.AsType[*pools.PanicError](err); ok {
+	var panicked *pools.PanicError
+	if errors.As(err, &panicked) {
 		return panicked.Stack
 	}
 	return nil

@@ -27,6 +27,11 @@ func poolDoc(pool *resolve.Pool) string {
 	for _, fact := range facts(s) {
 		lines = append(lines, "  - "+strings.ReplaceAll(fact, "\n", "\n//     ")+".")
 	}
+	if pool.KeyCompares {
+		lines = append(lines, "",
+			"The priority's Compare method runs under the pool's lock, so it must be quick and",
+			"must not call the pool. A panic in it counts as a tie.")
+	}
 	remedy := "TryExecute never waits."
 	if s.Kind == spec.ForkJoin {
 		remedy = "Fork and Join are safe."

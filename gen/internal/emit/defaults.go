@@ -29,13 +29,19 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	s.flag("FixedSize", pool.Kind == spec.ForkJoin)
 	s.flag("Crash", pool.Crash)
 	version := "Version2"
-	if pool.IsFlow() {
+	if pool.IsFlow() || n.pool.KeyCompares {
 		version = "Version3"
+	}
+	if pool.IsFlow() {
 		s.field("Flow", jen.Op("&").Add(flowDefaults(n, pool)))
 	}
 
 	name := n.declare("xPoolSpec")
-	decls := jen.Comment("If this fails to compile, the poolgen runtime in go.mod is too old for this file.").Line()
+	runtime := "the poolgen runtime in go.mod"
+	if n.pkg.Runtime != nil {
+		runtime = "the copy of the poolgen runtime"
+	}
+	decls := jen.Comment("If this fails to compile, " + runtime + " is too old for this file.").Line()
 	decls.Const().Id("_").Op("=").Id(n.engine("poolimpl")).Dot(version).Line().Line()
 	decls.Comment(name + " holds the defaults, which options can override.").Line()
 	decls.Var().Id(name).Op("=").Add(s.of("Spec")).Line().Line()

@@ -11,22 +11,32 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/poolgen/poolgen/gen/internal/resolve"
+	"github.com/poolgen/poolgen/gen/internal/runtimecopy"
 )
 
-const runtimePath = "github.com/poolgen/poolgen/runtime/"
-
-// enginePaths has the packages that generated code may need, by name.
-var enginePaths = map[string]string{
+// standardPaths has the standard packages that generated code may need, by name.
+var standardPaths = map[string]string{
 	"atomic": "sync/atomic", "bits": "math/bits", "cmp": "cmp", "context": "context", "errors": "errors", "iter": "iter",
 	"rand": "math/rand/v2", "runtime": "runtime", "slices": "slices", "sync": "sync", "time": "time",
-	"pools": runtimePath + "pools", "poolimpl": runtimePath + "poolimpl",
+}
+
+// enginePaths adds those of the runtime that pkg uses.
+func enginePaths(pkg *resolve.Package) map[string]string {
+	runtime := runtimecopy.Original
+	if pkg.Runtime != nil {
+		runtime = pkg.Runtime.ImportPath
+	}
+	paths := maps.Clone(standardPaths)
+	paths["pools"], paths["poolimpl"] = runtime+"/pools", runtime+"/poolimpl"
+	return paths
 }
 
 // imports names the packages that a file uses. jennifer would guess their names, and
 // knows nothing of those that the package declares.
 type imports struct {
-	isTaken func(name string) bool // in the package's scope
-	byPath  map[string]imported
+	isTaken     func(name string) bool // in the package's scope
+	enginePaths map[string]string
+	byPath      map[string]imported
 }
 
 type imported struct {
@@ -36,7 +46,7 @@ type imported struct {
 
 // engine returns the file's name for the package that the templates call name.
 func (i *imports) engine(name string) string {
-	importPath, known := enginePaths[name]
+	importPath, known := i.enginePaths[name]
 	if !known {
 		panic("poolgen: the templates use the unknown package " + name)
 	}
@@ -46,7 +56,7 @@ func (i *imports) engine(name string) string {
 // user returns the file's name for a package of the spec.
 func (i *imports) user(pkg resolve.Import) string {
 	// The engine's packages keep their own names, which none of its locals shadow.
-	if enginePaths[pkg.Name] == pkg.Path {
+	if i.enginePaths[pkg.Name] == pkg.Path {
 		return i.engine(pkg.Name)
 	}
 	return i.use(pkg)
@@ -72,7 +82,7 @@ func (i *imports) isFree(name, importPath string) bool {
 			return false
 		}
 	}
-	reserved, isReserved := enginePaths[name]
+	reserved, isReserved := i.enginePaths[name]
 	return !i.isTaken(name) && types.Universe.Lookup(name) == nil && name != "init" && name != "main" &&
 		(!isReserved || reserved == importPath)
 }
@@ -82,10 +92,10 @@ func (i *imports) importBlock() *jen.Statement {
 	var standard, others []jen.Code
 	for _, importPath := range slices.Sorted(maps.Keys(i.byPath)) {
 		line, pkg := jen.Lit(importPath), i.byPath[importPath]
-		if pkg.as != pkg.name || pkg.as != path.Base(importPath) && enginePaths[pkg.as] != importPath {
+		if pkg.as != pkg.name || pkg.as != path.Base(importPath) && i.enginePaths[pkg.as] != importPath {
 			line = jen.Id(pkg.as).Lit(importPath)
 		}
-		if first, _, _ := strings.Cut(importPath, "/"); strings.Contains(first, ".") {
+		if first, _, _ := strings.Cut(importPath, "/"); strings.Contains(first, ".") || importPath == i.enginePaths["pools"] || importPath == i.enginePaths["poolimpl"] {
 			others = append(others, line)
 		} else {
 			standard = append(standard, line)

@@ -35,7 +35,7 @@ type namer struct {
 
 func newNamer(pkg *resolve.Package, pool *resolve.Pool) *namer {
 	n := &namer{pkg: pkg, pool: pool, aliased: map[string]string{}}
-	n.imports = imports{isTaken: n.isPackageLevel, byPath: map[string]imported{}}
+	n.imports = imports{isTaken: n.isPackageLevel, enginePaths: enginePaths(pkg), byPath: map[string]imported{}}
 	return n
 }
 

@@ -81,7 +81,7 @@ func TestTaskAsItsOwnKey(t *testing.T) {
 		{`task: Job | queue: keyed`, "3:9: with no queue.by the key is the task itself, Job, but a keyed queue needs a comparable type" + addKey},
 		{`task: any | queue: keyed`, "3:9: with no queue.by the key is the task itself, any, but a key cannot hold an interface: comparing one can panic" + addKey},
 		{`task: "[2]float32" | queue: keyed`, "3:9: with no queue.by the key is the task itself, [2]float32, which contains float32, but a key cannot hold a float or complex number: NaN never equals itself" + addKey},
-		{`task: Job | queue: priority`, "3:9: with no queue.by the priority is the task itself, Job, but a priority queue needs an ordered type: an integer, a float or a string" + addPriority},
+		{`task: Job | queue: priority`, "3:9: with no queue.by the priority is the task itself, Job, but a priority queue needs an integer, a float, a string, or a type K with a method Compare(K) int" + addPriority},
 		{`task: Jbo | queue: keyed`, "3:9: undefined: Jbo"},
 	})
 }

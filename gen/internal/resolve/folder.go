@@ -21,6 +21,7 @@ type folder struct {
 	name     string // of the package
 	outputs  []Output
 	declared map[string]token.Position
+	methods  map[Method]bool
 }
 
 // sourceFile is a hand-written Go file.
@@ -79,6 +80,7 @@ func (f *folder) read(diags *spec.Diagnostics) error {
 	}
 	f.choosePackageName(sources, diags)
 	f.declared = declaredIn(fset, sources, f.name)
+	f.methods = methodsIn(sources, f.name)
 	return nil
 }
 

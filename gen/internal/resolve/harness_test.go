@@ -81,6 +81,9 @@ func describe(p *resolve.Pool) string {
 	if p.ConvertKey {
 		parts = append(parts, "convert")
 	}
+	if p.KeyCompares {
+		parts = append(parts, "compares")
+	}
 	forms := map[resolve.Form]string{
 		resolve.TaskMethod: "task.", resolve.StateMethod: "state.", resolve.ReceiverMethod: "receiver.",
 		resolve.TaskField: "field.", resolve.TaskItself: "itself", resolve.Passed: "passed",

@@ -25,14 +25,14 @@ func (r *poolResolver) resolveKey(want signature) {
 		r.failf(queue.By.Pos, "queue.by gives %s, %s", r.show(key), flaw)
 		return
 	}
-	r.pool.By = by
+	r.pool.By, r.pool.KeyCompares = by, needsCompare(key, queue.Kind)
 
 	for _, t := range []types.Type{key, types.Unalias(key)} {
 		if r.pool.Key = r.spellType(t); r.pool.Key != nil {
 			return
 		}
 	}
-	if basic, ok := key.Underlying().(*types.Basic); ok {
+	if basic, ok := key.Underlying().(*types.Basic); ok && !r.pool.KeyCompares {
 		r.pool.Key, r.pool.ConvertKey = r.spellType(basic), true
 	}
 	if r.pool.Key == nil {
@@ -44,7 +44,7 @@ func (r *poolResolver) resolveKey(want signature) {
 func (r *poolResolver) useTaskAsKey(kind spec.QueueKind) {
 	flaw := r.keyFlaw(r.task, kind)
 	if flaw == "" {
-		r.pool.Key = r.pool.Task
+		r.pool.Key, r.pool.KeyCompares = r.pool.Task, needsCompare(r.task, kind)
 		return
 	}
 	role, example := "key", "Job.Account"
@@ -61,10 +61,7 @@ func (s *scope) keyFlaw(key types.Type, kind spec.QueueKind) string {
 		return ""
 	}
 	if kind == spec.Priority {
-		if basic, ok := key.Underlying().(*types.Basic); !ok || basic.Info()&types.IsOrdered == 0 {
-			return "but a priority queue needs an ordered type: an integer, a float or a string"
-		}
-		return ""
+		return s.priorityFlaw(key)
 	}
 	if !types.Comparable(key) {
 		return "but a keyed queue needs a comparable type"

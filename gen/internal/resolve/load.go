@@ -17,6 +17,8 @@ type module struct {
 	tags    string
 	folders []*folder
 
+	runtimes map[*spec.File]*Runtime // the copies that the specs ask for
+
 	byDir   map[string]*packages.Package // the folders and the probe
 	catalog []*packages.Package          // see packagesNamed
 }

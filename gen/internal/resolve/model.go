@@ -3,6 +3,7 @@ package resolve
 import (
 	"go/token"
 
+	"github.com/poolgen/poolgen/gen/internal/runtimecopy"
 	"github.com/poolgen/poolgen/spec"
 )
 
@@ -15,7 +16,23 @@ type Package struct {
 	// files, whatever their build constraints and in-package tests included.
 	Declared map[string]token.Position
 
+	// Methods holds the methods that those files declare.
+	Methods map[Method]bool
+
+	Runtime *Runtime // nil if the pools import poolgen's own
+
 	Pools []*Pool // those without errors
+}
+
+// Method names a method of a package-level type.
+type Method struct{ Type, Name string }
+
+// Runtime is the place of a copy of the runtime.
+type Runtime struct {
+	Module     string // the absolute path of the folder with go.mod
+	Dir        string // within Module, with slashes
+	ImportPath string // of Dir
+	Files      []runtimecopy.File
 }
 
 // Pool is a pool whose types exist and whose functions fit. What the pool does
@@ -30,6 +47,9 @@ type Pool struct {
 	// ConvertKey is set if the package cannot name the type that queue.by
 	// returns. Key is then its underlying basic type, and needs a conversion.
 	ConvertKey bool
+
+	// KeyCompares is set for a priority that has no order but that of its method Compare.
+	KeyCompares bool
 
 	Handler     *Func // never nil; with batch, it takes []Task and returns []Result
 	Start, Stop *Func

@@ -20,7 +20,7 @@ type poolResolver struct {
 
 func (s *scope) resolve() *Package {
 	s.declareQualifiers()
-	pkg := &Package{Spec: s.file, Name: s.folder.name, Declared: s.folder.declared}
+	pkg := &Package{Spec: s.file, Name: s.folder.name, Declared: s.folder.declared, Methods: s.folder.methods, Runtime: s.module.runtimes[s.file]}
 	for _, pool := range s.file.Pools {
 		r := &poolResolver{scope: s, pool: &Pool{Spec: pool}}
 		r.resolveTypes()

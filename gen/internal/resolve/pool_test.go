@@ -181,7 +181,7 @@ func TestKeys(t *testing.T) {
 		{by("keyed", "Job.Opaque"), "4:15: queue.by gives lib.opaque, which this package cannot name: return an exported or a basic type"},
 		{by("keyed", "Job.Bad"), "4:15: queue.by gives lib.Box[lib.private], which this package cannot name: return an exported or a basic type"},
 		{by("keyed", "Job.Anon"), "4:15: queue.by gives struct{n int}, which this package cannot name: return an exported or a basic type"},
-		{by("priority", "Job.Ref"), "4:15: queue.by gives *float64, but a priority queue needs an ordered type: an integer, a float or a string"},
+		{by("priority", "Job.Ref"), "4:15: queue.by gives *float64, but a priority queue needs an integer, a float, a string, or a type K with a method Compare(K) int"},
 		{by("keyed", "Job.Labels"), "4:15: queue.by gives []string, but a keyed queue needs a comparable type"},
 		{by("keyed", "Job.Weight"), "4:15: queue.by gives float64, but a key cannot hold a float or complex number: NaN never equals itself"},
 		{by("keyed", "Job.Point"), "4:15: queue.by gives struct{Axes [2]float32}, which contains float32, but a key cannot hold a float or complex number: NaN never equals itself"},
@@ -189,5 +189,26 @@ func TestKeys(t *testing.T) {
 		{by("keyed", "Job.Reader"), "4:15: queue.by gives io.Reader, but a key cannot hold an interface: comparing one can panic"},
 		{by("keyed", "full"), "4:15: queue.by full does not fit: found func(context.Context, Job) (int, error), wanted func(Job) K"},
 		{by("keyed", "Conn.seed"), "4:15: Conn.seed is a field: only queue.by and weight.by can name one, and only of the task"},
+	})
+}
+
+func TestPrioritiesByCompare(t *testing.T) {
+	own := func(task string) string { return fmt.Sprintf("task: %q | queue: priority", task) }
+	compares := func(task string) poolCase {
+		return poolCase{own(task), fmt.Sprintf("app: task=%[1]s key=%[1]s compares handler=passed+ctx+err", task)}
+	}
+	refused := func(task, hint string) poolCase {
+		return poolCase{own(task), "3:9: with no queue.by the priority is the task itself, " + task +
+			", but a priority queue needs an integer, a float, a string, or a type K with a method Compare(K) int" + hint +
+			"; add the function, method or field that gives a task's priority, as in `queue: {kind: priority, by: Job.Rank}`"}
+	}
+	checkPools(t, []poolCase{
+		{"task: Job | queue: {kind: priority, by: deadline}", "app: task=Job key=<time>.Time compares handler=passed+ctx+err by=deadline"},
+		{"task: Job | queue: {kind: keyed, by: deadline}", "app: task=Job key=<time>.Time handler=passed+ctx+err by=deadline"},
+		{own("level"), "app: task=level key=level handler=passed+ctx+err"},
+		compares("version"), compares("*byPointer"), compares("ranked"), compares("Pair[int]"),
+		refused("byPointer", ", as *byPointer is"),
+		refused("mixed", ", whose receiver is a K and not a pointer to one"),
+		refused("loose", ""), refused("sign", ""), refused("stamped", ""),
 	})
 }

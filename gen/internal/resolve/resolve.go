@@ -27,6 +27,7 @@ func Specs(files []*spec.File, tags string) ([]*Package, spec.Diagnostics) {
 
 	resolved := make(map[*spec.File]*Package)
 	for _, m := range groupByModule(folders, tags, &diags) {
+		m.placeRuntimes(overlay, &diags)
 		if err := m.load(overlay); err != nil {
 			diags.Errorf(startOf(m.folders[0].specs[0]), "cannot load the module: %s", oneLine(err.Error()))
 			continue

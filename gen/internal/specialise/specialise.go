@@ -23,9 +23,10 @@ type Variant struct {
 	Options map[string]bool // see OptionsOf
 	Absent  []string        // stand-in types that the pool lacks
 	Keep    []Field         // those that the code around the engine uses
+	Omit    []Field         // exported methods to leave out, which no template may call
 }
 
-// Field names a field of one of the templates' types.
+// Field names a field or method of one of the templates' types.
 type Field struct{ Type, Name string }
 
 // OptionsOf evaluates every option.
@@ -102,8 +103,11 @@ func (p *program) specialise(v Variant) (e *Engine, err error) {
 	return e, nil
 }
 
-// has reports whether the conditions on a declaration and its file hold.
-func (e *Engine) has(d *declaration) bool { return e.holds(d.file.condition) && e.holds(d.condition) }
+// has reports whether a declaration is wanted, and the conditions on it and its file hold.
+func (e *Engine) has(d *declaration) bool {
+	omitted := d.receiver != nil && slices.Contains(e.Omit, Field{d.receiver.Name(), d.object.Name()})
+	return !omitted && e.holds(d.file.condition) && e.holds(d.condition)
+}
 
 // revive notes that something reads obj.
 func (e *Engine) revive(obj types.Object) {

@@ -1,0 +1,142 @@
+package gen
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/poolgen/poolgen/gen/internal/resolve"
+	"github.com/poolgen/poolgen/gen/internal/runtimecopy"
+	"github.com/poolgen/poolgen/spec"
+)
+
+// compareCopies returns how the copies of the runtime differ from what pkgs need. That includes the
+// removal of those that the changes to their pools leave unused.
+func compareCopies(pkgs []*resolve.Package, pools []Change, diags *spec.Diagnostics) ([]Change, error) {
+	var changes []Change
+	var specs []string
+	seen := make(map[string]bool)
+	for _, pkg := range pkgs {
+		specs = append(specs, pkg.Spec.Path)
+		if pkg.Runtime == nil {
+			continue
+		}
+		if root := filepath.Join(realPath(pkg.Runtime.Module), pkg.Runtime.Dir); !seen[root] {
+			seen[root] = true
+			stale, err := compareCopy(root, pkg, diags)
+			if err != nil {
+				return nil, err
+			}
+			changes = append(changes, stale...)
+		}
+	}
+
+	users := newCopyUsers(specs, pools)
+	for _, pool := range pools {
+		for _, root := range copiesImported(filepath.Dir(pool.Path), pool.Old) {
+			if seen[root] {
+				continue
+			}
+			seen[root] = true
+			files, err := filesOfCopy(root, pool.Path)
+			if err != nil {
+				return nil, err
+			}
+			if len(files) > 0 && !users.need(root) {
+				changes = append(changes, files...)
+			}
+		}
+	}
+	return changes, nil
+}
+
+// compareCopy compares the copy in root with the one that pkg asks for.
+func compareCopy(root string, pkg *resolve.Package, diags *spec.Diagnostics) ([]Change, error) {
+	obsolete, err := filesOfCopy(root, pkg.Spec.Path)
+	if err != nil {
+		return nil, err
+	}
+	var changes []Change
+	for _, file := range pkg.Runtime.Files {
+		change := Change{Path: spelledLike(pkg.Spec.Path, filepath.Join(root, file.Path())), New: file.Content, ownsFolder: true}
+		obsolete = slices.DeleteFunc(obsolete, func(old Change) bool { return old.Path == change.Path })
+		name := path.Join(pkg.Spec.Runtime.Value, file.Path())
+
+		if _, err := os.Lstat(change.Path); errors.Is(err, fs.ErrNotExist) {
+			if hasGoFiles(filepath.Dir(change.Path)) {
+				diags.Errorf(pkg.Spec.Runtime.Pos, "%s holds another package, which the runtime cannot join: move it, or name another folder", path.Dir(name))
+			}
+		} else {
+			change.Old, err = os.ReadFile(change.Path)
+			if _, ours := runtimecopy.PackageOf(change.Old); err != nil || !ours && len(bytes.TrimSpace(change.Old)) > 0 {
+				diags.Errorf(pkg.Spec.Runtime.Pos, "%s was not written by poolgen and will not be overwritten: move it, or name another folder", name)
+			}
+		}
+		if !bytes.Equal(withLF(change.Old), change.New) {
+			changes = append(changes, change)
+		}
+	}
+	return append(changes, obsolete...), nil
+}
+
+func hasGoFiles(dir string) bool {
+	entries, _ := os.ReadDir(dir) // it need not exist
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return filepath.Ext(entry.Name()) == ".go" && !resolve.IsSkipped(entry.Name())
+	})
+}
+
+// filesOfCopy returns the files that the copy in root has now, as removals, with paths spelled like example.
+func filesOfCopy(root, example string) ([]Change, error) {
+	if _, err := os.Stat(root); err != nil {
+		return nil, nil
+	}
+	return copiedFilesBelow(spelledLike(example, root), func(owner string) bool { return owner == root })
+}
+
+// unusedCopiesBelow returns the files in a tree that belong to no copy that is needed, as removals.
+func unusedCopiesBelow(tree string, users *copyUsers) ([]Change, error) {
+	return copiedFilesBelow(tree, func(root string) bool { return !users.need(root) })
+}
+
+// copiedFilesBelow returns, as removals, the files in a tree whose copy has a root that is wanted.
+func copiedFilesBelow(tree string, wanted func(root string) bool) ([]Change, error) {
+	var files []Change
+	err := walkFolders(tree, func(dir string) error {
+		name := filepath.Base(dir)
+		if name == "." || name == ".." {
+			name = filepath.Base(realPath(dir))
+		}
+		file := filepath.Join(dir, runtimecopy.FileName(name))
+		content, _ := os.ReadFile(file) // most folders have none
+		if pkg, ok := runtimecopy.PackageOf(content); ok && wanted(strings.TrimSuffix(realPath(dir), filepath.FromSlash("/"+pkg))) {
+			files = append(files, Change{Path: file, Old: content, ownsFolder: true})
+		}
+		return nil
+	})
+	return files, err
+}
+
+// realPath returns the one name of a file: absolute and, if it exists, without links.
+func realPath(name string) string {
+	if abs, err := filepath.Abs(name); err == nil {
+		name = abs
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	return name
+}
+
+// spelledLike makes a real path relative to the current folder, if example is.
+func spelledLike(example, name string) string {
+	if rel, err := filepath.Rel(realPath("."), name); err == nil && !filepath.IsAbs(example) {
+		return rel
+	}
+	return name
+}

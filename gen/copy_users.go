@@ -1,0 +1,104 @@
+package gen
+
+import (
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/poolgen/poolgen/gen/internal/resolve"
+	"github.com/poolgen/poolgen/internal/gomod"
+	"github.com/poolgen/poolgen/spec"
+)
+
+// copyUsers finds out which copies of the runtime a spec names or a pool imports. A copy goes by
+// the real path of its root.
+type copyUsers struct {
+	unread   []string        // specs that a search may miss, since they can have any name
+	leaving  map[string]bool // the pools whose present imports do not count
+	searched map[string]bool // by module
+	used     map[string]bool
+}
+
+func newCopyUsers(specs []string, leaving []Change) *copyUsers {
+	u := &copyUsers{unread: specs, leaving: map[string]bool{}, searched: map[string]bool{}, used: map[string]bool{}}
+	for _, pool := range leaving {
+		u.leaving[realPath(pool.Path)] = true
+	}
+	return u
+}
+
+// need reports whether anything uses the copy in root. Only as a last resort does it search the module.
+func (u *copyUsers) need(root string) bool {
+	for ; !u.used[root] && len(u.unread) > 0; u.unread = u.unread[1:] {
+		u.readSpec(u.unread[0])
+	}
+	if module, ok := gomod.Root(root); ok && !u.used[root] && !u.searched[module] {
+		u.searched[module] = true
+		u.search(module)
+	}
+	return u.used[root]
+}
+
+// search also looks where "./..." does not, since a spec there may have been named outright. It
+// passes over what it cannot read, as that is none of this run's business.
+func (u *copyUsers) search(module string) {
+	_ = filepath.WalkDir(module, func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return nil
+		}
+		if owner, _ := gomod.Root(dir); owner != module || dir != module && (entry.Name() == ".git" || entry.Name() == "vendor") {
+			return filepath.SkipDir
+		}
+		specs := make(map[string]bool)
+		for _, name := range specNames {
+			specs[name] = true
+		}
+		outputs, _ := resolve.Outputs(dir)
+		for _, output := range outputs {
+			specs[filepath.Base(output.Spec)] = true
+			if !u.leaving[filepath.Join(dir, output.Name)] {
+				for _, root := range copiesImported(dir, output.Content) {
+					u.used[root] = true
+				}
+			}
+		}
+		for name := range specs {
+			u.readSpec(filepath.Join(dir, name))
+		}
+		return nil
+	})
+}
+
+func (u *copyUsers) readSpec(path string) {
+	data, err := readSpec(path)
+	if err != nil {
+		return
+	}
+	if file, _ := spec.Parse(path, data); file != nil && file.Runtime.IsSet() {
+		u.used[realPath(filepath.Join(realPath(filepath.Dir(path)), file.Runtime.Value))] = true
+	}
+}
+
+// Every pool imports poolimpl. One with the markers of a merge conflict does not parse, and may do so twice.
+var runtimeImport = regexp.MustCompile(`(?m)^\t(?:\w+ )?"([^"\n]+)/poolimpl"\r?$`)
+
+// copiesImported returns the folders of its own module from which a pool in dir imports the runtime.
+func copiesImported(dir string, pool []byte) []string {
+	matches := runtimeImport.FindAllSubmatch(pool, -1)
+	module, ok := gomod.Root(realPath(dir))
+	if !ok || matches == nil {
+		return nil
+	}
+	modulePath, _, err := gomod.Identity(module)
+	if err != nil {
+		return nil
+	}
+	var roots []string
+	for _, match := range matches {
+		if within, ok := strings.CutPrefix(string(match[1])+"/", modulePath+"/"); ok && filepath.IsLocal("./"+within) {
+			roots = append(roots, filepath.Join(module, within))
+		}
+	}
+	return roots
+}

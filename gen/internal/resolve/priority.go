@@ -1,0 +1,40 @@
+package resolve
+
+import (
+	"fmt"
+	"go/types"
+
+	"github.com/poolgen/poolgen/spec"
+)
+
+// priorityFlaw says why a queue cannot be ordered by key, or returns the empty string.
+func (s *scope) priorityFlaw(key types.Type) string {
+	if isOrdered(key) || hasCompare(key, key) {
+		return ""
+	}
+	flaw := "but a priority queue needs an integer, a float, a string, or a type K with a method Compare(K) int"
+	if pointer := types.NewPointer(key); hasCompare(pointer, pointer) {
+		flaw += fmt.Sprintf(", as %s is", s.show(pointer))
+	} else if hasCompare(pointer, key) {
+		flaw += ", whose receiver is a K and not a pointer to one"
+	}
+	return flaw
+}
+
+// needsCompare reports whether a key without flaws has no order but its method's. An ordered
+// type keeps its natural order, whatever methods it has.
+func needsCompare(key types.Type, kind spec.QueueKind) bool {
+	return kind == spec.Priority && !isUnknown(key) && !isOrdered(key)
+}
+
+func isOrdered(t types.Type) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&types.IsOrdered != 0
+}
+
+// hasCompare reports whether receiver has the method Compare(operand) int.
+func hasCompare(receiver, operand types.Type) bool {
+	one := func(t types.Type) *types.Tuple { return types.NewTuple(types.NewParam(0, nil, "", t)) }
+	method := types.NewMethodSet(receiver).Lookup(nil, "Compare")
+	return method != nil && types.Identical(method.Type(), types.NewSignatureType(nil, nil, nil, one(operand), one(types.Typ[types.Int]), false))
+}

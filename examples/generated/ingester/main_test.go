@@ -143,8 +143,9 @@ func TestAStuckSinkStopsTheReading(t *testing.T) {
 		input, feed := io.Pipe()
 		var fed atomic.Int64
 		go func() {
+			line := `"` + strings.Repeat("x", size-2) + `"`
 			for range lines {
-				fmt.Fprintf(feed, "%q\n", strings.Repeat("x", size-2))
+				fmt.Fprintln(feed, line)
 				fed.Add(size)
 			}
 			feed.CloseWithError(nil)

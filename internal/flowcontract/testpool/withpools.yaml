@@ -1,0 +1,84 @@
+# The rates are too high to matter until a test lowers them.
+build: withpools
+pools:
+  Plain:
+    <<: &common
+      task: Job
+      result: string
+      handler: (*Script).run
+      workers: 1
+      pause: true
+      retry: {attempts: 3, backoff: 1s, max_backoff: 1m, jitter: 0}
+      hooks:
+        <<: &hooks
+          before: (*Script).before
+          after: (*Script).after
+          error: (*Script).failed
+          drop: (*Script).drop
+          retry: (*Script).retry
+          terminated: (*Script).terminated
+    rate: &fast {limit: 1000000/s, burst: 1000000}
+    weight: &weight {by: Job.Weight}
+  Keyed:
+    <<: *common
+    queue: &keyed {kind: keyed, by: Job.Key}
+    per_key: {rate: *fast}
+    rate: *fast
+    weight: *weight
+  Abort: &limited
+    <<: *common
+    queue: *keyed
+    per_key: {capacity: 1}
+    weight: {by: Job.Size, limit: 10}
+    policy: abort
+  Discard: {<<: *limited, policy: discard}
+  Custom: {<<: *limited, policy: custom, hooks: {<<: *hooks, reject: (*Script).reject}}
+  First: {<<: *common, queue: *keyed, coalesce: first}
+  Latest: {<<: *common, queue: *keyed, coalesce: latest}
+  Batch:
+    <<: *common
+    handler: (*Script).runBatch
+    batch: {size: 3, wait: 1s, weight: 100}
+    weight: *weight
+    rate: *fast
+    timeout: 1h
+    retry: {attempts: 3, backoff: 1s, jitter: 0.5}
+  KeyedBatch:
+    <<: *common
+    handler: (*Script).runBatch
+    queue: *keyed
+    per_key: {concurrency: 1}
+    batch: {size: 3, wait: 1s}
+  Timed:
+    <<: *common
+    kind: scheduled
+    queue: {<<: *keyed, capacity: 1024}
+    per_key: {concurrency: 1}
+    policy: abort
+    schedule: {on_failure: stop}
+  Sync: {<<: *common, kind: scheduled, queue: *keyed, coalesce: first}
+
+  # These have no hooks.
+  Ranked:
+    task: Job
+    result: string
+    handler: (*Script).runOn
+    workers: {max: 1, core: 1, state: "*Conn", start: (*Script).start, stop: (*Script).stop}
+    queue: {kind: priority, by: Job.Rank}
+    timeout: 10s
+    rate: *fast
+    retry: 5
+    timings: true
+  Calendar: {task: Job, result: string, handler: (*Script).run, workers: 2, kind: scheduled, queue: *keyed}
+  Ordinary: {task: Job, result: string, handler: (*Script).run, workers: 1}
+  Lean:
+    task: int
+    handler: count
+    workers: 2
+    queue: {kind: keyed, capacity: 64}
+    per_key: {concurrency: 2, rate: *fast}
+    rate: *fast
+    retry: 3
+    weight: {by: weigh, limit: 1kB}
+    pause: true
+  LeanBatch: {task: int, handler: countAll, workers: 2, batch: 4}

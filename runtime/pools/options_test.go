@@ -25,6 +25,14 @@ func TestOptionSetsOnlyItsOwnValue(t *testing.T) {
 		"zero keep-alive": {pools.WithKeepAlive(0), hidden.Request{KeepAlive: new(time.Duration(0))}},
 		"name":            {pools.WithName("thumbs"), hidden.Request{Name: new("thumbs")}},
 		"logger":          {pools.WithLogger(logger), hidden.Request{Logger: logger, HasLogger: true}},
+
+		"retry":                {pools.WithRetry(1, 2, 3), hidden.Request{FlowRequest: hidden.FlowRequest{Retry: &hidden.Retry{Attempts: 1, Backoff: 2, MaxBackoff: 3}}}},
+		"rate":                 {pools.WithRate(1, 2, 3), hidden.Request{FlowRequest: hidden.FlowRequest{Rate: &hidden.Rate{N: 1, Per: 2, Burst: 3}}}},
+		"key rate":             {pools.WithKeyRate(1, 2, 3), hidden.Request{FlowRequest: hidden.FlowRequest{KeyRate: &hidden.Rate{N: 1, Per: 2, Burst: 3}}}},
+		"zero key concurrency": {pools.WithKeyConcurrency(0), hidden.Request{FlowRequest: hidden.FlowRequest{KeyConcurrency: new(0)}}},
+		"zero key capacity":    {pools.WithKeyCapacity(0), hidden.Request{FlowRequest: hidden.FlowRequest{KeyCapacity: new(0)}}},
+		"batch":                {pools.WithBatch(1, 2), hidden.Request{FlowRequest: hidden.FlowRequest{Batch: &hidden.Batch{Size: 1, Wait: 2}}}},
+		"zero weight limit":    {pools.WithWeightLimit(0), hidden.Request{FlowRequest: hidden.FlowRequest{WeightLimit: new(int64(0))}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got hidden.Request

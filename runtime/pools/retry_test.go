@@ -1,0 +1,41 @@
+package pools_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"testing"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+func TestMarksLeaveAnErrorAsItIs(t *testing.T) {
+	for name, mark := range map[string]func(error) error{
+		"Permanent":  pools.Permanent,
+		"RetryAfter": func(err error) error { return pools.RetryAfter(err, time.Second) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			if err := mark(nil); err != nil {
+				t.Errorf("nil became %#v", err)
+			}
+			cause := &fs.PathError{Op: "open", Path: "a", Err: fs.ErrNotExist}
+			err := mark(cause)
+			if err.Error() != cause.Error() {
+				t.Errorf("the text is %q, want %q", err, cause)
+			}
+			if found, _ := errors.AsType[*fs.PathError](errors.Unwrap(err)); found != cause {
+				t.Errorf("it unwraps to %v, want %v", found, cause)
+			}
+			if !errors.Is(fmt.Errorf("wrapped: %w", err), fs.ErrNotExist) {
+				t.Error("wrapping hides the cause")
+			}
+		})
+	}
+}
+
+func TestAttemptOutsideAPoolIsOne(t *testing.T) {
+	if got := pools.Attempt(t.Context()); got != 1 {
+		t.Errorf("got %d", got)
+	}
+}

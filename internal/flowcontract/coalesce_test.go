@@ -139,6 +139,20 @@ func TestGivingUpAMergedTask(t *testing.T) {
 		r.wantIdleAt(sec)
 		r.wantOutcome(stays, "a1")
 	})
+	bubble(t, "a task whose ctx has just ended does not stand for a newcomer", func(t *testing.T) {
+		r := open(t, testpool.NewFirstPool)
+		for range 100 { // since the withdrawal races with the merge
+			r.pool.Pause()
+			stale, cancel := r.submitCancellable(job("a1"))
+			cancel()
+			fresh := r.submit(job("a2"))
+			r.wantOutcome(stale, "", context.Canceled)
+			r.pool.Resume()
+			if r.wantOutcome(fresh, "a2"); t.Failed() {
+				return
+			}
+		}
+	})
 	bubble(t, "the last withdraws it", func(t *testing.T) {
 		r := open(t, testpool.NewFirstPool)
 		r.pool.Pause()

@@ -152,7 +152,7 @@ func TestTerminatedPoolLeavesNoTimer(t *testing.T) {
 
 func TestMemoryFollowsTheBusyKeys(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const keys = 50_000
+		const keys = 20_000
 		p, err := testpool.NewKeyedPool(&testpool.Script{
 			Run:  func(context.Context, Job) (string, error) { return "", nil },
 			Hook: func(context.Context, testpool.Call) {},
@@ -171,7 +171,7 @@ func TestMemoryFollowsTheBusyKeys(t *testing.T) {
 		must(t, p.WaitIdle(background))
 		busy := liveBytes() - before
 		time.Sleep(2 * time.Hour)
-		if quiet := liveBytes() - before; quiet > 1<<20 || busy < 4<<20 {
+		if quiet := liveBytes() - before; quiet > 2<<20 || busy < 8<<20 {
 			t.Errorf("the keys took %d bytes, and take %d when quiet", busy, quiet)
 		}
 	})

@@ -133,6 +133,15 @@ func TestChangeOfRules(t *testing.T) {
 		r.configure(pools.WithBatch(2, 15*sec))
 		r.wantOrder("a+b@10s c@15s")
 	})
+	bubble(t, "a new wait counts from the arrival", func(t *testing.T) {
+		r := open(t, testpool.NewKeyedBatchPool, pools.WithBatch(3, 0))
+		r.pool.Pause()
+		r.until(time.Hour)
+		r.execute(job("a"))
+		r.configure(pools.WithBatch(3, sec))
+		r.pool.Resume()
+		r.wantOrder("a@1h0m1s")
+	})
 	bubble(t, "the largest batch, and the longest wait", func(t *testing.T) {
 		r := open(t, testpool.NewBatchPool, pools.WithBatch(pools.Unbounded, math.MaxInt64))
 		r.until(sec)
@@ -180,10 +189,11 @@ func TestChangeOfARate(t *testing.T) {
 		bubble(t, name+"/a bucket keeps its tokens, up to the new burst", func(t *testing.T) {
 			r := open(t, testpool.NewKeyedPool, rate(1, sec, 5))
 			r.execute(job("a1"))
-			synctest.Wait()
+			r.pool.Pause()
+			r.execute(jobs("a2 a3 a4")...)
 			r.configure(rate(1, sec, 2))
 			r.configure(rate(1, sec, 9))
-			r.execute(jobs("a2 a3 a4")...)
+			r.pool.Resume()
 			r.wantOrder("a1@0s a2@0s a3@0s a4@1s")
 		})
 	}

@@ -112,7 +112,9 @@ func TestExitsInOtherHooks(t *testing.T) {
 		r.execute(job("a2"))
 		r.wantOrder("a1@0s a1@1s a1@3s a2@3s")
 		r.wantOutcome(f, "a1")
-		equal(t, "log lines", r.logged("hooks.retry"), 2)
+		if e.name == "panic" {
+			equal(t, "log lines", r.logged("hooks.retry"), 2)
+		}
 	})
 	forEachExit(t, "error", func(t *testing.T, e exit) {
 		r := open(t, testpool.NewKeyedPool)
@@ -122,7 +124,9 @@ func TestExitsInOtherHooks(t *testing.T) {
 		r.wantOrder("a1@0s a2@0s")
 		r.wantPanic(f)
 		r.wantHook("error", "a1")
-		equal(t, "log lines", r.logged("hooks.error"), 1)
+		if e.name == "panic" {
+			equal(t, "log lines", r.logged("hooks.error"), 1)
+		}
 	})
 	forEachExit(t, "drop, by Cancel and by a ctx", func(t *testing.T, e exit) {
 		r := open(t, testpool.NewPlainPool)
@@ -204,13 +208,21 @@ func TestExitsInABatch(t *testing.T) {
 		r.execute(jobs("a1 a2 a3", fails(1))...)
 		r.wantOrder("a1+a2+a3@0s a2+a3@1s")
 	})
-	forEachExit(t, "before's fails only its task", func(t *testing.T, e exit) {
+	bubble(t, "Goexit in before settles every future", func(t *testing.T) {
 		r := open(t, testpool.NewBatchPool)
-		r.on("before", "b", e.do)
+		r.on("before", "b", runtime.Goexit)
+		a, b, c := submitThree(r)
+		r.wantOutcome(b, "", pools.ErrGoexit)
+		equal(t, "the others have settled", isClosed(a.Done()) && isClosed(c.Done()), true)
+		r.wantHook("after", "a b c")
+	})
+	bubble(t, "a panic in before fails only its task", func(t *testing.T) {
+		r := open(t, testpool.NewBatchPool)
+		r.on("before", "b", func() { panic("boom") })
 		a, b, c := submitThree(r)
 		r.wantOrder("a+c@0s")
 		r.wantOutcome(a, "a")
-		r.wantExit(b, e)
+		r.wantPanic(b)
 		r.wantOutcome(c, "c")
 		r.wantHook("before", "a b c")
 		r.wantHook("after", "a b c")

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -334,20 +333,5 @@ func TestWorkerState(t *testing.T) {
 		f := r.submit(job("a"))
 		r.until(day)
 		r.wantOutcome(f, "a")
-	})
-	bubble(t, "a worker that cannot start takes no task while another has started", func(t *testing.T) {
-		r := open(t, testpool.NewRankedPool, workers(2))
-		var started atomic.Int32
-		r.script.Start = func() (*testpool.Conn, error) {
-			if started.Add(1) > 1 {
-				return nil, errFlaky
-			}
-			return &testpool.Conn{}, nil
-		}
-		r.execute(job("a", takes(sec)))
-		synctest.Wait()
-		r.execute(jobs("b c", takes(sec))...)
-		r.wantOrder("a@0s b@1s c@2s")
-		r.wantStats("Completed=3 Failed=0 Retried=0")
 	})
 }

@@ -4,6 +4,8 @@ package flowcontract
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -102,6 +104,18 @@ func TestRoom(t *testing.T) {
 		r.wantHook("drop", "a", context.DeadlineExceeded)
 		r.wantAnswer(b, sec, nil)
 		r.wantStats("Queued=1 Dropped=1")
+	})
+	bubble(t, "a running task sees why its ctx ended", func(t *testing.T) {
+		const tasks = 500 // so that the ctx takes a while to tell them all
+		r := open(t, testpool.NewPlainPool, workers(tasks))
+		ctx, cancel := context.WithTimeout(background, sec)
+		defer cancel()
+		for _, j := range many("a", tasks, takes(day)) {
+			r.submitUnder(ctx, j)
+		}
+		r.wantIdleAt(sec)
+		others := slices.DeleteFunc(r.callsOf("after"), func(call testpool.Call) bool { return errors.Is(call.Err, context.DeadlineExceeded) })
+		equal(t, "tasks that saw no deadline", len(others), 0)
 	})
 	bubble(t, "the ctx of Execute does not govern its task", func(t *testing.T) {
 		r := open(t, testpool.NewPlainPool)

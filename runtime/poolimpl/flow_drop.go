@@ -109,7 +109,7 @@ func (f *Flow[T, K, R]) shutDown() {
 	}
 }
 
-// interrupted is the error of a task that was given up between two runs.
+// interrupted is the error of a task that was given up, and whose last run failed.
 type interrupted struct{ reason, failure error }
 
 func (e *interrupted) Error() string {

@@ -35,7 +35,8 @@ func (f *Flow[T, K, R]) adopt(t, admitted *flow.Task[item[T, K, R], K]) (lost lo
 // merge folds the later of two tasks into the earlier, and returns the value that is left out.
 func (f *Flow[T, K, R]) merge(earlier, later *flow.Task[item[T, K, R], K]) (lost T) {
 	kept, gone := &earlier.Value, &later.Value
-	if lost = gone.task; f.base.spec.Flow.Coalesce == KeepLatest {
+	// A task whose context has ended must not start, even if it has yet to be withdrawn.
+	if lost = gone.task; kept.isAbandoned() || f.base.spec.Flow.Coalesce == KeepLatest && !gone.isAbandoned() {
 		lost, kept.task, kept.values = kept.task, gone.task, gone.values
 	}
 	kept.merged, kept.pinned = true, kept.pinned || gone.pinned

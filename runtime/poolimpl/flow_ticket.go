@@ -2,6 +2,7 @@ package poolimpl
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flow"
@@ -136,10 +137,20 @@ func (f *Flow[T, K, R]) Cancel(ticket *Ticket[T, K, R]) bool {
 	it.givenUp = true
 	ctx := it.ctx
 	b.Unlock()
-	if ctx != nil {
+	// One whose governing context has ended follows by itself, with the right error and cause.
+	if ctx != nil && (!ctx.governed || !ticket.isAbandoned()) {
 		ctx.End()
 	}
 	return false
+}
+
+// explain adds the submitter's deadline to the failure of a merged task, if it has passed.
+// The handler could not tell, since its context has no one submitter's deadline.
+func (t *Ticket[T, K, R]) explain(failure error, merged bool) error {
+	if failure != nil && merged && errors.Is(t.future.abandoned(), context.DeadlineExceeded) {
+		return after(failure, context.DeadlineExceeded)
+	}
+	return failure
 }
 
 // finish is that of the future, and needs the lock to be free.

@@ -101,7 +101,7 @@ func (f *Flow[T, K, R]) tell(r *Run[T, K, R]) {
 			for ticket := t.Value.tickets; ticket != nil; ticket = ticket.next {
 				if unseen = unseen || ticket.future.Scheduled; !t.Periodic {
 					ticket.future.Result = fate.result
-					ticket.finish(fate.err, true)
+					ticket.finish(ticket.explain(fate.err, t.Value.merged), true)
 				}
 			}
 			if fate.err != nil && unseen {

@@ -9,7 +9,7 @@ import (
 )
 
 func TestSentinelsDiffer(t *testing.T) {
-	sentinels := []error{pools.ErrRejected, pools.ErrShutdown, pools.ErrDiscarded, pools.ErrGoexit}
+	sentinels := []error{pools.ErrRejected, pools.ErrShutdown, pools.ErrDiscarded, pools.ErrGoexit, pools.ErrCoalesced, pools.ErrTooHeavy}
 	for i, a := range sentinels {
 		for _, b := range sentinels[:i] {
 			if errors.Is(a, b) || errors.Is(b, a) || a.Error() == b.Error() {

@@ -122,6 +122,7 @@ func TestTerminatedPoolLeavesNoTimer(t *testing.T) {
 	bubble(t, "after ShutdownNow, with back-offs and blocked submitters", func(t *testing.T) {
 		r := open(t, testpool.NewKeyedPool, capacity(1))
 		r.execute(job("a1", alwaysFails))
+		synctest.Wait()
 		r.pool.PauseKey("b", time.Minute)
 		r.block(job("b1"))
 		r.pool.ShutdownNow()

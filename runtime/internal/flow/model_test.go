@@ -177,9 +177,12 @@ func (m *model) nextRun(key int) []*job {
 }
 
 func (m *model) canStart() bool {
+	if !m.poolAllows() {
+		return false
+	}
 	for key := range m.keys {
 		if m.nextRun(key) != nil {
-			return m.poolAllows()
+			return true
 		}
 	}
 	return false

@@ -199,6 +199,44 @@ func TestSurplusLapses(t *testing.T) {
 	})
 }
 
+func TestStalledKeyGainsNothingFromALateTimer(t *testing.T) {
+	rules := noLimits()
+	rules.KeyConcurrency, rules.KeyRate = 1, Rate{N: 1000, Per: time.Second, Burst: 1}
+	b, long := newBench(rules), new(Run[int, int])
+	for range 10 {
+		b.offer(1)
+	}
+	b.Pop(long)
+	b.PauseKey(2, time.Second)
+	b.offer(2)
+	b.Advance(b.NextDue() + 5*time.Millisecond)
+	b.runAll()
+	if b.finish(long); b.runAll() != 1 {
+		t.Error("the stall was not followed by just the burst")
+	}
+}
+
+func TestLateTimerCostsBlockedTasksNoThroughput(t *testing.T) {
+	rules := noLimits()
+	rules.Capacity, rules.KeyRate = 1, Rate{N: 1000, Per: time.Second, Burst: 1}
+	b := newBench(rules)
+	b.offer(1)
+	b.runAll()
+	b.PauseKey(2, Never)
+	b.offer(2) // which fills the queue
+	for range 10 {
+		b.Block(&Waiter[int, int]{Task: &Task[int, int]{Key: 1}})
+	}
+	b.Advance(b.NextDue() + 5*time.Millisecond)
+	runs := 0
+	for blocked, _ := b.Unblock(); blocked != nil; blocked, _ = b.Unblock() {
+		runs += b.runAll()
+	}
+	if runs != 6 {
+		t.Errorf("%d tasks started in 6 ms, want 6", runs)
+	}
+}
+
 func TestPauseEarnsNoSurplus(t *testing.T) {
 	eachRate(t, func(t *testing.T, b *bench) {
 		due := b.NextDue()

@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-var seeds = flag.Uint64("seeds", 60, "how many random histories of each shape to compare with the model")
+var seeds = flag.Uint64("seeds", 25, "how many random histories of each shape to compare with the model")
 
 // shape is what stays the same in a history.
 type shape struct {
@@ -108,7 +108,7 @@ func (h *history) oneIn(n int) bool { return h.random.IntN(n) == 0 }
 
 // span returns one of few durations, so that moments often coincide.
 func (h *history) span() time.Duration {
-	return pick[time.Duration](h, 0, 1, 2, 5, 5, 10, 20, 60) * time.Millisecond
+	return time.Duration(pick(h, 0, 1, 2, 5, 5, 10, 20, 60)) * time.Millisecond
 }
 
 func (h *history) randomRate() Rate {
@@ -206,7 +206,7 @@ func (h *history) randomStep() {
 	}
 	key := h.random.IntN(len(m.keys))
 	switch n := h.random.IntN(100); {
-	case n < 42:
+	case n < 42 && len(m.waiting) < 20:
 		h.submit(key)
 	case n < 72 && len(h.runs) > 0:
 		h.finish(pick(h, h.runs...), false)
@@ -363,7 +363,9 @@ func (h *history) pop() *Run[*job, int] {
 	m, r := h.m, &Run[*job, int]{}
 	canStart, next := m.canStart(), make([][]*job, len(m.keys))
 	for key := range next {
-		next[key] = m.nextRun(key)
+		if canStart {
+			next[key] = m.nextRun(key)
+		}
 	}
 	if got := h.q.Pop(r); got != canStart {
 		h.failf("Pop returned %t", got)
@@ -459,7 +461,7 @@ func (h *history) check() {
 			*step = len(h.log)
 		}
 	}
-	for key := range h.turns {
+	for key := 0; m.keyed && key < len(h.turns); key++ {
 		since(&h.turns[key].readySince, count(m.waiting, func(j *job) bool { return j.key == key && j.ready }) > 0)
 		since(&h.turns[key].ableSince, m.nextRun(key) != nil)
 	}

@@ -63,15 +63,15 @@ type hashTable[V any, K comparable] struct {
 	peak  int
 }
 
-func (h *hashTable[V, K]) get(key K) *lane[V, K] { return h.lanes[key] }
-func (h *hashTable[V, K]) len() int              { return len(h.lanes) }
+func (h *hashTable[V, K]) get(key K) *lane[V, K] { return h.lanes[key] } //nolint:unused // called through table
+func (h *hashTable[V, K]) len() int              { return len(h.lanes) } //nolint:unused // called through table
 
-func (h *hashTable[V, K]) add(l *lane[V, K]) {
+func (h *hashTable[V, K]) add(l *lane[V, K]) { //nolint:unused // called through table
 	h.lanes[l.key] = l
 	h.peak = max(h.peak, len(h.lanes))
 }
 
-func (h *hashTable[V, K]) remove(l *lane[V, K]) {
+func (h *hashTable[V, K]) remove(l *lane[V, K]) { //nolint:unused // called through table
 	delete(h.lanes, l.key)
 	// A map never shrinks by itself.
 	if n := len(h.lanes); h.peak > mostSpares && n < h.peak/8 {
@@ -81,7 +81,7 @@ func (h *hashTable[V, K]) remove(l *lane[V, K]) {
 	}
 }
 
-func (h *hashTable[V, K]) all() []*lane[V, K] {
+func (h *hashTable[V, K]) all() []*lane[V, K] { //nolint:unused // called through table
 	lanes := make([]*lane[V, K], 0, len(h.lanes))
 	for _, l := range h.lanes {
 		lanes = append(lanes, l)

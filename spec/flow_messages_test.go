@@ -83,7 +83,7 @@ var flowKeyErrors = []diagnosed{
 	{onePool("retry: {atempts: 3}"), `4:13: unknown key "atempts" in retry; did you mean attempts?`},
 	{onePool("rate: {limt: 5/s}"), `4:12: unknown key "limt" in rate; did you mean limit?`},
 	{onePool(keyed + "per_key: {burst: 2}"), `5:15: unknown key "burst" in per_key; it belongs under a pool's per_key.rate`},
-	{onePool(keyed + "coalese: first"), `5:5: unknown key "coalese" in a pool; did you mean coalesce?`},
+	{onePool(keyed + "coalescce: first"), `5:5: unknown key "coalescce" in a pool; did you mean coalesce?`},
 	{onePool("batch: {size: 2, linger: 1s}"), `4:22: unknown key "linger" in batch; poolgen calls it wait`},
 	{onePool("weight: {by: w, max: 8}"), `4:21: unknown key "max" in weight; poolgen calls it limit`},
 	{onePool("retry: {max_retries: 3}"), `4:13: unknown key "max_retries" in retry; poolgen calls it attempts, which counts the first run too`},

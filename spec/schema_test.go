@@ -87,7 +87,7 @@ func (s *jsonSchema) check(root *jsonSchema, n *yaml.Node) error {
 	numeric := kind == "integer" || kind == "number"
 	switch {
 	case s.never,
-		s.Type != "" && s.Type != kind && !(s.Type == "number" && numeric),
+		s.Type != "" && s.Type != kind && (s.Type != "number" || !numeric),
 		s.AnyOf != nil && !slices.ContainsFunc(s.AnyOf, func(alt *jsonSchema) bool { return alt.check(root, n) == nil }),
 		s.Enum != nil && !slices.ContainsFunc(s.Enum, func(v json.RawMessage) bool { return string(v) == literal }),
 		kind == "string" && (len(n.Value) < s.MinLength || !regexp.MustCompile(s.Pattern).MatchString(n.Value)),

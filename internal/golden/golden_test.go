@@ -32,6 +32,7 @@ var wholeSources = map[string]string{
 	"keyed_state":    "work_pool.gen.go",
 	"priority_hooks": "work_pool.gen.go",
 	"scheduled":      "default_pool.gen.go",
+	"crawler":        "fetch_pool.gen.go",
 	"forkjoin":       "tree_pool.gen.go",
 }
 

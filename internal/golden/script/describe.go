@@ -17,6 +17,8 @@ var sentinels = []struct {
 	{"ErrShutdown", pools.ErrShutdown},
 	{"ErrDiscarded", pools.ErrDiscarded},
 	{"ErrGoexit", pools.ErrGoexit},
+	{"ErrCoalesced", pools.ErrCoalesced},
+	{"ErrTooHeavy", pools.ErrTooHeavy},
 	{"Canceled", context.Canceled},
 	{"DeadlineExceeded", context.DeadlineExceeded},
 }

@@ -41,7 +41,16 @@ func (s *Script) writeStats() {
 		count("workers", stats.Workers)+count("largest", stats.LargestWorkers)+
 			count("active", stats.Active)+count("queued", stats.Queued)+count("blocked", stats.Blocked)+
 			count("accepted", stats.Accepted)+count("completed", stats.Completed)+count("failed", stats.Failed)+
-			count("dropped", stats.Dropped)+count("rejected", stats.Rejected)+count("callerRuns", stats.CallerRuns))
+			count("dropped", stats.Dropped)+count("rejected", stats.Rejected)+count("callerRuns", stats.CallerRuns)+describeFlow(stats))
+}
+
+func describeFlow(stats pools.Stats) string {
+	text := count("backingOff", stats.BackingOff) + count("weight", stats.Weight) + count("retried", stats.Retried) +
+		count("coalesced", stats.Coalesced) + count("batches", stats.Batches)
+	if stats.Paused {
+		text += " paused"
+	}
+	return text
 }
 
 // limit keeps a transcript the same on 32 and 64 bits.
@@ -52,7 +61,7 @@ func limit(n int) string {
 	return strconv.Itoa(n)
 }
 
-func count[N int | uint64](name string, n N) string {
+func count[N int | int64 | uint64](name string, n N) string {
 	if n == 0 {
 		return ""
 	}

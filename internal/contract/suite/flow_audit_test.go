@@ -160,7 +160,8 @@ func (f *flood) conclude(id int) taskFate {
 		f.noteFate(id, completed)
 	}
 
-	end, ok := h.fate.Load().(taskFate), false
+	end := h.fate.Load().(taskFate)
+	var ok bool
 	switch end {
 	case refused, diverted:
 		ok = runs == 0

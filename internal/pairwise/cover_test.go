@@ -39,12 +39,12 @@ func (m model) pairs() []pair {
 	return slices.DeleteFunc(all, func(p pair) bool { return !m.completable(p.row()) })
 }
 
-// cover returns valid rows among which every pair occurs. Each is the best of a few greedy draws.
-func (m model) cover(seed uint64) []row {
+// cover adds valid rows until every pair occurs. Each is the best of a few greedy draws.
+func (m model) cover(rows []row, seed uint64) []row {
 	const draws = 8
 	random := rand.New(rand.NewPCG(seed, 0))
-	var rows []row
-	for missing := m.pairs(); len(missing) > 0; {
+	missing := slices.DeleteFunc(m.pairs(), func(p pair) bool { return slices.ContainsFunc(rows, p.occursIn) })
+	for len(missing) > 0 {
 		wanted := make(map[pair]bool)
 		for _, p := range missing {
 			wanted[p] = true

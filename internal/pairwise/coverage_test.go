@@ -9,7 +9,10 @@ import (
 
 const seed = 1
 
-var rows = sync.OnceValue(func() []row { return options.cover(seed) })
+var rows = sync.OnceValue(drawRows)
+
+// drawRows covers the other engines first, or most pairs would meet only in a flow pool.
+func drawRows() []row { return options.cover(withoutFlow.cover(nil, seed), seed) }
 
 func TestEveryValidPairIsCovered(t *testing.T) {
 	for _, r := range rows() {
@@ -28,7 +31,7 @@ func TestEveryValidPairIsCovered(t *testing.T) {
 
 func TestThePoolsAreTheSameOnEveryRun(t *testing.T) {
 	t.Parallel()
-	if !slices.EqualFunc(rows(), options.cover(seed), maps.Equal) {
+	if !slices.EqualFunc(rows(), drawRows(), maps.Equal) {
 		t.Error("one seed gave two sets of pools")
 	}
 }

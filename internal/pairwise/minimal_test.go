@@ -45,6 +45,14 @@ var traces = map[string]string{
 	"scheduling":     `schedul|periodic|\bdelay`,
 	"fork/join":      `\bfork|\bsteal|\bscope|\bdeque\b`,
 	"timings":        `timing|histogram`,
+	"flow control":   `\bflow|\bticket`,
+	"retry":          `\bretr(y|ie)|back(s|ing)? ?off|\battempts\b`,
+	"rates":          `\brates?\b|\btokens?\b|\bbucket`,
+	"coalescing":     `coalesc|\bmerg`,
+	// ExecuteBatch is not meant.
+	"batches": `\bbatches|batch (size|wait|errors)`,
+	"weight":  `weigh|heavy`,
+	"pause":   `\bpaus|\bresum`,
 }
 
 func TestMinimalPool(t *testing.T) {
@@ -101,6 +109,7 @@ func TestLargerPoolsAreShort(t *testing.T) {
 		limit      int
 	}{
 		"forkjoin": {"kind: forkjoin, task: Job, result: int, handler: split", "func split(*WorkScope, Job) (int, error) { return 0, nil }", 1000},
+		"flow":     {"task: Job, result: int, handler: handle, queue: {kind: keyed, by: Job.ID}, per_key: {concurrency: 2, rate: 5/s}, retry: 5", "", 800},
 	} {
 		t.Run(name, func(t *testing.T) {
 			mod, err := testmod.New(t.TempDir())

@@ -12,11 +12,21 @@ var options = model{
 		key("preset", "fixed", "single", "cached"),
 		key("queue.kind", "array", "linked", "synchronous", "priority", "keyed"),
 		key("queue.capacity", "16", "unbounded"),
-		optional("queue.by", "function", "method", "field"),
+		optional("queue.by", "function", "method", "field"),                          // absent makes the task its own key
 		key("policy", "abort", "caller-runs", "discard", "discard-oldest", "custom"), // absent is block
 		key("timeout", "5s"),
 		key("timings", "true"),
 		key("panic", "crash"),
+
+		optional("flow", "allowed"), // stands for the rules that all flow pools share
+		key("retry", "3"),
+		key("rate", "5/s"),
+		key("per_key.concurrency", "2"),
+		key("per_key.rate", "5/s"),
+		key("coalesce", "first", "latest"),
+		key("batch", "10"),
+		optional("weight.by", "function", "method", "field"),
+		key("pause", "true"),
 
 		key("workers.core", "0", "2"),
 		key("workers.max", "8", "unbounded"),
@@ -36,6 +46,7 @@ var options = model{
 		optional("hooks.after", "plain", "ctx"),
 		optional("hooks.error", "plain", "ctx"),
 		optional("hooks.reject", "plain", "ctx"),
+		optional("hooks.retry", "plain", "ctx"),
 		optional("hooks.drop", "plain"),
 		optional("hooks.terminated", "plain"),
 		// The form of the hooks, start and stop. An argument method is one of the task or the state.
@@ -49,7 +60,8 @@ var options = model{
 		{is("queue.capacity", "unbounded"), without("queue.kind"), isNot("preset", "fixed", "single"), without("kind")},
 		{with("queue.capacity"), is("queue.kind", "synchronous")},
 		{with("queue.by"), isNot("queue.kind", "priority", "keyed")},
-		{without("queue.by"), is("queue.kind", "priority", "keyed")},
+		{without("queue.by"), is("queue.kind", "priority", "keyed"), is("handler", "task itself")},
+		{without("queue.by"), is("queue.kind", "priority"), is("weight.by", "field")}, // an ordered type has no fields
 
 		{is("policy", "discard-oldest"), is("queue.kind", "synchronous", "priority", "keyed")},
 		{is("policy", "discard-oldest"), is("preset", "cached"), without("queue.kind"), without("queue.capacity")},
@@ -68,7 +80,8 @@ var options = model{
 		{with("kind"), is("workers.max", "unbounded")},
 		{with("kind"), with("workers.core"), with("workers.max")},
 		{with("kind"), with("preset")},
-		{with("kind"), with("queue.kind")},
+		{with("kind"), with("queue.kind"), isNot("queue.kind", "keyed")},
+		{with("kind"), with("queue.kind"), without("flow")},
 		{with("kind"), with("policy"), isNot("policy", "abort")},
 		{isNot("kind", "scheduled"), with("schedule.missed")},
 		{isNot("kind", "scheduled"), with("schedule.on_failure")},
@@ -82,6 +95,37 @@ var options = model{
 		{is("kind", "forkjoin"), without("handler ctx")}, // which is its scope
 		{is("kind", "forkjoin"), is("handler", "task itself", "passed")},
 
+		// So has a flow pool, whose tasks need a queue to wait in.
+		{with("flow"), is("workers.core", "0")},
+		{with("flow"), is("workers.max", "unbounded")},
+		{with("flow"), with("workers.core"), with("workers.max")},
+		{with("flow"), is("preset", "cached"), without("workers.core"), without("workers.max")},
+		{with("flow"), is("preset", "cached"), without("queue.kind"), without("queue.capacity")},
+		{with("flow"), is("queue.kind", "synchronous")},
+		{with("flow"), is("kind", "forkjoin")},
+		{with("flow"), is("policy", "caller-runs", "discard-oldest")},
+		{without("flow"), with("retry")},
+		{without("flow"), with("rate")},
+		{without("flow"), with("per_key.concurrency")},
+		{without("flow"), with("per_key.rate")},
+		{without("flow"), with("coalesce")},
+		{without("flow"), with("batch")},
+		{without("flow"), with("weight.by")},
+		{without("flow"), with("pause")},
+
+		{with("retry"), without("handler error")},
+		{with("hooks.retry"), without("retry")},
+		{with("per_key.concurrency"), isNot("queue.kind", "keyed")},
+		{with("per_key.rate"), isNot("queue.kind", "keyed")},
+		{with("coalesce"), isNot("queue.kind", "keyed")},
+		{with("coalesce"), with("per_key.concurrency")},
+		{with("coalesce"), with("batch")},
+		{with("coalesce"), with("weight.by")},
+		{with("batch"), is("queue.kind", "priority")},
+		{with("batch"), with("kind")},
+		{with("batch"), is("handler", "task itself", "task method")},
+		{with("weight.by"), with("kind")},
+
 		{is("workers.core", "0"), without("workers.max"), isNot("preset", "single", "cached")},
 		{with("workers.state"), without("workers.start")},
 
@@ -90,5 +134,9 @@ var options = model{
 		{is("handler", "passed"), without("handler error")},
 		{is("handler", "state method"), without("workers.state")},
 		{is("handler", "task itself"), is("queue.by", "field")}, // a function has no fields
+		{is("handler", "task itself"), is("weight.by", "field")},
 	},
 }
+
+// withoutFlow is the part of options that has no flow pool.
+var withoutFlow = model{options.factors, append([]rule{{with("flow")}}, options.never...)}

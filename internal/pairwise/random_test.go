@@ -67,14 +67,14 @@ func TestAcceptedSpecsTypeCheck(t *testing.T) {
 
 var (
 	diagnostic = regexp.MustCompile(`^(pool\d+).poolgen\.yaml:\d+:\d+: (warning: )?`)
-	// userNames matches the package-level names that sourceFiles declares, and its field.
-	userNames = regexp.MustCompile(`\b(Job|Report|Conn|Service|Rank|handle|account|\w+Callback)\b`)
+	// userNames matches the package-level names that sourceFiles declares, and its fields.
+	userNames = regexp.MustCompile(`\b(Job|Report|Conn|Service|Rank|Bytes|handle|account|weigh|\w+Callback)\b`)
 )
 
 // randomPackage breaks a rule of the options now and then, and gives the user's
 // types, functions and variables names that the engines use too.
 func randomPackage(t *testing.T, random *rand.Rand, words []string) map[string]string {
-	r := options.fill(row{}, nil, random)
+	r := []model{withoutFlow, options}[random.IntN(2)].fill(row{}, nil, random)
 	if random.IntN(3) == 0 {
 		f := options.factors[random.IntN(len(options.factors))]
 		r[f.name] = f.values[random.IntN(len(f.values))]
@@ -121,7 +121,7 @@ func templateWords(t *testing.T) []string {
 		}
 		return err
 	}))
-	for _, word := range strings.Fields("_ init main Open any context error int string") {
+	for _, word := range strings.Fields("_ init main Open any context error int string time uint64") {
 		delete(words, word)
 	}
 	return slices.Sorted(maps.Keys(words))

@@ -26,14 +26,17 @@ func sourceFiles(r row) (map[string]string, error) {
 	}
 	s.decls = append(s.decls, "type Report struct{ Size int }", "type Conn struct{ ID int }", "type Service struct{}")
 	s.addHandler()
-	s.addKey()
+	s.addSelector("queue.by", "account", "string", "Rank")
+	s.addSelector("weight.by", "weigh", "uint64", "Bytes")
 	s.addCallbacks()
 	s.addConstructorCall()
 
 	spec, err := yaml.Marshal(map[string]any{"pools": map[string]any{r["name"]: s.pool}})
 	code := strings.Join(s.decls, "\n\n") + "\n"
-	if strings.Contains(code, "context.") {
-		code = "import \"context\"\n\n" + code
+	for _, pkg := range []string{"time", "context"} {
+		if strings.Contains(code, pkg+".") {
+			code = fmt.Sprintf("import %q\n\n%s", pkg, code)
+		}
 	}
 	return map[string]string{"poolgen.yaml": string(spec), "user.go": "package pool\n\n" + code}, err
 }
@@ -70,9 +73,13 @@ func (s *source) handlerSignature(task ...string) signature {
 	if s.row["kind"] == "forkjoin" {
 		ctx = "*" + s.row["name"] + "Scope"
 	}
+	result := s.result()
+	if s.row.has("batch") && len(task) > 0 {
+		task, result = []string{"[]Job"}, s.when("result", "[]Report")
+	}
 	return signature{
 		params:  slices.Concat(s.when("handler ctx", ctx), s.state(), task),
-		results: slices.Concat(s.result(), s.when("handler error", "error")),
+		results: slices.Concat(result, s.when("handler error", "error")),
 	}
 }
 
@@ -82,7 +89,11 @@ func (s *source) addHandler() {
 		s.decls = append(s.decls, "type Job func"+s.handlerSignature().String())
 		return
 	}
-	s.decls = append(s.decls, "type Job struct{ Rank int }")
+	if s.row["queue.kind"] == "priority" && !s.row.has("queue.by") {
+		s.decls = append(s.decls, "type Job int")
+	} else {
+		s.decls = append(s.decls, "type Job struct{ Rank, Bytes int }")
+	}
 	if form == "passed" {
 		s.decls = append(s.decls, "func handle"+s.handlerSignature("Job").withBody())
 		return
@@ -91,15 +102,16 @@ func (s *source) addHandler() {
 	s.declare("handler", "handle", owners[form], s.handlerSignature("Job"))
 }
 
-func (s *source) addKey() {
-	sig := signature{params: []string{"Job"}, results: []string{"string"}}
-	switch s.row["queue.by"] {
+// addSelector gives the key the function, method or field of the task that the row asks for.
+func (s *source) addSelector(path, function, result, field string) {
+	sig := signature{params: []string{"Job"}, results: []string{result}}
+	switch s.row[path] {
 	case "function":
-		s.declare("queue.by", "account", "", sig)
+		s.declare(path, function, "", sig)
 	case "method":
-		s.declare("queue.by", "account", "Job", sig)
+		s.declare(path, function, "Job", sig)
 	case "field":
-		s.set("queue.by", "Job.Rank")
+		s.set(path, "Job."+field)
 	}
 }
 
@@ -110,6 +122,7 @@ func (s *source) addCallbacks() {
 	s.addCallback("hooks.before", task, nil)
 	s.addCallback("hooks.after", slices.Concat(task, s.result(), failure), nil)
 	s.addCallback("hooks.error", slices.Concat(task, failure), nil)
+	s.addCallback("hooks.retry", slices.Concat(task, failure, []string{"time.Duration"}), nil)
 	s.addCallback("hooks.drop", slices.Concat(task, failure), nil)
 	s.addCallback("hooks.reject", task, failure)
 	s.addCallback("hooks.terminated", nil, nil)

@@ -24,12 +24,28 @@ func (p *XPool) InvokeAny(ctx context.Context, tasks []xPoolTask) (xPoolResult, 
 }
 
 // Map yields each task's outcome in input order, with at most window outstanding (if
-// ≤ 0, four per worker, up to 1024). The end of ctx or a shutdown is yielded once,
+// ≤ 0, enough to keep the workers busy). The end of ctx or a shutdown is yielded once,
 // last, with a zero item. Breaking out cancels the rest and waits for those running.
+// It pulls tasks on the caller's goroutine, and yields nothing meanwhile; see Stream.
 //
 //poolgen:if Result
 func (p *XPool) Map(ctx context.Context, tasks iter.Seq[xPoolTask], window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {
 	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
+}
+
+// MapUnordered is Map in the order in which tasks finish, so a slow one stalls nothing.
+//
+//poolgen:if Result
+func (p *XPool) MapUnordered(ctx context.Context, tasks iter.Seq[xPoolTask], window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {
+	return p.bulk().MapUnordered(ctx, tasks, window)
+}
+
+// Stream is Map over a channel, until that is closed. While it waits for more input it
+// still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
+//
+//poolgen:if Result
+func (p *XPool) Stream(ctx context.Context, tasks <-chan xPoolTask, window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {
+	return p.bulk().Stream(ctx, tasks, window)
 }
 
 // Group returns a group of tasks in which the first failure cancels the rest.
@@ -38,11 +54,9 @@ func (p *XPool) Group(ctx context.Context) *pools.Group[xPoolTask] {
 }
 
 func (p *XPool) bulk() poolimpl.Bulk[xPoolTask, xPoolResult] {
-	submit := func(ctx context.Context, task xPoolTask) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error) {
+	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task xPoolTask) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error) {
 		f := &XFuture{}
-		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
-	}
-	return seam.Bulk(p, submit, func() poolimpl.Bulk[xPoolTask, xPoolResult] {
-		return poolimpl.Bulk[xPoolTask, xPoolResult]{Submit: submit, State: p.State}
+		_, err := p.govern(ctx, task, f, poolimpl.Block)
+		return &f.core, f, err
 	})
 }

@@ -73,8 +73,8 @@ var _ = plug(Options.Flow, &seam.ForgetAll, func(ctx context.Context, p *XPool, 
 	return p.flow.ExecuteAll(ctx, tasks, seam.Policy())
 })
 
-var _ = plug(Options.Flow, &seam.Govern, func(ctx context.Context, p *XPool, task xPoolTask, f *XFuture, policy poolimpl.Policy, _ func() error) error {
-	return p.flow.Submit(ctx, task, &f.core, &f.ticket, policy)
+var _ = plug(Options.Flow, &seam.Govern, func(ctx context.Context, p *XPool, task xPoolTask, f *XFuture, policy poolimpl.Policy, _ func() (*XFuture, error)) (*XFuture, error) {
+	return poolimpl.Admitted(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
 })
 
 var _ = plug(Options.Flow, &seam.KeepsFutures, func() bool { return true })
@@ -126,6 +126,9 @@ var _ = plug(Options.Flow, &seam.Bind, func(w *xPoolWorker) { w.ctx = w.run.Cont
 var _ = plugAt(contextLayer, Options.Flow, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
 	if opt.Context() && !opt.Batch() {
 		defer w.run.EndContext()
+	}
+	if opt.After() {
+		defer w.run.Stamp() // since the time of a failure is not that of the after hook's return
 	}
 	run()
 })

@@ -51,8 +51,6 @@ var _ = plug(Options.Timetable, &seam.Place, func(p *XPool, job *xPoolJob) bool 
 	return true
 })
 
-var _ = plug(Options.Timetable, &seam.Reuse, func(job *xPoolJob) { job.due = 0 })
-
 func (p *XPool) fullLocked() bool { return p.base.Queued+p.repeating >= p.base.Capacity }
 
 var _ = plug(Options.Timetable, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {

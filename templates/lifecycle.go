@@ -16,6 +16,12 @@ func (p *XPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx
 // [Context] It cancels their contexts with the cause pools.ErrShutdown.
 func (p *XPool) ShutdownNow() []xPoolTask { return p.base.ShutdownNow() }
 
+// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
+// does and waits for termination. It returns the unfinished tasks: those whose handler
+// returned an error after the stop, which is not reported, and then those that were
+// queued. The error is that of ctx, if its end cut the first wait short.
+func (p *XPool) Drain(ctx context.Context) ([]xPoolTask, error) { return p.base.Drain(p.WaitIdle(ctx)) }
+
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
 func (p *XPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }

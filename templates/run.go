@@ -43,7 +43,7 @@ func (p *XPool) conclude(w *xPoolWorker) {
 			}
 			f.core.Finish(w.err)
 		}
-		if w.err != nil && (w.future == nil || seam.Unseen(w)) {
+		if w.err != nil && (seam.Grave(w) || (seam.Stands(w) || !p.base.Reclaim(w.task, w.err)) && (w.future == nil || seam.Unseen(w))) {
 			seam.Report(p, w, func() { p.base.Log(w.err) })
 		}
 	})

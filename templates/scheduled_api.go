@@ -67,9 +67,7 @@ func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time
 func (p *XPool) schedule(ctx context.Context, task xPoolTask, due time.Duration, series *poolimpl.Series) (*XFuture, error) {
 	f := &XFuture{pool: p}
 	if opt.Flow() {
-		if err := p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, seam.Policy()); err != nil {
-			return nil, err
-		}
+		return poolimpl.Admitted(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, seam.Policy()))
 	} else {
 		f.core.Scheduled, f.series = true, series
 		if opt.Context() {
@@ -81,9 +79,6 @@ func (p *XPool) schedule(ctx context.Context, task xPoolTask, due time.Duration,
 		}
 		job := &xPoolJob{task: task, future: f}
 		job.due = due
-		if err := p.submit(ctx, job, seam.Policy()); err != nil {
-			return nil, err
-		}
+		return poolimpl.Admitted(f, p.submit(ctx, job, seam.Policy()))
 	}
-	return f, nil
 }

@@ -29,7 +29,7 @@ var _ = plug(Options.Timetable, &seam.Unseen, func(w *xPoolWorker) bool { return
 
 var _ = plug(Options.Timetable, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
 	if w.future != nil && w.future.series != nil {
-		if w.err != nil {
+		if w.err != nil && (seam.Grave(w) || seam.Stands(w) || !p.base.Reclaim(w.task, w.err)) {
 			seam.Report(p, w, func() { p.base.Log(w.err) })
 		}
 		return

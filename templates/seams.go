@@ -58,8 +58,6 @@ var seam struct {
 	// MustQueue says that Append is all which Place would do. Held.
 	MustQueue func(p *XPool, job *xPoolJob) bool
 	Append    func(p *XPool, job *xPoolJob)
-	// Reuse undoes what Place has written in a job, before that serves for the next task of a batch.
-	Reuse func(job *xPoolJob)
 	// Extend places as many as it cheaply can of the tasks that follow job in a batch. Held.
 	Extend func(p *XPool, job *xPoolJob, rest []xPoolTask) int
 	// Policy is the spec's. Divert carries out one that neither blocks nor aborts, and releases the lock.
@@ -102,6 +100,8 @@ var seam struct {
 	// error, and Failed follows any failure.
 	Recovered        func(w *xPoolWorker, value any)
 	Panicked, Failed func(w *xPoolWorker)
+	// Grave says that a failure is reported in any case, and Stands that it is not the doing of a Drain.
+	Grave, Stands func(w *xPoolWorker) bool
 	// Unseen says that a failure is to be reported although it has a future. Report does that.
 	Unseen func(w *xPoolWorker) bool
 	Report func(p *XPool, w *xPoolWorker, log func())
@@ -122,11 +122,9 @@ var seam struct {
 	// Forget and ForgetAll admit tasks without futures, and Govern one with. Free.
 	Forget    func(ctx context.Context, p *XPool, task xPoolTask, policy poolimpl.Policy, admit func() error) error
 	ForgetAll func(ctx context.Context, p *XPool, tasks []xPoolTask, admit func() (int, error)) (int, error)
-	Govern    func(ctx context.Context, p *XPool, task xPoolTask, f *XFuture, policy poolimpl.Policy, admit func() error) error
+	Govern    func(ctx context.Context, p *XPool, task xPoolTask, f *XFuture, policy poolimpl.Policy, admit func() (*XFuture, error)) (*XFuture, error)
 	// KeepsFutures says that a future may be looked at after it has settled, so Call cannot reuse it.
 	KeepsFutures func() bool
-	// Bulk returns what runs the bulk calls. Free.
-	Bulk func(p *XPool, submit bulkSubmit, plain func() poolimpl.Bulk[xPoolTask, xPoolResult]) poolimpl.Bulk[xPoolTask, xPoolResult]
 	// Unblock admits the blocked submitters that Employ has made room for. Held.
 	Unblock func(p *XPool, unblock func())
 	// Turn runs w's job unless that was given up, and Bind gives the run its context. Free.
@@ -146,8 +144,6 @@ var seam struct {
 	FailRoot func(w *xPoolWorker, panicked *pools.PanicError, otherwise func())
 	Stray    func(s *XScope, panicked *pools.PanicError)
 }
-
-type bulkSubmit = func(context.Context, xPoolTask) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error)
 
 // A layer orders the bodies of a seam. These are named for Attempt, from the outside in.
 type layer int

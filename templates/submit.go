@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
-	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // Execute submits task and forgets it.
@@ -28,32 +27,22 @@ func (p *XPool) TryExecute(ctx context.Context, task xPoolTask) error {
 func (p *XPool) ExecuteBatch(ctx context.Context, tasks []xPoolTask) (n int, err error) {
 	return seam.ForgetAll(ctx, p, tasks, func() (int, error) {
 		keys := seam.KeysOf(p, tasks)
-		for n < len(tasks) {
-			job, err := &xPoolJob{ctx: ctx}, ctx.Err()
+		place := func(n, end int) (placed int) {
+			job := &xPoolJob{task: tasks[n], ctx: ctx, key: seam.KeyAt(keys, n)}
 			seam.Arrive(p, job)
-			p.base.Lock()
-			fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
-			// A long batch lets go of the lock now and then, so that workers get a turn.
-			for end := n + 256; fits && n < end && n < len(tasks); {
-				job.task, job.key = tasks[n], seam.KeyAt(keys, n)
-				if fits = p.placeLocked(job); fits {
-					n++
-					seam.Reuse(job)
-					if !empty(&seam.Extend) {
-						rest := poolimpl.Prefix(tasks[n:], end-n)
-						n += seam.Extend(p, job, rest)
-					}
-				}
+			if !p.placeLocked(job) {
+				return 0
 			}
-			seam.Unlock(p)
-			if n < len(tasks) {
-				if err := p.submit(ctx, &xPoolJob{task: tasks[n], ctx: ctx, key: seam.KeyAt(keys, n)}, seam.Policy()); err != nil {
-					return n, err
-				}
-				n++
+			if empty(&seam.Extend) {
+				return 1
+			} else {
+				rest := tasks[n+1 : end]
+				return 1 + seam.Extend(p, job, rest)
 			}
 		}
-		return n, nil
+		return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
+			return p.submit(ctx, &xPoolJob{task: tasks[n], ctx: ctx, key: seam.KeyAt(keys, n)}, seam.Policy())
+		})
 	})
 }
 
@@ -61,38 +50,31 @@ func (p *XPool) ExecuteBatch(ctx context.Context, tasks []xPoolTask) (n int, err
 // [Context] task: its end prevents the start, or else ends the task's context.
 // [!Context] task: if it ends first, the task never starts and gets that error.
 func (p *XPool) Submit(ctx context.Context, task xPoolTask) (*XFuture, error) {
-	f := &XFuture{}
-	if err := p.govern(ctx, task, f, seam.Policy()); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return p.govern(ctx, task, &XFuture{}, seam.Policy())
+}
+
+// TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
+func (p *XPool) TrySubmit(ctx context.Context, task xPoolTask) (*XFuture, error) {
+	return p.govern(ctx, task, &XFuture{}, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome.
-func (p *XPool) Call(ctx context.Context, task xPoolTask) (result xPoolResult, err error) {
+func (p *XPool) Call(ctx context.Context, task xPoolTask) (xPoolResult, error) {
 	// [Context] The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := pick(opt.Context() || seam.KeepsFutures(), &XFuture{}, &call.Future)
-	if err := p.govern(ctx, task, f, seam.Policy()); err != nil {
-		p.calls.Put(call)
-		return result, err
-	}
-	withdrawn := f.core.Await(ctx, f, &call.Waiter)
-	result, err = f.core.Result, f.core.Err()
-	if !withdrawn {
-		p.calls.Put(call)
-	}
-	return result, err
+	_, refusal := p.govern(ctx, task, f, seam.Policy())
+	return p.calls.Await(ctx, call, &f.core, f, refusal)
 }
 
-// govern submits a task that ctx governs, with f as its future.
-func (p *XPool) govern(ctx context.Context, task xPoolTask, f *XFuture, policy poolimpl.Policy) error {
+// govern submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *XPool) govern(ctx context.Context, task xPoolTask, f *XFuture, policy poolimpl.Policy) (*XFuture, error) {
 	f.pool = p
-	return seam.Govern(ctx, p, task, f, policy, func() error {
+	return seam.Govern(ctx, p, task, f, policy, func() (*XFuture, error) {
 		f.core.Govern(ctx)
 		if opt.Context() {
 			f.ctx.Govern(ctx, &p.base.Root)
 		}
-		return p.submit(ctx, &xPoolJob{task: task, future: f, key: seam.KeyOf(p, task)}, policy)
+		return poolimpl.Admitted(f, p.submit(ctx, &xPoolJob{task: task, future: f, key: seam.KeyOf(p, task)}, policy))
 	})
 }

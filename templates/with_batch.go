@@ -2,8 +2,6 @@
 
 package templates
 
-import "github.com/poolgen/poolgen/runtime/poolimpl"
-
 // Batch holds if the handler takes batches.
 func (o Options) Batch() bool { return o.Spec.Flow.Batch.Size > 0 }
 
@@ -24,10 +22,6 @@ type batchWorker struct {
 var _ = plug(Options.BeforeEach, &seam.Init, func(p *XPool) { p.flow.Before = p.beforeEach })
 
 var _ = plug(Options.AfterEach, &seam.Init, func(p *XPool) { p.flow.After = p.afterEach })
-
-var _ = plug(Options.Batch, &seam.Bulk, func(p *XPool, submit bulkSubmit, _ func() poolimpl.Bulk[xPoolTask, xPoolResult]) poolimpl.Bulk[xPoolTask, xPoolResult] {
-	return p.flow.Bulk(submit)
-})
 
 var _ = plugAt(noticeLayer, Options.BeforeEach, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
 	if !w.run.Notify() {

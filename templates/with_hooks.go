@@ -17,6 +17,7 @@ func (o Options) Terminated() bool { return o.Spec.Hooks.Terminated.IsSet() }
 
 type hookedWorker struct {
 	earlier error // the task's failure, while the after hook runs
+	timely  bool  // the handler returned before any Drain stopped the pool
 }
 
 //poolgen:doc XPool.Execute
@@ -42,10 +43,15 @@ func (p *XPool) runAfter(w *xPoolWorker) {
 	if value := recover(); value != nil {
 		seam.Recovered(w, value)
 	}
+	if !opt.Flow() {
+		w.timely = !p.base.Draining()
+	}
 	w.earlier, w.err = w.err, pools.ErrGoexit
 	p.after(w, w.earlier)
 	w.earlier, w.err = nil, w.earlier
 }
+
+var _ = plug(Options.After, &seam.Stands, func(w *xPoolWorker) bool { return w.timely })
 
 var _ = plug(Options.After, &seam.Failed, func(w *xPoolWorker) {
 	if w.earlier != nil {

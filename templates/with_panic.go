@@ -29,7 +29,7 @@ var _ = plug(Options.Recover, &seam.Recovered, func(w *xPoolWorker, value any) {
 	seam.Panicked(w)
 })
 
-var _ = plug(Options.Recover, &seam.Unseen, func(w *xPoolWorker) bool { return w.panicked })
+var _ = plug(Options.Recover, &seam.Grave, func(w *xPoolWorker) bool { return w.panicked })
 
 var _ = plug(Options.Recover, &seam.Report, func(p *XPool, w *xPoolWorker, log func()) {
 	w.panicked = false
@@ -71,7 +71,9 @@ var _ = plug(Options.Recover, &seam.Stray, func(s *XScope, panicked *pools.Panic
 // stray reports a panic, if there is one, that no Join will see.
 func (s *XScope) stray(panicked *pools.PanicError) {
 	if root := s.root.Load().worker; panicked != nil {
-		s.pool.conclude(&xPoolWorker{xPoolJob: xPoolJob{task: root.task, ctx: root.ctx}, err: panicked})
+		w := &xPoolWorker{xPoolJob: xPoolJob{task: root.task, ctx: root.ctx}}
+		w.err, w.panicked = panicked, true
+		s.pool.conclude(w)
 	}
 }
 

@@ -13,10 +13,3 @@ func (o Options) RetryHook() bool { return o.Spec.Hooks.Retry.IsSet() }
 // One that backs off is queued, and its error wraps its last failure too.
 
 var _ = plug(Options.RetryHook, &seam.Init, func(p *XPool) { p.flow.OnRetry = p.onRetry })
-
-var _ = plugAt(contextLayer, Options.Retry, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
-	if opt.After() {
-		defer w.run.Stamp() // since a back-off does not wait for the after hook
-	}
-	run()
-})

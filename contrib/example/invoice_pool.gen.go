@@ -52,7 +52,7 @@ type invoicePool struct {
 	blocked   poolimpl.Blocked[invoicePoolJob]
 	stopwatch poolimpl.Stopwatch
 
-	calls poolimpl.Calls[invoiceFuture]
+	calls poolimpl.Calls[invoiceFuture, struct{}]
 }
 
 // invoicePoolCtl packs the run state above the number of workers.
@@ -116,65 +116,48 @@ func (p *invoicePool) TryExecute(ctx context.Context, task invoice) error {
 // ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
 // is the number of tasks before that.
 func (p *invoicePool) ExecuteBatch(ctx context.Context, tasks []invoice) (n int, err error) {
-	for n < len(tasks) {
-		job, err := &invoicePoolJob{ctx: ctx}, ctx.Err()
+	place := func(n, end int) (placed int) {
+		job := &invoicePoolJob{task: tasks[n], ctx: ctx}
 		job.admitted = p.stopwatch.Now()
-		p.base.Lock()
-		fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
-		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; fits && n < end && n < len(tasks); {
-			job.task = tasks[n]
-			if fits = p.placeLocked(job); fits {
-				n++
-				rest := poolimpl.Prefix(tasks[n:], end-n)
-				n += p.extendLocked(job, rest)
-			}
+		if !p.placeLocked(job) {
+			return 0
 		}
-		p.unlock()
-		if n < len(tasks) {
-			if err := p.submit(ctx, &invoicePoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block); err != nil {
-				return n, err
-			}
-			n++
-		}
+		rest := tasks[n+1 : end]
+		return 1 + p.extendLocked(job, rest)
 	}
-	return n, nil
+	return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
+		return p.submit(ctx, &invoicePoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block)
+	})
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *invoicePool) Submit(ctx context.Context, task invoice) (*invoiceFuture, error) {
-	f := &invoiceFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return p.govern(ctx, task, &invoiceFuture{}, poolimpl.Block)
+}
+
+// TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
+func (p *invoicePool) TrySubmit(ctx context.Context, task invoice) (*invoiceFuture, error) {
+	return p.govern(ctx, task, &invoiceFuture{}, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
-func (p *invoicePool) Call(ctx context.Context, task invoice) (err error) {
+func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &invoiceFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		p.calls.Put(call)
-		return err
-	}
-	withdrawn := f.core.Await(ctx, f, &call.Waiter)
-	err = f.core.Err()
-	if !withdrawn {
-		p.calls.Put(call)
-	}
+	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, with f as its future.
-func (p *invoicePool) govern(ctx context.Context, task invoice, f *invoiceFuture, policy poolimpl.Policy) error {
+// govern submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *invoicePool) govern(ctx context.Context, task invoice, f *invoiceFuture, policy poolimpl.Policy) (*invoiceFuture, error) {
 	f.pool = p
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
-	return p.submit(ctx, &invoicePoolJob{task: task, future: f}, policy)
+	return poolimpl.Admitted(f, p.submit(ctx, &invoicePoolJob{task: task, future: f}, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -198,11 +181,11 @@ func (p *invoicePool) Group(ctx context.Context) *pools.Group[invoice] {
 }
 
 func (p *invoicePool) bulk() poolimpl.Bulk[invoice, struct{}] {
-	submit := func(ctx context.Context, task invoice) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task invoice) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 		f := &invoiceFuture{}
-		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
-	}
-	return poolimpl.Bulk[invoice, struct{}]{Submit: submit, State: p.State}
+		_, err := p.govern(ctx, task, f, poolimpl.Block)
+		return &f.core, f, err
+	})
 }
 
 // invoiceFuture is the outcome of a task. It settles once the task has stopped or will
@@ -261,6 +244,14 @@ func (p *invoicePool) Shutdown(ctx context.Context) error { return p.base.Shutdo
 // tasks in the order in which they would have run; their futures get
 // pools.ErrShutdown.
 func (p *invoicePool) ShutdownNow() []invoice { return p.base.ShutdownNow() }
+
+// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
+// does and waits for termination. It returns the unfinished tasks: those whose handler
+// returned an error after the stop, which is not reported, and then those that were
+// queued. The error is that of ctx, if its end cut the first wait short.
+func (p *invoicePool) Drain(ctx context.Context) ([]invoice, error) {
+	return p.base.Drain(p.WaitIdle(ctx))
+}
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
@@ -494,7 +485,7 @@ func (p *invoicePool) conclude(w *invoicePoolWorker) {
 	if f := w.future; f != nil {
 		f.core.Finish(w.err)
 	}
-	if w.err != nil && (w.future == nil || w.panicked) {
+	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
 		w.panicked = false
 		p.base.Log(w.err)
 	}

@@ -35,6 +35,7 @@ type Life struct {
 	blocked         Line
 	balance, unlock func()
 	staff           staff
+	batcher         batcher // nil unless the handler takes batches
 
 	// Mutex guards the rest.
 	idlers
@@ -45,6 +46,7 @@ type Life struct {
 	callerRuns        uint64
 	largest           int
 	quiet, terminated Event
+	closed            chan struct{} // see closing
 
 	Limits
 	Active                    int // tasks that are running, or are promised a worker

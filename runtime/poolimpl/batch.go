@@ -16,8 +16,15 @@ type Bulk[T, R any] struct {
 	// State is the pool's.
 	State func() pools.State
 
-	batcher batcher // nil unless the pool's handler takes batches
+	life *Life // nil for a pool of the first release
 }
+
+// NewBulk returns the Bulk of a pool.
+func NewBulk[T, R any](b *Base[T], submit func(context.Context, T) (*Future[R], Canceler, error)) Bulk[T, R] {
+	return Bulk[T, R]{Submit: submit, State: b.state, life: &b.Life}
+}
+
+func (b Bulk[T, R]) takesBatches() bool { return b.life != nil && b.life.batcher != nil }
 
 // batcher is a pool whose tasks may wait for more to fill their batch.
 type batcher interface {
@@ -28,10 +35,10 @@ type batcher interface {
 
 // flush is for a bulk call that waits, and can submit no more meanwhile.
 func (b Bulk[T, R]) flush() (stop func()) {
-	if b.batcher == nil {
+	if !b.takesBatches() {
 		return func() {}
 	}
-	return b.batcher.flush()
+	return b.life.batcher.flush()
 }
 
 // ticket is a submitted task of a bulk call.
@@ -75,6 +82,7 @@ type batch struct {
 
 	decisive func(error) bool // whether an outcome ends the call; nil if none does
 	decider  atomic.Pointer[promise]
+	listener func(*promise) // hears of each outcome, if it is set
 }
 
 func (b Bulk[T, R]) newBatch(ctx context.Context, decisive func(error) bool) *batch {
@@ -94,5 +102,8 @@ func (b *batch) finished(p *promise, ran bool) {
 	}
 	if b.decisive != nil && b.decisive(p.err) && b.decider.CompareAndSwap(nil, p) {
 		b.cancel(p.err)
+	}
+	if b.listener != nil {
+		b.listener(p)
 	}
 }

@@ -2,6 +2,7 @@ package poolimpl
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -16,6 +17,9 @@ type Disposal[T any] struct {
 	Sweep    func()
 	// OnDrop is the user's hook.
 	OnDrop func(T, error)
+
+	interrupted []T // for Drain; the lock guards it
+	draining    atomic.Bool
 }
 
 // Unrun is a task that no worker will run.

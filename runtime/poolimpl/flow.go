@@ -80,6 +80,9 @@ func (f *Flow[T, K, R]) Init(base *Base[T], clock *Clock) {
 	f.queue.SetRules(base.rules())
 	base.staff = flowStaff[T, K, R]{base.staff, f}
 	base.HandBack, base.OnShutdown = f.handBack, f.shutDown
+	if base.flow.BatchSize > 0 {
+		base.batcher = f
+	}
 }
 
 // tick tells the queue the time, if that has any bearing.

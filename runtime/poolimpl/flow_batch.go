@@ -1,17 +1,11 @@
 package poolimpl
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
-
-// Bulk returns what runs the bulk calls on a pool with batches.
-func (f *Flow[T, K, R]) Bulk(submit func(context.Context, T) (*Future[R], Canceler, error)) Bulk[T, R] {
-	return Bulk[T, R]{Submit: submit, State: f.base.state, batcher: f}
-}
 
 func (f *Flow[T, K, R]) batchSize() int {
 	f.base.Lock()

@@ -21,10 +21,10 @@ type Run[T, K, R any] struct {
 	ctx      context.Context // once it has been asked for
 	batch    []T             // for the handler
 
-	skipped, called    bool
-	panicked, returned bool
-	stamped            bool
-	began, ended       time.Duration // if anything needs them
+	skipped, called      bool
+	panicked, returned   bool
+	stamped, interrupted bool
+	began, ended         time.Duration // if anything needs them
 }
 
 // Take returns the run that starts next, or nil. It runs under the lock.
@@ -148,10 +148,11 @@ func (r *Run[T, K, R]) EndContext() {
 	}
 }
 
-// Stamp notes that the handler has returned, for a back-off to count from.
+// Stamp notes that the handler has returned, for a back-off to count from and a Drain to go by.
 func (r *Run[T, K, R]) Stamp() {
 	if !r.stamped {
 		r.ended, r.stamped = time.Since(r.flow.clock.epoch), true
+		r.interrupted = r.flow.base.Draining()
 	}
 }
 

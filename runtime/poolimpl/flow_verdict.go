@@ -104,7 +104,7 @@ func (f *Flow[T, K, R]) tell(r *Run[T, K, R]) {
 					ticket.finish(ticket.explain(fate.err, t.Value.merged), true)
 				}
 			}
-			if fate.err != nil && unseen {
+			if fate.err != nil && (fate.panicked || !r.interrupted || !f.base.Reclaim(t.Value.task, fate.err)) && unseen {
 				f.report(r, t.Value.task, fate.err)
 			}
 		}

@@ -31,6 +31,7 @@ type promise struct {
 	// Scheduled marks the task of a Schedule call, whose failures are always reported.
 	Scheduled bool
 	cutOff    bool // see batch.finished
+	early     bool // it finished before its group had listed it; the group's lock guards this
 
 	ctx    context.Context // governs the task; nil if none does, and after Finish
 	err    error

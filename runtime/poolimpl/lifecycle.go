@@ -88,8 +88,23 @@ func (l *Life) Shutdown(ctx context.Context) error {
 	return l.AwaitTermination(ctx)
 }
 
+// closing returns a channel that is closed once the pool refuses new tasks.
+func (l *Life) closing() <-chan struct{} {
+	l.Lock()
+	defer l.Unlock()
+	if l.closed == nil {
+		if l.closed = make(chan struct{}); l.state() != pools.Running {
+			close(l.closed)
+		}
+	}
+	return l.closed
+}
+
 // close turns away new and blocked submitters.
 func (l *Life) close(to pools.State) {
+	if l.closed != nil && l.state() == pools.Running {
+		close(l.closed)
+	}
 	l.advance(to)
 	for l.blocked.Len() > 0 {
 		l.blocked.Answer(pools.ErrShutdown)

@@ -28,10 +28,8 @@ func (b Bulk[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window, workers 
 		}()
 
 		for task := range tasks {
-			t, err := b.submit(m.batch, task)
-			if errors.Is(err, pools.ErrTooHeavy) {
-				t = refused[R](err)
-			} else if err != nil {
+			t, ok := b.submitMapped(m.batch, task)
+			if !ok {
 				m.cutOff = true
 				break
 			}
@@ -43,24 +41,49 @@ func (b Bulk[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window, workers 
 				break
 			}
 		}
-		if !m.yieldDownTo(0) {
-			return
-		}
-		// The input may have stopped early because ctx ended, so that always counts.
-		if err := ctx.Err(); err != nil {
-			yield(pools.Item[T, R]{}, err)
-		} else if m.cutOff {
-			yield(pools.Item[T, R]{}, pools.ErrShutdown)
+		if m.yieldDownTo(0) {
+			yieldEnd(ctx, yield, m.cutOff)
 		}
 	}
 }
 
+// submitMapped is submit for Map and its kin. It reports whether the call can go on, which it can
+// after a refusal that concerns only this task.
+func (b Bulk[T, R]) submitMapped(batch *batch, task T) (ticket[R], bool) {
+	t, err := b.submit(batch, task)
+	if errors.Is(err, pools.ErrTooHeavy) {
+		return refused[R](err), true
+	}
+	return t, err == nil
+}
+
+// yieldEnd tells the consumer if the run is not complete.
+func yieldEnd[T, R any](ctx context.Context, yield func(pools.Item[T, R], error) bool, cutOff bool) {
+	// The input may have stopped early because ctx ended, so that always counts.
+	if err := ctx.Err(); err != nil {
+		yield(pools.Item[T, R]{}, err)
+	} else if cutOff {
+		yield(pools.Item[T, R]{}, pools.ErrShutdown)
+	}
+}
+
+// window returns asked, or the default if that is not positive.
+func (b Bulk[T, R]) window(asked int) int {
+	if asked > 0 {
+		return asked
+	}
+	b.life.Lock()
+	workers := b.life.Max
+	b.life.Unlock()
+	return b.defaultWindow(workers)
+}
+
 func (b Bulk[T, R]) defaultWindow(workers int) int {
-	if b.batcher == nil {
+	if !b.takesBatches() {
 		return windowPerWorker * min(workers, maxDefaultWindow/windowPerWorker)
 	}
 	// Two batches for each worker, so that one fills while the other runs.
-	size := min(b.batcher.batchSize(), pools.Unbounded/2)
+	size := min(b.life.batcher.batchSize(), pools.Unbounded/2)
 	return 2 * size * min(workers, pools.Unbounded/2/size)
 }
 

@@ -1,8 +1,12 @@
 package pools
 
-import "github.com/poolgen/poolgen/runtime/internal/hidden"
+import (
+	"context"
 
-// Item is a task and its result, as a pool's Map yields them.
+	"github.com/poolgen/poolgen/runtime/internal/hidden"
+)
+
+// Item is a task and its result, as a pool's Map, MapUnordered and Stream yield them.
 type Item[T, R any] struct {
 	Index  int // of the task in the input
 	Task   T
@@ -13,11 +17,25 @@ type Item[T, R any] struct {
 // shape of errgroup. Only a pool's Group method makes one.
 type Group[T any] hidden.Group[T]
 
+func (g *Group[T]) inside() hidden.Grouper[T] { return hidden.Unwrap((*hidden.Group[T])(g)) }
+
 // Go submits task, and waits for room whatever the pool's policy. It may be
 // called from any goroutine. After a failure it does nothing.
-func (g *Group[T]) Go(task T) { hidden.Unwrap((*hidden.Group[T])(g)).Go(task) }
+func (g *Group[T]) Go(task T) { g.inside().Go(task) }
 
 // Wait blocks until none of the group's tasks is queued or running, and returns
 // the first failure, which cancels the others. A task that the pool refused or
 // dropped is a failure too.
-func (g *Group[T]) Wait() error { return hidden.Unwrap((*hidden.Group[T])(g)).Wait() }
+func (g *Group[T]) Wait() error { return g.inside().Wait() }
+
+// Context returns the context that governs the group's tasks. It ends at the first
+// failure, with that as its cause, or when Wait returns.
+func (g *Group[T]) Context() context.Context { return g.inside().Context() }
+
+// SetLimit makes Go wait while n of the group's tasks are unfinished, or until the
+// group's context ends. A negative n is no limit. Call it before Go.
+func (g *Group[T]) SetLimit(n int) { g.inside().SetLimit(n) }
+
+// KeepGoing makes a failure cancel nothing, so that Go goes on and Wait returns all
+// the failures joined. Call it before Go.
+func (g *Group[T]) KeepGoing() { g.inside().KeepGoing() }

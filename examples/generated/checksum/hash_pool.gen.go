@@ -46,7 +46,7 @@ type hashPool struct {
 	ready   hashPoolRing
 	blocked poolimpl.Blocked[hashPoolJob]
 
-	calls poolimpl.Calls[hashFuture]
+	calls poolimpl.Calls[hashFuture, [32]byte]
 }
 
 // hashPoolCtl packs the run state above the number of workers.
@@ -107,64 +107,46 @@ func (p *hashPool) TryExecute(ctx context.Context, task file) error {
 // ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
 // is the number of tasks before that.
 func (p *hashPool) ExecuteBatch(ctx context.Context, tasks []file) (n int, err error) {
-	for n < len(tasks) {
-		job, err := &hashPoolJob{ctx: ctx}, ctx.Err()
-		p.base.Lock()
-		fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
-		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; fits && n < end && n < len(tasks); {
-			job.task = tasks[n]
-			if fits = p.placeLocked(job); fits {
-				n++
-				rest := poolimpl.Prefix(tasks[n:], end-n)
-				n += p.extendLocked(job, rest)
-			}
+	place := func(n, end int) (placed int) {
+		job := &hashPoolJob{task: tasks[n], ctx: ctx}
+		if !p.placeLocked(job) {
+			return 0
 		}
-		p.unlock()
-		if n < len(tasks) {
-			if err := p.submit(ctx, &hashPoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block); err != nil {
-				return n, err
-			}
-			n++
-		}
+		rest := tasks[n+1 : end]
+		return 1 + p.extendLocked(job, rest)
 	}
-	return n, nil
+	return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
+		return p.submit(ctx, &hashPoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block)
+	})
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *hashPool) Submit(ctx context.Context, task file) (*hashFuture, error) {
-	f := &hashFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return p.govern(ctx, task, &hashFuture{}, poolimpl.Block)
+}
+
+// TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
+func (p *hashPool) TrySubmit(ctx context.Context, task file) (*hashFuture, error) {
+	return p.govern(ctx, task, &hashFuture{}, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
-func (p *hashPool) Call(ctx context.Context, task file) (result [32]byte, err error) {
+func (p *hashPool) Call(ctx context.Context, task file) ([32]byte, error) {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &hashFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		p.calls.Put(call)
-		return result, err
-	}
-	withdrawn := f.core.Await(ctx, f, &call.Waiter)
-	result, err = f.core.Result, f.core.Err()
-	if !withdrawn {
-		p.calls.Put(call)
-	}
-	return result, err
+	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	return p.calls.Await(ctx, call, &f.core, f, refusal)
 }
 
-// govern submits a task that ctx governs, with f as its future.
-func (p *hashPool) govern(ctx context.Context, task file, f *hashFuture, policy poolimpl.Policy) error {
+// govern submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *hashPool) govern(ctx context.Context, task file, f *hashFuture, policy poolimpl.Policy) (*hashFuture, error) {
 	f.pool = p
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
-	return p.submit(ctx, &hashPoolJob{task: task, future: f}, policy)
+	return poolimpl.Admitted(f, p.submit(ctx, &hashPoolJob{task: task, future: f}, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -181,10 +163,22 @@ func (p *hashPool) InvokeAny(ctx context.Context, tasks []file) ([32]byte, error
 }
 
 // Map yields each task's outcome in input order, with at most window outstanding (if
-// ≤ 0, four per worker, up to 1024). The end of ctx or a shutdown is yielded once,
+// ≤ 0, enough to keep the workers busy). The end of ctx or a shutdown is yielded once,
 // last, with a zero item. Breaking out cancels the rest and waits for those running.
+// It pulls tasks on the caller's goroutine, and yields nothing meanwhile; see Stream.
 func (p *hashPool) Map(ctx context.Context, tasks iter.Seq[file], window int) iter.Seq2[pools.Item[file, [32]byte], error] {
 	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
+}
+
+// MapUnordered is Map in the order in which tasks finish, so a slow one stalls nothing.
+func (p *hashPool) MapUnordered(ctx context.Context, tasks iter.Seq[file], window int) iter.Seq2[pools.Item[file, [32]byte], error] {
+	return p.bulk().MapUnordered(ctx, tasks, window)
+}
+
+// Stream is Map over a channel, until that is closed. While it waits for more input it
+// still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
+func (p *hashPool) Stream(ctx context.Context, tasks <-chan file, window int) iter.Seq2[pools.Item[file, [32]byte], error] {
+	return p.bulk().Stream(ctx, tasks, window)
 }
 
 // Group returns a group of tasks in which the first failure cancels the rest.
@@ -193,11 +187,11 @@ func (p *hashPool) Group(ctx context.Context) *pools.Group[file] {
 }
 
 func (p *hashPool) bulk() poolimpl.Bulk[file, [32]byte] {
-	submit := func(ctx context.Context, task file) (*poolimpl.Future[[32]byte], poolimpl.Canceler, error) {
+	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task file) (*poolimpl.Future[[32]byte], poolimpl.Canceler, error) {
 		f := &hashFuture{}
-		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
-	}
-	return poolimpl.Bulk[file, [32]byte]{Submit: submit, State: p.State}
+		_, err := p.govern(ctx, task, f, poolimpl.Block)
+		return &f.core, f, err
+	})
 }
 
 // hashFuture is the outcome of a task. It settles once the task has stopped or will
@@ -253,6 +247,12 @@ func (p *hashPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(
 // tasks in the order in which they would have run; their futures get
 // pools.ErrShutdown.
 func (p *hashPool) ShutdownNow() []file { return p.base.ShutdownNow() }
+
+// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
+// does and waits for termination. It returns the unfinished tasks: those whose handler
+// returned an error after the stop, which is not reported, and then those that were
+// queued. The error is that of ctx, if its end cut the first wait short.
+func (p *hashPool) Drain(ctx context.Context) ([]file, error) { return p.base.Drain(p.WaitIdle(ctx)) }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
@@ -494,7 +494,7 @@ func (p *hashPool) conclude(w *hashPoolWorker) {
 		f.core.Result = w.result
 		f.core.Finish(w.err)
 	}
-	if w.err != nil && (w.future == nil || w.panicked) {
+	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
 		w.panicked = false
 		p.base.Log(w.err)
 	}

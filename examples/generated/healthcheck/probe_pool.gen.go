@@ -48,7 +48,7 @@ type probePool struct {
 	clock     poolimpl.Clock
 
 	receiver *monitor
-	calls    poolimpl.Calls[probeFuture]
+	calls    poolimpl.Calls[probeFuture, struct{}]
 }
 
 // probePoolCtl packs the run state above the number of workers.
@@ -112,63 +112,46 @@ func (p *probePool) TryExecute(ctx context.Context, task *target) error {
 // ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
 // is the number of tasks before that.
 func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, err error) {
-	for n < len(tasks) {
-		job, err := &probePoolJob{ctx: ctx}, ctx.Err()
-		p.base.Lock()
-		fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
-		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; fits && n < end && n < len(tasks); {
-			job.task = tasks[n]
-			if fits = p.placeLocked(job); fits {
-				n++
-				job.due = 0
-			}
+	place := func(n, end int) (placed int) {
+		job := &probePoolJob{task: tasks[n], ctx: ctx}
+		if !p.placeLocked(job) {
+			return 0
 		}
-		p.unlock()
-		if n < len(tasks) {
-			if err := p.submit(ctx, &probePoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block); err != nil {
-				return n, err
-			}
-			n++
-		}
+		return 1
 	}
-	return n, nil
+	return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
+		return p.submit(ctx, &probePoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block)
+	})
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *probePool) Submit(ctx context.Context, task *target) (*probeFuture, error) {
-	f := &probeFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return p.govern(ctx, task, &probeFuture{}, poolimpl.Block)
+}
+
+// TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
+func (p *probePool) TrySubmit(ctx context.Context, task *target) (*probeFuture, error) {
+	return p.govern(ctx, task, &probeFuture{}, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
-func (p *probePool) Call(ctx context.Context, task *target) (err error) {
+func (p *probePool) Call(ctx context.Context, task *target) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &probeFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		p.calls.Put(call)
-		return err
-	}
-	withdrawn := f.core.Await(ctx, f, &call.Waiter)
-	err = f.core.Err()
-	if !withdrawn {
-		p.calls.Put(call)
-	}
+	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, with f as its future.
-func (p *probePool) govern(ctx context.Context, task *target, f *probeFuture, policy poolimpl.Policy) error {
+// govern submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *probePool) govern(ctx context.Context, task *target, f *probeFuture, policy poolimpl.Policy) (*probeFuture, error) {
 	f.pool = p
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
-	return p.submit(ctx, &probePoolJob{task: task, future: f}, policy)
+	return poolimpl.Admitted(f, p.submit(ctx, &probePoolJob{task: task, future: f}, policy))
 }
 
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
@@ -214,10 +197,7 @@ func (p *probePool) schedule(ctx context.Context, task *target, due time.Duratio
 	}
 	job := &probePoolJob{task: task, future: f}
 	job.due = due
-	if err := p.submit(ctx, job, poolimpl.Block); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return poolimpl.Admitted(f, p.submit(ctx, job, poolimpl.Block))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -241,11 +221,11 @@ func (p *probePool) Group(ctx context.Context) *pools.Group[*target] {
 }
 
 func (p *probePool) bulk() poolimpl.Bulk[*target, struct{}] {
-	submit := func(ctx context.Context, task *target) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task *target) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 		f := &probeFuture{}
-		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
-	}
-	return poolimpl.Bulk[*target, struct{}]{Submit: submit, State: p.State}
+		_, err := p.govern(ctx, task, f, poolimpl.Block)
+		return &f.core, f, err
+	})
 }
 
 // probeFuture is the outcome of a task. It settles once the task has stopped or will
@@ -325,6 +305,14 @@ func (p *probePool) Shutdown(ctx context.Context) error { return p.base.Shutdown
 // tasks in the order in which they would have run; their futures get
 // pools.ErrShutdown.
 func (p *probePool) ShutdownNow() []*target { return p.base.ShutdownNow() }
+
+// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
+// does and waits for termination. It returns the unfinished tasks: those whose handler
+// returned an error after the stop, which is not reported, and then those that were
+// queued. The error is that of ctx, if its end cut the first wait short.
+func (p *probePool) Drain(ctx context.Context) ([]*target, error) {
+	return p.base.Drain(p.WaitIdle(ctx))
+}
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
@@ -628,7 +616,7 @@ func (p *probePool) conclude(w *probePoolWorker) {
 		}
 	}
 	if w.future != nil && w.future.series != nil {
-		if w.err != nil {
+		if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err)) {
 			w.panicked = false
 			p.base.Log(w.err)
 		}
@@ -637,7 +625,7 @@ func (p *probePool) conclude(w *probePoolWorker) {
 	if f := w.future; f != nil {
 		f.core.Finish(w.err)
 	}
-	if w.err != nil && (w.future == nil || w.future.core.Scheduled || w.panicked) {
+	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && (w.future == nil || w.future.core.Scheduled)) {
 		w.panicked = false
 		p.base.Log(w.err)
 	}

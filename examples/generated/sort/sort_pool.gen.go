@@ -51,7 +51,7 @@ type sortPool struct {
 	blocked poolimpl.Blocked[sortPoolJob]
 	crew    poolimpl.Crew[sortScope] // a fork may wake an idle worker without the lock
 
-	calls poolimpl.Calls[sortFuture]
+	calls poolimpl.Calls[sortFuture, struct{}]
 }
 
 // sortPoolCtl packs the run state above the number of workers.
@@ -109,62 +109,46 @@ func (p *sortPool) TryExecute(ctx context.Context, task run) error {
 // ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
 // is the number of tasks before that.
 func (p *sortPool) ExecuteBatch(ctx context.Context, tasks []run) (n int, err error) {
-	for n < len(tasks) {
-		job, err := &sortPoolJob{ctx: ctx}, ctx.Err()
-		p.base.Lock()
-		fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
-		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; fits && n < end && n < len(tasks); {
-			job.task = tasks[n]
-			if fits = p.placeLocked(job); fits {
-				n++
-			}
+	place := func(n, end int) (placed int) {
+		job := &sortPoolJob{task: tasks[n], ctx: ctx}
+		if !p.placeLocked(job) {
+			return 0
 		}
-		p.base.Unlock()
-		if n < len(tasks) {
-			if err := p.submit(ctx, &sortPoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block); err != nil {
-				return n, err
-			}
-			n++
-		}
+		return 1
 	}
-	return n, nil
+	return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
+		return p.submit(ctx, &sortPoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block)
+	})
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *sortPool) Submit(ctx context.Context, task run) (*sortFuture, error) {
-	f := &sortFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return p.govern(ctx, task, &sortFuture{}, poolimpl.Block)
+}
+
+// TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
+func (p *sortPool) TrySubmit(ctx context.Context, task run) (*sortFuture, error) {
+	return p.govern(ctx, task, &sortFuture{}, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
-func (p *sortPool) Call(ctx context.Context, task run) (err error) {
+func (p *sortPool) Call(ctx context.Context, task run) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &sortFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		p.calls.Put(call)
-		return err
-	}
-	withdrawn := f.core.Await(ctx, f, &call.Waiter)
-	err = f.core.Err()
-	if !withdrawn {
-		p.calls.Put(call)
-	}
+	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, with f as its future.
-func (p *sortPool) govern(ctx context.Context, task run, f *sortFuture, policy poolimpl.Policy) error {
+// govern submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *sortPool) govern(ctx context.Context, task run, f *sortFuture, policy poolimpl.Policy) (*sortFuture, error) {
 	f.pool = p
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
-	return p.submit(ctx, &sortPoolJob{task: task, future: f}, policy)
+	return poolimpl.Admitted(f, p.submit(ctx, &sortPoolJob{task: task, future: f}, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -188,11 +172,11 @@ func (p *sortPool) Group(ctx context.Context) *pools.Group[run] {
 }
 
 func (p *sortPool) bulk() poolimpl.Bulk[run, struct{}] {
-	submit := func(ctx context.Context, task run) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task run) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 		f := &sortFuture{}
-		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
-	}
-	return poolimpl.Bulk[run, struct{}]{Submit: submit, State: p.State}
+		_, err := p.govern(ctx, task, f, poolimpl.Block)
+		return &f.core, f, err
+	})
 }
 
 // sortFuture is the outcome of a task. It settles once the task has stopped or will
@@ -313,6 +297,12 @@ func (p *sortPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(
 // tasks in the order in which they would have run; their futures get
 // pools.ErrShutdown.
 func (p *sortPool) ShutdownNow() []run { return p.base.ShutdownNow() }
+
+// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
+// does and waits for termination. It returns the unfinished tasks: those whose handler
+// returned an error after the stop, which is not reported, and then those that were
+// queued. The error is that of ctx, if its end cut the first wait short.
+func (p *sortPool) Drain(ctx context.Context) ([]run, error) { return p.base.Drain(p.WaitIdle(ctx)) }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
@@ -527,7 +517,7 @@ func (p *sortPool) conclude(w *sortPoolWorker) {
 	if f := w.future; f != nil {
 		f.core.Finish(w.err)
 	}
-	if w.err != nil && (w.future == nil || w.panicked) {
+	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
 		w.panicked = false
 		p.base.Log(w.err)
 	}
@@ -536,7 +526,9 @@ func (p *sortPool) conclude(w *sortPoolWorker) {
 // stray reports a panic, if there is one, that no Join will see.
 func (s *sortScope) stray(panicked *pools.PanicError) {
 	if root := s.root.Load().worker; panicked != nil {
-		s.pool.conclude(&sortPoolWorker{sortPoolJob: sortPoolJob{task: root.task, ctx: root.ctx}, err: panicked})
+		w := &sortPoolWorker{sortPoolJob: sortPoolJob{task: root.task, ctx: root.ctx}}
+		w.err, w.panicked = panicked, true
+		s.pool.conclude(w)
 	}
 }
 

@@ -50,7 +50,7 @@ type sumPool struct {
 	blocked poolimpl.Blocked[sumPoolJob]
 	crew    poolimpl.Crew[sumScope] // a fork may wake an idle worker without the lock
 
-	calls poolimpl.Calls[sumFuture]
+	calls poolimpl.Calls[sumFuture, int64]
 }
 
 // sumPoolCtl packs the run state above the number of workers.
@@ -108,62 +108,45 @@ func (p *sumPool) TryExecute(ctx context.Context, task span) error {
 // ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
 // is the number of tasks before that.
 func (p *sumPool) ExecuteBatch(ctx context.Context, tasks []span) (n int, err error) {
-	for n < len(tasks) {
-		job, err := &sumPoolJob{ctx: ctx}, ctx.Err()
-		p.base.Lock()
-		fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
-		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; fits && n < end && n < len(tasks); {
-			job.task = tasks[n]
-			if fits = p.placeLocked(job); fits {
-				n++
-			}
+	place := func(n, end int) (placed int) {
+		job := &sumPoolJob{task: tasks[n], ctx: ctx}
+		if !p.placeLocked(job) {
+			return 0
 		}
-		p.base.Unlock()
-		if n < len(tasks) {
-			if err := p.submit(ctx, &sumPoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block); err != nil {
-				return n, err
-			}
-			n++
-		}
+		return 1
 	}
-	return n, nil
+	return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
+		return p.submit(ctx, &sumPoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block)
+	})
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *sumPool) Submit(ctx context.Context, task span) (*sumFuture, error) {
-	f := &sumFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return p.govern(ctx, task, &sumFuture{}, poolimpl.Block)
+}
+
+// TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
+func (p *sumPool) TrySubmit(ctx context.Context, task span) (*sumFuture, error) {
+	return p.govern(ctx, task, &sumFuture{}, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
-func (p *sumPool) Call(ctx context.Context, task span) (result int64, err error) {
+func (p *sumPool) Call(ctx context.Context, task span) (int64, error) {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &sumFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		p.calls.Put(call)
-		return result, err
-	}
-	withdrawn := f.core.Await(ctx, f, &call.Waiter)
-	result, err = f.core.Result, f.core.Err()
-	if !withdrawn {
-		p.calls.Put(call)
-	}
-	return result, err
+	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	return p.calls.Await(ctx, call, &f.core, f, refusal)
 }
 
-// govern submits a task that ctx governs, with f as its future.
-func (p *sumPool) govern(ctx context.Context, task span, f *sumFuture, policy poolimpl.Policy) error {
+// govern submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *sumPool) govern(ctx context.Context, task span, f *sumFuture, policy poolimpl.Policy) (*sumFuture, error) {
 	f.pool = p
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
-	return p.submit(ctx, &sumPoolJob{task: task, future: f}, policy)
+	return poolimpl.Admitted(f, p.submit(ctx, &sumPoolJob{task: task, future: f}, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -180,10 +163,22 @@ func (p *sumPool) InvokeAny(ctx context.Context, tasks []span) (int64, error) {
 }
 
 // Map yields each task's outcome in input order, with at most window outstanding (if
-// ≤ 0, four per worker, up to 1024). The end of ctx or a shutdown is yielded once,
+// ≤ 0, enough to keep the workers busy). The end of ctx or a shutdown is yielded once,
 // last, with a zero item. Breaking out cancels the rest and waits for those running.
+// It pulls tasks on the caller's goroutine, and yields nothing meanwhile; see Stream.
 func (p *sumPool) Map(ctx context.Context, tasks iter.Seq[span], window int) iter.Seq2[pools.Item[span, int64], error] {
 	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
+}
+
+// MapUnordered is Map in the order in which tasks finish, so a slow one stalls nothing.
+func (p *sumPool) MapUnordered(ctx context.Context, tasks iter.Seq[span], window int) iter.Seq2[pools.Item[span, int64], error] {
+	return p.bulk().MapUnordered(ctx, tasks, window)
+}
+
+// Stream is Map over a channel, until that is closed. While it waits for more input it
+// still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
+func (p *sumPool) Stream(ctx context.Context, tasks <-chan span, window int) iter.Seq2[pools.Item[span, int64], error] {
+	return p.bulk().Stream(ctx, tasks, window)
 }
 
 // Group returns a group of tasks in which the first failure cancels the rest.
@@ -192,11 +187,11 @@ func (p *sumPool) Group(ctx context.Context) *pools.Group[span] {
 }
 
 func (p *sumPool) bulk() poolimpl.Bulk[span, int64] {
-	submit := func(ctx context.Context, task span) (*poolimpl.Future[int64], poolimpl.Canceler, error) {
+	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task span) (*poolimpl.Future[int64], poolimpl.Canceler, error) {
 		f := &sumFuture{}
-		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
-	}
-	return poolimpl.Bulk[span, int64]{Submit: submit, State: p.State}
+		_, err := p.govern(ctx, task, f, poolimpl.Block)
+		return &f.core, f, err
+	})
 }
 
 // sumFuture is the outcome of a task. It settles once the task has stopped or will
@@ -316,6 +311,12 @@ func (p *sumPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(c
 // tasks in the order in which they would have run; their futures get
 // pools.ErrShutdown.
 func (p *sumPool) ShutdownNow() []span { return p.base.ShutdownNow() }
+
+// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
+// does and waits for termination. It returns the unfinished tasks: those whose handler
+// returned an error after the stop, which is not reported, and then those that were
+// queued. The error is that of ctx, if its end cut the first wait short.
+func (p *sumPool) Drain(ctx context.Context) ([]span, error) { return p.base.Drain(p.WaitIdle(ctx)) }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
@@ -534,7 +535,7 @@ func (p *sumPool) conclude(w *sumPoolWorker) {
 		f.core.Result = w.result
 		f.core.Finish(w.err)
 	}
-	if w.err != nil && (w.future == nil || w.panicked) {
+	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
 		w.panicked = false
 		p.base.Log(w.err)
 	}
@@ -543,7 +544,9 @@ func (p *sumPool) conclude(w *sumPoolWorker) {
 // stray reports a panic, if there is one, that no Join will see.
 func (s *sumScope) stray(panicked *pools.PanicError) {
 	if root := s.root.Load().worker; panicked != nil {
-		s.pool.conclude(&sumPoolWorker{sumPoolJob: sumPoolJob{task: root.task, ctx: root.ctx}, err: panicked})
+		w := &sumPoolWorker{sumPoolJob: sumPoolJob{task: root.task, ctx: root.ctx}}
+		w.err, w.panicked = panicked, true
+		s.pool.conclude(w)
 	}
 }
 

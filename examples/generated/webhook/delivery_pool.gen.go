@@ -52,7 +52,7 @@ type deliveryPool struct {
 	blocked poolimpl.Blocked[deliveryPoolJob]
 
 	receiver *courier
-	calls    poolimpl.Calls[deliveryFuture]
+	calls    poolimpl.Calls[deliveryFuture, struct{}]
 }
 
 // deliveryPoolCtl packs the run state above the number of workers.
@@ -115,62 +115,46 @@ func (p *deliveryPool) TryExecute(ctx context.Context, task event) error {
 // is the number of tasks before that.
 func (p *deliveryPool) ExecuteBatch(ctx context.Context, tasks []event) (n int, err error) {
 	keys := p.keysOf(tasks)
-	for n < len(tasks) {
-		job, err := &deliveryPoolJob{ctx: ctx}, ctx.Err()
-		p.base.Lock()
-		fits := err == nil && p.ctl.runState() == pools.Running && p.blocked.Len() == 0
-		// A long batch lets go of the lock now and then, so that workers get a turn.
-		for end := n + 256; fits && n < end && n < len(tasks); {
-			job.task, job.key = tasks[n], keys[n]
-			if fits = p.placeLocked(job); fits {
-				n++
-			}
+	place := func(n, end int) (placed int) {
+		job := &deliveryPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}
+		if !p.placeLocked(job) {
+			return 0
 		}
-		p.unlock()
-		if n < len(tasks) {
-			if err := p.submit(ctx, &deliveryPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}, poolimpl.Abort); err != nil {
-				return n, err
-			}
-			n++
-		}
+		return 1
 	}
-	return n, nil
+	return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
+		return p.submit(ctx, &deliveryPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}, poolimpl.Abort)
+	})
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *deliveryPool) Submit(ctx context.Context, task event) (*deliveryFuture, error) {
-	f := &deliveryFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Abort); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return p.govern(ctx, task, &deliveryFuture{}, poolimpl.Abort)
+}
+
+// TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
+func (p *deliveryPool) TrySubmit(ctx context.Context, task event) (*deliveryFuture, error) {
+	return p.govern(ctx, task, &deliveryFuture{}, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
-func (p *deliveryPool) Call(ctx context.Context, task event) (err error) {
+func (p *deliveryPool) Call(ctx context.Context, task event) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &deliveryFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Abort); err != nil {
-		p.calls.Put(call)
-		return err
-	}
-	withdrawn := f.core.Await(ctx, f, &call.Waiter)
-	err = f.core.Err()
-	if !withdrawn {
-		p.calls.Put(call)
-	}
+	_, refusal := p.govern(ctx, task, f, poolimpl.Abort)
+	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, with f as its future.
-func (p *deliveryPool) govern(ctx context.Context, task event, f *deliveryFuture, policy poolimpl.Policy) error {
+// govern submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *deliveryPool) govern(ctx context.Context, task event, f *deliveryFuture, policy poolimpl.Policy) (*deliveryFuture, error) {
 	f.pool = p
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
-	return p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, policy)
+	return poolimpl.Admitted(f, p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -194,11 +178,11 @@ func (p *deliveryPool) Group(ctx context.Context) *pools.Group[event] {
 }
 
 func (p *deliveryPool) bulk() poolimpl.Bulk[event, struct{}] {
-	submit := func(ctx context.Context, task event) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task event) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 		f := &deliveryFuture{}
-		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
-	}
-	return poolimpl.Bulk[event, struct{}]{Submit: submit, State: p.State}
+		_, err := p.govern(ctx, task, f, poolimpl.Block)
+		return &f.core, f, err
+	})
 }
 
 // deliveryFuture is the outcome of a task. It settles once the task has stopped or will
@@ -257,6 +241,14 @@ func (p *deliveryPool) Shutdown(ctx context.Context) error { return p.base.Shutd
 // tasks in the order in which they would have run; their futures get
 // pools.ErrShutdown.
 func (p *deliveryPool) ShutdownNow() []event { return p.base.ShutdownNow() }
+
+// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
+// does and waits for termination. It returns the unfinished tasks: those whose handler
+// returned an error after the stop, which is not reported, and then those that were
+// queued. The error is that of ctx, if its end cut the first wait short.
+func (p *deliveryPool) Drain(ctx context.Context) ([]event, error) {
+	return p.base.Drain(p.WaitIdle(ctx))
+}
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
@@ -471,7 +463,7 @@ func (p *deliveryPool) conclude(w *deliveryPoolWorker) {
 	if f := w.future; f != nil {
 		f.core.Finish(w.err)
 	}
-	if w.err != nil && (w.future == nil || w.panicked) {
+	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
 		w.panicked = false
 		p.base.Guard("hooks.error", func() { p.onError(w) })
 	}

@@ -3,6 +3,7 @@
 package hidden
 
 import (
+	"context"
 	"log/slog"
 	"time"
 )
@@ -28,6 +29,9 @@ type Group[T any] struct{ group Grouper[T] }
 type Grouper[T any] interface {
 	Go(T)
 	Wait() error
+	Context() context.Context
+	SetLimit(int)
+	KeepGoing()
 }
 
 // Wrap hides group.

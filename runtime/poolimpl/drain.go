@@ -1,0 +1,46 @@
+package poolimpl
+
+import (
+	"context"
+	"errors"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Drain stops the pool as ShutdownNow does and waits for termination. It returns the tasks that
+// the stop interrupted and those that were queued, and waitErr, which is WaitIdle's.
+func (b *Base[T]) Drain(waitErr error) ([]T, error) {
+	// Of several calls, the first gets the interrupted tasks.
+	first := b.draining.CompareAndSwap(false, true)
+	queued := b.ShutdownNow()
+	_ = b.AwaitTermination(context.Background()) // which cannot fail
+	if !first {
+		return queued, waitErr
+	}
+	b.Lock()
+	defer b.Unlock()
+	tasks := append(b.interrupted, queued...)
+	b.interrupted = nil
+	return tasks, waitErr
+}
+
+// Draining reports whether a Drain has begun to stop the pool. It needs no lock.
+func (b *Base[T]) Draining() bool { return b.draining.Load() }
+
+// Reclaim keeps a task that has just failed with err for Drain to return, if one has stopped the
+// pool, and reports whether it did. The lock must be free.
+func (b *Base[T]) Reclaim(task T, err error) bool {
+	if !b.Draining() || isGoexit(err) {
+		return false
+	}
+	b.Lock()
+	defer b.Unlock()
+	b.interrupted = append(b.interrupted, task)
+	return true
+}
+
+func isGoexit(err error) bool {
+	// A nil pointer that a task returned as its error may panic in Unwrap.
+	defer func() { _ = recover() }()
+	return errors.Is(err, pools.ErrGoexit)
+}

@@ -1,0 +1,33 @@
+package poolimpl
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// mostAtOnce makes a long batch let go of the lock now and then, so that workers get a turn.
+const mostAtOnce = 256
+
+// ExecuteAll admits count tasks in order, and returns how many came before the first error.
+// place runs under the lock, admits some of those from n up to end, and returns how many.
+// submit is Execute for one that place had no room for.
+func (l *Life) ExecuteAll(ctx context.Context, count int, place func(n, end int) int, submit func(n int) error) (n int, err error) {
+	for n < count {
+		err := ctx.Err()
+		l.Lock()
+		fits := err == nil && l.state() == pools.Running && l.blocked.Len() == 0
+		for end := min(n+mostAtOnce, count); fits && n < end; {
+			placed := place(n, end)
+			n, fits = n+placed, placed > 0
+		}
+		l.unlock()
+		if n < count {
+			if err := submit(n); err != nil {
+				return n, err
+			}
+			n++
+		}
+	}
+	return n, nil
+}

@@ -66,6 +66,7 @@ var (
 			{name: "terminated", example: "flush", code: true, foreign: []string{"onTerminated"}},
 		}},
 		{name: "timings", example: "true", foreign: []string{"metrics"}},
+		{name: "inspect", example: "true"},
 		{name: "schedule", example: "{missed: catch-up}", keys: []*key{
 			{name: "missed", values: []string{"skip", "catch-up"}},
 			{name: "on_failure", values: []string{"continue", "stop"}},

@@ -46,6 +46,7 @@ type Pool struct {
 	Crash    bool // panic: crash
 	Hooks    Hooks
 	Timings  bool
+	Inspect  bool
 	Schedule Schedule
 	Flow     Flow
 }

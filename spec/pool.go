@@ -43,6 +43,7 @@ func (r *reader) pool(f field) *Pool {
 	p.Crash = r.is(get("panic"), "crash")
 	p.readHooks()
 	p.Timings = r.boolean(get("timings"))
+	p.Inspect = r.boolean(get("inspect"))
 	p.readSchedule()
 
 	if task := get("task"); !task.written() {

@@ -42,7 +42,8 @@ var Files embed.FS
 // Order matches the files that are emitted, as they appear in a pool: what users call, and
 // then how it works.
 var Order = []string{
-	"pool.go", "submit.go", "scheduled_api.go", "bulk.go", "future.go", "forkjoin_api.go", "with_pause.go", "lifecycle.go",
+	"pool.go", "submit.go", "scheduled_api.go", "bulk.go", "future.go", "forkjoin_api.go", "with_pause.go", "with_inspect.go",
+	"lifecycle.go",
 	"admit.go", "kind_*.go", "scheduled_*.go", "idlers.go", "blocked.go", "queue.go", "worker.go", "run.go",
 	"with_*.go", "forkjoin_*.go", "ring.go", "queue_*.go",
 }

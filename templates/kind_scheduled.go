@@ -55,12 +55,18 @@ func (p *XPool) fullLocked() bool { return p.base.Queued+p.repeating >= p.base.C
 
 var _ = plug(Options.Timetable, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	for p.dueLocked() && p.queue.pop(job) {
-		if !job.withdrawn() {
-			if p.dequeuedLocked(job); job.future != nil && job.future.series != nil {
-				p.repeating++
-			}
-			return true
+		if job.withdrawn() {
+			continue
 		}
+		if job.future != nil && job.future.series != nil {
+			if job.future.series.Postpone(&job.due, &p.clock) {
+				p.queue.push(job) // the wall clock has yet to reach its slot
+				continue
+			}
+			p.repeating++
+		}
+		p.dequeuedLocked(job)
+		return true
 	}
 	return false
 })

@@ -8,6 +8,7 @@ type poolParts struct {
 	flowPool
 	forkJoinPool
 	timedPool
+	inspectedPool
 }
 
 type jobParts struct {
@@ -22,6 +23,7 @@ type workerParts struct {
 	hookedWorker
 	batchWorker
 	timedWorker
+	inspectedWorker
 	statefulWorker
 	forkJoinWorker
 }

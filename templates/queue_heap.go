@@ -145,3 +145,9 @@ func (q *xPoolHeap) sweep() {
 	}
 	q.trim()
 }
+
+// all yields the jobs in order.
+func (q *xPoolHeap) all(yield func(*xPoolJob) bool) {
+	precedes := func(i, j int) bool { return q.at(i).precedes(q.at(j)) }
+	poolimpl.WalkHeap(q.count, precedes, func(i int) bool { return yield(q.at(i)) })
+}

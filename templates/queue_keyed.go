@@ -17,34 +17,53 @@ var _ = bind[xPoolQueue, xPoolLanes](Options.Keyed)
 // many keys are waiting, and a job in a lane is older than any in the line.
 type xPoolLanes struct {
 	line     xPoolChain
-	lanes    map[xPoolKey]*xPoolRing // by taken key; nil until a job steps aside
+	taken    map[xPoolKey]*xPoolLane // the value is nil while no job has stepped aside
+	lanes    []*xPoolLane            // those that are not nil, so that nothing has to scan the keys
 	cleared  xPoolRing               // jobs that have been passed their key, and go first
 	count    int
 	arrivals uint64
+}
+
+// xPoolLane has the jobs that wait for one key.
+type xPoolLane struct {
+	jobs  xPoolRing
+	key   xPoolKey
+	index int // in lanes
 }
 
 func (q *xPoolLanes) len() int { return q.count }
 
 // claim takes key if it is free, and reports whether it was.
 func (q *xPoolLanes) claim(key xPoolKey) bool {
-	if _, taken := q.lanes[key]; taken {
+	if _, taken := q.taken[key]; taken {
 		return false
 	}
-	if q.lanes == nil {
-		q.lanes = map[xPoolKey]*xPoolRing{}
+	if q.taken == nil {
+		q.taken = map[xPoolKey]*xPoolLane{}
 	}
-	q.lanes[key] = nil
+	q.taken[key] = nil
 	return true
 }
 
 // release passes key on to the next job in its lane, or else frees it.
 func (q *xPoolLanes) release(key xPoolKey) {
 	var job xPoolJob
-	if lane := q.lanes[key]; lane != nil && lane.pop(&job) {
+	if lane := q.taken[key]; lane == nil {
+		delete(q.taken, key)
+	} else if lane.jobs.pop(&job) {
 		q.cleared.push(&job)
-	} else {
-		delete(q.lanes, key)
+		q.tidy(lane)
 	}
+}
+
+// tidy follows a lane's losing jobs, and removes it if it has none left.
+func (q *xPoolLanes) tidy(lane *xPoolLane) {
+	if lane.jobs.len() > 0 {
+		return
+	}
+	last := len(q.lanes) - 1
+	q.lanes[last].index, q.lanes[lane.index] = lane.index, q.lanes[last]
+	q.lanes[last], q.lanes, q.taken[lane.key] = nil, q.lanes[:last], nil
 }
 
 func (q *xPoolLanes) push(job *xPoolJob) {
@@ -60,15 +79,15 @@ func (q *xPoolLanes) push(job *xPoolJob) {
 // stepAside puts job in its key's lane if the key is taken, and reports whether
 // it did.
 func (q *xPoolLanes) stepAside(job *xPoolJob) bool {
-	lane, taken := q.lanes[job.key]
+	lane, taken := q.taken[job.key]
 	if !taken {
 		return false
 	}
 	if lane == nil {
-		lane = &xPoolRing{}
-		q.lanes[job.key] = lane
+		lane = &xPoolLane{key: job.key, index: len(q.lanes)}
+		q.taken[job.key], q.lanes = lane, append(q.lanes, lane)
 	}
-	lane.push(job)
+	lane.jobs.push(job)
 	return true
 }
 
@@ -89,7 +108,7 @@ func (q *xPoolLanes) flatten() {
 	var jobs []xPoolJob
 	var job xPoolJob
 	for _, lane := range q.lanes {
-		for lane != nil && lane.pop(&job) {
+		for q.taken[lane.key] = nil; lane.jobs.pop(&job); {
 			jobs = append(jobs, job)
 		}
 	}
@@ -97,17 +116,31 @@ func (q *xPoolLanes) flatten() {
 		jobs = append(jobs, job)
 	}
 	slices.SortFunc(jobs, func(a, b xPoolJob) int { return cmp.Compare(a.seq, b.seq) })
-	q.cleared = xPoolRing{slots: jobs, count: len(jobs)}
+	q.lanes, q.cleared = nil, xPoolRing{slots: jobs, count: len(jobs)}
 }
 
 // sweep removes the shells of cancelled tasks, but for those that hold a key.
 func (q *xPoolLanes) sweep() {
 	q.line.sweep()
 	q.count = q.line.len() + q.cleared.len()
-	for _, lane := range q.lanes {
-		if lane != nil {
-			lane.sweep()
-			q.count += lane.len()
-		}
+	for i := len(q.lanes) - 1; i >= 0; i-- {
+		lane := q.lanes[i]
+		lane.jobs.sweep()
+		q.count += lane.jobs.len()
+		q.tidy(lane)
 	}
+}
+
+// all yields the jobs that have their key, those that wait for it, and then the line.
+func (q *xPoolLanes) all(yield func(*xPoolJob) bool) {
+	more := true
+	note := func(job *xPoolJob) bool {
+		more = more && yield(job)
+		return more
+	}
+	q.cleared.all(note)
+	for i := 0; more && i < len(q.lanes); i++ {
+		q.lanes[i].jobs.all(note)
+	}
+	q.line.all(note)
 }

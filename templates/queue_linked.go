@@ -88,3 +88,16 @@ func (q *xPoolChain) sweep() {
 		}
 	}
 }
+
+// all yields the jobs, oldest first.
+func (q *xPoolChain) all(yield func(*xPoolJob) bool) {
+	chunk, i := q.first, q.head
+	for range q.count {
+		if i == xPoolChunkSize {
+			chunk, i = chunk.later, 0
+		}
+		if i++; !yield(&chunk.slots[i-1]) {
+			return
+		}
+	}
+}

@@ -56,3 +56,10 @@ func (r *xPoolRing) sweep() {
 		}
 	}
 }
+
+// all yields the jobs, oldest first.
+func (r *xPoolRing) all(yield func(*xPoolJob) bool) {
+	for i := 0; i < r.count && yield(&r.slots[(r.head+i)%len(r.slots)]); {
+		i++
+	}
+}

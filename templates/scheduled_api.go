@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
 	"github.com/poolgen/poolgen/spec"
 )
 
@@ -54,6 +55,19 @@ func (p *XPool) ScheduleAtFixedRate(ctx context.Context, task xPoolTask, initial
 // end of one run and the start of the next.
 func (p *XPool) ScheduleWithFixedDelay(ctx context.Context, task xPoolTask, initial, delay time.Duration) (*XFuture, error) {
 	return p.repeat(ctx, task, initial, delay, poolimpl.FixedDelay)
+}
+
+// ScheduleOn runs task at the times that calendar gives, by the wall clock: after a step
+// of that it is less than a minute late, and no time comes twice. It asks for
+// [CatchUp] the time that follows the last one,
+// [!CatchUp] the next time
+// after each run. A zero time ends the task, and the future gets the last run's outcome.
+func (p *XPool) ScheduleOn(ctx context.Context, task xPoolTask, calendar pools.Calendar) (*XFuture, error) {
+	series, due, err := poolimpl.NewCalendarSeries(calendar, pick(opt.CatchUp(), poolimpl.CatchUp, poolimpl.FixedRate), &p.clock)
+	if err != nil {
+		return nil, err
+	}
+	return p.schedule(ctx, task, due, series)
 }
 
 func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time.Duration, pace poolimpl.Pace) (*XFuture, error) {

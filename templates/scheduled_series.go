@@ -29,13 +29,20 @@ var _ = plug(Options.Timetable, &seam.Unseen, func(w *xPoolWorker) bool { return
 
 var _ = plug(Options.Timetable, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
 	if w.future != nil && w.future.series != nil {
+		defer p.base.Consult(w.future.series, func(err error) { p.reportCalendar(w, err) })
 		if w.err != nil && (seam.Grave(w) || seam.Stands(w) || !p.base.Reclaim(w.task, w.err)) {
-			seam.Report(p, w, func() { p.base.Log(w.err) })
+			seam.Report(p, w, func() { p.base.Log(w.task, w.err) })
 		}
 		return
 	}
 	last()
 })
+
+// reportCalendar reports the fault of a calendar, which is no failure of the run that w has had.
+func (p *XPool) reportCalendar(w *xPoolWorker, fault error) {
+	w = &xPoolWorker{xPoolJob: w.xPoolJob, err: fault}
+	seam.Report(p, w, func() { p.base.Log(w.task, w.err) })
+}
 
 var _ = plug(Options.Timetable, &seam.Settle, func(p *XPool, w *xPoolWorker, settle func()) {
 	if w.future.series != nil {
@@ -88,6 +95,13 @@ func (p *XPool) rearmLocked(w *xPoolWorker) {
 	case f.series.Cancelled:
 		f.endSeriesLocked()
 		f.core.Fail(context.Canceled)
+	case f.series.Over():
+		if opt.Result() {
+			f.core.Result = w.result
+		}
+		err := f.series.Outcome(w.err)
+		f.endSeriesLocked()
+		f.core.Fail(err)
 	case !p.repeats():
 		f.endSeriesLocked()
 		f.core.Fail(pools.ErrShutdown)
@@ -96,7 +110,7 @@ func (p *XPool) rearmLocked(w *xPoolWorker) {
 		f.core.Fail(w.err)
 	default:
 		job := &xPoolJob{task: w.task, future: f}
-		job.due = f.series.Next(w.due, p.clock.Tick())
+		job.due = f.series.Again(w.due, &p.clock)
 		p.enqueueLocked(job)
 	}
 }

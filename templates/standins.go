@@ -99,6 +99,8 @@ type queue interface {
 	pop(job *xPoolJob) bool
 	// sweep removes the shells.
 	sweep()
+	// all yields the jobs, shells too, in the order of pop as far as that is known.
+	all(yield func(*xPoolJob) bool)
 }
 
 // fifo is what a first-in, first-out queue adds, for the fast paths.
@@ -115,15 +117,16 @@ func (q *xPoolQueue) chosen() queue {
 	return q.bound
 }
 
-func (q *xPoolQueue) len() int                { return q.chosen().len() }
-func (q *xPoolQueue) push(job *xPoolJob)      { q.chosen().push(job) }
-func (q *xPoolQueue) pop(job *xPoolJob) bool  { return q.chosen().pop(job) }
-func (q *xPoolQueue) sweep()                  { q.chosen().sweep() }
-func (q *xPoolQueue) add() *xPoolJob          { return q.chosen().(fifo).add() }
-func (q *xPoolQueue) plain() bool             { return q.chosen().(fifo).plain() }
-func (q *xPoolQueue) extend(n int) []xPoolJob { return q.chosen().(fifo).extend(n) }
-func (q *xPoolQueue) first() *xPoolJob        { return q.chosen().(*xPoolHeap).first() }
-func (q *xPoolQueue) resize(n int)            { q.chosen().(*xPoolRing).resize(n) }
-func (q *xPoolQueue) claim(key xPoolKey) bool { return q.chosen().(*xPoolLanes).claim(key) }
-func (q *xPoolQueue) release(key xPoolKey)    { q.chosen().(*xPoolLanes).release(key) }
-func (q *xPoolQueue) flatten()                { q.chosen().(*xPoolLanes).flatten() }
+func (q *xPoolQueue) len() int                       { return q.chosen().len() }
+func (q *xPoolQueue) push(job *xPoolJob)             { q.chosen().push(job) }
+func (q *xPoolQueue) pop(job *xPoolJob) bool         { return q.chosen().pop(job) }
+func (q *xPoolQueue) sweep()                         { q.chosen().sweep() }
+func (q *xPoolQueue) all(yield func(*xPoolJob) bool) { q.chosen().all(yield) }
+func (q *xPoolQueue) add() *xPoolJob                 { return q.chosen().(fifo).add() }
+func (q *xPoolQueue) plain() bool                    { return q.chosen().(fifo).plain() }
+func (q *xPoolQueue) extend(n int) []xPoolJob        { return q.chosen().(fifo).extend(n) }
+func (q *xPoolQueue) first() *xPoolJob               { return q.chosen().(*xPoolHeap).first() }
+func (q *xPoolQueue) resize(n int)                   { q.chosen().(*xPoolRing).resize(n) }
+func (q *xPoolQueue) claim(key xPoolKey) bool        { return q.chosen().(*xPoolLanes).claim(key) }
+func (q *xPoolQueue) release(key xPoolKey)           { q.chosen().(*xPoolLanes).release(key) }
+func (q *xPoolQueue) flatten()                       { q.chosen().(*xPoolLanes).flatten() }

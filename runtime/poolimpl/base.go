@@ -1,6 +1,7 @@
 package poolimpl
 
 import (
+	"log/slog"
 	"sync/atomic"
 	"unsafe"
 
@@ -47,6 +48,7 @@ type Life struct {
 	largest           int
 	quiet, terminated Event
 	closed            chan struct{} // see closing
+	insiders          insiders
 
 	Limits
 	Active                    int // tasks that are running, or are promised a worker
@@ -83,6 +85,9 @@ const stateShift = 61
 // the lock, and ends by calling Review.
 func (l *Life) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, blocked Line, balance func()) (err error) {
 	l.spec, l.ctl, l.blocked, l.balance, l.unlock = spec, ctl, blocked, balance, l.Unlock
+	if own, ok := blocked.(interface{ serve(*Life) }); ok {
+		own.serve(l)
+	}
 	l.Mutex.Init()
 	l.Root.Init()
 	l.Limits, l.report, err = spec.New(opts)
@@ -146,7 +151,14 @@ func (l *Life) Prestart() int {
 }
 
 // Log logs the failure of a task.
-func (l *Life) Log(err error) { l.report.Failed("task", err) }
+func (b *Base[T]) Log(task T, err error) { b.report.failed("task", err, loggable(task)) }
+
+// loggable returns the task if it says how it is to be logged, or else nil. Any other may hold
+// secrets or megabytes.
+func loggable[T any](task T) slog.LogValuer {
+	valuer, _ := any(task).(slog.LogValuer)
+	return valuer
+}
 
 // Guard calls the function of the spec that is known as what. A panic in it is logged,
 // unless the pool is to crash.

@@ -11,11 +11,21 @@ import (
 type Blocked[J any] struct {
 	waiting list[submitter[J]]
 	spare   sync.Pool // per pool, since a channel must not leave its synctest bubble
+	life    *Life     // nil in a pool of the first release
+}
+
+func (b *Blocked[J]) serve(l *Life) { b.life = l }
+
+func (b *Blocked[J]) remove(n *node[submitter[J]]) {
+	if b.waiting.remove(n); n.value.insider {
+		b.life.insiders.count--
+	}
 }
 
 type submitter[J any] struct {
-	job    J
-	answer chan error
+	job     J
+	answer  chan error
+	insider bool
 }
 
 // Len returns the number of waiting submitters.
@@ -27,7 +37,7 @@ func (b *Blocked[J]) First() *J { return &b.waiting.first.value.job }
 // Answer makes the first submitter's WaitAndUnlock return err.
 func (b *Blocked[J]) Answer(err error) {
 	first := b.waiting.first
-	b.waiting.remove(first)
+	b.remove(first)
 	first.value.answer <- err
 }
 
@@ -42,6 +52,12 @@ func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, mu *Mutex, job *J) error
 	b.waiting.pushLast(n)
 	mu.Unlock()
 
+	if b.life != nil {
+		b.life.watchInsider(ctx, func() bool {
+			n.value.insider = b.waiting.has(n)
+			return n.value.insider
+		})
+	}
 	err := b.awaitAnswer(ctx, mu, n)
 	n.value = submitter[J]{answer: n.value.answer}
 	b.spare.Put(n)
@@ -61,7 +77,7 @@ func (b *Blocked[J]) awaitAnswer(ctx context.Context, mu *Mutex, n *node[submitt
 	mu.Lock()
 	unanswered := b.waiting.has(n)
 	if unanswered {
-		b.waiting.remove(n)
+		b.remove(n)
 	}
 	mu.Unlock()
 	if unanswered {

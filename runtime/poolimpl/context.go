@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/poolgen/poolgen/runtime/internal/hidden"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -113,7 +112,10 @@ func (c *detached) Err() error                { return c.root.stop.Err() }
 // Value asks the cancelling side first. That is how context.Cause finds the right
 // cause, and how a child context attaches itself without a goroutine.
 func (c *detached) Value(key any) any {
-	if value := c.root.stop.Value(key); value != nil || isAttempt(key) {
+	if value, own := c.root.answer(key); own {
+		return value
+	}
+	if value := c.root.stop.Value(key); value != nil {
 		return value
 	}
 	return c.values.Value(key)
@@ -195,8 +197,8 @@ func (c *Context) Err() error {
 
 // Value implements context.Context, and asks the cancelling side first.
 func (c *Context) Value(key any) any {
-	if isAttempt(key) {
-		return nil
+	if value, own := c.detached.root.answer(key); own {
+		return value
 	}
 	if n := c.trigger.Load(); n != nil {
 		// A watched trigger has asked the parent already.
@@ -217,40 +219,4 @@ type timed struct {
 func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	return &timed{limited, ctx}, cancel
-}
-
-// Afterwards returns the context for the hooks that follow a run whose context was
-// ctx. It has the same values and ends only with the pool's Stop, so that a hook
-// can still record the outcome.
-func Afterwards(ctx context.Context) context.Context {
-	if c, ok := ctx.(*timed); ok {
-		ctx = c.untimed
-	}
-	switch c := ctx.(type) {
-	case *attempted:
-		return &attempted{Afterwards(c.Context), c.attempt}
-	case *Context:
-		return c.detached.root.Bind(c)
-	}
-	return ctx
-}
-
-// attempted is the context of a run that is not its task's first.
-type attempted struct {
-	context.Context
-	attempt int
-}
-
-func (c *attempted) Value(key any) any {
-	if isAttempt(key) {
-		return c.attempt
-	}
-	return c.Context.Value(key)
-}
-
-// isAttempt reports whether key is that of pools.Attempt, the one value that a task does not
-// inherit from its submitter.
-func isAttempt(key any) bool {
-	_, ok := key.(hidden.AttemptKey)
-	return ok
 }

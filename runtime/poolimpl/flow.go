@@ -23,6 +23,8 @@ type Flow[T, K, R any] struct {
 	// Before and After are the hooks of a pool with batches.
 	Before func(context.Context, T)
 	After  func(context.Context, T, R, error)
+	// Inspect makes Running and Waiting work.
+	Inspect bool
 	// Stopwatch gets the timings of each task's last run.
 	Stopwatch *Stopwatch
 
@@ -39,7 +41,8 @@ type Flow[T, K, R any] struct {
 	blocked      list[blocker[T, K, R]] // by arrival
 	spareBlocked sync.Pool              // per pool, since a channel must not leave its synctest bubble
 	spareRuns    []*Run[T, K, R]
-	still        Event // no task is active
+	roster       list[listing[T, K, R]] // under Inspect, the runs by their start
+	still        Event                  // no task is active
 
 	retried, coalesced, batches uint64
 }
@@ -77,12 +80,19 @@ func (f *Flow[T, K, R]) Init(base *Base[T], clock *Clock) {
 	if clock.Init(f.alarm); f.Stopwatch != nil {
 		f.Stopwatch.Follow(clock)
 	}
-	f.queue.SetRules(base.rules())
+	f.setRules()
+	f.queue.Postpone = func(t *flow.Task[item[T, K, R], K]) { t.Value.tickets.series.Postpone(&t.Due, clock) }
 	base.staff = flowStaff[T, K, R]{base.staff, f}
 	base.HandBack, base.OnShutdown = f.handBack, f.shutDown
 	if base.flow.BatchSize > 0 {
 		base.batcher = f
 	}
+}
+
+func (f *Flow[T, K, R]) setRules() {
+	rules := f.base.rules()
+	rules.Walkable = f.Inspect
+	f.queue.SetRules(rules)
 }
 
 // tick tells the queue the time, if that has any bearing.
@@ -156,7 +166,7 @@ type flowStaff[T, K, R any] struct {
 func (s flowStaff[T, K, R]) configure() {
 	s.staff.configure()
 	s.f.queue.Advance(s.f.clock.Tick())
-	s.f.queue.SetRules(s.f.base.rules())
+	s.f.setRules()
 	s.f.refuseTheHeavy()
 }
 

@@ -8,9 +8,10 @@ import (
 
 // blocker is a submitter that waits for room. The queue decides when it has that.
 type blocker[T, K, R any] struct {
-	waiter flow.Waiter[item[T, K, R], K]
-	answer chan error
-	lost   loser[T] // set before a nil answer
+	waiter  flow.Waiter[item[T, K, R], K]
+	answer  chan error
+	lost    loser[T] // set before a nil answer
+	insider bool
 }
 
 // Len returns the number of blocked submitters. With Answer it makes f the pool's Line.
@@ -20,11 +21,17 @@ func (f *Flow[T, K, R]) Len() int { return f.blocked.len }
 func (f *Flow[T, K, R]) Answer(err error) { f.turnAway(f.blocked.first, err) }
 
 func (f *Flow[T, K, R]) turnAway(n *node[blocker[T, K, R]], err error) {
-	f.blocked.remove(n)
+	f.unlist(n)
 	f.queue.Dismiss(&n.value.waiter)
 	f.queue.Recycle(n.value.waiter.Task)
 	f.base.Rejected++
 	n.value.answer <- err
+}
+
+func (f *Flow[T, K, R]) unlist(n *node[blocker[T, K, R]]) {
+	if f.blocked.remove(n); n.value.insider {
+		f.base.insiders.count--
+	}
 }
 
 // blockAndUnlock waits until t is admitted or turned away, or ctx ends.
@@ -41,6 +48,10 @@ func (f *Flow[T, K, R]) blockAndUnlock(ctx context.Context, t *flow.Task[item[T,
 	}
 	f.base.unlock()
 
+	f.base.watchInsider(ctx, func() bool {
+		n.value.insider = f.blocked.has(n)
+		return n.value.insider
+	})
 	err := f.awaitAnswer(ctx, n)
 	lost := n.value.lost
 	n.value = blocker[T, K, R]{answer: n.value.answer}
@@ -78,7 +89,7 @@ func (f *Flow[T, K, R]) unblock() bool {
 	}
 	n := t.Value.blocker
 	t.Value.blocker = nil
-	f.blocked.remove(n)
+	f.unlist(n)
 	n.value.lost = f.adopt(t, admitted)
 	n.value.answer <- nil
 	f.timeHolds = true

@@ -69,7 +69,7 @@ func endRetries[T, K, R any](t *flow.Task[item[T, K, R], K], fate *fate[R]) {
 
 func (f *Flow[T, K, R]) announceRetry(r *Run[T, K, R], it *item[T, K, R], fate *fate[R]) {
 	if f.OnRetry == nil {
-		f.base.report.retrying(fate.err, it.runs+1, fate.delay)
+		f.base.report.retrying(fate.err, loggable(it.task), it.runs+1, fate.delay)
 	} else {
 		f.base.Guard("hooks.retry", func() { f.OnRetry(Afterwards(r.Context()), it.task, fate.err, fate.delay) })
 	}
@@ -90,8 +90,8 @@ func (f *Flow[T, K, R]) overrule(r *Run[T, K, R]) (overruled bool) {
 // requeue makes a task that has failed back off until due.
 func (f *Flow[T, K, R]) requeue(t *flow.Task[item[T, K, R], K], failure error, due time.Duration) {
 	it := &t.Value
-	if t.Periodic && it.runs == 0 {
-		it.tickets.series.slot = t.Due
+	if t.Periodic {
+		it.tickets.series.begin(t.Due)
 	}
 	it.runs++
 	it.failure = failure

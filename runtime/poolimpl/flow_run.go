@@ -14,6 +14,7 @@ type Run[T, K, R any] struct {
 	queued flow.Run[item[T, K, R], K]
 	fates  []fate[R] // one for each of queued.Tasks
 	flow   *Flow[T, K, R]
+	listed *node[listing[T, K, R]] // under Inspect
 
 	attempt  int             // the highest among its tasks
 	governed bool            // the end of a context may keep a task from starting
@@ -53,6 +54,13 @@ func (f *Flow[T, K, R]) Take() *Run[T, K, R] {
 	if t := r.queued.Tasks[0]; !t.Value.pinned && !t.Periodic && f.base.spec.Flow.BatchSize == 0 {
 		r.own = t.Value.newContext(&f.base.Root)
 	}
+	if f.Inspect {
+		if r.listed == nil {
+			r.listed = &node[listing[T, K, R]]{}
+		}
+		r.listed.value = listing[T, K, R]{r, time.Now()}
+		f.roster.pushLast(r.listed)
+	}
 	return r
 }
 
@@ -73,10 +81,12 @@ func (it *item[T, K, R]) newContext(root *Root) *Context {
 
 // recycle frees the worker of r, whose tasks have all left it.
 func (f *Flow[T, K, R]) recycle(r *Run[T, K, R]) {
-	f.queue.End(&r.queued)
+	if f.queue.End(&r.queued); f.Inspect {
+		f.roster.remove(r.listed)
+	}
 	clear(r.fates)
 	clear(r.batch)
-	*r = Run[T, K, R]{queued: r.queued, fates: r.fates[:0], flow: f, batch: r.batch[:0]}
+	*r = Run[T, K, R]{queued: r.queued, fates: r.fates[:0], flow: f, listed: r.listed, batch: r.batch[:0]}
 	f.spareRuns = append(f.spareRuns, r)
 }
 
@@ -135,9 +145,7 @@ func (r *Run[T, K, R]) Context() context.Context {
 	default:
 		r.ctx = root.Bind(t.Value.values)
 	}
-	if r.attempt > 1 {
-		r.ctx = &attempted{r.ctx, r.attempt}
-	}
+	r.ctx = withAttempt(r.ctx, r.attempt)
 	return r.ctx
 }
 

@@ -15,21 +15,22 @@ func (f *Flow[T, K, R]) repeats() bool {
 
 // rearm follows the last run of a period. It queues the task for the next or else finishes its
 // future, and reports which it did.
-func (f *Flow[T, K, R]) rearm(t *flow.Task[item[T, K, R], K], failure error) (queued bool) {
+func (f *Flow[T, K, R]) rearm(t *flow.Task[item[T, K, R], K], fate *fate[R]) (queued bool) {
 	it := &t.Value
 	ticket, series := it.tickets, it.tickets.series
+	failure := fate.err
 	switch {
 	case it.givenUp:
 		failure = context.Canceled
+	case series.Over():
+		ticket.future.Result, failure = fate.result, series.Outcome(failure)
 	case !f.repeats():
 		failure = pools.ErrShutdown
 	case failure == nil || !f.base.flow.StopOnFailure:
-		if it.runs == 0 {
-			series.slot = t.Due
-		}
 		it.runs, it.failure = 0, nil
-		f.queue.Advance(f.clock.Tick())
-		f.queue.Rearm(t, series.Next(series.slot, f.clock.now))
+		due := series.Again(t.Due, f.clock)
+		f.queue.Advance(f.clock.now)
+		f.queue.Rearm(t, due)
 		return true
 	}
 	f.endSeries(ticket)

@@ -97,23 +97,32 @@ func (f *Flow[T, K, R]) tell(r *Run[T, K, R]) {
 			f.announceRetry(r, &t.Value, fate)
 		case toEnd:
 			fate.stage = ended
-			unseen := t.Value.pinned || fate.panicked
-			for ticket := t.Value.tickets; ticket != nil; ticket = ticket.next {
-				if unseen = unseen || ticket.future.Scheduled; !t.Periodic {
-					ticket.future.Result = fate.result
-					ticket.finish(ticket.explain(fate.err, t.Value.merged), true)
-				}
-			}
-			if fate.err != nil && (fate.panicked || !r.interrupted || !f.base.Reclaim(t.Value.task, fate.err)) && unseen {
-				f.report(r, t.Value.task, fate.err)
-			}
+			f.end(r, t, fate)
 		}
+	}
+}
+
+// end follows the last run of a task, or of its period.
+func (f *Flow[T, K, R]) end(r *Run[T, K, R], t *flow.Task[item[T, K, R], K], fate *fate[R]) {
+	it := &t.Value
+	if t.Periodic {
+		defer f.base.Consult(it.tickets.series, func(err error) { f.report(r, it.task, err) })
+	}
+	unseen := it.pinned
+	for ticket := it.tickets; ticket != nil; ticket = ticket.next {
+		if unseen = unseen || ticket.future.Scheduled; !t.Periodic {
+			ticket.future.Result = fate.result
+			ticket.finish(ticket.explain(fate.err, it.merged), true)
+		}
+	}
+	if fate.err != nil && (fate.panicked || (!r.interrupted || !f.base.Reclaim(it.task, fate.err)) && unseen) {
+		f.report(r, it.task, fate.err)
 	}
 }
 
 func (f *Flow[T, K, R]) report(r *Run[T, K, R], task T, err error) {
 	if f.OnError == nil {
-		f.base.Log(err)
+		f.base.Log(task, err)
 	} else {
 		f.base.Guard("hooks.error", func() { f.OnError(Afterwards(r.Context()), task, err) })
 	}
@@ -137,7 +146,7 @@ func (f *Flow[T, K, R]) account(r *Run[T, K, R]) {
 		if f.Stopwatch != nil {
 			f.Stopwatch.Record(t.Due, r.began, r.ended)
 		}
-		if t.Periodic && f.rearm(t, fate.err) {
+		if t.Periodic && f.rearm(t, fate) {
 			continue
 		}
 		for ticket := it.tickets; ticket != nil; {

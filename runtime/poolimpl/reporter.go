@@ -29,8 +29,10 @@ func (r *Reporter) Name() string { return r.name }
 func (r *Reporter) Label() { pprof.SetGoroutineLabels(r.labels) }
 
 // Failed logs the failure of what: a task, or a function of the spec.
-func (r *Reporter) Failed(what string, err error) {
-	attrs := []slog.Attr{slog.String("pool", r.name), slog.Any("error", err)}
+func (r *Reporter) Failed(what string, err error) { r.failed(what, err, nil) }
+
+func (r *Reporter) failed(what string, err error, task slog.LogValuer) {
+	attrs := failureAttrs(err, task)
 	if stack := stackOf(err); stack != nil {
 		attrs = append(attrs, slog.String("stack", string(stack)))
 	}
@@ -38,9 +40,15 @@ func (r *Reporter) Failed(what string, err error) {
 }
 
 // retrying logs a failure that is not a task's last.
-func (r *Reporter) retrying(err error, attempt int, delay time.Duration) {
-	r.log(slog.LevelWarn, "task failed and will be retried",
-		slog.String("pool", r.name), slog.Any("error", err), slog.Int("attempt", attempt), slog.Duration("delay", delay))
+func (r *Reporter) retrying(err error, task slog.LogValuer, attempt int, delay time.Duration) {
+	r.log(slog.LevelWarn, "task failed and will be retried", append(failureAttrs(err, task), slog.Int("attempt", attempt), slog.Duration("delay", delay))...)
+}
+
+func failureAttrs(err error, task slog.LogValuer) []slog.Attr {
+	if task == nil {
+		return []slog.Attr{slog.Any("error", err)}
+	}
+	return []slog.Attr{slog.Any("task", task), slog.Any("error", err)}
 }
 
 func (r *Reporter) log(level slog.Level, message string, attrs ...slog.Attr) {
@@ -48,7 +56,7 @@ func (r *Reporter) log(level slog.Level, message string, attrs ...slog.Attr) {
 	if logger == nil {
 		logger = slog.Default()
 	}
-	logger.LogAttrs(context.Background(), level, message, attrs...)
+	logger.LogAttrs(context.Background(), level, message, append([]slog.Attr{slog.String("pool", r.name)}, attrs...)...)
 }
 
 // stackOf returns the stack of the panic behind err, if there is one.

@@ -14,7 +14,9 @@ type Series struct {
 
 	period time.Duration
 	pace   Pace
-	slot   time.Duration // in a flow pool, when the period that is being retried was due
+	slot   time.Duration // of the present period, once begun
+	begun  bool
+	dates  *dates // nil unless a calendar gives the times
 }
 
 // Pace says when the next run of a series is due.
@@ -47,4 +49,23 @@ func (s *Series) Next(due, ended time.Duration) time.Duration {
 		return next
 	}
 	return flow.Later(ended, (s.period-(ended-due)%s.period)%s.period)
+}
+
+// begin notes when the first run was due.
+func (s *Series) begin(due time.Duration) {
+	if !s.begun {
+		s.slot, s.begun = due, true
+	}
+}
+
+// Again follows a run that was due then, and returns when the next is. That is never in the
+// past, so a task that is catching up takes turns with the others that are due.
+func (s *Series) Again(due time.Duration, c *Clock) time.Duration {
+	now := c.Tick()
+	if s.dates != nil {
+		return s.dates.due(now)
+	}
+	s.begin(due)
+	s.slot = s.Next(s.slot, now)
+	return max(s.slot, now)
 }

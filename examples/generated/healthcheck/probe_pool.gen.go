@@ -179,6 +179,18 @@ func (p *probePool) ScheduleWithFixedDelay(ctx context.Context, task *target, in
 	return p.repeat(ctx, task, initial, delay, poolimpl.FixedDelay)
 }
 
+// ScheduleOn runs task at the times that calendar gives, by the wall clock: after a
+// step of that it is less than a minute late, and no time comes twice. It asks for
+// the next time after each run. A zero time ends the task, and the future gets the
+// last run's outcome.
+func (p *probePool) ScheduleOn(ctx context.Context, task *target, calendar pools.Calendar) (*probeFuture, error) {
+	series, due, err := poolimpl.NewCalendarSeries(calendar, poolimpl.FixedRate, &p.clock)
+	if err != nil {
+		return nil, err
+	}
+	return p.schedule(ctx, task, due, series)
+}
+
 func (p *probePool) repeat(ctx context.Context, task *target, initial, period time.Duration, pace poolimpl.Pace) (*probeFuture, error) {
 	series, err := poolimpl.NewSeries(pace, period)
 	if err != nil {
@@ -376,12 +388,18 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *probePool) dispatchLocked(job *probePoolJob) bool {
 	for p.dueLocked() && p.queue.pop(job) {
-		if !job.withdrawn() {
-			if p.dequeuedLocked(job); job.future != nil && job.future.series != nil {
-				p.repeating++
-			}
-			return true
+		if job.withdrawn() {
+			continue
 		}
+		if job.future != nil && job.future.series != nil {
+			if job.future.series.Postpone(&job.due, &p.clock) {
+				p.queue.push(job) // the wall clock has yet to reach its slot
+				continue
+			}
+			p.repeating++
+		}
+		p.dequeuedLocked(job)
+		return true
 	}
 	return false
 }
@@ -425,6 +443,13 @@ func (p *probePool) alarm() {
 	p.balanceLocked()
 }
 
+// reportCalendar reports the fault of a calendar, which is no failure of the run that w has had.
+func (p *probePool) reportCalendar(w *probePoolWorker, fault error) {
+	w = &probePoolWorker{probePoolJob: w.probePoolJob, err: fault}
+	w.panicked = false
+	p.base.Log(w.task, w.err)
+}
+
 // repeats reports whether periodic tasks still go on.
 func (p *probePool) repeats() bool {
 	return p.ctl.runState() == pools.Running
@@ -437,12 +462,16 @@ func (p *probePool) rearmLocked(w *probePoolWorker) {
 	case f.series.Cancelled:
 		f.endSeriesLocked()
 		f.core.Fail(context.Canceled)
+	case f.series.Over():
+		err := f.series.Outcome(w.err)
+		f.endSeriesLocked()
+		f.core.Fail(err)
 	case !p.repeats():
 		f.endSeriesLocked()
 		f.core.Fail(pools.ErrShutdown)
 	default:
 		job := &probePoolJob{task: w.task, future: f}
-		job.due = f.series.Next(w.due, p.clock.Tick())
+		job.due = f.series.Again(w.due, &p.clock)
 		p.enqueueLocked(job)
 	}
 }
@@ -616,9 +645,10 @@ func (p *probePool) conclude(w *probePoolWorker) {
 		}
 	}
 	if w.future != nil && w.future.series != nil {
+		defer p.base.Consult(w.future.series, func(err error) { p.reportCalendar(w, err) })
 		if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err)) {
 			w.panicked = false
-			p.base.Log(w.err)
+			p.base.Log(w.task, w.err)
 		}
 		return
 	}
@@ -627,7 +657,7 @@ func (p *probePool) conclude(w *probePoolWorker) {
 	}
 	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && (w.future == nil || w.future.core.Scheduled)) {
 		w.panicked = false
-		p.base.Log(w.err)
+		p.base.Log(w.task, w.err)
 	}
 }
 

@@ -519,7 +519,7 @@ func (p *sortPool) conclude(w *sortPoolWorker) {
 	}
 	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
 		w.panicked = false
-		p.base.Log(w.err)
+		p.base.Log(w.task, w.err)
 	}
 }
 

@@ -537,7 +537,7 @@ func (p *sumPool) conclude(w *sumPoolWorker) {
 	}
 	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
 		w.panicked = false
-		p.base.Log(w.err)
+		p.base.Log(w.task, w.err)
 	}
 }
 

@@ -541,34 +541,53 @@ func (r *deliveryPoolRing) sweep() {
 // many keys are waiting, and a job in a lane is older than any in the line.
 type deliveryPoolLanes struct {
 	line     deliveryPoolChain
-	lanes    map[string]*deliveryPoolRing // by taken key; nil until a job steps aside
+	taken    map[string]*deliveryPoolLane // the value is nil while no job has stepped aside
+	lanes    []*deliveryPoolLane          // those that are not nil, so that nothing has to scan the keys
 	cleared  deliveryPoolRing             // jobs that have been passed their key, and go first
 	count    int
 	arrivals uint64
+}
+
+// deliveryPoolLane has the jobs that wait for one key.
+type deliveryPoolLane struct {
+	jobs  deliveryPoolRing
+	key   string
+	index int // in lanes
 }
 
 func (q *deliveryPoolLanes) len() int { return q.count }
 
 // claim takes key if it is free, and reports whether it was.
 func (q *deliveryPoolLanes) claim(key string) bool {
-	if _, taken := q.lanes[key]; taken {
+	if _, taken := q.taken[key]; taken {
 		return false
 	}
-	if q.lanes == nil {
-		q.lanes = map[string]*deliveryPoolRing{}
+	if q.taken == nil {
+		q.taken = map[string]*deliveryPoolLane{}
 	}
-	q.lanes[key] = nil
+	q.taken[key] = nil
 	return true
 }
 
 // release passes key on to the next job in its lane, or else frees it.
 func (q *deliveryPoolLanes) release(key string) {
 	var job deliveryPoolJob
-	if lane := q.lanes[key]; lane != nil && lane.pop(&job) {
+	if lane := q.taken[key]; lane == nil {
+		delete(q.taken, key)
+	} else if lane.jobs.pop(&job) {
 		q.cleared.push(&job)
-	} else {
-		delete(q.lanes, key)
+		q.tidy(lane)
 	}
+}
+
+// tidy follows a lane's losing jobs, and removes it if it has none left.
+func (q *deliveryPoolLanes) tidy(lane *deliveryPoolLane) {
+	if lane.jobs.len() > 0 {
+		return
+	}
+	last := len(q.lanes) - 1
+	q.lanes[last].index, q.lanes[lane.index] = lane.index, q.lanes[last]
+	q.lanes[last], q.lanes, q.taken[lane.key] = nil, q.lanes[:last], nil
 }
 
 func (q *deliveryPoolLanes) push(job *deliveryPoolJob) {
@@ -584,15 +603,15 @@ func (q *deliveryPoolLanes) push(job *deliveryPoolJob) {
 // stepAside puts job in its key's lane if the key is taken, and reports whether
 // it did.
 func (q *deliveryPoolLanes) stepAside(job *deliveryPoolJob) bool {
-	lane, taken := q.lanes[job.key]
+	lane, taken := q.taken[job.key]
 	if !taken {
 		return false
 	}
 	if lane == nil {
-		lane = &deliveryPoolRing{}
-		q.lanes[job.key] = lane
+		lane = &deliveryPoolLane{key: job.key, index: len(q.lanes)}
+		q.taken[job.key], q.lanes = lane, append(q.lanes, lane)
 	}
-	lane.push(job)
+	lane.jobs.push(job)
 	return true
 }
 
@@ -613,7 +632,7 @@ func (q *deliveryPoolLanes) flatten() {
 	var jobs []deliveryPoolJob
 	var job deliveryPoolJob
 	for _, lane := range q.lanes {
-		for lane != nil && lane.pop(&job) {
+		for q.taken[lane.key] = nil; lane.jobs.pop(&job); {
 			jobs = append(jobs, job)
 		}
 	}
@@ -621,18 +640,18 @@ func (q *deliveryPoolLanes) flatten() {
 		jobs = append(jobs, job)
 	}
 	slices.SortFunc(jobs, func(a, b deliveryPoolJob) int { return cmp.Compare(a.seq, b.seq) })
-	q.cleared = deliveryPoolRing{slots: jobs, count: len(jobs)}
+	q.lanes, q.cleared = nil, deliveryPoolRing{slots: jobs, count: len(jobs)}
 }
 
 // sweep removes the shells of cancelled tasks, but for those that hold a key.
 func (q *deliveryPoolLanes) sweep() {
 	q.line.sweep()
 	q.count = q.line.len() + q.cleared.len()
-	for _, lane := range q.lanes {
-		if lane != nil {
-			lane.sweep()
-			q.count += lane.len()
-		}
+	for i := len(q.lanes) - 1; i >= 0; i-- {
+		lane := q.lanes[i]
+		lane.jobs.sweep()
+		q.count += lane.jobs.len()
+		q.tidy(lane)
 	}
 }
 

@@ -90,6 +90,9 @@ func facts(s *spec.Pool) []string {
 	if s.Timings {
 		facts = append(facts, "Stats has histograms of how long tasks wait and run")
 	}
+	if s.Inspect {
+		facts = append(facts, "Running and Waiting list its tasks")
+	}
 	if s.Crash {
 		facts = append(facts, "A panic in a task ends the process")
 	}

@@ -39,7 +39,11 @@ func (a *adapters) hooks() {
 
 func (a *adapters) hooksAroundTask() {
 	if f := a.pool.Before; f != nil {
-		a.workerMethod("before", "", a.call(f, arguments{ctx: a.taskContext, task: a.worker("task")}))
+		call := a.call(f, arguments{ctx: a.taskContext, task: a.worker("task")})
+		if f.ReturnsContext {
+			call = a.worker("ctx").Op("=").Id(a.names.engine("poolimpl")).Dot("Amend").Call(a.taskContext(), call)
+		}
+		a.workerMethod("before", "", call)
 	}
 	if f := a.pool.After; f != nil {
 		outcome := []jen.Code{jen.Id(a.err)}

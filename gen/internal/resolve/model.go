@@ -85,6 +85,8 @@ type Func struct {
 
 	TakesContext bool
 	ReturnsError bool
+	// ReturnsContext is set for a hooks.before whose result the handler gets.
+	ReturnsContext bool
 }
 
 // Form is the way to reach a function.

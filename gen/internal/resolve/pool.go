@@ -69,7 +69,10 @@ func (r *poolResolver) resolveFunctions() {
 	p.Handler = r.resolveHandler(task, state)
 	p.Start = r.function(workers.Start, signature{key: "workers.start", context: true, result: r.state, err: optional})
 	p.Stop = r.function(workers.Stop, signature{key: "workers.stop", params: present(state), err: optional})
-	p.Before = r.function(hooks.Before, signature{key: "hooks.before", context: true, params: present(task)})
+	p.Before = r.function(hooks.Before, signature{key: "hooks.before", context: true, params: present(task), amends: true})
+	if p.Before != nil && p.Before.ReturnsContext && r.batches() {
+		r.failf(hooks.Before.Pos, "hooks.before %s returns a context, but the tasks of a batch share one: remove that result, or batch", oneLine(hooks.Before.Value))
+	}
 	p.After = r.function(hooks.After, signature{key: "hooks.after", context: true, params: present(task, result, failure)})
 	p.Error = r.function(hooks.Error, signature{key: "hooks.error", context: true, params: present(task, failure)})
 	p.Drop = r.function(hooks.Drop, signature{key: "hooks.drop", params: present(task, failure)})

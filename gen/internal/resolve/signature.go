@@ -22,6 +22,7 @@ type signature struct {
 	result    types.Type // nil for none
 	anyResult string     // if set, there is one result of any type, which messages call this
 	err       presence   // of a last result of type error
+	amends    bool       // if it takes a ctx, it may return one
 }
 
 // parameter is a value that the pool passes.
@@ -60,6 +61,9 @@ func (want signature) match(found *types.Signature) *Func {
 		return nil
 	}
 
+	if want.amends && fn.TakesContext && len(results) == 1 && isContext(results[0]) {
+		fn.ReturnsContext, results = true, nil
+	}
 	// Results must be identical: were assignable enough, a nil *MyError would
 	// become a failure, and an error could pass for a result of type any.
 	if want.result != nil || want.anyResult != "" {
@@ -127,6 +131,8 @@ func (s *scope) showWanted(want signature) string {
 		results = " " + want.anyResult
 	case want.result != nil:
 		results = fmt.Sprintf(" (%s[, error])", s.show(want.result))
+	case want.amends:
+		results = " or func(" + strings.Join(append([]string{"context.Context"}, list...), ", ") + ") context.Context"
 	case want.err == optional:
 		results = " [error]"
 	case want.err == required:

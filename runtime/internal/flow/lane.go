@@ -16,7 +16,7 @@ type lane[V, K any] struct {
 
 	pausedUntil time.Duration
 	turn        link[lane[V, K]] // in turns or filling
-	wake        link[lane[V, K]] // in wakes or quiet
+	wake        link[lane[V, K]] // in wakes, held or quiet
 	bucket      bucket
 	key         K
 }
@@ -44,6 +44,8 @@ func (q *Queue[V, K]) refile(l *lane[V, K]) {
 	case l.line.len > 0 || l.firstBlocked != nil:
 		if opens > q.now && opens < Never {
 			wakes, wake = &q.wakes, opens
+		} else if q.rules.Walkable && l.line.len > 0 {
+			wakes = &q.held
 		}
 	case l.slots == 0 && l.runs == 0 && q.lanes != nil:
 		if wakes, wake = &q.quiet, max(l.pausedUntil, l.bucket.fullAt(q.rules.KeyRate)); wake <= q.now {

@@ -31,11 +31,15 @@ type Rules struct {
 
 	// These never change.
 	Coalesce, Scheduled bool
+	Walkable            bool
 }
 
 // Queue holds tasks with a value V and a key or priority K. A new one takes ByKey or ByPriority,
 // if it needs either, and then SetRules.
 type Queue[V, K any] struct {
+	// Postpone, if it is set, may raise the Due of a periodic task that has come due.
+	Postpone func(*Task[V, K])
+
 	rules   Rules
 	now     time.Duration
 	alarm   time.Duration // what NextDue returned, while a worker stays free for that
@@ -61,6 +65,7 @@ type Queue[V, K any] struct {
 	turns   sorted[lane[V, K]] // lanes that may start, by turn
 	filling sorted[lane[V, K]] // lanes that may start but for their batch's wait, by turn
 	wakes   sorted[lane[V, K]] // lanes that time will let start, by that time
+	held    sorted[lane[V, K]] // under Walkable, the other lanes that have a line
 	quiet   sorted[lane[V, K]] // lanes with nothing to do, by when they can be forgotten
 
 	blockage[V, K]

@@ -73,6 +73,9 @@ func (q *Queue[V, K]) leave(t *Task[V, K]) {
 
 // file puts t where its due time says.
 func (q *Queue[V, K]) file(t *Task[V, K]) {
+	if t.Periodic && !t.retry && t.Due <= q.now && q.Postpone != nil {
+		q.Postpone(t)
+	}
 	switch l := t.lane; {
 	case t.Due <= q.now:
 		q.join(t)
@@ -142,11 +145,7 @@ func (q *Queue[V, K]) Remove(t *Task[V, K]) {
 func (q *Queue[V, K]) Tasks() []*Task[V, K] {
 	tasks := make([]*Task[V, K], 0, q.waiting)
 	for _, l := range q.allLanes() {
-		entries := l.line.entries()
-		for t := l.backoffs; t != nil; t = t.next {
-			entries = append(entries, entry[Task[V, K]]{t.rankInLine(), t.serial, &t.place})
-		}
-		tasks = l.line.appendInOrder(tasks, entries)
+		tasks = l.line.appendInOrder(tasks, append(l.line.entries(), l.backoffEntries()...))
 	}
 	backsOff := func(e entry[Task[V, K]]) bool { return e.link.owner.retry }
 	return q.timed.appendInOrder(tasks, slices.DeleteFunc(q.timed.entries(), backsOff))

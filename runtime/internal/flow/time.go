@@ -50,7 +50,7 @@ func (q *Queue[V, K]) Advance(now time.Duration) {
 		case due < wake:
 			t := q.timed.first()
 			q.unfile(t)
-			q.join(t)
+			q.file(t)
 			q.refile(t.lane)
 		default:
 			l := q.wakes.first()

@@ -1,0 +1,71 @@
+package poolimpl
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/runtime/internal/hidden"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// ownerKey is the key of the Root of the pool whose task has a context.
+type ownerKey struct{}
+
+// answer returns the values that a task does not inherit from its submitter, and whether key is for one.
+func (r *Root) answer(key any) (value any, own bool) {
+	switch key.(type) {
+	case ownerKey:
+		return r, true
+	case hidden.AttemptKey:
+		return nil, true
+	}
+	return nil, false
+}
+
+// attempted is the context of a run that is not its task's first.
+type attempted struct {
+	context.Context
+	attempt int
+}
+
+func withAttempt(ctx context.Context, attempt int) context.Context {
+	if attempt == 1 {
+		return ctx
+	}
+	return &attempted{ctx, attempt}
+}
+
+func (c *attempted) Value(key any) any {
+	if _, ok := key.(hidden.AttemptKey); ok {
+		return c.attempt
+	}
+	return c.Context.Value(key)
+}
+
+// Amend returns the context that a before hook has made of ctx, or ctx if that is nil.
+func Amend(ctx, amended context.Context) context.Context {
+	if amended == nil {
+		return ctx
+	}
+	return amended
+}
+
+// Afterwards returns the context for the hooks that follow a run whose context was
+// ctx. It has the same values and ends only with the pool's Stop, so that a hook
+// can still record the outcome.
+func Afterwards(ctx context.Context) context.Context {
+	switch c := ctx.(type) {
+	case *detached:
+		return ctx
+	case *timed:
+		return Afterwards(c.untimed)
+	case *attempted:
+		return &attempted{Afterwards(c.Context), c.attempt}
+	case *Context:
+		return c.detached.root.Bind(c)
+	}
+	// A before hook has made it.
+	if root, ok := ctx.Value(ownerKey{}).(*Root); ok {
+		return withAttempt(root.Bind(ctx), pools.Attempt(ctx))
+	}
+	return ctx
+}

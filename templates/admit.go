@@ -24,7 +24,7 @@ func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Polic
 		seam.Append(p, job)
 		p.base.Unlock()
 		return nil
-	case p.blocked.Len() == 0 && p.placeLocked(job):
+	case (p.blocked.Len() == 0 || seam.Passes(p, job)) && p.placeLocked(job):
 		seam.Unlock(p)
 		return nil
 	case policy == poolimpl.Block:

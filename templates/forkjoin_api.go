@@ -16,6 +16,7 @@ type XScope struct {
 	bottom atomic.Uint32 // a store publishes the frame below it, and precedes the next load of top or ctl
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
 	serial uint64        // of the latest fork
+	base   uint32        // where the forks of the running task begin
 	pool   *XPool
 	root   atomic.Pointer[XScope] // where the root of this worker's tasks runs; set before they fork
 	// chunks holds the frames. Each is twice the size of the one before, so none ever moves.
@@ -48,8 +49,8 @@ func (s *XScope) Fork(task xPoolTask) XFork {
 	frame.task, frame.serial = task, s.serial
 	s.bottom.Store(index + 1)
 	// Whoever parks announces it and then looks at bottom, so one of us sees the other.
-	if s.pool.ctl.occupied() < s.pool.crew.Size || s.root.Load().seat.Joiners.Load() > 0 {
-		s.pool.crew.Offer(&s.root.Load().seat)
+	if s.pool.ctl.occupied() < s.pool.crew.Size || s.seat.Wanted.Load() {
+		s.pool.crew.Offer(&s.seat, index)
 	}
 	return XFork{frame, s.serial}
 }
@@ -60,7 +61,7 @@ func (s *XScope) Fork(task xPoolTask) XFork {
 // [Result && !Fails] its result.
 // [!Result && Fails] its error, or that of the root's context if that ended before the fork began.
 // [!Result && !Fails] to end.
-// Meanwhile it runs the fork itself, or others of the same root.
+// Meanwhile it runs the fork itself, or others that descend from the calling task.
 func (f XFork) Join() (xPoolResult, xPoolFailure) {
 	result, panicked, err := f.join()
 	seam.Raise(panicked)

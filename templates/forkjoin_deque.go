@@ -102,45 +102,53 @@ func (s *XScope) retract(frame *xPoolFrame, popped bool) {
 	}
 }
 
-// offers reports whether the deque has a frame at top, and of root unless that is nil.
-func (s *XScope) offers(top uint64, root *XScope) bool {
-	return uint32(top) < s.bottom.Load() && (root == nil || s.root.Load() == root)
+// offers reports whether the deque has a frame at top that joiner may run, or any if that is
+// nil. The answer holds for as long as top does.
+func (s *XScope) offers(top uint64, joiner *XScope) bool {
+	return uint32(top) < s.bottom.Load() && (joiner == nil || s.seat.Descends(uint32(top), &joiner.seat, joiner.base))
 }
 
-// hasForks reports whether any deque has a fork, and of root unless that is nil.
-func (p *XPool) hasForks(root *XScope) bool {
+// hasForks reports whether any deque offers a fork.
+func (p *XPool) hasForks(joiner *XScope) bool {
 	for _, member := range p.crew.Members() {
-		if s := member.Scope; s.offers(s.top.Load(), root) {
+		if s := member.Scope; s.offers(s.top.Load(), joiner) {
 			return true
 		}
 	}
 	return false
 }
 
-// steal runs the oldest fork of a random worker, and reports whether there was one.
-// Unless root is nil, it takes only a fork of that.
-func (s *XScope) steal(root *XScope) bool {
+// steal runs the oldest fork of a random worker, and reports whether one offered any. joiner is s or nil.
+func (s *XScope) steal(joiner *XScope) bool {
 	live := s.pool.crew.Members()
 	start := rand.IntN(len(live))
 	for i := range live {
-		victim := live[(start+i)%len(live)].Scope
-		for top := victim.top.Load(); victim.offers(top, root); top = victim.top.Load() {
-			if !victim.top.CompareAndSwap(top, top+1) {
-				continue
-			}
-			frame := victim.at(uint32(top))
-			if !frame.taken.Swap(true) {
-				s.runStolen(frame, root == nil)
-				return true
-			}
-			frame.finish()
+		if s.stealFrom(live[(start+i)%len(live)].Scope, joiner) {
+			return true
 		}
+	}
+	return false
+}
+
+func (s *XScope) stealFrom(victim, joiner *XScope) bool {
+	for top := victim.top.Load(); victim.offers(top, joiner); top = victim.top.Load() {
+		if !victim.top.CompareAndSwap(top, top+1) {
+			continue
+		}
+		frame := victim.at(uint32(top))
+		if !frame.taken.Swap(true) {
+			s.runStolen(frame, joiner == nil)
+			return true
+		}
+		frame.finish()
 	}
 	return false
 }
 
 func (s *XScope) runStolen(frame *xPoolFrame, wasFree bool) {
 	defer frame.finish()
+	s.seat.Enter(&frame.scope.seat, frame.index, s.bottom.Load())
+	defer s.seat.Leave()
 	if wasFree {
 		s.pool.crew.Helping.Add(1)
 		defer s.pool.crew.Helping.Add(-1)

@@ -27,12 +27,13 @@ func (s *XScope) runRoot(w *xPoolWorker) {
 
 // invoke runs a task, and returns once its forks have stopped too.
 func (s *XScope) invoke(task xPoolTask) (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
-	next := s.at(s.bottom.Load())
-	panicked = poolimpl.Unwinding
+	next, base := s.at(s.bottom.Load()), s.base
+	panicked, s.base = poolimpl.Unwinding, next.index
 	defer func() {
 		if panicked == poolimpl.Unwinding {
 			panicked = next.unwind(recover())
 		}
+		s.base = base
 	}()
 	if result, err = s.pool.compute(s, task); s.bottom.Load() <= next.index {
 		return result, nil, err
@@ -67,11 +68,13 @@ func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPool
 			return result, nil, err
 		}
 	}
-	panicked = poolimpl.Unwinding
+	base := s.base
+	panicked, s.base = poolimpl.Unwinding, index
 	defer func() {
 		if panicked == poolimpl.Unwinding {
 			panicked = frame.unwind(recover())
 		}
+		s.base = base
 	}()
 	if result, err = s.pool.compute(s, task); frame.scope.bottom.Load() <= frame.index {
 		return result, nil, err
@@ -161,15 +164,14 @@ func (s *XScope) abandon(base uint32) {
 	}
 }
 
-// await returns once the thief of frame is done with it. If it may help, it runs other
-// forks of the same root meanwhile; a fork of another root could bury this one.
+// await returns once the thief of frame is done with it. If it may help, it runs forks that
+// descend from the running task meanwhile. Any other could need a lock that this task holds.
 func (s *XScope) await(frame *xPoolFrame, help bool) {
-	root := s.root.Load()
 	for !frame.done.Load() {
 		if !help {
 			s.seat.Doze()
-		} else if !s.steal(root) {
-			s.seat.Hunger(&root.seat, func() bool { return s.pool.hasForks(root) })
+		} else if !s.stealFrom(s, s) && !s.steal(s) {
+			s.pool.crew.Hunger(s, &s.seat, s.base)
 		}
 	}
 }

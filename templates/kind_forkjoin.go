@@ -15,6 +15,8 @@ func (o Options) ForkJoin() bool { return o.Spec.Kind == spec.ForkJoin }
 // Fails holds if the handler returns an error.
 func (o Options) Fails() bool { return o.Funcs.HandlerFails }
 
+var _ = bind[xPoolQueue, xPoolRing](Options.ForkJoin)
+
 type forkJoinPool struct {
 	crew poolimpl.Crew[XScope] // a fork may wake an idle worker without the lock
 }
@@ -60,7 +62,7 @@ var _ = plug(Options.ForkJoin, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 
 var _ = plug(Options.ForkJoin, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	for p.queue.pop(job) {
-		if !job.withdrawn() {
+		if p.queue.shrink(); !job.withdrawn() {
 			p.dequeuedLocked(job)
 			return true
 		}
@@ -78,6 +80,7 @@ func (p *XPool) seekLocked(w *xPoolWorker) (stay bool) {
 		w.woken = false // stands if a fork calls runtime.Goexit
 		p.base.Unlock()
 		w.woken = p.ctl.occupied() <= p.crew.Size && w.scope.steal(nil)
+		p.base.Label()
 		p.base.Lock()
 		return true
 	}
@@ -88,8 +91,7 @@ func (p *XPool) seekLocked(w *xPoolWorker) (stay bool) {
 
 var _ = plug(Options.ForkJoin, &seam.Employ, func(p *XPool) {
 	p.crew.Trim()
-	for next := (xPoolJob{}); p.base.Queued > 0 && p.crew.Recruit(); p.base.Active++ {
-		p.dispatchLocked(&next)
+	for next := (xPoolJob{}); p.base.Queued > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
 		p.ready.push(&next)
 	}
 })

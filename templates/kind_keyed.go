@@ -2,7 +2,10 @@
 
 package templates
 
-import "github.com/poolgen/poolgen/spec"
+import (
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/spec"
+)
 
 // A keyed pool starts a task only once it holds that task's key.
 
@@ -24,6 +27,33 @@ var _ = plug(Options.Keyed, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	p.ready.push(job)
 	return true
 })
+
+//poolgen:doc XPool.submit
+// Only a task that needs no slot does, since its key and a worker are free.
+
+var _ = plug(Options.Keyed, &seam.Passes, func(p *XPool, job *xPoolJob) bool {
+	return p.base.Active < p.base.Max && p.queue.isFree(job.key)
+})
+
+var _ = plug(Options.Keyed, &seam.Unblock, func(p *XPool, unblock func()) {
+	unblock()
+	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
+		p.blocked.Admit(p.base.Max-p.base.Active, p.passLocked)
+	}
+})
+
+// passLocked admits the job of a blocked submitter if its key is free, as a worker must be.
+func (p *XPool) passLocked(job *xPoolJob) bool {
+	if empty(&seam.Arrive) {
+		return p.queue.isFree(job.key) && p.placeLocked(job)
+	} else {
+		if !p.queue.isFree(job.key) {
+			return false
+		}
+		seam.Arrive(p, job)
+		return p.placeLocked(job)
+	}
+}
 
 var _ = plug(Options.Keyed, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	for p.queue.pop(job) {
@@ -53,4 +83,6 @@ var _ = plug(Options.Keyed, &seam.GoesOn, func(p *XPool) bool { return p.ctl.wor
 
 var _ = plug(Options.Keyed, &seam.Unbalances, func(p *XPool) bool { return true })
 
-var _ = plug(Options.Keyed, &seam.Unhold, func(p *XPool) { p.queue.flatten() })
+var _ = plug(Options.Keyed, &seam.Unhold, func(p *XPool) {
+	poolimpl.Aside(&p.base.Life, &p.queue, (*xPoolQueue).flatten)
+})

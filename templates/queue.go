@@ -50,5 +50,6 @@ func (p *XPool) handBackLocked(take func(poolimpl.Unrun[xPoolTask])) {
 	for job := (&xPoolJob{}); p.dispatchLocked(job); {
 		seam.HandBack(job)
 		take(job.unrun())
+		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }

@@ -33,9 +33,14 @@ type xPoolLane struct {
 
 func (q *xPoolLanes) len() int { return q.count }
 
+func (q *xPoolLanes) isFree(key xPoolKey) bool {
+	_, taken := q.taken[key]
+	return !taken
+}
+
 // claim takes key if it is free, and reports whether it was.
 func (q *xPoolLanes) claim(key xPoolKey) bool {
-	if _, taken := q.taken[key]; taken {
+	if !q.isFree(key) {
 		return false
 	}
 	if q.taken == nil {
@@ -59,6 +64,7 @@ func (q *xPoolLanes) release(key xPoolKey) {
 // tidy follows a lane's losing jobs, and removes it if it has none left.
 func (q *xPoolLanes) tidy(lane *xPoolLane) {
 	if lane.jobs.len() > 0 {
+		lane.jobs.shrink()
 		return
 	}
 	last := len(q.lanes) - 1
@@ -94,6 +100,9 @@ func (q *xPoolLanes) stepAside(job *xPoolJob) bool {
 // pop moves the next job that can run into job, if there is one.
 func (q *xPoolLanes) pop(job *xPoolJob) bool {
 	found := q.cleared.pop(job)
+	if found {
+		q.cleared.shrink()
+	}
 	for !found && q.line.pop(job) {
 		found = q.claim(job.key) || !q.stepAside(job)
 	}

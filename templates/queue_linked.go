@@ -5,10 +5,8 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
-// Linked holds if the queue is a chain, as that of a fork/join pool's roots is.
-func (o Options) Linked() bool {
-	return o.ForkJoin() || o.Executor() && o.Spec.Queue.Kind == spec.Linked
-}
+// Linked holds if an executor's queue is a chain.
+func (o Options) Linked() bool { return o.Executor() && o.Spec.Queue.Kind == spec.Linked }
 
 var _ = bind[xPoolQueue, xPoolChain](Options.Linked)
 

@@ -47,14 +47,12 @@ func (r *xPoolRing) resize(n int) {
 	}
 }
 
+// shrink gives back the memory of a burst.
+func (r *xPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+
 // sweep removes the shells of cancelled tasks.
 func (r *xPoolRing) sweep() {
-	var job xPoolJob
-	for range r.count {
-		if r.pop(&job); !job.withdrawn() {
-			r.push(&job)
-		}
-	}
+	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*xPoolJob).withdrawn)
 }
 
 // all yields the jobs, oldest first.

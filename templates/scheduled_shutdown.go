@@ -22,23 +22,22 @@ var _ = plug(Options.Timetable, &seam.Init, func(p *XPool) {
 // [PeriodicDrains] run once and are not yet due,
 // and drops them.
 func (p *XPool) purgeLocked() {
-	p.clock.Tick()
-	var doomed []poolimpl.Unrun[xPoolTask]
-	var spared []xPoolJob
-	for job := (xPoolJob{}); p.queue.pop(&job); {
+	now := p.clock.Tick()
+	queue := p.queue
+	p.queue = xPoolQueue{}
+	p.base.Purge(func(drop func(poolimpl.Unrun[xPoolTask])) (more bool) {
+		var job xPoolJob
+		more = queue.pop(&job)
 		switch f := job.future; {
-		case job.withdrawn():
+		case !more || job.withdrawn():
 		case f != nil && (!opt.PeriodicDrains() && f.series != nil ||
-			!opt.DelayedDrains() && (!opt.PeriodicDrains() || f.series == nil) && !p.clock.Reached(job.due)):
+			!opt.DelayedDrains() && (!opt.PeriodicDrains() || f.series == nil) && job.due > now):
 			job.task, f.stash, f.core.Phase = f.stash, job.task, poolimpl.Withdrawn
 			f.endSeriesLocked()
-			doomed = append(doomed, job.unrun())
+			drop(job.unrun())
 		default:
-			spared = append(spared, job)
+			p.queue.push(&job)
 		}
-	}
-	for _, job := range spared {
-		p.queue.push(&job)
-	}
-	p.base.Purge(doomed)
+		return more
+	})
 }

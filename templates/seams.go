@@ -55,6 +55,8 @@ var seam struct {
 	KeyAt  func(keys []xPoolKey, n int) xPoolKey
 	// Arrive precedes each try to place a job. Held or free.
 	Arrive func(p *XPool, job *xPoolJob)
+	// Passes says that a job takes nothing which a blocked submitter waits for. Held.
+	Passes func(p *XPool, job *xPoolJob) bool
 	// MustQueue says that Append is all which Place would do. Held.
 	MustQueue func(p *XPool, job *xPoolJob) bool
 	Append    func(p *XPool, job *xPoolJob)
@@ -75,6 +77,9 @@ var seam struct {
 	// GoesOn says that a worker which has finished a job may ask Dispatch for another, and Took follows that.
 	GoesOn func(p *XPool) bool
 	Took   func(p *XPool, w *xPoolWorker)
+	// Unfit keeps a worker from taking any job. Recovers is then its turn to mend that instead of
+	// idling, and reports whether it took it.
+	Unfit, Recovers func(p *XPool, w *xPoolWorker) bool
 	// Unbalances says that the end of one job may let more than one other start.
 	Unbalances func(p *XPool) bool
 	// Settle publishes the outcome of a job that has a future.

@@ -67,11 +67,7 @@ func (p *XPool) compute(s *XScope, task xPoolTask) (xPoolResult, error) {
 	return s.Fork(task).Join()
 }
 
-func (p *XPool) start(w *xPoolWorker) {
-	w.unstarted = p.receiver("start")
-	w.started = w.unstarted == nil
-}
-
+func (p *XPool) start(*xPoolWorker) error                  { return p.receiver("start") }
 func (p *XPool) stop(*xPoolWorker) error                   { return p.receiver("stop") }
 func (p *XPool) before(*xPoolWorker)                       { _ = p.receiver("before") }
 func (p *XPool) after(*xPoolWorker, error)                 { _ = p.receiver("after") }
@@ -128,5 +124,7 @@ func (q *xPoolQueue) extend(n int) []xPoolJob        { return q.chosen().(fifo).
 func (q *xPoolQueue) first() *xPoolJob               { return q.chosen().(*xPoolHeap).first() }
 func (q *xPoolQueue) resize(n int)                   { q.chosen().(*xPoolRing).resize(n) }
 func (q *xPoolQueue) claim(key xPoolKey) bool        { return q.chosen().(*xPoolLanes).claim(key) }
+func (q *xPoolQueue) isFree(key xPoolKey) bool       { return q.chosen().(*xPoolLanes).isFree(key) }
+func (q *xPoolQueue) shrink()                        { q.chosen().(*xPoolRing).shrink() }
 func (q *xPoolQueue) release(key xPoolKey)           { q.chosen().(*xPoolLanes).release(key) }
 func (q *xPoolQueue) flatten()                       { q.chosen().(*xPoolLanes).flatten() }

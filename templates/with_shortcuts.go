@@ -66,6 +66,7 @@ var _ = plug(Options.Fifo, &seam.Streak, func(p *XPool, w *xPoolWorker) {
 			if opt.Context() {
 				w.ctx = p.base.Root.Bind(w.ctx)
 			}
+			p.base.Label()
 			var none xPoolResult
 			w.result, w.err = none, pools.ErrGoexit
 			p.handle(w)

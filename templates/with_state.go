@@ -11,30 +11,25 @@ func (o Options) Stop() bool { return o.Spec.Workers.Stop.IsSet() }
 
 type statefulWorker struct {
 	state     xPoolState
-	started   bool  // workers.start has succeeded
-	unstarted error // why its last try did not
+	unstarted error // why workers.start has failed for the present task
 }
 
-var _ = plug(Options.Start, &seam.Init, func(p *XPool) { p.base.ExpectSlowStarts() })
+var _ = plug(Options.Start, &seam.Init, func(p *XPool) { p.base.ExpectStarts() })
 
 var _ = plugAt(handlerLayer, Options.Start, &seam.Serve, func(p *XPool, w *xPoolWorker, work func()) {
-	// If this fails, run tries again.
-	if w.life.Replaced() {
-		w.started = false // since the old goroutine's state or thread is gone
-	} else if opt.StartFails() {
-		p.base.Try("workers.start", func() error {
-			p.start(w)
-			return w.unstarted
-		})
-	} else {
-		p.base.Guard("workers.start", func() { p.start(w) })
-	}
+	p.base.StartFirst(&w.life, func() error { return p.start(w) })
 	work()
+})
+
+var _ = plug(Options.Start, &seam.Unfit, func(p *XPool, w *xPoolWorker) bool { return p.base.Unfit(&w.life) })
+
+var _ = plug(Options.Start, &seam.Recovers, func(p *XPool, w *xPoolWorker) bool {
+	return p.ready.len() > 0 && p.base.StartAgain(&w.life, func() error { return p.start(w) })
 })
 
 var _ = plug(Options.Start, &seam.Took, func(p *XPool, w *xPoolWorker) {
 	if p.ready.len() > 0 {
-		// A task that came earlier may be waiting for a worker that is slow to start.
+		// A task that came earlier may be waiting for a worker that has yet to start.
 		p.ready.push(&w.xPoolJob)
 		p.ready.pop(&w.xPoolJob)
 	}
@@ -43,14 +38,14 @@ var _ = plug(Options.Start, &seam.Took, func(p *XPool, w *xPoolWorker) {
 var _ = plug(Options.Start, &seam.Overtakes, func(p *XPool) bool { return p.ready.len() > 0 })
 
 var _ = plugAt(startLayer, Options.Start, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
-	if !w.started {
-		p.start(w)
+	if !w.life.Started() {
+		w.unstarted = p.base.Start(&w.life, func() error { return p.start(w) })
 	}
 	run()
 })
 
 var _ = plugAt(checkLayer, Options.StartFails, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
-	if !w.started {
+	if !w.life.Started() {
 		w.err = w.unstarted
 		return
 	}
@@ -58,19 +53,11 @@ var _ = plugAt(checkLayer, Options.StartFails, &seam.Attempt, func(p *XPool, w *
 })
 
 var _ = plug(Options.Stop, &seam.Serve, func(p *XPool, w *xPoolWorker, work func()) {
-	defer p.base.Retire(&w.life, func() error { return pick(opt.Start(), p.retire, p.stop)(w) })
+	defer p.base.Retire(&w.life, func() error { return p.stop(w) })
 	work()
 })
 
 var _ = plug(Options.Stop, &seam.Borrow, func(p *XPool, w *xPoolWorker, work func()) {
-	defer p.base.Retire(&w.life, func() error { return pick(opt.Start(), p.retire, p.stop)(w) })
+	defer p.base.Retire(&w.life, func() error { return p.stop(w) })
 	work()
 })
-
-// retire runs workers.stop, if w has anything to release.
-func (p *XPool) retire(w *xPoolWorker) error {
-	if !w.started {
-		return nil
-	}
-	return p.stop(w)
-}

@@ -31,6 +31,7 @@ func (p *XPool) work(w *xPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *XPool) next(w *xPoolWorker) bool {
+	p.base.Label()
 	seam.Return(p, w, func() { p.base.Lock() })
 	if w.busy {
 		seam.Account(p, w, func() {
@@ -48,7 +49,7 @@ func (p *XPool) next(w *xPoolWorker) bool {
 		w.result = none
 
 		// The next queued task takes the place of the finished one.
-		if seam.GoesOn(p) && p.dispatchLocked(&w.xPoolJob) {
+		if seam.GoesOn(p) && !seam.Unfit(p, w) && p.dispatchLocked(&w.xPoolJob) {
 			seam.Took(p, w)
 			seam.Started(p, w)
 			if seam.Unbalances(p) || p.blocked.Len() > 0 {
@@ -62,9 +63,9 @@ func (p *XPool) next(w *xPoolWorker) bool {
 	} else {
 		seam.Enter(p)
 	}
-	for !p.ready.pop(&w.xPoolJob) {
+	for seam.Unfit(p, w) || !p.ready.pop(&w.xPoolJob) {
 		w.xPoolJob, w.err, w.busy = xPoolJob{}, nil, false
-		if !seam.Idle(p, w) {
+		if p.ready.shrink(); !seam.Recovers(p, w) && !seam.Idle(p, w) {
 			return false
 		}
 	}

@@ -392,6 +392,7 @@ func (p *invoicePool) dequeuedLocked(job *invoicePoolJob) {
 func (p *invoicePool) handBackLocked(take func(poolimpl.Unrun[invoice])) {
 	for job := (&invoicePoolJob{}); p.dispatchLocked(job); {
 		take(job.unrun())
+		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
 
@@ -418,6 +419,7 @@ func (p *invoicePool) work(w *invoicePoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *invoicePool) next(w *invoicePoolWorker) bool {
+	p.base.Label()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -447,7 +449,7 @@ func (p *invoicePool) next(w *invoicePoolWorker) bool {
 	}
 	for !p.ready.pop(&w.invoicePoolJob) {
 		w.invoicePoolJob, w.err, w.busy = invoicePoolJob{}, nil, false
-		if !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Park(&w.life) {
 			return false
 		}
 	}
@@ -551,14 +553,12 @@ func (r *invoicePoolRing) resize(n int) {
 	}
 }
 
+// shrink gives back the memory of a burst.
+func (r *invoicePoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+
 // sweep removes the shells of cancelled tasks.
 func (r *invoicePoolRing) sweep() {
-	var job invoicePoolJob
-	for range r.count {
-		if r.pop(&job); !job.withdrawn() {
-			r.push(&job)
-		}
-	}
+	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*invoicePoolJob).withdrawn)
 }
 
 // extend is add for at most n slots in a row.

@@ -44,11 +44,16 @@ type Life struct {
 	// that is disposing of a task.
 	holds             int
 	callers           int // submitters that are running a task themselves
+	goroutines        int // of the workers, with those that are leaving
 	callerRuns        uint64
 	largest           int
 	quiet, terminated Event
 	closed            chan struct{} // see closing
 	insiders          insiders
+	starts            starts
+	chore             func() (more bool) // see startChore
+	steps             int
+	handingBack       bool // a ShutdownNow has taken on the queue
 
 	Limits
 	Active                    int // tasks that are running, or are promised a worker
@@ -98,6 +103,7 @@ func (l *Life) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, blocked
 func (l *Life) Name() string { return l.report.Name() }
 
 func (l *Life) state() pools.State { return pools.State(l.ctl.Load() >> stateShift) }
+func (l *Life) hasStopped() bool   { return l.state() >= pools.Stop }
 func (l *Life) workers() int       { return int(l.ctl.Load() & l.workerMask) }
 
 // advance moves the state forward, never back.
@@ -149,6 +155,9 @@ func (l *Life) Prestart() int {
 	}
 	return l.staff.prestart()
 }
+
+// Label gives a worker's goroutine the pool's pprof label again, which a task may have replaced.
+func (l *Life) Label() { l.report.Label() }
 
 // Log logs the failure of a task.
 func (b *Base[T]) Log(task T, err error) { b.report.failed("task", err, loggable(task)) }

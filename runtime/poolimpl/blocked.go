@@ -41,6 +41,19 @@ func (b *Blocked[J]) Answer(err error) {
 	first.value.answer <- err
 }
 
+// Admit answers, with nil, the first n submitters whose jobs place admits.
+func (b *Blocked[J]) Admit(n int, place func(*J) bool) {
+	for s := b.waiting.first; s != nil && n > 0; {
+		next := s.next
+		if place(&s.value.job) {
+			b.remove(s)
+			s.value.answer <- nil
+			n--
+		}
+		s = next
+	}
+}
+
 // WaitAndUnlock joins the line, releases mu, and waits for an answer or the end
 // of ctx.
 func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, mu *Mutex, job *J) error {

@@ -42,8 +42,8 @@ type Deques[S any] struct {
 	Enlist func(*S) (*Seat, *Worker, func())
 	// Vacate gives back the memory of a scope whose worker has left.
 	Vacate func(*S)
-	// HasForks reports whether any deque has a fork, and of root unless that is nil.
-	HasForks func(root *S) bool
+	// HasForks reports whether any deque has a fork that joiner may run, or any fork if that is nil.
+	HasForks func(joiner *S) bool
 }
 
 // Member is a scope that has a worker.
@@ -160,13 +160,27 @@ func (c *Crew[S]) Recruit() bool {
 // HasSlack reports whether a busy worker has no task. It runs under the lock.
 func (c *Crew[S]) HasSlack() bool { return c.life.Active+int(c.Helping.Load())-c.stalled < c.Size }
 
-// Offer finds someone to take a new fork of the root that runs at a seat.
-func (c *Crew[S]) Offer(root *Seat) {
-	if root.Joiners.Load() > 0 {
+// Hunger parks a joiner, whose task's forks begin at base, until it is nudged. It is when a fork
+// that descends from that task is made, and it does not park if its last look finds one.
+func (c *Crew[S]) Hunger(joiner *S, seat *Seat, base uint32) {
+	seat.hunger.Store(uint64(base) + 1)
+	for _, member := range c.Members() {
+		member.seat.Wanted.Store(true)
+	}
+	if !c.deques.HasForks(joiner) {
+		seat.Doze()
+	}
+	seat.hunger.Store(0)
+}
+
+// Offer finds someone to take the fork that has just been made at index of a seat.
+func (c *Crew[S]) Offer(forker *Seat, index uint32) {
+	if forker.Wanted.Load() {
+		forker.Wanted.Store(false)
 		// All are woken, since any one may find its own fork done and leave.
-		for _, joiner := range c.Members() {
-			if joiner.seat.hungry.Load() == root && joiner.seat.feed(root) {
-				joiner.seat.Nudge()
+		for _, member := range c.Members() {
+			if hunger := member.seat.hunger.Load(); hunger > 0 && forker.Descends(index, member.seat, uint32(hunger-1)) {
+				member.seat.Nudge()
 			}
 		}
 	}

@@ -55,20 +55,28 @@ func (b *Base[T]) drop(job Unrun[T], err error) {
 	}
 }
 
-// Purge counts and drops jobs, which a shutdown has taken out of the queue. It runs under
-// the lock, so no context may govern them.
-func (b *Base[T]) Purge(jobs []Unrun[T]) {
-	b.Queued -= len(jobs)
-	b.Dropped += uint64(len(jobs))
-	if b.OnDrop == nil {
-		for _, job := range jobs {
+// Purge calls step until that reports no more, under the lock but not all in one hold of it. step
+// gives drop the tasks that a shutdown has taken out of the queue. No context may govern them.
+func (b *Base[T]) Purge(step func(drop func(Unrun[T])) (more bool)) {
+	var jobs []Unrun[T]
+	drop := func(job Unrun[T]) {
+		b.Queued--
+		if b.Dropped++; b.OnDrop == nil {
 			job.Future.Fail(pools.ErrShutdown)
+		} else {
+			b.holds++
+			jobs = append(jobs, job)
 		}
-	} else if len(jobs) > 0 {
-		// The hook may be slow, and Shutdown has a deadline to keep.
-		b.holds += len(jobs) + 1
-		go b.inBackground(0, len(jobs), func(i int) { b.drop(jobs[i], pools.ErrShutdown) }, nil)
 	}
+	b.startChore(func() bool {
+		more := step(drop)
+		if !more && len(jobs) > 0 {
+			// The hook may be slow, and Shutdown has a deadline to keep.
+			b.holds++
+			go b.inBackground(0, len(jobs), func(i int) { b.drop(jobs[i], pools.ErrShutdown) }, nil)
+		}
+		return more
+	})
 }
 
 // inBackground is a goroutine that calls step from next to n, with a successor if a hook calls

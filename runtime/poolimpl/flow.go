@@ -23,7 +23,7 @@ type Flow[T, K, R any] struct {
 	// Before and After are the hooks of a pool with batches.
 	Before func(context.Context, T)
 	After  func(context.Context, T, R, error)
-	// Inspect makes Running and Waiting work.
+	// Inspect makes Running work.
 	Inspect bool
 	// Stopwatch gets the timings of each task's last run.
 	Stopwatch *Stopwatch
@@ -80,19 +80,13 @@ func (f *Flow[T, K, R]) Init(base *Base[T], clock *Clock) {
 	if clock.Init(f.alarm); f.Stopwatch != nil {
 		f.Stopwatch.Follow(clock)
 	}
-	f.setRules()
+	f.queue.SetRules(base.rules())
 	f.queue.Postpone = func(t *flow.Task[item[T, K, R], K]) { t.Value.tickets.series.Postpone(&t.Due, clock) }
 	base.staff = flowStaff[T, K, R]{base.staff, f}
 	base.HandBack, base.OnShutdown = f.handBack, f.shutDown
 	if base.flow.BatchSize > 0 {
 		base.batcher = f
 	}
-}
-
-func (f *Flow[T, K, R]) setRules() {
-	rules := f.base.rules()
-	rules.Walkable = f.Inspect
-	f.queue.SetRules(rules)
 }
 
 // tick tells the queue the time, if that has any bearing.
@@ -166,7 +160,7 @@ type flowStaff[T, K, R any] struct {
 func (s flowStaff[T, K, R]) configure() {
 	s.staff.configure()
 	s.f.queue.Advance(s.f.clock.Tick())
-	s.f.setRules()
+	s.f.queue.SetRules(s.f.base.rules())
 	s.f.refuseTheHeavy()
 }
 

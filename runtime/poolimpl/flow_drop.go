@@ -1,6 +1,8 @@
 package poolimpl
 
 import (
+	"runtime"
+
 	"github.com/poolgen/poolgen/runtime/internal/flow"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -79,34 +81,46 @@ func (t *Ticket[T, K, R]) outcome() Outcome {
 // handBack empties the queue for ShutdownNow.
 func (f *Flow[T, K, R]) handBack(take func(Unrun[T])) {
 	f.queue.Pause(false)
-	for _, t := range f.queue.Tasks() {
-		f.queue.Remove(t)
-		if u := f.takeOut(t); u.tickets == nil {
-			take(Unrun[T]{Task: u.task})
-		} else {
-			take(Unrun[T]{u.task, u})
+	for t, more := f.queue.TakeBack(); more; t, more = f.queue.TakeBack() {
+		if f.base.Queued = f.queue.Len(); t != nil {
+			take(f.takeOut(t).unrun())
+		}
+		if f.base.isTired() {
+			f.base.unlocked(runtime.Gosched)
 		}
 	}
-	f.base.Queued = 0
+}
+
+func (u unfinished[T, K, R]) unrun() Unrun[T] {
+	if u.tickets == nil {
+		return Unrun[T]{Task: u.task}
+	}
+	return Unrun[T]{u.task, u}
 }
 
 // shutDown lifts what would keep Close waiting for ever.
 func (f *Flow[T, K, R]) shutDown() {
 	f.queue.Pause(false)
 	f.hurry(1)
-	if spec := f.base.flow; spec.Scheduled {
-		f.tick()
-		var doomed []unfinished[T, K, R]
-		for _, t := range f.queue.Tasks() {
-			if t.Periodic && !spec.PeriodicAfterShutdown || !t.Periodic && t.Delayed() && !spec.DelayedAfterShutdown {
-				f.queue.Remove(t)
-				u := f.discard(t)
-				u.reason = pools.ErrShutdown
-				doomed = append(doomed, u)
-			}
-		}
-		f.dropLater(doomed)
+	spec := f.base.flow
+	if !spec.Scheduled || spec.PeriodicAfterShutdown && spec.DelayedAfterShutdown {
+		return
 	}
+	f.tick()
+	step := f.queue.Purge(!spec.PeriodicAfterShutdown, !spec.DelayedAfterShutdown)
+	var doomed []unfinished[T, K, R]
+	f.base.startChore(func() bool {
+		t, more := step()
+		if t != nil {
+			u := f.discard(t)
+			u.reason = pools.ErrShutdown
+			doomed = append(doomed, u)
+		}
+		if f.base.Queued = f.queue.Len(); !more {
+			f.dropLater(doomed)
+		}
+		return more
+	})
 }
 
 // interrupted is the error of a task that was given up, and whose last run failed.

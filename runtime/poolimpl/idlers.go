@@ -34,6 +34,7 @@ type Sleeper struct{ node node[sleeper] }
 type sleeper struct {
 	stay  chan bool     // nil for an unborn worker
 	since time.Duration // from the epoch; negative if the time was not noted
+	unfit bool          // it has no state, so it is the last to wake and the first to leave
 }
 
 // Init prepares s for use. It calls spawn, under the lock, to start a goroutine that
@@ -123,6 +124,13 @@ func (s *Idlers) Wake() {
 	}
 }
 
+// wakeFit is Wake, unless no parked worker could take a task.
+func (s *Idlers) wakeFit() {
+	if last := s.parked.last; last != nil && !last.value.unfit {
+		s.Wake()
+	}
+}
+
 func (s *Idlers) rouse(n *node[sleeper]) {
 	if s.parked.remove(n); n.value.stay == nil {
 		s.unborn--
@@ -134,6 +142,13 @@ func (s *Idlers) rouse(n *node[sleeper]) {
 
 func (s *Idlers) push(n *node[sleeper]) {
 	n.value.since = -1
+	first := s.parked.first
+	if n.value.unfit && first != nil {
+		n.value.since = first.value.since // which keeps the list in order
+		s.parked.pushFirst(n)
+		s.arm()
+		return
+	}
 	s.parked.pushLast(n)
 	if s.elastic {
 		n.value.since = time.Since(s.epoch)

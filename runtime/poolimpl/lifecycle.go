@@ -117,15 +117,17 @@ func (b *Base[T]) ShutdownNow() (tasks []T) {
 	defer b.release()
 	b.Lock()
 	b.holds++
+	b.finishChore() // of an earlier Shutdown, which decides what is left to return
 	b.close(pools.Stop)
-	if b.HandBack != nil {
+	if b.HandBack != nil && !b.handingBack {
+		b.handingBack = true
 		b.HandBack(func(job Unrun[T]) {
+			b.Dropped++
 			if tasks = append(tasks, job.Task); job.Future != nil {
 				futures = append(futures, job.Future)
 			}
 		})
 	}
-	b.Dropped += uint64(len(tasks))
 	b.unlock()
 	b.Root.Stop()
 	for _, future := range slices.Backward(futures) { // so that the first one speaks for all

@@ -23,6 +23,17 @@ func (l *list[V]) pushLast(n *node[V]) {
 	l.len++
 }
 
+func (l *list[V]) pushFirst(n *node[V]) {
+	n.next = l.first
+	if l.first == nil {
+		l.last = n
+	} else {
+		l.first.prev = n
+	}
+	l.first = n
+	l.len++
+}
+
 func (l *list[V]) has(n *node[V]) bool { return n.prev != nil || l.first == n }
 
 func (l *list[V]) remove(n *node[V]) {

@@ -4,37 +4,68 @@ import "sync/atomic"
 
 // Seat is a scope's place in its crew.
 type Seat struct {
-	// Joiners concerns the root that runs here, if one does: how many of its workers are
-	// hungry. It is raised before their last look for forks.
-	Joiners atomic.Int32
+	// Wanted says that a hungry joiner may want the next fork made here. A joiner sets it on all
+	// seats before its last look for forks, and so does a worker whose forks change their descent.
+	Wanted atomic.Bool
 
-	place    uint64               // from 1
-	version  uint64               // counts the times that it has idled
-	below    atomic.Uint64        // the idle stack beneath it; set before the CAS that pushes it
-	wake     chan bool            // its present worker's; says whether to stay
-	hungry   atomic.Pointer[Seat] // its root's, while it is parked in a join; set before its last look for forks
-	nudge    chan struct{}        // ends that park, though perhaps for no reason
-	blocking bool                 // it is inside Block
+	place    uint64        // from 1
+	version  uint64        // counts the times that it has idled
+	below    atomic.Uint64 // the idle stack beneath it; set before the CAS that pushes it
+	wake     chan bool     // its present worker's; says whether to stay
+	hunger   atomic.Uint64 // while it is parked in a join, 1 more than where its task's forks begin
+	nudge    chan struct{} // ends that park, though perhaps for no reason
+	blocking bool          // it is inside Block
+
+	theft      atomic.Pointer[theft] // the innermost, or nil
+	firstTheft theft
 }
 
-// Hunger parks a joiner until it is nudged, which it is when the root that runs at a seat
-// forks. It does not park if hasForks, its last look, finds one.
-func (s *Seat) Hunger(root *Seat, hasForks func() bool) {
-	root.Joiners.Add(1)
-	s.hungry.Store(root)
-	if !hasForks() {
-		s.Doze()
-	}
-	s.feed(root)
+// theft is a stolen fork that is running at a seat. Thefts are reused, so others may read
+// one that is stale, but not while a fork that descends from it is in a deque.
+type theft struct {
+	victim atomic.Pointer[Seat]
+	index  atomic.Uint32 // of the fork, in the victim's deque
+	base   atomic.Uint32 // where its own forks begin
+	outer  *theft        // never changes
+	inner  *theft        // for the seat's worker alone
 }
 
-// feed reports whether s was hungry for a fork of root, which it then no longer is.
-func (s *Seat) feed(root *Seat) bool {
-	hungry := s.hungry.CompareAndSwap(root, nil)
-	if hungry {
-		root.Joiners.Add(-1)
+// Enter notes that the worker at s runs the fork that victim has at index, whose own forks begin at base.
+func (s *Seat) Enter(victim *Seat, index, base uint32) {
+	t := &s.firstTheft
+	if outer := s.theft.Load(); outer != nil {
+		if outer.inner == nil {
+			outer.inner = &theft{outer: outer}
+		}
+		t = outer.inner
 	}
-	return hungry
+	t.victim.Store(victim)
+	t.index.Store(index)
+	t.base.Store(base)
+	s.theft.Store(t)
+	s.Wanted.Store(true)
+}
+
+// Leave undoes Enter.
+func (s *Seat) Leave() {
+	s.theft.Store(s.theft.Load().outer)
+	s.Wanted.Store(true)
+}
+
+// Descends reports whether the fork at index descends from the task of joiner whose forks begin at
+// base. That is right if the fork stays in its deque throughout.
+func (s *Seat) Descends(index uint32, joiner *Seat, base uint32) bool {
+	for s != joiner {
+		t := s.theft.Load()
+		for t != nil && t.base.Load() > index {
+			t = t.outer
+		}
+		if t == nil {
+			return false
+		}
+		s, index = t.victim.Load(), t.index.Load()
+	}
+	return index >= base
 }
 
 // Doze parks a joiner until it is nudged.

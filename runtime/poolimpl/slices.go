@@ -9,3 +9,27 @@ func Unwind[E any](ring []E, head, count, size int) []E {
 	copy(slots[copy(slots[:count], ring[head:]):count], ring)
 	return slots
 }
+
+// Shrunk returns how many slots a ring should have that has size of them, and count in use.
+func Shrunk(size, count int) int {
+	const small = 1024 // below this, a steady load would allocate
+	if size > small && count < size/8 {
+		return max(2*count, small)
+	}
+	return size
+}
+
+// Compact removes the dead among the count slots that ring has from head on, and returns its new count and tail.
+func Compact[E any](ring []E, head, count int, dead func(*E) bool) (kept, tail int) {
+	tail = head
+	for i := range count {
+		var live E
+		slot := &ring[(head+i)%len(ring)]
+		isDead := dead(slot)
+		if live, *slot = *slot, live; !isDead {
+			ring[tail] = live
+			kept, tail = kept+1, (tail+1)%len(ring)
+		}
+	}
+	return kept, tail
+}

@@ -7,16 +7,17 @@ type Worker struct {
 	sleeper   Sleeper
 	served    bool // it is no submitter that runs its own task
 	dismissed bool
-	replaced  bool
+	replaced  bool // runtime.Goexit has ended a goroutine of its
+	start
 }
-
-// Replaced reports whether runtime.Goexit has ended a goroutine of this worker.
-func (w *Worker) Replaced() bool { return w.replaced }
 
 // Go calls work on a new goroutine, which termination waits for. It runs under the lock.
 func (l *Life) Go(w *Worker, work func()) {
 	l.holds++
-	w.served = true
+	l.goroutines++
+	if w.served, w.untried = true, l.starts.expected; w.untried {
+		l.starts.firstTries++
+	}
 	go l.serve(w, work)
 }
 
@@ -32,7 +33,10 @@ func (l *Life) exit(w *Worker, work func()) {
 	if l.spec.Crash {
 		repanic(recover())
 	}
-	if w.dismissed {
+	if l.unstart(w, true); w.dismissed {
+		l.Lock()
+		l.goroutines--
+		l.Unlock()
 		l.release()
 	} else {
 		w.replaced = true
@@ -40,21 +44,22 @@ func (l *Life) exit(w *Worker, work func()) {
 	}
 }
 
-// Retire, when deferred, calls stop as workers.stop. A crash does not wait for that,
-// but a panic in a submitter may yet be recovered.
+// Retire, when deferred, calls stop as workers.stop, unless workers.start has not succeeded.
+// A crash does not wait for that, but a panic in a submitter may yet be recovered.
 func (l *Life) Retire(w *Worker, stop func() error) {
 	if l.spec.Crash && w.served {
 		repanic(recover())
 	}
-	l.Try("workers.stop", stop)
+	if w.started || !l.starts.expected {
+		l.unstart(w, false)
+		l.Try("workers.stop", stop)
+	}
 }
 
 // idlers is the staff of every pool but a fork/join one.
 type idlers struct {
 	life   *Life
 	parked Idlers
-	// slowStart gives each new worker its goroutine at once, so that slow starts overlap.
-	slowStart bool
 }
 
 // Employ gives the pool workers that sleep until they are handed a task. spawn calls Go for
@@ -64,14 +69,11 @@ func (l *Life) Employ(spawn, unlock func()) {
 	l.parked.Init(l.spec, l.Limits, spawn, l.expire)
 }
 
-// ExpectSlowStarts is for a pool whose workers have something to do before their first task.
-func (s *idlers) ExpectSlowStarts() { s.slowStart = true }
-
 // Hire adds a worker. Like the methods below, it runs under the lock.
 func (s *idlers) Hire() {
 	s.life.ctl.Add(1)
 	s.life.largest = s.parked.Hire()
-	if s.slowStart {
+	if s.life.starts.expected {
 		s.parked.SpawnAll()
 	}
 }
@@ -81,7 +83,7 @@ func (s *idlers) Wake() { s.parked.Wake() }
 
 // Arrive notes that a new worker has taken the lock for the first time.
 func (s *idlers) Arrive() {
-	if !s.slowStart { // or else it was not Wake that sent it
+	if !s.life.starts.expected { // or else it was not Wake that sent it
 		s.parked.Arrive()
 	}
 }
@@ -89,6 +91,7 @@ func (s *idlers) Arrive() {
 // Park releases the lock until w is woken or dismissed, and reports whether it is to
 // stay. Only then does it hold the lock again.
 func (s *idlers) Park(w *Worker) bool {
+	w.sleeper.node.value.unfit = s.life.starts.expected && !w.started
 	w.dismissed = !s.parked.Park(&s.life.Mutex, &w.sleeper)
 	return !w.dismissed
 }
@@ -103,6 +106,7 @@ func (s *idlers) dismiss(keep int) {
 	for l := s.life; l.workers() > max(keep, l.Active); {
 		l.ctl.Add(^uint64(0))
 		s.parked.Dismiss()
+		l.starts.changed.Fire() // since a worker that waits to start is not parked
 	}
 }
 
@@ -111,7 +115,9 @@ func (s *idlers) expire() {
 	l := s.life
 	l.Lock()
 	defer l.unlock()
-	l.ctl.Add(-uint64(s.parked.Expire(l.Active)))
+	// No more than Max are leaving at a time, so that a slow workers.stop delays no start.
+	leaving := max(l.goroutines-l.workers(), 0)
+	l.ctl.Add(-uint64(s.parked.Expire(max(l.Active, l.workers()-(l.Max-leaving)))))
 }
 
 func (s *idlers) prestart() (started int) {

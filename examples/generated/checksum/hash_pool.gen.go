@@ -386,6 +386,7 @@ func (p *hashPool) dequeuedLocked(job *hashPoolJob) {
 func (p *hashPool) handBackLocked(take func(poolimpl.Unrun[file])) {
 	for job := (&hashPoolJob{}); p.dispatchLocked(job); {
 		take(job.unrun())
+		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
 
@@ -412,6 +413,7 @@ func (p *hashPool) work(w *hashPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *hashPool) next(w *hashPoolWorker) bool {
+	p.base.Label()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -440,7 +442,7 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.hashPoolJob) {
 		w.hashPoolJob, w.err, w.busy = hashPoolJob{}, nil, false
-		if !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Park(&w.life) {
 			return false
 		}
 	}
@@ -476,6 +478,7 @@ func (p *hashPool) run(w *hashPoolWorker) {
 		p.base.Completed++
 		p.base.Unlock()
 		w.ctx = p.base.Root.Bind(w.ctx)
+		p.base.Label()
 		var none [32]byte
 		w.result, w.err = none, pools.ErrGoexit
 		p.handle(w)
@@ -560,14 +563,12 @@ func (r *hashPoolRing) resize(n int) {
 	}
 }
 
+// shrink gives back the memory of a burst.
+func (r *hashPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+
 // sweep removes the shells of cancelled tasks.
 func (r *hashPoolRing) sweep() {
-	var job hashPoolJob
-	for range r.count {
-		if r.pop(&job); !job.withdrawn() {
-			r.push(&job)
-		}
-	}
+	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*hashPoolJob).withdrawn)
 }
 
 // extend is add for at most n slots in a row.

@@ -63,7 +63,7 @@ type syncPool struct {
 	flow poolimpl.Flow[string, string, struct{}]
 
 	receiver *controller
-	calls    poolimpl.Calls[syncFuture]
+	calls    poolimpl.Calls[syncFuture, struct{}]
 }
 
 // syncPoolCtl packs the run state above the number of workers.
@@ -133,35 +133,29 @@ func (p *syncPool) ExecuteBatch(ctx context.Context, tasks []string) (n int, err
 // task: its end prevents the start, or else ends the task's context. A task that is
 // waiting when ctx ends is withdrawn at once.
 func (p *syncPool) Submit(ctx context.Context, task string) (*syncFuture, error) {
-	f := &syncFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return p.govern(ctx, task, &syncFuture{}, poolimpl.Block)
+}
+
+// TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
+func (p *syncPool) TrySubmit(ctx context.Context, task string) (*syncFuture, error) {
+	return p.govern(ctx, task, &syncFuture{}, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
-func (p *syncPool) Call(ctx context.Context, task string) (err error) {
+func (p *syncPool) Call(ctx context.Context, task string) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &syncFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		p.calls.Put(call)
-		return err
-	}
-	withdrawn := f.core.Await(ctx, f, &call.Waiter)
-	err = f.core.Err()
-	if !withdrawn {
-		p.calls.Put(call)
-	}
+	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, with f as its future.
-func (p *syncPool) govern(ctx context.Context, task string, f *syncFuture, policy poolimpl.Policy) error {
+// govern submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *syncPool) govern(ctx context.Context, task string, f *syncFuture, policy poolimpl.Policy) (*syncFuture, error) {
 	f.pool = p
-	return p.flow.Submit(ctx, task, &f.core, &f.ticket, policy)
+	return poolimpl.Admitted(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
 }
 
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
@@ -190,6 +184,18 @@ func (p *syncPool) ScheduleWithFixedDelay(ctx context.Context, task string, init
 	return p.repeat(ctx, task, initial, delay, poolimpl.FixedDelay)
 }
 
+// ScheduleOn runs task at the times that calendar gives, by the wall clock: after a
+// step of that it is less than a minute late, and no time comes twice. It asks for
+// the next time after each run. A zero time ends the task, and the future gets the
+// last run's outcome.
+func (p *syncPool) ScheduleOn(ctx context.Context, task string, calendar pools.Calendar) (*syncFuture, error) {
+	series, due, err := poolimpl.NewCalendarSeries(calendar, poolimpl.FixedRate, &p.clock)
+	if err != nil {
+		return nil, err
+	}
+	return p.schedule(ctx, task, due, series)
+}
+
 func (p *syncPool) repeat(ctx context.Context, task string, initial, period time.Duration, pace poolimpl.Pace) (*syncFuture, error) {
 	series, err := poolimpl.NewSeries(pace, period)
 	if err != nil {
@@ -200,10 +206,7 @@ func (p *syncPool) repeat(ctx context.Context, task string, initial, period time
 
 func (p *syncPool) schedule(ctx context.Context, task string, due time.Duration, series *poolimpl.Series) (*syncFuture, error) {
 	f := &syncFuture{pool: p}
-	if err := p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, poolimpl.Block); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return poolimpl.Admitted(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, poolimpl.Block))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -227,11 +230,11 @@ func (p *syncPool) Group(ctx context.Context) *pools.Group[string] {
 }
 
 func (p *syncPool) bulk() poolimpl.Bulk[string, struct{}] {
-	submit := func(ctx context.Context, task string) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task string) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 		f := &syncFuture{}
-		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
-	}
-	return poolimpl.Bulk[string, struct{}]{Submit: submit, State: p.State}
+		_, err := p.govern(ctx, task, f, poolimpl.Block)
+		return &f.core, f, err
+	})
 }
 
 // syncFuture is the outcome of a task. It settles once the task has stopped or will
@@ -280,6 +283,12 @@ func (p *syncPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(
 // cancels their contexts with the cause pools.ErrShutdown. It returns the queued
 // tasks, those of each key in order; their futures get pools.ErrShutdown.
 func (p *syncPool) ShutdownNow() []string { return p.base.ShutdownNow() }
+
+// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
+// does and waits for termination. It returns the unfinished tasks: those whose handler
+// returned an error after the stop, which is not reported, and then those that were
+// queued. The error is that of ctx, if its end cut the first wait short.
+func (p *syncPool) Drain(ctx context.Context) ([]string, error) { return p.base.Drain(p.WaitIdle(ctx)) }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
@@ -355,6 +364,7 @@ func (p *syncPool) work(w *syncPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *syncPool) next(w *syncPoolWorker) bool {
+	p.base.Label()
 	p.flow.ConcludeAndLock(w.run)
 	if w.busy {
 		// The next queued task takes the place of the finished one.
@@ -370,7 +380,7 @@ func (p *syncPool) next(w *syncPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.syncPoolJob) {
 		w.syncPoolJob, w.err, w.busy = syncPoolJob{}, nil, false
-		if !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Park(&w.life) {
 			return false
 		}
 	}
@@ -444,6 +454,9 @@ func (r *syncPoolRing) resize(n int) {
 		*r = syncPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
 }
+
+// shrink gives back the memory of a burst.
+func (r *syncPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
 
 func (p *syncPool) handle(w *syncPoolWorker) {
 	w.err = p.receiver.reconcile(w.ctx, w.task)

@@ -66,7 +66,7 @@ type fetchPool struct {
 	flow poolimpl.Flow[page, string, struct{}]
 
 	receiver *crawler
-	calls    poolimpl.Calls[fetchFuture]
+	calls    poolimpl.Calls[fetchFuture, struct{}]
 }
 
 // fetchPoolCtl packs the run state above the number of workers.
@@ -136,35 +136,29 @@ func (p *fetchPool) ExecuteBatch(ctx context.Context, tasks []page) (n int, err 
 // task: its end prevents the start, or else ends the task's context. A task that is
 // waiting when ctx ends is withdrawn at once.
 func (p *fetchPool) Submit(ctx context.Context, task page) (*fetchFuture, error) {
-	f := &fetchFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return p.govern(ctx, task, &fetchFuture{}, poolimpl.Block)
+}
+
+// TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
+func (p *fetchPool) TrySubmit(ctx context.Context, task page) (*fetchFuture, error) {
+	return p.govern(ctx, task, &fetchFuture{}, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
-func (p *fetchPool) Call(ctx context.Context, task page) (err error) {
+func (p *fetchPool) Call(ctx context.Context, task page) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &fetchFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		p.calls.Put(call)
-		return err
-	}
-	withdrawn := f.core.Await(ctx, f, &call.Waiter)
-	err = f.core.Err()
-	if !withdrawn {
-		p.calls.Put(call)
-	}
+	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, with f as its future.
-func (p *fetchPool) govern(ctx context.Context, task page, f *fetchFuture, policy poolimpl.Policy) error {
+// govern submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *fetchPool) govern(ctx context.Context, task page, f *fetchFuture, policy poolimpl.Policy) (*fetchFuture, error) {
 	f.pool = p
-	return p.flow.Submit(ctx, task, &f.core, &f.ticket, policy)
+	return poolimpl.Admitted(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -188,11 +182,11 @@ func (p *fetchPool) Group(ctx context.Context) *pools.Group[page] {
 }
 
 func (p *fetchPool) bulk() poolimpl.Bulk[page, struct{}] {
-	submit := func(ctx context.Context, task page) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task page) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 		f := &fetchFuture{}
-		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
-	}
-	return poolimpl.Bulk[page, struct{}]{Submit: submit, State: p.State}
+		_, err := p.govern(ctx, task, f, poolimpl.Block)
+		return &f.core, f, err
+	})
 }
 
 // fetchFuture is the outcome of a task. It settles once the task has stopped or will
@@ -254,6 +248,12 @@ func (p *fetchPool) Shutdown(ctx context.Context) error { return p.base.Shutdown
 // cancels their contexts with the cause pools.ErrShutdown. It returns the queued
 // tasks, those of each key in order; their futures get pools.ErrShutdown.
 func (p *fetchPool) ShutdownNow() []page { return p.base.ShutdownNow() }
+
+// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
+// does and waits for termination. It returns the unfinished tasks: those whose handler
+// returned an error after the stop, which is not reported, and then those that were
+// queued. The error is that of ctx, if its end cut the first wait short.
+func (p *fetchPool) Drain(ctx context.Context) ([]page, error) { return p.base.Drain(p.WaitIdle(ctx)) }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
@@ -329,6 +329,7 @@ func (p *fetchPool) work(w *fetchPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *fetchPool) next(w *fetchPoolWorker) bool {
+	p.base.Label()
 	p.flow.ConcludeAndLock(w.run)
 	if w.busy {
 		// The next queued task takes the place of the finished one.
@@ -344,7 +345,7 @@ func (p *fetchPool) next(w *fetchPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.fetchPoolJob) {
 		w.fetchPoolJob, w.err, w.busy = fetchPoolJob{}, nil, false
-		if !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Park(&w.life) {
 			return false
 		}
 	}
@@ -421,6 +422,9 @@ func (r *fetchPoolRing) resize(n int) {
 		*r = fetchPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
 }
+
+// shrink gives back the memory of a burst.
+func (r *fetchPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
 
 func (p *fetchPool) handle(w *fetchPoolWorker) {
 	w.err = p.receiver.fetch(w.ctx, w.task)

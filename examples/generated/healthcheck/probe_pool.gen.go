@@ -487,25 +487,24 @@ func (f *probeFuture) endSeriesLocked() {
 // purgeLocked takes out of the queue the tasks that are periodic or not yet due,
 // and drops them.
 func (p *probePool) purgeLocked() {
-	p.clock.Tick()
-	var doomed []poolimpl.Unrun[*target]
-	var spared []probePoolJob
-	for job := (probePoolJob{}); p.queue.pop(&job); {
+	now := p.clock.Tick()
+	queue := p.queue
+	p.queue = probePoolHeap{}
+	p.base.Purge(func(drop func(poolimpl.Unrun[*target])) (more bool) {
+		var job probePoolJob
+		more = queue.pop(&job)
 		switch f := job.future; {
-		case job.withdrawn():
+		case !more || job.withdrawn():
 		case f != nil && (f.series != nil ||
-			!p.clock.Reached(job.due)):
+			job.due > now):
 			job.task, f.stash, f.core.Phase = f.stash, job.task, poolimpl.Withdrawn
 			f.endSeriesLocked()
-			doomed = append(doomed, job.unrun())
+			drop(job.unrun())
 		default:
-			spared = append(spared, job)
+			p.queue.push(&job)
 		}
-	}
-	for _, job := range spared {
-		p.queue.push(&job)
-	}
-	p.base.Purge(doomed)
+		return more
+	})
 }
 
 // promiseLocked makes job Active, and hires a worker for it unless one is idle.
@@ -557,6 +556,7 @@ func (p *probePool) handBackLocked(take func(poolimpl.Unrun[*target])) {
 			job.future.endSeriesLocked()
 		}
 		take(job.unrun())
+		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
 
@@ -582,6 +582,7 @@ func (p *probePool) work(w *probePoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *probePool) next(w *probePoolWorker) bool {
+	p.base.Label()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -611,7 +612,7 @@ func (p *probePool) next(w *probePoolWorker) bool {
 	}
 	for !p.ready.pop(&w.probePoolJob) {
 		w.probePoolJob, w.err, w.busy = probePoolJob{}, nil, false
-		if !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Park(&w.life) {
 			return false
 		}
 	}
@@ -705,6 +706,9 @@ func (r *probePoolRing) resize(n int) {
 		*r = probePoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
 }
+
+// shrink gives back the memory of a burst.
+func (r *probePoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
 
 // probePoolHeap yields the job that is due first, and equal ones in order of arrival.
 // Each job has four children, which halves the cache misses of a binary heap.

@@ -69,7 +69,7 @@ type storePool struct {
 	flow poolimpl.Flow[record, struct{}, struct{}]
 
 	receiver *ingester
-	calls    poolimpl.Calls[storeFuture]
+	calls    poolimpl.Calls[storeFuture, struct{}]
 }
 
 // storePoolCtl packs the run state above the number of workers.
@@ -140,35 +140,29 @@ func (p *storePool) ExecuteBatch(ctx context.Context, tasks []record) (n int, er
 // task: its end prevents the start, or else ends the task's context. A task that is
 // waiting when ctx ends is withdrawn at once.
 func (p *storePool) Submit(ctx context.Context, task record) (*storeFuture, error) {
-	f := &storeFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return p.govern(ctx, task, &storeFuture{}, poolimpl.Block)
+}
+
+// TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
+func (p *storePool) TrySubmit(ctx context.Context, task record) (*storeFuture, error) {
+	return p.govern(ctx, task, &storeFuture{}, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
-func (p *storePool) Call(ctx context.Context, task record) (err error) {
+func (p *storePool) Call(ctx context.Context, task record) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &storeFuture{}
-	if err := p.govern(ctx, task, f, poolimpl.Block); err != nil {
-		p.calls.Put(call)
-		return err
-	}
-	withdrawn := f.core.Await(ctx, f, &call.Waiter)
-	err = f.core.Err()
-	if !withdrawn {
-		p.calls.Put(call)
-	}
+	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, with f as its future.
-func (p *storePool) govern(ctx context.Context, task record, f *storeFuture, policy poolimpl.Policy) error {
+// govern submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *storePool) govern(ctx context.Context, task record, f *storeFuture, policy poolimpl.Policy) (*storeFuture, error) {
 	f.pool = p
-	return p.flow.Submit(ctx, task, &f.core, &f.ticket, policy)
+	return poolimpl.Admitted(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -192,11 +186,11 @@ func (p *storePool) Group(ctx context.Context) *pools.Group[record] {
 }
 
 func (p *storePool) bulk() poolimpl.Bulk[record, struct{}] {
-	submit := func(ctx context.Context, task record) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task record) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 		f := &storeFuture{}
-		return &f.core, f, p.govern(ctx, task, f, poolimpl.Block)
-	}
-	return p.flow.Bulk(submit)
+		_, err := p.govern(ctx, task, f, poolimpl.Block)
+		return &f.core, f, err
+	})
 }
 
 // storeFuture is the outcome of a task. It settles once the task has stopped or will
@@ -241,6 +235,14 @@ func (p *storePool) Shutdown(ctx context.Context) error { return p.base.Shutdown
 // cancels their contexts with the cause pools.ErrShutdown. It returns the queued
 // tasks; their futures get pools.ErrShutdown.
 func (p *storePool) ShutdownNow() []record { return p.base.ShutdownNow() }
+
+// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
+// does and waits for termination. It returns the unfinished tasks: those whose handler
+// returned an error after the stop, which is not reported, and then those that were
+// queued. The error is that of ctx, if its end cut the first wait short.
+func (p *storePool) Drain(ctx context.Context) ([]record, error) {
+	return p.base.Drain(p.WaitIdle(ctx))
+}
 
 // AwaitTermination waits until the pool has been shut down and all its work has
 // ended, or ctx ends.
@@ -313,6 +315,7 @@ func (p *storePool) work(w *storePoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *storePool) next(w *storePoolWorker) bool {
+	p.base.Label()
 	p.flow.ConcludeAndLock(w.run)
 	if w.busy {
 		// The next queued task takes the place of the finished one.
@@ -328,7 +331,7 @@ func (p *storePool) next(w *storePoolWorker) bool {
 	}
 	for !p.ready.pop(&w.storePoolJob) {
 		w.storePoolJob, w.err, w.busy = storePoolJob{}, nil, false
-		if !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Park(&w.life) {
 			return false
 		}
 	}
@@ -404,6 +407,9 @@ func (r *storePoolRing) resize(n int) {
 		*r = storePoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
 	}
 }
+
+// shrink gives back the memory of a burst.
+func (r *storePoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
 
 func (p *storePool) handle(w *storePoolWorker) {
 	w.err = p.receiver.store(w.ctx, w.run.Batch())

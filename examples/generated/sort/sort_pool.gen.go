@@ -43,7 +43,7 @@ type sortPool struct {
 	// base has the counts and the lock, which guards the fields of this group; ctl may
 	// also be read without it. No user code runs under it.
 	base  poolimpl.Base[run]
-	queue sortPoolChain // holds the shells of cancelled tasks too, which base.Queued leaves out
+	queue sortPoolRing // holds the shells of cancelled tasks too, which base.Queued leaves out
 	ctl   sortPoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
@@ -227,6 +227,7 @@ type sortScope struct {
 	bottom atomic.Uint32 // a store publishes the frame below it, and precedes the next load of top or ctl
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
 	serial uint64        // of the latest fork
+	base   uint32        // where the forks of the running task begin
 	pool   *sortPool
 	root   atomic.Pointer[sortScope] // where the root of this worker's tasks runs; set before they fork
 	// chunks holds the frames. Each is twice the size of the one before, so none ever moves.
@@ -259,14 +260,15 @@ func (s *sortScope) Fork(task run) sortFork {
 	frame.task, frame.serial = task, s.serial
 	s.bottom.Store(index + 1)
 	// Whoever parks announces it and then looks at bottom, so one of us sees the other.
-	if s.pool.ctl.occupied() < s.pool.crew.Size || s.root.Load().seat.Joiners.Load() > 0 {
-		s.pool.crew.Offer(&s.root.Load().seat)
+	if s.pool.ctl.occupied() < s.pool.crew.Size || s.seat.Wanted.Load() {
+		s.pool.crew.Offer(&s.seat, index)
 	}
 	return sortFork{frame, s.serial}
 }
 
-// Join waits for the fork to end. Meanwhile it runs the fork itself, or others of
-// the same root. If the fork panicked, Join panics with a *pools.PanicError.
+// Join waits for the fork to end. Meanwhile it runs the fork itself, or others that
+// descend from the calling task. If the fork panicked, Join panics with a
+// *pools.PanicError.
 func (f sortFork) Join() {
 	_, panicked, _ := f.join()
 	if panicked != nil {
@@ -357,7 +359,7 @@ func (p *sortPool) placeLocked(job *sortPoolJob) bool {
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
 	for p.queue.pop(job) {
-		if !job.withdrawn() {
+		if p.queue.shrink(); !job.withdrawn() {
 			p.dequeuedLocked(job)
 			return true
 		}
@@ -369,8 +371,7 @@ func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *sortPool) balanceLocked() {
 	p.crew.Trim()
-	for next := (sortPoolJob{}); p.base.Queued > 0 && p.crew.Recruit(); p.base.Active++ {
-		p.dispatchLocked(&next)
+	for next := (sortPoolJob{}); p.base.Queued > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
 		p.ready.push(&next)
 	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
@@ -398,6 +399,7 @@ func (p *sortPool) seekLocked(w *sortPoolWorker) (stay bool) {
 		w.woken = false // stands if a fork calls runtime.Goexit
 		p.base.Unlock()
 		w.woken = p.ctl.occupied() <= p.crew.Size && w.scope.steal(nil)
+		p.base.Label()
 		p.base.Lock()
 		return true
 	}
@@ -428,6 +430,7 @@ func (p *sortPool) dequeuedLocked(job *sortPoolJob) {
 func (p *sortPool) handBackLocked(take func(poolimpl.Unrun[run])) {
 	for job := (&sortPoolJob{}); p.dispatchLocked(job); {
 		take(job.unrun())
+		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
 
@@ -455,6 +458,7 @@ func (p *sortPool) work(w *sortPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *sortPool) next(w *sortPoolWorker) bool {
+	p.base.Label()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -484,7 +488,7 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.sortPoolJob) {
 		w.sortPoolJob, w.err, w.busy = sortPoolJob{}, nil, false
-		if !p.seekLocked(w) {
+		if p.ready.shrink(); !p.seekLocked(w) {
 			return false
 		}
 	}
@@ -624,45 +628,53 @@ func (s *sortScope) retract(frame *sortPoolFrame, popped bool) {
 	}
 }
 
-// offers reports whether the deque has a frame at top, and of root unless that is nil.
-func (s *sortScope) offers(top uint64, root *sortScope) bool {
-	return uint32(top) < s.bottom.Load() && (root == nil || s.root.Load() == root)
+// offers reports whether the deque has a frame at top that joiner may run, or any if that is
+// nil. The answer holds for as long as top does.
+func (s *sortScope) offers(top uint64, joiner *sortScope) bool {
+	return uint32(top) < s.bottom.Load() && (joiner == nil || s.seat.Descends(uint32(top), &joiner.seat, joiner.base))
 }
 
-// hasForks reports whether any deque has a fork, and of root unless that is nil.
-func (p *sortPool) hasForks(root *sortScope) bool {
+// hasForks reports whether any deque offers a fork.
+func (p *sortPool) hasForks(joiner *sortScope) bool {
 	for _, member := range p.crew.Members() {
-		if s := member.Scope; s.offers(s.top.Load(), root) {
+		if s := member.Scope; s.offers(s.top.Load(), joiner) {
 			return true
 		}
 	}
 	return false
 }
 
-// steal runs the oldest fork of a random worker, and reports whether there was one.
-// Unless root is nil, it takes only a fork of that.
-func (s *sortScope) steal(root *sortScope) bool {
+// steal runs the oldest fork of a random worker, and reports whether one offered any. joiner is s or nil.
+func (s *sortScope) steal(joiner *sortScope) bool {
 	live := s.pool.crew.Members()
 	start := rand.IntN(len(live))
 	for i := range live {
-		victim := live[(start+i)%len(live)].Scope
-		for top := victim.top.Load(); victim.offers(top, root); top = victim.top.Load() {
-			if !victim.top.CompareAndSwap(top, top+1) {
-				continue
-			}
-			frame := victim.at(uint32(top))
-			if !frame.taken.Swap(true) {
-				s.runStolen(frame, root == nil)
-				return true
-			}
-			frame.finish()
+		if s.stealFrom(live[(start+i)%len(live)].Scope, joiner) {
+			return true
 		}
+	}
+	return false
+}
+
+func (s *sortScope) stealFrom(victim, joiner *sortScope) bool {
+	for top := victim.top.Load(); victim.offers(top, joiner); top = victim.top.Load() {
+		if !victim.top.CompareAndSwap(top, top+1) {
+			continue
+		}
+		frame := victim.at(uint32(top))
+		if !frame.taken.Swap(true) {
+			s.runStolen(frame, joiner == nil)
+			return true
+		}
+		frame.finish()
 	}
 	return false
 }
 
 func (s *sortScope) runStolen(frame *sortPoolFrame, wasFree bool) {
 	defer frame.finish()
+	s.seat.Enter(&frame.scope.seat, frame.index, s.bottom.Load())
+	defer s.seat.Leave()
 	if wasFree {
 		s.pool.crew.Helping.Add(1)
 		defer s.pool.crew.Helping.Add(-1)
@@ -701,12 +713,13 @@ func (s *sortScope) runRoot(w *sortPoolWorker) {
 
 // invoke runs a task, and returns once its forks have stopped too.
 func (s *sortScope) invoke(task run) (result struct{}, panicked *pools.PanicError, err struct{}) {
-	next := s.at(s.bottom.Load())
-	panicked = poolimpl.Unwinding
+	next, base := s.at(s.bottom.Load()), s.base
+	panicked, s.base = poolimpl.Unwinding, next.index
 	defer func() {
 		if panicked == poolimpl.Unwinding {
 			panicked = next.unwind(recover())
 		}
+		s.base = base
 	}()
 	if result, err = s.pool.compute(s, task); s.bottom.Load() <= next.index {
 		return result, nil, err
@@ -732,11 +745,13 @@ func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struc
 	}
 	var task run
 	task, frame.task, frame.serial = frame.task, task, 0
-	panicked = poolimpl.Unwinding
+	base := s.base
+	panicked, s.base = poolimpl.Unwinding, index
 	defer func() {
 		if panicked == poolimpl.Unwinding {
 			panicked = frame.unwind(recover())
 		}
+		s.base = base
 	}()
 	if result, err = s.pool.compute(s, task); frame.scope.bottom.Load() <= frame.index {
 		return result, nil, err
@@ -823,15 +838,14 @@ func (s *sortScope) abandon(base uint32) {
 	}
 }
 
-// await returns once the thief of frame is done with it. If it may help, it runs other
-// forks of the same root meanwhile; a fork of another root could bury this one.
+// await returns once the thief of frame is done with it. If it may help, it runs forks that
+// descend from the running task meanwhile. Any other could need a lock that this task holds.
 func (s *sortScope) await(frame *sortPoolFrame, help bool) {
-	root := s.root.Load()
 	for !frame.done.Load() {
 		if !help {
 			s.seat.Doze()
-		} else if !s.steal(root) {
-			s.seat.Hunger(&root.seat, func() bool { return s.pool.hasForks(root) })
+		} else if !s.stealFrom(s, s) && !s.steal(s) {
+			s.pool.crew.Hunger(s, &s.seat, s.base)
 		}
 	}
 }
@@ -881,71 +895,12 @@ func (r *sortPoolRing) resize(n int) {
 	}
 }
 
-// sortPoolChain is a first-in, first-out queue whose memory comes and goes with its
-// jobs, a chunk at a time.
-type sortPoolChain struct {
-	first, last *sortPoolChunk
-	head, tail  int // the next slots to pop in first, and to push in last
-	count       int
-	spare       *sortPoolChunk // saves a steady load from allocating
-}
-
-type sortPoolChunk struct {
-	slots [sortPoolChunkSize]sortPoolJob
-	later *sortPoolChunk
-}
-
-const sortPoolChunkSize = 127
-
-func (q *sortPoolChain) len() int { return q.count }
-
-func (q *sortPoolChain) push(job *sortPoolJob) { *q.add() = *job }
-
-// add takes the next slot.
-func (q *sortPoolChain) add() *sortPoolJob {
-	if q.last == nil || q.tail == sortPoolChunkSize {
-		chunk := q.spare
-		if chunk == nil {
-			chunk = &sortPoolChunk{}
-		}
-		if q.last == nil {
-			q.first = chunk
-		} else {
-			q.last.later = chunk
-		}
-		q.last, q.tail, q.spare = chunk, 0, nil
-	}
-	q.tail++
-	q.count++
-	return &q.last.slots[q.tail-1]
-}
-
-// pop moves the oldest job into job, if there is one.
-func (q *sortPoolChain) pop(job *sortPoolJob) bool {
-	if q.count == 0 {
-		return false
-	}
-	chunk := q.first
-	*job, chunk.slots[q.head] = chunk.slots[q.head], sortPoolJob{}
-	q.head++
-	q.count--
-	if q.count == 0 {
-		q.head, q.tail = 0, 0
-	} else if q.head == sortPoolChunkSize {
-		q.first, q.head = chunk.later, 0
-		q.spare, chunk.later = chunk, nil
-	}
-	return true
-}
+// shrink gives back the memory of a burst.
+func (r *sortPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
 
 // sweep removes the shells of cancelled tasks.
-func (q *sortPoolChain) sweep() {
-	var job sortPoolJob
-	for range q.count {
-		if q.pop(&job); !job.withdrawn() {
-			q.push(&job)
-		}
-	}
+func (r *sortPoolRing) sweep() {
+	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*sortPoolJob).withdrawn)
 }
 
 func (p *sortPool) compute(s *sortScope, task run) (struct{}, struct{}) {

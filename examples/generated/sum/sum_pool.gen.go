@@ -42,7 +42,7 @@ type sumPool struct {
 	// base has the counts and the lock, which guards the fields of this group; ctl may
 	// also be read without it. No user code runs under it.
 	base  poolimpl.Base[span]
-	queue sumPoolChain // holds the shells of cancelled tasks too, which base.Queued leaves out
+	queue sumPoolRing // holds the shells of cancelled tasks too, which base.Queued leaves out
 	ctl   sumPoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
@@ -239,6 +239,7 @@ type sumScope struct {
 	bottom atomic.Uint32 // a store publishes the frame below it, and precedes the next load of top or ctl
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
 	serial uint64        // of the latest fork
+	base   uint32        // where the forks of the running task begin
 	pool   *sumPool
 	root   atomic.Pointer[sumScope] // where the root of this worker's tasks runs; set before they fork
 	// chunks holds the frames. Each is twice the size of the one before, so none ever moves.
@@ -271,15 +272,15 @@ func (s *sumScope) Fork(task span) sumFork {
 	frame.task, frame.serial = task, s.serial
 	s.bottom.Store(index + 1)
 	// Whoever parks announces it and then looks at bottom, so one of us sees the other.
-	if s.pool.ctl.occupied() < s.pool.crew.Size || s.root.Load().seat.Joiners.Load() > 0 {
-		s.pool.crew.Offer(&s.root.Load().seat)
+	if s.pool.ctl.occupied() < s.pool.crew.Size || s.seat.Wanted.Load() {
+		s.pool.crew.Offer(&s.seat, index)
 	}
 	return sumFork{frame, s.serial}
 }
 
 // Join waits for the fork and returns its result. Meanwhile it runs the fork
-// itself, or others of the same root. If the fork panicked, Join panics with a
-// *pools.PanicError.
+// itself, or others that descend from the calling task. If the fork panicked, Join
+// panics with a *pools.PanicError.
 func (f sumFork) Join() int64 {
 	result, panicked, _ := f.join()
 	if panicked != nil {
@@ -371,7 +372,7 @@ func (p *sumPool) placeLocked(job *sumPoolJob) bool {
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *sumPool) dispatchLocked(job *sumPoolJob) bool {
 	for p.queue.pop(job) {
-		if !job.withdrawn() {
+		if p.queue.shrink(); !job.withdrawn() {
 			p.dequeuedLocked(job)
 			return true
 		}
@@ -383,8 +384,7 @@ func (p *sumPool) dispatchLocked(job *sumPoolJob) bool {
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *sumPool) balanceLocked() {
 	p.crew.Trim()
-	for next := (sumPoolJob{}); p.base.Queued > 0 && p.crew.Recruit(); p.base.Active++ {
-		p.dispatchLocked(&next)
+	for next := (sumPoolJob{}); p.base.Queued > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
 		p.ready.push(&next)
 	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
@@ -412,6 +412,7 @@ func (p *sumPool) seekLocked(w *sumPoolWorker) (stay bool) {
 		w.woken = false // stands if a fork calls runtime.Goexit
 		p.base.Unlock()
 		w.woken = p.ctl.occupied() <= p.crew.Size && w.scope.steal(nil)
+		p.base.Label()
 		p.base.Lock()
 		return true
 	}
@@ -442,6 +443,7 @@ func (p *sumPool) dequeuedLocked(job *sumPoolJob) {
 func (p *sumPool) handBackLocked(take func(poolimpl.Unrun[span])) {
 	for job := (&sumPoolJob{}); p.dispatchLocked(job); {
 		take(job.unrun())
+		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
 
@@ -470,6 +472,7 @@ func (p *sumPool) work(w *sumPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *sumPool) next(w *sumPoolWorker) bool {
+	p.base.Label()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -501,7 +504,7 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.sumPoolJob) {
 		w.sumPoolJob, w.err, w.busy = sumPoolJob{}, nil, false
-		if !p.seekLocked(w) {
+		if p.ready.shrink(); !p.seekLocked(w) {
 			return false
 		}
 	}
@@ -642,45 +645,53 @@ func (s *sumScope) retract(frame *sumPoolFrame, popped bool) {
 	}
 }
 
-// offers reports whether the deque has a frame at top, and of root unless that is nil.
-func (s *sumScope) offers(top uint64, root *sumScope) bool {
-	return uint32(top) < s.bottom.Load() && (root == nil || s.root.Load() == root)
+// offers reports whether the deque has a frame at top that joiner may run, or any if that is
+// nil. The answer holds for as long as top does.
+func (s *sumScope) offers(top uint64, joiner *sumScope) bool {
+	return uint32(top) < s.bottom.Load() && (joiner == nil || s.seat.Descends(uint32(top), &joiner.seat, joiner.base))
 }
 
-// hasForks reports whether any deque has a fork, and of root unless that is nil.
-func (p *sumPool) hasForks(root *sumScope) bool {
+// hasForks reports whether any deque offers a fork.
+func (p *sumPool) hasForks(joiner *sumScope) bool {
 	for _, member := range p.crew.Members() {
-		if s := member.Scope; s.offers(s.top.Load(), root) {
+		if s := member.Scope; s.offers(s.top.Load(), joiner) {
 			return true
 		}
 	}
 	return false
 }
 
-// steal runs the oldest fork of a random worker, and reports whether there was one.
-// Unless root is nil, it takes only a fork of that.
-func (s *sumScope) steal(root *sumScope) bool {
+// steal runs the oldest fork of a random worker, and reports whether one offered any. joiner is s or nil.
+func (s *sumScope) steal(joiner *sumScope) bool {
 	live := s.pool.crew.Members()
 	start := rand.IntN(len(live))
 	for i := range live {
-		victim := live[(start+i)%len(live)].Scope
-		for top := victim.top.Load(); victim.offers(top, root); top = victim.top.Load() {
-			if !victim.top.CompareAndSwap(top, top+1) {
-				continue
-			}
-			frame := victim.at(uint32(top))
-			if !frame.taken.Swap(true) {
-				s.runStolen(frame, root == nil)
-				return true
-			}
-			frame.finish()
+		if s.stealFrom(live[(start+i)%len(live)].Scope, joiner) {
+			return true
 		}
+	}
+	return false
+}
+
+func (s *sumScope) stealFrom(victim, joiner *sumScope) bool {
+	for top := victim.top.Load(); victim.offers(top, joiner); top = victim.top.Load() {
+		if !victim.top.CompareAndSwap(top, top+1) {
+			continue
+		}
+		frame := victim.at(uint32(top))
+		if !frame.taken.Swap(true) {
+			s.runStolen(frame, joiner == nil)
+			return true
+		}
+		frame.finish()
 	}
 	return false
 }
 
 func (s *sumScope) runStolen(frame *sumPoolFrame, wasFree bool) {
 	defer frame.finish()
+	s.seat.Enter(&frame.scope.seat, frame.index, s.bottom.Load())
+	defer s.seat.Leave()
 	if wasFree {
 		s.pool.crew.Helping.Add(1)
 		defer s.pool.crew.Helping.Add(-1)
@@ -720,12 +731,13 @@ func (s *sumScope) runRoot(w *sumPoolWorker) {
 
 // invoke runs a task, and returns once its forks have stopped too.
 func (s *sumScope) invoke(task span) (result int64, panicked *pools.PanicError, err struct{}) {
-	next := s.at(s.bottom.Load())
-	panicked = poolimpl.Unwinding
+	next, base := s.at(s.bottom.Load()), s.base
+	panicked, s.base = poolimpl.Unwinding, next.index
 	defer func() {
 		if panicked == poolimpl.Unwinding {
 			panicked = next.unwind(recover())
 		}
+		s.base = base
 	}()
 	if result, err = s.pool.compute(s, task); s.bottom.Load() <= next.index {
 		return result, nil, err
@@ -751,11 +763,13 @@ func (f sumFork) join() (result int64, panicked *pools.PanicError, err struct{})
 	}
 	var task span
 	task, frame.task, frame.serial = frame.task, task, 0
-	panicked = poolimpl.Unwinding
+	base := s.base
+	panicked, s.base = poolimpl.Unwinding, index
 	defer func() {
 		if panicked == poolimpl.Unwinding {
 			panicked = frame.unwind(recover())
 		}
+		s.base = base
 	}()
 	if result, err = s.pool.compute(s, task); frame.scope.bottom.Load() <= frame.index {
 		return result, nil, err
@@ -842,15 +856,14 @@ func (s *sumScope) abandon(base uint32) {
 	}
 }
 
-// await returns once the thief of frame is done with it. If it may help, it runs other
-// forks of the same root meanwhile; a fork of another root could bury this one.
+// await returns once the thief of frame is done with it. If it may help, it runs forks that
+// descend from the running task meanwhile. Any other could need a lock that this task holds.
 func (s *sumScope) await(frame *sumPoolFrame, help bool) {
-	root := s.root.Load()
 	for !frame.done.Load() {
 		if !help {
 			s.seat.Doze()
-		} else if !s.steal(root) {
-			s.seat.Hunger(&root.seat, func() bool { return s.pool.hasForks(root) })
+		} else if !s.stealFrom(s, s) && !s.steal(s) {
+			s.pool.crew.Hunger(s, &s.seat, s.base)
 		}
 	}
 }
@@ -900,71 +913,12 @@ func (r *sumPoolRing) resize(n int) {
 	}
 }
 
-// sumPoolChain is a first-in, first-out queue whose memory comes and goes with its
-// jobs, a chunk at a time.
-type sumPoolChain struct {
-	first, last *sumPoolChunk
-	head, tail  int // the next slots to pop in first, and to push in last
-	count       int
-	spare       *sumPoolChunk // saves a steady load from allocating
-}
-
-type sumPoolChunk struct {
-	slots [sumPoolChunkSize]sumPoolJob
-	later *sumPoolChunk
-}
-
-const sumPoolChunkSize = 127
-
-func (q *sumPoolChain) len() int { return q.count }
-
-func (q *sumPoolChain) push(job *sumPoolJob) { *q.add() = *job }
-
-// add takes the next slot.
-func (q *sumPoolChain) add() *sumPoolJob {
-	if q.last == nil || q.tail == sumPoolChunkSize {
-		chunk := q.spare
-		if chunk == nil {
-			chunk = &sumPoolChunk{}
-		}
-		if q.last == nil {
-			q.first = chunk
-		} else {
-			q.last.later = chunk
-		}
-		q.last, q.tail, q.spare = chunk, 0, nil
-	}
-	q.tail++
-	q.count++
-	return &q.last.slots[q.tail-1]
-}
-
-// pop moves the oldest job into job, if there is one.
-func (q *sumPoolChain) pop(job *sumPoolJob) bool {
-	if q.count == 0 {
-		return false
-	}
-	chunk := q.first
-	*job, chunk.slots[q.head] = chunk.slots[q.head], sumPoolJob{}
-	q.head++
-	q.count--
-	if q.count == 0 {
-		q.head, q.tail = 0, 0
-	} else if q.head == sumPoolChunkSize {
-		q.first, q.head = chunk.later, 0
-		q.spare, chunk.later = chunk, nil
-	}
-	return true
-}
+// shrink gives back the memory of a burst.
+func (r *sumPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
 
 // sweep removes the shells of cancelled tasks.
-func (q *sumPoolChain) sweep() {
-	var job sumPoolJob
-	for range q.count {
-		if q.pop(&job); !job.withdrawn() {
-			q.push(&job)
-		}
-	}
+func (r *sumPoolRing) sweep() {
+	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*sumPoolJob).withdrawn)
 }
 
 func (p *sumPool) compute(s *sumScope, task span) (int64, struct{}) {

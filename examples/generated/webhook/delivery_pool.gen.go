@@ -260,7 +260,8 @@ func (p *deliveryPool) AwaitTermination(ctx context.Context) error {
 func (p *deliveryPool) Close() error { return p.Shutdown(context.Background()) }
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
-// blocked the pool counts as full, so that nobody overtakes it.
+// blocked the pool counts as full, so that nobody overtakes it. Only a task that
+// needs no slot does, since its key and a worker are free.
 func (p *deliveryPool) submit(ctx context.Context, job *deliveryPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
 	if !p.base.TryLock() { // Lock, inlined
@@ -270,7 +271,7 @@ func (p *deliveryPool) submit(ctx context.Context, job *deliveryPoolJob, policy 
 	case err != nil:
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
-	case p.blocked.Len() == 0 && p.placeLocked(job):
+	case (p.blocked.Len() == 0 || p.base.Active < p.base.Max && p.queue.isFree(job.key)) && p.placeLocked(job):
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
@@ -328,7 +329,15 @@ func (p *deliveryPool) balanceLocked() {
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
 	}
+	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
+		p.blocked.Admit(p.base.Max-p.base.Active, p.passLocked)
+	}
 	p.base.Review()
+}
+
+// passLocked admits the job of a blocked submitter if its key is free, as a worker must be.
+func (p *deliveryPool) passLocked(job *deliveryPoolJob) bool {
+	return p.queue.isFree(job.key) && p.placeLocked(job)
 }
 
 // promiseLocked makes job Active, and hires a worker for it unless one is idle.
@@ -374,9 +383,10 @@ func (p *deliveryPool) dequeuedLocked(job *deliveryPoolJob) {
 
 // handBackLocked empties the queue for ShutdownNow.
 func (p *deliveryPool) handBackLocked(take func(poolimpl.Unrun[event])) {
-	p.queue.flatten()
+	poolimpl.Aside(&p.base.Life, &p.queue, (*deliveryPoolLanes).flatten)
 	for job := (&deliveryPoolJob{}); p.dispatchLocked(job); {
 		take(job.unrun())
+		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
 
@@ -402,6 +412,7 @@ func (p *deliveryPool) work(w *deliveryPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
+	p.base.Label()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -427,7 +438,7 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.deliveryPoolJob) {
 		w.deliveryPoolJob, w.err, w.busy = deliveryPoolJob{}, nil, false
-		if !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Park(&w.life) {
 			return false
 		}
 	}
@@ -523,14 +534,12 @@ func (r *deliveryPoolRing) resize(n int) {
 	}
 }
 
+// shrink gives back the memory of a burst.
+func (r *deliveryPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+
 // sweep removes the shells of cancelled tasks.
 func (r *deliveryPoolRing) sweep() {
-	var job deliveryPoolJob
-	for range r.count {
-		if r.pop(&job); !job.withdrawn() {
-			r.push(&job)
-		}
-	}
+	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*deliveryPoolJob).withdrawn)
 }
 
 // deliveryPoolLanes yields the oldest job whose key is free, and counts that key as taken
@@ -557,9 +566,14 @@ type deliveryPoolLane struct {
 
 func (q *deliveryPoolLanes) len() int { return q.count }
 
+func (q *deliveryPoolLanes) isFree(key string) bool {
+	_, taken := q.taken[key]
+	return !taken
+}
+
 // claim takes key if it is free, and reports whether it was.
 func (q *deliveryPoolLanes) claim(key string) bool {
-	if _, taken := q.taken[key]; taken {
+	if !q.isFree(key) {
 		return false
 	}
 	if q.taken == nil {
@@ -583,6 +597,7 @@ func (q *deliveryPoolLanes) release(key string) {
 // tidy follows a lane's losing jobs, and removes it if it has none left.
 func (q *deliveryPoolLanes) tidy(lane *deliveryPoolLane) {
 	if lane.jobs.len() > 0 {
+		lane.jobs.shrink()
 		return
 	}
 	last := len(q.lanes) - 1
@@ -618,6 +633,9 @@ func (q *deliveryPoolLanes) stepAside(job *deliveryPoolJob) bool {
 // pop moves the next job that can run into job, if there is one.
 func (q *deliveryPoolLanes) pop(job *deliveryPoolJob) bool {
 	found := q.cleared.pop(job)
+	if found {
+		q.cleared.shrink()
+	}
 	for !found && q.line.pop(job) {
 		found = q.claim(job.key) || !q.stepAside(job)
 	}

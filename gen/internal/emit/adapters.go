@@ -132,11 +132,12 @@ func (a *adapters) workers() {
 		if a.pool.State != nil {
 			results = append(results, a.state())
 		}
-		started := jen.Id(a.names.name("true"))
 		if f.ReturnsError {
-			results, started = append(results, a.worker("unstarted")), a.worker("unstarted").Op("==").Id(a.names.name("nil"))
+			results = append(results, jen.Id(a.err))
+			a.workerMethod("start", "("+a.err+" "+a.names.name("error")+")", assign(results, call), jen.Return(jen.Id(a.err)))
+		} else {
+			a.workerMethod("start", a.names.name("error"), assign(results, call), jen.Return(jen.Id(a.names.name("nil"))))
 		}
-		a.workerMethod("start", "", assign(results, call), a.worker("started").Op("=").Add(started))
 	}
 	if f := a.pool.Stop; f != nil {
 		if call := a.call(f, arguments{state: a.state()}); f.ReturnsError {

@@ -44,7 +44,7 @@ func (q *Queue[V, K]) refile(l *lane[V, K]) {
 	case l.line.len > 0 || l.firstBlocked != nil:
 		if opens > q.now && opens < Never {
 			wakes, wake = &q.wakes, opens
-		} else if q.rules.Walkable && l.line.len > 0 {
+		} else if l.line.len > 0 {
 			wakes = &q.held
 		}
 	case l.slots == 0 && l.runs == 0 && q.lanes != nil:

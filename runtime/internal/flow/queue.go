@@ -31,7 +31,6 @@ type Rules struct {
 
 	// These never change.
 	Coalesce, Scheduled bool
-	Walkable            bool
 }
 
 // Queue holds tasks with a value V and a key or priority K. A new one takes ByKey or ByPriority,
@@ -48,24 +47,27 @@ type Queue[V, K any] struct {
 	resumes time.Duration // no key's pause lasts longer
 	paused  bool
 	hurried bool
+	closed  bool   // by TakeBack
 	serial  uint64 // orders arrivals, and turns
 
-	waiting    int // tasks, whether ready, delayed or backing off
-	delayed    int
-	backingOff int
-	active     int // tasks that Pop has yielded
-	repeating  int // those of them that are periodic, and keep their slots
-	runs       int
-	weight     int64 // of the waiting and the active tasks
+	waiting       int // tasks, whether ready, delayed or backing off
+	delayed       int
+	backingOff    int
+	readyPeriodic int
+	active        int // tasks that Pop has yielded
+	repeating     int // those of them that are periodic, and keep their slots
+	runs          int
+	weight        int64 // of the waiting and the active tasks
 
 	only  lane[V, K]  // serves a queue without keys
 	lanes table[V, K] // nil in such a queue
 
-	timed   sorted[Task[V, K]] // tasks that are delayed or back off, by due time
+	timers  [2]sorted[Task[V, K]] // see timed and aside, which Purge swaps
+	swapped int
 	turns   sorted[lane[V, K]] // lanes that may start, by turn
 	filling sorted[lane[V, K]] // lanes that may start but for their batch's wait, by turn
 	wakes   sorted[lane[V, K]] // lanes that time will let start, by that time
-	held    sorted[lane[V, K]] // under Walkable, the other lanes that have a line
+	held    sorted[lane[V, K]] // the other lanes that have a line
 	quiet   sorted[lane[V, K]] // lanes with nothing to do, by when they can be forgotten
 
 	blockage[V, K]
@@ -124,6 +126,12 @@ func (r Rules) ofLanes() Rules {
 	r.Workers, r.Capacity, r.Rate, r.WeightLimit = 0, 0, Rate{}, 0
 	return r
 }
+
+// timed has the tasks that are delayed or back off, by due time.
+func (q *Queue[V, K]) timed() *sorted[Task[V, K]] { return &q.timers[q.swapped&1] }
+
+// aside has those that Purge or TakeBack has yet to get to.
+func (q *Queue[V, K]) aside() *sorted[Task[V, K]] { return &q.timers[^q.swapped&1] }
 
 func (q *Queue[V, K]) nextSerial() uint64 {
 	q.serial++

@@ -40,7 +40,11 @@ func TestQueueAgreesWithModel(t *testing.T) {
 				for range 300 {
 					h.randomStep()
 				}
-				h.drain()
+				if seed%4 == 0 {
+					h.stop()
+				} else {
+					h.drain()
+				}
 			}
 		})
 	}
@@ -228,7 +232,7 @@ func (h *history) randomStep() {
 	case n < 91:
 		h.changeRules()
 	case n < 93:
-		h.checkTasks()
+		h.checkWalk()
 	case n < 95:
 		h.sweep()
 	case n < 98 && m.keyed:
@@ -464,37 +468,6 @@ func (h *history) check() {
 	for key := 0; m.keyed && key < len(h.turns); key++ {
 		since(&h.turns[key].readySince, count(m.waiting, func(j *job) bool { return j.key == key && j.ready }) > 0)
 		since(&h.turns[key].ableSince, m.nextRun(key) != nil)
-	}
-}
-
-func (h *history) checkTasks() {
-	m := h.m
-	listed := make([][]*job, len(m.keys))
-	for _, t := range h.q.Tasks() {
-		j := t.Value
-		if listed[j.key] = append(listed[j.key], j); !t.Waiting() || t.Delayed() != (!j.ready && !j.retry) {
-			h.failf("%v has Waiting %t and Delayed %t", j, t.Waiting(), t.Delayed())
-		}
-	}
-	for key, got := range listed {
-		var due, notDue []*job
-		for _, j := range m.waiting {
-			if j.key == key && (j.ready || j.retry) {
-				due = append(due, j)
-			} else if j.key == key {
-				notDue = append(notDue, j)
-			}
-		}
-		slices.SortFunc(due, inOrder)
-		slices.SortFunc(notDue, byDue)
-		if want := append(due, notDue...); !slices.Equal(got, want) {
-			h.failf("Tasks has %v, want %v", got, want)
-		}
-	}
-	for _, j := range slices.Concat(m.active, m.blocked) {
-		if j.task.Waiting() {
-			h.failf("%v says that it is in the queue", j)
-		}
 	}
 }
 

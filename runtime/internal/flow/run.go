@@ -45,7 +45,7 @@ func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 
 // mayStart reports whether the rules of the whole pool allow a start.
 func (q *Queue[V, K]) mayStart() bool {
-	return q.HasWorker() && !q.paused && q.bucket.nextToken(q.rules.Rate) <= q.now
+	return q.HasWorker() && !q.paused && !q.closed && q.bucket.nextToken(q.rules.Rate) <= q.now
 }
 
 // Done ends an active task.

@@ -148,15 +148,6 @@ func (s *sorted[E]) sift(i int, e entry[E]) {
 
 func (s *sorted[E]) set(i int, e entry[E]) { s.heap[i], e.link.index = e, i }
 
-// entries returns them all, in no order.
-func (s *sorted[E]) entries() []entry[E] {
-	entries := make([]entry[E], 0, s.len)
-	for l := s.head; l != nil; l = l.next {
-		entries = append(entries, l.entry())
-	}
-	return append(entries, s.heap...)
-}
-
 // appendInOrder sorts entries as s would, and appends their elements.
 func (s *sorted[E]) appendInOrder(elements []*E, entries []entry[E]) []*E {
 	slices.SortFunc(entries, func(a, b entry[E]) int {

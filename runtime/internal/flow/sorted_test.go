@@ -49,7 +49,7 @@ func TestSortedAgreesWithSortingASlice(t *testing.T) {
 				t.Fatalf("seed %d, step %d: the first of %d is %+v, want %+v of %d", seed, step, s.len, s.first(), first, len(want))
 			}
 		}
-		if !slices.Equal(s.appendInOrder(nil, s.entries()), want) {
+		if !slices.Equal(slices.Collect(func(yield func(*element) bool) { s.walk(yield) }), want) {
 			t.Fatalf("seed %d: the entries are out of order", seed)
 		}
 		for i, e := range want {

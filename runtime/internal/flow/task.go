@@ -2,7 +2,6 @@ package flow
 
 import (
 	"math"
-	"slices"
 	"time"
 )
 
@@ -39,9 +38,6 @@ const (
 
 // Waiting reports whether t is in the queue.
 func (t *Task[V, K]) Waiting() bool { return t.state != outside && t.state != active }
-
-// Delayed reports whether t is not yet due for its first run.
-func (t *Task[V, K]) Delayed() bool { return t.state == delayed }
 
 // NewTask returns a zero task.
 func (q *Queue[V, K]) NewTask() *Task[V, K] { return q.spareTasks.get() }
@@ -91,7 +87,7 @@ func (q *Queue[V, K]) file(t *Task[V, K]) {
 		t.state, t.serial = delayed, q.nextSerial()
 		q.delayed++
 	}
-	q.timed.insert(&t.place, t, t.Due, t.serial)
+	q.timed().insert(&t.place, t, t.Due, t.serial)
 }
 
 // join puts t in its lane's line. Retries go first, in the order of their first arrival.
@@ -99,7 +95,9 @@ func (q *Queue[V, K]) join(t *Task[V, K]) {
 	if !t.retry {
 		t.serial = q.nextSerial()
 	}
-	t.state = ready
+	if t.state = ready; t.Periodic {
+		q.readyPeriodic++
+	}
 	t.lane.line.insert(&t.place, t, t.rankInLine(), t.serial)
 	t.lane.lineWeight += t.Weight
 }
@@ -116,7 +114,9 @@ func (q *Queue[V, K]) unfile(t *Task[V, K]) {
 	t.place.remove()
 	switch t.state {
 	case ready:
-		t.lane.lineWeight -= t.Weight
+		if t.lane.lineWeight -= t.Weight; t.Periodic {
+			q.readyPeriodic--
+		}
 	case delayed:
 		q.delayed--
 	default:
@@ -139,14 +139,4 @@ func (q *Queue[V, K]) Remove(t *Task[V, K]) {
 	q.leave(t)
 	q.weight -= t.Weight
 	q.refile(t.lane)
-}
-
-// Tasks returns all that wait, those of each key in the order in which they would run.
-func (q *Queue[V, K]) Tasks() []*Task[V, K] {
-	tasks := make([]*Task[V, K], 0, q.waiting)
-	for _, l := range q.allLanes() {
-		tasks = l.line.appendInOrder(tasks, append(l.line.entries(), l.backoffEntries()...))
-	}
-	backsOff := func(e entry[Task[V, K]]) bool { return e.link.owner.retry }
-	return q.timed.appendInOrder(tasks, slices.DeleteFunc(q.timed.entries(), backsOff))
 }

@@ -13,7 +13,7 @@ const (
 // NeedsTime reports whether the time has any bearing now. If not, Advance may be left out.
 func (q *Queue[V, K]) NeedsTime() bool {
 	// A batch that need not wait may be told to, and counts from the admission of its first task.
-	return q.timed.len+q.wakes.len+q.quiet.len > 0 || q.resumes > q.now ||
+	return q.timed().len+q.wakes.len+q.quiet.len > 0 || q.resumes > q.now ||
 		q.rules.Scheduled || q.rules.BatchSize > 0 || q.rules.Rate.binds() || q.rules.KeyRate.binds()
 }
 
@@ -32,7 +32,9 @@ func (q *Queue[V, K]) forgiveKey(l *lane[V, K]) {
 
 // Advance tells the queue the time, which never goes back.
 func (q *Queue[V, K]) Advance(now time.Duration) {
-	q.now = now
+	if q.now = now; q.closed {
+		return
+	}
 	lateSince := Never
 	if q.alarm <= now {
 		lateSince, q.alarm = max(q.alarm, now-grace), Never
@@ -40,7 +42,7 @@ func (q *Queue[V, K]) Advance(now time.Duration) {
 	}
 	// In order of time, so that the keys get their turns in the order in which they became ready.
 	for {
-		due, wake := q.timed.firstRank(), q.wakes.firstRank()
+		due, wake := q.timed().firstRank(), q.wakes.firstRank()
 		switch {
 		case min(due, wake) > now:
 			if lateSince < now {
@@ -48,7 +50,7 @@ func (q *Queue[V, K]) Advance(now time.Duration) {
 			}
 			return
 		case due < wake:
-			t := q.timed.first()
+			t := q.timed().first()
 			q.unfile(t)
 			q.file(t)
 			q.refile(t.lane)
@@ -63,14 +65,14 @@ func (q *Queue[V, K]) Advance(now time.Duration) {
 // NextDue returns when time alone may let Pop or Unblock succeed, after both have failed.
 func (q *Queue[V, K]) NextDue() time.Duration {
 	q.alarm = Never
-	if !q.HasWorker() || q.paused {
+	if !q.HasWorker() || q.paused || q.closed {
 		return Never
 	}
 	token := q.bucket.nextToken(q.rules.Rate)
 	if token > q.now && (q.nextLane() != nil || q.startable.len > 0) {
 		q.alarm = token
 	} else {
-		q.alarm = max(token, min(q.timed.firstRank(), q.wakes.firstRank()))
+		q.alarm = max(token, min(q.timed().firstRank(), q.wakes.firstRank()))
 	}
 	return q.alarm
 }

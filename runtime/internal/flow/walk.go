@@ -6,7 +6,7 @@ import (
 )
 
 // Walk yields the waiting tasks, at a cost that follows how many it is asked for: the lines that
-// may start, by turn, then the other lines, and then what is timed. It needs Rules.Walkable.
+// may start, by turn, then the other lines, and then what is timed.
 func (q *Queue[V, K]) Walk(yield func(*Task[V, K]) bool) {
 	// A key that waits for its retries has them first.
 	retriesLead := func(l *lane[V, K]) bool { return q.rules.KeyConcurrency == 1 && l.line.len > 0 }
@@ -22,7 +22,7 @@ func (q *Queue[V, K]) Walk(yield func(*Task[V, K]) bool) {
 	}
 	_ = q.turns.walk(line) && q.filling.walk(line) &&
 		q.wakes.walk(func(l *lane[V, K]) bool { return l.turn.in != nil || line(l) }) && q.held.walk(line) &&
-		q.timed.walk(func(t *Task[V, K]) bool { return t.retry && retriesLead(t.lane) || yield(t) })
+		q.timed().walk(func(t *Task[V, K]) bool { return t.retry && retriesLead(t.lane) || yield(t) })
 }
 
 // backoffEntries returns the tasks of l that back off, as its line would have them.

@@ -1,0 +1,71 @@
+package poolimpl
+
+import "runtime"
+
+// stepsAtOnce is how many tasks a way to stop handles under one hold of the lock: well under a
+// millisecond's worth, even from a heap of millions.
+const stepsAtOnce = 256
+
+// startChore calls step until that reports no more: at once if that takes few calls, and
+// otherwise on a goroutine that lets go of the lock now and then. It runs under the lock.
+func (l *Life) startChore(step func() (more bool)) {
+	if l.chore = step; l.stepChore() {
+		l.holds++
+		go func() {
+			l.report.Label()
+			defer l.release()
+			l.Lock()
+			defer l.unlock()
+			l.finishChore()
+		}()
+	}
+}
+
+func (l *Life) stepChore() (more bool) {
+	for i := 0; i < stepsAtOnce && l.chore != nil; i++ {
+		if !l.chore() {
+			l.chore = nil
+		}
+	}
+	return l.chore != nil
+}
+
+// finishChore returns, with the lock held again, once there is no chore.
+func (l *Life) finishChore() {
+	for l.stepChore() {
+		l.balance()
+		l.unlocked(runtime.Gosched)
+	}
+}
+
+// unlocked calls work while the lock is free.
+func (l *Life) unlocked(work func()) {
+	l.unlock()
+	defer l.Lock()
+	if l.hasStopped() {
+		l.Root.Stop() // for which the running tasks need not wait until the queue is empty
+	}
+	work()
+}
+
+// isTired counts a task that ShutdownNow has taken, and reports whether others are due a turn at the lock.
+func (l *Life) isTired() bool {
+	l.steps++
+	return l.steps%stepsAtOnce == 0
+}
+
+// Breathe follows each task that ShutdownNow takes from queue, and now and then lets go of the lock.
+func Breathe[Q any](l *Life, queue *Q) {
+	if l.isTired() {
+		Aside(l, queue, func(*Q) { runtime.Gosched() })
+	}
+}
+
+// Aside lets go of the lock of a pool that has stopped while it works on its queue. Others
+// find that empty meanwhile, and so start none of its tasks.
+func Aside[Q any](l *Life, queue *Q, work func(*Q)) {
+	var aside Q
+	aside, *queue = *queue, aside
+	l.unlocked(func() { work(&aside) })
+	*queue = aside
+}

@@ -68,6 +68,47 @@ func (f XFork) Join() (xPoolResult, xPoolFailure) {
 	return result, err
 }
 
+// Both runs two tasks, in parallel if another worker is free for that, and returns
+// [Result] their results
+// once both have stopped. It may also run them one after the other as plain calls, which
+// costs far less than a fork, so they must not wait for each other.
+// [Fails] After an error the other task may be skipped, and if both have one, it is the first's.
+func (s *XScope) Both(a, b xPoolTask) (first, second xPoolResult, err xPoolFailure) {
+	if int32(s.bottom.Load()-uint32(s.top.Load())) < xPoolEnoughOffers {
+		first, second, err = s.split(a, b)
+		return first, second, err
+	}
+	first, err = s.pool.compute(s, a)
+	if opt.Fails() {
+		if err == nil {
+			err = s.Context().Err()
+		}
+		if err != nil {
+			return first, second, err
+		}
+	}
+	second, err = s.pool.compute(s, b)
+	return first, second, err
+}
+
+// xPoolEnoughOffers is how many forks Both keeps on offer. They are the oldest, and so in most
+// trees the largest.
+const xPoolEnoughOffers = 4
+
+// split is Both with a real fork.
+func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFailure) {
+	fork := s.Fork(b)
+	if !opt.Fails() {
+		first, _ = s.pool.compute(s, a)
+	} else if first, err = s.pool.compute(s, a); err != nil {
+		s.abandon(fork.frame.index)
+		return first, second, err
+	}
+	second, panicked, err := fork.join()
+	seam.Raise(panicked)
+	return first, second, err
+}
+
 // Context returns the root task's context.
 // [!Fails] Forks run even if it has ended, so a long computation should poll it.
 func (s *XScope) Context() context.Context { return s.root.Load().worker.ctx }

@@ -17,9 +17,7 @@ func mergeSort(s *sortScope, r run) {
 		return
 	}
 	half := len(r.lines) / 2
-	lower := s.Fork(run{r.lines[:half], r.scratch[:half]})
-	mergeSort(s, run{r.lines[half:], r.scratch[half:]})
-	lower.Join()
+	s.Both(run{r.lines[:half], r.scratch[:half]}, run{r.lines[half:], r.scratch[half:]})
 
 	// With the lower half moved aside, the output never catches up with the upper.
 	left, right, merged := append(r.scratch[:0], r.lines[:half]...), r.lines[half:], r.lines[:0]

@@ -276,6 +276,33 @@ func (f sortFork) Join() {
 	}
 }
 
+// Both runs two tasks, in parallel if another worker is free for that, and returns
+// once both have stopped. It may also run them one after the other as plain calls,
+// which costs far less than a fork, so they must not wait for each other.
+func (s *sortScope) Both(a, b run) {
+	if int32(s.bottom.Load()-uint32(s.top.Load())) < sortPoolEnoughOffers {
+		_, _, _ = s.split(a, b)
+		return
+	}
+	_, _ = s.pool.compute(s, a)
+	_, _ = s.pool.compute(s, b)
+}
+
+// sortPoolEnoughOffers is how many forks Both keeps on offer. They are the oldest, and so in most
+// trees the largest.
+const sortPoolEnoughOffers = 4
+
+// split is Both with a real fork.
+func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
+	fork := s.Fork(b)
+	first, _ = s.pool.compute(s, a)
+	second, panicked, err := fork.join()
+	if panicked != nil {
+		panic(panicked)
+	}
+	return first, second, err
+}
+
 // Context returns the root task's context. Forks run even if it has ended, so a
 // long computation should poll it.
 func (s *sortScope) Context() context.Context { return s.root.Load().worker.ctx }

@@ -11,28 +11,23 @@ import (
 	"log"
 )
 
-const parts = 100
+// shortSpan is the most numbers that are added in one loop.
+const shortSpan = 100
 
 // span is the numbers from first up to, but not including, end.
 type span struct{ first, end int64 }
 
-// add splits a long span into parts, forks them all, and joins them in that order.
+// add halves a long span, and leaves it to the pool which halves are worth another worker.
 func add(s *sumScope, numbers span) (total int64) {
-	length := numbers.end - numbers.first
-	if length < parts {
+	if numbers.end-numbers.first <= shortSpan {
 		for n := numbers.first; n < numbers.end; n++ {
 			total += n
 		}
 		return total
 	}
-	var forks [parts]sumFork
-	for i := range int64(parts) {
-		forks[i] = s.Fork(span{numbers.first + length*i/parts, numbers.first + length*(i+1)/parts})
-	}
-	for _, fork := range forks {
-		total += fork.Join()
-	}
-	return total
+	middle := numbers.first + (numbers.end-numbers.first)/2
+	lower, upper := s.Both(span{numbers.first, middle}, span{middle, numbers.end})
+	return lower + upper
 }
 
 func main() {

@@ -289,6 +289,35 @@ func (f sumFork) Join() int64 {
 	return result
 }
 
+// Both runs two tasks, in parallel if another worker is free for that, and returns
+// their results once both have stopped. It may also run them one after the other as
+// plain calls, which costs far less than a fork, so they must not wait for each
+// other.
+func (s *sumScope) Both(a, b span) (first, second int64) {
+	if int32(s.bottom.Load()-uint32(s.top.Load())) < sumPoolEnoughOffers {
+		first, second, _ = s.split(a, b)
+		return first, second
+	}
+	first, _ = s.pool.compute(s, a)
+	second, _ = s.pool.compute(s, b)
+	return first, second
+}
+
+// sumPoolEnoughOffers is how many forks Both keeps on offer. They are the oldest, and so in most
+// trees the largest.
+const sumPoolEnoughOffers = 4
+
+// split is Both with a real fork.
+func (s *sumScope) split(a, b span) (first, second int64, err struct{}) {
+	fork := s.Fork(b)
+	first, _ = s.pool.compute(s, a)
+	second, panicked, err := fork.join()
+	if panicked != nil {
+		panic(panicked)
+	}
+	return first, second, err
+}
+
 // Context returns the root task's context. Forks run even if it has ended, so a
 // long computation should poll it.
 func (s *sumScope) Context() context.Context { return s.root.Load().worker.ctx }

@@ -127,9 +127,6 @@ var _ = plugAt(contextLayer, Options.Flow, &seam.Attempt, func(p *XPool, w *xPoo
 	if opt.Context() && !opt.Batch() {
 		defer w.run.EndContext()
 	}
-	if opt.After() {
-		defer w.run.Stamp() // since the time of a failure is not that of the after hook's return
-	}
 	run()
 })
 

@@ -27,6 +27,7 @@ var keyChoices = [][]string{
 	{"", "result: int"},
 	{"", "timeout: 1h"},
 	{"", "timings: true"},
+	{"", "", "inspect: true"},
 	{"", "", "panic: crash"},
 	{"", "policy: abort", "policy: caller-runs", "policy: discard", "policy: discard-oldest", "policy: custom"},
 	{"workers:\n  core: 2\n  max: 2", "workers:\n  core: 0\n  max: 2\n  grow: eager", "workers:\n  core: 1\n  max: 2\n  grow: when-full"},

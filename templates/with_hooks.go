@@ -38,6 +38,13 @@ var _ = plugAt(outcomeLayer, Options.After, &seam.Attempt, func(p *XPool, w *xPo
 	run()
 })
 
+var _ = plugAt(contextLayer, Options.After, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
+	if opt.Flow() {
+		defer w.run.Stamp() // since the time of a failure is not that of the after hook's return
+	}
+	run()
+})
+
 // runAfter runs the after hook, with the handler's real outcome.
 func (p *XPool) runAfter(w *xPoolWorker) {
 	if value := recover(); value != nil {

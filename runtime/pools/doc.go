@@ -3,15 +3,16 @@
 //
 // A generated pool keeps these promises:
 //
-//   - Every task has exactly one fate. It is refused with an error, runs once,
-//     is dropped and counted, or is handed back by ShutdownNow. Every future
-//     settles.
+//   - Every task has exactly one fate. It is refused with an error, runs to its
+//     last attempt, is dropped and counted, or is handed back by ShutdownNow or
+//     Drain. Every future settles.
 //   - No task that could run stays queued while a worker is idle.
 //   - When a future settles, its handler and hooks have returned or will never
 //     start, [Stats] counts the task, and its worker is free.
 //   - No failure is silent. An error that no caller will see, and every panic,
 //     goes to the pool's error hook or its logger.
-//   - No function of yours runs under a pool's lock. A handler or hook may make
+//   - No function of yours runs under a pool's lock, but for the Compare method
+//     of a priority, in which a panic counts as a tie. A handler or hook may make
 //     any call that does not wait; waiting for its own pool can deadlock.
 //   - A terminated pool leaves no goroutine or timer behind.
 package pools

@@ -93,8 +93,12 @@ func (l *Life) needsStart() bool {
 	return l.Active > s.started+s.trying || s.open < l.Max && l.Active > s.started
 }
 
-// mayOpen keeps the states to twice the most workers, however slowly they stop.
-func (l *Life) mayOpen() bool { return l.starts.open-l.Max < l.Max }
+// mayOpen keeps the states to twice the most workers, however slowly they stop. Tasks that were
+// promised a worker before Max was lowered still get one.
+func (l *Life) mayOpen() bool {
+	most := max(l.Max, l.Active)
+	return l.starts.open-most < most
+}
 
 func (l *Life) tryAndUnlock(w *Worker, start func() error) {
 	l.Try("workers.start", func() error { return l.openAndUnlock(w, start) })

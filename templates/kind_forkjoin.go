@@ -33,6 +33,8 @@ var _ = plug(Options.ForkJoin, &seam.Init, func(p *XPool) {
 	p.crew.Init(&p.base.Life, poolimpl.Deques[XScope]{Enlist: p.enlist, Vacate: (*XScope).vacate, HasForks: p.hasForks})
 })
 
+var _ = plugAt(noticeLayer, Options.ForkJoin, &seam.Init, func(p *XPool) { p.base.Shrink = p.queue.shrink })
+
 var _ = plug(Options.ForkJoin, &seam.WorkerMask, func() uint64 { return 1<<15 - 1 })
 
 // occupied returns the number of workers that are neither idle nor inside Block.

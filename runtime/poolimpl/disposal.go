@@ -15,6 +15,7 @@ type Disposal[T any] struct {
 	HandBack func(take func(Unrun[T]))
 	Jobs     func() int
 	Sweep    func()
+	Shrink   func() // follows Sweep, in a queue that does not shrink by itself
 	// OnDrop is the user's hook.
 	OnDrop func(T, error)
 
@@ -171,6 +172,9 @@ func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 	b.Dropped++
 	if b.Jobs() > 2*b.Queued {
 		b.Sweep() // which costs a constant for each shell, now that they are in the majority
+		if b.Shrink != nil {
+			b.Shrink()
+		}
 	}
 	if p.Scheduled && b.OnDrop == nil {
 		// No context governs it, so settling it runs none of the user's code.

@@ -75,6 +75,7 @@ func newSortPool(opts ...pools.Option) (*sortPool, error) {
 	}
 	p.crew.Init(&p.base.Life, poolimpl.Deques[sortScope]{Enlist: p.enlist, Vacate: (*sortScope).vacate, HasForks: p.hasForks})
 	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
+	p.base.Shrink = p.queue.shrink
 	return p, nil
 }
 

@@ -74,6 +74,7 @@ func newSumPool(opts ...pools.Option) (*sumPool, error) {
 	}
 	p.crew.Init(&p.base.Life, poolimpl.Deques[sumScope]{Enlist: p.enlist, Vacate: (*sumScope).vacate, HasForks: p.hasForks})
 	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
+	p.base.Shrink = p.queue.shrink
 	return p, nil
 }
 

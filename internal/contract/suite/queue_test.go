@@ -57,8 +57,11 @@ func TestAKeyedPoolAtCapacityIsFullOnlyForATakenKey(t *testing.T) {
 	})
 }
 
-func TestABlockedSubmitterMakesAKeyedPoolFullForEveryKey(t *testing.T) {
-	each(t, and(queue(Keyed), policy(Block), not(flowing)), fixed(2, 1), func(r *rig) {
+func TestABlockedSubmitterMakesAReleasedKeyedPoolFullForEveryKey(t *testing.T) {
+	if !releasedRun() {
+		t.Skip("a later pool lets a free key pass")
+	}
+	each(t, and(queue(Keyed), policy(Block)), fixed(2, 1), func(r *rig) {
 		r.is(r.Execute(bg, r.keyed(1, 7)), nil)
 		r.is(r.Execute(bg, r.keyed(2, 7)), nil)
 		ctx, cancel := context.WithCancel(bg)
@@ -72,8 +75,8 @@ func TestABlockedSubmitterMakesAKeyedPoolFullForEveryKey(t *testing.T) {
 	})
 }
 
-func TestInAFlowPoolAKeyThatCanStartPassesABlockedSubmitter(t *testing.T) {
-	each(t, and(queue(Keyed), policy(Block), flowing), fixed(2, 1), func(r *rig) {
+func TestAKeyThatCanStartPassesABlockedSubmitter(t *testing.T) {
+	each(t, and(queue(Keyed), policy(Block), current), fixed(2, 1), func(r *rig) {
 		r.is(r.Execute(bg, r.keyed(1, 7)), nil)
 		r.is(r.Execute(bg, r.keyed(2, 7)), nil)
 		first := r.begin(func() error { return r.Execute(bg, r.keyed(3, 7)) }).blocks()

@@ -90,3 +90,6 @@ func eachOf(t *testing.T, chosen []Subject, size size, test func(*rig)) {
 		})
 	})
 }
+
+// current holds for the pools of today's generator.
+func current(v Variant) bool { return !v.Released }

@@ -24,8 +24,9 @@ func (b *Base[T]) Drain(waitErr error) ([]T, error) {
 	return tasks, waitErr
 }
 
-// Draining reports whether a Drain has begun to stop the pool. It needs no lock.
-func (b *Base[T]) Draining() bool { return b.draining.Load() }
+// Draining reports whether a Drain has stopped the pool. It needs no lock. Before the stop, a
+// periodic task that was reclaimed could be queued again, and so be returned twice.
+func (b *Base[T]) Draining() bool { return b.draining.Load() && b.hasStopped() }
 
 // Reclaim keeps a task that has just failed with err for Drain to return, if one has stopped the
 // pool, and reports whether it did. The lock must be free.

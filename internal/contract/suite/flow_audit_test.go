@@ -18,6 +18,8 @@ type history struct {
 	runs, retries atomic.Int32
 	running       atomic.Bool
 	over          atomic.Bool // it has had a run that must be its last
+	failed        atomic.Bool // its latest run returned an error
+	reported      atomic.Bool
 	fate          atomic.Value
 }
 
@@ -29,6 +31,8 @@ const (
 	merged     taskFate = "merged"
 	diverted   taskFate = "diverted by the policy"
 	handedBack taskFate = "handed back"
+	cutShort   taskFate = "interrupted by Drain"
+	drained    taskFate = "returned by Drain, in a period or between two"
 	refused    taskFate = "refused"
 	completed  taskFate = "completed"
 	repeated   taskFate = "ended during a period"
@@ -37,6 +41,17 @@ const (
 func (f *flood) noteFate(id int, now taskFate) {
 	if earlier := f.tasks[id].fate.Swap(now); earlier != nil {
 		f.t.Errorf("task %d is %s, and %s too", id, earlier, now)
+	}
+}
+
+func (f *flood) noteDrained(id int) {
+	switch h := &f.tasks[id]; {
+	case h.way.periodic():
+		f.noteFate(id, drained)
+	case h.runs.Load() > h.retries.Load():
+		f.noteFate(id, cutShort)
+	default:
+		f.noteFate(id, handedBack)
 	}
 }
 
@@ -100,6 +115,8 @@ func (f *flood) noteHook(e Event) {
 		f.noteFate(e.ID, dropped)
 	case e.Hook == "retry":
 		f.tasks[e.ID].retries.Add(1)
+	case e.Hook == "error":
+		f.tasks[e.ID].reported.Store(true)
 	case e.Hook == "start":
 		f.states.Add(1)
 	case e.Hook == "stop":
@@ -166,7 +183,10 @@ func (f *flood) conclude(id int) taskFate {
 	case refused, diverted:
 		ok = runs == 0
 	case completed, repeated:
-		ok = runs > 0
+		lost := h.way < bySubmit && h.failed.Load() && !h.reported.Load()
+		ok = runs > 0 && !lost
+	case cutShort:
+		ok = runs == retries+1 && h.failed.Load() && !h.reported.Load()
 	default:
 		ok = h.way.periodic() || runs == retries && !h.over.Load()
 	}
@@ -191,11 +211,12 @@ func (f *flood) audit() {
 		}
 	}
 	s, turnedAway := f.snapshot(), fates[refused]+fates[diverted]
+	finished, unrun := fates[completed]+fates[cutShort], fates[dropped]+fates[merged]+fates[handedBack]
 	for what, ok := range map[string]bool{
 		"what is left": s.Active+s.Queued+s.Blocked+s.Workers == 0 && f.states.Load() == 0,
-		"Completed":    s.Completed >= fates[completed] && s.Completed <= fates[completed]+periodicRuns,
+		"Completed":    s.Completed >= finished && s.Completed <= finished+periodicRuns,
 		"Retried":      s.Completed+s.Retried == runs && s.Retried <= retries,
-		"Dropped":      s.Dropped == fates[dropped]+fates[merged]+fates[handedBack],
+		"Dropped":      s.Dropped >= unrun && s.Dropped <= unrun+fates[drained],
 		"Coalesced":    s.Coalesced == fates[merged],
 		"Rejected":     s.Rejected <= turnedAway && s.Rejected >= turnedAway-unoffered,
 		"Batches":      s.Batches == f.batches.Load(),

@@ -168,7 +168,8 @@ func (f *flood) plan(random *rand.Rand) plan {
 
 func (f *flood) task(id int) Task {
 	h := &f.tasks[id]
-	return Task{ID: id, Key: h.key, Weight: h.weight, OnBatch: f.noteBatch, Body: func(ctx context.Context) (int, error) {
+	return Task{ID: id, Key: h.key, Weight: h.weight, OnBatch: f.noteBatch, Body: func(ctx context.Context) (_ int, err error) {
+		defer func() { h.failed.Store(err != nil) }()
 		if !f.Batch {
 			f.noteRun(id, pools.Attempt(ctx))
 		}
@@ -294,11 +295,16 @@ func (f *flood) meddle(random *rand.Rand, calls *sync.WaitGroup) {
 }
 
 func (f *flood) stop(random *rand.Rand) {
-	if random.IntN(4) > 0 {
+	switch n := random.IntN(8); {
+	case n < 4:
 		_ = f.Shutdown(ended())
-		return
-	}
-	for _, task := range f.ShutdownNow() {
-		f.noteFate(task.ID, handedBack)
+	case n == 4:
+		for _, task := range f.ShutdownNow() {
+			f.noteFate(task.ID, handedBack)
+		}
+	default:
+		for _, task := range drainSoon(f, random) {
+			f.noteDrained(task.ID)
+		}
 	}
 }

@@ -32,10 +32,17 @@ type storm struct {
 	t *testing.T
 
 	fates   [stormSubmitters * stormTasksEach]atomic.Int32
+	errands [stormSubmitters * stormTasksEach]errand
 	runs    atomic.Uint64
 	holders [stormKeys]atomic.Int32
 	states  atomic.Int32 // started and not stopped
 	ended   atomic.Bool  // the terminated hook has run
+}
+
+// errand follows the error that a task's handler returned.
+type errand struct {
+	failed, watched atomic.Bool  // watched says that the task has a future
+	deliveries      atomic.Int32 // to the error hook, or by Drain
 }
 
 func TestStress(t *testing.T) {
@@ -89,6 +96,10 @@ func (s *storm) run(subject Subject, seed uint64) {
 		if n := s.fates[id].Load(); n != 1 {
 			s.t.Errorf("task %d has %d fates", id, n)
 		}
+		e := &s.errands[id]
+		if n := e.deliveries.Load(); n > 1 || n == 0 && e.failed.Load() && !e.watched.Load() {
+			s.t.Errorf("the failure of task %d was reported or returned %d times", id, n)
+		}
 	}
 	got := s.snapshot()
 	if got.Completed+got.CallerRuns != s.runs.Load() || int(got.Accepted+got.Rejected+got.CallerRuns) != len(s.fates) ||
@@ -114,6 +125,8 @@ func (s *storm) hook(e Event) error {
 	switch e.Hook {
 	case "drop", "reject":
 		s.fates[e.ID].Add(1)
+	case "error":
+		s.errands[e.ID].deliveries.Add(1)
 	case "start":
 		s.states.Add(1)
 	case "stop":
@@ -137,6 +150,8 @@ func (s *storm) task(random *rand.Rand, id int) (task Task, mayExit bool) {
 		case 0:
 			select {
 			case <-ctx.Done():
+				s.errands[id].failed.Store(true)
+				return 0, ctx.Err()
 			case <-time.After(time.Millisecond):
 			}
 		case 1:
@@ -148,6 +163,7 @@ func (s *storm) task(random *rand.Rand, id int) (task Task, mayExit bool) {
 		case 1:
 			runtime.Goexit()
 		case 2:
+			s.errands[id].failed.Store(true)
 			return 0, errPlanned
 		}
 		return id, nil
@@ -173,9 +189,12 @@ func (s *storm) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 		case 2, 3, 4:
 			if s.Queue == Scheduled && id%2 == 0 {
 				f, err = s.Schedule(ctx, task, delay)
+			} else if way == 4 && id%2 == 1 && !s.Released {
+				f, err = s.TrySubmit(ctx, task)
 			} else {
 				f, err = s.Submit(ctx, task)
 			}
+			s.errands[id].watched.Store(true)
 		default:
 			err = s.Execute(ctx, task)
 		}
@@ -241,11 +260,27 @@ func (s *storm) snapshot() pools.Stats {
 }
 
 func (s *storm) shutdown(random *rand.Rand) {
-	if random.IntN(4) > 0 {
+	switch n := random.IntN(8); {
+	case n < 4:
 		_ = s.Shutdown(ended())
-		return
+	case n == 4 || s.Released:
+		for _, task := range s.ShutdownNow() {
+			s.fates[task.ID].Add(1)
+		}
+	default:
+		for _, task := range drainSoon(s, random) {
+			if e := &s.errands[task.ID]; e.failed.Load() {
+				e.deliveries.Add(1)
+			} else {
+				s.fates[task.ID].Add(1)
+			}
+		}
 	}
-	for _, task := range s.ShutdownNow() {
-		s.fates[task.ID].Add(1)
-	}
+}
+
+func drainSoon(pool Pool, random *rand.Rand) []Task {
+	ctx, cancel := context.WithTimeout(bg, ticks(random)/2)
+	defer cancel()
+	left, _ := pool.Drain(ctx)
+	return left
 }

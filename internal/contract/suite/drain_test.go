@@ -1,0 +1,252 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// draining is a call of Drain, whose context cut ends.
+type draining struct {
+	*pending
+	cut  context.CancelFunc
+	left []int
+}
+
+func (r *rig) beginDrain() *draining {
+	ctx, cancel := context.WithCancel(bg)
+	d := &draining{cut: func() { cancel(); r.stats() }}
+	d.pending = r.begin(func() error {
+		left, err := r.Drain(ctx)
+		d.left = idsOf(left)
+		return err
+	})
+	return d
+}
+
+func (d *draining) leaves(want error, ids ...int) {
+	d.r.t.Helper()
+	d.returns(want)
+	same(d.r, "unfinished tasks", d.left, ids)
+	equal(d.r, "state", d.r.State(), pools.Terminated)
+}
+
+// batching returns the subjects whose handlers take batches.
+func batching() []Subject {
+	return slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool { return !s.Batch })
+}
+
+func TestDrainKeepsThePoolOpenUntilItIsIdle(t *testing.T) {
+	each(t, current, fixed(2, 2), func(r *rig) {
+		r.execute(1)
+		drain := r.beginDrain()
+		r.execute(2)
+		r.fail(1)
+		drain.blocks()
+		r.finish(2)
+		drain.leaves(nil)
+		r.reported(errPlanned)
+		r.is(r.Execute(bg, instant(3)), pools.ErrShutdown)
+	})
+}
+
+func TestDrainOfAnIdlePoolIsNotCutShort(t *testing.T) {
+	each(t, current, fixed(1, 1), func(r *rig) {
+		for range 2 {
+			left, err := r.Drain(ended())
+			r.check(len(left) == 0 && err == nil && r.State() == pools.Terminated, "got %v, %v in the state %v", left, err, r.State())
+		}
+	})
+}
+
+func TestDrainReturnsTheInterruptedTasksAndThenTheQueued(t *testing.T) {
+	each(t, and(current, queues), fixed(3, 4), func(r *rig) {
+		r.execute(1)
+		interrupted := r.submit(bg, 2)
+		r.execute(3)
+		r.running(1, 2, 3)
+		queued := r.keep(r.Submit(bg, r.keyed(4, 9)))
+		r.is(r.Execute(bg, r.keyed(5, 9)), nil)
+
+		drain := r.beginDrain()
+		drain.cut()
+		if contextual(r.Variant) {
+			r.is(context.Cause(r.ctx(1)), pools.ErrShutdown)
+		}
+		r.outcome(queued, 0, pools.ErrShutdown)
+		r.fail(2)
+		r.finish(3)
+		drain.blocks()
+		r.fail(1)
+		drain.leaves(context.Canceled, 2, 1, 4, 5)
+		r.outcome(interrupted, 0, errPlanned)
+		r.reported()
+		r.dropped(nil)
+		s := r.stats()
+		r.check(s.Completed == 3 && s.Failed == 2 && s.Dropped == 2, "got %+v", s)
+		r.beginDrain().leaves(nil)
+	})
+}
+
+func TestDrainDoesNotReturnATaskThatPanicsOrExits(t *testing.T) {
+	each(t, current, fixed(2, 1), func(r *rig) {
+		r.execute(1, 2)
+		r.running(1, 2)
+		drain := r.beginDrain()
+		drain.cut()
+		r.explode(1)
+		r.goexit(2)
+		drain.leaves(context.Canceled)
+		r.reported(errPlanned, pools.ErrGoexit)
+	})
+}
+
+func TestDrainDoesNotReturnATaskThatFailedBeforeTheStop(t *testing.T) {
+	each(t, and(current, allHooks), fixed(1, 1), func(r *rig) {
+		release := make(chan struct{})
+		r.on("after", func(Event) error { <-release; return nil })
+		r.execute(1)
+		r.fail(1)
+		drain := r.beginDrain()
+		drain.cut()
+		close(release)
+		drain.leaves(context.Canceled)
+		r.reported(errPlanned)
+	})
+}
+
+func TestDrainReturnsATaskWhoseWorkerWasStillStarting(t *testing.T) {
+	each(t, and(current, stateful), fixed(1, 1), func(r *rig) {
+		r.on("start", func(e Event) error { <-e.Ctx.Done(); return e.Ctx.Err() })
+		r.execute(1)
+		drain := r.beginDrain()
+		drain.cut()
+		drain.leaves(context.Canceled, 1)
+		equal(r, "reported tasks", len(r.calls("error")), 0)
+	})
+}
+
+func TestDrainReturnsATaskThatItsCallerWasRunning(t *testing.T) {
+	each(t, and(current, policy(CallerRuns)), fixed(1, 1), func(r *rig) {
+		r.fill()
+		r.beginExecute(3).blocks()
+		drain := r.beginDrain()
+		drain.cut()
+		r.finish(1)
+		drain.blocks()
+		r.fail(3)
+		drain.returns(context.Canceled)
+		r.check(len(drain.left) > 0 && drain.left[0] == 3, "got %v", drain.left)
+		r.reported()
+	})
+}
+
+func TestDrainsAndShutdownNowShareTheTasksOut(t *testing.T) {
+	each(t, and(current, queues), fixed(1, 1), func(r *rig) {
+		r.fill()
+		first, second := r.beginDrain(), r.beginDrain()
+		first.cut()
+		second.cut()
+		left := idsOf(r.ShutdownNow())
+		r.fail(1)
+		first.returns(context.Canceled)
+		second.returns(context.Canceled)
+		same(r, "unfinished tasks", slices.Concat(left, first.left, second.left), []int{1, 2})
+	})
+}
+
+func TestDrainDoesNotWaitForTasksThatAreNotDue(t *testing.T) {
+	each(t, and(current, queue(Scheduled)), fixed(1, 4), func(r *rig) {
+		once := r.keep(r.Schedule(bg, r.keyed(1, 9), time.Hour))
+		series := r.keep(r.ScheduleAtFixedRate(bg, r.keyed(2, 9), 2*time.Hour, time.Hour))
+		r.beginDrain().leaves(nil, 1, 2)
+		r.outcome(once, 0, pools.ErrShutdown)
+		r.outcome(series, 0, pools.ErrShutdown)
+	})
+}
+
+func TestDrainReturnsAnInterruptedPeriodicTaskOnce(t *testing.T) {
+	each(t, and(current, queue(Scheduled)), fixed(1, 4), func(r *rig) {
+		r.keep(r.ScheduleAtFixedRate(bg, r.task(1), 0, time.Second))
+		r.running(1)
+		drain := r.beginDrain()
+		drain.cut()
+		r.fail(1)
+		drain.leaves(context.Canceled, 1)
+		r.reported()
+	})
+}
+
+func failing(id, times int) Task {
+	return Task{ID: id, Key: id, Body: func(context.Context) (int, error) {
+		if times--; times >= 0 {
+			return 0, errPlanned
+		}
+		return id, nil
+	}}
+}
+
+func TestDrainWaitsForRetries(t *testing.T) {
+	each(t, flowing, fixed(1, 4), func(r *rig) {
+		r.configure(pools.WithRetry(pools.Unbounded, time.Second, time.Second))
+		f := r.keep(r.Submit(bg, failing(1, 2)))
+		drain := r.beginDrain()
+		drain.blocks()
+		time.Sleep(2 * time.Second)
+		drain.leaves(nil)
+		r.outcome(f, 1, nil)
+	})
+}
+
+func TestDrainReturnsWhatWouldHaveBeenRetried(t *testing.T) {
+	each(t, and(flowing, outerHooks), fixed(1, 4), func(r *rig) {
+		r.configure(pools.WithRetry(3, time.Hour, time.Hour))
+		backingOff := r.keep(r.Submit(bg, failing(1, 1)))
+		r.execute(2)
+		r.running(2)
+		drain := r.beginDrain()
+		drain.cut()
+		r.fail(2)
+		drain.leaves(context.Canceled, 2, 1)
+		r.outcome(backingOff, 0, pools.ErrShutdown)
+		equal(r, "retries", len(r.calls("retry")), 1)
+		r.reported()
+	})
+}
+
+func TestDrainLiftsNoPause(t *testing.T) {
+	each(t, flowing, fixed(1, 4), func(r *rig) {
+		r.Pausing().Pause()
+		r.execute(1)
+		drain := r.beginDrain()
+		time.Sleep(time.Hour)
+		drain.blocks()
+		drain.cut()
+		drain.leaves(context.Canceled, 1)
+		same(r, "started", r.order(), nil)
+	})
+}
+
+func TestDrainSendsOffABatchAndReturnsThoseOfItThatFail(t *testing.T) {
+	eachOf(t, batching(), fixed(1, 9), func(r *rig) {
+		r.configure(pools.WithBatch(4, time.Hour))
+		for id := 1; id <= 3; id++ {
+			r.is(r.Execute(bg, r.keyed(id, 0)), nil)
+		}
+		r.running()
+		drain := r.beginDrain()
+		r.running(1)
+		r.is(r.Execute(bg, r.keyed(4, 0)), nil)
+		drain.cut()
+		r.fail(1)
+		r.finish(2)
+		r.fail(3)
+		drain.leaves(context.Canceled, 1, 3, 4)
+		r.reported()
+	})
+}

@@ -1,0 +1,168 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+func (r *rig) beginGo(group *pools.Group[Task], id int) *pending {
+	return r.begin(func() error { group.Go(r.task(id)); return nil })
+}
+
+func TestAGroupsContextEndsAtTheFirstFailure(t *testing.T) {
+	each(t, all, fixed(2, 1), func(r *rig) {
+		group := r.Group(bg)
+		ctx := group.Context()
+		group.Go(r.task(1))
+		group.Go(r.task(2))
+		r.running(1, 2)
+		r.is(ctx.Err(), nil)
+		r.fail(1)
+		r.is(context.Cause(ctx), errPlanned)
+		r.goexit(2)
+		r.is(group.Wait(), errPlanned)
+		r.is(context.Cause(group.Context()), errPlanned)
+	})
+}
+
+func TestAGroupsContextEndsWhenWaitReturns(t *testing.T) {
+	each(t, all, fixed(1, 1), func(r *rig) {
+		group := r.Group(bg)
+		group.Go(r.task(1))
+		r.finish(1)
+		ctx := group.Context()
+		r.is(ctx.Err(), nil)
+		r.is(group.Wait(), nil)
+		r.is(ctx.Err(), context.Canceled)
+
+		empty := r.Group(bg)
+		r.is(empty.Wait(), nil)
+		r.is(empty.Context().Err(), context.Canceled)
+	})
+}
+
+func TestATaskSubmittedWithAGroupsContextIsNotOfTheGroup(t *testing.T) {
+	each(t, all, fixed(1, 1), func(r *rig) {
+		group := r.Group(bg)
+		r.submit(group.Context(), 1)
+		r.fail(1)
+		r.is(group.Context().Err(), nil)
+		r.is(group.Wait(), nil)
+	})
+}
+
+func TestAGroupsLimitHoldsGoBack(t *testing.T) {
+	each(t, all, fixed(4, 4), func(r *rig) {
+		group := r.Group(bg)
+		group.SetLimit(2)
+		r.beginGo(group, 1).returns(nil)
+		r.beginGo(group, 2).returns(nil)
+		third := r.beginGo(group, 3).blocks()
+		r.finish(2)
+		third.returns(nil)
+		r.running(1, 3)
+
+		fourth := r.beginGo(group, 4).blocks()
+		fifth := r.beginGo(group, 5).blocks()
+		r.fail(1)
+		fourth.returns(nil)
+		fifth.returns(nil)
+		r.running(3)
+		r.finish(3)
+		r.is(group.Wait(), errPlanned)
+	})
+}
+
+func TestTheEndOfItsContextFreesAGoThatWaitsForTheLimit(t *testing.T) {
+	each(t, all, fixed(1, 1), func(r *rig) {
+		ctx, cancel := context.WithCancel(bg)
+		group := r.Group(ctx)
+		group.SetLimit(0)
+		call := r.beginGo(group, 1).blocks()
+		wait := r.begin(group.Wait).blocks()
+		cancel()
+		call.returns(nil)
+		wait.returns(context.Canceled)
+	})
+}
+
+func TestAGroupsLimitHoldsForManyCallers(t *testing.T) {
+	each(t, all, fixed(4, 2), func(r *rig) {
+		group := r.Group(bg)
+		group.SetLimit(2)
+		var running atomic.Int32
+		var callers sync.WaitGroup
+		for key := range 5 {
+			callers.Go(func() {
+				for i := range 40 {
+					group.Go(Task{Key: key, Body: func(context.Context) (int, error) {
+						defer running.Add(-1)
+						if running.Add(1) > 2 {
+							return 0, errPlanned
+						}
+						time.Sleep(time.Duration(i % 2))
+						return 0, nil
+					}})
+				}
+			})
+		}
+		callers.Wait()
+		r.is(group.Wait(), nil)
+		equal(r, "completed", r.Stats().Completed, 200)
+	})
+}
+
+func TestAGroupDoesNotWaitForABatchThatCannotFill(t *testing.T) {
+	eachOf(t, batching(), fixed(1, 9), func(r *rig) {
+		r.configure(pools.WithBatch(4, time.Hour))
+		group, began := r.Group(bg), time.Now()
+		group.SetLimit(2)
+		for _, task := range instants(5) {
+			group.Go(task)
+		}
+		r.is(group.Wait(), nil)
+		equal(r, "time taken", time.Since(began), 0)
+	})
+}
+
+func TestAGroupThatKeepsGoingJoinsItsFailures(t *testing.T) {
+	each(t, all, fixed(2, 2), func(r *rig) {
+		group := r.Group(bg)
+		group.KeepGoing()
+		group.SetLimit(-1)
+		group.Go(r.task(1))
+		group.Go(r.task(2))
+		r.fail(1)
+		r.is(group.Context().Err(), nil)
+		r.is(r.ctx(2).Err(), nil)
+		group.Go(r.task(3))
+		wait := r.begin(group.Wait)
+		r.goexit(2)
+		wait.blocks()
+		r.finish(3)
+		wait.returns(errPlanned)
+		wait.returns(pools.ErrGoexit)
+		r.reported()
+	})
+}
+
+func TestAGroupKeepsNothingOfItsFinishedTasks(t *testing.T) {
+	const tasks = 5000
+	each(t, not(outerHooks), fixed(2, 8), func(r *rig) {
+		group, before := r.Group(bg), liveHeap()
+		for range tasks {
+			group.Go(instant(1))
+		}
+		// A future alone is larger than this.
+		kept := liveHeap() - before
+		r.check(kept < 32*tasks, "%d bytes stay", kept)
+		r.is(group.Wait(), nil)
+	})
+}

@@ -1,0 +1,43 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"testing"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+func TestTrySubmitIsRefusedByAFullPoolWhateverThePolicy(t *testing.T) {
+	each(t, current, fixed(1, 1), func(r *rig) {
+		r.fill()
+		_, err := r.TrySubmit(bg, r.task(3))
+		r.is(err, pools.ErrRejected)
+		r.running(1)
+		s := r.stats()
+		r.check(s.Rejected == 1 && s.Dropped+s.CallerRuns == 0 && len(r.calls("reject", "drop")) == 0, "got %+v", s)
+
+		_, err = r.TrySubmit(ended(), r.task(3))
+		r.is(err, context.Canceled)
+		r.beginShutdown()
+		_, err = r.TrySubmit(bg, r.task(3))
+		r.is(err, pools.ErrShutdown)
+	})
+}
+
+func TestTrySubmitsContextGovernsItsTask(t *testing.T) {
+	each(t, and(current, queues), fixed(1, 1), func(r *rig) {
+		ctx, cancel := context.WithCancel(bg)
+		running := r.keep(r.TrySubmit(ctx, r.task(1)))
+		r.running(1)
+		queued := r.keep(r.TrySubmit(ctx, r.task(2)))
+		cancel()
+		if contextual(r.Variant) {
+			r.is(r.ctx(1).Err(), context.Canceled)
+		}
+		r.finish(1)
+		r.outcome(running, 10, nil)
+		r.outcome(queued, 0, context.Canceled)
+	})
+}

@@ -91,12 +91,11 @@ func run(ctx context.Context, args []string, transport http.RoundTripper, stdout
 
 // crawl returns when no page is left or ctx ends, with the pool closed.
 func (c *crawler) crawl(ctx context.Context, seeds []page) error {
-	// Shutdown would refuse the links that are still to be found, so WaitIdle comes first.
 	err := c.visit(seeds)
-	if err == nil && c.pool.WaitIdle(ctx) != nil {
-		err = fmt.Errorf("%w, with %d pages waiting", context.Cause(ctx), len(c.pool.ShutdownNow()))
+	// Unlike Shutdown, Drain keeps the pool open for the links that are still to be found.
+	if left, cut := c.pool.Drain(ctx); cut != nil {
+		err = errors.Join(err, fmt.Errorf("%w, with %d pages not fetched", context.Cause(ctx), len(left)))
 	}
-	err = errors.Join(err, c.pool.Close())
 	if c.found.Load() > c.maxPages {
 		c.report.Printf("stopped at the limit of %d pages", c.maxPages)
 	}

@@ -217,6 +217,20 @@ func TestStopsAtThePageLimit(t *testing.T) {
 	})
 }
 
+func TestAnInterruptCountsThePagesThatItCutsOffAndReportsNone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWeb()
+		w.Handle("/{$}", linkingTo("/1", "/2", "/3"))
+		w.HandleFunc("/", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		defer cancel()
+		want := outcome{exitInterrupted, "200 http://a.test/\n", "crawler: context deadline exceeded, with 3 pages not fetched\n"}
+		if got := crawl(ctx, w, "http://a.test"); got != want {
+			t.Errorf("got %+v\nwant %+v", got, want)
+		}
+	})
+}
+
 func TestFindsLinks(t *testing.T) {
 	const body = `<A class=x HREF='b?x=1&amp;y=a b#top'>
 		<a href=/c> <a href=" HTTPS://A.test:443 "> <a data-href="no"> <abbr href="no">

@@ -8,9 +8,9 @@
 // only its own events, though all accounts share the queue's capacity.
 //
 // On SIGTERM or Ctrl-C it stops listening and goes on delivering for as long as -drain allows. Then it
-// cuts off the deliveries under way, which count as failed, and prints the events that it never tried
-// on standard output, one JSON object to a line. The exit status is 1 if time ran out or the service
-// failed, and 2 for bad flags.
+// cuts off the deliveries under way, and prints their events and those that it never tried on standard
+// output, one JSON object to a line and in order for each account. The receiver may have had one that
+// was cut off. The exit status is 1 if time ran out or the service failed, and 2 for bad flags.
 package main
 
 //go:generate go tool poolgen

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// serve accepts events until ctx ends. Those that it has not tried within grace after that go to leftovers.
+// serve accepts events until ctx ends. Those that it has not delivered within grace after that go to leftovers.
 func serve(ctx context.Context, listener net.Listener, c *courier, grace time.Duration, leftovers io.Writer) error {
 	pool, err := newDeliveryPool(c)
 	if err != nil {
@@ -34,20 +34,17 @@ func serve(ctx context.Context, listener net.Listener, c *courier, grace time.Du
 	return errors.Join(err, drain(deadline, pool, leftovers))
 }
 
-// drain delivers until ctx ends, and then writes out what is still queued.
+// drain delivers until ctx ends, and then writes out the events that were cut off or still queued.
 func drain(ctx context.Context, pool *deliveryPool, leftovers io.Writer) error {
-	if pool.Shutdown(ctx) == nil {
-		return nil
+	events, err := pool.Drain(ctx)
+	if len(events) == 0 {
+		return err
 	}
-	events := pool.ShutdownNow()
-	// ShutdownNow does not wait, and the deliveries that it cut off have yet to be logged.
-	defer pool.Close() //nolint:errcheck // Close has no deadline to miss.
-
 	out := json.NewEncoder(leftovers)
 	for _, e := range events {
 		if err := out.Encode(e); err != nil {
 			return err
 		}
 	}
-	return fmt.Errorf("out of time, with %d events never tried", len(events))
+	return fmt.Errorf("out of time, with %d events not delivered", len(events))
 }

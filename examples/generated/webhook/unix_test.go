@@ -66,16 +66,16 @@ func TestSIGTERMPrintsWhatTheDeadlineLeaves(t *testing.T) {
 		t.Errorf("got %v, want exit status %d", err, exitFailed)
 	}
 
-	const want = `{"account":"a","data":3}
+	// The two that were cut off come first, in either order.
+	const a, b = `{"account":"a","data":1}` + "\n", `{"account":"b","data":2}` + "\n"
+	const queued = `{"account":"a","data":3}
 {"account":"b","data":4}
 {"account":"a","data":5}
 `
-	if stdout.String() != want {
-		t.Errorf("printed:\n%swant:\n%s", &stdout, want)
+	if got := stdout.String(); got != a+b+queued && got != b+a+queued {
+		t.Errorf("printed:\n%swant:\n%s", got, a+b+queued)
 	}
-	for _, want := range []string{"account=a data=1", "account=b data=2", "3 events never tried"} {
-		if !strings.Contains(string(log), want) {
-			t.Errorf("the log lacks %q:\n%s", want, log)
-		}
+	if !strings.Contains(string(log), "5 events not delivered") || strings.Contains(string(log), "delivery failed") {
+		t.Errorf("logged:\n%swant the number of events left, and no failure", log)
 	}
 }

@@ -16,8 +16,8 @@ const poolgen = "github.com/poolgen/poolgen"
 
 // importable are the packages that an example may name.
 var importable = []string{
-	"context", "crypto/sha256", "errors", "fmt", "image", "log/slog", "net", "net/http", "os", "slices",
-	"sync/atomic", "testing", "testing/synctest", "time",
+	"context", "crypto/sha256", "errors", "fmt", "image", "log/slog", "net", "net/http", "os", "os/signal", "slices",
+	"sync/atomic", "syscall", "testing", "testing/synctest", "time",
 	poolgen + "/runtime/pools", poolgen + "/contrib/poolnats", poolgen + "/contrib/poolprom",
 	"github.com/nats-io/nats.go/jetstream",
 	"github.com/prometheus/client_golang/prometheus",

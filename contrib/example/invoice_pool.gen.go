@@ -52,7 +52,7 @@ type invoicePool struct {
 	blocked   poolimpl.Blocked[invoicePoolJob]
 	stopwatch poolimpl.Stopwatch
 
-	calls poolimpl.Calls[invoiceFuture, struct{}]
+	calls poolimpl.Callers[invoiceFuture, struct{}]
 }
 
 // invoicePoolCtl packs the run state above the number of workers.

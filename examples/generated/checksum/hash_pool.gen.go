@@ -46,7 +46,7 @@ type hashPool struct {
 	ready   hashPoolRing
 	blocked poolimpl.Blocked[hashPoolJob]
 
-	calls poolimpl.Calls[hashFuture, [32]byte]
+	calls poolimpl.Callers[hashFuture, [32]byte]
 }
 
 // hashPoolCtl packs the run state above the number of workers.

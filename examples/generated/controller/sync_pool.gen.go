@@ -63,7 +63,7 @@ type syncPool struct {
 	flow poolimpl.Flow[string, string, struct{}]
 
 	receiver *controller
-	calls    poolimpl.Calls[syncFuture, struct{}]
+	calls    poolimpl.Callers[syncFuture, struct{}]
 }
 
 // syncPoolCtl packs the run state above the number of workers.

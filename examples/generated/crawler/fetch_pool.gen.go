@@ -66,7 +66,7 @@ type fetchPool struct {
 	flow poolimpl.Flow[page, string, struct{}]
 
 	receiver *crawler
-	calls    poolimpl.Calls[fetchFuture, struct{}]
+	calls    poolimpl.Callers[fetchFuture, struct{}]
 }
 
 // fetchPoolCtl packs the run state above the number of workers.

@@ -48,7 +48,7 @@ type probePool struct {
 	clock     poolimpl.Clock
 
 	receiver *monitor
-	calls    poolimpl.Calls[probeFuture, struct{}]
+	calls    poolimpl.Callers[probeFuture, struct{}]
 }
 
 // probePoolCtl packs the run state above the number of workers.

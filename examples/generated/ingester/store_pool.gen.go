@@ -69,7 +69,7 @@ type storePool struct {
 	flow poolimpl.Flow[record, struct{}, struct{}]
 
 	receiver *ingester
-	calls    poolimpl.Calls[storeFuture, struct{}]
+	calls    poolimpl.Callers[storeFuture, struct{}]
 }
 
 // storePoolCtl packs the run state above the number of workers.

@@ -51,7 +51,7 @@ type sortPool struct {
 	blocked poolimpl.Blocked[sortPoolJob]
 	crew    poolimpl.Crew[sortScope] // a fork may wake an idle worker without the lock
 
-	calls poolimpl.Calls[sortFuture, struct{}]
+	calls poolimpl.Callers[sortFuture, struct{}]
 }
 
 // sortPoolCtl packs the run state above the number of workers.

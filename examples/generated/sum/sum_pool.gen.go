@@ -50,7 +50,7 @@ type sumPool struct {
 	blocked poolimpl.Blocked[sumPoolJob]
 	crew    poolimpl.Crew[sumScope] // a fork may wake an idle worker without the lock
 
-	calls poolimpl.Calls[sumFuture, int64]
+	calls poolimpl.Callers[sumFuture, int64]
 }
 
 // sumPoolCtl packs the run state above the number of workers.

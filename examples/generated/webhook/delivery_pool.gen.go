@@ -52,7 +52,7 @@ type deliveryPool struct {
 	blocked poolimpl.Blocked[deliveryPoolJob]
 
 	receiver *courier
-	calls    poolimpl.Calls[deliveryFuture, struct{}]
+	calls    poolimpl.Callers[deliveryFuture, struct{}]
 }
 
 // deliveryPoolCtl packs the run state above the number of workers.

@@ -34,7 +34,8 @@ func (p *XPool) Running() []pools.Run[xPoolTask] {
 }
 
 // Waiting returns
-// [Queue] up to limit queued tasks, which stay queued, beginning with the next to start.
+// [Queue && !Keyed] up to limit queued tasks, which stay queued, beginning with the next to start.
+// [Keyed] up to limit queued tasks, which stay queued, those of each key in order.
 // [Flow] up to limit queued tasks, which stay queued, beginning with those that may start now.
 // [!Queue && !Flow] nothing, since the pool queues no task.
 func (p *XPool) Waiting(limit int) []xPoolTask {

@@ -21,7 +21,8 @@ type dates struct {
 	calendar pools.Calendar
 	slot     time.Time // of the next or present run; zero once there is none
 	fault    error     // why there is none, unless the calendar has just ended
-	final    bool      // the pool is stopping, and its place in the queue is no longer a check
+	exact    bool      // its time in the queue is that of the slot, and not of a check before that
+	final    bool      // the pool is stopping, and checks no more
 }
 
 // NewCalendarSeries returns a series and when it is first due. pace is FixedRate or CatchUp.
@@ -50,7 +51,9 @@ func (d *dates) ask(after time.Time) {
 
 // due returns when to look again, on the pool's clock.
 func (d *dates) due(now time.Duration) time.Duration {
-	return flow.Later(now, min(max(d.slot.Sub(wallNow()), 0), wallCheck))
+	left := d.slot.Sub(wallNow())
+	d.exact = left <= wallCheck
+	return flow.Later(now, min(max(left, 0), wallCheck))
 }
 
 // Consult asks the calendar of s, if it has one, for the time of the next run. A fault in it ends
@@ -94,19 +97,23 @@ func (s *Series) Outcome(last error) error {
 	return besides(last, s.dates.fault)
 }
 
-// Postpone is for a task that has come due. If the wall clock has yet to reach its slot, Postpone
-// raises due and reports so.
+// Postpone is for a task that has come due. If its slot is later than that, Postpone raises due and
+// reports so. That may still be in the past, if the workers were busy, and then it gives the task its turn.
 func (s *Series) Postpone(due *time.Duration, c *Clock) bool {
 	d := s.dates
 	if d == nil || d.final {
 		return false
 	}
-	left := d.slot.Sub(wallNow())
-	if d.final = c.now == never; !d.final {
-		left = min(left, wallCheck)
+	left, now := d.slot.Sub(wallNow()), time.Since(c.epoch)
+	switch d.final = c.now == never; {
+	case left > wallCheck && !d.final:
+		*due, d.exact = flow.Later(now, wallCheck), false
+	case left > 0:
+		*due, d.exact = flow.Later(now, left), true
+	case !d.exact && now+left > *due:
+		*due, d.exact = now+left, true
+	default:
+		return false
 	}
-	if left > 0 {
-		*due = flow.Later(time.Since(c.epoch), left)
-	}
-	return left > 0
+	return true
 }

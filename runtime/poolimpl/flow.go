@@ -81,7 +81,7 @@ func (f *Flow[T, K, R]) Init(base *Base[T], clock *Clock) {
 		f.Stopwatch.Follow(clock)
 	}
 	f.queue.SetRules(base.rules())
-	f.queue.Postpone = func(t *flow.Task[item[T, K, R], K]) { t.Value.tickets.series.Postpone(&t.Due, clock) }
+	f.queue.Postpone = func(t *flow.Task[item[T, K, R], K]) bool { return t.Value.tickets.series.Postpone(&t.Due, clock) }
 	base.staff = flowStaff[T, K, R]{base.staff, f}
 	base.HandBack, base.OnShutdown = f.handBack, f.shutDown
 	if base.flow.BatchSize > 0 {

@@ -36,8 +36,8 @@ type Rules struct {
 // Queue holds tasks with a value V and a key or priority K. A new one takes ByKey or ByPriority,
 // if it needs either, and then SetRules.
 type Queue[V, K any] struct {
-	// Postpone, if it is set, may raise the Due of a periodic task that has come due.
-	Postpone func(*Task[V, K])
+	// Postpone, if it is set, may raise the Due of a periodic task that has come due, and reports whether it did.
+	Postpone func(*Task[V, K]) bool
 
 	rules   Rules
 	now     time.Duration

@@ -69,11 +69,10 @@ func (q *Queue[V, K]) leave(t *Task[V, K]) {
 
 // file puts t where its due time says.
 func (q *Queue[V, K]) file(t *Task[V, K]) {
-	if t.Periodic && !t.retry && t.Due <= q.now && q.Postpone != nil {
-		q.Postpone(t)
-	}
+	// One that is postponed, even to the past, goes behind the timed tasks that were due sooner.
+	postponed := t.Periodic && !t.retry && t.Due <= q.now && q.Postpone != nil && q.Postpone(t)
 	switch l := t.lane; {
-	case t.Due <= q.now:
+	case t.Due <= q.now && !postponed:
 		q.join(t)
 		return
 	case t.retry:

@@ -5,9 +5,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -21,11 +25,15 @@ func (l lines) Write(line []byte) (int, error) {
 
 // watch runs the program until stop, which returns whatever it printed unread.
 func watch(t *testing.T, timeout time.Duration, args ...string) (out lines, stop func() []string) {
+	return watchWith(t, nil, timeout, args...)
+}
+
+func watchWith(t *testing.T, requests <-chan os.Signal, timeout time.Duration, args ...string) (out lines, stop func() []string) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	out = make(lines, 100)
 	go func() {
 		defer close(out)
-		if err := run(ctx, args, timeout, out); err != nil {
+		if err := run(ctx, args, timeout, requests, out); err != nil {
 			t.Error(err)
 		}
 	}()
@@ -88,14 +96,61 @@ func TestAnInterruptAbandonsACheckSilently(t *testing.T) {
 	}
 }
 
+// transport answers requests without a network, which fake time cannot wait for.
+type transport func(*http.Request)
+
+func (visit transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	visit(r)
+	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+}
+
+func (visit transport) install(t *testing.T) {
+	original := http.DefaultTransport
+	http.DefaultTransport = visit
+	t.Cleanup(func() { http.DefaultTransport = original })
+}
+
+func TestPollsDailyAtATimeOfDay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var polls []string
+		transport(func(*http.Request) { polls = append(polls, time.Now().Format("15:04:05")) }).install(t)
+		_, stop := watch(t, time.Second, "@02:07=http://localhost/?a=b")
+		time.Sleep(48 * time.Hour)
+		if stop(); !slices.Equal(polls, []string{"02:07:00", "02:07:00"}) {
+			t.Errorf("polled at %q", polls)
+		}
+	})
+}
+
+func TestListsTheChecksInProgressOnRequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		transport(func(r *http.Request) {
+			if r.URL.Path == "/slow" {
+				<-r.Context().Done()
+			}
+		}).install(t)
+		requests := make(chan os.Signal)
+		out, stop := watchWith(t, requests, time.Hour, "http://user:secret@localhost/slow", "http://localhost/quick")
+		<-out
+		time.Sleep(3 * time.Second)
+		requests <- syscall.SIGQUIT
+		want := []string{"checks in progress: 1\n", "  http://user:xxxxx@localhost/slow for 3s\n"}
+		if got := stop(); !slices.Equal(got, want) {
+			t.Errorf("printed %q, want %q", got, want)
+		}
+	})
+}
+
 func TestBadArgumentsAreNamed(t *testing.T) {
 	for arg, want := range map[string]string{
-		"localhost:80":        "must begin with http",
-		"5=http://localhost":  "positive duration",
-		"0s=http://localhost": "positive duration",
-		"1s=":                 "must begin with http",
+		"localhost:80":            "must begin with http",
+		"5=http://localhost":      "positive duration",
+		"0s=http://localhost":     "positive duration",
+		"@24:00=http://localhost": "time of day",
+		"@02:00":                  "must begin with http",
+		"1s=":                     "must begin with http",
 	} {
-		if err := run(t.Context(), []string{arg}, time.Second, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+		if err := run(t.Context(), []string{arg}, time.Second, nil, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", arg, err, want)
 		}
 	}

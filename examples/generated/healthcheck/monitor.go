@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 type monitor struct {
@@ -31,6 +33,16 @@ func (m *monitor) check(ctx context.Context, t *target) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		fmt.Fprintf(m.out, "%s %s is %s%s\n", time.Now().Format(time.TimeOnly), t.url.Redacted(), state, reason)
+	}
+}
+
+// list prints the checks in progress. It reads only what a check never changes of its target.
+func (m *monitor) list(runs []pools.Run[*target]) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	fmt.Fprintf(m.out, "checks in progress: %d\n", len(runs))
+	for _, run := range runs {
+		fmt.Fprintf(m.out, "  %s for %v\n", run.Task.url.Redacted(), time.Since(run.Started).Round(time.Millisecond))
 	}
 }
 

@@ -5,3 +5,4 @@ pools:
     task: "*target"
     handler: (*monitor).check
     workers: 8
+    inspect: true

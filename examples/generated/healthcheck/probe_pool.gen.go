@@ -31,6 +31,7 @@ var probePoolSpec = poolimpl.Spec{
 //   - It has 8 workers, started on demand.
 //   - It queues any number of tasks, in order of due time and then of arrival.
 //   - Shutdown ends periodic tasks and drops those not yet due.
+//   - Running and Waiting list its tasks.
 //
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
@@ -46,6 +47,7 @@ type probePool struct {
 	blocked   poolimpl.Blocked[probePoolJob]
 	repeating int // periodic tasks that have a worker; each keeps its slot
 	clock     poolimpl.Clock
+	roster    poolimpl.Roster[*target] // the tasks that are running
 
 	receiver *monitor
 	calls    poolimpl.Callers[probeFuture, struct{}]
@@ -297,6 +299,31 @@ func (job *probePoolJob) unrun() poolimpl.Unrun[*target] {
 		return poolimpl.Unrun[*target]{Task: job.task}
 	}
 	return poolimpl.Unrun[*target]{Task: job.task, Future: &job.future.core}
+}
+
+// Running returns the tasks that workers have taken, the longest-running first.
+func (p *probePool) Running() []pools.Run[*target] {
+	p.base.Lock()
+	defer p.base.Unlock()
+	return p.roster.Runs()
+}
+
+// Waiting returns up to limit queued tasks, which stay queued, beginning with the
+// next to start.
+func (p *probePool) Waiting(limit int) []*target {
+	var tasks []*target
+	p.base.Lock()
+	defer p.base.Unlock()
+	for job := range p.queue.all {
+		if len(tasks) >= limit || len(tasks) == p.base.Queued {
+			break
+		} else if job.future == nil {
+			tasks = append(tasks, job.task)
+		} else if !job.withdrawn() {
+			tasks = append(tasks, job.future.stash)
+		}
+	}
+	return tasks
 }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
@@ -567,6 +594,7 @@ type probePoolWorker struct {
 	skipped  bool // the job's context had ended before its turn
 	busy     bool // it has a job that is not counted yet
 	panicked bool
+	entry    poolimpl.Entry[*target] // in the pool's roster
 	life     poolimpl.Worker
 }
 
@@ -590,6 +618,7 @@ func (p *probePool) next(w *probePoolWorker) bool {
 		} else if p.base.Completed++; w.err != nil {
 			p.base.Failed++
 		}
+		p.roster.Remove(&w.entry)
 		p.clock.Tick()
 		if w.future != nil {
 			if w.future.series != nil {
@@ -601,6 +630,7 @@ func (p *probePool) next(w *probePoolWorker) bool {
 
 		// The next queued task takes the place of the finished one.
 		if p.base.Queued > 0 && p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.probePoolJob) {
+			p.roster.Add(&w.entry, w.task)
 			p.balanceLocked()
 			p.unlock()
 			return true
@@ -617,6 +647,7 @@ func (p *probePool) next(w *probePoolWorker) bool {
 		}
 	}
 	w.busy = true
+	p.roster.Add(&w.entry, w.task)
 	p.unlock()
 	return true
 }
@@ -823,6 +854,12 @@ func (q *probePoolHeap) sweep() {
 		q.sink(i, &job)
 	}
 	q.trim()
+}
+
+// all yields the jobs in order.
+func (q *probePoolHeap) all(yield func(*probePoolJob) bool) {
+	precedes := func(i, j int) bool { return q.at(i).precedes(q.at(j)) }
+	poolimpl.WalkHeap(q.count, precedes, func(i int) bool { return yield(q.at(i)) })
 }
 
 func (p *probePool) handle(w *probePoolWorker) {

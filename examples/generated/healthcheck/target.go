@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 const defaultInterval = 10 * time.Second
@@ -14,6 +16,7 @@ const defaultInterval = 10 * time.Second
 type target struct {
 	url      *url.URL
 	interval time.Duration
+	calendar pools.Calendar // if not nil, it takes the place of the interval
 	// state is "up", "down" or, at first, empty. It needs no lock, since the runs of a
 	// periodic task never overlap.
 	state string
@@ -36,9 +39,15 @@ func parseTargets(args []string) ([]*target, error) {
 
 func parseTarget(arg string) (t *target, err error) {
 	t = &target{interval: defaultInterval}
-	// An equals sign after the scheme belongs to the URL.
-	if interval, rest, found := strings.Cut(arg, "="); found && !strings.Contains(interval, ":") {
-		if t.interval, err = time.ParseDuration(interval); err != nil || t.interval <= 0 {
+	when, rest, found := strings.Cut(arg, "=")
+	if clock, isClock := strings.CutPrefix(when, "@"); isClock {
+		at, err := time.Parse("15:04", clock)
+		if err != nil {
+			return nil, errors.New("the time of day must be like @02:00")
+		}
+		t.calendar, arg = daily{at.Hour(), at.Minute()}, rest
+	} else if found && !strings.Contains(when, ":") { // an equals sign after the scheme belongs to the URL
+		if t.interval, err = time.ParseDuration(when); err != nil || t.interval <= 0 {
 			return nil, errors.New("the interval must be a positive duration, such as 5s")
 		}
 		arg = rest

@@ -16,6 +16,7 @@ var options = model{
 		key("policy", "abort", "caller-runs", "discard", "discard-oldest", "custom"), // absent is block
 		key("timeout", "5s"),
 		key("timings", "true"),
+		key("inspect", "true"),
 		key("panic", "crash"),
 
 		optional("flow", "allowed"), // stands for the rules that all flow pools share
@@ -42,7 +43,7 @@ var options = model{
 		optional("handler error", "error"),
 		key("result", "Report"),
 
-		optional("hooks.before", "plain", "ctx"),
+		optional("hooks.before", "plain", "ctx", "ctx+amends"),
 		optional("hooks.after", "plain", "ctx"),
 		optional("hooks.error", "plain", "ctx"),
 		optional("hooks.reject", "plain", "ctx"),
@@ -123,6 +124,7 @@ var options = model{
 		{with("coalesce"), with("weight.by")},
 		{with("batch"), is("queue.kind", "priority")},
 		{with("batch"), with("kind")},
+		{with("batch"), is("hooks.before", "ctx+amends")},
 		{with("batch"), is("handler", "task itself", "task method")},
 		{with("weight.by"), with("kind")},
 

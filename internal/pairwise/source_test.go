@@ -146,6 +146,9 @@ func (s *source) addCallback(path string, params, results []string) {
 	if strings.Contains(s.row[path], "error") {
 		results = slices.Concat(results, []string{"error"})
 	}
+	if strings.Contains(s.row[path], "amends") {
+		results = []string{"context.Context"}
+	}
 	_, name, _ := strings.Cut(path, ".")
 	s.declare(path, name+"Callback", owner, signature{params, results})
 }

@@ -106,6 +106,9 @@ func describe(p *resolve.Pool) string {
 		if f.fn.ReturnsError {
 			part += "+err"
 		}
+		if f.fn.ReturnsContext {
+			part += "+amends"
+		}
 		parts = append(parts, part)
 	}
 	return strings.Join(parts, " ")

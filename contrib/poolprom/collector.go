@@ -29,6 +29,13 @@ func counter(name, help string, field func(pools.Stats) uint64) number {
 	return number{name, help, prometheus.CounterValue, func(s pools.Stats) float64 { return float64(field(s)) }}
 }
 
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
 var numbers = [...]number{
 	gauge("workers_core", "Workers that the pool keeps.", func(s pools.Stats) int { return s.Core }),
 	gauge("workers_max", "Workers that the pool may have.", func(s pools.Stats) int { return s.Max }),
@@ -45,6 +52,13 @@ var numbers = [...]number{
 	counter("tasks_rejected_total", "Tasks that were not admitted.", func(s pools.Stats) uint64 { return s.Rejected }),
 	counter("caller_runs_total", "Tasks that their submitters ran.", func(s pools.Stats) uint64 { return s.CallerRuns }),
 	counter("steals_total", "Forks taken from another worker.", func(s pools.Stats) uint64 { return s.Steals }),
+
+	gauge("paused", "1 while the pool is paused, and otherwise 0.", func(s pools.Stats) int { return oneIf(s.Paused) }),
+	gauge("tasks_backing_off", "Queued tasks that wait to be retried.", func(s pools.Stats) int { return s.BackingOff }),
+	{"tasks_weight", "The weight of the queued and active tasks.", prometheus.GaugeValue, func(s pools.Stats) float64 { return float64(s.Weight) }},
+	counter("tasks_retried_total", "Failed runs that were not their task's last.", func(s pools.Stats) uint64 { return s.Retried }),
+	counter("tasks_coalesced_total", "Dropped tasks that merged into another.", func(s pools.Stats) uint64 { return s.Coalesced }),
+	counter("batches_total", "Calls of the batch handler.", func(s pools.Stats) uint64 { return s.Batches }),
 }
 
 type collector struct {
@@ -83,10 +97,7 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.MustNewConstMetric(c.numbers[i], n.kind, n.value(stats))
 	}
 	for state := pools.Running; state <= pools.Terminated; state++ {
-		var isCurrent float64
-		if state == stats.State {
-			isCurrent = 1
-		}
+		isCurrent := float64(oneIf(state == stats.State))
 		out <- prometheus.MustNewConstMetric(c.state, prometheus.GaugeValue, isCurrent, strings.ToLower(state.String()))
 	}
 	if stats.Timings != nil {

@@ -63,16 +63,19 @@ var metricOfField = map[string]string{
 	"Accepted": "tasks_accepted_total", "Completed": "tasks_completed_total", "Failed": "tasks_failed_total",
 	"Dropped": "tasks_dropped_total", "Rejected": "tasks_rejected_total",
 	"CallerRuns": "caller_runs_total", "Steals": "steals_total",
+	"BackingOff": "tasks_backing_off", "Weight": "tasks_weight",
+	"Retried": "tasks_retried_total", "Coalesced": "tasks_coalesced_total", "Batches": "batches_total",
 }
 
 // expected goes by reflection, so that a field which Stats gains cannot be overlooked.
 func expected(stats pools.Stats) series {
 	want := make(series)
 	for field, value := range reflect.ValueOf(stats).Fields() {
-		if field.Name != "State" && field.Name != "Timings" {
+		if field.Name != "State" && field.Name != "Timings" && field.Name != "Paused" {
 			want["poolgen_"+metricOfField[field.Name]+`{pool="P"}`] = value.Convert(reflect.TypeFor[float64]()).Float()
 		}
 	}
+	want[`poolgen_paused{pool="P"}`] = map[bool]float64{true: 1}[stats.Paused]
 	for _, state := range []string{"running", "shutdown", "stop", "tidying", "terminated"} {
 		want[`poolgen_state{pool="P",state="`+state+`"}`] = 0
 	}
@@ -98,6 +101,7 @@ func TestReportsEveryField(t *testing.T) {
 	stats := pools.Stats{
 		State: pools.Stop, Core: 1, Max: 2, QueueCapacity: 3, Workers: 4, LargestWorkers: 5, Active: 6, Queued: 7,
 		Blocked: 8, Accepted: 9, Completed: 10, Failed: 11, Dropped: 12, Rejected: 13, CallerRuns: 14, Steals: 15,
+		Paused: true, BackingOff: 16, Weight: 1 << 40, Retried: 18, Coalesced: 19, Batches: 20,
 	}
 	if got, want := serve(t, fixed{"P", stats})(), expected(stats); !maps.Equal(got, want) {
 		t.Errorf("got %v\nwant %v", got, want)

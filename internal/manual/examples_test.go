@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/poolgen/poolgen/internal/testmod"
 )
 
@@ -19,6 +21,8 @@ var importable = []string{
 	"context", "crypto/sha256", "errors", "fmt", "image", "log/slog", "net", "net/http", "os", "os/signal", "slices",
 	"sync/atomic", "syscall", "testing", "testing/synctest", "time",
 	poolgen + "/runtime/pools", poolgen + "/contrib/poolnats", poolgen + "/contrib/poolprom",
+	poolgen + "/contrib/poolotel",
+	"go.opentelemetry.io/otel", "go.opentelemetry.io/otel/attribute", "go.opentelemetry.io/otel/trace",
 	"github.com/nats-io/nats.go/jetstream",
 	"github.com/prometheus/client_golang/prometheus",
 	"github.com/prometheus/client_golang/prometheus/promhttp",
@@ -83,15 +87,23 @@ func TestExamples(t *testing.T) {
 func newModule(t *testing.T) *testmod.Module {
 	mod, err := testmod.New(t.TempDir())
 	check(t, err)
-	for _, name := range []string{"go.mod", "go.sum"} {
-		content, err := fs.ReadFile(checkout, "contrib/example/"+name)
+	read := func(name string) string {
+		content, err := fs.ReadFile(checkout, "contrib/"+name)
 		check(t, err)
-		check(t, mod.WriteFile(name, string(content)))
+		return string(content)
 	}
+	check(t, mod.WriteFile("go.mod", read("example/go.mod")))
+	check(t, mod.WriteFile("go.sum", read("example/go.sum")+read("poolotel/go.sum")))
 	root, err := filepath.Abs("../..")
 	check(t, err)
-	edit := []string{"mod", "edit", "-module=" + testmod.Path}
-	for _, dir := range []string{"", "/contrib/poolnats", "/contrib/poolprom"} {
+	edit := []string{"mod", "edit", "-module=" + testmod.Path, "-require=" + poolgen + "/contrib/poolotel@v0.0.0"}
+	// The example does not use poolotel, and so lacks its requirements.
+	otelModule, err := modfile.Parse("go.mod", []byte(read("poolotel/go.mod")), nil)
+	check(t, err)
+	for _, required := range otelModule.Require {
+		edit = append(edit, "-require="+required.Mod.String())
+	}
+	for _, dir := range []string{"", "/contrib/poolnats", "/contrib/poolotel", "/contrib/poolprom"} {
 		edit = append(edit, "-replace="+poolgen+dir+"="+filepath.Join(root, dir))
 	}
 	_, err = mod.Go(edit...)

@@ -1,0 +1,66 @@
+package poolotel
+
+import (
+	"go.opentelemetry.io/otel/metric"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// number is an instrument with one value for each pool.
+type number struct {
+	name, unit, description string
+	kind                    kind
+	value                   func(pools.Stats) int64
+}
+
+type kind int
+
+const (
+	level   kind = iota // goes up and down, and adds up across pools
+	limit               // a level that has no value while it is unbounded
+	peak                // does not add up
+	counter             // only grows
+)
+
+var numbers = [...]number{
+	{"poolgen.pool.paused", "1", "1 while the pool is paused, and otherwise 0.", level, func(s pools.Stats) int64 { return oneIf(s.Paused) }},
+	{"poolgen.worker.count", "{worker}", "Workers that are alive.", level, func(s pools.Stats) int64 { return int64(s.Workers) }},
+	{"poolgen.worker.core", "{worker}", "Workers that the pool keeps.", level, func(s pools.Stats) int64 { return int64(s.Core) }},
+	{"poolgen.worker.limit", "{worker}", "Workers that the pool may have.", limit, func(s pools.Stats) int64 { return int64(s.Max) }},
+	{"poolgen.worker.peak", "{worker}", "The most workers that were ever alive.", peak, func(s pools.Stats) int64 { return int64(s.LargestWorkers) }},
+	{"poolgen.queue.limit", "{task}", "Tasks that may wait.", limit, func(s pools.Stats) int64 { return int64(s.QueueCapacity) }},
+	{"poolgen.submitter.blocked", "{submitter}", "Submitters that wait for room.", level, func(s pools.Stats) int64 { return int64(s.Blocked) }},
+	{"poolgen.task.active", "{task}", "Tasks that have a worker.", level, func(s pools.Stats) int64 { return int64(s.Active) }},
+	{"poolgen.task.queued", "{task}", "Tasks that wait in the queue.", level, func(s pools.Stats) int64 { return int64(s.Queued) }},
+	{"poolgen.task.backing_off", "{task}", "Queued tasks that wait to be retried.", level, func(s pools.Stats) int64 { return int64(s.BackingOff) }},
+	{"poolgen.task.weight", "{weight}", "The weight of the queued and active tasks.", level, func(s pools.Stats) int64 { return s.Weight }},
+	{"poolgen.task.accepted", "{task}", "Tasks that were admitted.", counter, func(s pools.Stats) int64 { return int64(s.Accepted) }},
+	{"poolgen.task.completed", "{task}", "Tasks that have run, with or without success.", counter, func(s pools.Stats) int64 { return int64(s.Completed) }},
+	{"poolgen.task.failed", "{task}", "Completed tasks that erred or panicked.", counter, func(s pools.Stats) int64 { return int64(s.Failed) }},
+	{"poolgen.task.dropped", "{task}", "Tasks that were admitted but never completed.", counter, func(s pools.Stats) int64 { return int64(s.Dropped) }},
+	{"poolgen.task.coalesced", "{task}", "Dropped tasks that merged into another.", counter, func(s pools.Stats) int64 { return int64(s.Coalesced) }},
+	{"poolgen.task.rejected", "{task}", "Tasks that were not admitted.", counter, func(s pools.Stats) int64 { return int64(s.Rejected) }},
+	{"poolgen.task.retries", "{retry}", "Failed runs that were not their task's last.", counter, func(s pools.Stats) int64 { return int64(s.Retried) }},
+	{"poolgen.task.caller_runs", "{task}", "Tasks that their submitters ran.", counter, func(s pools.Stats) int64 { return int64(s.CallerRuns) }},
+	{"poolgen.worker.steals", "{fork}", "Forks taken from another worker.", counter, func(s pools.Stats) int64 { return int64(s.Steals) }},
+	{"poolgen.worker.batches", "{batch}", "Calls of the batch handler.", counter, func(s pools.Stats) int64 { return int64(s.Batches) }},
+}
+
+func (n number) instrument(meter metric.Meter) (metric.Int64Observable, error) {
+	unit, description := metric.WithUnit(n.unit), metric.WithDescription(n.description)
+	switch n.kind {
+	case counter:
+		return meter.Int64ObservableCounter(n.name, unit, description)
+	case peak:
+		return meter.Int64ObservableGauge(n.name, unit, description)
+	default:
+		return meter.Int64ObservableUpDownCounter(n.name, unit, description)
+	}
+}
+
+func oneIf(condition bool) int64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,72 @@
+package poolotel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// These are OpenTelemetry's own, and stable.
+const (
+	errorTypeKey  attribute.Key = "error.type"
+	stacktraceKey attribute.Key = "exception.stacktrace"
+)
+
+// Tracer gives each run of a pool's tasks a span. It is safe for concurrent use.
+type Tracer struct {
+	tracer         trace.Tracer
+	pool, spanName string
+}
+
+// spanKey is the key of the span that a Tracer started. The context's current span will not
+// do: it may be the submitter's, or one that the before hook started later.
+type spanKey struct{ tracer *Tracer }
+
+// NewTracer returns a Tracer for the pool of the given name. It takes no pool, since
+// the receiver of the hooks exists first.
+func NewTracer(provider trace.TracerProvider, pool string) *Tracer {
+	return &Tracer{provider.Tracer(scope), pool, "run " + pool}
+}
+
+// Start starts the span of a run, as a child of the submitter's. Call it in hooks.before for
+// every task, after anything that may panic, and return its result from the hook.
+func (t *Tracer) Start(ctx context.Context, options ...trace.SpanStartOption) context.Context {
+	own := trace.WithAttributes(poolNameKey.String(t.pool), attemptKey.Int(pools.Attempt(ctx)))
+	ctx, span := t.tracer.Start(ctx, t.spanName, append([]trace.SpanStartOption{own}, options...)...)
+	return context.WithValue(ctx, spanKey{t}, span)
+}
+
+// End ends the span of a run with its outcome. Call it in hooks.after, on the hook's goroutine
+// and with its ctx and error. It does nothing for a run whose before hook did not return.
+func (t *Tracer) End(ctx context.Context, err error) {
+	span, ok := ctx.Value(spanKey{t}).(trace.Span)
+	if !ok {
+		return
+	}
+	panicErr, panicked := errors.AsType[*pools.PanicError](err)
+	if (panicked || errors.Is(err, pools.ErrGoexit)) && unwindingBefore() {
+		return // the span is that of the run which submitted this task
+	}
+
+	switch {
+	case err == nil:
+		span.SetAttributes(outcomeKey.String("success"))
+	case panicked:
+		fail(span, "panic", err, stacktraceKey.String(string(panicErr.Stack)))
+	default:
+		fail(span, "error", err)
+	}
+	span.End()
+}
+
+func fail(span trace.Span, outcome string, err error, details ...attribute.KeyValue) {
+	span.SetAttributes(outcomeKey.String(outcome), errorTypeKey.String(fmt.Sprintf("%T", err)))
+	span.SetStatus(codes.Error, err.Error())
+	span.RecordError(err, trace.WithAttributes(details...))
+}

@@ -81,7 +81,9 @@ func run(ctx context.Context, args []string, transport http.RoundTripper, stdin 
 		report.Print(err)
 		return exitFailed
 	}
-	if err = errors.Join(in.read(ctx, pool, stdin), in.finish(ctx, pool, *grace)); err != nil {
+	err = in.read(ctx, pool, stdin)
+	in.finish(ctx, pool, *grace)
+	if err != nil {
 		report.Print(err)
 	}
 
@@ -97,15 +99,12 @@ func run(ctx context.Context, args []string, transport http.RoundTripper, stdin 
 }
 
 // finish closes the pool once each record is stored or set aside. That takes at most grace after ctx ends.
-func (in *ingester) finish(ctx context.Context, pool *storePool, grace time.Duration) error {
-	if pool.WaitIdle(ctx) != nil {
-		deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
-		defer cancel()
-		if pool.Shutdown(deadline) != nil {
-			for _, r := range pool.ShutdownNow() {
-				in.setAside(r, errors.New("not stored in time"))
-			}
-		}
+func (in *ingester) finish(ctx context.Context, pool *storePool, grace time.Duration) {
+	_ = pool.WaitIdle(ctx) // the grace counts from the end of ctx
+	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	defer cancel()
+	left, _ := pool.Drain(deadline) // whose error says no more than left does
+	for _, r := range left {
+		in.setAside(r, errors.New("not stored in time"))
 	}
-	return pool.Close()
 }

@@ -78,7 +78,7 @@ func TestWaitingIsInTheOrderOfALongQueue(t *testing.T) {
 		}
 		some, all := r.Waiting(300), r.Waiting(1000)
 		equal(r, "Waiting", namesOf(all), namesOf(r.ShutdownNow()))
-		equal(r, "its first half", namesOf(some), namesOf(all[:300]))
+		equal(r, "its first half", namesOf(some), namesOf(all[:len(all)/2]))
 	}, pools.WithQueueCapacity(600))
 }
 

@@ -25,7 +25,7 @@ func (r *reader) document(data []byte) *yaml.Node {
 			break
 		}
 		if err != nil {
-			r.syntaxError(err)
+			r.syntaxError(err, data)
 			return nil
 		}
 		content := doc.Content[0]

@@ -42,7 +42,7 @@ var shapeErrors = []diagnosed{
 	{"pools: {P: {task: Job}}\ndefaults: &d {workers: 4}", `2:1: unknown key "defaults" in the spec; to share settings, put the anchor on the first pool that has them`},
 	{"pools: {P: {task: Job}}\nResize: {task: Job}", `2:1: unknown key "Resize" in the spec; if it is a pool, indent it under pools`},
 	{"pools: {P: {task: Job}}\nworkers: 4", `2:1: unknown key "workers" in the spec; it belongs directly under a pool's name`},
-	{onePool("colour: red"), `4:5: unknown key "colour" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings, schedule, retry, rate, per_key, coalesce, batch, weight or pause`},
+	{onePool("colour: red"), `4:5: unknown key "colour" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings, inspect, schedule, retry, rate, per_key, coalesce, batch, weight or pause`},
 	{onePool("corePoolSize: 4"), `4:5: unknown key "corePoolSize" in a pool; poolgen calls it core, under a pool's workers`},
 	{onePool("workers: {maximumPoolSize: 4, keepAliveTime: 1s}"), `4:15: unknown key "maximumPoolSize" in workers; poolgen calls it max
 4:35: unknown key "keepAliveTime" in workers; poolgen calls it keep_alive`},
@@ -78,7 +78,7 @@ var valueErrors = []diagnosed{
 4:30: workers.max cannot be "0"; write a positive whole number, auto or unbounded`},
 	{onePool("workers: {keep_alive: 30}"), "4:27: workers.keep_alive has no unit; write 30s for seconds or 30ms for milliseconds"},
 	{onePool("workers: {keep_alive: -1s}"), "4:27: workers.keep_alive cannot be negative; drop the minus sign"},
-	{onePool("timeout: 2 days"), `4:14: timeout cannot be "2 days"; write a Go duration, such as 500ms, 30s or 1h30m`},
+	{onePool("timeout: 2 days"), `4:14: timeout cannot be "2 days"; write 48h`},
 	{onePool("timeout: 0s"), "4:14: timeout must be positive, or every task would start too late; remove the key for no timeout"},
 	{onePool("timings: yes"), `4:14: timings cannot be "yes"; write true or false`},
 	{onePool("kind: fixed"), `4:11: kind cannot be "fixed"; write preset: fixed`},
@@ -104,7 +104,7 @@ var goErrors = []diagnosed{
 	{onePool(`handler: "*S.run"`), "4:14: handler needs parentheses around a pointer receiver; write it like (*Service).run"},
 	{onePool("handler: func() {}"), `4:14: handler must be the name of a function or method, not "func() {}"; write it like handler: resize`},
 	{"pools: {P: {task: Pair(a, b)}}", `1:19: task is cut short at "Pair(a", since a comma ends a value between { and }; put the whole value in quotes
-1:27: unknown key "b)" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings, schedule, retry, rate, per_key, coalesce, batch, weight or pause`},
+1:27: unknown key "b)" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings, inspect, schedule, retry, rate, per_key, coalesce, batch, weight or pause`},
 	{"package: my-jobs\npools: {P: {task: Job}}", `1:10: package must be a Go package name, not "my-jobs"; write it like package: jobs`},
 	{"package: _\npools: {P: {task: Job}}", `1:10: package must be a Go package name, not "_"; write it like package: jobs`},
 	{"imports: {a.b: x, c: 'x y', d: ../up}\npools: {P: {task: Job}}", `1:11: an import's qualifier must be a Go identifier, not "a.b"; write it like pb: example.com/api/v2
@@ -193,5 +193,5 @@ var syntaxErrors = []diagnosed{
 	{"build: !windows && cgo\npools: {P: {task: Job}}", `1:8: YAML cannot read !windows && cgo without quotes; write build: "!windows && cgo"`},
 	{"\ufeffpools: {P: {task: *Job}}\r\n", `1:19: YAML cannot read *Job without quotes; write task: "*Job"`},
 	{inUTF16(binary.LittleEndian, onePool("result: *Job")), `4:13: YAML cannot read *Job without quotes; write result: "*Job"`},
-	{onePool("doc: caf\xe9 au lait"), "1:1: invalid YAML: invalid trailing UTF-8 octet; save the file as UTF-8"},
+	{onePool("doc: caf\xe9 au lait"), "4:13: the byte 0xE9 is not UTF-8; save the file as UTF-8"},
 }

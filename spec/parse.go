@@ -21,6 +21,9 @@ func Parse(path string, data []byte) (*File, Diagnostics) {
 	if root := r.document(data); root != nil {
 		file = r.file(root)
 	}
+	if r.diags.HasErrors() {
+		r.blamePasting()
+	}
 	slices.SortFunc(r.diags, func(a, b Diagnostic) int {
 		return cmp.Or(
 			cmp.Compare(a.Pos.Line, b.Pos.Line),

@@ -27,12 +27,20 @@ type slipFinder struct {
 	foundTab   bool
 	errorLine  int  // yaml.v3 stopped on this line or a later one
 	mayBeTab   bool // a tab could have caused its error
+
+	pasted        Diagnostics // see blamePasting
+	foundOddSpace bool
+}
+
+func newSlipFinder(r *reader) *slipFinder {
+	return &slipFinder{reader: r, textIndent: -1, anchors: map[string]bool{}}
 }
 
 // findSlips reports the slips in the source, and whether there were any.
 func (r *reader) findSlips(errorLine int, mayBeTab bool) bool {
 	before := len(r.diags)
-	s := slipFinder{reader: r, textIndent: -1, anchors: map[string]bool{}, errorLine: errorLine, mayBeTab: mayBeTab}
+	s := newSlipFinder(r)
+	s.errorLine, s.mayBeTab = errorLine, mayBeTab
 	for i, line := range r.lines {
 		s.number, s.line = i+1, line
 		s.scanLine()
@@ -51,6 +59,9 @@ func (s *slipFinder) scanLine() {
 		return
 	}
 	s.textIndent = -1
+	if s.openQuote == 0 && s.noteFence(rest) {
+		return
+	}
 	// One tab is enough to report: a file that has one usually has one on every line.
 	if rest[0] == '\t' && s.flowDepth == 0 && s.openQuote == 0 && !s.foundTab && s.tabMatters(rest) {
 		s.foundTab = true
@@ -86,9 +97,16 @@ func (s *slipFinder) scanToken(rest string, indent int) string {
 	}
 	key := s.key
 	s.key = ""
+	if key == "" { // a value may start with what it likes
+		s.noteOddSpace(rest)
+	}
 	if takesCode(key) {
 		if value := s.goValue(rest); s.needsQuotes(value) {
-			s.diags.Errorf(s.posOf(rest), "YAML cannot read %s without quotes; write %s: %s", clip(value), key, quote(value))
+			if inner, curly := uncurled(value); curly {
+				s.diags.Errorf(s.posOf(rest), "YAML takes curly quotes for letters; write %s: %s, in straight quotes", key, quote(inner))
+			} else {
+				s.diags.Errorf(s.posOf(rest), "YAML cannot read %s without quotes; write %s: %s", clip(value), key, quote(value))
+			}
 			return rest[len(value):]
 		}
 	}
@@ -133,6 +151,8 @@ func (s *slipFinder) skipPlain(rest, key string, indent int) string {
 		case rest[i] == ':' && (i+1 == len(rest) || rest[i+1] == ' ' || rest[i+1] == '\t'):
 			s.key = strings.TrimSpace(rest[:i])
 			return rest[i+1:]
+		case rest[i] == ':' && key == "":
+			s.noteOddSpace(rest[i+1:])
 		case s.flowDepth > 0 && strings.IndexByte(",[]{}", rest[i]) >= 0:
 			return rest[i:]
 		}

@@ -30,13 +30,13 @@ var yamlAdvice = []struct{ problem, fix string }{
 // syntaxError reports why yaml.v3 gave up. Its message has no column and often
 // an earlier line or none, so the mistakes that Go programmers make are looked
 // for in the source first.
-func (r *reader) syntaxError(err error) {
+func (r *reader) syntaxError(err error, data []byte) {
 	parts := yamlError.FindStringSubmatch(err.Error())
 	problem := parts[2]
 	line, _ := strconv.Atoi(parts[1]) // 0 if there is none
 	pos := r.at(max(line, 1), 1)
 	mayBeTab := strings.Contains(problem, "tab character") || strings.Contains(problem, "cannot start any token")
-	if r.findSlips(pos.Line, mayBeTab) {
+	if r.findBadCharacter(data) || r.findSlips(pos.Line, mayBeTab) {
 		return
 	}
 	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {

@@ -66,6 +66,10 @@ func (r *reader) scalar(f field) (string, bool) {
 	if s = strings.TrimSpace(s); ok && s == "" {
 		r.noValue(f)
 	}
+	if inner, curly := uncurled(s); curly {
+		r.diags.Errorf(r.pos(f.value), "%s is in curly quotes, which YAML takes for letters; write %s, in straight quotes", f.key.path, quote(inner))
+		return "", false
+	}
 	return s, s != ""
 }
 
@@ -166,7 +170,7 @@ func (r *reader) duration(f field) (time.Duration, bool) {
 	case err != nil && bareNumber.MatchString(s):
 		r.diags.Errorf(pos, "%s has no unit; write %[2]ss for seconds or %[2]sms for milliseconds", f.key.path, clip(s))
 	case err != nil:
-		r.diags.Errorf(pos, "%s cannot be %s; write a Go duration, such as 500ms, 30s or 1h30m", f.key.path, quote(s))
+		r.diags.Errorf(pos, "%s cannot be %s; %s", f.key.path, quote(s), durationAdvice(s))
 	case d < 0:
 		r.diags.Errorf(pos, "%s cannot be negative; drop the minus sign", f.key.path)
 	default:

@@ -1,0 +1,34 @@
+package spec
+
+import "testing"
+
+func TestPastedSpecs(t *testing.T) {
+	const noBreak = "YAML takes a no-break space (U+00A0) for a letter; use plain spaces, here and on any later line"
+	checkDiagnostics(t, []diagnosed{
+		{"```yaml\n" + onePool("workers: 4") + "```\n", "1:1: ``` is a Markdown fence, not YAML; remove this line\n6:1: ``` is a Markdown fence, not YAML; remove this line"},
+		{onePool("workers: 4") + "~~~\n", "5:1: ~~~ is a Markdown fence, not YAML; remove this line"},
+		{"pools:\n  P:\n    task: Job\n\u00a0\u00a0\u00a0\u00a0workers: 4\n", "4:1: " + noBreak},
+		{"pools:\n  P:\n    task: Job\n  \u00a0\u00a0workers: 4\n    queue: linked\n", "4:3: " + noBreak},
+		{onePool("workers:\u00a04"), "4:13: " + noBreak},
+		{onePool("workers: {core: 1,\u00a0max: 2}"), "4:23: " + noBreak},
+		{onePool("\u200bworkers: 4"), "4:5: YAML takes an invisible character (U+200B) for a letter; use plain spaces, here and on any later line"},
+		{onePool("workers: 4 # caf\xe9"), "4:21: the byte 0xE9 is not UTF-8; save the file as UTF-8"},
+		{onePool("doc: é\x1b[0m"), "4:11: YAML does not allow the control character U+001B; remove it, and save the file as UTF-8"},
+		{onePool("result: “[]byte”"), `4:13: result is in curly quotes, which YAML takes for letters; write "[]byte", in straight quotes`},
+		{onePool("policy: ‘abort’"), `4:13: policy is in curly quotes, which YAML takes for letters; write "abort", in straight quotes`},
+		{"pools: {P: {task: “[]byte”}}", `1:19: YAML takes curly quotes for letters; write task: "[]byte", in straight quotes`},
+		// In text they are the author's own, and hide no error.
+		{onePool("doc: |\n  “Quoted”:\u00a0so\n  ```\n  \u00a0x\ntimings: maybe"), `8:14: timings cannot be "maybe"; write true or false`},
+	})
+}
+
+func TestDurationAdvice(t *testing.T) {
+	const general = "a Go duration, such as 500ms, 30s or 1h30m"
+	for written, want := range map[string]string{
+		"PT30S": "30s", "P1DT2H": "26h", "PT0.5S": "500ms", "1d": "24h", "2 weeks": "336h", "30 seconds": "30s", "30S": "30s",
+		"1h 30m": "1h30m", "1 hour and 5 min": "1h5m", "1.5 days": "36h", "0:01:30": "1m30s", "30\u00a0s": "30s",
+		"P1M": general, "1 month": general, "1,5s": general, "1:30": general, "soon": general, "99999999 weeks": general,
+	} {
+		checkDiagnostics(t, []diagnosed{{onePool("timeout: " + written), "4:14: timeout cannot be " + quote(written) + "; write " + want}})
+	}
+}

@@ -2,8 +2,11 @@ package gen
 
 import (
 	"crypto/rand"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 )
 
 // Write applies changes. Each file is replaced atomically, and none until all
@@ -17,39 +20,80 @@ func Write(changes []Change) error {
 			}
 		}
 	}()
-	var staged []string
+	removeLeftovers(changes)
+	staged := make([]string, len(changes))
 	defer func() {
 		for _, temp := range staged {
 			_ = os.Remove(temp) // fails for those that were renamed
 		}
 	}()
-	// A removal stages an empty file, which proves that its folder is writable.
-	for _, change := range changes {
-		if change.ownsFolder {
-			if err := os.MkdirAll(filepath.Dir(change.Path), 0o777); err != nil {
-				return err
-			}
-		}
+	for i, change := range changes {
 		// The leading dot hides the file from a build that runs meanwhile.
-		temp := filepath.Join(filepath.Dir(change.Path), ".poolgen-"+rand.Text())
-		staged = append(staged, temp)
-		if err := os.WriteFile(temp, change.New, 0o666); err != nil {
+		staged[i] = filepath.Join(filepath.Dir(change.Path), ".poolgen-"+rand.Text())
+		if err := change.stage(staged[i]); err != nil {
 			return err
 		}
 	}
-
 	for i, change := range changes {
-		var err error
-		if change.New == nil {
-			err = os.Remove(change.Path)
-		} else {
-			err = os.Rename(staged[i], change.Path)
-		}
-		if err != nil {
+		if err := change.commit(staged[i]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// stage writes the new content to temp. A removal stages an empty file, which proves that its
+// folder is writable, unless another generator has removed the folder too.
+func (c Change) stage(temp string) error {
+	if c.ownsFolder && c.New != nil {
+		if err := os.MkdirAll(filepath.Dir(temp), 0o777); err != nil {
+			return err
+		}
+	}
+	err := os.WriteFile(temp, c.New, 0o666)
+	if c.New == nil && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// commit applies a staged change, whatever another generator has done meanwhile.
+func (c Change) commit(temp string) error {
+	if c.New == nil {
+		if err := os.Remove(c.Path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	// Another generator may take temp for a leftover, but each of them only once.
+	for {
+		if err := os.Rename(temp, c.Path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err := c.stage(temp); err != nil {
+			return err
+		}
+	}
+}
+
+var stagedName = regexp.MustCompile(`^\.poolgen-[A-Z2-7]{26,}$`)
+
+// removeLeftovers removes what a generator that was killed had staged for the same folders.
+func removeLeftovers(changes []Change) {
+	swept := make(map[string]bool)
+	for _, change := range changes {
+		dir := filepath.Dir(change.Path)
+		if swept[dir] {
+			continue
+		}
+		swept[dir] = true
+		entries, _ := os.ReadDir(dir) // it need not exist
+		for _, entry := range entries {
+			if entry.Type().IsRegular() && stagedName.MatchString(entry.Name()) {
+				_ = os.Remove(filepath.Join(dir, entry.Name())) // a leftover does no harm
+			}
+		}
+	}
 }
 
 // removeEmptyFolders removes dir and its parents, up to the first that holds anything or is a link.

@@ -25,7 +25,7 @@ func initialise(args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := gen.Write(files); err != nil {
+	if err := write(files); err != nil {
 		return err
 	}
 	list(files, "wrote", "wrote", "removed")

@@ -66,7 +66,11 @@ func compareFolder(specs []*spec.File, sources map[*spec.Pool][]byte, diags *spe
 			if i := slices.IndexFunc(outputs, func(o resolve.Output) bool { return o.Name == name }); i >= 0 {
 				change.Old = outputs[i].Content
 			} else if _, err := os.Lstat(change.Path); err == nil {
-				diags.Errorf(pool.Key.Pos, "%s was not written by poolgen and will not be overwritten: move it, or rename the pool", name)
+				// Another generator may have written it since the folder was read.
+				change.Old, err = os.ReadFile(change.Path)
+				if _, ours := resolve.AsOutput(name, change.Old); err != nil || !ours {
+					diags.Errorf(pool.Key.Pos, "%s was not written by poolgen and will not be overwritten: move it, or rename the pool", name)
+				}
 			}
 			if !bytes.Equal(withLF(change.Old), change.New) {
 				changes = append(changes, change)

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/poolgen/poolgen/gen/internal/resolve"
+	"github.com/poolgen/poolgen/internal/gomod"
 )
 
 var specNames = []string{"poolgen.yaml", "poolgen.yml"}
@@ -82,12 +83,19 @@ func isTree(path string) bool { return filepath.Base(path) == "..." }
 
 // walkFolders visits root and the folders below it that "./..." takes in.
 func walkFolders(root string, visit func(dir string) error) error {
+	var ignores gomod.Ignores
+	top := realPath(root)
+	namedOutright := ignores.Covers(top)
+	isIgnored := func(path string) bool {
+		within, _ := filepath.Rel(root, path) // the walk began at root
+		return !namedOutright && ignores.Covers(filepath.Join(top, within))
+	}
 	root += string(filepath.Separator) // so that a link to a folder is followed
 	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || !entry.IsDir():
 			return err
-		case path != root && resolve.IsSkipped(entry.Name()):
+		case path != root && (resolve.IsSkipped(entry.Name()) || isIgnored(path)):
 			return filepath.SkipDir
 		default:
 			return visit(path)

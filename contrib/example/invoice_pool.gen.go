@@ -571,3 +571,6 @@ func (r *invoicePoolRing) extend(n int) []invoicePoolJob {
 func (p *invoicePool) handle(w *invoicePoolWorker) {
 	w.err = send(w.ctx, w.task)
 }
+
+// An error here means that a signature has changed: run poolgen again.
+func _() { var _ func(context.Context, invoice) error = send }

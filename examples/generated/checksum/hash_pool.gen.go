@@ -584,3 +584,6 @@ func (r *hashPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].futu
 func (p *hashPool) handle(w *hashPoolWorker) {
 	w.result, w.err = hashFile(w.ctx, w.task)
 }
+
+// An error here means that a signature has changed: run poolgen again.
+func _() { var _ func(context.Context, file) ([32]byte, error) = hashFile }

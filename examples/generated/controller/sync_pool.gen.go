@@ -473,3 +473,10 @@ func (p *syncPool) onFailure(_ context.Context, task string, err error) {
 func (p *syncPool) keyOf(task string) string {
 	return task
 }
+
+// An error here means that a signature has changed: run poolgen again.
+func _() {
+	var _ func(*controller, context.Context, string) error = (*controller).reconcile
+	var _ func(*controller, string, error) = (*controller).failed
+	var _ func(*controller, string, error, time.Duration) = (*controller).retrying
+}

@@ -441,3 +441,10 @@ func (p *fetchPool) onFailure(_ context.Context, task page, err error) {
 func (p *fetchPool) keyOf(task page) string {
 	return task.host
 }
+
+// An error here means that a signature has changed: run poolgen again.
+func _() {
+	var _ func(*crawler, context.Context, page) error = (*crawler).fetch
+	var _ func(*crawler, page, error) = (*crawler).failed
+	var _ func(*crawler, page, error, time.Duration) = (*crawler).retrying
+}

@@ -866,3 +866,6 @@ func (p *probePool) handle(w *probePoolWorker) {
 	p.receiver.check(w.ctx, w.task)
 	w.err = nil
 }
+
+// An error here means that a signature has changed: run poolgen again.
+func _() { var _ func(*monitor, context.Context, *target) = (*monitor).check }

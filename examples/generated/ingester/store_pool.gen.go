@@ -426,3 +426,10 @@ func (p *storePool) onFailure(_ context.Context, task record, err error) {
 func (p *storePool) weigh(task record) poolimpl.Weight {
 	return poolimpl.WeightOf(task.size())
 }
+
+// An error here means that a signature has changed: run poolgen again.
+func _() {
+	var _ func(*ingester, context.Context, []record) error = (*ingester).store
+	var _ func(*ingester, record, error) = (*ingester).setAside
+	var _ func(record, error, time.Duration) = ignoreRetry
+}

@@ -935,3 +935,6 @@ func (p *sortPool) compute(s *sortScope, task run) (struct{}, struct{}) {
 	mergeSort(s, task)
 	return struct{}{}, struct{}{}
 }
+
+// An error here means that a signature has changed: run poolgen again.
+func _() { var _ func(*sortScope, run) = mergeSort }

@@ -954,3 +954,6 @@ func (r *sumPoolRing) sweep() {
 func (p *sumPool) compute(s *sumScope, task span) (int64, struct{}) {
 	return add(s, task), struct{}{}
 }
+
+// An error here means that a signature has changed: run poolgen again.
+func _() { var _ func(*sumScope, span) int64 = add }

@@ -751,3 +751,9 @@ func (p *deliveryPool) onError(w *deliveryPoolWorker) {
 func (p *deliveryPool) keyOf(task event) string {
 	return task.Account
 }
+
+// An error here means that a signature has changed: run poolgen again.
+func _() {
+	var _ func(*courier, context.Context, event) error = (*courier).deliver
+	var _ func(*courier, event, error) = (*courier).failed
+}

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -54,7 +55,7 @@ func (a *adapters) measures() {
 			key = a.call(pool.By, arguments{task: task})
 		}
 		if pool.ConvertKey {
-			key = jen.Id(a.names.name("xPoolKey")).Call(key)
+			key = jen.Id(a.keyConverter()).Call(key)
 		}
 		a.method("keyOf", []jen.Code{a.taskParam()}, a.names.name("xPoolKey"), jen.Return(key))
 	}
@@ -65,14 +66,18 @@ func (a *adapters) measures() {
 	}
 }
 
+// keyConverter declares a function that gives a key its underlying type, and returns its name.
+// A plain conversion would go on compiling, and truncate, if the key became a float.
+func (a *adapters) keyConverter() string {
+	name, basic := a.names.declare("xPoolBasicKey"), a.names.expr(a.pool.Key)
+	a.methods = append(a.methods, jen.Line().Id(fmt.Sprintf("func %s[K ~%s](key K) %[2]s { return %[2]s(key) }", name, basic)).Line())
+	return name
+}
+
 func (a *adapters) nameParameters() {
-	pool := a.pool
 	var taken []string
-	for _, f := range []*resolve.Func{
-		pool.Handler, pool.Start, pool.Stop, pool.By, pool.Weigh,
-		pool.Before, pool.After, pool.Error, pool.Drop, pool.Reject, pool.Retry, pool.Terminated,
-	} {
-		if f != nil && f.Form == resolve.Plain {
+	for _, f := range a.pool.Funcs() {
+		if f.Form == resolve.Plain {
 			taken = append(taken, identifiers(a.names.expr(f.Name))...)
 		}
 	}

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"go/doc/comment"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,9 +20,7 @@ func poolDoc(pool *resolve.Pool) string {
 	lines := []string{s.Names.Pool + " " + purpose(pool) + "."}
 	if doc := strings.TrimSpace(s.Doc); doc != "" {
 		lines = append(lines, "")
-		for line := range strings.Lines(doc) {
-			lines = append(lines, commentText(line))
-		}
+		lines = append(lines, docLines(doc)...)
 	}
 	lines = append(lines, "", "Unless options say otherwise:", "")
 	for _, fact := range facts(s) {
@@ -40,6 +39,30 @@ func poolDoc(pool *resolve.Pool) string {
 		"Any number of goroutines may use it. A task that waits for its own pool, whether",
 		"for room, a result or its end, can deadlock; "+remedy)
 	return "// " + strings.Join(lines, "\n// ") + "\n"
+}
+
+// docLines returns the user's text, with a full stop after each line that gofmt would make a
+// heading of though it has no "#".
+func docLines(doc string) []string {
+	var lines []string
+	for line := range strings.Lines(doc) {
+		lines = append(lines, commentText(line))
+	}
+	var parser comment.Parser
+	headings := make(map[string]bool)
+	for _, block := range parser.Parse("Before.\n\n" + strings.Join(lines, "\n") + "\n\nAfter.").Content {
+		if heading, ok := block.(*comment.Heading); ok {
+			text, _ := heading.Text[0].(comment.Plain)
+			headings[string(text)] = true
+		}
+	}
+	isBlank := func(i int) bool { return i < 0 || i == len(lines) || lines[i] == "" }
+	for i, line := range lines {
+		if headings[line] && isBlank(i-1) && isBlank(i+1) {
+			lines[i] += "."
+		}
+	}
+	return lines
 }
 
 // commentText makes a line of the user's safe to follow "// ", whose space already

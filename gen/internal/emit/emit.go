@@ -33,14 +33,16 @@ func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 
 	// The imports and aliases come first in the file, but are only known by the end.
 	defaults := defaults(names, pool.Spec)
+	pins := pins(names, pool)
 	aliases := names.aliases()
 	file := jen.NewFile(pkg.Name)
 	file.NoFormat = true
-	file.HeaderComment(fileHeader(pkg.Spec)) // as it is, since it starts with slashes
+	file.HeaderComment(fileHeader(pkg.Spec, pool.Build)) // as it is, since it starts with slashes
 	file.Add(names.importBlock()).Line()
 	file.Add(defaults, aliases)
 	file.Id(poolDoc(pool) + body)
 	file.Add(adapters.methods...)
+	file.Id(pins)
 	if names.diags.HasErrors() {
 		return nil, names.diags
 	}

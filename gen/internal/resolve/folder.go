@@ -2,15 +2,18 @@ package resolve
 
 import (
 	"cmp"
+	"errors"
 	"go/ast"
 	"go/build/constraint"
 	"go/parser"
 	"go/token"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/poolgen/poolgen/gen/internal/buildtags"
 	"github.com/poolgen/poolgen/spec"
 )
 
@@ -22,11 +25,14 @@ type folder struct {
 	outputs  []Output
 	declared map[string]token.Position
 	methods  map[Method]bool
+	sites    sites
 }
 
 // sourceFile is a hand-written Go file.
 type sourceFile struct {
+	name     string
 	syntax   *ast.File
+	build    constraint.Expr // nil if every build takes the file in
 	standing standing
 }
 
@@ -74,25 +80,22 @@ func (f *folder) read(diags *spec.Diagnostics) error {
 		return err
 	}
 	fset := token.NewFileSet()
-	sources, err := f.parseHandWritten(fset, dir)
+	sources, err := parseHandWritten(fset, dir)
 	if err != nil {
 		return err
 	}
 	f.choosePackageName(sources, diags)
 	f.declared = declaredIn(fset, sources, f.name)
 	f.methods = methodsIn(sources, f.name)
+	f.sites = sitesIn(sources, f.name)
 	return nil
 }
 
 // HandWritten returns the name of the package in dir, or "" if its files do not say,
 // and where they declare each package-level name.
 func HandWritten(dir string) (name string, declared map[string]token.Position, err error) {
-	var f folder
-	if f.outputs, err = Outputs(dir); err != nil {
-		return "", nil, err
-	}
 	fset := token.NewFileSet()
-	sources, err := f.parseHandWritten(fset, dir)
+	sources, err := parseHandWritten(fset, dir)
 	name = inferPackageName(sources)
 	return name, declaredIn(fset, sources, name), err
 }
@@ -115,7 +118,7 @@ func declaredIn(fset *token.FileSet, sources []sourceFile, packageName string) m
 }
 
 // parseHandWritten returns the Go files of dir other than outputs, in order of standing.
-func (f *folder) parseHandWritten(fset *token.FileSet, dir string) ([]sourceFile, error) {
+func parseHandWritten(fset *token.FileSet, dir string) ([]sourceFile, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
@@ -123,16 +126,26 @@ func (f *folder) parseHandWritten(fset *token.FileSet, dir string) ([]sourceFile
 	var sources []sourceFile
 	for _, entry := range entries {
 		name := entry.Name()
-		if f.isOutput(name) || entry.IsDir() || filepath.Ext(name) != ".go" || name[0] == '.' || name[0] == '_' {
+		if !isGoFile(dir, entry) {
 			continue
 		}
+		// The content decides, since another generator may be adding and removing outputs.
+		content, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if _, ok := AsOutput(name, content); ok {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
 		// A file with syntax errors still yields the declarations around them.
-		syntax, err := parser.ParseFile(fset, filepath.Join(dir, name), nil, parseMode|parser.ParseComments)
+		syntax, err := parser.ParseFile(fset, filepath.Join(dir, name), content, parseMode|parser.ParseComments)
 		if syntax == nil {
 			return nil, err
 		}
 		if syntax.Name.Name != "" {
-			sources = append(sources, sourceFile{syntax, standingOf(name, syntax)})
+			sources = append(sources, sourceFile{name, syntax, buildtags.OfFile(name, syntax), standingOf(name, syntax)})
 		}
 	}
 	slices.SortStableFunc(sources, func(a, b sourceFile) int { return cmp.Compare(a.standing, b.standing) })
@@ -140,14 +153,7 @@ func (f *folder) parseHandWritten(fset *token.FileSet, dir string) ([]sourceFile
 }
 
 func standingOf(name string, file *ast.File) standing {
-	var buildLine string
-	for _, group := range file.Comments {
-		for _, comment := range group.List {
-			if comment.Pos() < file.Package && constraint.IsGoBuild(comment.Text) {
-				buildLine = comment.Text
-			}
-		}
-	}
+	buildLine := buildtags.Line(file)
 	switch {
 	case slices.Contains(strings.Fields(buildLine), "ignore"):
 		return neverBuilt
@@ -184,6 +190,10 @@ func (f *folder) choosePackageName(sources []sourceFile, diags *spec.Diagnostics
 		switch {
 		case name == "":
 			diags.Errorf(startOf(file), "this folder has no Go files to take the package name from: add a line such as `package: jobs`")
+		case f.name == "" && strings.HasSuffix(name, "_test") && hasTestsOutside(sources, name+"_test"):
+			diags.Errorf(cmp.Or(file.Package.Pos, startOf(file)), "package cannot be %s, since a pool's file is not a test file and Go keeps that name for tests: write `package: %s`, and import that from the tests",
+				name, strings.TrimSuffix(name, "_test"))
+			return true
 		case f.name == "":
 			f.name, authority = name, filepath.Base(file.Path)+" in this folder has"
 		case name != f.name:
@@ -191,6 +201,11 @@ func (f *folder) choosePackageName(sources []sourceFile, diags *spec.Diagnostics
 		}
 		return name == "" || name != f.name
 	})
+}
+
+// hasTestsOutside reports whether some test file has another package clause than name.
+func hasTestsOutside(sources []sourceFile, name string) bool {
+	return slices.ContainsFunc(sources, func(s sourceFile) bool { return s.standing == testOnly && s.syntax.Name.Name != name })
 }
 
 // declaredNames returns the names that decl adds to the package's scope.

@@ -46,6 +46,7 @@ func (r *poolResolver) functionAndType(text spec.Text, want signature) (*Func, *
 		if form, ok = r.bindOwner(text, target, &want); !ok {
 			return nil, nil
 		}
+		r.needs = append(r.needs, r.buildsWithMethod(target.owner.typ, target.name.String()))
 	}
 	fn := want.match(target.signature)
 	if fn == nil {
@@ -54,6 +55,9 @@ func (r *poolResolver) functionAndType(text spec.Text, want signature) (*Func, *
 		return nil, nil
 	}
 	fn.Form, fn.Name = form, target.name
+	if want.anyResult == "" {
+		r.pin(fn, target.owner, target.signature, want)
+	}
 	return fn, target.signature
 }
 

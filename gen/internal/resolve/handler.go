@@ -43,6 +43,9 @@ func (r *poolResolver) resolveHandler(task, state parameter) *Func {
 			return nil
 		}
 		handler.Form = TaskItself
+		if task.typ != taskFunc { // or the spec itself has the signature
+			r.pin(handler, nil, taskFunc, want)
+		}
 	}
 	if handler != nil {
 		r.checkHandler(handler)

@@ -63,9 +63,13 @@ func (s *scope) packageFor(name string, pos spec.Pos) (meta *packages.Package, o
 	case declared || s.unit.decls[name] != nil || types.Universe.Lookup(name) != nil:
 		return nil, true
 	case name == "C":
-		s.errorf(pos, "a spec cannot refer to C: declare a Go name for it in the file that imports \"C\", and use that")
+		s.errorf(pos, "cgo lets only a file that imports \"C\" refer to C: declare a Go name there, as in `type Job = C.int`, and use that")
 	default:
 		candidates = slices.DeleteFunc(s.module.packagesNamed(name), func(meta *packages.Package) bool { return s.checkImport(meta) != nil })
+		if hint := s.dotImportHint(name); hint != "" {
+			s.errorf(pos, "undefined: %s%s", name, hint)
+			break
+		}
 		s.errorf(pos, "undefined: %s; if it is a package, add %s%s", name, importLines(name, candidates), s.unloadedImportHint())
 	}
 	return nil, false
@@ -100,6 +104,18 @@ func (s *scope) unloadedImportHint() string {
 	for _, file := range s.unit.files {
 		if unloaded := s.unit.importsOf(file)[""]; len(unloaded) > 0 {
 			return fmt.Sprintf(" (%s did not load: %s)", unloaded[0].PkgPath, oneLine(fmt.Sprint(whyMissing(unloaded[0]))))
+		}
+	}
+	return ""
+}
+
+// dotImportHint explains a name that the package's files use without a qualifier, or returns "".
+func (s *scope) dotImportHint(name string) string {
+	for _, file := range s.unit.files {
+		for _, meta := range s.unit.importsOf(file)["."] {
+			if s.prog.declares(meta, name) {
+				return fmt.Sprintf("; a spec does not see dot imports: add %s, and write %s.%s", importLines(meta.Name, []*packages.Package{meta}), meta.Name, name)
+			}
 		}
 	}
 	return ""

@@ -3,10 +3,13 @@ package resolve
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/poolgen/poolgen/gen/internal/buildtags"
 	"github.com/poolgen/poolgen/internal/gomod"
 	"github.com/poolgen/poolgen/spec"
 )
@@ -19,6 +22,8 @@ type module struct {
 
 	runtimes map[*spec.File]*Runtime // the copies that the specs ask for
 
+	// Set by load.
+	target  *buildtags.Target            // nil for the one that the environment and tags give
 	byDir   map[string]*packages.Package // the folders and the probe
 	catalog []*packages.Package          // see packagesNamed
 }
@@ -48,7 +53,9 @@ func (m *module) probeDir() string { return filepath.Join(m.root, "poolgen-probe
 
 func (m *module) config(mode packages.LoadMode) *packages.Config {
 	cfg := &packages.Config{Mode: mode, Dir: m.root}
-	if m.tags != "" { // an empty flag would override the tags in GOFLAGS
+	if m.target != nil {
+		cfg.Env, cfg.BuildFlags = append(os.Environ(), m.target.Env()...), []string{m.target.Flag()}
+	} else if m.tags != "" { // an empty flag would override the tags in GOFLAGS
 		cfg.BuildFlags = []string{"-tags=" + m.tags}
 	}
 	return cfg
@@ -56,11 +63,12 @@ func (m *module) config(mode packages.LoadMode) *packages.Config {
 
 // load lists the module's folders and their dependencies. Any mode beyond
 // these would have the go command run cgo or the compiler.
-func (m *module) load(files overlay) error {
+func (m *module) load(files overlay, target *buildtags.Target) error {
+	m.target, m.catalog = target, nil
 	probe := []byte("package probe\n")
 	var dirs []string
 	for _, f := range m.folders {
-		dirs = append(dirs, f.dir)
+		dirs = append(dirs, m.pattern(f.dir))
 		for _, file := range f.specs {
 			for _, imp := range file.Imports {
 				if imp.Path.Value != "C" { // which would make the probe need cgo
@@ -69,7 +77,7 @@ func (m *module) load(files overlay) error {
 			}
 		}
 	}
-	dirs = append(dirs, m.probeDir())
+	dirs = append(dirs, m.pattern(m.probeDir()))
 	files[filepath.Join(m.probeDir(), "probe.go")] = probe
 
 	cfg := m.config(packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps)
@@ -94,16 +102,26 @@ func (m *module) load(files overlay) error {
 	return nil
 }
 
+// pattern names a folder of the module to the go command. It leaves out the folders above the
+// module, in whose names "..." would be a wildcard.
+func (m *module) pattern(dir string) string {
+	within, _ := filepath.Rel(m.root, dir) // both are absolute
+	return "./" + filepath.ToSlash(within)
+}
+
 // packageIn returns the loaded package of f.
 func (m *module) packageIn(f *folder) (*packages.Package, error) {
 	pkg := m.byDir[f.dir]
-	if pkg == nil {
+	if pkg == nil && strings.Contains(m.pattern(f.dir), "...") {
+		return nil, fmt.Errorf(`the go command takes the "..." in %s for a wildcard: rename that folder`, m.pattern(f.dir))
+	} else if pkg == nil {
 		return nil, errors.New("the go command does not list this folder")
 	}
 	if len(pkg.Errors) == 0 {
 		return pkg, nil
 	}
 	first := pkg.Errors[0]
+	first.Msg = strings.ReplaceAll(first.Msg, stubsFile, "the key `package` of "+filepath.Base(f.specs[0].Path))
 	if first.Pos == "" {
 		return nil, errors.New(first.Msg)
 	}

@@ -1,23 +1,34 @@
 package resolve
 
-import "go/ast"
+import (
+	"go/ast"
+	"slices"
+)
 
 // methodsIn returns the methods that the package's files declare, under their receiver's own name
 // even if they give an alias.
 func methodsIn(sources []sourceFile, packageName string) map[Method]bool {
-	var declared []Method
-	aliases := make(map[string][]string) // files with different constraints may disagree
+	aliases := aliasesIn(sources, packageName)
+	methods := make(map[Method]bool)
 	for _, source := range sources {
 		if source.syntax.Name.Name != packageName {
 			continue
 		}
 		for _, decl := range source.syntax.Decls {
-			switch decl := decl.(type) {
-			case *ast.FuncDecl:
-				if decl.Recv != nil && len(decl.Recv.List) > 0 {
-					declared = append(declared, Method{baseTypeName(decl.Recv.List[0].Type), decl.Name.Name})
-				}
-			case *ast.GenDecl:
+			for _, method := range methodsOf(decl, aliases) {
+				methods[method] = true
+			}
+		}
+	}
+	return methods
+}
+
+// aliasesIn returns the types that each alias stands for: files with different constraints may disagree.
+func aliasesIn(sources []sourceFile, packageName string) map[string][]string {
+	aliases := make(map[string][]string)
+	for _, source := range sources {
+		for _, decl := range source.syntax.Decls {
+			if decl, ok := decl.(*ast.GenDecl); ok && source.syntax.Name.Name == packageName {
 				for _, s := range decl.Specs {
 					if s, ok := s.(*ast.TypeSpec); ok && s.Assign.IsValid() {
 						aliases[s.Name.Name] = append(aliases[s.Name.Name], baseTypeName(s.Type))
@@ -26,13 +37,20 @@ func methodsIn(sources []sourceFile, packageName string) map[Method]bool {
 			}
 		}
 	}
+	return aliases
+}
 
-	methods := make(map[Method]bool)
-	for i := 0; i < len(declared); i++ {
-		if method := declared[i]; !methods[method] {
-			methods[method] = true
-			for _, target := range aliases[method.Type] {
-				declared = append(declared, Method{target, method.Name})
+// methodsOf returns the method that decl declares, if any, under each name of its receiver.
+func methodsOf(decl ast.Decl, aliases map[string][]string) []Method {
+	fn, ok := decl.(*ast.FuncDecl)
+	if !ok || fn.Recv == nil || len(fn.Recv.List) == 0 {
+		return nil
+	}
+	methods := []Method{{baseTypeName(fn.Recv.List[0].Type), fn.Name.Name}}
+	for i := 0; i < len(methods); i++ {
+		for _, target := range aliases[methods[i].Type] {
+			if method := (Method{target, fn.Name.Name}); !slices.Contains(methods, method) {
+				methods = append(methods, method)
 			}
 		}
 	}

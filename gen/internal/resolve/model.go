@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"go/token"
+	"slices"
 
 	"github.com/poolgen/poolgen/gen/internal/runtimecopy"
 	"github.com/poolgen/poolgen/spec"
@@ -40,6 +41,10 @@ type Runtime struct {
 type Pool struct {
 	Spec *spec.Pool
 
+	// Build is the output's //go:build expression, if it needs one: the spec's, narrowed to
+	// the builds that declare all that the pool names.
+	Build string
+
 	Task, Result, State Expr
 	Key                 Expr // what queue.by returns; Task in a keyed or priority queue without it
 	Receiver            Expr // the type that the constructor takes for methods
@@ -57,6 +62,13 @@ type Pool struct {
 	Weigh       *Func // weight.by, which gives any integer type
 
 	Before, After, Error, Drop, Reject, Retry, Terminated *Func
+}
+
+// Funcs returns the functions that the pool has.
+func (p *Pool) Funcs() []*Func {
+	return slices.DeleteFunc([]*Func{
+		p.Handler, p.Start, p.Stop, p.By, p.Weigh, p.Before, p.After, p.Error, p.Drop, p.Reject, p.Retry, p.Terminated,
+	}, func(f *Func) bool { return f == nil })
 }
 
 // Expr is Go source on one line and without comments, split at its package
@@ -87,6 +99,15 @@ type Func struct {
 	ReturnsError bool
 	// ReturnsContext is set for a hooks.before whose result the handler gets.
 	ReturnsContext bool
+
+	Type *FuncType // nil where a call notices every change that matters
+}
+
+// FuncType is the type that a function had when it was resolved. A nil among its parts is
+// a type that is not the pool's own, such as an interface that the task implements.
+type FuncType struct {
+	Owner           Expr // the type whose method it is, if any
+	Params, Results []Expr
 }
 
 // Form is the way to reach a function.

@@ -11,6 +11,8 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
+const stubsFile = "poolgen-stubs.go"
+
 // overlay maps absolute file names to the content that loading sees instead of
 // what is on disk.
 type overlay map[string][]byte
@@ -46,7 +48,7 @@ func (o overlay) addStubs(f *folder) {
 			}
 		}
 	}
-	o[filepath.Join(f.dir, "poolgen-stubs.go")] = stubs
+	o[filepath.Join(f.dir, stubsFile)] = stubs
 }
 
 // replaces reports whether this run rewrites or removes output, as opposed to

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"go/build/constraint"
 	"go/types"
 
 	"github.com/poolgen/poolgen/spec"
@@ -14,6 +15,8 @@ type poolResolver struct {
 	task, result, state types.Type // nil where the pool has none
 	receiver            *receiver  // nil until a method needs one
 
+	needs []constraint.Expr // the builds that have each method that the pool calls
+
 	failed      bool
 	typesFailed bool // its functions can then be looked up, but not matched
 }
@@ -21,14 +24,17 @@ type poolResolver struct {
 func (s *scope) resolve() *Package {
 	s.declareQualifiers()
 	pkg := &Package{Spec: s.file, Name: s.folder.name, Declared: s.folder.declared, Methods: s.folder.methods, Runtime: s.module.runtimes[s.file]}
+	var resolved []*poolResolver
 	for _, pool := range s.file.Pools {
 		r := &poolResolver{scope: s, pool: &Pool{Spec: pool}}
 		r.resolveTypes()
 		r.resolveFunctions()
 		if !r.failed {
 			pkg.Pools = append(pkg.Pools, r.pool)
+			resolved = append(resolved, r)
 		}
 	}
+	s.constrain(resolved)
 	return pkg
 }
 

@@ -33,6 +33,8 @@ type unit struct {
 	decls       map[string][]declaration // a type's name also leads to its methods
 	syntaxError error                    // the first
 
+	sites *sites // set by sitesOf
+
 	needed map[string]bool
 	kept   map[ast.Decl]bool // the declarations of the needed names
 
@@ -111,6 +113,13 @@ func (p *program) needReferences(u *unit, node ast.Node, imports fileImports) {
 		return true
 	}
 	ast.Inspect(node, visit)
+}
+
+// declares reports whether a package exports name.
+func (p *program) declares(meta *packages.Package, name string) bool {
+	u := p.unit(meta)
+	p.parse(u)
+	return token.IsExported(name) && u.decls[name] != nil
 }
 
 // parse reads and indexes u's files, once.

@@ -9,12 +9,15 @@
 package resolve
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/poolgen/poolgen/spec"
 )
 
-// Specs resolves files, with one package load for each module among them.
+// Specs resolves files, with one package load for each module among them, and one
+// more for each other target that their `build` keys call for.
 // tags is a value for the go command's -tags flag. The packages keep the order
 // of files, less the specs whose folder could not be loaded.
 func Specs(files []*spec.File, tags string) ([]*Package, spec.Diagnostics) {
@@ -25,36 +28,20 @@ func Specs(files []*spec.File, tags string) ([]*Package, spec.Diagnostics) {
 		overlay.addStubs(f)
 	}
 
-	resolved := make(map[*spec.File]*Package)
+	outcomes := make(map[*spec.File]*outcome)
 	for _, m := range groupByModule(folders, tags, &diags) {
 		m.placeRuntimes(overlay, &diags)
-		if err := m.load(overlay); err != nil {
-			diags.Errorf(startOf(m.folders[0].specs[0]), "cannot load the module: %s", oneLine(err.Error()))
-			continue
-		}
-		// A package is type-checked once, so every spec must say what it needs
-		// of it before the first is resolved.
-		prog := newProgram(overlay)
-		var scopes []*scope
-		for _, f := range m.folders {
-			meta, err := m.packageIn(f)
-			if err != nil {
-				diags.Errorf(startOf(f.specs[0]), "cannot load the package: %s", oneLine(err.Error()))
-				continue
-			}
-			for _, file := range f.specs {
-				scopes = append(scopes, newScope(file, f, m, prog, prog.unit(meta), &diags))
-			}
-		}
-		for _, s := range scopes {
-			resolved[s.file] = s.resolve()
-		}
+		maps.Copy(outcomes, m.resolve(overlay))
 	}
 
 	var pkgs []*Package
 	for _, file := range files {
-		if pkg := resolved[file]; pkg != nil {
-			pkgs = append(pkgs, pkg)
+		if o := outcomes[file]; o != nil {
+			// The specs of a folder or module that did not load share one error.
+			diags = append(diags, slices.DeleteFunc(o.diags, func(d spec.Diagnostic) bool { return slices.Contains(diags, d) })...)
+			if o.pkg != nil {
+				pkgs = append(pkgs, o.pkg)
+			}
 		}
 	}
 	return pkgs, diags

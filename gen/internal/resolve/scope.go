@@ -41,17 +41,20 @@ func newScope(file *spec.File, f *folder, m *module, prog *program, u *unit, dia
 		if pool.Kind == spec.ForkJoin {
 			prog.need(u, pool.Names.Scope)
 		}
-		workers, hooks := pool.Workers, pool.Hooks
-		for _, text := range []spec.Text{
-			pool.Task, pool.Result, pool.Handler, pool.Queue.By, pool.Flow.Weight.By, workers.State, workers.Start, workers.Stop,
-			hooks.Before, hooks.After, hooks.Error, hooks.Drop, hooks.Reject, hooks.Retry, hooks.Terminated,
-		} {
-			if text.IsSet() {
-				s.expressions[text] = s.parse(text)
-			}
+		for _, text := range goValues(pool) {
+			s.expressions[text] = s.parse(text)
 		}
 	}
 	return s
+}
+
+// goValues returns the types and functions that a pool's keys give.
+func goValues(pool *spec.Pool) []spec.Text {
+	workers, hooks := pool.Workers, pool.Hooks
+	return slices.DeleteFunc([]spec.Text{
+		pool.Task, pool.Result, pool.Handler, pool.Queue.By, pool.Flow.Weight.By, workers.State, workers.Start, workers.Stop,
+		hooks.Before, hooks.After, hooks.Error, hooks.Drop, hooks.Reject, hooks.Retry, hooks.Terminated,
+	}, func(text spec.Text) bool { return !text.IsSet() })
 }
 
 // errorf reports an error once, though an import or a YAML anchor may serve many pools.
@@ -128,7 +131,10 @@ func (s *scope) undefinedHint(message string) string {
 		if strings.HasSuffix(file, "_test.go") {
 			return fmt.Sprintf("; it is declared in %s, and a pool cannot depend on a test file", file)
 		}
-		return fmt.Sprintf("; it is declared in %s, which build constraints exclude (see -tags)", file)
+		return fmt.Sprintf("; it is declared in %s, which build constraints exclude%s", file, buildHint(s.folder.sites.names[name]))
+	}
+	if hint := s.dotImportHint(name); hint != "" {
+		return hint
 	}
 	if list, ok := errors.AsType[scanner.ErrorList](s.unit.syntaxError); ok {
 		at := list[0].Pos

@@ -1,0 +1,156 @@
+package resolve
+
+import (
+	"fmt"
+	"go/ast"
+	"go/build/constraint"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/poolgen/poolgen/gen/internal/buildtags"
+	"github.com/poolgen/poolgen/gen/internal/runtimecopy"
+	"github.com/poolgen/poolgen/internal/gomod"
+)
+
+// sites has the constraint of each file that declares a name or a method, tests aside. It comes
+// from all the files of a folder, so it is the same on every machine.
+type sites struct {
+	names   map[string][]constraint.Expr
+	methods map[Method][]constraint.Expr // and under no Type, those of every type
+}
+
+func sitesIn(sources []sourceFile, packageName string) sites {
+	s := sites{names: make(map[string][]constraint.Expr), methods: make(map[Method][]constraint.Expr)}
+	aliases := aliasesIn(sources, packageName)
+	for _, source := range sources {
+		if source.syntax.Name.Name != packageName || strings.HasSuffix(source.name, "_test.go") {
+			continue
+		}
+		for _, decl := range source.syntax.Decls {
+			for _, name := range declaredNames(decl) {
+				s.names[name.Name] = append(s.names[name.Name], source.build)
+			}
+			for _, method := range methodsOf(decl, aliases) {
+				for _, key := range []Method{method, {Name: method.Name}} {
+					s.methods[key] = append(s.methods[key], source.build)
+				}
+			}
+		}
+	}
+	return s
+}
+
+// sitesOf knows only the packages of the spec's module: the files of the standard library change
+// with its release, and the output must not.
+func (s *scope) sitesOf(meta *packages.Package) sites {
+	if meta == s.unit.meta {
+		return s.folder.sites
+	}
+	u := s.prog.unit(meta)
+	if u.sites == nil {
+		u.sites = new(sites)
+		if root, _ := gomod.Root(meta.Dir); root == s.module.root && !strings.HasPrefix(s.module.pattern(meta.Dir), "./vendor/") {
+			sources, _ := parseHandWritten(token.NewFileSet(), meta.Dir) // a copy of the runtime may have no folder yet
+			*u.sites = sitesIn(sources, meta.Name)
+		}
+	}
+	return *u.sites
+}
+
+// constrain gives each pool the constraint under which it compiles.
+func (s *scope) constrain(pools []*poolResolver) {
+	declaring := make(map[string]*poolResolver)
+	for _, r := range pools {
+		names := r.pool.Spec.Names
+		for _, name := range []string{names.Pool, names.Future, names.Scope, names.Fork} {
+			declaring[name] = r
+		}
+	}
+	for _, r := range pools {
+		build := buildtags.Parse(s.file.Build.Value)
+		// A pool that names the types of another needs all that the other does.
+		for i, used := 0, []*poolResolver{r}; i < len(used); i++ {
+			needs, local := used[i].namedByPool()
+			for _, need := range slices.Concat(needs, used[i].needs) {
+				build = buildtags.Narrow(build, need)
+			}
+			for _, name := range local {
+				if other := declaring[name]; other != nil && !slices.Contains(used, other) {
+					used = append(used, other)
+				}
+			}
+		}
+		if build = buildtags.WithLanguage(build, "go"+runtimecopy.GoVersion); build != nil {
+			r.pool.Build = build.String()
+		}
+	}
+}
+
+// namedByPool returns the builds that declare each package-level name in the pool's keys, and
+// those of the names that have no qualifier.
+func (r *poolResolver) namedByPool() (needs []constraint.Expr, local []string) {
+	for _, text := range goValues(r.pool.Spec) {
+		e := r.expressions[text]
+		var visit func(ast.Node) bool
+		visit = func(node ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.Field: // its own name refers to nothing
+				ast.Inspect(node.Type, visit)
+				return false
+			case *ast.SelectorExpr:
+				if metas := e.imports[types.ExprString(node.X)]; metas != nil {
+					needs = append(needs, buildtags.Any(r.sitesOf(metas[0]).names[node.Sel.Name]))
+				} else {
+					ast.Inspect(node.X, visit)
+				}
+				return false
+			case *ast.Ident:
+				if types.Universe.Lookup(node.Name) == nil { // or every build has it
+					needs, local = append(needs, buildtags.Any(r.folder.sites.names[node.Name])), append(local, node.Name)
+				}
+			}
+			return true
+		}
+		ast.Inspect(e.syntax, visit)
+	}
+	return needs, local
+}
+
+// buildsWithMethod returns the builds in which owner has a method. In doubt it is all of them,
+// since a constraint that is too narrow would take a pool from a build in which it works.
+func (s *scope) buildsWithMethod(owner types.Type, name string) constraint.Expr {
+	named, isNamed := pointee(owner).(*types.Named)
+	member, path, _ := types.LookupFieldOrMethod(owner, true, s.pkg(), name)
+	method, isMethod := member.(*types.Func)
+	if !isNamed || !isMethod || method.Pkg() == nil || method.Pkg() != named.Obj().Pkg() || types.IsInterface(method.Signature().Recv().Type()) {
+		return nil
+	}
+	sites := s.sitesOf(s.prog.units[method.Pkg().Path()].meta)
+	fields, _ := named.Underlying().(*types.Struct)
+	switch {
+	case len(sites.names[named.Obj().Name()]) != 1: // other builds may define the type otherwise
+		return nil
+	case len(path) > 1:
+		return buildtags.Any(sites.methods[Method{Name: name}])
+	case fields != nil && slices.ContainsFunc(slices.Collect(fields.Fields()), (*types.Var).Embedded):
+		return nil // other builds may promote it
+	}
+	return buildtags.Any(sites.methods[Method{named.Obj().Name(), name}])
+}
+
+// buildHint says how to load files that have these constraints.
+func buildHint(builds []constraint.Expr) string {
+	build := buildtags.Any(builds)
+	if build == nil {
+		return ""
+	}
+	otherwise := "see -tags"
+	if buildtags.Implies(build, buildtags.Parse("cgo")) {
+		otherwise = "turn cgo on with CGO_ENABLED=1"
+	}
+	return fmt.Sprintf(": add `build: %q`, or %s", build, otherwise)
+}

@@ -1,0 +1,99 @@
+package resolve
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/poolgen/poolgen/gen/internal/buildtags"
+	"github.com/poolgen/poolgen/spec"
+)
+
+// outcome is what became of one spec.
+type outcome struct {
+	pkg   *Package // nil if it could not be loaded
+	diags spec.Diagnostics
+}
+
+// resolve sees each of the module's specs as a build that takes in its output would.
+func (m *module) resolve(files overlay) map[*spec.File]*outcome {
+	current := sync.OnceValues(func() (buildtags.Target, error) { return buildtags.Current(m.root, m.tags) })
+	var here []*spec.File
+	elsewhere := make(map[string][]*spec.File)
+	targets := make(map[string]*buildtags.Target)
+	for _, f := range m.folders {
+		for _, file := range f.specs {
+			if target := otherTarget(file, current); target == nil {
+				here = append(here, file)
+			} else {
+				name := target.String()
+				targets[name], elsewhere[name] = target, append(elsewhere[name], file)
+			}
+		}
+	}
+
+	outcomes := make(map[*spec.File]*outcome)
+	for _, name := range slices.Sorted(maps.Keys(targets)) {
+		maps.Copy(outcomes, m.resolveFor(targets[name], elsewhere[name], files))
+		// Many targets may satisfy a constraint, and the one chosen may lack what the current one has.
+		here = append(here, slices.DeleteFunc(elsewhere[name], func(file *spec.File) bool { return !outcomes[file].diags.HasErrors() })...)
+	}
+	if len(here) > 0 {
+		for file, o := range m.resolveFor(nil, here, files) {
+			if outcomes[file] == nil || o.pkg != nil && !o.diags.HasErrors() {
+				outcomes[file] = o
+			}
+		}
+	}
+	return outcomes
+}
+
+// otherTarget returns a target that satisfies the spec's build, or nil if the current one must do.
+func otherTarget(file *spec.File, current func() (buildtags.Target, error)) *buildtags.Target {
+	build := buildtags.Parse(file.Build.Value)
+	if build == nil {
+		return nil
+	}
+	target, err := current()
+	if err != nil || target.Satisfies(build) { // the load will report the error
+		return nil
+	}
+	if nearest, ok := target.Nearest(build); ok {
+		return &nearest
+	}
+	return nil
+}
+
+// resolveFor resolves some of the module's specs with one load. target is nil for the current one.
+func (m *module) resolveFor(target *buildtags.Target, specs []*spec.File, files overlay) map[*spec.File]*outcome {
+	outcomes := make(map[*spec.File]*outcome)
+	for _, file := range specs {
+		outcomes[file] = new(outcome)
+	}
+	if err := m.load(files, target); err != nil {
+		for _, file := range specs {
+			outcomes[file].diags.Errorf(startOf(specs[0]), "cannot load the module: %s", oneLine(err.Error()))
+		}
+		return outcomes
+	}
+	// A package is type-checked once, so every spec must say what it needs
+	// of it before the first is resolved.
+	prog := newProgram(files)
+	var scopes []*scope
+	for _, f := range m.folders {
+		meta, err := m.packageIn(f)
+		for _, file := range f.specs {
+			switch o := outcomes[file]; {
+			case o == nil:
+			case err != nil:
+				o.diags.Errorf(startOf(f.specs[0]), "cannot load the package: %s", oneLine(err.Error()))
+			default:
+				scopes = append(scopes, newScope(file, f, m, prog, prog.unit(meta), &o.diags))
+			}
+		}
+	}
+	for _, s := range scopes {
+		outcomes[s.file].pkg = s.resolve()
+	}
+	return outcomes
+}

@@ -81,7 +81,7 @@ var _ = plug(Options.Keyed, &seam.Finished, func(p *XPool, w *xPoolWorker) { p.q
 
 var _ = plug(Options.Keyed, &seam.GoesOn, func(p *XPool) bool { return p.ctl.workers() <= p.base.Max })
 
-var _ = plug(Options.Keyed, &seam.Unbalances, func(p *XPool) bool { return true })
+var _ = plug(Options.Keyed, &seam.Unbalances, func(p *XPool) bool { return p.base.Active < p.base.Max })
 
 var _ = plug(Options.Keyed, &seam.Unhold, func(p *XPool) {
 	poolimpl.Aside(&p.base.Life, &p.queue, (*xPoolQueue).flatten)

@@ -38,12 +38,19 @@ const xPoolPageSize = 256
 
 func (job *xPoolJob) precedes(other *xPoolJob) bool {
 	if opt.Scheduled() {
-		return job.due < other.due || job.due == other.due && job.seq < other.seq
+		if job.due == other.due {
+			return job.seq < other.seq
+		}
+		return job.due < other.due
 	} else if opt.Compared() {
 		order := poolimpl.Compare(job.key, other.key)
 		return order < 0 || order == 0 && job.seq < other.seq
 	} else {
-		return cmp.Less(job.key, other.key) || !cmp.Less(other.key, job.key) && job.seq < other.seq
+		less := cmp.Less(job.key, other.key)
+		if less == cmp.Less(other.key, job.key) {
+			return job.seq < other.seq
+		}
+		return less
 	}
 }
 
@@ -97,13 +104,17 @@ func (q *xPoolHeap) pop(job *xPoolJob) bool {
 func (q *xPoolHeap) sink(i int, job *xPoolJob) {
 	hole := q.at(i)
 	for first := 4*i + 1; first < q.count; first = 4*i + 1 {
-		i = first
-		best := q.at(first)
-		for sibling := first + 1; sibling < first+4 && sibling < q.count; sibling++ {
-			if child := q.at(sibling); child.precedes(best) {
-				i, best = sibling, child
+		if i = first; first+3 < q.count {
+			// By arithmetic, since no branch on these comparisons could be predicted.
+			left := first + poolimpl.Bit(q.at(first+1).precedes(q.at(first)))
+			right := first + 2 + poolimpl.Bit(q.at(first+3).precedes(q.at(first+2)))
+			i = left + (right-left)*poolimpl.Bit(q.at(right).precedes(q.at(left)))
+		} else {
+			for sibling := first + 1; sibling < q.count; sibling++ {
+				i += (sibling - i) * poolimpl.Bit(q.at(sibling).precedes(q.at(i)))
 			}
 		}
+		best := q.at(i)
 		if !best.precedes(job) {
 			break
 		}

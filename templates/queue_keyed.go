@@ -17,8 +17,10 @@ var _ = bind[xPoolQueue, xPoolLanes](Options.Keyed)
 // many keys are waiting, and a job in a lane is older than any in the line.
 type xPoolLanes struct {
 	line     xPoolChain
-	taken    map[xPoolKey]*xPoolLane // the value is nil while no job has stepped aside
-	lanes    []*xPoolLane            // those that are not nil, so that nothing has to scan the keys
+	taken    map[xPoolKey]struct{}
+	laneOf   map[xPoolKey]*xPoolLane // for the taken keys that have jobs waiting
+	lanes    []*xPoolLane            // the same, since a scan of a map costs as much as its peak
+	spare    *xPoolLane              // saves a steady load from allocating
 	cleared  xPoolRing               // jobs that have been passed their key, and go first
 	count    int
 	arrivals uint64
@@ -40,20 +42,18 @@ func (q *xPoolLanes) isFree(key xPoolKey) bool {
 
 // claim takes key if it is free, and reports whether it was.
 func (q *xPoolLanes) claim(key xPoolKey) bool {
-	if !q.isFree(key) {
-		return false
-	}
 	if q.taken == nil {
-		q.taken = map[xPoolKey]*xPoolLane{}
+		q.taken, q.laneOf = map[xPoolKey]struct{}{}, map[xPoolKey]*xPoolLane{}
 	}
-	q.taken[key] = nil
-	return true
+	before := len(q.taken)
+	q.taken[key] = struct{}{}
+	return len(q.taken) > before
 }
 
 // release passes key on to the next job in its lane, or else frees it.
 func (q *xPoolLanes) release(key xPoolKey) {
 	var job xPoolJob
-	if lane := q.taken[key]; lane == nil {
+	if lane := q.laneOf[key]; lane == nil {
 		delete(q.taken, key)
 	} else if lane.jobs.pop(&job) {
 		q.cleared.push(&job)
@@ -63,13 +63,14 @@ func (q *xPoolLanes) release(key xPoolKey) {
 
 // tidy follows a lane's losing jobs, and removes it if it has none left.
 func (q *xPoolLanes) tidy(lane *xPoolLane) {
-	if lane.jobs.len() > 0 {
-		lane.jobs.shrink()
+	if lane.jobs.shrink(); lane.jobs.len() > 0 {
 		return
 	}
 	last := len(q.lanes) - 1
 	q.lanes[last].index, q.lanes[lane.index] = lane.index, q.lanes[last]
-	q.lanes[last], q.lanes, q.taken[lane.key] = nil, q.lanes[:last], nil
+	q.lanes[last], q.lanes = nil, q.lanes[:last]
+	delete(q.laneOf, lane.key)
+	*lane, q.spare = xPoolLane{jobs: lane.jobs}, lane
 }
 
 func (q *xPoolLanes) push(job *xPoolJob) {
@@ -77,24 +78,24 @@ func (q *xPoolLanes) push(job *xPoolJob) {
 	job.seq = q.arrivals
 	q.count++
 	// The line stays empty while a worker is free, so that claim overtakes nobody.
-	if q.line.len() > 0 || !q.stepAside(job) {
+	if q.line.len() > 0 || q.isFree(job.key) {
 		q.line.push(job)
+	} else {
+		q.stepAside(job)
 	}
 }
 
-// stepAside puts job in its key's lane if the key is taken, and reports whether
-// it did.
-func (q *xPoolLanes) stepAside(job *xPoolJob) bool {
-	lane, taken := q.taken[job.key]
-	if !taken {
-		return false
-	}
+// stepAside puts job in the lane of its key, which is taken.
+func (q *xPoolLanes) stepAside(job *xPoolJob) {
+	lane := q.laneOf[job.key]
 	if lane == nil {
-		lane = &xPoolLane{key: job.key, index: len(q.lanes)}
-		q.taken[job.key], q.lanes = lane, append(q.lanes, lane)
+		if lane, q.spare = q.spare, nil; lane == nil {
+			lane = &xPoolLane{}
+		}
+		lane.key, lane.index = job.key, len(q.lanes)
+		q.laneOf[job.key], q.lanes = lane, append(q.lanes, lane)
 	}
 	lane.jobs.push(job)
-	return true
 }
 
 // pop moves the next job that can run into job, if there is one.
@@ -104,7 +105,9 @@ func (q *xPoolLanes) pop(job *xPoolJob) bool {
 		q.cleared.shrink()
 	}
 	for !found && q.line.pop(job) {
-		found = q.claim(job.key) || !q.stepAside(job)
+		if found = q.claim(job.key); !found {
+			q.stepAside(job)
+		}
 	}
 	if found {
 		q.count--
@@ -117,7 +120,7 @@ func (q *xPoolLanes) flatten() {
 	var jobs []xPoolJob
 	var job xPoolJob
 	for _, lane := range q.lanes {
-		for q.taken[lane.key] = nil; lane.jobs.pop(&job); {
+		for lane.jobs.pop(&job) {
 			jobs = append(jobs, job)
 		}
 	}
@@ -125,7 +128,7 @@ func (q *xPoolLanes) flatten() {
 		jobs = append(jobs, job)
 	}
 	slices.SortFunc(jobs, func(a, b xPoolJob) int { return cmp.Compare(a.seq, b.seq) })
-	q.lanes, q.cleared = nil, xPoolRing{slots: jobs, count: len(jobs)}
+	q.laneOf, q.lanes, q.cleared = nil, nil, xPoolRing{slots: jobs, count: len(jobs)}
 }
 
 // sweep removes the shells of cancelled tasks, but for those that hold a key.

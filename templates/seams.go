@@ -99,6 +99,7 @@ var seam struct {
 	// Streak may go on to further tasks. It does not if w is Borrowed, or if that Overtakes a
 	// task which is ready; that is asked where the lock is held.
 	Streak    func(p *XPool, w *xPoolWorker)
+	Lap       func(p *XPool, w *xPoolWorker) // stands in for the measureLayer of Attempt, between two of its tasks
 	Borrowed  func(w *xPoolWorker) bool
 	Overtakes func(p *XPool) bool
 	// Recovered is given the value of a panic. Panicked follows if that has become the task's

@@ -50,8 +50,10 @@ func (p *XPool) extendLocked(job *xPoolJob, rest []xPoolTask) int {
 var _ = plug(Options.Fifo, &seam.Streak, func(p *XPool, w *xPoolWorker) {
 	// A streak of tasks without futures stays here, which halves their cost. Whatever
 	// needs more than counting one task and taking the next is left to next.
-	if emptyBut(&seam.Attempt, contextLayer, startLayer, checkLayer) && empty(&seam.Verdict) && empty(&seam.Started) && empty(&seam.Finished) {
+	if emptyBut(&seam.Attempt, measureLayer, contextLayer, startLayer, checkLayer) && empty(&seam.Verdict) &&
+		empty(&seam.Started) && emptyBut(&seam.Finished, measureLayer) {
 		for w.err == nil && w.future == nil && !seam.Borrowed(w) {
+			seam.Lap(p, w)
 			if !p.base.TryLock() {
 				p.base.Contend()
 			}
@@ -59,6 +61,7 @@ var _ = plug(Options.Fifo, &seam.Streak, func(p *XPool, w *xPoolWorker) {
 				p.base.Unlock()
 				return
 			}
+			seam.Finished(p, w)
 			p.queue.pop(&w.xPoolJob)
 			p.base.Queued--
 			p.base.Completed++

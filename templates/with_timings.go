@@ -47,8 +47,13 @@ var _ = plugAt(measureLayer, Options.TimedByWorkers, &seam.Attempt, func(p *XPoo
 	run()
 })
 
-var _ = plug(Options.TimedByWorkers, &seam.Finished, func(p *XPool, w *xPoolWorker) {
+var _ = plug(Options.TimedByWorkers, &seam.Lap, func(p *XPool, w *xPoolWorker) { w.ended = p.stopwatch.Now() })
+
+var _ = plugAt(measureLayer, Options.TimedByWorkers, &seam.Finished, func(p *XPool, w *xPoolWorker) {
 	if !w.skipped {
 		p.stopwatch.Record(pick(opt.TimedFromArrival(), w.admitted, w.due), w.began, w.ended)
+	}
+	if !empty(&seam.Streak) {
+		w.began = w.ended // in a streak, one reading of the clock ends a task and begins the next
 	}
 })

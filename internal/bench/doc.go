@@ -6,7 +6,7 @@
 //
 // It prints a Markdown table for each workload. With -write it also replaces those
 // tables in performance.md, and the chart in performance.svg, in that folder.
-// The flags -raw and -compare serve scripts/compare-speed.
+// The flags -raw and -compare serve scripts/compare-speed. With -raw, -cpuprofile shows the generated pools alone.
 //
 // A workload is one kind of work, the cells in which it is measured, and the
 // contenders that do it. Each round runs every contender once in every cell, so

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 )
 
@@ -27,6 +28,7 @@ func run(args []string, out io.Writer) error {
 	docs := flags.String("write", "", "the `folder` of the page and chart to update")
 	raw := flags.Bool("raw", false, "run only the generated pools, once, and print the bare figures")
 	sides := flags.String("compare", "", "compare the two builds in this `folder` from scripts/compare-speed")
+	profile := flags.String("cpuprofile", "", "write a CPU profile to this `file`")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -45,6 +47,17 @@ func run(args []string, out io.Writer) error {
 	selected, err := selectWorkloads(known, cmp.Or(*names, workloadNames(known)))
 	if err != nil {
 		return err
+	}
+	if *profile != "" {
+		file, err := os.Create(*profile)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
 	}
 	if *raw {
 		return printRaw(selected, out)

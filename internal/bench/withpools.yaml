@@ -34,3 +34,15 @@ pools:
     retry: 2
     pause: true
     hooks: {retry: ignoreRetry}
+  pair: {kind: forkjoin, task: int, result: int, handler: fibBoth}
+  merging:
+    task: int64
+    handler: reconcile
+    queue: {kind: keyed, capacity: unbounded}
+    coalesce: first
+    retry: {attempts: unbounded, backoff: 5ms}
+  batching: {<<: *plain, handler: runBatch, batch: {size: 256, wait: 10ms}}
+  limited:
+    <<: *plain
+    queue: {kind: keyed, by: task.key, capacity: 1024}
+    per_key: {concurrency: 64, rate: {limit: 1000000000/s, burst: 1000}}

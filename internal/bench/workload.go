@@ -9,7 +9,7 @@ import (
 )
 
 var workloads = []workload{
-	tiny, compute, sleepers, futures, roundTrip, batches, queueKinds, contexts, timings, depth,
+	tiny, crowd, compute, sleepers, futures, roundTrip, batches, queueKinds, contexts, timings, depth,
 	queuedMemory, idleMemory, timers, timerMemory, lateness, fibonacci, summing,
 }
 

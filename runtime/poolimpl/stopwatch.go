@@ -32,8 +32,10 @@ func (s *Stopwatch) Follow(c *Clock) { s.epoch = c.epoch }
 // Now returns the time since s was started.
 func (s *Stopwatch) Now() time.Duration { return time.Since(s.epoch) }
 
-// Record counts a task that could have run from ready on.
+// Record counts a task that could have run from ready on, and so began no sooner.
 func (s *Stopwatch) Record(ready, began, ended time.Duration) {
+	began = min(max(began, ready), ended)
+	ready = min(ready, began)
 	s.wait.add(began - ready)
 	s.run.add(ended - began)
 }

@@ -129,3 +129,15 @@ func TestBulkCallsWithTasksThatBackOff(t *testing.T) {
 		equal(t, "yielded", yielded, 1)
 	})
 }
+
+func TestABulkCallDoesNotLookInsideTheLastFailureOfATaskThatIsCutOff(t *testing.T) {
+	bubble(t, "Map", func(t *testing.T) {
+		r := open(t, testpool.NewRankedPool)
+		time.AfterFunc(time.Millisecond, func() { r.pool.ShutdownNow() })
+		var errs []error
+		for _, err := range r.pool.Map(background, slices.Values(jobs("a b", returns(pools.ErrDiscarded))), 4) {
+			errs = append(errs, err)
+		}
+		equal(t, "what Map yields", fmt.Sprint(errs), fmt.Sprint([]error{pools.ErrShutdown}))
+	})
+}

@@ -2,7 +2,6 @@ package poolimpl
 
 import (
 	"context"
-	"errors"
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -98,7 +97,7 @@ func (b *batch) finished(p *promise, ran bool) {
 	case ran:
 		p.cutOff = b.Err() != nil || b.state() >= pools.Stop
 	default:
-		p.cutOff = !errors.Is(p.err, pools.ErrDiscarded)
+		p.cutOff = p.err != pools.ErrDiscarded //nolint:errorlint // any other may wrap the task's own last failure
 	}
 	if b.decisive != nil && b.decisive(p.err) && b.decider.CompareAndSwap(nil, p) {
 		b.cancel(p.err)

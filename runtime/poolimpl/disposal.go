@@ -27,6 +27,8 @@ type Disposal[T any] struct {
 type Unrun[T any] struct {
 	Task   T
 	Future Outcome // nil if nobody waits
+
+	unattended bool // see tellDrop
 }
 
 // Outcome is a *Future with any type of result.
@@ -51,9 +53,19 @@ func (b *Base[T]) drop(job Unrun[T], err error) {
 	if job.Future != nil {
 		defer job.Future.Fail(err)
 	}
-	if b.OnDrop != nil {
-		b.Guard("hooks.drop", func() { b.OnDrop(job.Task, err) })
+	b.tellDrop(job.Task, err, job.unattended)
+}
+
+// tellDrop calls the drop hook. If the goroutine is the pool's own, nobody could recover a panic
+// that is to crash, so that ends the process before anything deferred can settle a future.
+func (b *Base[T]) tellDrop(task T, err error, unattended bool) {
+	if b.OnDrop == nil {
+		return
 	}
+	if unattended && b.spec.Crash {
+		defer func() { Crash(recover()) }()
+	}
+	b.Guard("hooks.drop", func() { b.OnDrop(task, err) })
 }
 
 // Purge calls step until that reports no more, under the lock but not all in one hold of it. step
@@ -66,6 +78,7 @@ func (b *Base[T]) Purge(step func(drop func(Unrun[T])) (more bool)) {
 			job.Future.Fail(pools.ErrShutdown)
 		} else {
 			b.holds++
+			job.unattended = true
 			jobs = append(jobs, job)
 		}
 	}

@@ -140,7 +140,7 @@ func (f *Flow[T, K, R]) divertAndUnlock(ctx context.Context, task T, ticket *Tic
 	b.holds++
 	b.unlock()
 	if f.OnReject == nil {
-		b.drop(Unrun[T]{task, ticket.outcome()}, pools.ErrDiscarded)
+		b.drop(Unrun[T]{Task: task, Future: ticket.outcome()}, pools.ErrDiscarded)
 		return nil
 	}
 	return b.reject(ticket.outcome(), func() error { return f.OnReject(ctx, task) })

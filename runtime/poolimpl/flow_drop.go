@@ -34,16 +34,14 @@ func (f *Flow[T, K, R]) discard(t *flow.Task[item[T, K, R], K]) unfinished[T, K,
 }
 
 // drop gives u to the drop hook and fails its futures, and releases the hold that was taken for it.
-func (u unfinished[T, K, R]) drop(b *Base[T]) {
+func (u unfinished[T, K, R]) drop(b *Base[T], unattended bool) {
 	reason := u.reason
 	if reason == nil {
 		reason = u.tickets.future.CancelError()
 	}
 	defer b.release()
 	defer u.Fail(u.reason)
-	if b.OnDrop != nil {
-		b.Guard("hooks.drop", func() { b.OnDrop(u.task, after(u.failure, reason)) })
-	}
+	b.tellDrop(u.task, after(u.failure, reason), unattended)
 }
 
 // dropLater drops tasks on a goroutine of its own, for a caller that cannot wait for the hook.
@@ -51,7 +49,7 @@ func (f *Flow[T, K, R]) dropLater(tasks []unfinished[T, K, R]) {
 	if b := f.base; len(tasks) > 0 {
 		b.holds += len(tasks) + 1
 		b.callers++ // so that WaitIdle waits too
-		go b.inBackground(0, len(tasks), func(i int) { tasks[i].drop(b) }, func() { b.callers-- })
+		go b.inBackground(0, len(tasks), func(i int) { tasks[i].drop(b, true) }, func() { b.callers-- })
 	}
 }
 
@@ -95,7 +93,7 @@ func (u unfinished[T, K, R]) unrun() Unrun[T] {
 	if u.tickets == nil {
 		return Unrun[T]{Task: u.task}
 	}
-	return Unrun[T]{u.task, u}
+	return Unrun[T]{Task: u.task, Future: u}
 }
 
 // shutDown lifts what would keep Close waiting for ever.

@@ -32,7 +32,7 @@ func (f *Flow[T, K, R]) Submit(ctx context.Context, task T, future *Future[R], t
 		return f.submit(ctx, &n, policy)
 	}
 	// The task's turn may never come, so the end of ctx cannot wait for that.
-	unwatch := context.AfterFunc(ctx, func() { f.Cancel(ticket) })
+	unwatch := context.AfterFunc(ctx, func() { f.cancel(ticket, true) })
 	ticket.unwatch = unwatch
 	err := f.submit(ctx, &n, policy)
 	if err != nil {
@@ -101,7 +101,9 @@ func (it *item[T, K, R]) seal() {
 
 // Cancel gives up a ticket, and reports whether its task was waiting. Only the last of a task's
 // submitters to give up acts on the task.
-func (f *Flow[T, K, R]) Cancel(ticket *Ticket[T, K, R]) bool {
+func (f *Flow[T, K, R]) Cancel(ticket *Ticket[T, K, R]) bool { return f.cancel(ticket, false) }
+
+func (f *Flow[T, K, R]) cancel(ticket *Ticket[T, K, R], unattended bool) bool {
 	b := f.base
 	b.Lock()
 	t := ticket.task
@@ -125,7 +127,7 @@ func (f *Flow[T, K, R]) Cancel(ticket *Ticket[T, K, R]) bool {
 		b.holds++
 		b.balance()
 		b.unlock()
-		unrun.drop(b)
+		unrun.drop(b, unattended)
 		return true
 	case t.Periodic:
 		defer b.Unlock()

@@ -33,8 +33,8 @@ type Flow[T, K, R any] struct {
 	clock *Clock
 
 	queue flow.Queue[item[T, K, R], K]
-	// timeHolds keeps the next Take from reading the time, so that it starts the task which has just
-	// been admitted for being able to.
+	// timeHolds keeps the next Take from reading the time, which has just been read. So it starts
+	// a task that was admitted for being able to.
 	timeHolds bool
 	hurries   int // callers that wait for batches which nobody may fill
 

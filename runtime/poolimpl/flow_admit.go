@@ -93,8 +93,18 @@ func (f *Flow[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy
 	if err != nil {
 		return f.rejectAndUnlock(err)
 	}
-	f.tick()
+	if b.flow.Coalesce != 0 && f.absorb(ctx, n) {
+		b.Unlock()
+		return nil
+	}
 	t := f.newTask(ctx, n)
+	if f.Stopwatch == nil && f.queue.Append(t) {
+		f.adopt(t, t)
+		b.Queued++
+		b.Unlock()
+		return nil
+	}
+	f.tick()
 	admitted := f.queue.Offer(t)
 	if admitted == nil && f.queue.HasWorker() {
 		b.balance() // since a task may have come due that the alarm has yet to start
@@ -163,8 +173,10 @@ func (f *Flow[T, K, R]) welcome(t, admitted *flow.Task[item[T, K, R], K]) loser[
 	b.Queued = f.queue.Len()
 	if f.queue.HasWorker() || f.blocked.len > 0 {
 		workers, active := b.workers(), b.Active
-		f.timeHolds = true
-		b.balance()
+		if !f.queue.Settled() {
+			f.timeHolds = true
+			b.balance()
+		}
 		// As in any pool, a task gets a new worker rather than an idle one while below core.
 		if b.workers() == workers && workers < b.Core && (b.Active > active || b.spec.Flow.Scheduled) {
 			b.Hire()

@@ -1,6 +1,8 @@
 package poolimpl
 
 import (
+	"context"
+
 	"github.com/poolgen/poolgen/runtime/internal/flow"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -30,6 +32,25 @@ func (f *Flow[T, K, R]) adopt(t, admitted *flow.Task[item[T, K, R], K]) (lost lo
 		f.base.holds++
 	}
 	return lost
+}
+
+// absorb is the short way for a newcomer to merge, where no future or hook is involved. It reports
+// whether it could be taken.
+func (f *Flow[T, K, R]) absorb(ctx context.Context, n *newcomer[T, K, R]) bool {
+	if n.ticket != nil || f.base.OnDrop != nil {
+		return false
+	}
+	t := f.queue.Absorber(n.key)
+	if t == nil || !t.Value.pinned {
+		return false
+	}
+	if f.base.flow.Coalesce == KeepLatest {
+		t.Value.task, t.Value.values = n.task, valuesOf(ctx)
+	}
+	t.Value.merged = true
+	f.base.Dropped++
+	f.coalesced++
+	return true
 }
 
 // merge folds the later of two tasks into the earlier, and returns the value that is left out.

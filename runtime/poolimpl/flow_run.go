@@ -46,6 +46,7 @@ func (f *Flow[T, K, R]) Take() *Run[T, K, R] {
 		return nil
 	}
 	f.spareRuns, f.base.Queued = f.spareRuns[:last], f.queue.Len()
+	f.timeHolds = true // since another Take always follows before the lock is released
 	r.fates = slices.Grow(r.fates, len(r.queued.Tasks))[:len(r.queued.Tasks)]
 	for _, t := range r.queued.Tasks {
 		r.attempt = max(r.attempt, t.Value.runs+1)

@@ -58,3 +58,38 @@ func (q *Queue[V, K]) admitsToWorker() bool {
 	return !q.rules.Scheduled && q.rules.BatchSize == 0 && q.turns.len == 0 && q.mayStart() &&
 		q.active+q.waiting-q.rules.Workers < q.rules.Capacity
 }
+
+// The rest spares the most common newcomers some of the owner's steps.
+
+// Absorber returns the waiting task that a newcomer which is due now would merge with, if that
+// leaves the queue as it is. It needs no Advance.
+func (q *Queue[V, K]) Absorber(key K) *Task[V, K] {
+	if l := q.lanes.get(key); l != nil && l.mergeable != nil && l.mergeable.state != delayed {
+		return l.mergeable
+	}
+	return nil
+}
+
+// Append admits t, as Offer would after an Advance, and reports whether it did. It does so only
+// where the time has no bearing, and no worker is free.
+func (q *Queue[V, K]) Append(t *Task[V, K]) bool {
+	if q.HasWorker() || q.blocked > 0 || !q.hasSlot() || !q.bears(t) ||
+		q.rules.Scheduled || q.rules.BatchSize > 0 || q.timed().len+q.wakes.len > 0 {
+		return false
+	}
+	l := q.laneOf(t.Key)
+	opens := q.opensAt(l)
+	if l.mergeable != nil || !q.hasKeySlot(l) || opens > q.now && opens < Never {
+		return false // and l is no new lane, which would need refiling
+	}
+	t.lane, t.Due = l, q.now
+	q.weight += t.Weight
+	q.enter(t)
+	q.refile(l)
+	return true
+}
+
+// Settled reports whether Pop and Unblock would fail, and the last NextDue still comes in time.
+func (q *Queue[V, K]) Settled() bool {
+	return q.alarm != Never && q.blocked == 0 && q.nextLane() == nil && min(q.timed().firstRank(), q.wakes.firstRank()) >= q.alarm
+}

@@ -309,7 +309,10 @@ func (h *history) offer(j *job) (admitted bool) {
 	m := h.m
 	h.note("Offer: task, key, weight, due", int64(j.id), int64(j.key), j.weight, int64(j.due))
 	next := m.nextAdmitted(append(slices.Clone(m.blocked), j))
-	got := jobOf(h.q.Offer(j.task))
+	got := j
+	if h.oneIn(2) || !h.q.Append(j.task) {
+		got = jobOf(h.q.Offer(j.task))
+	}
 	if next == j {
 		h.admit(j, got)
 	} else if got != nil {

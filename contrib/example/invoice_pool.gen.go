@@ -430,6 +430,7 @@ func (p *invoicePool) next(w *invoicePoolWorker) bool {
 		if !w.skipped {
 			p.stopwatch.Record(w.admitted, w.began, w.ended)
 		}
+		w.began = w.ended // in a streak, one reading of the clock ends a task and begins the next
 		if w.future != nil {
 			w.future.core.Settle()
 		}

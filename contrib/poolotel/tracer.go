@@ -28,31 +28,32 @@ type Tracer struct {
 // do: it may be the submitter's, or one that the before hook started later.
 type spanKey struct{ tracer *Tracer }
 
+// PoolgenRunKey keeps a task that a handler submits from inheriting the value, so that End
+// never takes the submitter's span for that task's.
+func (spanKey) PoolgenRunKey() {}
+
 // NewTracer returns a Tracer for the pool of the given name. It takes no pool, since
 // the receiver of the hooks exists first.
 func NewTracer(provider trace.TracerProvider, pool string) *Tracer {
 	return &Tracer{provider.Tracer(scope), pool, "run " + pool}
 }
 
-// Start starts the span of a run, as a child of the submitter's. Call it in hooks.before for
-// every task, after anything that may panic, and return its result from the hook.
+// Start starts the span of a run, as a child of the submitter's. Call it in hooks.before,
+// after anything that may panic, and return its result from the hook.
 func (t *Tracer) Start(ctx context.Context, options ...trace.SpanStartOption) context.Context {
 	own := trace.WithAttributes(poolNameKey.String(t.pool), attemptKey.Int(pools.Attempt(ctx)))
 	ctx, span := t.tracer.Start(ctx, t.spanName, append([]trace.SpanStartOption{own}, options...)...)
 	return context.WithValue(ctx, spanKey{t}, span)
 }
 
-// End ends the span of a run with its outcome. Call it in hooks.after, on the hook's goroutine
-// and with its ctx and error. It does nothing for a run whose before hook did not return.
+// End ends the span of a run with its outcome. Call it in hooks.after, with that hook's ctx
+// and error. It does nothing for a run that Start gave no span.
 func (t *Tracer) End(ctx context.Context, err error) {
 	span, ok := ctx.Value(spanKey{t}).(trace.Span)
 	if !ok {
 		return
 	}
 	panicErr, panicked := errors.AsType[*pools.PanicError](err)
-	if (panicked || errors.Is(err, pools.ErrGoexit)) && unwindingBefore() {
-		return // the span is that of the run which submitted this task
-	}
 
 	switch {
 	case err == nil:

@@ -4,18 +4,20 @@ import (
 	"context"
 
 	"github.com/poolgen/poolgen/runtime/internal/hidden"
-	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // ownerKey is the key of the Root of the pool whose task has a context.
 type ownerKey struct{}
+
+// runKey is how an integration marks the key of a value that belongs to one run, such as its span.
+type runKey interface{ PoolgenRunKey() }
 
 // answer returns the values that a task does not inherit from its submitter, and whether key is for one.
 func (r *Root) answer(key any) (value any, own bool) {
 	switch key.(type) {
 	case ownerKey:
 		return r, true
-	case hidden.AttemptKey:
+	case hidden.AttemptKey, runKey:
 		return nil, true
 	}
 	return nil, false
@@ -65,7 +67,21 @@ func Afterwards(ctx context.Context) context.Context {
 	}
 	// A before hook has made it.
 	if root, ok := ctx.Value(ownerKey{}).(*Root); ok {
-		return withAttempt(root.Bind(ctx), pools.Attempt(ctx))
+		return &aftermath{root.Bind(ctx), ctx}
 	}
 	return ctx
+}
+
+// aftermath is a context for Afterwards that keeps the values which are the run's own.
+type aftermath struct {
+	context.Context
+	run context.Context
+}
+
+func (c *aftermath) Value(key any) any {
+	switch key.(type) {
+	case hidden.AttemptKey, runKey:
+		return c.run.Value(key)
+	}
+	return c.Context.Value(key)
 }

@@ -754,7 +754,10 @@ type probePoolHeap struct {
 const probePoolPageSize = 256
 
 func (job *probePoolJob) precedes(other *probePoolJob) bool {
-	return job.due < other.due || job.due == other.due && job.seq < other.seq
+	if job.due == other.due {
+		return job.seq < other.seq
+	}
+	return job.due < other.due
 }
 
 func (q *probePoolHeap) len() int { return q.count }
@@ -807,13 +810,17 @@ func (q *probePoolHeap) pop(job *probePoolJob) bool {
 func (q *probePoolHeap) sink(i int, job *probePoolJob) {
 	hole := q.at(i)
 	for first := 4*i + 1; first < q.count; first = 4*i + 1 {
-		i = first
-		best := q.at(first)
-		for sibling := first + 1; sibling < first+4 && sibling < q.count; sibling++ {
-			if child := q.at(sibling); child.precedes(best) {
-				i, best = sibling, child
+		if i = first; first+3 < q.count {
+			// By arithmetic, since no branch on these comparisons could be predicted.
+			left := first + poolimpl.Bit(q.at(first+1).precedes(q.at(first)))
+			right := first + 2 + poolimpl.Bit(q.at(first+3).precedes(q.at(first+2)))
+			i = left + (right-left)*poolimpl.Bit(q.at(right).precedes(q.at(left)))
+		} else {
+			for sibling := first + 1; sibling < q.count; sibling++ {
+				i += (sibling - i) * poolimpl.Bit(q.at(sibling).precedes(q.at(i)))
 			}
 		}
+		best := q.at(i)
 		if !best.precedes(job) {
 			break
 		}

@@ -427,7 +427,9 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 
 		// The next queued task takes the place of the finished one.
 		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.deliveryPoolJob) {
-			p.balanceLocked()
+			if p.base.Active < p.base.Max || p.blocked.Len() > 0 {
+				p.balanceLocked()
+			}
 			p.unlock()
 			return true
 		}
@@ -550,8 +552,10 @@ func (r *deliveryPoolRing) sweep() {
 // many keys are waiting, and a job in a lane is older than any in the line.
 type deliveryPoolLanes struct {
 	line     deliveryPoolChain
-	taken    map[string]*deliveryPoolLane // the value is nil while no job has stepped aside
-	lanes    []*deliveryPoolLane          // those that are not nil, so that nothing has to scan the keys
+	taken    map[string]struct{}
+	laneOf   map[string]*deliveryPoolLane // for the taken keys that have jobs waiting
+	lanes    []*deliveryPoolLane          // the same, since a scan of a map costs as much as its peak
+	spare    *deliveryPoolLane            // saves a steady load from allocating
 	cleared  deliveryPoolRing             // jobs that have been passed their key, and go first
 	count    int
 	arrivals uint64
@@ -573,20 +577,18 @@ func (q *deliveryPoolLanes) isFree(key string) bool {
 
 // claim takes key if it is free, and reports whether it was.
 func (q *deliveryPoolLanes) claim(key string) bool {
-	if !q.isFree(key) {
-		return false
-	}
 	if q.taken == nil {
-		q.taken = map[string]*deliveryPoolLane{}
+		q.taken, q.laneOf = map[string]struct{}{}, map[string]*deliveryPoolLane{}
 	}
-	q.taken[key] = nil
-	return true
+	before := len(q.taken)
+	q.taken[key] = struct{}{}
+	return len(q.taken) > before
 }
 
 // release passes key on to the next job in its lane, or else frees it.
 func (q *deliveryPoolLanes) release(key string) {
 	var job deliveryPoolJob
-	if lane := q.taken[key]; lane == nil {
+	if lane := q.laneOf[key]; lane == nil {
 		delete(q.taken, key)
 	} else if lane.jobs.pop(&job) {
 		q.cleared.push(&job)
@@ -596,13 +598,14 @@ func (q *deliveryPoolLanes) release(key string) {
 
 // tidy follows a lane's losing jobs, and removes it if it has none left.
 func (q *deliveryPoolLanes) tidy(lane *deliveryPoolLane) {
-	if lane.jobs.len() > 0 {
-		lane.jobs.shrink()
+	if lane.jobs.shrink(); lane.jobs.len() > 0 {
 		return
 	}
 	last := len(q.lanes) - 1
 	q.lanes[last].index, q.lanes[lane.index] = lane.index, q.lanes[last]
-	q.lanes[last], q.lanes, q.taken[lane.key] = nil, q.lanes[:last], nil
+	q.lanes[last], q.lanes = nil, q.lanes[:last]
+	delete(q.laneOf, lane.key)
+	*lane, q.spare = deliveryPoolLane{jobs: lane.jobs}, lane
 }
 
 func (q *deliveryPoolLanes) push(job *deliveryPoolJob) {
@@ -610,24 +613,24 @@ func (q *deliveryPoolLanes) push(job *deliveryPoolJob) {
 	job.seq = q.arrivals
 	q.count++
 	// The line stays empty while a worker is free, so that claim overtakes nobody.
-	if q.line.len() > 0 || !q.stepAside(job) {
+	if q.line.len() > 0 || q.isFree(job.key) {
 		q.line.push(job)
+	} else {
+		q.stepAside(job)
 	}
 }
 
-// stepAside puts job in its key's lane if the key is taken, and reports whether
-// it did.
-func (q *deliveryPoolLanes) stepAside(job *deliveryPoolJob) bool {
-	lane, taken := q.taken[job.key]
-	if !taken {
-		return false
-	}
+// stepAside puts job in the lane of its key, which is taken.
+func (q *deliveryPoolLanes) stepAside(job *deliveryPoolJob) {
+	lane := q.laneOf[job.key]
 	if lane == nil {
-		lane = &deliveryPoolLane{key: job.key, index: len(q.lanes)}
-		q.taken[job.key], q.lanes = lane, append(q.lanes, lane)
+		if lane, q.spare = q.spare, nil; lane == nil {
+			lane = &deliveryPoolLane{}
+		}
+		lane.key, lane.index = job.key, len(q.lanes)
+		q.laneOf[job.key], q.lanes = lane, append(q.lanes, lane)
 	}
 	lane.jobs.push(job)
-	return true
 }
 
 // pop moves the next job that can run into job, if there is one.
@@ -637,7 +640,9 @@ func (q *deliveryPoolLanes) pop(job *deliveryPoolJob) bool {
 		q.cleared.shrink()
 	}
 	for !found && q.line.pop(job) {
-		found = q.claim(job.key) || !q.stepAside(job)
+		if found = q.claim(job.key); !found {
+			q.stepAside(job)
+		}
 	}
 	if found {
 		q.count--
@@ -650,7 +655,7 @@ func (q *deliveryPoolLanes) flatten() {
 	var jobs []deliveryPoolJob
 	var job deliveryPoolJob
 	for _, lane := range q.lanes {
-		for q.taken[lane.key] = nil; lane.jobs.pop(&job); {
+		for lane.jobs.pop(&job) {
 			jobs = append(jobs, job)
 		}
 	}
@@ -658,7 +663,7 @@ func (q *deliveryPoolLanes) flatten() {
 		jobs = append(jobs, job)
 	}
 	slices.SortFunc(jobs, func(a, b deliveryPoolJob) int { return cmp.Compare(a.seq, b.seq) })
-	q.lanes, q.cleared = nil, deliveryPoolRing{slots: jobs, count: len(jobs)}
+	q.laneOf, q.lanes, q.cleared = nil, nil, deliveryPoolRing{slots: jobs, count: len(jobs)}
 }
 
 // sweep removes the shells of cancelled tasks, but for those that hold a key.

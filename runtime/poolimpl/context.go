@@ -198,6 +198,9 @@ func (c *Context) Err() error {
 // Value implements context.Context, and asks the cancelling side first.
 func (c *Context) Value(key any) any {
 	if value, own := c.detached.root.answer(key); own {
+		if value == nil { // the key is that of the attempt
+			return firstAttempt(c.detached.values)
+		}
 		return value
 	}
 	if n := c.trigger.Load(); n != nil {

@@ -63,7 +63,7 @@ func Afterwards(ctx context.Context) context.Context {
 	case *attempted:
 		return &attempted{Afterwards(c.Context), c.attempt}
 	case *Context:
-		return c.detached.root.Bind(c)
+		return withAttempt(c.detached.root.Bind(c), firstAttempt(c.detached.values))
 	}
 	// A before hook has made it.
 	if root, ok := ctx.Value(ownerKey{}).(*Root); ok {

@@ -49,7 +49,7 @@ func (f *Flow[T, K, R]) Take() *Run[T, K, R] {
 	f.timeHolds = true // since another Take always follows before the lock is released
 	r.fates = slices.Grow(r.fates, len(r.queued.Tasks))[:len(r.queued.Tasks)]
 	for _, t := range r.queued.Tasks {
-		r.attempt = max(r.attempt, t.Value.runs+1)
+		r.attempt = max(r.attempt, t.Value.attempt())
 		r.governed = r.governed || !t.Value.pinned && t.Value.tickets.ended != nil
 	}
 	if t := r.queued.Tasks[0]; !t.Value.pinned && !t.Periodic && f.base.spec.Flow.BatchSize == 0 {
@@ -63,6 +63,14 @@ func (f *Flow[T, K, R]) Take() *Run[T, K, R] {
 		f.roster.pushLast(r.listed)
 	}
 	return r
+}
+
+// attempt returns the number of the task's next run.
+func (it *item[T, K, R]) attempt() int {
+	if it.tickets == nil {
+		return it.runs + 1
+	}
+	return it.runs + 1 + int(it.tickets.earlier)
 }
 
 // newContext returns one for a run that the task's submitters can cancel. Each run has its own,
@@ -119,7 +127,7 @@ func (f *Flow[T, K, R]) weed(r *Run[T, K, R]) bool {
 	r.attempt = 0
 	r.queued.Tasks = slices.DeleteFunc(r.queued.Tasks, func(t *flow.Task[item[T, K, R], K]) bool {
 		if !t.Value.isAbandoned() {
-			r.attempt = max(r.attempt, t.Value.runs+1)
+			r.attempt = max(r.attempt, t.Value.attempt())
 			return false
 		}
 		f.queue.Done(t)

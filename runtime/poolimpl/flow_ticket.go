@@ -19,6 +19,7 @@ type Ticket[T, K, R any] struct {
 	prev, next *Ticket[T, K, R]
 	series     *Series // of a periodic task
 	lent       bool    // ctx has served a run
+	earlier    int32   // the attempts that came before the submission
 
 	ctx Context // saves the first run an allocation
 }
@@ -28,6 +29,7 @@ func (f *Flow[T, K, R]) Submit(ctx context.Context, task T, future *Future[R], t
 	n := newcomer[T, K, R]{ticket: ticket}
 	f.prepare(&n, task)
 	future.Govern(ctx)
+	ticket.earlier = int32(firstAttempt(ctx) - 1)
 	if ticket.future, ticket.ended = future, ctx.Done(); ticket.ended == nil {
 		return f.submit(ctx, &n, policy)
 	}

@@ -12,6 +12,9 @@ import (
 
 // Group returns an empty group whose tasks ctx governs.
 func (b Bulk[T, R]) Group(ctx context.Context) *pools.Group[T] {
+	if feeder, ok := ctx.(hidden.Feeder); ok {
+		return (*pools.Group[T])(hidden.Wrap[T](b.fedGroup(ctx, feeder)))
+	}
 	g := &group[T, R]{bulk: b, ctx: ctx, limit: -1, open: map[*promise]ticket[R]{}}
 	g.room.L, g.idle.L = &g.mu, &g.mu
 	return (*pools.Group[T])(hidden.Wrap[T](g))

@@ -29,7 +29,7 @@ func RetryAfter(err error, d time.Duration) error {
 
 // Attempt returns which run of its task, from 1, a handler or hook with this ctx belongs to.
 // For a batch that is the highest among its tasks. It is 1 outside a pool, and in one
-// without retry.
+// without retry, except that behind a queue of poolnats such a pool counts deliveries.
 func Attempt(ctx context.Context) int {
 	if n, ok := ctx.Value(hidden.AttemptKey{}).(int); ok {
 		return n

@@ -104,7 +104,7 @@ func (p *XPool) rearmLocked(w *xPoolWorker) {
 		f.core.Fail(err)
 	case !p.repeats():
 		f.endSeriesLocked()
-		f.core.Fail(pools.ErrShutdown)
+		f.core.Fail(p.base.Stopped(w.err))
 	case opt.StopOnFailure() && w.err != nil:
 		f.endSeriesLocked()
 		f.core.Fail(w.err)

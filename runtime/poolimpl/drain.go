@@ -40,6 +40,15 @@ func (b *Base[T]) Reclaim(task T, err error) bool {
 	return true
 }
 
+// Stopped returns the error for a periodic task that a shutdown has ended during a run, whose
+// own error is last. After a Drain that is part of it, since nothing else has reported it.
+func (b *Base[T]) Stopped(last error) error {
+	if b.Draining() {
+		return after(last, pools.ErrShutdown)
+	}
+	return pools.ErrShutdown
+}
+
 func isGoexit(err error) bool {
 	// A nil pointer that a task returned as its error may panic in Unwrap.
 	defer func() { _ = recover() }()

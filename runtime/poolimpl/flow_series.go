@@ -25,7 +25,7 @@ func (f *Flow[T, K, R]) rearm(t *flow.Task[item[T, K, R], K], fate *fate[R]) (qu
 	case series.Over():
 		ticket.future.Result, failure = fate.result, series.Outcome(failure)
 	case !f.repeats():
-		failure = pools.ErrShutdown
+		failure = f.base.Stopped(failure)
 	case failure == nil || !f.base.flow.StopOnFailure:
 		it.runs, it.failure = 0, nil
 		due := series.Again(t.Due, f.clock)

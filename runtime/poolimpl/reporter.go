@@ -15,11 +15,31 @@ import (
 type Reporter struct {
 	name   string
 	logger *slog.Logger // nil for whichever logger is the default at the time
-	labels context.Context
+	labels *labels
 }
 
 func newReporter(name string, logger *slog.Logger) *Reporter {
-	return &Reporter{name, logger, pprof.WithLabels(context.Background(), pprof.Labels("pool", name))}
+	return &Reporter{name, logger, newLabels(name)}
+}
+
+// labels is a context for pprof.SetGoroutineLabels alone, which asks it for one value. Workers
+// call that after every task, and a search for the key would cost a tenth of a tiny one.
+type labels struct {
+	context.Context
+	value any
+}
+
+func newLabels(pool string) *labels {
+	l := &labels{Context: pprof.WithLabels(context.Background(), pprof.Labels("pool", pool))}
+	pprof.Label(l, "pool") // which makes Value remember, before l is shared
+	return l
+}
+
+func (l *labels) Value(key any) any {
+	if l.value == nil {
+		l.value = l.Context.Value(key)
+	}
+	return l.value
 }
 
 // Name returns the pool's name.

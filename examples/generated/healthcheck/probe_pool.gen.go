@@ -495,7 +495,7 @@ func (p *probePool) rearmLocked(w *probePoolWorker) {
 		f.core.Fail(err)
 	case !p.repeats():
 		f.endSeriesLocked()
-		f.core.Fail(pools.ErrShutdown)
+		f.core.Fail(p.base.Stopped(w.err))
 	default:
 		job := &probePoolJob{task: w.task, future: f}
 		job.due = f.series.Again(w.due, &p.clock)

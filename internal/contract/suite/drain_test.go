@@ -172,12 +172,15 @@ func TestDrainDoesNotWaitForTasksThatAreNotDue(t *testing.T) {
 
 func TestDrainReturnsAnInterruptedPeriodicTaskOnce(t *testing.T) {
 	each(t, and(current, queue(Scheduled)), fixed(1, 4), func(r *rig) {
-		r.keep(r.ScheduleAtFixedRate(bg, r.task(1), 0, time.Second))
+		future := r.keep(r.ScheduleAtFixedRate(bg, r.task(1), 0, time.Second))
 		r.running(1)
 		drain := r.beginDrain()
 		drain.cut()
 		r.fail(1)
 		drain.leaves(context.Canceled, 1)
+		_, err := future.Get(bg)
+		r.is(err, errPlanned)
+		r.is(err, pools.ErrShutdown)
 		r.reported()
 	})
 }

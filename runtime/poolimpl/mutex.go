@@ -10,18 +10,17 @@ import (
 // The pauses are counted in spins of about 0.4 ns, since a synctest clock stands still.
 const (
 	shortPause, shortTries = 200, 16
-	longPause, longTries   = 12_000, 3
+	longPause, longTries   = 12_000, 20
 
 	// hot is the time between collisions below which taking turns beats sharing.
-	hot = 600 * time.Nanosecond
-	// crowd is the number of waiters that shows the holder to be in for a long hold.
-	crowd = 8
+	hot = 2 * time.Microsecond
 )
 
 // Mutex is a pool's lock. When collisions come thick and fast, a contender stays away
 // for some microseconds, so that the holder gets through a run of tasks with the pool
 // in its own cache rather than trading it back and forth once per task. After a lone
-// collision that would only waste the time.
+// collision that would only waste the time. It parks only after about 100 µs: a goroutine that
+// parks hands its processor to the next contender, and so a crowd ends up waiting in line.
 type Mutex struct {
 	mu   sync.Mutex
 	slow *contention // apart, so that the lock can share its cache line with the queue
@@ -36,7 +35,6 @@ type contention struct {
 	// a sync.Mutex goes only to those who queue, and each use costs a context switch.
 	// The price is that a crowd takes longer to get past a holder that never rests.
 	turnstile sync.Mutex
-	waiters   atomic.Int32
 }
 
 // Init prepares m for use.
@@ -52,7 +50,7 @@ func (m *Mutex) Lock() {
 // Contend locks m, after TryLock has failed. Unlike Lock, TryLock is inlined.
 func (m *Mutex) Contend() {
 	c := m.slow
-	if c.parallel && c.waiters.Load() < crowd {
+	if c.parallel {
 		spins, tries := shortPause, shortTries
 		if now := time.Since(c.epoch); now-time.Duration(c.latest.Swap(int64(now))) < hot {
 			spins, tries = longPause, longTries
@@ -63,11 +61,9 @@ func (m *Mutex) Contend() {
 			}
 		}
 	}
-	c.waiters.Add(1)
 	c.turnstile.Lock()
 	m.mu.Lock()
 	c.turnstile.Unlock()
-	c.waiters.Add(-1)
 }
 
 // TryLock locks m if it is free, and reports whether it was.

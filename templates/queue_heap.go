@@ -68,6 +68,9 @@ func (q *xPoolHeap) first() *xPoolJob {
 	return q.at(0)
 }
 
+// plain reports whether there is a next job, and it has no future.
+func (q *xPoolHeap) plain() bool { return q.count > 0 && q.at(0).future == nil }
+
 func (q *xPoolHeap) push(job *xPoolJob) {
 	q.arrivals++
 	job.seq = q.arrivals

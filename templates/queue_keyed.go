@@ -52,13 +52,15 @@ func (q *xPoolLanes) claim(key xPoolKey) bool {
 
 // release passes key on to the next job in its lane, or else frees it.
 func (q *xPoolLanes) release(key xPoolKey) {
-	var job xPoolJob
-	if lane := q.laneOf[key]; lane == nil {
+	if len(q.lanes) == 0 || q.laneOf[key] == nil {
 		delete(q.taken, key)
-	} else if lane.jobs.pop(&job) {
-		q.cleared.push(&job)
-		q.tidy(lane)
+		return
 	}
+	var job xPoolJob
+	lane := q.laneOf[key]
+	lane.jobs.pop(&job)
+	q.cleared.push(&job)
+	q.tidy(lane)
 }
 
 // tidy follows a lane's losing jobs, and removes it if it has none left.
@@ -100,7 +102,7 @@ func (q *xPoolLanes) stepAside(job *xPoolJob) {
 
 // pop moves the next job that can run into job, if there is one.
 func (q *xPoolLanes) pop(job *xPoolJob) bool {
-	found := q.cleared.pop(job)
+	found := q.cleared.len() > 0 && q.cleared.pop(job)
 	if found {
 		q.cleared.shrink()
 	}

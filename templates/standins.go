@@ -103,7 +103,6 @@ type queue interface {
 type fifo interface {
 	add() *xPoolJob
 	extend(n int) []xPoolJob
-	plain() bool
 }
 
 func (q *xPoolQueue) chosen() queue {
@@ -119,7 +118,7 @@ func (q *xPoolQueue) pop(job *xPoolJob) bool         { return q.chosen().pop(job
 func (q *xPoolQueue) sweep()                         { q.chosen().sweep() }
 func (q *xPoolQueue) all(yield func(*xPoolJob) bool) { q.chosen().all(yield) }
 func (q *xPoolQueue) add() *xPoolJob                 { return q.chosen().(fifo).add() }
-func (q *xPoolQueue) plain() bool                    { return q.chosen().(fifo).plain() }
+func (q *xPoolQueue) plain() bool                    { return q.chosen().(interface{ plain() bool }).plain() }
 func (q *xPoolQueue) extend(n int) []xPoolJob        { return q.chosen().(fifo).extend(n) }
 func (q *xPoolQueue) first() *xPoolJob               { return q.chosen().(*xPoolHeap).first() }
 func (q *xPoolQueue) resize(n int)                   { q.chosen().(*xPoolRing).resize(n) }

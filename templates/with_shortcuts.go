@@ -1,4 +1,4 @@
-//poolgen:if Fifo
+//poolgen:if Streaks
 
 package templates
 
@@ -7,10 +7,13 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// An executor with a first-in, first-out queue has flat paths for tasks without futures. They
-// do what its Place and Dispatch would.
+// An executor with a queue has flat paths for tasks without futures. They do what its Place
+// and Dispatch would.
 
-// Fifo holds for an executor whose queue is an array or linked.
+// Streaks holds for such an executor.
+func (o Options) Streaks() bool { return o.Executor() && o.Queue() }
+
+// Fifo holds if its queue is an array or linked.
 func (o Options) Fifo() bool { return o.Executor() && (o.Array() || o.Linked()) }
 
 var _ = plug(Options.Fifo, &seam.MustQueue, func(p *XPool, job *xPoolJob) bool {
@@ -47,7 +50,7 @@ func (p *XPool) extendLocked(job *xPoolJob, rest []xPoolTask) int {
 	return len(slots)
 }
 
-var _ = plug(Options.Fifo, &seam.Streak, func(p *XPool, w *xPoolWorker) {
+var _ = plug(Options.Streaks, &seam.Streak, func(p *XPool, w *xPoolWorker) {
 	// A streak of tasks without futures stays here, which halves their cost. Whatever
 	// needs more than counting one task and taking the next is left to next.
 	if emptyBut(&seam.Attempt, measureLayer, contextLayer, startLayer, checkLayer) && empty(&seam.Verdict) &&

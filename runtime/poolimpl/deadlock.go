@@ -16,7 +16,7 @@ type insiders struct {
 // it calls mark under the lock. That reports whether the submitter is still blocked, and then
 // sees to it that the count falls when it no longer is.
 func (l *Life) watchInsider(ctx context.Context, mark func() bool) {
-	if l.insiders.warned.Load() || ctx.Value(ownerKey{}) != &l.Root {
+	if ctx == context.Background() || l.insiders.warned.Load() || ctx.Value(ownerKey{}) != &l.Root {
 		return
 	}
 	l.Lock()

@@ -587,13 +587,15 @@ func (q *deliveryPoolLanes) claim(key string) bool {
 
 // release passes key on to the next job in its lane, or else frees it.
 func (q *deliveryPoolLanes) release(key string) {
-	var job deliveryPoolJob
-	if lane := q.laneOf[key]; lane == nil {
+	if len(q.lanes) == 0 || q.laneOf[key] == nil {
 		delete(q.taken, key)
-	} else if lane.jobs.pop(&job) {
-		q.cleared.push(&job)
-		q.tidy(lane)
+		return
 	}
+	var job deliveryPoolJob
+	lane := q.laneOf[key]
+	lane.jobs.pop(&job)
+	q.cleared.push(&job)
+	q.tidy(lane)
 }
 
 // tidy follows a lane's losing jobs, and removes it if it has none left.
@@ -635,7 +637,7 @@ func (q *deliveryPoolLanes) stepAside(job *deliveryPoolJob) {
 
 // pop moves the next job that can run into job, if there is one.
 func (q *deliveryPoolLanes) pop(job *deliveryPoolJob) bool {
-	found := q.cleared.pop(job)
+	found := q.cleared.len() > 0 && q.cleared.pop(job)
 	if found {
 		q.cleared.shrink()
 	}

@@ -95,16 +95,18 @@ func (s *XScope) Both(a, b xPoolTask) (first, second xPoolResult, err xPoolFailu
 // trees the largest.
 const xPoolEnoughOffers = 4
 
-// split is Both with a real fork.
+// split is Both with a real fork. Since plain calls share their caller's base, it helps only with
+// what descends from a and b: the rest may need a lock that one of those calls holds.
 func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFailure) {
-	fork := s.Fork(b)
-	if !opt.Fails() {
-		first, _ = s.pool.compute(s, a)
-	} else if first, err = s.pool.compute(s, a); err != nil {
-		s.abandon(fork.frame.index)
-		return first, second, err
+	fork, base := s.Fork(b), s.base
+	s.base = fork.frame.index
+	first, panicked, err := s.invoke(a)
+	if panicked != nil || opt.Fails() && err != nil {
+		s.abandon(s.base)
+	} else {
+		second, panicked, err = fork.join()
 	}
-	second, panicked, err := fork.join()
+	s.base = base
 	seam.Raise(panicked)
 	return first, second, err
 }

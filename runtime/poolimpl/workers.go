@@ -91,6 +91,10 @@ func (s *idlers) Arrive() {
 // Park releases the lock until w is woken or dismissed, and reports whether it is to
 // stay. Only then does it hold the lock again.
 func (s *idlers) Park(w *Worker) bool {
+	if w.started {
+		// No task waits, so those that back off are to park too, and be the first to expire.
+		s.life.starts.changed.Fire()
+	}
 	w.sleeper.node.value.unfit = s.life.starts.expected && !w.started
 	w.dismissed = !s.parked.Park(&s.life.Mutex, &w.sleeper)
 	return !w.dismissed

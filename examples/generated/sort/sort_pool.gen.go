@@ -293,11 +293,18 @@ func (s *sortScope) Both(a, b run) {
 // trees the largest.
 const sortPoolEnoughOffers = 4
 
-// split is Both with a real fork.
+// split is Both with a real fork. Since plain calls share their caller's base, it helps only with
+// what descends from a and b: the rest may need a lock that one of those calls holds.
 func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
-	fork := s.Fork(b)
-	first, _ = s.pool.compute(s, a)
-	second, panicked, err := fork.join()
+	fork, base := s.Fork(b), s.base
+	s.base = fork.frame.index
+	first, panicked, err := s.invoke(a)
+	if panicked != nil {
+		s.abandon(s.base)
+	} else {
+		second, panicked, err = fork.join()
+	}
+	s.base = base
 	if panicked != nil {
 		panic(panicked)
 	}

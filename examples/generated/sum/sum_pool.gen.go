@@ -308,11 +308,18 @@ func (s *sumScope) Both(a, b span) (first, second int64) {
 // trees the largest.
 const sumPoolEnoughOffers = 4
 
-// split is Both with a real fork.
+// split is Both with a real fork. Since plain calls share their caller's base, it helps only with
+// what descends from a and b: the rest may need a lock that one of those calls holds.
 func (s *sumScope) split(a, b span) (first, second int64, err struct{}) {
-	fork := s.Fork(b)
-	first, _ = s.pool.compute(s, a)
-	second, panicked, err := fork.join()
+	fork, base := s.Fork(b), s.base
+	s.base = fork.frame.index
+	first, panicked, err := s.invoke(a)
+	if panicked != nil {
+		s.abandon(s.base)
+	} else {
+		second, panicked, err = fork.join()
+	}
+	s.base = base
 	if panicked != nil {
 		panic(panicked)
 	}

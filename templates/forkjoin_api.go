@@ -17,6 +17,7 @@ type XScope struct {
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
 	serial uint64        // of the latest fork
 	base   uint32        // where the forks of the running task begin
+	enough int32         // how many forks on offer let Both make plain calls
 	pool   *XPool
 	root   atomic.Pointer[XScope] // where the root of this worker's tasks runs; set before they fork
 	// chunks holds the frames. Each is twice the size of the one before, so none ever moves.
@@ -74,7 +75,7 @@ func (f XFork) Join() (xPoolResult, xPoolFailure) {
 // costs far less than a fork, so they must not wait for each other.
 // [Fails] After an error the other task may be skipped, and if both have one, it is the first's.
 func (s *XScope) Both(a, b xPoolTask) (first, second xPoolResult, err xPoolFailure) {
-	if int32(s.bottom.Load()-uint32(s.top.Load())) < xPoolEnoughOffers {
+	if int32(s.bottom.Load()-uint32(s.top.Load())) < s.enough {
 		first, second, err = s.split(a, b)
 		return first, second, err
 	}
@@ -98,6 +99,11 @@ const xPoolEnoughOffers = 4
 // split is Both with a real fork. Since plain calls share their caller's base, it helps only with
 // what descends from a and b: the rest may need a lock that one of those calls holds.
 func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFailure) {
+	if offers := int32(s.bottom.Load() - uint32(s.top.Load())); s.pool.ctl.occupied() < s.pool.crew.Size {
+		s.enough = offers + 1 + xPoolEnoughOffers // since these are for workers that are still waking
+	} else if offers < xPoolEnoughOffers {
+		s.enough = xPoolEnoughOffers
+	}
 	fork, base := s.Fork(b), s.base
 	s.base = fork.frame.index
 	first, panicked, err := s.invoke(a)

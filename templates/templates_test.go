@@ -3,6 +3,7 @@ package templates
 import (
 	"context"
 	"errors"
+	"iter"
 	"log/slog"
 	"runtime"
 	"slices"
@@ -168,6 +169,26 @@ func TestBulkCallsRunEveryTask(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("Map yields %v", got)
 		}
+		input := make(chan xPoolTask, len(tasks))
+		for _, task := range tasks {
+			input <- task
+		}
+		close(input)
+		for _, items := range []iter.Seq2[pools.Item[xPoolTask, xPoolResult], error]{f.Stream(ctx, input, 0), f.MapUnordered(ctx, slices.Values(tasks), 0)} {
+			got := make([]xPoolResult, len(want))
+			for item, err := range items {
+				must(t, err)
+				got[item.Index] = item.Result
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("Stream or MapUnordered yields %v", got)
+			}
+		}
+		group := f.Group(ctx)
+		group.Go(f.taskThat(0, func() error { return errPlanned }))
+		if err := group.Wait(); !errors.Is(err, errPlanned) {
+			t.Errorf("Wait = %v", err)
+		}
 	})
 }
 
@@ -191,6 +212,44 @@ func TestALongQueueLosesNothing(t *testing.T) {
 		must(t, f.AwaitTermination(t.Context()))
 		if done := f.Stats().Completed; len(left) == 0 || int(done)+len(left) != batch {
 			t.Errorf("of %d tasks, %d ran and %d came back", batch, done, len(left))
+		}
+	})
+}
+
+func TestDrainReturnsWhatIsRunningAndWaiting(t *testing.T) {
+	forEachVariant(t, func(o Options) bool { return (o.Queue() || o.Flow()) && !o.StartFails() && !o.Batch() && !o.Coalesce() }, func(t *testing.T, f *fixture) {
+		must(t, f.Configure(pools.WithQueueCapacity(9)))
+		const tasks = 6
+		for n := range tasks {
+			_, err := f.TrySubmit(t.Context(), f.taskThat(n, func() error { time.Sleep(time.Minute); return errPlanned }))
+			must(t, err)
+		}
+		time.Sleep(time.Second)
+		if s := f.Stats(); opt.Inspect() && (len(f.Running()) != s.Active || len(f.Waiting(tasks)) != s.Queued || len(f.Waiting(1)) != 1) {
+			t.Errorf("%d tasks are listed as running and %d as waiting, with %+v", len(f.Running()), len(f.Waiting(tasks)), s)
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		if left, err := f.Drain(ctx); len(left) != tasks || !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("Drain returned %d tasks and %v", len(left), err)
+		}
+	})
+}
+
+// hourly is a calendar that ends at a given time.
+type hourly struct{ end time.Time }
+
+func (c hourly) Next(after time.Time) time.Time {
+	next := after.Truncate(time.Hour).Add(time.Hour)
+	return pick(next.After(c.end), time.Time{}, next)
+}
+
+func TestACalendarRunsATaskUntilItEnds(t *testing.T) {
+	forEachVariant(t, func(o Options) bool { return o.Scheduled() && !o.StartFails() }, func(t *testing.T, f *fixture) {
+		future, err := f.ScheduleOn(t.Context(), f.task(1), hourly{time.Now().Add(3 * time.Hour)})
+		must(t, err)
+		if _, err := future.Get(t.Context()); err != nil || f.runs.Load() != 3 {
+			t.Errorf("%d runs ended with %v", f.runs.Load(), err)
 		}
 	})
 }
@@ -271,15 +330,30 @@ func (f *fixture) tree(from, n int, end func(int) error) xPoolTask {
 	}}
 }
 
-func TestForksAreAllJoined(t *testing.T) {
+// pairs is tree by way of Both.
+func (f *fixture) pairs(from, n int, end func(int) error) xPoolTask {
+	if n == 1 {
+		return f.tree(from, n, end)
+	}
+	return xPoolTask{split: func(s *XScope) (xPoolResult, error) {
+		first, second, err := s.Both(f.pairs(from, n/2, end), f.pairs(from+n/2, n/2, end))
+		return first + second, err
+	}}
+}
+
+func TestForksAreAllJoined(t *testing.T) { testTrees(t, (*fixture).tree) }
+
+func TestBothRunsEveryPair(t *testing.T) { testTrees(t, (*fixture).pairs) }
+
+func testTrees(t *testing.T, tree func(f *fixture, from, n int, end func(int) error) xPoolTask) {
 	forEachVariant(t, func(o Options) bool { return o.ForkJoin() && o.Result() }, func(t *testing.T, f *fixture) {
 		const leaves = 64
-		if sum, err := f.Call(t.Context(), f.tree(0, leaves, func(int) error { return nil })); sum != leaves || err != nil || f.runs.Load() != leaves {
+		if sum, err := f.Call(t.Context(), tree(f, 0, leaves, func(int) error { return nil })); sum != leaves || err != nil || f.runs.Load() != leaves {
 			t.Errorf("%d leaves ran, and gave %d, %v", f.runs.Load(), sum, err)
 		}
 		for bad := 1; bad < leaves; bad += 5 {
 			end := func(n int) error { return mishap(pick(n == bad, pick(opt.Recover(), bad%3, 1+bad%2), 3)) }
-			if _, err := f.Call(t.Context(), f.tree(0, leaves, end)); err == nil {
+			if _, err := f.Call(t.Context(), tree(f, 0, leaves, end)); err == nil {
 				t.Errorf("the failure of leaf %d was lost", bad)
 			}
 		}

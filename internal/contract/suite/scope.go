@@ -7,6 +7,7 @@ type Scope struct {
 	Fork    func(Task) Join
 	Context func() context.Context
 	Block   func(func())
+	Both    func(a, b Task) (int, int, error) // panics in a released pool
 }
 
 // Join is the Join method of a fork.
@@ -20,7 +21,11 @@ type scope[F any] interface {
 
 // Compute is the handler of a fork/join pool.
 func Compute[F interface{ Join() (int, error) }](s scope[F], task Task) (int, error) {
-	return task.runIn(Scope{func(t Task) Join { return s.Fork(t).Join }, s.Context, s.Block})
+	return task.runIn(Scope{func(t Task) Join { return s.Fork(t).Join }, s.Context, s.Block, func(a, b Task) (int, int, error) {
+		return s.(interface {
+			Both(a, b Task) (int, int, error)
+		}).Both(a, b)
+	}})
 }
 
 // ComputeSurely is a handler that has no error result, and ignores that of its task.
@@ -28,7 +33,10 @@ func ComputeSurely[F interface{ Join() int }](s scope[F], task Task) int {
 	result, _ := task.runIn(Scope{func(t Task) Join {
 		fork := s.Fork(t)
 		return func() (int, error) { return fork.Join(), nil }
-	}, s.Context, s.Block})
+	}, s.Context, s.Block, func(a, b Task) (int, int, error) {
+		first, second := s.(interface{ Both(a, b Task) (int, int) }).Both(a, b)
+		return first, second, nil
+	}})
 	return result
 }
 

@@ -28,8 +28,9 @@ const (
 type node struct {
 	id       int
 	children []*node
-	joins    []int // the children that it joins, in that order
-	eagerly  int   // a child that it joins straight after forking it, if there is one
+	joins    []int   // the children that it joins, in that order
+	eagerly  int     // a child that it joins straight after forking it, if there is one
+	pair     []*node // none, or two more children, which it gives to Both once it has forked the rest
 	blocks   bool
 	forgives bool // it goes on when a child fails
 	fate     fate
@@ -48,18 +49,25 @@ type outcome struct {
 	fate         fate
 }
 
-func grow(random *rand.Rand, nodes *[]*node, budget int, canErr bool) *node {
+func grow(random *rand.Rand, nodes *[]*node, budget int, v Variant) *node {
 	n := &node{id: len(*nodes) + 1, eagerly: random.IntN(8), blocks: random.IntN(40) == 0, forgives: random.IntN(3) > 0}
 	*nodes = append(*nodes, n)
 	if roll := random.IntN(150); roll == 0 {
 		n.fate = panics
-	} else if roll < 4 && canErr {
+	} else if roll < 4 && !v.NoError {
 		n.fate = errs
+	}
+	if budget > 2 && current(v) && random.IntN(2) == 0 {
+		for range 2 {
+			share := 1 + random.IntN(budget/2)
+			budget -= share
+			n.pair = append(n.pair, grow(random, nodes, share, v))
+		}
 	}
 	for width := 1 + random.IntN(6); budget > 1; {
 		share := min(budget-1, 1+random.IntN(budget/width+1))
 		budget -= share
-		n.children = append(n.children, grow(random, nodes, share, canErr))
+		n.children = append(n.children, grow(random, nodes, share, v))
 	}
 	for _, i := range random.Perm(len(n.children)) {
 		if i != n.eagerly && random.IntN(6) > 0 {
@@ -70,7 +78,7 @@ func grow(random *rand.Rand, nodes *[]*node, budget int, canErr bool) *node {
 }
 
 // evaluate is the task's logic. fork starts a child, and returns what joins it.
-func (n *node) evaluate(fork func(*node) func() outcome) outcome {
+func (n *node) evaluate(fork func(*node) func() outcome, both func(a, b *node) outcome) outcome {
 	sum := n.id
 	joins := make([]func() outcome, len(n.children))
 	for i, child := range n.children {
@@ -78,6 +86,12 @@ func (n *node) evaluate(fork func(*node) func() outcome) outcome {
 			continue
 		}
 		o := joins[i]()
+		if sum = 3*sum + o.sum + o.culprit; o.fate != succeeds && !n.forgives {
+			return o
+		}
+	}
+	if n.pair != nil {
+		o := both(n.pair[0], n.pair[1])
 		if sum = 3*sum + o.sum + o.culprit; o.fate != succeeds && !n.forgives {
 			return o
 		}
@@ -99,6 +113,16 @@ func (n *node) sequential() outcome {
 	joined := map[*node]bool{}
 	own := n.evaluate(func(child *node) func() outcome {
 		return func() outcome { joined[child] = true; return child.sequential() }
+	}, func(a, b *node) outcome {
+		first := a.sequential()
+		if first.fate != succeeds {
+			return first
+		}
+		second := b.sequential()
+		if second.fate == succeeds {
+			second.sum += 2 * first.sum
+		}
+		return second
 	})
 	for _, child := range n.children {
 		if own.fate == succeeds && !joined[child] {
@@ -143,6 +167,14 @@ func (n *node) task(live *atomic.Int32) Task {
 				}()
 				return outcomeOf(join())
 			}
+		}, func(a, b *node) (o outcome) {
+			defer func() {
+				if value := recover(); value != nil {
+					o = outcomeOf(0, &pools.PanicError{Value: value})
+				}
+			}()
+			first, second, err := s.Both(a.enclosed(live), b.enclosed(live))
+			return outcomeOf(2*first+second, err)
 		})
 		switch o.fate {
 		case panics:
@@ -152,6 +184,15 @@ func (n *node) task(live *atomic.Int32) Task {
 		}
 		return o.sum, nil
 	})
+}
+
+// enclosed is task for Both. A plain call would leave its unjoined forks to the caller, so a
+// node that has children gets a fork of its own.
+func (n *node) enclosed(live *atomic.Int32) Task {
+	if len(n.children) == 0 {
+		return n.task(live)
+	}
+	return split(func(s Scope) (int, error) { return s.Fork(n.task(live))() })
 }
 
 // This runs outside a bubble, on the real scheduler.
@@ -169,7 +210,7 @@ func TestRandomTreesAgreeWithASequentialEvaluation(t *testing.T) {
 		var callers sync.WaitGroup
 		for range 1 + random.IntN(4) {
 			var nodes []*node
-			root := grow(random, &nodes, 1+random.IntN(600), !subject.NoError)
+			root := grow(random, &nodes, 1+random.IntN(600), subject.Variant)
 			tasks += len(nodes)
 			ctx, cancel := context.WithCancel(bg)
 			switch meddler := nodes[random.IntN(len(nodes))]; random.IntN(20) {

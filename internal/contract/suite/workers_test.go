@@ -5,6 +5,7 @@ package suite
 import (
 	"context"
 	"runtime/pprof"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -107,5 +108,47 @@ func TestATaskDoesNotWaitForASlowStartWhileLaterOnesRun(t *testing.T) {
 		r.execute(2, 3)
 		r.finish(1)
 		r.running(2)
+	})
+}
+
+func TestAWorkerGetsItsLabelBackAfterATaskReplacesIt(t *testing.T) {
+	stripping := Task{Body: func(context.Context) (int, error) {
+		pprof.Do(bg, pprof.Labels("step", "one"), func(context.Context) {})
+		return 0, nil
+	}}
+	each(t, and(queues, current), fixed(1, 9), func(r *rig) {
+		// The next task comes straight from the queue, or finds the worker idle.
+		for id, idles := range []bool{false, true} {
+			r.execute(-1 - id)
+			r.is(r.Execute(bg, stripping), nil)
+			if idles {
+				r.finish(-1 - id)
+			}
+			if r.execute(1 + id); !idles {
+				r.finish(-1 - id)
+			}
+			r.running(1 + id)
+			var profile strings.Builder
+			r.is(pprof.Lookup("goroutine").WriteTo(&profile, 1), nil)
+			r.check(slices.ContainsFunc(strings.Split(profile.String(), "\n\n"), func(stack string) bool {
+				return strings.Contains(stack, `{"pool":"rig"}`) && strings.Contains(stack, "(*rig).")
+			}), "%s", &profile)
+			r.finish(1 + id)
+		}
+	})
+}
+
+func TestABurstOfWorkersLeavesNoMemoryBehind(t *testing.T) {
+	const burst = 50_000
+	each(t, and(queue(Linked), not(outerHooks), current), fixed(1, burst), func(r *rig) {
+		r.execute(0)
+		before := liveHeap()
+		_, err := r.ExecuteBatch(bg, instants(burst))
+		r.is(err, nil)
+		r.configure(pools.WithWorkers(burst, burst)) // which promises each task a worker at once
+		r.finish(0)
+		r.configure(pools.WithWorkers(1, 1))
+		kept := r.keptSince(before)
+		r.check(kept < 16*burst, "%d bytes stay", kept)
 	})
 }

@@ -1,0 +1,177 @@
+//go:build generated
+
+package suite
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+func sumOfBoth(a, b Task) Task {
+	return split(func(s Scope) (int, error) {
+		first, second, err := s.Both(a, b)
+		return first + second, err
+	})
+}
+
+// forkedAndPlain runs test on one worker, with a root that calls Both on the tasks 1 and 2: with
+// an empty deque, and with so many forks on offer that the two are plain calls.
+func forkedAndPlain(t *testing.T, chosen []Subject, test func(*rig, Future)) {
+	for _, offers := range []int{0, 50} {
+		t.Run(fmt.Sprint(offers, " offers"), func(t *testing.T) {
+			eachOf(t, chosen, fixed(1, 1), func(r *rig) {
+				test(r, r.root(func(s Scope) (int, error) {
+					for range offers {
+						s.Fork(instant(0))
+					}
+					first, second, err := s.Both(r.task(1), r.task(2))
+					return 100*first + second, err
+				}))
+			})
+		})
+	}
+}
+
+func fallibleForkers() []Subject { return subjects(and(forkJoin, current)) }
+
+func TestBothReturnsTheResultsInOrder(t *testing.T) {
+	forkedAndPlain(t, currentForkers(), func(r *rig, f Future) {
+		r.finish(1, 2)
+		r.outcome(f, 1020, nil)
+	})
+}
+
+func TestAPanicOrGoexitInEitherOfBothFailsTheRoot(t *testing.T) {
+	for id := 1; id <= 2; id++ {
+		forkedAndPlain(t, currentForkers(), func(r *rig, f Future) {
+			r.explode(id)
+			r.finish(3 - id)
+			_, err := f.Get(bg)
+			r.panicked(err)
+			r.reported(errPlanned)
+		})
+		forkedAndPlain(t, currentForkers(), func(r *rig, f Future) {
+			r.goexit(id)
+			r.finish(3 - id)
+			r.outcome(f, 0, pools.ErrGoexit)
+		})
+	}
+}
+
+func TestBothReturnsTheErrorOfEither(t *testing.T) {
+	for id := 1; id <= 2; id++ {
+		forkedAndPlain(t, fallibleForkers(), func(r *rig, f Future) {
+			r.fail(id)
+			r.finish(3 - id)
+			_, err := f.Get(bg)
+			r.is(err, errPlanned)
+			equal(r, "tasks that started", len(r.order()), id)
+		})
+	}
+}
+
+func TestOnceTheContextEndsBothSkipsTheSecondIfItCanFail(t *testing.T) {
+	forkedAndPlain(t, currentForkers(), func(r *rig, f Future) {
+		r.running(1)
+		f.Cancel()
+		if r.finish(1, 2); r.NoError {
+			r.outcome(f, 1020, nil)
+			return
+		}
+		_, err := f.Get(bg)
+		r.is(err, context.Canceled)
+		same(r, "started", r.order(), []int{1})
+	})
+}
+
+func TestBothWaitsForTheSecondAndPrefersTheFirstsError(t *testing.T) {
+	for _, order := range [][]int{{1, 2}, {2, 1}} {
+		eachOf(t, fallibleForkers(), fixed(2, 1), func(r *rig) {
+			f := r.keep(r.Submit(bg, sumOfBoth(r.task(1), r.task(2))))
+			r.running(1, 2)
+			for _, id := range order {
+				r.unsettled(f)
+				r.conclude(id, func() (int, error) { return 0, nodeError(id) })
+			}
+			r.outcome(f, 0, nodeError(1))
+		})
+	}
+}
+
+func TestWhoeverRecoversFromBothFindsTheOtherStopped(t *testing.T) {
+	eachOf(t, currentForkers(), fixed(2, 1), func(r *rig) {
+		f := r.root(func(s Scope) (int, error) {
+			func() {
+				defer func() { _ = recover() }()
+				_, _, _ = s.Both(r.task(1), r.task(2))
+			}()
+			return r.hold(s, 3)
+		})
+		r.running(1, 2)
+		r.explode(1)
+		r.running(2)
+		r.fail(2)
+		r.finish(3)
+		r.outcome(f, 30, nil)
+	})
+}
+
+// The caller of the inner Both may hold a lock that the task 3 needs.
+func TestBothHelpsOnlyWithWhatDescendsFromItsTasks(t *testing.T) {
+	eachOf(t, currentForkers(), fixed(3, 1), func(r *rig) {
+		r.root(func(s Scope) (int, error) {
+			s.Fork(r.forking(10, r.task(3)))
+			return sumOfBoth(r.task(1), r.forking(20, r.task(4))).Split(s)
+		})
+		r.running(1, 10, 20)
+		r.finish(1, 10)
+		r.running(11, 20)
+		r.finish(20)
+		r.running(4, 11, 21)
+	})
+}
+
+func TestBothSpreadsAnUnevenTreeOverAllTheWorkers(t *testing.T) {
+	const workers, leaves = 8, 800
+	for name, firstShare := range map[string]func(n int) int{
+		"even":         func(n int) int { return n / 2 },
+		"heavy first":  func(n int) int { return n - max(n/3, 1) },
+		"heavy second": func(n int) int { return max(n/10, 1) },
+		"a list":       func(int) int { return 1 },
+	} {
+		var tree func(n int) Task
+		tree = func(n int) Task {
+			if n == 1 {
+				return Task{Body: func(context.Context) (int, error) { time.Sleep(time.Second); return 1, nil }}
+			}
+			return split(func(s Scope) (int, error) { return sumOfBoth(tree(firstShare(n)), tree(n-firstShare(n))).Split(s) })
+		}
+		t.Run(name, func(t *testing.T) {
+			eachOf(t, currentForkers(), fixed(workers, 1), func(r *rig) {
+				began := time.Now()
+				sum, err := r.Call(bg, tree(leaves))
+				r.check(sum == leaves && err == nil, "got %d, %v", sum, err)
+				took, ideal := time.Since(began), leaves/workers*time.Second
+				r.check(took < 2*ideal, "it took %v, where a perfect spread takes %v", took, ideal)
+				equal(r, "workers", r.stats().LargestWorkers, workers)
+			})
+		})
+	}
+}
+
+// The first worker is at the bottom of this tree before any other has woken.
+func TestBothGivesEveryFreeWorkerATaskOnItsWayDown(t *testing.T) {
+	const workers = 12
+	eachOf(t, currentForkers(), fixed(workers, 1), func(r *rig) {
+		tree := r.task(0)
+		for id := 1; id < 3*workers; id++ {
+			tree = sumOfBoth(tree, r.task(id))
+		}
+		r.keep(r.Submit(bg, tree))
+		equal(r, "running tasks", len(r.runningNow()), workers)
+	})
+}

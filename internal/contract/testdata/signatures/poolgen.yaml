@@ -1,0 +1,5 @@
+pools:
+  Plain: {kind: forkjoin, task: Span, handler: plain}
+  Failing: {kind: forkjoin, task: Span, handler: failing}
+  Sum: {kind: forkjoin, task: Span, result: int, handler: sum}
+  Checked: {kind: forkjoin, task: Span, result: int, handler: checked}

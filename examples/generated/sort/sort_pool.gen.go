@@ -229,6 +229,7 @@ type sortScope struct {
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
 	serial uint64        // of the latest fork
 	base   uint32        // where the forks of the running task begin
+	enough int32         // how many forks on offer let Both make plain calls
 	pool   *sortPool
 	root   atomic.Pointer[sortScope] // where the root of this worker's tasks runs; set before they fork
 	// chunks holds the frames. Each is twice the size of the one before, so none ever moves.
@@ -281,7 +282,7 @@ func (f sortFork) Join() {
 // once both have stopped. It may also run them one after the other as plain calls,
 // which costs far less than a fork, so they must not wait for each other.
 func (s *sortScope) Both(a, b run) {
-	if int32(s.bottom.Load()-uint32(s.top.Load())) < sortPoolEnoughOffers {
+	if int32(s.bottom.Load()-uint32(s.top.Load())) < s.enough {
 		_, _, _ = s.split(a, b)
 		return
 	}
@@ -296,6 +297,11 @@ const sortPoolEnoughOffers = 4
 // split is Both with a real fork. Since plain calls share their caller's base, it helps only with
 // what descends from a and b: the rest may need a lock that one of those calls holds.
 func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
+	if offers := int32(s.bottom.Load() - uint32(s.top.Load())); s.pool.ctl.occupied() < s.pool.crew.Size {
+		s.enough = offers + 1 + sortPoolEnoughOffers // since these are for workers that are still waking
+	} else if offers < sortPoolEnoughOffers {
+		s.enough = sortPoolEnoughOffers
+	}
 	fork, base := s.Fork(b), s.base
 	s.base = fork.frame.index
 	first, panicked, err := s.invoke(a)
@@ -421,7 +427,7 @@ func (c *sortPoolCtl) occupied() int { return int(c.word.Load() >> 15 & (1<<15 -
 // enlist gives a new or vacant scope a worker.
 func (p *sortPool) enlist(s *sortScope) (*poolimpl.Seat, *poolimpl.Worker, func()) {
 	w := &sortPoolWorker{}
-	s.pool, s.worker = p, w
+	s.pool, s.worker, s.enough = p, w, sortPoolEnoughOffers
 	w.scope, w.woken = s, true
 	return &s.seat, &w.life, func() { p.work(w) }
 }

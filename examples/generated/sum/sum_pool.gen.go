@@ -241,6 +241,7 @@ type sumScope struct {
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
 	serial uint64        // of the latest fork
 	base   uint32        // where the forks of the running task begin
+	enough int32         // how many forks on offer let Both make plain calls
 	pool   *sumPool
 	root   atomic.Pointer[sumScope] // where the root of this worker's tasks runs; set before they fork
 	// chunks holds the frames. Each is twice the size of the one before, so none ever moves.
@@ -295,7 +296,7 @@ func (f sumFork) Join() int64 {
 // plain calls, which costs far less than a fork, so they must not wait for each
 // other.
 func (s *sumScope) Both(a, b span) (first, second int64) {
-	if int32(s.bottom.Load()-uint32(s.top.Load())) < sumPoolEnoughOffers {
+	if int32(s.bottom.Load()-uint32(s.top.Load())) < s.enough {
 		first, second, _ = s.split(a, b)
 		return first, second
 	}
@@ -311,6 +312,11 @@ const sumPoolEnoughOffers = 4
 // split is Both with a real fork. Since plain calls share their caller's base, it helps only with
 // what descends from a and b: the rest may need a lock that one of those calls holds.
 func (s *sumScope) split(a, b span) (first, second int64, err struct{}) {
+	if offers := int32(s.bottom.Load() - uint32(s.top.Load())); s.pool.ctl.occupied() < s.pool.crew.Size {
+		s.enough = offers + 1 + sumPoolEnoughOffers // since these are for workers that are still waking
+	} else if offers < sumPoolEnoughOffers {
+		s.enough = sumPoolEnoughOffers
+	}
 	fork, base := s.Fork(b), s.base
 	s.base = fork.frame.index
 	first, panicked, err := s.invoke(a)
@@ -436,7 +442,7 @@ func (c *sumPoolCtl) occupied() int { return int(c.word.Load() >> 15 & (1<<15 - 
 // enlist gives a new or vacant scope a worker.
 func (p *sumPool) enlist(s *sumScope) (*poolimpl.Seat, *poolimpl.Worker, func()) {
 	w := &sumPoolWorker{}
-	s.pool, s.worker = p, w
+	s.pool, s.worker, s.enough = p, w, sumPoolEnoughOffers
 	w.scope, w.woken = s, true
 	return &s.seat, &w.life, func() { p.work(w) }
 }

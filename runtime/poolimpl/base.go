@@ -46,6 +46,7 @@ type Life struct {
 	callers           int // submitters that are running a task themselves
 	goroutines        int // of the workers, with those that are leaving
 	callerRuns        uint64
+	snapshot          pools.Stats // saves Stats an allocation
 	largest           int
 	quiet, terminated Event
 	closed            chan struct{} // see closing
@@ -117,18 +118,19 @@ func (l *Life) advance(to pools.State) {
 func (l *Life) Stats() pools.Stats {
 	l.Lock()
 	defer l.Unlock()
-	s := pools.Stats{
+	s := &l.snapshot
+	*s = pools.Stats{
 		State: l.state(), Core: l.Core, Max: l.Max, QueueCapacity: l.Capacity,
 		Workers: l.workers(), LargestWorkers: l.largest,
 		Active: l.Active, Queued: l.Queued, Blocked: l.blocked.Len(),
 		Accepted:  uint64(l.Active+l.Queued) + l.Completed + l.Dropped,
 		Completed: l.Completed, Failed: l.Failed, Dropped: l.Dropped, Rejected: l.Rejected, CallerRuns: l.callerRuns,
 	}
-	l.staff.describe(&s)
+	l.staff.describe(s)
 	if l.OnStats != nil {
-		l.OnStats(&s)
+		l.OnStats(s)
 	}
-	return s
+	return *s
 }
 
 // Configure applies all of opts or, if it returns an error, none.

@@ -92,18 +92,10 @@ func (s *XScope) Both(a, b xPoolTask) (first, second xPoolResult, err xPoolFailu
 	return first, second, err
 }
 
-// xPoolEnoughOffers is how many forks Both keeps on offer. They are the oldest, and so in most
-// trees the largest.
-const xPoolEnoughOffers = 4
-
 // split is Both with a real fork. Since plain calls share their caller's base, it helps only with
 // what descends from a and b: the rest may need a lock that one of those calls holds.
 func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFailure) {
-	if offers := int32(s.bottom.Load() - uint32(s.top.Load())); s.pool.ctl.occupied() < s.pool.crew.Size {
-		s.enough = offers + 1 + xPoolEnoughOffers // since these are for workers that are still waking
-	} else if offers < xPoolEnoughOffers {
-		s.enough = xPoolEnoughOffers
-	}
+	s.enough = s.pool.crew.Enough(s.enough, int32(s.bottom.Load()-uint32(s.top.Load())))
 	fork, base := s.Fork(b), s.base
 	s.base = fork.frame.index
 	first, panicked, err := s.invoke(a)

@@ -43,7 +43,7 @@ func (c *xPoolCtl) occupied() int { return int(c.word.Load() >> 15 & (1<<15 - 1)
 // enlist gives a new or vacant scope a worker.
 func (p *XPool) enlist(s *XScope) (*poolimpl.Seat, *poolimpl.Worker, func()) {
 	w := &xPoolWorker{}
-	s.pool, s.worker, s.enough = p, w, xPoolEnoughOffers
+	s.pool, s.worker, s.enough = p, w, poolimpl.EnoughOffers
 	w.scope, w.woken = s, true
 	return &s.seat, &w.life, func() { p.work(w) }
 }

@@ -160,6 +160,20 @@ func (c *Crew[S]) Recruit() bool {
 // HasSlack reports whether a busy worker has no task. It runs under the lock.
 func (c *Crew[S]) HasSlack() bool { return c.life.Active+int(c.Helping.Load())-c.stalled < c.Size }
 
+// EnoughOffers is how many forks Both keeps on offer. They are the oldest, and so in most trees the largest.
+const EnoughOffers = 4
+
+// Enough returns how many a scope is to keep on offer from now on, given how many it kept and has.
+func (c *Crew[S]) Enough(kept, offers int32) int32 {
+	switch {
+	case occupied(c.life.ctl.Load()) < c.Size:
+		return offers + 1 + EnoughOffers // since these are for workers that are still waking
+	case offers < EnoughOffers:
+		return EnoughOffers
+	}
+	return kept
+}
+
 // Hunger parks a joiner, whose task's forks begin at base, until it is nudged. It is when a fork
 // that descends from that task is made, and it does not park if its last look finds one.
 func (c *Crew[S]) Hunger(joiner *S, seat *Seat, base uint32) {

@@ -290,18 +290,10 @@ func (s *sortScope) Both(a, b run) {
 	_, _ = s.pool.compute(s, b)
 }
 
-// sortPoolEnoughOffers is how many forks Both keeps on offer. They are the oldest, and so in most
-// trees the largest.
-const sortPoolEnoughOffers = 4
-
 // split is Both with a real fork. Since plain calls share their caller's base, it helps only with
 // what descends from a and b: the rest may need a lock that one of those calls holds.
 func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
-	if offers := int32(s.bottom.Load() - uint32(s.top.Load())); s.pool.ctl.occupied() < s.pool.crew.Size {
-		s.enough = offers + 1 + sortPoolEnoughOffers // since these are for workers that are still waking
-	} else if offers < sortPoolEnoughOffers {
-		s.enough = sortPoolEnoughOffers
-	}
+	s.enough = s.pool.crew.Enough(s.enough, int32(s.bottom.Load()-uint32(s.top.Load())))
 	fork, base := s.Fork(b), s.base
 	s.base = fork.frame.index
 	first, panicked, err := s.invoke(a)
@@ -427,7 +419,7 @@ func (c *sortPoolCtl) occupied() int { return int(c.word.Load() >> 15 & (1<<15 -
 // enlist gives a new or vacant scope a worker.
 func (p *sortPool) enlist(s *sortScope) (*poolimpl.Seat, *poolimpl.Worker, func()) {
 	w := &sortPoolWorker{}
-	s.pool, s.worker, s.enough = p, w, sortPoolEnoughOffers
+	s.pool, s.worker, s.enough = p, w, poolimpl.EnoughOffers
 	w.scope, w.woken = s, true
 	return &s.seat, &w.life, func() { p.work(w) }
 }

@@ -305,18 +305,10 @@ func (s *sumScope) Both(a, b span) (first, second int64) {
 	return first, second
 }
 
-// sumPoolEnoughOffers is how many forks Both keeps on offer. They are the oldest, and so in most
-// trees the largest.
-const sumPoolEnoughOffers = 4
-
 // split is Both with a real fork. Since plain calls share their caller's base, it helps only with
 // what descends from a and b: the rest may need a lock that one of those calls holds.
 func (s *sumScope) split(a, b span) (first, second int64, err struct{}) {
-	if offers := int32(s.bottom.Load() - uint32(s.top.Load())); s.pool.ctl.occupied() < s.pool.crew.Size {
-		s.enough = offers + 1 + sumPoolEnoughOffers // since these are for workers that are still waking
-	} else if offers < sumPoolEnoughOffers {
-		s.enough = sumPoolEnoughOffers
-	}
+	s.enough = s.pool.crew.Enough(s.enough, int32(s.bottom.Load()-uint32(s.top.Load())))
 	fork, base := s.Fork(b), s.base
 	s.base = fork.frame.index
 	first, panicked, err := s.invoke(a)
@@ -442,7 +434,7 @@ func (c *sumPoolCtl) occupied() int { return int(c.word.Load() >> 15 & (1<<15 - 
 // enlist gives a new or vacant scope a worker.
 func (p *sumPool) enlist(s *sumScope) (*poolimpl.Seat, *poolimpl.Worker, func()) {
 	w := &sumPoolWorker{}
-	s.pool, s.worker, s.enough = p, w, sumPoolEnoughOffers
+	s.pool, s.worker, s.enough = p, w, poolimpl.EnoughOffers
 	w.scope, w.woken = s, true
 	return &s.seat, &w.life, func() { p.work(w) }
 }

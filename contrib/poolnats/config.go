@@ -1,29 +1,50 @@
 package poolnats
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"reflect"
 	"regexp"
 	"time"
+
+	"github.com/nats-io/nats.go"
 )
 
 // Config describes a queue of tasks of type T. Only Name is required.
 type Config[T any] struct {
 	// Name is the same in every process, and has only ASCII letters, digits, - and _.
 	Name string
-	// Replicas is how many servers of a cluster store a task. It applies only when the
-	// queue is first made. The default is 1.
+	// Replicas is how many servers of a cluster store a task. Open refuses a queue that
+	// was made with fewer. The default is 1.
 	Replicas int
+	// DuplicateWindow is how long PublishWithID remembers an id. It applies only when the
+	// queue is first made. The default is the server's, two minutes.
+	DuplicateWindow time.Duration
+
+	// Key makes the tasks of one key run one at a time, in the order of publishing, whichever
+	// process has them. A queue is made with or without it for good. It needs nats-server 2.11.
+	Key func(T) string
+	// Partitions is how many processes can share the work of a queue with Key. It applies only
+	// when the queue is first made. The default is 16, and the most is 1,024.
+	Partitions int
+
+	// Inject adds headers, such as a trace's, to a task that is being published. Those whose
+	// names start with Nats- or Poolgen- are left out.
+	Inject func(context.Context, nats.Header)
+	// Extract returns a context that has the values for the handler of a task with these headers.
+	Extract func(context.Context, nats.Header) context.Context
 
 	// Encode and Decode together replace encoding/json.
 	Encode func(T) ([]byte, error)
 	Decode func([]byte) (T, error)
 
 	// InFlight is the most tasks that a call of Consume has in its pool. The default is
-	// the pool's max at the time, up to 1,024.
+	// the pool's max at the time, up to 1,024, times the size of its batches.
 	InFlight int
 	// AckWait is how long the tasks of a worker that has gone silent wait before others
 	// get them. It does not limit how long a task runs. All workers share the value of the
@@ -41,6 +62,7 @@ type Config[T any] struct {
 
 const (
 	defaultInFlightLimit = 1024
+	mostPartitions       = 1024
 	leastAckWait         = 100 * time.Millisecond
 	longestBackoff       = time.Hour
 )
@@ -56,6 +78,12 @@ func (c Config[T]) validate() error {
 		return errors.New("Config.Encode and Config.Decode must be set together")
 	case c.Replicas < 0, c.InFlight < 0, c.Attempts < 0:
 		return errors.New("Config.Replicas, InFlight and Attempts must not be negative")
+	case c.DuplicateWindow < 0:
+		return errors.New("Config.DuplicateWindow must not be negative")
+	case c.Partitions < 0 || c.Partitions > mostPartitions:
+		return fmt.Errorf("Config.Partitions is %d, and must be between 0 and %d", c.Partitions, mostPartitions)
+	case c.Partitions > 0 && c.Key == nil:
+		return errors.New("Config.Partitions needs Config.Key")
 	case c.AckWait != 0 && c.AckWait < leastAckWait:
 		return fmt.Errorf("Config.AckWait is %v, and must be at least %v", c.AckWait, leastAckWait)
 	case c.Backoff < 0 || c.Backoff > longestBackoff:
@@ -66,17 +94,29 @@ func (c Config[T]) validate() error {
 
 func (c Config[T]) withDefaults() Config[T] {
 	c.AckWait = cmp.Or(c.AckWait, 30*time.Second)
+	c.Replicas = cmp.Or(c.Replicas, 1)
+	c.Partitions = cmp.Or(c.Partitions, 16)
 	c.Attempts = cmp.Or(c.Attempts, 5)
 	c.Backoff = cmp.Or(c.Backoff, time.Second)
 	c.Logger = cmp.Or(c.Logger, slog.Default()).With("queue", c.Name)
 	if c.Encode == nil {
 		c.Encode = func(task T) ([]byte, error) { return json.Marshal(task) }
-		c.Decode = func(data []byte) (task T, err error) {
-			err = json.Unmarshal(data, &task)
-			return task, err
-		}
+		c.Decode = decodeJSON[T]
 	}
 	return c
+}
+
+func decodeJSON[T any](data []byte) (task T, err error) {
+	// encoding/json takes null for any type, and leaves it zero.
+	if string(bytes.TrimSpace(data)) == "null" {
+		switch t := reflect.TypeFor[T](); t.Kind() {
+		case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
+		default:
+			return task, fmt.Errorf("the message is null, which a %v cannot be", t)
+		}
+	}
+	err = json.Unmarshal(data, &task)
+	return task, err
 }
 
 // backoffAfter returns the delay after a failure of the given delivery, counted from 1.

@@ -3,9 +3,14 @@ package poolnats
 import (
 	"context"
 	"fmt"
+	"log/slog"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -22,50 +27,57 @@ type Pool[T any] interface {
 // are not yet in the pool, waits for those that are, and returns nil. Handlers get the values
 // of ctx, but not its end: to cut them off, call the pool's ShutdownNow.
 //
-// Consume outlasts a lost connection. It ends in the same way, but with an error, if the
-// connection is closed, the queue is deleted or the pool is shut down.
+// Consume outlasts a lost connection and an election. It ends in the same way, but with an error,
+// if the connection is closed, the queue is deleted, the pool is shut down, or the server denies
+// it a permission that it needs.
 func (q *Queue[T]) Consume(ctx context.Context, pool Pool[T]) error {
-	source, err := q.tasks.join(ctx, q.js, q.config.AckWait)
-	if ctx.Err() != nil {
-		return nil
-	} else if err != nil {
-		return q.wrap(err)
+	c := &consumer[T]{queue: q, pool: pool, values: context.WithoutCancel(ctx)}
+	conn := q.js.Conn()
+	c.worker = &worker{
+		names: q.names, js: q.js, conn: conn, log: q.config.Logger, ackWait: q.config.AckWait,
+		trustedDeliveries: uint64(q.config.Attempts) + spareDeliveries,
+		permissions:       permissions{conn, q.taskStream(), conn.LastError()},
+		ledger:            newLedger(c.slots(pool.Stats())),
+		carried:           make(chan struct{}),
 	}
-
-	c := &consumer[T]{Queue: q, pool: pool, values: context.WithoutCancel(ctx)}
-	c.pulled, c.succeeded = make(chan struct{}), make(chan *delivery, longestLead)
-	c.ledger = newLedger(c.slots(pool.Stats()))
 	// Ending the intake by hand, rather than deriving it from ctx, tells a failure from the end of ctx.
-	c.intake, c.stop = context.WithCancelCause(c.values)
+	c.intake, c.endIntake = context.WithCancelCause(c.values)
 	defer context.AfterFunc(ctx, func() { c.stop(nil) })()
-	context.AfterFunc(c.intake, c.ledger.close)
+	if ctx.Err() != nil {
+		c.stop(nil)
+	}
 
 	var giveUp context.CancelFunc
 	c.impatient, giveUp = context.WithCancel(c.values)
 	defer giveUp()
 	context.AfterFunc(c.intake, func() { time.AfterFunc(admissionGrace, giveUp) })
 
-	finished := make(chan struct{})
 	var services sync.WaitGroup
-	services.Go(func() { c.supervise(finished) })
-	services.Go(c.sendAcks)
-	c.hire()
-
-	c.stop(puller{q.js.Conn(), source, c.ledger, q.config.Logger}.run(c.intake))
-	close(c.pulled)
-	c.ledger.close()
-	for _, d := range c.ledger.takeAll() {
-		c.giveBack(d)
+	services.Go(c.supervise)
+	lend, err := c.connect(q.partitions)
+	joined := err == nil
+	if joined {
+		services.Go(func() { lend(c.intake) })
+		c.hire()
+	} else {
+		c.stop(err)
 	}
+	<-c.intake.Done()
+	stopFlushing := c.flush()
 	c.couriers.Wait()
-	close(finished)
-	close(c.succeeded)
+	stopFlushing()
+	close(c.carried)
 	services.Wait()
 
-	// The process may be about to exit, with acknowledgements still in the client's buffer.
-	flushErr := q.js.Conn().FlushTimeout(flushTimeout)
-	if err := context.Cause(c.intake); err != context.Canceled { //nolint:errorlint // It is the very value.
-		return q.wrap(err)
+	var flushErr error
+	if c.unconfirmed.Load() {
+		flushErr = nats.ErrTimeout
+	} else if joined {
+		// The process may be about to exit, with acknowledgements still in the client's buffer.
+		flushErr = conn.FlushTimeout(flushTimeout)
+	}
+	if cause := context.Cause(c.intake); cause != context.Canceled { //nolint:errorlint // It is the very value.
+		return q.wrap(cause)
 	} else if flushErr != nil {
 		return q.wrap(fmt.Errorf("the last tasks may run again: %w", flushErr))
 	}
@@ -74,18 +86,57 @@ func (q *Queue[T]) Consume(ctx context.Context, pool Pool[T]) error {
 
 const flushTimeout = 5 * time.Second
 
+// worker is the part of a call of Consume that faces the server.
+type worker struct {
+	names
+	js                jetstream.JetStream
+	conn              *nats.Conn
+	log               *slog.Logger
+	ackWait           time.Duration
+	trustedDeliveries uint64 // a task with more is a suspect
+	permissions       permissions
+
+	ledger    *ledger
+	intake    context.Context // ends when no more tasks are to enter the pool
+	endIntake context.CancelCauseFunc
+	carried   chan struct{} // closed once the last courier has ended
+
+	firstDelivery sync.Once
+	unconfirmed   atomic.Bool // a partition was left with acknowledgements that the server had not confirmed
+	complaints    sync.Map    // the time at which each was last logged
+}
+
+// stop ends the intake. The first cause counts.
+func (w *worker) stop(cause error) {
+	w.endIntake(cause)
+	w.ledger.close()
+}
+
+// connect joins the consumers that the queue's tasks come from. lend then fills the ledger, and
+// returns once its ctx has ended and every delivery has had its outcome.
+func (w *worker) connect(partitions int) (lend func(context.Context), err error) {
+	if partitions > 0 {
+		return w.joinPartitions(partitions)
+	}
+	source, err := w.join(w.intake, workers, func(*jetstream.ConsumerConfig) {})
+	if err != nil {
+		return nil, err
+	}
+	return newUnordered(w.newPuller(source)).run, nil
+}
+
+func (w *worker) logOf(d *delivery) *slog.Logger {
+	return w.log.With("sequence", d.seq, "delivery", d.count)
+}
+
 // consumer is one call of Consume.
 type consumer[T any] struct {
-	*Queue[T]
-	pool   Pool[T]
-	ledger *ledger
+	*worker
+	queue *Queue[T]
+	pool  Pool[T]
 
 	values    context.Context // the caller's, without its end
-	intake    context.Context // ends when no more tasks are to enter the pool
-	stop      context.CancelCauseFunc
 	impatient context.Context // ends admissionGrace after intake
-	pulled    chan struct{}   // closed once no request for messages is open
-	succeeded chan *delivery  // to be acknowledged
 
 	couriers sync.WaitGroup
 	free     atomic.Int32 // couriers without a delivery
@@ -93,31 +144,32 @@ type consumer[T any] struct {
 }
 
 func (c *consumer[T]) slots(stats pools.Stats) int {
-	if c.config.InFlight > 0 {
-		return c.config.InFlight
+	if c.queue.config.InFlight > 0 {
+		return c.queue.config.InFlight
 	}
-	return min(stats.Max, defaultInFlightLimit)
+	probe := &feed{Context: c.values, batchSize: 1}
+	c.pool.Group(probe)
+	return min(stats.Max, defaultInFlightLimit) * min(probe.batchSize, math.MaxInt32/2/defaultInFlightLimit)
 }
 
-// supervise keeps the deliveries from timing out, and follows changes to the pool.
-func (c *consumer[T]) supervise(finished <-chan struct{}) {
-	// One report in three may be lost or late.
-	progress := time.NewTicker(c.config.AckWait / 3)
-	defer progress.Stop()
-	inspection := time.NewTicker(time.Second)
-	defer inspection.Stop()
-	for {
-		select {
-		case <-finished:
-			return
-		case <-progress.C:
-			c.ledger.extend()
-		case <-inspection.C:
-			stats := c.pool.Stats()
-			c.ledger.resize(c.slots(stats))
-			if stats.State != pools.Running {
-				c.stop(pools.ErrShutdown)
-			}
+// flush keeps the pool's batches from waiting to fill, until stop is called.
+func (c *consumer[T]) flush() (stop func()) {
+	probe := &feed{Context: c.values}
+	if c.pool.Group(probe); probe.flush == nil {
+		return func() {}
+	}
+	return probe.flush()
+}
+
+// supervise follows changes to the pool and to the permissions.
+func (c *consumer[T]) supervise() {
+	for pause(c.intake, time.Second) {
+		stats := c.pool.Stats()
+		c.ledger.resize(c.slots(stats))
+		if stats.State != pools.Running {
+			c.stop(pools.ErrShutdown)
+		} else if err := c.permissions.deniedWork(); err != nil {
+			c.stop(err)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package poolnats
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,28 +8,22 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-const (
-	// spareDeliveries is how far past Attempts a task may get with no final failure. The server
-	// also counts deliveries that were given back, or lost with a process that something else killed.
-	spareDeliveries = 10
-	// admissionGrace tells a submission that waits for room from one that is about to succeed.
-	admissionGrace = 50 * time.Millisecond
-)
-
-var errNoOutcome = errors.New("delivered too often without an outcome; this task or one beside it may be killing its process")
+// admissionGrace tells a submission that waits for room from one that is about to succeed.
+const admissionGrace = 50 * time.Millisecond
 
 // courier sees one delivery after another through the pool. There is one for each slot in use,
-// and one that waits for the next delivery. Each keeps its goroutine and its group, since new
+// and one that waits for the next delivery. Each keeps its goroutine and its context, since new
 // ones for every task would cost more than a short task does.
 type courier[T any] struct {
 	*consumer[T]
 	ctx        context.Context // ends if a shutdown finds the courier waiting for room
 	cancel     context.CancelFunc
 	submitting atomic.Bool
-	group      *pools.Group[T]
 }
 
 // hire starts a courier.
@@ -41,7 +34,6 @@ func (c *consumer[T]) hire() {
 		k.ctx, k.cancel = context.WithCancel(c.values)
 		defer k.cancel()
 		defer context.AfterFunc(c.impatient, k.giveUpSubmitting)()
-		k.group = c.pool.Group(k.ctx)
 		for k.carry() {
 			c.free.Add(1)
 		}
@@ -58,6 +50,9 @@ func (k *courier[T]) giveUpSubmitting() {
 func (k *courier[T]) carry() bool {
 	k.turn.Lock()
 	d := k.ledger.take()
+	for d != nil && !d.lender.begin(d) {
+		d = k.ledger.take()
+	}
 	if d == nil {
 		k.turn.Unlock()
 		return false
@@ -65,41 +60,60 @@ func (k *courier[T]) carry() bool {
 	if k.free.Add(-1) == 0 {
 		k.hire()
 	}
-	task, unfit := k.decode(d)
+	task, unfit := k.queue.decode(d.Header, d.Data)
+	if unfit == nil && d.suspect {
+		unfit = k.openTrial(d)
+	}
+	var group *pools.Group[T]
 	var err error
 	if unfit == nil {
-		err = k.submit(task)
+		group, err = k.submit(d, task)
 	}
 	k.turn.Unlock()
 
-	if errors.Is(unfit, errLaterFormat) {
+	switch {
+	case errors.Is(unfit, errLaterFormat):
 		k.keep(d)
-	} else if unfit != nil {
+	case unfit != nil:
 		k.bury(d, unfit)
-	} else {
-		k.settle(d, cmp.Or(err, k.group.Wait()))
+	default:
+		if err == nil {
+			err = group.Wait()
+		}
+		if d.suspect {
+			k.closeTrial(d)
+		}
+		k.settle(d, err)
 	}
 	return true
 }
 
 // submit gives task to the pool, unless a shutdown comes while it waits for room.
-func (k *courier[T]) submit(task T) error {
+func (k *courier[T]) submit(d *delivery, task T) (group *pools.Group[T], err error) {
 	k.submitting.Store(true)
 	defer k.submitting.Store(false)
 	if k.impatient.Err() != nil {
 		k.cancel() // giveUpSubmitting may have come too early
 	}
-	// The pool evaluates queue.by here.
-	return recovering(func() error { k.group.Go(task); return nil })
+	// Extract is the user's, and so is queue.by, which the pool evaluates here.
+	err = recovering(func() error {
+		ctx := &feed{Context: k.ctx, delivery: d.count}
+		if extract := k.queue.config.Extract; extract != nil {
+			if extracted := extract(k.values, userHeaders(d.Header)); extracted != nil {
+				ctx.extracted = context.WithoutCancel(extracted)
+			}
+		}
+		group = k.pool.Group(ctx)
+		group.Go(task)
+		return nil
+	})
+	return group, err
 }
 
 func (k *courier[T]) settle(d *delivery, err error) {
-	if err == nil {
-		k.acknowledge(d)
-		return
-	}
-	k.group = k.pool.Group(k.ctx) // a group stays failed
 	switch {
+	case err == nil:
+		d.lender.acknowledge(d)
 	case k.pool.Stats().State != pools.Running:
 		k.stop(pools.ErrShutdown)
 		k.interrupted(d, err)
@@ -110,19 +124,17 @@ func (k *courier[T]) settle(d *delivery, err error) {
 	}
 }
 
-// decode returns the task of d, or why it must not run.
-func (c *consumer[T]) decode(d *delivery) (task T, err error) {
+// decode returns the task of a message, or why it has none.
+func (q *Queue[T]) decode(header nats.Header, data []byte) (task T, err error) {
 	err = recovering(func() (err error) {
-		if err = checkFormat(d.Headers()); err != nil {
+		if err = checkFormat(header); err != nil {
 			return err
 		}
-		task, err = c.config.Decode(d.Data())
+		task, err = q.config.Decode(data)
 		return err
 	})
 	if err != nil {
 		return task, fmt.Errorf("decoding the task: %w", err)
-	} else if d.NumDelivered > uint64(c.config.Attempts)+spareDeliveries {
-		return task, errNoOutcome
 	}
 	return task, nil
 }

@@ -5,13 +5,18 @@ package poolnats_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // awaitDeadLetter returns the only one, once the queue is empty.
@@ -147,16 +152,71 @@ func TestStaysQueuedUntilItsDeadLetterIsStored(t *testing.T) {
 	r.awaitDeadLetter(`{"ID":0}`, "EOF")
 }
 
-func TestTaskThatKillsItsWorkersIsBuried(t *testing.T) {
-	r := newRig(t, config{Attempts: 2})
-	r.publish(1)
-	victims, err := r.js.CreateConsumer(t.Context(), tasksStream, jetstream.ConsumerConfig{Durable: "workers"})
-	check(t, err)
-	for range 2 + 10 {
-		msg, err := victims.Next()
-		check(t, err)
-		check(t, msg.Nak())
-	}
+func TestNullIsNoZeroTask(t *testing.T) {
+	r := newRig(t, config{})
+	r.publishRaw("1", " null\n")
 	r.consume(newGate().handle)
-	r.awaitDeadLetter(`{"ID":0}`, "without an outcome")
+	r.awaitDeadLetter(" null\n", "null, which a testpool.Job cannot be")
+}
+
+func TestPermanentAndRetryAfter(t *testing.T) {
+	bothWays(t, config{Backoff: time.Hour}, func(t *testing.T, r *rig) {
+		r.publish(1)
+		attempts := make(chan int, 10)
+		r.consume(func(ctx context.Context, _ job) error {
+			attempts <- pools.Attempt(ctx)
+			if pools.Attempt(ctx) < 3 {
+				return fmt.Errorf("later: %w", pools.RetryAfter(io.EOF, time.Millisecond))
+			}
+			return pools.RetryAfter(pools.Permanent(io.EOF), time.Millisecond)
+		})
+		letter := r.awaitDeadLetter(`{"ID":0}`, "EOF")
+		if got := fmt.Sprint(len(attempts), <-attempts, <-attempts, <-attempts); got != "3 1 2 3" || letter.Header.Get("Poolgen-Deliveries") != "3" {
+			t.Errorf("the runs and their attempts are %s, and the letter has %v", got, letter.Header)
+		}
+	})
+}
+
+func TestOnlyTheTaskThatKillsItsProcessIsBuried(t *testing.T) {
+	bothWays(t, config{}, func(t *testing.T, r *rig) {
+		const tasks = 8
+		r.publish(tasks)
+		var done [tasks]atomic.Bool
+		for crashes := 0; r.stored(tasksStream) > 0; crashes++ {
+			if crashes > 20 {
+				t.Fatal("the task goes on killing its workers")
+			}
+			var died atomic.Bool
+			worker := spawn(t, func(line string) {
+				if id, err := strconv.Atoi(line); err == nil {
+					done[id].Store(true)
+				} else {
+					died.Store(true)
+				}
+			}, "victim", r.server.ClientURL(), strconv.FormatBool(r.keyed))
+			eventually(t, "a crash or the end", func() bool { return died.Load() || r.stored(tasksStream) == 0 })
+			worker.kill()
+		}
+		r.awaitDeadLetter(`{"ID":0}`, "kill its process")
+		for id := 1; id < tasks; id++ {
+			if !done[id].Load() {
+				t.Errorf("task %d never completed", id)
+			}
+		}
+	})
+}
+
+// playVictim takes the server's URL and whether the queue has keys. Job 0 ends the process, before
+// any job that has started with it can finish. It prints the IDs of the others.
+func playVictim(ctx context.Context, args []string) error {
+	c := config{Name: "jobs", AckWait: 300 * time.Millisecond, Attempts: 1, InFlight: 8, Logger: quiet}
+	return work(ctx, args[0], withKeys(c, args[1] == "true"), func(_ context.Context, j job) error {
+		if j.ID == 0 {
+			fmt.Println("dying")
+			os.Exit(3)
+		}
+		time.Sleep(50 * time.Millisecond)
+		_, err := fmt.Println(j.ID)
+		return err
+	}, pools.WithWorkers(8, 8))
 }

@@ -3,18 +3,10 @@ package poolnats
 import (
 	"sync"
 	"time"
-
-	"github.com/nats-io/nats.go/jetstream"
 )
 
-// delivery is a message that the server has lent to this process.
-type delivery struct {
-	jetstream.Msg
-	*jetstream.MsgMetadata
-}
-
 // ledger tracks a consumer's deliveries from their arrival to their outcome, and decides how
-// many more to ask for. One goroutine adds them, and one at a time takes them.
+// many more to ask for. One goroutine at a time takes them.
 type ledger struct {
 	mu       sync.Mutex
 	room     sync.Cond // wantedLocked may be positive
@@ -23,7 +15,9 @@ type ledger struct {
 	held    map[*delivery]struct{} // waiting or taken
 	waiting []*delivery            // not yet given to the pool, oldest first
 	slots   int                    // how many may be taken at once
+	alone   bool                   // the one that is taken is a suspect
 	pace    pace
+	asking  bool // awaitRoom is waiting
 	closed  bool
 }
 
@@ -39,14 +33,25 @@ func newLedger(slots int) *ledger {
 // not be kept from idle processes. So the lead is what the pool has lately got through, beyond
 // one task for each slot.
 func (l *ledger) wantedLocked() (n int, ahead bool) {
-	lead := min(max(l.pace.recent(time.Now())-l.slots, 0), longestLead)
+	lead := l.leadLocked()
 	if n = l.slots + lead - len(l.held); n <= lead/2 {
 		return 0, false // it pays to wait for a larger batch
 	}
 	return n, lead > 0
 }
 
+func (l *ledger) leadLocked() int {
+	return min(max(l.pace.recent(time.Now())-l.slots, 0), longestLead)
+}
+
 const longestLead = 1000
+
+// appetite returns how many deliveries keep the pool busy, and whether it has a slot with none.
+func (l *ledger) appetite() (n int, starved bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.slots + l.leadLocked(), len(l.held) < l.slots
+}
 
 // awaitRoom is wantedLocked once that is positive. It returns 0 if the ledger is closed.
 func (l *ledger) awaitRoom() (n int, ahead bool) {
@@ -56,7 +61,9 @@ func (l *ledger) awaitRoom() (n int, ahead bool) {
 		if n, ahead = l.wantedLocked(); n > 0 {
 			return n, ahead
 		}
+		l.asking = true
 		l.room.Wait()
+		l.asking = false
 	}
 	return 0, false
 }
@@ -65,7 +72,15 @@ func (l *ledger) add(d *delivery) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.held[d], l.waiting = struct{}{}, append(l.waiting, d)
-	l.runnable.Signal()
+	if l.isRunnableLocked() {
+		l.runnable.Signal()
+	}
+}
+
+// isRunnableLocked reports whether the oldest waiting delivery has a slot. A suspect needs them all.
+func (l *ledger) isRunnableLocked() bool {
+	taken := len(l.held) - len(l.waiting)
+	return len(l.waiting) > 0 && (taken == 0 || taken < l.slots && !l.alone && !l.waiting[0].suspect)
 }
 
 // take returns the oldest waiting delivery once it has a slot, or nil if the ledger is closed.
@@ -73,9 +88,9 @@ func (l *ledger) take() *delivery {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for !l.closed {
-		if taken := len(l.held) - len(l.waiting); len(l.waiting) > 0 && taken < l.slots {
+		if l.isRunnableLocked() {
 			d := l.waiting[0]
-			l.waiting[0], l.waiting = nil, l.waiting[1:]
+			l.waiting[0], l.waiting, l.alone = nil, l.waiting[1:], d.suspect
 			return d
 		}
 		l.runnable.Wait()
@@ -99,8 +114,10 @@ func (l *ledger) release(d *delivery) {
 	delete(l.held, d)
 	l.pace.count(time.Now())
 	l.runnable.Signal()
-	if n, _ := l.wantedLocked(); n > 0 {
-		l.room.Signal()
+	if l.asking {
+		if n, _ := l.wantedLocked(); n > 0 {
+			l.room.Signal()
+		}
 	}
 }
 
@@ -109,7 +126,7 @@ func (l *ledger) extend() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for d := range l.held {
-		_ = d.InProgress() // at worst, the task is delivered again
+		_ = d.tell(inProgress) // at worst, the task is delivered again
 	}
 }
 

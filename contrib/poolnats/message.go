@@ -1,9 +1,10 @@
 package poolnats
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
-	"net/url"
 	"strconv"
 	"strings"
 	"unicode"
@@ -18,6 +19,8 @@ const (
 
 	formatHeader     = "Poolgen-Format"
 	idHeader         = "Poolgen-Id"
+	keyHeader        = "Poolgen-Key"
+	replayHeader     = "Poolgen-Replay"
 	errorHeader      = "Poolgen-Error"
 	deliveriesHeader = "Poolgen-Deliveries"
 )
@@ -30,17 +33,40 @@ const (
 
 var errLaterFormat = errors.New("the message has a later format")
 
-func taskMessage(subject, id string, data []byte) *nats.Msg {
-	header := nats.Header{formatHeader: {strconv.Itoa(format)}}
-	if id != "" {
-		// The client trims a header and blanks its line breaks, which would make distinct ids equal.
-		header.Set(jetstream.MsgIDHeader, url.PathEscape(id))
+// userHeaders returns a copy of header without the server's and this package's, which would change
+// what becomes of the message.
+func userHeaders(header nats.Header) nats.Header {
+	kept := make(nats.Header, len(header)+2)
+	for name, values := range header {
+		if lower := strings.ToLower(name); !strings.HasPrefix(lower, "nats-") && !strings.HasPrefix(lower, "poolgen-") {
+			kept[name] = values
+		}
 	}
-	return &nats.Msg{Subject: subject, Header: header, Data: data}
+	return kept
+}
+
+// copyHeader gives to the value that from has under a name, if any.
+func copyHeader(to nats.Header, name string, from nats.Header, fromName string) {
+	if value := from.Get(fromName); value != "" {
+		to.Set(name, value)
+	}
+}
+
+// keyToken returns what stands for any key in a subject or a header. Keys that share one would
+// only be ordered more strictly.
+func keyToken(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return hex.EncodeToString(sum[:10])
 }
 
 func sizeAsDeadLetter(task *nats.Msg) int64 {
-	return int64(len(task.Data) + len(task.Header.Get(jetstream.MsgIDHeader)) + deadLetterRoom)
+	size := len(task.Data) + len(task.Header.Get(jetstream.MsgIDHeader)) + deadLetterRoom
+	for name, values := range userHeaders(task.Header) {
+		for _, value := range values {
+			size += len(name) + len(": \r\n") + len(value)
+		}
+	}
+	return int64(size)
 }
 
 // checkFormat returns nil if this release can read the message. One with no format, as a
@@ -58,19 +84,19 @@ func checkFormat(header nats.Header) error {
 }
 
 func deadLetter(subject string, d *delivery, cause error) *nats.Msg {
-	header := nats.Header{
-		errorHeader:      {asHeader(cause.Error())},
-		deliveriesHeader: {strconv.FormatUint(d.NumDelivered, 10)},
-		// If the task comes again because its acknowledgement was lost, so does this id. The
-		// time tells it from a task of an earlier stream with the same name.
-		jetstream.MsgIDHeader: {fmt.Sprintf("%d-%d", d.Sequence.Stream, d.Timestamp.UnixNano())},
+	header := userHeaders(d.Header)
+	header.Set(errorHeader, asHeader(cause.Error()))
+	header.Set(deliveriesHeader, strconv.FormatUint(d.count, 10))
+	// If the task comes again because its acknowledgement was lost, so does this id.
+	header.Set(jetstream.MsgIDHeader, d.identity())
+	copyHeader(header, formatHeader, d.Header, formatHeader)
+	copyHeader(header, keyHeader, d.Header, keyHeader)
+	if d.Header.Get(replayHeader) == "" {
+		copyHeader(header, idHeader, d.Header, jetstream.MsgIDHeader)
+	} else {
+		copyHeader(header, idHeader, d.Header, idHeader)
 	}
-	for to, from := range map[string]string{formatHeader: formatHeader, idHeader: jetstream.MsgIDHeader} {
-		if value := d.Headers().Get(from); value != "" {
-			header.Set(to, value)
-		}
-	}
-	return &nats.Msg{Subject: subject, Header: header, Data: d.Data()}
+	return &nats.Msg{Subject: subject, Header: header, Data: d.Data}
 }
 
 // asHeader returns the start of text as one line.

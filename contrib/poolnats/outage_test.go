@@ -15,21 +15,15 @@ import (
 
 	"github.com/poolgen/poolgen/contrib/poolnats"
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/testpool"
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 func isDoomed(id int) bool { return id%500 == 7 }
 
 // playWorker takes the server's URL, and prints the ID of each job that it completes.
 func playWorker(ctx context.Context, args []string) error {
-	js, err := connect(args[0])
-	if err != nil {
-		return err
-	}
-	queue, err := poolnats.Open(ctx, js, config{Name: "jobs", AckWait: 2 * time.Second, Attempts: 3, Backoff: 20 * time.Millisecond, Logger: quiet})
-	if err != nil {
-		return err
-	}
-	pool, err := testpool.NewPlainPool(func(_ context.Context, j job) error {
+	c := config{Name: "jobs", AckWait: 2 * time.Second, Attempts: 3, Backoff: 20 * time.Millisecond, Logger: quiet}
+	return work(ctx, args[0], c, func(_ context.Context, j job) error {
 		time.Sleep(time.Millisecond)
 		if isDoomed(j.ID) {
 			return errors.New("doomed")
@@ -37,6 +31,19 @@ func playWorker(ctx context.Context, args []string) error {
 		_, err := fmt.Println(j.ID)
 		return err
 	})
+}
+
+// work is a whole worker.
+func work(ctx context.Context, url string, c config, h handler, options ...pools.Option) error {
+	js, err := connect(url)
+	if err != nil {
+		return err
+	}
+	queue, err := poolnats.Open(ctx, js, c)
+	if err != nil {
+		return err
+	}
+	pool, err := testpool.NewPlainPool(h, options...)
 	if err != nil {
 		return err
 	}

@@ -12,16 +12,21 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
 )
 
 // roleVar makes the test binary play one of the roles, until its standard input is closed.
 const roleVar = "POOLNATS_TEST_ROLE"
 
 var roles = map[string]func(ctx context.Context, args []string) error{
-	"server":       playServer,
-	"worker":       playWorker,
-	"poolnats":     playBenchmarked(consumeWithPoolnats),
-	"hand-written": playBenchmarked(consumeByHand),
+	"server":         playServer,
+	"worker":         playWorker,
+	"victim":         playVictim,
+	"node":           playNode,
+	"cluster worker": playClusterWorker,
+	"poolnats":       playBenchmarked(consumeWithPoolnats),
+	"hand-written":   playBenchmarked(consumeByHand),
 }
 
 func TestMain(m *testing.M) {
@@ -47,7 +52,11 @@ func playServer(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	s, err := startServer(args[0], port)
+	return serve(ctx, &server.Options{}, args[0], port)
+}
+
+func serve(ctx context.Context, options *server.Options, dir string, port int) error {
+	s, err := startServerWith(options, dir, port)
 	if err != nil {
 		return err
 	}

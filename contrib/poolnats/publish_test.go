@@ -112,6 +112,9 @@ func TestOpenRefuses(t *testing.T) {
 		{config{Name: "a", InFlight: -1}, "not be negative"},
 		{config{Name: "a", AckWait: 30}, "AckWait is 30ns"},
 		{config{Name: "a", Backoff: 2 * time.Hour}, "Backoff is 2h"},
+		{config{Name: "a", Partitions: 4}, "needs Config.Key"},
+		{withKeys(config{Name: "jobs"}, true), "made without Config.Key"},
+		{config{Name: "jobs", Replicas: 3}, "num_replicas is 1"},
 		{config{Name: "a", Replicas: 3}, "replicas"},
 		{config{Name: "foreign"}, "WorkQueue retention"},
 	} {

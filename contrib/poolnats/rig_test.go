@@ -4,7 +4,11 @@ package poolnats_test
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -64,7 +68,12 @@ func eventually(tb testing.TB, what string, holds func() bool) {
 }
 
 func startServer(dir string, port int) (*server.Server, error) {
-	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: port, JetStream: true, StoreDir: dir, NoSigs: true})
+	return startServerWith(&server.Options{}, dir, port)
+}
+
+func startServerWith(o *server.Options, dir string, port int) (*server.Server, error) {
+	o.Host, o.Port, o.JetStream, o.StoreDir, o.NoSigs = "127.0.0.1", port, true, dir, true
+	s, err := server.NewServer(o)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +90,8 @@ func stopServer(s *server.Server) {
 }
 
 func connect(url string) (jetstream.JetStream, error) {
-	conn, err := nats.Connect(url, nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond))
+	conn, err := nats.Connect(url, nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	if err != nil {
 		return nil, err
 	}
@@ -94,6 +104,41 @@ type rig struct {
 	server *server.Server // nil if it runs elsewhere
 	js     jetstream.JetStream
 	queue  *poolnats.Queue[job]
+	keyed  bool
+}
+
+func withKeys(c config, keyed bool) config {
+	if keyed {
+		c.Key = func(j job) string { return j.Key }
+	}
+	return c
+}
+
+// bothWays runs a test on a queue without Key, and on one with it.
+func bothWays(t *testing.T, c config, test func(*testing.T, *rig)) {
+	t.Parallel()
+	t.Run("no keys", func(t *testing.T) { test(t, newRig(t, c)) })
+	t.Run("keys", func(t *testing.T) { test(t, newRig(t, withKeys(c, true))) })
+}
+
+func wantError(tb testing.TB, err error, text string) {
+	tb.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		tb.Errorf("got %v, want an error with %q", err, text)
+	}
+}
+
+// configuredServer starts one with the given text in its configuration file, and returns its URL.
+func configuredServer(t *testing.T, text string) string {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "server.conf")
+	check(t, os.WriteFile(file, []byte(text), 0o666))
+	options, err := server.ProcessConfigFile(file)
+	check(t, err)
+	s, err := startServerWith(options, t.TempDir(), server.RANDOM_PORT)
+	check(t, err)
+	t.Cleanup(func() { stopServer(s) })
+	return s.ClientURL()
 }
 
 func newRig(t *testing.T, c config) *rig {
@@ -110,7 +155,7 @@ func dialRig(tb testing.TB, url string, c config) *rig {
 	js, err := connect(url)
 	check(tb, err)
 	tb.Cleanup(js.Conn().Close)
-	r := &rig{TB: tb, js: js}
+	r := &rig{TB: tb, js: js, keyed: c.Key != nil}
 	r.queue = r.open(c)
 	return r
 }
@@ -194,6 +239,15 @@ func (r *rig) lent() int {
 	return c.CachedInfo().NumAckPending
 }
 
+func (r *rig) awaitStats(want poolnats.Stats) {
+	r.Helper()
+	eventually(r, fmt.Sprintf("the stats are %+v", want), func() bool {
+		got, err := r.queue.Stats(r.Context())
+		check(r, err)
+		return got == want
+	})
+}
+
 func (r *rig) awaitRequest() {
 	r.Helper()
 	eventually(r, "a worker asks for messages", func() bool {
@@ -216,8 +270,10 @@ func (r *rig) awaitEmpty() {
 func (r *rig) awaitSettled() {
 	r.Helper()
 	eventually(r, "every task is acknowledged", func() bool {
-		c, err := r.js.Consumer(r.Context(), tasksStream, "workers")
-		return err == nil && c.CachedInfo().NumPending == 0 && c.CachedInfo().NumAckPending == 0
+		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+		defer cancel()
+		stats, err := r.queue.Stats(ctx)
+		return err == nil && stats.Waiting+stats.InFlight+stats.Delayed == 0
 	})
 }
 

@@ -5,59 +5,148 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// stream is one of a queue's two. Users' messages are stored under these names, so they never change.
-type stream struct {
-	name, subject string
-	retention     jetstream.RetentionPolicy
-}
-
-func taskStream(queue string) stream {
-	return stream{"POOLGEN_TASKS_" + queue, "poolgen.tasks." + queue, jetstream.WorkQueuePolicy}
-}
-
-func deadStream(queue string) stream {
-	return stream{"POOLGEN_DEAD_" + queue, "poolgen.dead." + queue, jetstream.LimitsPolicy}
-}
-
-// ensure makes the stream if it is missing. It changes none, since an operator may have set limits.
-func (s stream) ensure(ctx context.Context, js jetstream.JetStream, replicas int) error {
-	found, err := js.Stream(ctx, s.name)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		found, err = js.CreateStream(ctx, jetstream.StreamConfig{
-			Name:      s.name,
-			Subjects:  []string{s.subject},
-			Retention: s.retention,
-			Storage:   jetstream.FileStorage,
-			Discard:   jetstream.DiscardNew, // a full stream refuses a task, rather than lose an older one
-			Replicas:  replicas,
-		})
+func (q *Queue[T]) streamConfig(name, subject string, retention jetstream.RetentionPolicy) jetstream.StreamConfig {
+	return jetstream.StreamConfig{
+		Name:      name,
+		Subjects:  []string{subject},
+		Retention: retention,
+		Storage:   jetstream.FileStorage,
+		Discard:   jetstream.DiscardNew, // a full stream refuses a task, rather than lose an older one
+		Replicas:  q.config.Replicas,
 	}
-	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) { // another process came first
-		found, err = js.Stream(ctx, s.name)
+}
+
+func (q *Queue[T]) deadConfig() jetstream.StreamConfig {
+	return q.streamConfig(q.deadStream(), q.deadSubject(), jetstream.LimitsPolicy)
+}
+
+func (q *Queue[T]) tasksConfig() jetstream.StreamConfig {
+	config := q.streamConfig(q.taskStream(), q.taskSubject(q.anyToken()), jetstream.WorkQueuePolicy)
+	config.Duplicates = q.config.DuplicateWindow
+	if q.config.Key != nil {
+		// The key leaves the subject, or the server would keep an index entry for each.
+		config.SubjectTransform = &jetstream.SubjectTransformConfig{Source: config.Subjects[0], Destination: q.partitioning(q.config.Partitions)}
+	}
+	return config
+}
+
+// anyToken returns the token that matches those of all tasks.
+func (q *Queue[T]) anyToken() string {
+	if q.config.Key != nil {
+		return "*"
+	}
+	return ""
+}
+
+// partitionsOf returns how many the task stream was made with.
+func (q *Queue[T]) partitionsOf(config jetstream.StreamConfig) (n int, err error) {
+	if t := config.SubjectTransform; t != nil && t.Source == q.taskSubject("*") {
+		if _, err := fmt.Sscanf(t.Destination, q.partitionSubject(partitionFunction), &n); err == nil && n > 0 {
+			return n, nil
+		}
+	}
+	return 0, fmt.Errorf("stream %s needs a subject_transform from %s to %s", config.Name, q.taskSubject("*"), q.partitioning(q.config.Partitions))
+}
+
+// ensure makes a stream if it is missing, and returns what it is like. It changes none, since an
+// operator may have set limits.
+func (q *Queue[T]) ensure(ctx context.Context, want jetstream.StreamConfig) (jetstream.StreamConfig, error) {
+	const tries = 3
+	found, err := findOrCreate(ctx, q.js, want)
+	for try := 1; try < tries && isPassing(err) && pause(ctx, callPause); try++ {
+		found, err = findOrCreate(ctx, q.js, want)
 	}
 	if err != nil {
-		return fmt.Errorf("stream %s: %w", s.name, err)
+		return want, fmt.Errorf("stream %s: %w", want.Name, err)
 	}
-	if config := found.CachedInfo().Config; config.Retention != s.retention || !slices.Contains(config.Subjects, s.subject) {
-		return fmt.Errorf("stream %s exists, but needs the subject %s and %v retention", s.name, s.subject, s.retention)
+	got := found.CachedInfo().Config
+	if flaw := q.flawOf(got, want); flaw != "" {
+		return got, fmt.Errorf("stream %s exists, but %s", want.Name, flaw)
 	}
-	return nil
+	return got, nil
 }
 
-// join returns the one consumer that all workers share.
-func (s stream) join(ctx context.Context, js jetstream.JetStream, ackWait time.Duration) (jetstream.Consumer, error) {
-	return js.CreateOrUpdateConsumer(ctx, s.name, jetstream.ConsumerConfig{
-		Durable:   "workers",
-		AckPolicy: jetstream.AckExplicitPolicy,
-		AckWait:   ackWait,
-		// At its own limit the server stops delivering, and no dead letter would be written.
-		MaxDeliver: -1,
-		// Tasks in back-off count as pending, so enough of them would hold up all the others.
-		MaxAckPending: -1,
-	})
+func findOrCreate(ctx context.Context, js jetstream.JetStream, want jetstream.StreamConfig) (jetstream.Stream, error) {
+	ctx, cancel := context.WithTimeout(ctx, max(js.Options().DefaultTimeout, callTimeout))
+	defer cancel()
+	found, err := js.Stream(ctx, want.Name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		found, err = js.CreateStream(ctx, want)
+	}
+	// With discard-old, a limit would drop tasks.
+	if hasCode(err, maxBytesRequired) && want.Discard == jetstream.DiscardNew {
+		if want.MaxBytes, err = allowance(ctx, js, want.Replicas); err == nil {
+			found, err = js.CreateStream(ctx, want)
+		}
+	}
+	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) { // another process came first
+		found, err = js.Stream(ctx, want.Name)
+	}
+	return found, err
+}
+
+// allowance returns a max_bytes for an account that requires one. It leaves room for other queues.
+func allowance(ctx context.Context, js jetstream.JetStream, replicas int) (int64, error) {
+	account, err := js.AccountInfo(ctx)
+	if err != nil {
+		return 0, err
+	}
+	tier, tiered := account.Tiers[fmt.Sprint("R", replicas)]
+	if !tiered {
+		tier = account.Tier
+	}
+	size := int64(1 << 30)
+	if limit := tier.Limits.MaxStore; limit > 0 {
+		size = min(size, max(limit-int64(tier.ReservedStore), 0)/int64(8*replicas))
+	}
+	if limit := tier.Limits.StoreMaxStreamBytes; limit > 0 {
+		size = min(size, limit)
+	}
+	if size == 0 {
+		return 0, errors.New("the account requires max_bytes, and has no storage left to reserve")
+	}
+	return size, nil
+}
+
+// flawOf says why a stream cannot serve, if it cannot.
+func (q *Queue[T]) flawOf(got, want jetstream.StreamConfig) string {
+	subject := want.Subjects[0]
+	hasSubject := slices.Contains(got.Subjects, subject)
+	dropsOldest := got.Discard == jetstream.DiscardOld
+	switch {
+	case !hasSubject && slices.Contains(got.Subjects, subject+".*"):
+		return "was made with Config.Key"
+	case !hasSubject && slices.Contains(got.Subjects, strings.TrimSuffix(subject, ".*")):
+		return "was made without Config.Key"
+	case !hasSubject || got.Retention != want.Retention:
+		return fmt.Sprintf("needs the subject %s and %v retention", subject, want.Retention)
+	case got.Replicas < want.Replicas:
+		return fmt.Sprintf("its num_replicas is %d, and Config.Replicas is %d", got.Replicas, want.Replicas)
+	case dropsOldest && got.MaxBytes > 0:
+		return `its max_bytes drops the oldest tasks, since discard is not "new"`
+	case dropsOldest && got.MaxMsgs > 0:
+		return `its max_msgs drops the oldest tasks, since discard is not "new"`
+	case got.MaxMsgsPerSubject > 0 && !got.DiscardNewPerSubject:
+		return "its max_msgs_per_subject drops the oldest tasks, since it lacks discard_new_per_subject"
+	case got.MaxAge > 0 && got.Name != q.deadStream(): // to let old letters expire is a choice
+		return "its max_age drops tasks that have not run"
+	case got.Storage != jetstream.FileStorage:
+		return "its storage is memory, so a restart drops tasks"
+	case got.PersistMode == jetstream.AsyncPersistMode:
+		return "its persist_mode confirms tasks before they are written"
+	case got.AllowMsgTTL:
+		return "its allow_msg_ttl lets tasks expire"
+	case got.AllowRollup && !want.AllowRollup:
+		return "its allow_rollup_hdrs lets one message delete the others"
+	case got.NoAck:
+		return "its no_ack leaves tasks unconfirmed"
+	case got.Sealed:
+		return "is sealed"
+	}
+	return ""
 }

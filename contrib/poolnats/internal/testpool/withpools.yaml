@@ -1,4 +1,7 @@
 pools:
   Plain: {task: Job, workers: 4}
   Lossy: {task: Job, result: string, workers: 1, queue: synchronous, policy: discard}
+  Batched: {task: Job, workers: 2, batch: {size: 5, wait: 1h}}
+  Retrying: {task: Job, workers: 1, retry: {attempts: 2, backoff: 1ms}}
+  Hooked: {task: Job, workers: 1, timeout: 1h, hooks: {after: After}}
   Keyed: {task: "*Job", workers: 4, queue: {kind: keyed, by: Job.Key}}

@@ -1,0 +1,63 @@
+package poolnats
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+)
+
+// The runtime and this package know each other by the names of the methods here, so that neither
+// needs a public name for it.
+
+// feed is the context that asks a pool for a group of one task. Waiting for such a group does
+// not keep the pool's batches from filling.
+type feed struct {
+	context.Context                 // ends if a shutdown finds the task waiting for room
+	extracted       context.Context // has the values, if it is set
+	delivery        uint64
+
+	batchSize int
+	flush     func() (stop func())
+}
+
+func (f *feed) PoolgenDelivery() int { return int(min(f.delivery, math.MaxInt32)) }
+
+func (f *feed) PoolgenBatches(size int, flush func() (stop func())) {
+	f.batchSize, f.flush = size, flush
+}
+
+func (f *feed) Value(key any) any {
+	if f.extracted != nil {
+		if value := f.extracted.Value(key); value != nil {
+			return value
+		}
+	}
+	return f.Context.Value(key)
+}
+
+type (
+	permanentError interface {
+		error
+		PoolgenPermanent()
+	}
+	delayedError interface {
+		error
+		PoolgenRetryAfter() time.Duration
+	}
+)
+
+// longestDelay keeps the server, which adds the delay to the time, from overflowing.
+const longestDelay = 100 * 365 * 24 * time.Hour
+
+// advice returns what pools.Permanent or pools.RetryAfter says of a failure, or else the usual delay.
+func advice(err error, usual time.Duration) (permanent bool, delay time.Duration) {
+	delay = usual
+	// A nil pointer that a task returned as its error may panic in Unwrap.
+	defer func() { _ = recover() }()
+	_, permanent = errors.AsType[permanentError](err)
+	if delayed, ok := errors.AsType[delayedError](err); ok {
+		delay = min(delayed.PoolgenRetryAfter(), longestDelay)
+	}
+	return permanent, delay
+}

@@ -1,0 +1,115 @@
+package poolnats
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// DeadLetter is a task that has failed for good.
+type DeadLetter[T any] struct {
+	Seq        uint64 // for Replay and Delete
+	Task       T      // zero if Body cannot be decoded
+	Body       []byte
+	Error      string // the first KiB of the last failure, on one line
+	Deliveries int
+	Time       time.Time // when it became a dead letter
+}
+
+// DeadLetters yields those that exist when the loop starts, oldest first, and fetches one at a time.
+// The loop may replay or delete them. An error is the last thing that it yields.
+func (q *Queue[T]) DeadLetters(ctx context.Context) iter.Seq2[DeadLetter[T], error] {
+	return func(yield func(DeadLetter[T], error) bool) {
+		dead, err := q.js.Stream(ctx, q.deadStream())
+		if err != nil {
+			yield(DeadLetter[T]{}, q.wrap(err))
+			return
+		}
+		for seq, last := uint64(1), dead.CachedInfo().State.LastSeq; seq <= last; {
+			msg, err := dead.GetMsg(ctx, seq, jetstream.WithGetMsgSubject(">")) // the first from seq on
+			if err != nil {
+				if !errors.Is(err, jetstream.ErrMsgNotFound) {
+					yield(DeadLetter[T]{}, q.wrap(err))
+				}
+				return
+			} else if msg.Sequence > last || !yield(q.readLetter(msg), nil) {
+				return
+			}
+			seq = msg.Sequence + 1
+		}
+	}
+}
+
+func (q *Queue[T]) readLetter(msg *jetstream.RawStreamMsg) DeadLetter[T] {
+	letter := DeadLetter[T]{Seq: msg.Sequence, Body: msg.Data, Error: msg.Header.Get(errorHeader), Time: msg.Time}
+	letter.Deliveries, _ = strconv.Atoi(msg.Header.Get(deliveriesHeader))
+	if task, err := q.decode(msg.Header, msg.Data); err == nil {
+		letter.Task = task
+	}
+	return letter
+}
+
+// Replay queues a dead letter's task afresh, with its headers, and then deletes the letter. It is
+// safe to repeat within Config.DuplicateWindow. If there is no such letter, the error wraps
+// [jetstream.ErrMsgNotFound].
+func (q *Queue[T]) Replay(ctx context.Context, seq uint64) error {
+	return q.removeLetter(ctx, seq, func(letter *jetstream.RawStreamMsg) error {
+		header := userHeaders(letter.Header)
+		copyHeader(header, formatHeader, letter.Header, formatHeader)
+		copyHeader(header, idHeader, letter.Header, idHeader)
+		// With its old id, the server would take the task for a duplicate.
+		header.Set(jetstream.MsgIDHeader, fmt.Sprintf("replay/%d-%d", seq, letter.Time.UnixNano()))
+		header.Set(replayHeader, strconv.FormatUint(seq, 10))
+		if q.config.Key != nil {
+			header.Set(keyHeader, q.tokenOf(letter))
+		}
+		return q.store(ctx, &nats.Msg{Subject: q.taskSubject(header.Get(keyHeader)), Header: header, Data: letter.Data})
+	})
+}
+
+// tokenOf prefers the task's own key, since one that was published by hand may have no header for it.
+func (q *Queue[T]) tokenOf(letter *jetstream.RawStreamMsg) string {
+	var key string
+	if task, err := q.decode(letter.Header, letter.Data); err == nil {
+		_ = recovering(func() error { key = q.config.Key(task); return nil })
+	}
+	return keyToken(key)
+}
+
+// Delete removes a dead letter. If there is no such letter, the error wraps [jetstream.ErrMsgNotFound].
+func (q *Queue[T]) Delete(ctx context.Context, seq uint64) error {
+	return q.removeLetter(ctx, seq, func(*jetstream.RawStreamMsg) error { return nil })
+}
+
+func (q *Queue[T]) removeLetter(ctx context.Context, seq uint64, first func(*jetstream.RawStreamMsg) error) (err error) {
+	defer func() {
+		if err != nil {
+			err = q.wrap(fmt.Errorf("dead letter %d: %w", seq, err))
+		}
+	}()
+	if seq == 0 {
+		return jetstream.ErrMsgNotFound
+	}
+	dead, err := q.js.Stream(ctx, q.deadStream())
+	if err != nil {
+		return err
+	}
+	letter, err := dead.GetMsg(ctx, seq)
+	if err != nil {
+		return err
+	} else if err := first(letter); err != nil {
+		return err
+	}
+	if err = dead.DeleteMsg(ctx, seq); err != nil {
+		if _, lookup := dead.GetMsg(ctx, seq); errors.Is(lookup, jetstream.ErrMsgNotFound) {
+			return nil // another call has deleted it meanwhile
+		}
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+package poolnats
+
+import (
+	"context"
+	"errors"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Stats counts a queue's tasks, for all processes. The numbers are not of one instant.
+type Stats struct {
+	Waiting  uint64 // not yet given to any worker
+	InFlight uint64 // given to a worker and not finished, with those that wait out a back-off
+	Delayed  uint64 // published with PublishAt, and not yet in the queue
+	Dead     uint64
+}
+
+// Stats asks the server.
+func (q *Queue[T]) Stats(ctx context.Context) (Stats, error) {
+	var stats Stats
+	// In the order in which tasks move, so that one on its way is counted twice rather than missed.
+	for _, count := range []func(context.Context, *Stats) error{q.countDelayed, q.countQueued, q.countDead} {
+		if err := count(ctx, &stats); err != nil {
+			return Stats{}, q.wrap(err)
+		}
+	}
+	return stats, nil
+}
+
+func (q *Queue[T]) countDelayed(ctx context.Context, stats *Stats) error {
+	delayed, err := q.js.Stream(ctx, q.delayStream())
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	// A task that has moved on stays here until the task stream says so, within a second.
+	info, err := delayed.Info(ctx, jetstream.WithSubjectFilter(q.dueSubject(q.anyToken())))
+	if err != nil {
+		return err
+	}
+	stats.Delayed = info.State.Msgs
+	due, err := delayed.PushConsumer(ctx, dueConsumer)
+	if errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	for _, n := range info.State.Subjects {
+		stats.Delayed -= min(n, stats.Delayed)
+	}
+	stats.Delayed += due.CachedInfo().NumPending
+	return nil
+}
+
+func (q *Queue[T]) countQueued(ctx context.Context, stats *Stats) error {
+	tasks, err := q.js.Stream(ctx, q.taskStream())
+	if err != nil {
+		return err
+	}
+	consumers, found := tasks.ListConsumers(ctx), 0
+	for info := range consumers.Info() {
+		stats.Waiting += info.NumPending
+		stats.InFlight += uint64(info.NumAckPending)
+		found++
+	}
+	// The stream's size is the second choice, since a server that stops in the middle of an
+	// acknowledgement can keep the message.
+	if stored := tasks.CachedInfo().State.Msgs; found <= q.partitions {
+		stats.Waiting = stored - min(stats.InFlight, stored)
+	}
+	return consumers.Err()
+}
+
+func (q *Queue[T]) countDead(ctx context.Context, stats *Stats) error {
+	dead, err := q.js.Stream(ctx, q.deadStream())
+	if err == nil {
+		stats.Dead = dead.CachedInfo().State.Msgs
+	}
+	return err
+}

@@ -32,6 +32,9 @@ func send(ctx context.Context, inv invoice) error {
 
 // issueInvoices publishes one at each interval until ctx ends. One in 500 can never be sent.
 func issueInvoices(ctx context.Context, queue *poolnats.Queue[invoice], interval time.Duration, log *slog.Logger) {
+	if err := queue.PublishAt(ctx, invoice{To: "reminder@example.com"}, time.Now().Add(3*time.Second)); err != nil {
+		log.Warn("cannot publish the delayed invoice", "error", err)
+	}
 	series := rand.Text()
 	for number := 1; ; {
 		select {
@@ -39,7 +42,7 @@ func issueInvoices(ctx context.Context, queue *poolnats.Queue[invoice], interval
 			return
 		case <-time.After(interval):
 		}
-		inv := invoice{Number: number, To: "billing@example.com"}
+		inv := invoice{Number: number, To: "customer" + strconv.Itoa(number%50) + "@example.com"}
 		if number%500 == 10 {
 			inv.To = ""
 		}
@@ -48,6 +51,23 @@ func issueInvoices(ctx context.Context, queue *poolnats.Queue[invoice], interval
 			number++
 		} else if ctx.Err() == nil {
 			log.Warn("cannot publish", "error", err)
+		}
+	}
+}
+
+// replayLetters gives the first dead letter another chance, as an operator would after a repair.
+func replayLetters(ctx context.Context, queue *poolnats.Queue[invoice], log *slog.Logger) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+		for letter, err := range queue.DeadLetters(ctx) {
+			if err == nil && queue.Replay(ctx, letter.Seq) == nil {
+				log.Info("replayed a dead letter", "invoice", letter.Task.Number, "error", letter.Error)
+				return
+			}
 		}
 	}
 }

@@ -76,7 +76,10 @@ func run(ctx context.Context, o options, log *slog.Logger) (err error) {
 	if err != nil {
 		return err
 	}
-	queue, err := poolnats.Open(ctx, js, poolnats.Config[invoice]{Name: "invoices", Attempts: 3, Logger: log})
+	queue, err := poolnats.Open(ctx, js, poolnats.Config[invoice]{
+		Name: "invoices", Attempts: 3, Logger: log,
+		Key: func(inv invoice) string { return inv.To }, // each address gets its invoices in order
+	})
 	if err != nil {
 		return err
 	}
@@ -99,6 +102,7 @@ func run(ctx context.Context, o options, log *slog.Logger) (err error) {
 	defer cancel()
 	if o.every > 0 {
 		publisher.Go(func() { issueInvoices(ctx, queue, o.every, log) })
+		publisher.Go(func() { replayLetters(ctx, queue, log) })
 	}
 	return queue.Consume(ctx, pool)
 }

@@ -20,13 +20,14 @@ import (
 const roleVar = "POOLNATS_TEST_ROLE"
 
 var roles = map[string]func(ctx context.Context, args []string) error{
-	"server":         playServer,
-	"worker":         playWorker,
-	"victim":         playVictim,
-	"node":           playNode,
-	"cluster worker": playClusterWorker,
-	"poolnats":       playBenchmarked(consumeWithPoolnats),
-	"hand-written":   playBenchmarked(consumeByHand),
+	"server":             playServer,
+	"worker":             playWorker,
+	"victim":             playVictim,
+	"node":               playNode,
+	"cluster worker":     playClusterWorker,
+	"poolnats":           playBenchmarked(consumeWithPoolnats(false)),
+	"poolnats with keys": playBenchmarked(consumeWithPoolnats(true)),
+	"hand-written":       playBenchmarked(consumeByHand),
 }
 
 func TestMain(m *testing.M) {

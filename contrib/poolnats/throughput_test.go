@@ -24,48 +24,79 @@ const concurrency = 16
 // BenchmarkThroughput times worker processes from their start until they have emptied the queue.
 // Each iteration is a round of both contenders, in alternating order. It reports the medians.
 func BenchmarkThroughput(b *testing.B) {
-	for _, load := range []struct {
-		sleep string
-		tasks int
-	}{{"0s", 100_000}, {"1ms", 20_000}, {"20ms", 2_000}} {
-		for _, processes := range []int{1, 2} {
-			b.Run(fmt.Sprintf("sleep=%s/processes=%d", load.sleep, processes), func(b *testing.B) {
-				contenders, rates := []string{"poolnats", "hand-written"}, make(map[string][]float64)
-				for b.Loop() {
-					for _, role := range contenders {
-						rates[role] = append(rates[role], tasksPerSecond(b, role, load.sleep, load.tasks, processes))
-					}
-					slices.Reverse(contenders)
-				}
-				ours, theirs := median(rates["poolnats"]), median(rates["hand-written"])
-				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(ours, "poolnats/s")
-				b.ReportMetric(theirs, "hand-written/s")
-				b.ReportMetric(ours/theirs, "ratio")
-			})
-		}
+	var loads []load
+	for _, processes := range []int{1, 2} {
+		loads = append(loads,
+			load{sleep: "0s", tasks: 100_000, processes: processes},
+			load{sleep: "1ms", tasks: 20_000, processes: processes},
+			load{sleep: "20ms", tasks: 2_000, processes: processes},
+			load{sleep: "1ms", tasks: 20_000, processes: processes, keyed: true})
 	}
+	for _, l := range append(loads, load{sleep: "1ms", tasks: 20_000, processes: 2, cluster: true}) {
+		b.Run(fmt.Sprintf("sleep=%s/processes=%d/key=%t/cluster=%t", l.sleep, l.processes, l.keyed, l.cluster), func(b *testing.B) {
+			contenders, rates := []string{"poolnats", "hand-written"}, make(map[string][]float64)
+			for b.Loop() {
+				for _, role := range contenders {
+					rates[role] = append(rates[role], tasksPerSecond(b, role, l))
+				}
+				slices.Reverse(contenders)
+			}
+			ours, theirs := median(rates["poolnats"]), median(rates["hand-written"])
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(ours, "poolnats/s")
+			b.ReportMetric(theirs, "hand-written/s")
+			b.ReportMetric(ours/theirs, "ratio")
+		})
+	}
+}
+
+type load struct {
+	sleep            string
+	tasks, processes int
+	keyed            bool // for poolnats only: the hand-written consumer keeps no order
+	cluster          bool
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-func tasksPerSecond(b *testing.B, role, sleep string, tasks, processes int) float64 {
-	server, url := spawnServer(b, b.TempDir(), "-1")
-	defer server.kill()
-	r := dialRig(b, url, config{})
+func tasksPerSecond(b *testing.B, role string, l load) float64 {
+	keyed := l.keyed && role == "poolnats"
+	var r *rig
+	var url string
+	servers := make(map[string]process)
+	if l.cluster {
+		r, servers, url = spawnCluster(b, withKeys(config{}, keyed))
+	} else {
+		servers["only"], url = spawnServer(b, b.TempDir(), "-1")
+		r = dialRig(b, url, withKeys(config{}, keyed))
+	}
+	for _, server := range servers {
+		defer server.kill()
+	}
 	defer r.js.Conn().Close()
 	var publishers sync.WaitGroup
 	for range 100 {
-		publishers.Go(func() { r.publish(tasks / 100) })
+		publishers.Go(func() {
+			for id := range l.tasks / 100 {
+				j := job{ID: id}
+				if l.keyed {
+					j.Key = fmt.Sprint(id)
+				}
+				check(b, r.queue.Publish(b.Context(), j))
+			}
+		})
 	}
 	publishers.Wait()
 
+	if keyed {
+		role = "poolnats with keys"
+	}
 	start := time.Now()
-	for range processes {
-		defer spawn(b, func(string) {}, role, url, sleep).kill()
+	for range l.processes {
+		defer spawn(b, func(string) {}, role, url, l.sleep).kill()
 	}
 	r.awaitEmpty()
-	return float64(tasks) / time.Since(start).Seconds()
+	return float64(l.tasks) / time.Since(start).Seconds()
 }
 
 // playBenchmarked takes the server's URL, and how long each job sleeps.
@@ -83,16 +114,18 @@ func playBenchmarked(consume func(context.Context, jetstream.JetStream, handler)
 	}
 }
 
-func consumeWithPoolnats(ctx context.Context, js jetstream.JetStream, h handler) error {
-	queue, err := poolnats.Open(ctx, js, config{Name: "jobs"})
-	if err != nil {
-		return err
+func consumeWithPoolnats(keyed bool) func(context.Context, jetstream.JetStream, handler) error {
+	return func(ctx context.Context, js jetstream.JetStream, h handler) error {
+		queue, err := poolnats.Open(ctx, js, withKeys(config{Name: "jobs"}, keyed))
+		if err != nil {
+			return err
+		}
+		pool, err := testpool.NewPlainPool(h, pools.WithWorkers(concurrency, concurrency))
+		if err != nil {
+			return err
+		}
+		return queue.Consume(ctx, pool)
 	}
-	pool, err := testpool.NewPlainPool(h, pools.WithWorkers(concurrency, concurrency))
-	if err != nil {
-		return err
-	}
-	return queue.Consume(ctx, pool)
 }
 
 // consumeByHand is the least that works: the client's default of 500 messages fetched ahead,

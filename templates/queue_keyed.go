@@ -5,6 +5,8 @@ package templates
 import (
 	"cmp"
 	"slices"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
 
 var _ = bind[xPoolQueue, xPoolLanes](Options.Keyed)
@@ -45,9 +47,7 @@ func (q *xPoolLanes) claim(key xPoolKey) bool {
 	if q.taken == nil {
 		q.taken, q.laneOf = map[xPoolKey]struct{}{}, map[xPoolKey]*xPoolLane{}
 	}
-	before := len(q.taken)
-	q.taken[key] = struct{}{}
-	return len(q.taken) > before
+	return poolimpl.Insert(q.taken, key)
 }
 
 // release passes key on to the next job in its lane, or else frees it.

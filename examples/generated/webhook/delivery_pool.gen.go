@@ -580,9 +580,7 @@ func (q *deliveryPoolLanes) claim(key string) bool {
 	if q.taken == nil {
 		q.taken, q.laneOf = map[string]struct{}{}, map[string]*deliveryPoolLane{}
 	}
-	before := len(q.taken)
-	q.taken[key] = struct{}{}
-	return len(q.taken) > before
+	return poolimpl.Insert(q.taken, key)
 }
 
 // release passes key on to the next job in its lane, or else frees it.

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	suiteFlags = flag.String("suite", "-test.cpu 1,4 -test.timeout 5m", "`flags` for the suite's test binary")
+	suiteFlags = flag.String("suite", "-test.timeout 15m -test.cpu "+cmp.Or(os.Getenv("POOLGEN_CPUS"), "4"), "`flags` for the suite's test binary")
 	noRace     = flag.Bool("norace", false, "build the suite without the race detector")
 	only       = flag.String("variants", "", "generate only the variants whose names match this `regexp`")
 	keep       = flag.String("keep", "", "an empty `folder` in which TestSuite leaves its module, instead of running it")

@@ -10,6 +10,7 @@
 //	go test ./internal/contract -run Suite -v -timeout 0 -suite '-test.run Stress -test.cpu 1,2,8 -soak 200s'
 //	go test ./internal/contract -run Suite -v -suite '-test.run JDK -traces /abs/more.jsonl.gz'
 //
+// The suite runs on four processors, or on each number in POOLGEN_CPUS, which CI sets to 1,4.
 // With -norace the suite runs without the race detector, which hides some orderings.
 // With -variants only the pools whose names match are generated, which is much quicker, and
 // -keep leaves them in a folder outside the checkout. So this builds a binary for a long run:

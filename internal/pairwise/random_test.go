@@ -79,6 +79,10 @@ func randomPackage(t *testing.T, random *rand.Rand, words []string) map[string]s
 		f := options.factors[random.IntN(len(options.factors))]
 		r[f.name] = f.values[random.IntN(len(f.values))]
 	}
+	if r["handler"] == "passed" {
+		// The spec says nothing of that one, so no other signature could be refused.
+		r["handler ctx"], r["handler error"] = "ctx", "error"
+	}
 	files, err := sourceFiles(r)
 	check(t, err)
 

@@ -22,6 +22,9 @@ func send(ctx context.Context, inv invoice) error {
 	if inv.To == "" {
 		return errors.New("the invoice has no address")
 	}
+	if inv.Number == 0 {
+		slog.Info("sending the delayed reminder", "to", inv.To)
+	}
 	select {
 	case <-time.After(time.Duration(inv.Number%10) * 20 * time.Millisecond):
 		return nil

@@ -65,3 +65,29 @@ func TestTwoCopiesShareTheWork(t *testing.T) {
 		}
 	}
 }
+
+func TestItSendsADelayedTaskAndReplaysALetter(t *testing.T) {
+	log, ended := make(entries, 1000), make(chan error, 1)
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewJSONHandler(log, nil)))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	go func() {
+		ended <- run(ctx, options{listen: "127.0.0.1:0", every: 20 * time.Millisecond}, slog.Default())
+	}()
+
+	missing := map[string]bool{"sending the delayed reminder": true, "replayed a dead letter": true}
+	for {
+		select {
+		case e := <-log:
+			if delete(missing, e.Msg); len(missing) == 0 {
+				cancel()
+			}
+		case err := <-ended:
+			if err != nil || len(missing) > 0 {
+				t.Errorf("it ended with %v, and never logged %v", err, missing)
+			}
+			return
+		}
+	}
+}

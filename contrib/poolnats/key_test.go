@@ -64,7 +64,7 @@ func TestKeysKeepTheirOrderAsWorkersComeAndGo(t *testing.T) {
 	published := 0
 	publishUntil := func(what string, runs *atomic.Int32) {
 		eventually(t, what, func() bool {
-			for ; published-int(completed.Load()) < 200; published++ {
+			for ; published-int(completed.Load()) < 200 && runs.Load() <= 200; published++ {
 				check(t, r.queue.Publish(t.Context(), job{ID: published, Key: "any text. * " + strconv.Itoa(published%37)}))
 			}
 			return runs.Load() > 200

@@ -152,3 +152,24 @@ func TestTasksFetchedAheadAreKeptInProgress(t *testing.T) {
 		t.Errorf("some tasks were delivered again (%v)", err)
 	}
 }
+
+// Writing the consumer again can lose the requests of the workers that started just before.
+func TestAWorkerLeavesAFittingConsumerAlone(t *testing.T) {
+	bothWays(t, config{}, func(t *testing.T, r *rig) {
+		ran := make(chan job, 1)
+		work := func() {
+			s := r.consume(func(_ context.Context, j job) error { ran <- j; return nil })
+			r.publish(1)
+			receive(t, ran)
+			check(t, s.stop())
+		}
+		work()
+		writes, err := r.js.Conn().SubscribeSync("$JS.API.CONSUMER.CREATE.>")
+		check(t, err)
+		work()
+		check(t, r.js.Conn().Flush())
+		if n, _, _ := writes.Pending(); n > 0 {
+			t.Errorf("the second worker wrote %d consumers", n)
+		}
+	})
+}

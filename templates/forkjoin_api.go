@@ -101,8 +101,10 @@ func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFail
 	first, panicked, err := s.invoke(a)
 	if panicked != nil || opt.Fails() && err != nil {
 		s.abandon(s.base)
-	} else {
+	} else if opt.Recover() {
 		second, panicked, err = fork.join()
+	} else {
+		second, _, err = fork.join()
 	}
 	s.base = base
 	seam.Raise(panicked)

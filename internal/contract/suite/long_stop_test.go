@@ -4,6 +4,7 @@ package suite
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"testing"
@@ -57,7 +58,7 @@ func TestOtherCallsGoOnWhileShutdownNowEmptiesALongQueue(t *testing.T) {
 		returned := make(chan []Task, 1)
 		go func() { returned <- r.ShutdownNow() }()
 		r.midway(func() {
-			r.check(r.NoContext || context.Cause(ctx) == pools.ErrShutdown, "the running task has not been cancelled")
+			r.check(r.NoContext || errors.Is(context.Cause(ctx), pools.ErrShutdown), "the running task has not been cancelled")
 			r.check(futures[longQueue-1].Cancel(), "the last task could not be cancelled")
 			r.is(r.Execute(bg, instant(0)), pools.ErrShutdown)
 			r.configure(pools.WithQueueCapacity(2 * longQueue))

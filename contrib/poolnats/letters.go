@@ -75,11 +75,14 @@ func (q *Queue[T]) Replay(ctx context.Context, seq uint64) error {
 
 // tokenOf prefers the task's own key, since one that was published by hand may have no header for it.
 func (q *Queue[T]) tokenOf(letter *jetstream.RawStreamMsg) string {
-	var key string
-	if task, err := q.decode(letter.Header, letter.Data); err == nil {
-		_ = recovering(func() error { key = q.config.Key(task); return nil })
+	token := letter.Header.Get(keyHeader)
+	if !validName.MatchString(token) { // it goes into a subject
+		token = keyToken("")
 	}
-	return keyToken(key)
+	if task, err := q.decode(letter.Header, letter.Data); err == nil {
+		_ = recovering(func() error { token = keyToken(q.config.Key(task)); return nil })
+	}
+	return token
 }
 
 // Delete removes a dead letter. If there is no such letter, the error wraps [jetstream.ErrMsgNotFound].

@@ -34,6 +34,7 @@ type partition struct {
 	lanes map[string]*lane     // by the key's token
 	bytes int                  // of the held
 	stage [stages]int          // how many of them are in each
+	done  recent               // the last whose acknowledgements were confirmed
 
 	pin       string // empty unless this process is the owner, as far as it knows
 	serial    uint64 // of the last delivery
@@ -45,6 +46,9 @@ type partition struct {
 	term      context.Context // ends when the partition is to be handed over
 	endTerm   context.CancelFunc
 	waitUnder int // demand waits until fewer are held
+
+	stubborn []*delivery // these were still running when a handover was given up
+	refusals int         // how many handovers in a row were
 }
 
 // lane has the held tasks of one key.
@@ -112,12 +116,15 @@ func (p *partition) wanted() request {
 	switch held := len(p.held) - p.stage[acking]; {
 	case p.pin == "":
 		r.Batch = 1
+	case p.bytes > mostHeldBytes:
+		if p.lacking {
+			r.Batch = 1
+		}
 	case p.lacking: // the missing messages come only on request
 		r.Batch = mostHeld
-	case p.bytes > mostHeldBytes:
 	case held <= window/2:
 		r.Batch = window - held
-	case starved && p.whole && held < mostHeld:
+	case p.whole && held < mostHeld && (starved || p.stage[resting] > 0 && p.stage[offered] == 0):
 		r.Batch = window
 	}
 	p.waitUnder = window/2 + 1
@@ -147,6 +154,14 @@ func (p *partition) receive(d *delivery) {
 	if first := p.held[d.seq]; first != nil {
 		first.since = min(first.since, d.serial)
 		return
+	}
+	// A copy may be overtaken by the confirmation, which has a subscription of its own.
+	if d.count > 1 && p.done.has(d) {
+		_ = d.tell(ack)
+		return
+	}
+	if d.count == 1 && p.bytes > mostHeldBytes {
+		p.lacking = false // until the next count, since the missing ones are not due yet
 	}
 	d.lender, d.place = p, place{key: d.Header.Get(keyHeader), since: d.serial}
 	p.held[d.seq] = d
@@ -182,6 +197,12 @@ func (p *partition) advanceLocked(l *lane) {
 		l.current, l.parked[0], l.parked = d, nil, l.parked[1:]
 		p.moveLocked(d, offered)
 		p.ledger.add(d)
+	}
+}
+
+func (p *partition) advanceAllLocked() {
+	for _, l := range p.lanes {
+		p.advanceLocked(l)
 	}
 }
 
@@ -252,6 +273,7 @@ func (p *partition) confirm(answer *nats.Msg) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if d := p.held[seq]; d != nil && d.stage == acking {
+		p.done.add(d)
 		p.forgetLocked(d)
 	}
 }

@@ -84,17 +84,22 @@ func (s *shares) balance(ctx context.Context) {
 	}
 	present := max(info.NumWaiting, 1)
 	surplus := -(len(s.partitions) + present - 1) / present
-	var movable []context.CancelFunc
+	var idle, busy []context.CancelFunc
 	for _, i := range rand.Perm(len(s.partitions)) {
 		p := s.partitions[i]
 		p.mu.Lock()
 		if p.pin != "" && p.term.Err() == nil {
-			if surplus++; p.stage[resting] == 0 { // a handover would cut a back-off short
-				movable = append(movable, p.endTerm)
+			switch surplus++; {
+			case !p.isMovableLocked():
+			case p.stage[running] == 0:
+				idle = append(idle, p.endTerm)
+			default:
+				busy = append(busy, p.endTerm)
 			}
 		}
 		p.mu.Unlock()
 	}
+	movable := append(idle, busy...)
 	for _, endTerm := range movable[:min(max(surplus, 0), len(movable))] {
 		endTerm()
 	}

@@ -2,6 +2,7 @@ package poolnats
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -31,25 +32,38 @@ func (p *partition) run(ctx context.Context) {
 	services.Go(func() { p.keepLease(lasting) })
 	services.Go(func() { p.settleDoubts(ctx) })
 
-	for again := true; again; again = pause(ctx, standAside) {
+	for {
 		term, endTerm := context.WithCancel(ctx)
 		p.mu.Lock()
 		p.closing, p.term, p.endTerm = false, term, endTerm
+		p.advanceAllLocked()
 		p.mu.Unlock()
 		p.puller.run(term, p)
 		endTerm()
-		p.leave(ctx)
+		if p.leave(ctx) && !pause(ctx, standAside) {
+			return
+		}
 	}
 }
 
-// leave ends a term, once no request is open.
-func (p *partition) leave(ctx context.Context) {
+// leave follows a term, once no request is open. It reports whether the partition is given up.
+func (p *partition) leave(ctx context.Context) bool {
 	brief, cancel := context.WithTimeout(ctx, handoverTime)
 	defer cancel()
 	p.await(brief, func() bool { return len(p.held) == 0 || !p.whole })
 
+	// One long task must not hold up the other keys. If all are long, a later try outlasts them.
+	idle := func() bool { p.closing = true; return p.stage[running] == 0 }
+	brief, cancel = context.WithTimeout(ctx, p.ackWait<<min(p.refusals, 16))
+	defer cancel()
+	if p.await(brief, idle); ctx.Err() == nil && p.stays() {
+		p.refusals++
+		return false
+	}
+	p.refusals = 0
+
 	patient := context.WithoutCancel(ctx)
-	p.await(patient, func() bool { p.closing = true; return p.stage[running] == 0 })
+	p.await(patient, idle)
 	brief, cancel = context.WithTimeout(patient, flushTimeout)
 	defer cancel()
 	p.await(brief, func() bool { return p.stage[acking] == 0 || p.conn.IsClosed() })
@@ -64,6 +78,26 @@ func (p *partition) leave(ctx context.Context) {
 	if pin != "" && p.conn.IsConnected() {
 		p.unpin(patient, pin)
 	}
+	return true
+}
+
+// stays notes the tasks that are running, and reports whether any is.
+func (p *partition) stays() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stubborn = nil
+	for _, d := range p.held {
+		if d.stage == running {
+			p.stubborn = append(p.stubborn, d)
+		}
+	}
+	return p.stubborn != nil
+}
+
+// isMovableLocked reports whether a handover has a chance, and would cut no back-off short.
+func (p *partition) isMovableLocked() bool {
+	p.stubborn = slices.DeleteFunc(p.stubborn, func(d *delivery) bool { return d.stage != running })
+	return len(p.stubborn) == 0 && p.stage[resting] == 0
 }
 
 // await waits until done, which runs under the lock, or the end of ctx.
@@ -105,123 +139,4 @@ func pinOf(info *jetstream.ConsumerInfo) string {
 		return ""
 	}
 	return info.PriorityGroups[0].PinnedClientID
-}
-
-// settleDoubts asks the server whether the partition is whole, whenever that is not known.
-func (p *partition) settleDoubts(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-p.doubt:
-		}
-		// At first, the messages that seem to be missing may only be on their way.
-		for delay := 5 * time.Millisecond; !p.verify(ctx, delay > paceWindow) && pause(ctx, delay); {
-			delay = min(2*delay, 250*time.Millisecond)
-		}
-	}
-}
-
-// verify reports whether the doubt is over.
-func (p *partition) verify(ctx context.Context, overdue bool) bool {
-	p.mu.Lock()
-	pin, settled := p.pin, p.whole || p.pin == ""
-	p.mu.Unlock()
-	if settled {
-		return true
-	} else if !p.conn.IsConnected() {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(ctx, pullExpiry)
-	defer cancel()
-	asked := time.Now()
-	info, err := p.info(ctx)
-	if err != nil {
-		return false
-	}
-
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.pin != pin {
-		return false
-	} else if pinOf(info) != pin {
-		p.disownLocked()
-		return true
-	}
-	// These were pending when the server counted, since they had come and were not yet acknowledged.
-	here := 0
-	for _, d := range p.held {
-		if d.since <= info.Delivered.Consumer && d.stage != acking {
-			here++
-		}
-	}
-	if info.NumAckPending > here || p.gap > info.Delivered.Consumer {
-		p.lacking = overdue
-		signal(p.changed)
-		return false
-	}
-	p.whole, p.lacking, p.lease = true, false, asked.Add(p.leaseTime())
-	for _, l := range p.lanes {
-		p.advanceLocked(l)
-	}
-	return true
-}
-
-// leaseTime leaves room for a later worker to halve the ack wait.
-func (p *partition) leaseTime() time.Duration { return p.ackWait / 2 }
-
-// keepLease keeps the held messages and the pin from timing out.
-func (p *partition) keepLease(ctx context.Context) {
-	var reported time.Time
-	for interval := min(p.ackWait/6, time.Second); pause(ctx, interval); {
-		if !p.conn.IsConnected() {
-			continue
-		}
-		now := time.Now()
-		due := now.Sub(reported) >= p.ackWait/8
-		if due {
-			reported = now
-		}
-		if pin := p.remind(due); pin != "" && !p.renew(ctx, pin, reported.Add(p.leaseTime())) {
-			reported = time.Time{} // the reports may be lost too
-		}
-	}
-}
-
-// remind repeats the acknowledgements that are not confirmed, and perhaps reports progress on the
-// other messages. It returns the pin.
-func (p *partition) remind(progress bool) string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, d := range p.held {
-		if d.stage == acking {
-			p.sendAck(d)
-		} else if progress {
-			_ = d.tell(inProgress)
-		}
-	}
-	return p.pin
-}
-
-// renew extends the lease, if the server still knows the pin. Only a request for messages keeps a
-// pin, so this is one that no message fits.
-func (p *partition) renew(ctx context.Context, pin string, lease time.Time) bool {
-	ctx, cancel := context.WithTimeout(ctx, min(max(p.ackWait/4, callPause), pullExpiry))
-	defer cancel()
-	answer, err := p.conn.RequestWithContext(ctx, p.subject, request{1, 1, time.Millisecond, owners, pin}.encode())
-	if err != nil {
-		return false
-	}
-	if answer.Header.Get(statusHeader) == statusWrongPin {
-		p.unpinned(pin)
-		return true
-	} else if answer.Header.Get(statusHeader) != statusExpired && answer.Header.Get(descriptionHeader) != tooManyBytes {
-		return false
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.pin == pin && lease.After(p.lease) {
-		p.lease = lease
-	}
-	return true
 }

@@ -1,0 +1,211 @@
+//go:build withpools
+
+package poolnats_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// These tests are about what an earlier owner of a partition can do to its order.
+
+const pullSubject = "$JS.API.CONSUMER.MSG.NEXT." + tasksStream + ".partition-0"
+
+// cable is a dialer that fails while it is cut.
+type cable struct{ cut atomic.Bool }
+
+func (c *cable) Dial(network, address string) (net.Conn, error) {
+	if c.cut.Load() {
+		return nil, io.ErrClosedPipe
+	}
+	return net.Dial(network, address)
+}
+
+func record(ran chan<- int) handler {
+	return func(_ context.Context, j job) error { ran <- j.ID; return nil }
+}
+
+func wantRuns(t *testing.T, ran <-chan int, want ...int) {
+	t.Helper()
+	var got []int
+	for range want {
+		got = append(got, receive(t, ran))
+	}
+	if !slices.Equal(got, want) {
+		t.Fatalf("%v ran, want %v", got, want)
+	}
+}
+
+func TestOwnerThatReturnsStartsNothingStale(t *testing.T) {
+	c := withKeys(config{Partitions: 1, AckWait: time.Second}, true)
+	r, g, link := newRig(t, c), newGate(), &cable{}
+	r.publish(3)
+	conn, err := nats.Connect(r.server.ClientURL(), nats.SetCustomDialer(link), nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond))
+	check(t, err)
+	defer conn.Close()
+	first := &rig{TB: t}
+	first.js, err = jetstream.New(conn)
+	check(t, err)
+	consume(t, first.open(c), r.pool(g.handle))
+	g.awaitStarts(t, 1)
+	eventually(t, "it holds all", func() bool { s, err := r.queue.Stats(t.Context()); return err == nil && s.InFlight == 3 })
+	link.cut.Store(true)
+	check(t, conn.ForceReconnect())
+
+	ran := make(chan int, 10)
+	successor := r.consume(record(ran))
+	wantRuns(t, ran, 0, 1, 2)
+	check(t, successor.stop())
+
+	requests, err := r.js.Conn().SubscribeSync(pullSubject)
+	check(t, err)
+	link.cut.Store(false)
+	for range 4 { // by which time it has tried to renew its lease
+		_, err := requests.NextMsg(patience)
+		check(t, err)
+	}
+	g.open()
+	time.Sleep(200 * time.Millisecond)
+	check(t, r.queue.Publish(t.Context(), job{ID: 3}))
+	if next := receive(t, g.started); next.ID != 3 {
+		t.Errorf("%d ran again, after 2", next.ID)
+	}
+}
+
+func TestLateCopyDoesNotRun(t *testing.T) {
+	r, ran := newRig(t, withKeys(config{Partitions: 1}, true)), make(chan int, 10)
+	conn := r.js.Conn()
+	requests, err := conn.SubscribeSync(pullSubject)
+	check(t, err)
+	r.consume(record(ran))
+	request, err := requests.NextMsg(patience)
+	check(t, err)
+	deliveries, err := conn.SubscribeSync(request.Reply[:strings.LastIndex(request.Reply, ".")] + ".*")
+	check(t, err)
+	r.publish(2)
+	wantRuns(t, ran, 0, 1)
+	r.awaitEmpty()
+
+	var late *nats.Msg
+	for late == nil || late.Reply == "" {
+		late, err = deliveries.NextMsg(patience)
+		check(t, err)
+	}
+	tokens := strings.Split(late.Reply, ".")
+	numbers := tokens[slices.Index(tokens, "partition-0")+1:]
+	numbers[0], numbers[2] = "2", "3" // the task's second delivery, and the consumer's third
+	tokens[0] = "late"                // since only the server may name its own subjects
+	check(t, conn.PublishMsg(&nats.Msg{Subject: request.Reply, Reply: strings.Join(tokens, "."), Header: late.Header, Data: late.Data}))
+	check(t, r.queue.Publish(t.Context(), job{ID: 2}))
+	wantRuns(t, ran, 2)
+}
+
+func TestLateAcknowledgementHidesNoMissingTask(t *testing.T) {
+	r, ran := newRig(t, withKeys(config{Partitions: 1}, true)), make(chan int, 10)
+	maker := r.consume(record(ran))
+	r.awaitRequest()
+	eventually(t, "the partition exists", func() bool { _, err := r.js.Consumer(t.Context(), tasksStream, "partition-0"); return err == nil })
+	check(t, maker.stop())
+	for id, key := range []string{"a", "b", "b"} {
+		check(t, r.queue.Publish(t.Context(), job{ID: id, Key: key}))
+	}
+	source, err := r.js.Consumer(t.Context(), tasksStream, "partition-0")
+	check(t, err)
+	batch, err := source.Fetch(2, jetstream.FetchPriorityGroup("owners"))
+	check(t, err)
+	finished, missing := receive(t, batch.Messages()), receive(t, batch.Messages())
+	check(t, r.stream(tasksStream).UnpinConsumer(t.Context(), "partition-0", "owners"))
+	check(t, r.js.Conn().Publish(finished.Reply(), []byte("-NAK")))
+
+	r.consume(record(ran))
+	eventually(t, "the successor has two", func() bool { info, err := source.Info(t.Context()); return err == nil && info.Delivered.Consumer == 4 })
+	check(t, finished.DoubleAck(t.Context()))
+	time.Sleep(time.Second) // in which it counts several times
+	check(t, missing.Nak())
+	wantRuns(t, ran, 1, 2)
+}
+
+func TestFailingKeyHoldsUpOnlyItselfInABusyPool(t *testing.T) {
+	const others = 400
+	r := newRig(t, withKeys(config{Partitions: 4, Backoff: time.Hour}, true))
+	for id := range 5 {
+		check(t, r.queue.Publish(t.Context(), job{ID: id, Key: "bad"}))
+	}
+	for id := range others {
+		check(t, r.queue.Publish(t.Context(), job{ID: id, Key: strconv.Itoa(id)}))
+	}
+	ran := make(chan int, others)
+	consume(t, r.queue, r.pool(func(_ context.Context, j job) error {
+		if j.Key == "bad" {
+			return io.EOF
+		}
+		time.Sleep(30 * time.Millisecond) // too slow to be fetched ahead
+		ran <- j.ID
+		return nil
+	}, pools.WithWorkers(1, 1)))
+	// Each partition has some of the first 20, and far more than that are left in the others.
+	for early, runs := 0, 0; early < 20; runs++ {
+		if receive(t, ran) < 20 {
+			early++
+		} else if runs > others/2 {
+			t.Fatalf("%d tasks have run, but only %d of the first 20", runs, early)
+		}
+	}
+}
+
+func TestLongTaskCallsOffAHandover(t *testing.T) {
+	c := withKeys(config{Partitions: 2, AckWait: time.Second}, true)
+	r, g, ran := newRig(t, c), newGate(), make(chan int, 100)
+	defer g.open()
+	const keys = 10 // enough for both partitions
+	work := func(ctx context.Context, j job) error {
+		if j.Key[0] == 'l' {
+			return g.handle(ctx, j)
+		}
+		return record(ran)(ctx, j)
+	}
+	publish := func(kind string) {
+		for id := range keys {
+			check(t, r.queue.Publish(t.Context(), job{Key: kind + strconv.Itoa(id)}))
+		}
+	}
+	publish("long")
+	consume(t, r.queue, r.pool(work, pools.WithWorkers(2*keys, 2*keys)))
+	g.awaitStarts(t, keys)
+	r.consume(work)
+	time.Sleep(time.Second) // in which a handover begins
+	publish("short")
+	wantRuns(t, ran, make([]int, keys)...)
+}
+
+func TestReplayKeepsTheKeyOfALetterThatItCannotDecode(t *testing.T) {
+	c := withKeys(config{
+		Encode: func(job) ([]byte, error) { return nil, nil },
+		Decode: func([]byte) (job, error) { return job{}, errors.ErrUnsupported },
+	}, true)
+	r := newRig(t, c)
+	check(t, r.queue.Publish(t.Context(), job{Key: "a"}))
+	original, err := r.stream(tasksStream).GetMsg(t.Context(), 1)
+	check(t, err)
+	s := r.consume(record(nil))
+	r.awaitEmpty()
+	check(t, s.stop())
+	check(t, r.queue.Replay(t.Context(), 1))
+	replayed, err := r.stream(tasksStream).GetMsg(t.Context(), 2)
+	if check(t, err); replayed.Subject != original.Subject {
+		t.Errorf("it was published to %s, and replayed to %s", original.Subject, replayed.Subject)
+	}
+}

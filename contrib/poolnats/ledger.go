@@ -53,6 +53,13 @@ func (l *ledger) appetite() (n int, starved bool) {
 	return l.slots + l.leadLocked(), len(l.held) < l.slots
 }
 
+// isStocked reports whether a delivery that is added now waits for about a quarter of a pace window or more.
+func (l *ledger) isStocked() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.waiting) > l.leadLocked()/4
+}
+
 // awaitRoom is wantedLocked once that is positive. It returns 0 if the ledger is closed.
 func (l *ledger) awaitRoom() (n int, ahead bool) {
 	l.mu.Lock()

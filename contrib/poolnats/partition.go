@@ -256,8 +256,13 @@ func (p *partition) acknowledge(d *delivery) {
 	p.ledger.release(d)
 	p.mu.Lock()
 	p.moveLocked(d, acking)
+	awaited := len(p.lanes[d.key].parked) > 0
 	p.mu.Unlock()
-	p.sendAck(d)
+	if awaited && !p.ledger.isStocked() {
+		p.sendAck(d)
+	} else {
+		p.shares.succeeded <- d
+	}
 }
 
 // sendAck is repeated until the server confirms.

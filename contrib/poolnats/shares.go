@@ -19,16 +19,22 @@ type shares struct {
 	roll       *puller // each worker has a request open here, so the server counts them
 	partitions []*partition
 	owned      atomic.Int32
+	succeeded  acks // of the tasks whose keys are in no hurry
 }
 
-const shareInterval = 250 * time.Millisecond
+const (
+	// Workers often start together, so the first looks at the others come sooner.
+	firstShare, shareInterval = 10 * time.Millisecond, 250 * time.Millisecond
+	// confirmInterval is longer than without Key, since each burst brings one of answers.
+	confirmInterval = 10 * time.Millisecond
+)
 
 func (w *worker) joinPartitions(n int) (lend func(context.Context), err error) {
 	roll, err := w.join(w.intake, workers, func(c *jetstream.ConsumerConfig) { c.FilterSubject = w.partitionSubject("none") })
 	if err != nil {
 		return nil, err
 	}
-	s := &shares{roll: w.newPuller(roll), partitions: make([]*partition, n)}
+	s := &shares{roll: w.newPuller(roll), partitions: make([]*partition, n), succeeded: make(acks, longestLead)}
 	errs := make([]error, n)
 	var joins sync.WaitGroup
 	atOnce := make(chan struct{}, 16)
@@ -61,13 +67,17 @@ func (s *shares) join(w *worker, i int) (*partition, error) {
 }
 
 func (s *shares) run(ctx context.Context) {
-	var all sync.WaitGroup
+	var sender, all sync.WaitGroup
+	sender.Go(func() { s.succeeded.send(confirmInterval, func(d *delivery) { d.lender.(*partition).sendAck(d) }) })
+	defer sender.Wait()
+	defer close(s.succeeded)
+	defer func() { <-s.roll.carried }()
 	defer all.Wait()
 	all.Go(func() { s.roll.run(ctx, present{}) })
 	for _, p := range s.partitions {
 		all.Go(func() { p.run(ctx) })
 	}
-	for pause(ctx, shareInterval) {
+	for interval := firstShare; pause(ctx, interval); interval = min(interval+firstShare, shareInterval) {
 		if s.owned.Load() > 1 && s.roll.conn.IsConnected() {
 			s.balance(ctx)
 		}

@@ -30,10 +30,14 @@ func BenchmarkThroughput(b *testing.B) {
 			load{sleep: "0s", tasks: 100_000, processes: processes},
 			load{sleep: "1ms", tasks: 20_000, processes: processes},
 			load{sleep: "20ms", tasks: 2_000, processes: processes},
-			load{sleep: "1ms", tasks: 20_000, processes: processes, keyed: true})
+			load{sleep: "1ms", tasks: 40_000, processes: processes, streak: 1},
+			load{sleep: "20ms", tasks: 4_000, processes: processes, streak: 1})
 	}
-	for _, l := range append(loads, load{sleep: "1ms", tasks: 20_000, processes: 2, cluster: true}) {
-		b.Run(fmt.Sprintf("sleep=%s/processes=%d/key=%t/cluster=%t", l.sleep, l.processes, l.keyed, l.cluster), func(b *testing.B) {
+	loads = append(loads,
+		load{sleep: "1ms", tasks: 20_000, processes: 1, streak: 100},
+		load{sleep: "1ms", tasks: 20_000, processes: 2, cluster: true})
+	for _, l := range loads {
+		b.Run(fmt.Sprintf("sleep=%s/processes=%d/streak=%d/cluster=%t", l.sleep, l.processes, l.streak, l.cluster), func(b *testing.B) {
 			contenders, rates := []string{"poolnats", "hand-written"}, make(map[string][]float64)
 			for b.Loop() {
 				for _, role := range contenders {
@@ -53,14 +57,16 @@ func BenchmarkThroughput(b *testing.B) {
 type load struct {
 	sleep            string
 	tasks, processes int
-	keyed            bool // for poolnats only: the hand-written consumer keeps no order
 	cluster          bool
+	// streak is how many tasks in a row have the same one of 1,000 keys, or 0 without Key.
+	// The hand-written consumer keeps no order.
+	streak int
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func tasksPerSecond(b *testing.B, role string, l load) float64 {
-	keyed := l.keyed && role == "poolnats"
+	keyed := l.streak > 0 && role == "poolnats"
 	var r *rig
 	var url string
 	servers := make(map[string]process)
@@ -75,12 +81,12 @@ func tasksPerSecond(b *testing.B, role string, l load) float64 {
 	}
 	defer r.js.Conn().Close()
 	var publishers sync.WaitGroup
-	for range 100 {
+	for first := range 100 {
 		publishers.Go(func() {
-			for id := range l.tasks / 100 {
+			for id := first; id < l.tasks; id += 100 {
 				j := job{ID: id}
-				if l.keyed {
-					j.Key = fmt.Sprint(id)
+				if l.streak > 0 {
+					j.Key = fmt.Sprint(id / l.streak % 1000)
 				}
 				check(b, r.queue.Publish(b.Context(), j))
 			}

@@ -10,17 +10,17 @@ import (
 // delivers the message again after the ack wait, so no failure here loses a task.
 type unordered struct {
 	*puller
-	pulled    chan struct{}  // closed once no request for messages is open
-	succeeded chan *delivery // to be acknowledged
+	pulled    chan struct{} // closed once no request for messages is open
+	succeeded acks
 }
 
 func newUnordered(p *puller) *unordered {
-	return &unordered{p, make(chan struct{}), make(chan *delivery, longestLead)}
+	return &unordered{p, make(chan struct{}), make(acks, longestLead)}
 }
 
 func (u *unordered) run(ctx context.Context) {
 	var services sync.WaitGroup
-	services.Go(u.sendAcks)
+	services.Go(func() { u.succeeded.send(time.Millisecond, func(d *delivery) { u.report(d, ack) }) })
 	services.Go(u.reportProgress)
 	u.puller.run(ctx, u)
 	close(u.pulled)
@@ -54,19 +54,6 @@ func (u *unordered) acknowledge(d *delivery) {
 	u.ledger.release(d)
 	u.succeeded <- d
 }
-
-// sendAcks sends a lone acknowledgement at once, and a stream of them in bursts. The client would
-// make a system call for nearly each, and the server another.
-func (u *unordered) sendAcks() {
-	for d := range u.succeeded {
-		u.report(d, ack)
-		if len(u.succeeded) == 0 {
-			time.Sleep(ackInterval)
-		}
-	}
-}
-
-const ackInterval = time.Millisecond
 
 func (u *unordered) retry(d *delivery, delay time.Duration) {
 	u.ledger.release(d)

@@ -110,7 +110,7 @@ var _ = plug(Options.Flow, &seam.Unblock, func(p *XPool, _ func()) {})
 
 var _ = plug(Options.Flow, &seam.GoesOn, func(p *XPool) bool { return p.ctl.workers() <= p.base.Max })
 
-var _ = plug(Options.Flow, &seam.Unbalances, func(p *XPool) bool { return true })
+var _ = plug(Options.Flow, &seam.Unbalances, func(p *XPool) bool { return p.flow.Unbalanced() })
 
 var _ = plug(Options.Flow, &seam.Turn, func(p *XPool, w *xPoolWorker, _ func()) {
 	if w.run.Begin() {

@@ -80,7 +80,8 @@ var seam struct {
 	// Unfit keeps a worker from taking any job. Recovers is then its turn to mend that instead of
 	// idling, and reports whether it took it.
 	Unfit, Recovers func(p *XPool, w *xPoolWorker) bool
-	// Unbalances says that the end of one job may let more than one other start.
+	// Unbalances says that the end of one job may let more than one other start. A kind that has
+	// its own Forget answers for its blocked submitters too.
 	Unbalances func(p *XPool) bool
 	// Settle publishes the outcome of a job that has a future.
 	Settle func(p *XPool, w *xPoolWorker, settle func())

@@ -52,7 +52,7 @@ func (p *XPool) next(w *xPoolWorker) bool {
 		if seam.GoesOn(p) && !seam.Unfit(p, w) && p.dispatchLocked(&w.xPoolJob) {
 			seam.Took(p, w)
 			seam.Started(p, w)
-			if seam.Unbalances(p) || p.blocked.Len() > 0 {
+			if seam.Unbalances(p) || empty(&seam.Forget) && p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
 			seam.Unlock(p)

@@ -68,6 +68,7 @@ func flowVariants() []suite.Variant {
 		{Queue: suite.Scheduled, Policy: suite.Block, Hooks: suite.AllHooks, ByKey: true, StopOnFailure: true},
 
 		{Queue: suite.Array, Policy: suite.Abort, Hooks: suite.OuterHooks, Batch: true},
+		{Queue: suite.Keyed, Policy: suite.Block, Hooks: suite.OuterHooks, Batch: true},
 		{Queue: suite.Keyed, Policy: suite.Block, Hooks: suite.AllHooks, Batch: true},
 		{Queue: suite.Keyed, Policy: suite.Block, Hooks: suite.OuterHooks, Coalesce: suite.Latest},
 		{Queue: suite.Scheduled, Policy: suite.Block, Hooks: suite.OuterHooks, ByKey: true, Coalesce: suite.First, DelayedDrains: true},
@@ -89,7 +90,7 @@ func flowKeys(v suite.Variant) []string {
 		keys = append(keys, "weight: {by: Task.Weight}")
 	}
 	if v.Batch {
-		keys = append(keys, fmt.Sprintf("batch: {size: 1, weight: %d}", suite.BatchWeight))
+		keys = append(keys, choose(v.HasBatchWeight(), fmt.Sprintf("batch: {size: 1, weight: %d}", suite.BatchWeight), "batch: 1"))
 	}
 	if v.Coalesce != "" {
 		keys = append(keys, "coalesce: "+string(v.Coalesce))

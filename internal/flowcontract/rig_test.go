@@ -39,6 +39,7 @@ type future interface {
 
 type pool[F future] interface {
 	Submit(context.Context, Job) (F, error)
+	TrySubmit(context.Context, Job) (F, error)
 	Execute(context.Context, Job) error
 	TryExecute(context.Context, Job) error
 	WaitIdle(context.Context) error

@@ -28,9 +28,10 @@ type Flow[T, K, R any] struct {
 	// Stopwatch gets the timings of each task's last run.
 	Stopwatch *Stopwatch
 
-	keyOf func(T) K
-	base  *Base[T]
-	clock *Clock
+	keyOf   func(T) K
+	base    *Base[T]
+	clock   *Clock
+	bundles bool // see mayBundle
 
 	queue flow.Queue[item[T, K, R], K]
 	// timeHolds keeps the next Take from reading the time, which has just been read. So it starts
@@ -41,6 +42,7 @@ type Flow[T, K, R any] struct {
 	blocked      list[blocker[T, K, R]] // by arrival
 	spareBlocked sync.Pool              // per pool, since a channel must not leave its synctest bubble
 	spareRuns    []*Run[T, K, R]
+	spareBundles bundles[T]
 	roster       list[listing[T, K, R]] // under Inspect, the runs by their start
 	still        Event                  // no task is active
 
@@ -55,6 +57,7 @@ type item[T, K, R any] struct {
 	failure error                   // of its last run
 	ctx     *Context                // of its present run, if anybody can cancel that
 	runs    int                     // that have failed, in this period
+	bundle  *bundle[T]              // the tasks that follow it, if any do
 	blocker *node[blocker[T, K, R]] // while its submitter waits for room
 
 	pinned  bool // Execute submitted it, and never gives up
@@ -82,6 +85,7 @@ func (f *Flow[T, K, R]) Init(base *Base[T], clock *Clock) {
 	}
 	f.queue.SetRules(base.rules())
 	f.queue.Postpone = func(t *flow.Task[item[T, K, R], K]) bool { return t.Value.tickets.series.Postpone(&t.Due, clock) }
+	f.bundles, f.queue.Unbundle = f.mayBundle(), f.unbundle
 	base.staff = flowStaff[T, K, R]{base.staff, f}
 	base.HandBack, base.OnShutdown = f.handBack, f.shutDown
 	if base.flow.BatchSize > 0 {
@@ -148,6 +152,18 @@ func (f *Flow[T, K, R]) Review() bool {
 	if b.Queued == 0 {
 		f.clock.Silence()
 	}
+	return false
+}
+
+// Unbalanced follows a Take by a worker that goes on, and reports whether balancing could do anything.
+func (f *Flow[T, K, R]) Unbalanced() bool {
+	if q := &f.queue; q.HasWorker() || f.blocked.len > 0 || q.Len() == 0 || f.base.spec.CoreTimeout {
+		return true
+	}
+	if sweep := f.queue.NextSweep(); sweep != never && !f.clock.RingsBy(sweep) {
+		return true
+	}
+	f.timeHolds = false
 	return false
 }
 

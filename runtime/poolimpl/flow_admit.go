@@ -72,6 +72,9 @@ func (f *Flow[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T, K, R]
 		if f.refusal(&chunk[i]) != nil {
 			return i
 		}
+		if f.bundles && f.follow(&chunk[i], f.clock.now) {
+			continue
+		}
 		t := f.newTask(ctx, &chunk[i])
 		admitted := f.queue.Offer(t)
 		if admitted == nil {
@@ -86,14 +89,21 @@ func (f *Flow[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T, K, R]
 // submit admits n, or applies policy if the pool is full.
 func (f *Flow[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy Policy) error {
 	b, err := f.base, ctx.Err()
-	b.Lock()
+	var now time.Duration
+	mayFollow := f.bundles && n.ticket == nil
+	if mayFollow {
+		now = time.Since(f.clock.epoch) // here, where it holds nobody up
+	}
+	if !b.TryLock() { // Lock, inlined
+		b.Contend()
+	}
 	if err == nil {
 		err = f.refusal(n)
 	}
 	if err != nil {
 		return f.rejectAndUnlock(err)
 	}
-	if b.flow.Coalesce != 0 && f.absorb(ctx, n) {
+	if mayFollow && f.follow(n, now) || b.flow.Coalesce != 0 && f.absorb(ctx, n) {
 		b.Unlock()
 		return nil
 	}
@@ -160,7 +170,7 @@ func (f *Flow[T, K, R]) newTask(ctx context.Context, n *newcomer[T, K, R]) *flow
 	t := f.queue.NewTask()
 	t.Key, t.Weight, t.Due, t.Periodic = n.key, int64(n.weight.size), n.due, n.ticket != nil && n.ticket.series != nil
 	t.Value.task, t.Value.tickets, t.Value.pinned = n.task, n.ticket, n.ticket == nil
-	if f.base.spec.Flow.BatchSize == 0 {
+	if t.Leads = f.bundles && n.ticket == nil; f.base.spec.Flow.BatchSize == 0 {
 		t.Value.values = valuesOf(ctx)
 	}
 	return t

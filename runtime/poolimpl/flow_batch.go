@@ -47,6 +47,11 @@ func (r *Run[T, K, R]) Batch() []T {
 		if r.fates[i].stage == running {
 			r.batch = append(r.batch, t.Value.task)
 		}
+		if b := t.Value.bundle; b != nil {
+			for i := range b.followers {
+				r.batch = append(r.batch, b.followers[i].task)
+			}
+		}
 	}
 	return r.batch[:len(r.batch):len(r.batch)]
 }
@@ -68,6 +73,9 @@ func (r *Run[T, K, R]) recordBatch(results []R, needsResults bool, err error) {
 	case needsResults && len(results) != size && (err == nil || apart && len(each.Unwrap()) < size):
 		apart, err = false, pools.Permanent(fmt.Errorf("the handler returned %d results for a batch of %d tasks", len(results), size))
 	}
+	if err != nil {
+		r.takeApart()
+	}
 	n := 0
 	for i := range r.fates {
 		if r.fates[i].stage != running {
@@ -81,7 +89,7 @@ func (r *Run[T, K, R]) recordBatch(results []R, needsResults bool, err error) {
 			err = each[n]
 		}
 		r.fates[i].set(result, err, r.panicked)
-		n++
+		n += r.queued.Tasks[i].Size()
 	}
 	r.recorded(apart || err != nil)
 }

@@ -15,12 +15,16 @@ type Run[T, K, R any] struct {
 	fates  []fate[R] // one for each of queued.Tasks
 	flow   *Flow[T, K, R]
 	listed *node[listing[T, K, R]] // under Inspect
+	batch  []T                     // for the handler
+	own    *Context                // if a submitter can cancel the run
+	ctx    context.Context         // once it has been asked for
+	progress
+}
 
-	attempt  int             // the highest among its tasks
-	governed bool            // the end of a context may keep a task from starting
-	own      *Context        // if a submitter can cancel the run
-	ctx      context.Context // once it has been asked for
-	batch    []T             // for the handler
+// progress is the part of a Run that holds no pointer, and so is cheap to reset.
+type progress struct {
+	attempt  int  // the highest among its tasks
+	governed bool // the end of a context may keep a task from starting
 
 	skipped, called      bool
 	panicked, returned   bool
@@ -46,7 +50,7 @@ func (f *Flow[T, K, R]) Take() *Run[T, K, R] {
 		return nil
 	}
 	f.spareRuns, f.base.Queued = f.spareRuns[:last], f.queue.Len()
-	f.timeHolds = true // since another Take always follows before the lock is released
+	f.timeHolds = true // until the next Take or Unbalanced, before the lock is released
 	r.fates = slices.Grow(r.fates, len(r.queued.Tasks))[:len(r.queued.Tasks)]
 	for _, t := range r.queued.Tasks {
 		r.attempt = max(r.attempt, t.Value.attempt())
@@ -93,9 +97,13 @@ func (f *Flow[T, K, R]) recycle(r *Run[T, K, R]) {
 	if f.queue.End(&r.queued); f.Inspect {
 		f.roster.remove(r.listed)
 	}
-	clear(r.fates)
+	if len(r.fates) == 1 {
+		r.fates[0] = fate[R]{} // which saves a call
+	} else {
+		clear(r.fates)
+	}
 	clear(r.batch)
-	*r = Run[T, K, R]{queued: r.queued, fates: r.fates[:0], flow: f, listed: r.listed, batch: r.batch[:0]}
+	r.fates, r.batch, r.own, r.ctx, r.progress = r.fates[:0], r.batch[:0], nil, nil, progress{}
 	f.spareRuns = append(f.spareRuns, r)
 }
 

@@ -140,7 +140,7 @@ func (f *Flow[T, K, R]) account(r *Run[T, K, R]) {
 			f.requeue(t, fate.err, flow.Later(r.ended, fate.delay))
 			continue
 		}
-		if b.Completed++; fate.err != nil {
+		if b.Completed += uint64(t.Size()); fate.err != nil {
 			b.Failed++
 		}
 		if f.Stopwatch != nil {
@@ -154,6 +154,9 @@ func (f *Flow[T, K, R]) account(r *Run[T, K, R]) {
 			ticket.task, ticket.prev, ticket.next = nil, nil, nil
 			ticket.future.Settle()
 			ticket = next
+		}
+		if it.bundle != nil {
+			f.spareBundles.put(it.bundle)
 		}
 		f.queue.Done(t)
 		f.queue.Recycle(t)

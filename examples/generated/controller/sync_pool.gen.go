@@ -369,7 +369,9 @@ func (p *syncPool) next(w *syncPoolWorker) bool {
 	if w.busy {
 		// The next queued task takes the place of the finished one.
 		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.syncPoolJob) {
-			p.balanceLocked()
+			if p.flow.Unbalanced() {
+				p.balanceLocked()
+			}
 			p.unlock()
 			return true
 		}

@@ -334,7 +334,9 @@ func (p *fetchPool) next(w *fetchPoolWorker) bool {
 	if w.busy {
 		// The next queued task takes the place of the finished one.
 		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.fetchPoolJob) {
-			p.balanceLocked()
+			if p.flow.Unbalanced() {
+				p.balanceLocked()
+			}
 			p.unlock()
 			return true
 		}

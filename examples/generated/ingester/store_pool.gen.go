@@ -320,7 +320,9 @@ func (p *storePool) next(w *storePoolWorker) bool {
 	if w.busy {
 		// The next queued task takes the place of the finished one.
 		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.storePoolJob) {
-			p.balanceLocked()
+			if p.flow.Unbalanced() {
+				p.balanceLocked()
+			}
 			p.unlock()
 			return true
 		}

@@ -82,7 +82,7 @@ func (f *flood) noteBatch(tasks []Task) {
 			f.t.Errorf("the batch %v mixes keys", idsOf(tasks))
 		}
 	}
-	if len(tasks) > floodBatch || weight > BatchWeight {
+	if len(tasks) > floodBatch || f.HasBatchWeight() && weight > BatchWeight {
 		f.t.Errorf("the batch %v weighs %d", idsOf(tasks), weight)
 	}
 }

@@ -83,8 +83,11 @@ const (
 // Timeout is that of the variants with [AllHooks].
 const Timeout = 1000 * time.Hour
 
-// BatchWeight is the batch.weight of the variants with batches.
+// BatchWeight is the batch.weight of the variants that have one.
 const BatchWeight = 8
+
+// HasBatchWeight reports whether the spec has that key. The other pools with batches bundle their tasks.
+func (v Variant) HasBatchWeight() bool { return v.Batch && v.Hooks == AllHooks }
 
 // HasKeys reports whether each key has a line of its own.
 func (v Variant) HasKeys() bool { return v.Queue == Keyed || v.ByKey }

@@ -49,6 +49,16 @@ pools:
     queue: *keyed
     per_key: {concurrency: 1}
     batch: {size: 3, wait: 1s}
+  # These differ only in a hook, which keeps the second from bundling its tasks.
+  Bundled: &bundled
+    <<: *common
+    handler: (*Script).runBatch
+    queue: *keyed
+    per_key: {concurrency: 2}
+    batch: {size: 6, wait: 1s}
+    weight: *weight
+    hooks: &outer {error: (*Script).failed, drop: (*Script).drop, retry: (*Script).retry}
+  Unbundled: {<<: *bundled, hooks: {<<: *outer, before: (*Script).before}}
   Timed:
     <<: *common
     kind: scheduled

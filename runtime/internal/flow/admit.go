@@ -84,8 +84,9 @@ func (q *Queue[V, K]) Append(t *Task[V, K]) bool {
 	}
 	t.lane, t.Due = l, q.now
 	q.weight += t.Weight
-	q.enter(t)
-	q.refile(l)
+	if q.enter(t); l.ready == 1 { // since the length of a line has no bearing here
+		q.refile(l)
+	}
 	return true
 }
 

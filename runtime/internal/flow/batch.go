@@ -7,7 +7,7 @@ func (q *Queue[V, K]) Hurry(hurried bool) { q.hurried = hurried }
 
 // batchDue returns when the batch at the head of a lane has waited enough, or 0 if it need not wait.
 func (q *Queue[V, K]) batchDue(l *lane[V, K]) time.Duration {
-	if q.rules.BatchWait == 0 || l.line.len >= q.rules.BatchSize || l.lineWeight >= q.rules.BatchWeight || !q.hasKeySlot(l) {
+	if q.rules.BatchWait == 0 || l.ready >= q.rules.BatchSize || l.lineWeight >= q.rules.BatchWeight || !q.hasKeySlot(l) {
 		return 0
 	}
 	if first := l.line.first(); !first.retry {

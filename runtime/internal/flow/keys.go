@@ -27,7 +27,10 @@ func (q *Queue[V, K]) laneOf(key K) *lane[V, K] {
 	}
 	l := q.lanes.get(key)
 	if l == nil {
-		q.sweep(2) // so that forgetting keeps up with any flood of keys
+		// So forgetting keeps up with any flood of keys, and leaves a steady few to Sweep.
+		if q.quiet.len > mostSpares {
+			q.sweep(2)
+		}
 		l = q.spareLanes.get()
 		l.key, l.bucket = key, fullBucket(q.rules.KeyRate, q.now)
 		q.lanes.add(l)

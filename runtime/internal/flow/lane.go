@@ -5,6 +5,7 @@ import "time"
 // lane is all that the queue knows of one key.
 type lane[V, K any] struct {
 	line       sorted[Task[V, K]] // the tasks that are ready
+	ready      int                // how many they stand for
 	lineWeight int64
 	slots      int // its waiting tasks, and its active ones that are periodic
 	runs       int

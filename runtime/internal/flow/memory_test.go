@@ -59,10 +59,10 @@ func TestForgettingKeepsUpWithAFloodOfKeysWithoutSweep(t *testing.T) {
 	rules := noLimits()
 	rules.KeyRate = Rate{N: 1, Per: 10 * time.Millisecond, Burst: 1}
 	b := newBench(rules)
-	for key := range 1000 {
+	for key := range 3 * mostSpares {
 		b.Advance(time.Duration(key) * time.Millisecond)
 		b.offer(key)
-		if b.runAll(); b.Keys() > 10 {
+		if b.runAll(); b.Keys() > mostSpares+1 {
 			t.Fatalf("%d keys are remembered, of which 10 lack a token", b.Keys())
 		}
 	}

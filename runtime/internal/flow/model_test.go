@@ -29,8 +29,9 @@ type job struct {
 	ready             bool
 	arrival           int // in its line, or before that among those not yet due
 
-	task   *Task[*job, int]
-	waiter Waiter[*job, int]
+	task      *Task[*job, int] // nil while it follows another
+	followers []*job
+	waiter    Waiter[*job, int]
 }
 
 type keyState struct {

@@ -28,7 +28,7 @@ func (h *history) checkOrder(what string, tasks []*job, backoffsLast bool) {
 func (h *history) checkWalk() {
 	var tasks []*job
 	h.q.Walk(func(t *Task[*job, int]) bool {
-		if tasks = append(tasks, t.Value); !t.Waiting() {
+		if tasks = append(tasks, jobsOf(t)...); !t.Waiting() {
 			h.failf("%v says that it is not in the queue", t.Value)
 		}
 		return true
@@ -39,7 +39,7 @@ func (h *history) checkWalk() {
 		h.failf("Walk has %v, want %v", tasks, h.m.waiting)
 	}
 	for _, j := range slices.Concat(h.m.active, h.m.blocked) {
-		if j.task.Waiting() {
+		if j.task != nil && j.task.Waiting() {
 			h.failf("%v says that it is in the queue", j)
 		}
 	}
@@ -53,7 +53,7 @@ func (h *history) stop() {
 	}
 	periodic, oneOff := h.oneIn(2), h.oneIn(2)
 	doomed := func(j *job) bool {
-		return j.task.Periodic && periodic || !j.task.Periodic && oneOff && !j.ready && !j.retry
+		return j.periodic && periodic || !j.periodic && oneOff && !j.ready && !j.retry
 	}
 	want := count(m.waiting, doomed)
 	purged := stepThrough(h.q.Purge(periodic, oneOff))

@@ -38,6 +38,8 @@ type Rules struct {
 type Queue[V, K any] struct {
 	// Postpone, if it is set, may raise the Due of a periodic task that has come due, and reports whether it did.
 	Postpone func(*Task[V, K]) bool
+	// Unbundle, which Follow needs, gives the followers of a bundle their Value, Weight and Due.
+	Unbundle func(bundle *Task[V, K], followers []*Task[V, K])
 
 	rules   Rules
 	now     time.Duration

@@ -94,6 +94,7 @@ func newHistory(t *testing.T, s shape, seed, stream uint64) *history {
 	} else if s.priority {
 		q.ByPriority(cmp.Compare[int])
 	}
+	q.Unbundle = unbundle
 	h.turns = make([]turn, len(m.keys))
 	m.tokens.holdsToken = func() bool { return q.bucket.nextToken(q.rules.Rate) <= m.now }
 	for key := range m.keys {
@@ -138,7 +139,7 @@ func (h *history) randomRules() Rules {
 		r.WeightLimit = pick[int64](h, 4, 8, 20, math.MaxInt64)
 	}
 	if s.batches {
-		if r.BatchSize, r.BatchWait = pick(h, 1, 2, 3, 6), h.span(); h.weighted {
+		if r.BatchSize, r.BatchWait = pick(h, 1, 2, 3, 6, 6), h.span(); h.weighted {
 			r.BatchWeight = pick[int64](h, 3, 7, math.MaxInt64)
 		}
 	}
@@ -217,6 +218,9 @@ func (h *history) randomStep() {
 	case n < 76:
 	case n < 81 && len(m.waiting) > 0:
 		j := pick(h, m.waiting...)
+		if j.task == nil || j.task.Leads {
+			break
+		}
 		h.note("Remove", int64(j.id))
 		q.Remove(j.task)
 		q.Recycle(j.task)
@@ -289,6 +293,9 @@ func (h *history) submit(key int) {
 		j.due, j.periodic = m.now+h.span()-time.Millisecond, h.oneIn(4)
 	}
 	t := j.task
+	if t.Leads = h.shape.batches && !h.oneIn(4); t.Leads && h.follow(j) {
+		return
+	}
 	t.Value, t.Key, t.Weight, t.Due, t.Periodic = j, j.key+j.priority, j.weight, j.due, j.periodic
 	if h.offer(j) {
 		return
@@ -381,7 +388,7 @@ func (h *history) pop() *Run[*job, int] {
 	}
 	var got []*job
 	for _, t := range r.Tasks {
-		got = append(got, t.Value)
+		got = append(got, jobsOf(t)...)
 	}
 	key := got[0].key
 	if want := next[key]; !slices.Equal(got, want) {
@@ -403,9 +410,14 @@ func (h *history) finish(r *Run[*job, int], last bool) {
 	q, m := h.q, h.m
 	k := &m.keys[r.Tasks[0].Value.key]
 	neverBegan, fails := !last && h.oneIn(10), !last && h.oneIn(2)
+	if fails {
+		q.TakeApart(r)
+	}
 	for _, t := range r.Tasks {
 		j, due := t.Value, m.now+h.span()
-		m.active = without(m.active, j)
+		for _, each := range jobsOf(t) {
+			m.active = without(m.active, each)
+		}
 		switch {
 		case !neverBegan && fails && !h.oneIn(4):
 			h.note("Again: task, due", int64(j.id), int64(due))

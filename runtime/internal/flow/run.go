@@ -6,6 +6,7 @@ import "time"
 // In between, each of its tasks goes to Done, Again or Rearm.
 type Run[V, K any] struct {
 	Tasks []*Task[V, K]
+	Size  int // how many they stood for at Pop
 	lane  *lane[V, K]
 }
 
@@ -22,24 +23,27 @@ func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 	q.runs++
 	l.runs++
 	q.alarm, r.lane = Never, l
-	for t, room := l.line.first(), q.rules.BatchWeight; ; {
+	for t, room := q.firstUpTo(l, q.rules.BatchSize), q.rules.BatchWeight; ; {
 		q.leave(t)
 		t.state = active
-		q.active++
+		q.active += t.Size()
+		r.Size += t.Size()
 		if t.Periodic {
 			q.repeating++
 			l.slots++
 		}
-		if r.Tasks = append(r.Tasks, t); len(r.Tasks) >= q.rules.BatchSize {
+		if r.Tasks = append(r.Tasks, t); r.Size >= q.rules.BatchSize {
 			break
 		}
 		room -= t.Weight
-		if t = l.line.first(); t == nil || t.Weight > room {
+		if t = q.firstUpTo(l, q.rules.BatchSize-r.Size); t == nil || t.Weight > room {
 			break
 		}
 	}
-	l.turn.remove()
-	q.refile(l)
+	// A running lane with nothing that waits belongs nowhere.
+	if l.turn.remove(); l.ready > 0 || l.firstBlocked != nil || l.wake.in != nil {
+		q.refile(l)
+	}
 	return true
 }
 
@@ -56,7 +60,7 @@ func (q *Queue[V, K]) Done(t *Task[V, K]) {
 
 func (q *Queue[V, K]) deactivate(t *Task[V, K]) {
 	t.state = outside
-	q.active--
+	q.active -= t.Size()
 	if t.Periodic {
 		q.repeating--
 		t.lane.slots--
@@ -96,5 +100,5 @@ func (q *Queue[V, K]) End(r *Run[V, K]) {
 	for i := range r.Tasks {
 		r.Tasks[i] = nil
 	}
-	r.Tasks, r.lane = r.Tasks[:0], nil
+	r.Tasks, r.Size, r.lane = r.Tasks[:0], 0, nil
 }

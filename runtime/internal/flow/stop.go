@@ -58,7 +58,7 @@ func (q *Queue[V, K]) TakeBack() (t *Task[V, K], more bool) {
 	t = q.aside().first()
 	for _, lanes := range []*sorted[lane[V, K]]{&q.turns, &q.filling, &q.wakes, &q.held} {
 		if l := lanes.first(); l != nil {
-			t = l.line.first()
+			t = q.firstUpTo(l, 1)
 			break
 		}
 	}

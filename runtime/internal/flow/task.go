@@ -16,12 +16,15 @@ type Task[V, K any] struct {
 	Due time.Duration
 	// Periodic tasks keep their slots while they are active, and never merge.
 	Periodic bool
+	// Leads lets it become a bundle. Such a task is not periodic, and is never given to Remove.
+	Leads bool
 
-	retry  bool
-	state  state
-	lane   *lane[V, K]
-	place  link[Task[V, K]] // in its lane's line, or among the timed
-	serial uint64
+	retry     bool
+	state     state
+	followers int
+	lane      *lane[V, K]
+	place     link[Task[V, K]] // in its lane's line, or among the timed
+	serial    uint64
 	// prev and next link the tasks of a lane that back off.
 	prev, next *Task[V, K]
 }
@@ -60,8 +63,8 @@ func (q *Queue[V, K]) enter(t *Task[V, K]) {
 func (q *Queue[V, K]) leave(t *Task[V, K]) {
 	l := t.lane
 	q.unfile(t)
-	q.waiting--
-	l.slots--
+	q.waiting -= t.Size()
+	l.slots -= t.Size()
 	if l.mergeable == t {
 		l.mergeable = nil
 	}
@@ -98,6 +101,7 @@ func (q *Queue[V, K]) join(t *Task[V, K]) {
 		q.readyPeriodic++
 	}
 	t.lane.line.insert(&t.place, t, t.rankInLine(), t.serial)
+	t.lane.ready++
 	t.lane.lineWeight += t.Weight
 }
 
@@ -113,6 +117,7 @@ func (q *Queue[V, K]) unfile(t *Task[V, K]) {
 	t.place.remove()
 	switch t.state {
 	case ready:
+		t.lane.ready -= t.Size()
 		if t.lane.lineWeight -= t.Weight; t.Periodic {
 			q.readyPeriodic--
 		}

@@ -6,7 +6,7 @@ import (
 )
 
 // Walk yields the waiting tasks, at a cost that follows how many it is asked for: the lines that
-// may start, by turn, then the other lines, and then what is timed.
+// may start, by turn, then the other lines, and then what is timed. A bundle comes as one.
 func (q *Queue[V, K]) Walk(yield func(*Task[V, K]) bool) {
 	// A key that waits for its retries has them first.
 	retriesLead := func(l *lane[V, K]) bool { return q.rules.KeyConcurrency == 1 && l.line.len > 0 }

@@ -62,8 +62,13 @@ func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, mu *Mutex, job *J) error
 		n = &node[submitter[J]]{value: submitter[J]{answer: make(chan error, 1)}}
 	}
 	n.value.job = *job
-	b.waiting.pushLast(n)
-	mu.Unlock()
+	if b.waiting.pushLast(n); b.life != nil {
+		b.life.parked.hasten()
+	}
+	crowded := b.waiting.len > 1
+	if mu.Unlock(); crowded {
+		mu.giveWay()
+	}
 
 	if b.life != nil {
 		b.life.watchInsider(ctx, func() bool {

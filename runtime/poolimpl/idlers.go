@@ -124,6 +124,14 @@ func (s *Idlers) Wake() {
 	}
 }
 
+// hasten wakes another worker for a submitter that is about to block, and whose processor that one
+// gets next. The one on its way may be in line behind a crowd of submitters, which would all block.
+func (s *Idlers) hasten() {
+	if last := s.parked.last; s.waking && last != nil && !last.value.unfit {
+		s.rouse(last)
+	}
+}
+
 // wakeFit is Wake, unless no parked worker could take a task.
 func (s *Idlers) wakeFit() {
 	if last := s.parked.last; last != nil && !last.value.unfit {

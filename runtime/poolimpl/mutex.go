@@ -30,6 +30,7 @@ type contention struct {
 	parallel bool // with one processor, the holder cannot run during a pause
 	epoch    time.Time
 	latest   atomic.Int64 // collision, as a time.Duration from the epoch
+	away     atomic.Int32 // contenders that are taking long pauses
 
 	// turnstile lets one goroutine at a time wait for the lock. With a crowd of waiters,
 	// a sync.Mutex goes only to those who queue, and each use costs a context switch.
@@ -54,6 +55,8 @@ func (m *Mutex) Contend() {
 		spins, tries := shortPause, shortTries
 		if now := time.Since(c.epoch); now-time.Duration(c.latest.Swap(int64(now))) < hot {
 			spins, tries = longPause, longTries
+			c.away.Add(1)
+			defer c.away.Add(-1)
 		}
 		for range tries {
 			if pause(spins); m.mu.TryLock() {
@@ -71,6 +74,14 @@ func (m *Mutex) TryLock() bool { return m.mu.TryLock() }
 
 // Unlock unlocks m.
 func (m *Mutex) Unlock() { m.mu.Unlock() }
+
+// giveWay is for a submitter that is about to park behind others. If a contender is staying away, it
+// keeps its processor until that has had a turn, since each submitter that ran meanwhile would block too.
+func (m *Mutex) giveWay() {
+	if m.slow.away.Load() > 0 {
+		pause(2 * longPause)
+	}
+}
 
 func pause(spins int) {
 	for range spins {

@@ -93,7 +93,8 @@ func (p *XPool) seekLocked(w *xPoolWorker) (stay bool) {
 
 var _ = plug(Options.ForkJoin, &seam.Employ, func(p *XPool) {
 	p.crew.Trim()
-	for next := (xPoolJob{}); p.base.Queued > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
+	// While ShutdownNow has set the queue aside, its tasks still count as queued.
+	for next := (xPoolJob{}); p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
 		p.ready.push(&next)
 	}
 })

@@ -61,6 +61,7 @@ var _ = plug(Options.Timetable, &seam.Dispatch, func(p *XPool, job *xPoolJob) bo
 		if job.future != nil && job.future.series != nil {
 			if job.future.series.Postpone(&job.due, &p.clock) {
 				p.queue.push(job) // the wall clock has yet to reach its slot
+				poolimpl.Breathe(&p.base.Life, &p.queue)
 				continue
 			}
 			p.repeating++

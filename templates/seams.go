@@ -90,8 +90,6 @@ var seam struct {
 
 	// Serve surrounds the life of a worker's goroutine, and Borrow a submitter's turn as a worker.
 	Serve, Borrow func(p *XPool, w *xPoolWorker, work func())
-	// Skipped follows a job whose context had ended before its turn.
-	Skipped func(p *XPool, w *xPoolWorker)
 	// RunsAgain says that the task may outlive this run, whose context is then RunContext.
 	RunsAgain  func(f *XFuture) bool
 	RunContext func(f *XFuture) context.Context

@@ -79,8 +79,4 @@ var _ = plug(Options.ErrorHook, &seam.Init, func(p *XPool) {
 
 var _ = plug(Options.DropHook, &seam.Init, func(p *XPool) { p.base.OnDrop = p.onDrop })
 
-var _ = plug(Options.DropHook, &seam.Skipped, func(p *XPool, w *xPoolWorker) {
-	p.base.Guard("hooks.drop", func() { p.onDrop(w.task, w.future.core.Err()) })
-})
-
 var _ = plug(Options.Terminated, &seam.Init, func(p *XPool) { p.base.OnTerminated = p.onTerminated })

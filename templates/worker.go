@@ -21,7 +21,7 @@ func (p *XPool) work(w *xPoolWorker) {
 				if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 					p.run(w)
 				} else {
-					seam.Skipped(p, w)
+					p.base.Skip(w.task, w.future.core.Err())
 				}
 			})
 		}

@@ -412,6 +412,8 @@ func (p *invoicePool) work(w *invoicePoolWorker) {
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
+		} else {
+			p.base.Skip(w.task, w.future.core.Err())
 		}
 	}
 }

@@ -223,3 +223,22 @@ func TestATaskThatCatchesUpStarvesNoCall(t *testing.T) {
 		}
 	})
 }
+
+// On one processor the test gets its turn whenever the stop yields.
+func TestOtherCallsGoOnWhileShutdownNowPutsManyCalendarsInOrder(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	const tasks = 5000
+	on(t, "Timed", func(r *rig) {
+		for range tasks {
+			r.admitted(r.scheduleOn(r.job("a", 0), hourly))
+		}
+		returned := make(chan []Job, 1)
+		go func() { returned <- r.ShutdownNow() }()
+		stats := r.Stats()
+		for ; stats.State == pools.Running; stats = r.Stats() {
+			runtime.Gosched()
+		}
+		equal(r, "tasks still queued at the first turn", stats.Queued, tasks)
+		equal(r, "tasks that came back", len(<-returned), tasks)
+	}, pools.WithQueueCapacity(tasks))
+}

@@ -1,6 +1,10 @@
 package poolimpl
 
-import "runtime"
+import (
+	"context"
+	"errors"
+	"runtime"
+)
 
 // stepsAtOnce is how many tasks a way to stop handles under one hold of the lock: well under a
 // millisecond's worth, even from a heap of millions.
@@ -48,15 +52,21 @@ func (l *Life) unlocked(work func()) {
 	work()
 }
 
+// keepsForHandBack reports whether a queued task is past withdrawing. The stop itself may have cancelled
+// its context, by way of a running task, and ShutdownNow must still return it.
+func (l *Life) keepsForHandBack(p *promise) bool {
+	return l.hasStopped() && errors.Is(p.abandoned(), context.Canceled)
+}
+
 // isTired counts a task that ShutdownNow has taken, and reports whether others are due a turn at the lock.
 func (l *Life) isTired() bool {
 	l.steps++
 	return l.steps%stepsAtOnce == 0
 }
 
-// Breathe follows each task that ShutdownNow takes from queue, and now and then lets go of the lock.
+// Breathe follows each task that is taken from queue. During a ShutdownNow, it now and then lets go of the lock.
 func Breathe[Q any](l *Life, queue *Q) {
-	if l.isTired() {
+	if l.hasStopped() && l.isTired() {
 		Aside(l, queue, func(*Q) { runtime.Gosched() })
 	}
 }

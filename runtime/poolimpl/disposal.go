@@ -56,6 +56,13 @@ func (b *Base[T]) drop(job Unrun[T], err error) {
 	b.tellDrop(job.Task, err, job.unattended)
 }
 
+// Skip disposes of a task that had a worker, but whose context ended with err before it could run.
+func (b *Base[T]) Skip(task T, err error) {
+	if !b.Reclaim(task, err) {
+		b.tellDrop(task, err, false)
+	}
+}
+
 // tellDrop calls the drop hook. If the goroutine is the pool's own, nobody could recover a panic
 // that is to crash, so that ends the process before anything deferred can settle a future.
 func (b *Base[T]) tellDrop(task T, err error, unattended bool) {
@@ -167,7 +174,7 @@ func (b *Base[T]) Cancel(future Outcome, stash *T, ctx *Context) bool {
 // CancelAndUnlock is Cancel for a caller that has the lock.
 func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 	p := future.promised()
-	if phase := p.Phase; phase != Queued {
+	if phase := p.Phase; phase != Queued || b.keepsForHandBack(p) {
 		b.Unlock()
 		if ctx != nil && phase == Active {
 			ctx.End()

@@ -28,8 +28,8 @@ func (b *Base[T]) Drain(waitErr error) ([]T, error) {
 // periodic task that was reclaimed could be queued again, and so be returned twice.
 func (b *Base[T]) Draining() bool { return b.draining.Load() && b.hasStopped() }
 
-// Reclaim keeps a task that has just failed with err for Drain to return, if one has stopped the
-// pool, and reports whether it did. The lock must be free.
+// Reclaim keeps a task that has just failed or been skipped with err for Drain to return, if one has
+// stopped the pool, and reports whether it did. The lock must be free.
 func (b *Base[T]) Reclaim(task T, err error) bool {
 	if !b.Draining() || isGoexit(err) {
 		return false

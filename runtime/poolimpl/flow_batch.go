@@ -74,6 +74,7 @@ func (r *Run[T, K, R]) recordBatch(results []R, needsResults bool, err error) {
 		apart, err = false, pools.Permanent(fmt.Errorf("the handler returned %d results for a batch of %d tasks", len(results), size))
 	}
 	if err != nil {
+		r.Stamp() // first, since the next step waits for the lock
 		r.takeApart()
 	}
 	n := 0

@@ -13,6 +13,7 @@ type unfinished[T, K, R any] struct {
 	tickets *Ticket[T, K, R]
 	failure error // of its last run, if it had one
 	reason  error // nil if its submitters gave it up, each for its own reason
+	skipped bool  // they did so once it had a worker
 }
 
 // takeOut ends a task that the queue no longer has.
@@ -41,7 +42,9 @@ func (u unfinished[T, K, R]) drop(b *Base[T], unattended bool) {
 	}
 	defer b.release()
 	defer u.Fail(u.reason)
-	b.tellDrop(u.task, after(u.failure, reason), unattended)
+	if !u.skipped || !b.Reclaim(u.task, reason) {
+		b.tellDrop(u.task, after(u.failure, reason), unattended)
+	}
 }
 
 // dropLater drops tasks on a goroutine of its own, for a caller that cannot wait for the hook.

@@ -139,7 +139,9 @@ func (f *Flow[T, K, R]) weed(r *Run[T, K, R]) bool {
 			return false
 		}
 		f.queue.Done(t)
-		abandoned = append(abandoned, f.discard(t))
+		u := f.discard(t)
+		u.skipped = true
+		abandoned = append(abandoned, u)
 		return true
 	})
 	r.fates = r.fates[:len(r.queued.Tasks)]

@@ -109,7 +109,7 @@ func (f *Flow[T, K, R]) cancel(ticket *Ticket[T, K, R], unattended bool) bool {
 	b := f.base
 	b.Lock()
 	t := ticket.task
-	if t == nil {
+	if t == nil || t.Waiting() && b.keepsForHandBack(&ticket.future.promise) {
 		b.Unlock()
 		return false
 	}

@@ -27,7 +27,10 @@ func (l *Life) Review() {
 	}
 }
 
-func (l *Life) isQuiet() bool { return l.Active == 0 && l.callers == 0 && !l.staff.busy() }
+// isQuiet does not hold during a chore, which may have due tasks still to put back.
+func (l *Life) isQuiet() bool {
+	return l.Active == 0 && l.callers == 0 && l.chore == nil && !l.staff.busy()
+}
 
 func (l *Life) terminate() {
 	l.advance(pools.Terminated)

@@ -88,8 +88,9 @@ func (s *stream[T, R]) receive() (task T, ok bool) {
 		case <-s.closing:
 		}
 	}
-	// A shutdown that comes after the end of the input cuts nothing off.
-	if s.cutOff = true; s.batch.Err() == nil && len(s.tasks) == 0 {
+	// A shutdown that comes after the end of the input cuts nothing off. To ask an unbuffered
+	// channel whether it is closed would take a task from a sender that waits.
+	if s.cutOff = true; s.batch.Err() == nil && len(s.tasks) == 0 && cap(s.tasks) > 0 {
 		select {
 		case _, s.cutOff = <-s.tasks:
 		default:

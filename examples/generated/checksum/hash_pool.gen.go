@@ -406,6 +406,8 @@ func (p *hashPool) work(w *hashPoolWorker) {
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
+		} else {
+			p.base.Skip(w.task, w.future.core.Err())
 		}
 	}
 }

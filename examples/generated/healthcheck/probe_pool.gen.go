@@ -421,6 +421,7 @@ func (p *probePool) dispatchLocked(job *probePoolJob) bool {
 		if job.future != nil && job.future.series != nil {
 			if job.future.series.Postpone(&job.due, &p.clock) {
 				p.queue.push(job) // the wall clock has yet to reach its slot
+				poolimpl.Breathe(&p.base.Life, &p.queue)
 				continue
 			}
 			p.repeating++
@@ -603,6 +604,8 @@ func (p *probePool) work(w *probePoolWorker) {
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
+		} else {
+			p.base.Skip(w.task, w.future.core.Err())
 		}
 	}
 }

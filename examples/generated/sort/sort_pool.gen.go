@@ -404,7 +404,8 @@ func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *sortPool) balanceLocked() {
 	p.crew.Trim()
-	for next := (sortPoolJob{}); p.base.Queued > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
+	// While ShutdownNow has set the queue aside, its tasks still count as queued.
+	for next := (sortPoolJob{}); p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
 		p.ready.push(&next)
 	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
@@ -484,6 +485,8 @@ func (p *sortPool) work(w *sortPoolWorker) {
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
+		} else {
+			p.base.Skip(w.task, w.future.core.Err())
 		}
 	}
 }

@@ -419,7 +419,8 @@ func (p *sumPool) dispatchLocked(job *sumPoolJob) bool {
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *sumPool) balanceLocked() {
 	p.crew.Trim()
-	for next := (sumPoolJob{}); p.base.Queued > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
+	// While ShutdownNow has set the queue aside, its tasks still count as queued.
+	for next := (sumPoolJob{}); p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
 		p.ready.push(&next)
 	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
@@ -500,6 +501,8 @@ func (p *sumPool) work(w *sumPoolWorker) {
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
+		} else {
+			p.base.Skip(w.task, w.future.core.Err())
 		}
 	}
 }

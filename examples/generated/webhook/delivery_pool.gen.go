@@ -405,6 +405,8 @@ func (p *deliveryPool) work(w *deliveryPoolWorker) {
 	for p.next(w) {
 		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
 			p.run(w)
+		} else {
+			p.base.Skip(w.task, w.future.core.Err())
 		}
 	}
 }

@@ -131,6 +131,23 @@ func TestDrainReturnsATaskWhoseWorkerWasStillStarting(t *testing.T) {
 	})
 }
 
+func TestDrainReturnsATaskThatItsStopCancelledBeforeTheWorkerWasReady(t *testing.T) {
+	each(t, and(current, stateful, queues), fixed(1, 1), func(r *rig) {
+		ready := make(chan struct{})
+		r.on("start", func(Event) error { <-ready; return nil })
+		group := r.Group(bg)
+		group.Go(r.task(1))
+		group.Go(r.task(2))
+		drain := r.beginDrain()
+		drain.cut() // which fails the queued task, and so the group
+		close(ready)
+		drain.leaves(context.Canceled, 1, 2)
+		r.is(group.Wait(), pools.ErrShutdown)
+		same(r, "started", r.order(), nil)
+		r.dropped(nil)
+	})
+}
+
 func TestDrainReturnsATaskThatItsCallerWasRunning(t *testing.T) {
 	each(t, and(current, policy(CallerRuns)), fixed(1, 1), func(r *rig) {
 		r.fill()

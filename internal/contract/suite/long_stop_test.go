@@ -72,6 +72,23 @@ func TestOtherCallsGoOnWhileShutdownNowEmptiesALongQueue(t *testing.T) {
 	})
 }
 
+func TestShutdownNowReturnsTheTasksOfAGroupThatItsStopFails(t *testing.T) {
+	onOneProcessor(t)
+	each(t, and(queues, current), fixed(1, longQueue), func(r *rig) {
+		group := r.Group(bg)
+		for id := range 1 + longQueue {
+			group.Go(r.keyed(id, 0))
+		}
+		r.running(0)
+		returned := make(chan []Task, 1)
+		go func() { returned <- r.ShutdownNow() }()
+		r.midway(func() { r.gate(0) <- func() (int, error) { return 0, errPlanned } })
+		equal(r, "tasks that came back", len(<-returned), longQueue)
+		r.is(group.Wait(), errPlanned)
+		r.dropped(nil)
+	})
+}
+
 var dropsTimers = and(queue(Scheduled), current, func(v Variant) bool { return !v.DelayedDrains })
 
 func TestShutdownKeepsItsDeadlineBesideManyTimers(t *testing.T) {
@@ -99,5 +116,20 @@ func TestShutdownNowReturnsNoTimerThatAShutdownIsStillDropping(t *testing.T) {
 		r.beginShutdown()
 		same(r, "handed back", idsOf(r.ShutdownNow()), []int{-1})
 		equal(r, "dropped", r.stats().Dropped, longQueue+1)
+	})
+}
+
+func TestWaitIdleWaitsForTheDueTasksThatAShutdownHasYetToPutBack(t *testing.T) {
+	onOneProcessor(t)
+	each(t, dropsTimers, fixed(1, longQueue), func(r *rig) {
+		r.execute(0)
+		r.running(0)
+		for id := 1; id <= longQueue; id++ {
+			r.is(r.Execute(bg, instant(id)), nil)
+		}
+		r.beginShutdown()
+		r.gate(0) <- func() (int, error) { return 0, nil }
+		r.is(r.WaitIdle(bg), nil)
+		equal(r, "completed", r.Stats().Completed, 1+longQueue)
 	})
 }

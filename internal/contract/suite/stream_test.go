@@ -274,6 +274,22 @@ func TestStreamNoticesTheEndWhileItWaitsForInput(t *testing.T) {
 	}
 }
 
+func TestAStreamTakesNothingFromASenderAfterAShutdown(t *testing.T) {
+	each(t, current, fixed(1, 1), func(r *rig) {
+		input := make(chan Task)
+		l := r.beginLoop(r.Stream(bg, input, 1), 0)
+		input <- r.task(0)
+		sender := r.begin(func() error { input <- r.task(1); return nil })
+		r.beginShutdown()
+		r.finish(0)
+		l.yielded(0, nil)
+		r.is(<-l.errs, pools.ErrShutdown)
+		l.ends()
+		sender.blocks()
+		equal(r, "the task still on offer", (<-input).ID, 1)
+	})
+}
+
 func TestAShutdownAfterTheEndOfAStreamsInputCutsNothingOff(t *testing.T) {
 	each(t, current, fixed(1, 1), func(r *rig) {
 		input := channelOf(r.tasks(0))

@@ -74,7 +74,7 @@ func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPool
 		if panicked == poolimpl.Unwinding {
 			panicked = frame.unwind(recover())
 		}
-		s.base = base
+		frame.scope.base = base
 	}()
 	if result, err = s.pool.compute(s, task); frame.scope.bottom.Load() <= frame.index {
 		return result, nil, err

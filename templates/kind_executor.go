@@ -46,7 +46,9 @@ var _ = plug(Options.Executor, &seam.Dispatch, func(p *XPool, job *xPoolJob) boo
 	return false
 })
 
-var _ = plug(Options.Executor, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.base.Park(&w.life) })
+var _ = plug(Options.Executor, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
+	return p.base.Stays(&w.life, <-p.base.Park(&w.life))
+})
 
 var _ = plug(Options.Executor, &seam.Employ, func(p *XPool) {
 	p.base.Trim()

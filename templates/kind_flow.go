@@ -93,7 +93,9 @@ var _ = plug(Options.Flow, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	return job.run != nil
 })
 
-var _ = plug(Options.Flow, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.base.Park(&w.life) })
+var _ = plug(Options.Flow, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
+	return p.base.Stays(&w.life, <-p.base.Park(&w.life))
+})
 
 var _ = plug(Options.Flow, &seam.Employ, func(p *XPool) {
 	p.base.Trim()

@@ -66,7 +66,9 @@ var _ = plug(Options.Keyed, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	return false
 })
 
-var _ = plug(Options.Keyed, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.base.Park(&w.life) })
+var _ = plug(Options.Keyed, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
+	return p.base.Stays(&w.life, <-p.base.Park(&w.life))
+})
 
 var _ = plug(Options.Keyed, &seam.Employ, func(p *XPool) {
 	p.base.Trim()

@@ -78,7 +78,9 @@ func (p *XPool) dueLocked() bool {
 	return head != nil && (head.withdrawn() || p.clock.Reached(head.due))
 }
 
-var _ = plug(Options.Timetable, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.base.Park(&w.life) })
+var _ = plug(Options.Timetable, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
+	return p.base.Stays(&w.life, <-p.base.Park(&w.life))
+})
 
 var _ = plug(Options.Timetable, &seam.Employ, func(p *XPool) {
 	p.base.Trim()

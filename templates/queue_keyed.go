@@ -19,7 +19,7 @@ var _ = bind[xPoolQueue, xPoolLanes](Options.Keyed)
 // many keys are waiting, and a job in a lane is older than any in the line.
 type xPoolLanes struct {
 	line     xPoolChain
-	taken    map[xPoolKey]struct{}
+	taken    poolimpl.KeySet[xPoolKey]
 	laneOf   map[xPoolKey]*xPoolLane // for the taken keys that have jobs waiting
 	lanes    []*xPoolLane            // the same, since a scan of a map costs as much as its peak
 	spare    *xPoolLane              // saves a steady load from allocating
@@ -37,23 +37,15 @@ type xPoolLane struct {
 
 func (q *xPoolLanes) len() int { return q.count }
 
-func (q *xPoolLanes) isFree(key xPoolKey) bool {
-	_, taken := q.taken[key]
-	return !taken
-}
+func (q *xPoolLanes) isFree(key xPoolKey) bool { return !q.taken.Has(key) }
 
 // claim takes key if it is free, and reports whether it was.
-func (q *xPoolLanes) claim(key xPoolKey) bool {
-	if q.taken == nil {
-		q.taken, q.laneOf = map[xPoolKey]struct{}{}, map[xPoolKey]*xPoolLane{}
-	}
-	return poolimpl.Insert(q.taken, key)
-}
+func (q *xPoolLanes) claim(key xPoolKey) bool { return q.taken.Add(key) }
 
 // release passes key on to the next job in its lane, or else frees it.
 func (q *xPoolLanes) release(key xPoolKey) {
 	if len(q.lanes) == 0 || q.laneOf[key] == nil {
-		delete(q.taken, key)
+		q.taken.Remove(key)
 		return
 	}
 	var job xPoolJob
@@ -93,6 +85,9 @@ func (q *xPoolLanes) stepAside(job *xPoolJob) {
 	if lane == nil {
 		if lane, q.spare = q.spare, nil; lane == nil {
 			lane = &xPoolLane{}
+		}
+		if q.laneOf == nil {
+			q.laneOf = map[xPoolKey]*xPoolLane{}
 		}
 		lane.key, lane.index = job.key, len(q.lanes)
 		q.laneOf[job.key], q.lanes = lane, append(q.lanes, lane)

@@ -16,7 +16,8 @@ type xPoolChain struct {
 	first, last *xPoolChunk
 	head, tail  int // the next slots to pop in first, and to push in last
 	count       int
-	spare       *xPoolChunk // saves a steady load from allocating
+	spare       *xPoolChunk // a stack, which saves a steady load from allocating
+	spares      int
 }
 
 type xPoolChunk struct {
@@ -24,7 +25,7 @@ type xPoolChunk struct {
 	later *xPoolChunk
 }
 
-const xPoolChunkSize = 127
+const xPoolChunkSize, xPoolMostSpares = 127, 8
 
 func (q *xPoolChain) len() int { return q.count }
 
@@ -36,13 +37,15 @@ func (q *xPoolChain) add() *xPoolJob {
 		chunk := q.spare
 		if chunk == nil {
 			chunk = &xPoolChunk{}
+		} else {
+			q.spare, q.spares, chunk.later = chunk.later, q.spares-1, nil
 		}
 		if q.last == nil {
 			q.first = chunk
 		} else {
 			q.last.later = chunk
 		}
-		q.last, q.tail, q.spare = chunk, 0, nil
+		q.last, q.tail = chunk, 0
 	}
 	q.tail++
 	q.count++
@@ -71,8 +74,9 @@ func (q *xPoolChain) pop(job *xPoolJob) bool {
 	if q.count == 0 {
 		q.head, q.tail = 0, 0
 	} else if q.head == xPoolChunkSize {
-		q.first, q.head = chunk.later, 0
-		q.spare, chunk.later = chunk, nil
+		if q.first, q.head = chunk.later, 0; q.spares < xPoolMostSpares {
+			q.spare, q.spares, chunk.later = chunk, q.spares+1, q.spare
+		}
 	}
 	return true
 }

@@ -452,7 +452,7 @@ func (p *invoicePool) next(w *invoicePoolWorker) bool {
 	}
 	for !p.ready.pop(&w.invoicePoolJob) {
 		w.invoicePoolJob, w.err, w.busy = invoicePoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}

@@ -63,7 +63,7 @@ func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, mu *Mutex, job *J) error
 	}
 	n.value.job = *job
 	if b.waiting.pushLast(n); b.life != nil {
-		b.life.parked.hasten()
+		b.life.parked.hasten(b.waiting.len)
 	}
 	crowded := b.waiting.len > 1
 	if mu.Unlock(); crowded {
@@ -76,21 +76,22 @@ func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, mu *Mutex, job *J) error
 			return n.value.insider
 		})
 	}
-	err := b.awaitAnswer(ctx, mu, n)
+	var err error
+	if ctx.Done() == nil {
+		err = <-n.value.answer
+	} else {
+		err = b.awaitAnswer(ctx, mu, n)
+	}
 	n.value = submitter[J]{answer: n.value.answer}
 	b.spare.Put(n)
 	return err
 }
 
 func (b *Blocked[J]) awaitAnswer(ctx context.Context, mu *Mutex, n *node[submitter[J]]) error {
-	ended := ctx.Done()
-	if ended == nil {
-		return <-n.value.answer
-	}
 	select {
 	case err := <-n.value.answer:
 		return err
-	case <-ended:
+	case <-ctx.Done():
 	}
 	mu.Lock()
 	unanswered := b.waiting.has(n)

@@ -13,10 +13,3 @@ func Bit(b bool) int {
 	}
 	return 0
 }
-
-// Insert adds key to set with one lookup, and reports whether it is new there.
-func Insert[K comparable](set map[K]struct{}, key K) bool {
-	before := len(set)
-	set[key] = struct{}{}
-	return len(set) > before
-}

@@ -60,7 +60,12 @@ func (c *Callers[F, R]) Await(ctx context.Context, call *Call[F], future *Future
 		var none R
 		return none, refusal
 	}
-	withdrawn := future.Await(ctx, owner, &call.Waiter)
+	withdrawn := false
+	if ctx.Done() != nil {
+		withdrawn = future.Await(ctx, owner, &call.Waiter)
+	} else if future.signal.CompareAndSwap(nil, &call.signal) {
+		<-call.signal.done // here, since every return that follows a sleep is mispredicted
+	}
 	result, err := future.Result, future.err
 	if !withdrawn {
 		c.Put(call)

@@ -46,7 +46,7 @@ func (f *Flow[T, K, R]) blockAndUnlock(ctx context.Context, t *flow.Task[item[T,
 	if f.queue.HasWorker() {
 		f.base.balance() // since batches now stop filling, and time alone may admit t
 	}
-	f.base.parked.hasten()
+	f.base.parked.hasten(f.blocked.len)
 	crowded := f.blocked.len > 1
 	if f.base.unlock(); crowded {
 		f.base.giveWay()

@@ -124,10 +124,13 @@ func (s *Idlers) Wake() {
 	}
 }
 
-// hasten wakes another worker for a submitter that is about to block, and whose processor that one
-// gets next. The one on its way may be in line behind a crowd of submitters, which would all block.
-func (s *Idlers) hasten() {
-	if last := s.parked.last; s.waking && last != nil && !last.value.unfit {
+// crowd is how many blocked submitters show that the worker on its way is in line behind more of them.
+const crowd = 8
+
+// hasten wakes another worker for the last of a crowd of blocked submitters, whose processor that
+// one gets next. For fewer it would only add to the workers that contend for the lock.
+func (s *Idlers) hasten(blocked int) {
+	if last := s.parked.last; blocked >= crowd && s.waking && last != nil && !last.value.unfit {
 		s.rouse(last)
 	}
 }
@@ -167,23 +170,34 @@ func (s *Idlers) push(n *node[sleeper]) {
 // Park releases mu until the worker is woken or dismissed, and reports whether it
 // is to stay. Only then does it hold mu again.
 func (s *Idlers) Park(mu *Mutex, w *Sleeper) bool {
+	stay := s.enlist(w)
+	if mu.Unlock(); !<-stay {
+		return false
+	}
+	mu.Lock()
+	s.Arrive()
+	return true
+}
+
+// dismissal may be shared between synctest bubbles, since it never blocks.
+var dismissal = func() chan bool {
+	stay := make(chan bool)
+	close(stay)
+	return stay
+}()
+
+// enlist parks w, and returns the channel that will say whether it is to stay.
+func (s *Idlers) enlist(w *Sleeper) <-chan bool {
 	if s.owed > 0 {
 		s.owed--
-		mu.Unlock()
-		return false
+		return dismissal
 	}
 	n := &w.node
 	if n.value.stay == nil {
 		n.value.stay = make(chan bool, 1)
 	}
 	s.push(n)
-	mu.Unlock()
-	if !<-n.value.stay {
-		return false
-	}
-	mu.Lock()
-	s.Arrive()
-	return true
+	return n.value.stay
 }
 
 // Expire dismisses the workers that have idled for the whole keep-alive, as far as

@@ -10,10 +10,10 @@ import (
 // The pauses are counted in spins of about 0.4 ns, since a synctest clock stands still.
 const (
 	shortPause, shortTries = 200, 16
-	longPause, longTries   = 12_000, 20
+	longPause, longTries   = 24_000, 10
 
 	// hot is the time between collisions below which taking turns beats sharing.
-	hot = 2 * time.Microsecond
+	hot = 600 * time.Nanosecond
 )
 
 // Mutex is a pool's lock. When collisions come thick and fast, a contender stays away

@@ -29,17 +29,20 @@ type labels struct {
 	value any
 }
 
+func (l *labels) Value(any) any { return l.value }
+
 func newLabels(pool string) *labels {
-	l := &labels{Context: pprof.WithLabels(context.Background(), pprof.Labels("pool", pool))}
-	pprof.Label(l, "pool") // which makes Value remember, before l is shared
-	return l
+	spy := &labelSpy{Context: pprof.WithLabels(context.Background(), pprof.Labels("pool", pool))}
+	pprof.Label(spy, "pool")
+	return (*labels)(spy)
 }
 
-func (l *labels) Value(key any) any {
-	if l.value == nil {
-		l.value = l.Context.Value(key)
-	}
-	return l.value
+// labelSpy remembers the value that pprof asks for, under a key that is its own secret.
+type labelSpy labels
+
+func (s *labelSpy) Value(key any) any {
+	s.value = s.Context.Value(key)
+	return s.value
 }
 
 // Name returns the pool's name.

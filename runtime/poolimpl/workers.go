@@ -88,16 +88,26 @@ func (s *idlers) Arrive() {
 	}
 }
 
-// Park releases the lock until w is woken or dismissed, and reports whether it is to
-// stay. Only then does it hold the lock again.
-func (s *idlers) Park(w *Worker) bool {
+// Park releases the lock, and returns the channel on which w hears whether it is to stay, for Stays.
+// The worker's loop receives it, since every return that follows a sleep is mispredicted.
+func (s *idlers) Park(w *Worker) <-chan bool {
 	if w.started {
 		// No task waits, so those that back off are to park too, and be the first to expire.
 		s.life.starts.changed.Fire()
 	}
 	w.sleeper.node.value.unfit = s.life.starts.expected && !w.started
-	w.dismissed = !s.parked.Park(&s.life.Mutex, &w.sleeper)
-	return !w.dismissed
+	stay := s.parked.enlist(&w.sleeper)
+	s.life.Unlock()
+	return stay
+}
+
+// Stays returns stay, and takes the lock again only if that holds.
+func (s *idlers) Stays(w *Worker, stay bool) bool {
+	if w.dismissed = !stay; stay {
+		s.life.Lock()
+		s.parked.Arrive()
+	}
+	return stay
 }
 
 // KeepOne says whether the last worker has to stay, however long it idles.

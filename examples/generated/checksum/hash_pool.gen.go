@@ -444,7 +444,7 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.hashPoolJob) {
 		w.hashPoolJob, w.err, w.busy = hashPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}

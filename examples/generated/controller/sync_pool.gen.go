@@ -382,7 +382,7 @@ func (p *syncPool) next(w *syncPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.syncPoolJob) {
 		w.syncPoolJob, w.err, w.busy = syncPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}

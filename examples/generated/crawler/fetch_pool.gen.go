@@ -347,7 +347,7 @@ func (p *fetchPool) next(w *fetchPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.fetchPoolJob) {
 		w.fetchPoolJob, w.err, w.busy = fetchPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}

@@ -645,7 +645,7 @@ func (p *probePool) next(w *probePoolWorker) bool {
 	}
 	for !p.ready.pop(&w.probePoolJob) {
 		w.probePoolJob, w.err, w.busy = probePoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}

@@ -333,7 +333,7 @@ func (p *storePool) next(w *storePoolWorker) bool {
 	}
 	for !p.ready.pop(&w.storePoolJob) {
 		w.storePoolJob, w.err, w.busy = storePoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}

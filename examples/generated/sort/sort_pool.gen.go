@@ -787,7 +787,7 @@ func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struc
 		if panicked == poolimpl.Unwinding {
 			panicked = frame.unwind(recover())
 		}
-		s.base = base
+		frame.scope.base = base
 	}()
 	if result, err = s.pool.compute(s, task); frame.scope.bottom.Load() <= frame.index {
 		return result, nil, err

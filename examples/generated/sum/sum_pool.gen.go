@@ -807,7 +807,7 @@ func (f sumFork) join() (result int64, panicked *pools.PanicError, err struct{})
 		if panicked == poolimpl.Unwinding {
 			panicked = frame.unwind(recover())
 		}
-		s.base = base
+		frame.scope.base = base
 	}()
 	if result, err = s.pool.compute(s, task); frame.scope.bottom.Load() <= frame.index {
 		return result, nil, err

@@ -442,7 +442,7 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.deliveryPoolJob) {
 		w.deliveryPoolJob, w.err, w.busy = deliveryPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Park(&w.life) {
+		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -554,7 +554,7 @@ func (r *deliveryPoolRing) sweep() {
 // many keys are waiting, and a job in a lane is older than any in the line.
 type deliveryPoolLanes struct {
 	line     deliveryPoolChain
-	taken    map[string]struct{}
+	taken    poolimpl.KeySet[string]
 	laneOf   map[string]*deliveryPoolLane // for the taken keys that have jobs waiting
 	lanes    []*deliveryPoolLane          // the same, since a scan of a map costs as much as its peak
 	spare    *deliveryPoolLane            // saves a steady load from allocating
@@ -572,23 +572,15 @@ type deliveryPoolLane struct {
 
 func (q *deliveryPoolLanes) len() int { return q.count }
 
-func (q *deliveryPoolLanes) isFree(key string) bool {
-	_, taken := q.taken[key]
-	return !taken
-}
+func (q *deliveryPoolLanes) isFree(key string) bool { return !q.taken.Has(key) }
 
 // claim takes key if it is free, and reports whether it was.
-func (q *deliveryPoolLanes) claim(key string) bool {
-	if q.taken == nil {
-		q.taken, q.laneOf = map[string]struct{}{}, map[string]*deliveryPoolLane{}
-	}
-	return poolimpl.Insert(q.taken, key)
-}
+func (q *deliveryPoolLanes) claim(key string) bool { return q.taken.Add(key) }
 
 // release passes key on to the next job in its lane, or else frees it.
 func (q *deliveryPoolLanes) release(key string) {
 	if len(q.lanes) == 0 || q.laneOf[key] == nil {
-		delete(q.taken, key)
+		q.taken.Remove(key)
 		return
 	}
 	var job deliveryPoolJob
@@ -628,6 +620,9 @@ func (q *deliveryPoolLanes) stepAside(job *deliveryPoolJob) {
 	if lane == nil {
 		if lane, q.spare = q.spare, nil; lane == nil {
 			lane = &deliveryPoolLane{}
+		}
+		if q.laneOf == nil {
+			q.laneOf = map[string]*deliveryPoolLane{}
 		}
 		lane.key, lane.index = job.key, len(q.lanes)
 		q.laneOf[job.key], q.lanes = lane, append(q.lanes, lane)
@@ -686,7 +681,8 @@ type deliveryPoolChain struct {
 	first, last *deliveryPoolChunk
 	head, tail  int // the next slots to pop in first, and to push in last
 	count       int
-	spare       *deliveryPoolChunk // saves a steady load from allocating
+	spare       *deliveryPoolChunk // a stack, which saves a steady load from allocating
+	spares      int
 }
 
 type deliveryPoolChunk struct {
@@ -694,7 +690,7 @@ type deliveryPoolChunk struct {
 	later *deliveryPoolChunk
 }
 
-const deliveryPoolChunkSize = 127
+const deliveryPoolChunkSize, deliveryPoolMostSpares = 127, 8
 
 func (q *deliveryPoolChain) len() int { return q.count }
 
@@ -706,13 +702,15 @@ func (q *deliveryPoolChain) add() *deliveryPoolJob {
 		chunk := q.spare
 		if chunk == nil {
 			chunk = &deliveryPoolChunk{}
+		} else {
+			q.spare, q.spares, chunk.later = chunk.later, q.spares-1, nil
 		}
 		if q.last == nil {
 			q.first = chunk
 		} else {
 			q.last.later = chunk
 		}
-		q.last, q.tail, q.spare = chunk, 0, nil
+		q.last, q.tail = chunk, 0
 	}
 	q.tail++
 	q.count++
@@ -731,8 +729,9 @@ func (q *deliveryPoolChain) pop(job *deliveryPoolJob) bool {
 	if q.count == 0 {
 		q.head, q.tail = 0, 0
 	} else if q.head == deliveryPoolChunkSize {
-		q.first, q.head = chunk.later, 0
-		q.spare, chunk.later = chunk, nil
+		if q.first, q.head = chunk.later, 0; q.spares < deliveryPoolMostSpares {
+			q.spare, q.spares, chunk.later = chunk, q.spares+1, q.spare
+		}
 	}
 	return true
 }

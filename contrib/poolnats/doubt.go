@@ -99,12 +99,19 @@ func (p *partition) dropAcknowledged(ctx context.Context, redelivered []*deliver
 	return dropped
 }
 
-// discount keeps d out of later counts, and forgets it unless it has been offered.
+// discount keeps d out of later counts, and forgets it unless its task has started.
 func (p *partition) discount(d *delivery) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.held[d.seq] != d {
 		return
+	}
+	// Neither would run while the partition lacks a message, and held, they would hide that it does.
+	if d.stage == offered || d.stage == resting {
+		if d.rest != nil {
+			d.rest.Stop()
+		}
+		p.parkLocked(d)
 	}
 	if d.since = disowned; d.stage == parked {
 		p.dropLocked(d)

@@ -209,3 +209,60 @@ func TestReplayKeepsTheKeyOfALetterThatItCannotDecode(t *testing.T) {
 		t.Errorf("it was published to %s, and replayed to %s", original.Subject, replayed.Subject)
 	}
 }
+
+func TestALateAcknowledgementOfATaskThatBacksOffStallsNothing(t *testing.T) {
+	r, ran := newRig(t, withKeys(config{Partitions: 1, AckWait: 4 * time.Second}, true)), make(chan int, 100)
+	maker := r.consume(record(ran))
+	r.awaitRequest()
+	eventually(t, "the consumer exists", func() bool {
+		_, err := r.js.Consumer(t.Context(), tasksStream, "partition-0")
+		return err == nil
+	})
+	check(t, maker.stop())
+	check(t, r.queue.Publish(t.Context(), job{ID: 0, Key: "a"}))
+	source, err := r.js.Consumer(t.Context(), tasksStream, "partition-0")
+	check(t, err)
+	batch, err := source.Fetch(1, jetstream.FetchPriorityGroup("owners"))
+	check(t, err)
+	earlier, conn := receive(t, batch.Messages()), r.js.Conn()
+	check(t, r.stream(tasksStream).UnpinConsumer(t.Context(), "partition-0", "owners"))
+	check(t, conn.Publish(earlier.Reply(), []byte("-NAK")))
+
+	var failed atomic.Bool
+	consume(t, r.queue, r.pool(func(_ context.Context, j job) error {
+		if j.ID == 0 && !failed.Swap(true) {
+			return pools.RetryAfter(io.EOF, 4*time.Second)
+		}
+		ran <- j.ID
+		return nil
+	}, pools.WithWorkers(1, 1)))
+	eventually(t, "the first task fails", failed.Load)
+	check(t, earlier.DoubleAck(t.Context()))
+
+	// A request in the owner's name loses it one delivery.
+	info, err := source.Info(t.Context())
+	check(t, err)
+	lost, err := conn.SubscribeSync(conn.NewInbox())
+	check(t, err)
+	request := `{"batch":1,"group":"owners","expires":3000000000,"id":"` + info.PriorityGroups[0].PinnedClientID + `"}`
+	check(t, conn.PublishRequest(pullSubject, lost.Subject, []byte(request)))
+	for id := 1; id <= 4; id++ {
+		check(t, r.queue.Publish(t.Context(), job{ID: id, Key: "a"}))
+		time.Sleep(30 * time.Millisecond)
+	}
+	_, err = lost.NextMsg(5 * time.Second)
+	check(t, err)
+
+	var got []int
+	for stalled := time.After(40 * time.Second); !slices.Contains(got, 4); {
+		select {
+		case id := <-ran:
+			got = append(got, id)
+		case <-stalled:
+			t.Fatalf("the partition stalled after %v", got)
+		}
+	}
+	if got = slices.DeleteFunc(got, func(id int) bool { return id == 0 }); !slices.Equal(got, []int{1, 2, 3, 4}) {
+		t.Errorf("ran %v after the acknowledged task, want 1 to 4", got)
+	}
+}

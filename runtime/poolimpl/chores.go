@@ -21,6 +21,7 @@ func (l *Life) startChore(step func() (more bool)) {
 			l.Lock()
 			defer l.unlock()
 			l.finishChore()
+			l.balance() // for the tasks that the last steps made due
 		}()
 	}
 }
@@ -53,9 +54,16 @@ func (l *Life) unlocked(work func()) {
 }
 
 // keepsForHandBack reports whether a queued task is past withdrawing. The stop itself may have cancelled
-// its context, by way of a running task, and ShutdownNow must still return it.
+// its context, by way of a running task, and ShutdownNow must still return it. It may let go of the lock,
+// since that context is the user's.
 func (l *Life) keepsForHandBack(p *promise) bool {
-	return l.hasStopped() && errors.Is(p.abandoned(), context.Canceled)
+	if !l.hasStopped() || p.ctx == nil {
+		return false
+	}
+	ctx := p.ctx
+	l.Unlock()
+	defer l.Lock()
+	return errors.Is(ctx.Err(), context.Canceled)
 }
 
 // isTired counts a task that ShutdownNow has taken, and reports whether others are due a turn at the lock.

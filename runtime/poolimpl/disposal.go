@@ -174,7 +174,8 @@ func (b *Base[T]) Cancel(future Outcome, stash *T, ctx *Context) bool {
 // CancelAndUnlock is Cancel for a caller that has the lock.
 func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 	p := future.promised()
-	if phase := p.Phase; phase != Queued || b.keepsForHandBack(p) {
+	kept := p.Phase == Queued && b.keepsForHandBack(p)
+	if phase := p.Phase; phase != Queued || kept {
 		b.Unlock()
 		if ctx != nil && phase == Active {
 			ctx.End()

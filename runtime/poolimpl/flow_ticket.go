@@ -108,8 +108,9 @@ func (f *Flow[T, K, R]) Cancel(ticket *Ticket[T, K, R]) bool { return f.cancel(t
 func (f *Flow[T, K, R]) cancel(ticket *Ticket[T, K, R], unattended bool) bool {
 	b := f.base
 	b.Lock()
+	kept := ticket.task != nil && ticket.task.Waiting() && b.keepsForHandBack(&ticket.future.promise)
 	t := ticket.task
-	if t == nil || t.Waiting() && b.keepsForHandBack(&ticket.future.promise) {
+	if t == nil || kept {
 		b.Unlock()
 		return false
 	}

@@ -72,6 +72,33 @@ func TestOtherCallsGoOnWhileShutdownNowEmptiesALongQueue(t *testing.T) {
 	})
 }
 
+// nosyContext calls asked whenever its error is asked for.
+type nosyContext struct {
+	context.Context
+	asked func()
+}
+
+func (c nosyContext) Err() error { c.asked(); return c.Context.Err() }
+
+func TestCancelDuringAStopAsksItsContextOutsideTheLock(t *testing.T) {
+	onOneProcessor(t)
+	each(t, and(queues, current), fixed(1, longQueue), func(r *rig) {
+		r.execute(0)
+		r.running(0)
+		for id := 1; id < longQueue; id++ {
+			r.is(r.Execute(bg, r.keyed(id, 0)), nil)
+		}
+		last := r.keep(r.Submit(nosyContext{bg, func() { r.Stats() }}, r.keyed(longQueue, 0)))
+		returned := make(chan []Task, 1)
+		go func() { returned <- r.ShutdownNow() }()
+		r.midway(func() {
+			r.check(last.Cancel(), "the last task could not be cancelled")
+			r.gate(0) <- func() (int, error) { return 0, nil }
+		})
+		equal(r, "tasks that came back", len(<-returned), longQueue-1)
+	})
+}
+
 func TestShutdownNowReturnsTheTasksOfAGroupThatItsStopFails(t *testing.T) {
 	onOneProcessor(t)
 	each(t, and(queues, current), fixed(1, longQueue), func(r *rig) {

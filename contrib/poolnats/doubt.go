@@ -27,7 +27,7 @@ func (p *partition) settleDoubts(ctx context.Context) {
 // verify reports whether the doubt is over.
 func (p *partition) verify(ctx context.Context, overdue bool) bool {
 	p.mu.Lock()
-	pin, settled := p.pin, p.whole || p.pin == ""
+	pin, lease, settled := p.pin, p.lease, p.whole || p.pin == ""
 	p.mu.Unlock()
 	if settled {
 		return true
@@ -36,7 +36,13 @@ func (p *partition) verify(ctx context.Context, overdue bool) bool {
 	}
 	ctx, cancel := context.WithTimeout(ctx, pullExpiry)
 	defer cancel()
-	asked := time.Now()
+	// Asking restarts none of the server's timers, so the lease must date from before the answer.
+	if now := time.Now(); lease.Sub(now) < p.leaseTime()/2 {
+		lease = now.Add(p.leaseTime())
+		if p.remind(true); !p.renew(ctx, pin, lease) {
+			return false
+		}
+	}
 	info, err := p.info(ctx)
 	if err != nil {
 		return false
@@ -56,7 +62,7 @@ func (p *partition) verify(ctx context.Context, overdue bool) bool {
 	if p.pin != pin || p.gap > info.Delivered.Consumer {
 		return false
 	}
-	p.whole, p.lacking, p.lease = true, false, asked.Add(p.leaseTime())
+	p.whole, p.lacking, p.lease = true, false, lease
 	p.advanceAllLocked()
 	return true
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// Stats counts a queue's tasks, for all processes. The numbers are not of one instant.
+// Stats counts a queue's tasks, for all processes. The numbers are not of one instant, and a task
+// that has just joined the queue may count as delayed too, for about a second.
 type Stats struct {
 	Waiting  uint64 // not yet given to any worker
 	InFlight uint64 // given to a worker and not finished, with those that wait out a back-off
@@ -34,7 +35,6 @@ func (q *Queue[T]) countDelayed(ctx context.Context, stats *Stats) error {
 	} else if err != nil {
 		return err
 	}
-	// A task that has moved on stays here until the task stream says so, within a second.
 	info, err := delayed.Info(ctx, jetstream.WithSubjectFilter(q.dueSubject(q.anyToken())))
 	if err != nil {
 		return err
@@ -49,7 +49,8 @@ func (q *Queue[T]) countDelayed(ctx context.Context, stats *Stats) error {
 	for _, n := range info.State.Subjects {
 		stats.Delayed -= min(n, stats.Delayed)
 	}
-	stats.Delayed += due.CachedInfo().NumPending
+	// A task that was sent may not have arrived, as in an election. The task stream confirms it within a second.
+	stats.Delayed += due.CachedInfo().NumPending + uint64(due.CachedInfo().NumAckPending)
 	return nil
 }
 

@@ -62,8 +62,9 @@ func (l *Life) keepsForHandBack(p *promise) bool {
 	}
 	ctx := p.ctx
 	l.Unlock()
-	defer l.Lock()
-	return errors.Is(ctx.Err(), context.Canceled)
+	err := ctx.Err()
+	l.Lock() // not deferred: after a panic, no caller would unlock
+	return errors.Is(err, context.Canceled)
 }
 
 // isTired counts a task that ShutdownNow has taken, and reports whether others are due a turn at the lock.

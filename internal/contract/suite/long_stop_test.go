@@ -99,6 +99,30 @@ func TestCancelDuringAStopAsksItsContextOutsideTheLock(t *testing.T) {
 	})
 }
 
+func TestContextThatPanicsDuringAStopLeavesThePoolUnlocked(t *testing.T) {
+	onOneProcessor(t)
+	each(t, and(queues, current), fixed(1, longQueue), func(r *rig) {
+		r.execute(0)
+		r.running(0)
+		for id := 1; id < longQueue; id++ {
+			r.is(r.Execute(bg, r.keyed(id, 0)), nil)
+		}
+		ask := func() {}
+		last := r.keep(r.Submit(nosyContext{bg, func() { ask() }}, r.keyed(longQueue, 0)))
+		returned := make(chan []Task, 1)
+		go func() { returned <- r.ShutdownNow() }()
+		r.midway(func() {
+			defer func() {
+				_, ask = recover(), func() {}
+				r.gate(0) <- func() (int, error) { return 0, nil }
+			}()
+			ask = func() { panic(errPlanned) }
+			last.Cancel()
+		})
+		r.check(len(<-returned) >= longQueue-1, "tasks are missing")
+	})
+}
+
 func TestShutdownNowReturnsTheTasksOfAGroupThatItsStopFails(t *testing.T) {
 	onOneProcessor(t)
 	each(t, and(queues, current), fixed(1, longQueue), func(r *rig) {

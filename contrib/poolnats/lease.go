@@ -2,6 +2,7 @@ package poolnats
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -47,6 +48,9 @@ func (p *partition) renew(ctx context.Context, pin string, lease time.Time) bool
 	ctx, cancel := context.WithTimeout(ctx, min(max(p.ackWait/4, callPause), pullExpiry))
 	defer cancel()
 	answer, err := p.conn.RequestWithContext(ctx, p.subject, request{1, 1, time.Millisecond, owners, pin}.encode())
+	if errors.Is(err, context.DeadlineExceeded) {
+		p.complain("a partition starts no task until the server answers within a quarter of AckWait, and at most a second", err)
+	}
 	if err != nil {
 		return false
 	}

@@ -34,6 +34,24 @@ func (c *cable) Dial(network, address string) (net.Conn, error) {
 	return net.Dial(network, address)
 }
 
+// slowLink is a dialer whose connections wait before each write.
+type slowLink struct{ delay atomic.Int64 }
+
+type slowConn struct {
+	net.Conn
+	link *slowLink
+}
+
+func (l *slowLink) Dial(network, address string) (net.Conn, error) {
+	conn, err := net.Dial(network, address)
+	return slowConn{conn, l}, err
+}
+
+func (c slowConn) Write(data []byte) (int, error) {
+	time.Sleep(time.Duration(c.link.delay.Load()))
+	return c.Conn.Write(data)
+}
+
 func record(ran chan<- int) handler {
 	return func(_ context.Context, j job) error { ran <- j.ID; return nil }
 }
@@ -83,6 +101,30 @@ func TestOwnerThatReturnsStartsNothingStale(t *testing.T) {
 	if next := receive(t, g.started); next.ID != 3 {
 		t.Errorf("%d ran again, after 2", next.ID)
 	}
+}
+
+func TestOwnerWhoseLinkIsTooSlowForItsLeaseSaysSo(t *testing.T) {
+	c := withKeys(config{Partitions: 1, AckWait: time.Second}, true)
+	r, link, ran := newRig(t, c), &slowLink{}, make(chan int, 10)
+	conn, err := nats.Connect(r.server.ClientURL(), nats.SetCustomDialer(link))
+	check(t, err)
+	defer conn.Close()
+	owner := &rig{TB: t}
+	owner.js, err = jetstream.New(conn)
+	check(t, err)
+	var lines logLines
+	c.Logger, lines = newLog()
+	consume(t, owner.open(c), r.pool(record(ran)))
+	r.publish(1)
+	wantRuns(t, ran, 0)
+	r.awaitEmpty()
+
+	link.delay.Store(int64(c.AckWait / 3))
+	for !strings.Contains(receive(t, lines), "a quarter of AckWait") {
+	}
+	link.delay.Store(0)
+	check(t, r.queue.Publish(t.Context(), job{ID: 1}))
+	wantRuns(t, ran, 1)
 }
 
 func TestLateCopyDoesNotRun(t *testing.T) {

@@ -72,7 +72,7 @@ var _ = plug(Options.Streaks, &seam.Streak, func(p *XPool, w *xPoolWorker) {
 			if opt.Context() {
 				w.ctx = p.base.Root.Bind(w.ctx)
 			}
-			p.base.Label()
+			p.base.Relabel(&w.life)
 			var none xPoolResult
 			w.result, w.err = none, pools.ErrGoexit
 			p.handle(w)

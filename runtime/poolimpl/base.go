@@ -158,9 +158,6 @@ func (l *Life) Prestart() int {
 	return l.staff.prestart()
 }
 
-// Label gives a worker's goroutine the pool's pprof label again, which a task may have replaced.
-func (l *Life) Label() { l.report.Label() }
-
 // Log logs the failure of a task.
 func (b *Base[T]) Log(task T, err error) { b.report.failed("task", err, loggable(task)) }
 

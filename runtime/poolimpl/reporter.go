@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"runtime/debug"
-	"runtime/pprof"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -22,34 +21,8 @@ func newReporter(name string, logger *slog.Logger) *Reporter {
 	return &Reporter{name, logger, newLabels(name)}
 }
 
-// labels is a context for pprof.SetGoroutineLabels alone, which asks it for one value. Workers
-// call that after every task, and a search for the key would cost a tenth of a tiny one.
-type labels struct {
-	context.Context
-	value any
-}
-
-func (l *labels) Value(any) any { return l.value }
-
-func newLabels(pool string) *labels {
-	spy := &labelSpy{Context: pprof.WithLabels(context.Background(), pprof.Labels("pool", pool))}
-	pprof.Label(spy, "pool")
-	return (*labels)(spy)
-}
-
-// labelSpy remembers the value that pprof asks for, under a key that is its own secret.
-type labelSpy labels
-
-func (s *labelSpy) Value(key any) any {
-	s.value = s.Context.Value(key)
-	return s.value
-}
-
 // Name returns the pool's name.
 func (r *Reporter) Name() string { return r.name }
-
-// Label replaces the pprof labels that this goroutine inherited with the pool's.
-func (r *Reporter) Label() { pprof.SetGoroutineLabels(r.labels) }
 
 // Failed logs the failure of what: a task, or a function of the spec.
 func (r *Reporter) Failed(what string, err error) { r.failed(what, err, nil) }

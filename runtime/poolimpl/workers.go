@@ -5,6 +5,7 @@ import "github.com/poolgen/poolgen/runtime/pools"
 // Worker is the runtime's side of a worker, which outlives a goroutine that runtime.Goexit ends.
 type Worker struct {
 	sleeper   Sleeper
+	pace      pace
 	served    bool // it is no submitter that runs its own task
 	dismissed bool
 	replaced  bool // runtime.Goexit has ended a goroutine of its
@@ -96,6 +97,7 @@ func (s *idlers) Park(w *Worker) <-chan bool {
 		s.life.starts.changed.Fire()
 	}
 	w.sleeper.node.value.unfit = s.life.starts.expected && !w.started
+	w.pace.skips = 0
 	stay := s.parked.enlist(&w.sleeper)
 	s.life.Unlock()
 	return stay

@@ -480,7 +480,7 @@ func (p *hashPool) run(w *hashPoolWorker) {
 		p.base.Completed++
 		p.base.Unlock()
 		w.ctx = p.base.Root.Bind(w.ctx)
-		p.base.Label()
+		p.base.Relabel(&w.life)
 		var none [32]byte
 		w.result, w.err = none, pools.ErrGoexit
 		p.handle(w)

@@ -111,11 +111,21 @@ func TestATaskDoesNotWaitForASlowStartWhileLaterOnesRun(t *testing.T) {
 	})
 }
 
+var stripping = Task{Body: func(context.Context) (int, error) {
+	pprof.Do(bg, pprof.Labels("step", "one"), func(context.Context) {})
+	return 0, nil
+}}
+
+// labelled checks that the worker which is running a task has the pool's label.
+func (r *rig) labelled() {
+	var profile strings.Builder
+	r.is(pprof.Lookup("goroutine").WriteTo(&profile, 1), nil)
+	r.check(slices.ContainsFunc(strings.Split(profile.String(), "\n\n"), func(stack string) bool {
+		return strings.Contains(stack, `{"pool":"rig"}`) && strings.Contains(stack, "(*rig).")
+	}), "%s", &profile)
+}
+
 func TestAWorkerGetsItsLabelBackAfterATaskReplacesIt(t *testing.T) {
-	stripping := Task{Body: func(context.Context) (int, error) {
-		pprof.Do(bg, pprof.Labels("step", "one"), func(context.Context) {})
-		return 0, nil
-	}}
 	each(t, and(queues, current), fixed(1, 9), func(r *rig) {
 		// The next task comes straight from the queue, or finds the worker idle.
 		for id, idles := range []bool{false, true} {
@@ -128,11 +138,30 @@ func TestAWorkerGetsItsLabelBackAfterATaskReplacesIt(t *testing.T) {
 				r.finish(-1 - id)
 			}
 			r.running(1 + id)
-			var profile strings.Builder
-			r.is(pprof.Lookup("goroutine").WriteTo(&profile, 1), nil)
-			r.check(slices.ContainsFunc(strings.Split(profile.String(), "\n\n"), func(stack string) bool {
-				return strings.Contains(stack, `{"pool":"rig"}`) && strings.Contains(stack, "(*rig).")
-			}), "%s", &profile)
+			r.labelled()
+			r.finish(1 + id)
+		}
+	})
+}
+
+func TestTinyTasksDelayTheLabelForOnlyAStretch(t *testing.T) {
+	lasting := func(n int, each time.Duration) []Task {
+		return slices.Repeat([]Task{{Body: func(context.Context) (int, error) { time.Sleep(each); return 0, nil }}}, n)
+	}
+	tiny := lasting(200, time.Nanosecond)
+	each(t, and(queue(Array, Linked), current), fixed(1, 400), func(r *rig) {
+		for id, tasks := range [][]Task{
+			slices.Concat(tiny, []Task{stripping}, tiny[:63]),
+			slices.Concat(tiny, lasting(70, time.Millisecond), []Task{stripping}),
+		} {
+			r.execute(-1 - id)
+			_, err := r.ExecuteBatch(bg, tasks)
+			r.is(err, nil)
+			r.execute(1 + id)
+			r.finish(-1 - id)
+			time.Sleep(100 * time.Millisecond)
+			r.running(1 + id)
+			r.labelled()
 			r.finish(1 + id)
 		}
 	})

@@ -1,0 +1,68 @@
+package poolimpl
+
+import (
+	"context"
+	"runtime/pprof"
+	"time"
+)
+
+// labels is a context for pprof.SetGoroutineLabels alone, which asks it for one value. Workers
+// call that after every task, and a search for the key would cost a tenth of a tiny one.
+type labels struct {
+	context.Context
+	value any
+}
+
+func (l *labels) Value(any) any { return l.value }
+
+func newLabels(pool string) *labels {
+	spy := &labelSpy{Context: pprof.WithLabels(context.Background(), pprof.Labels("pool", pool))}
+	pprof.Label(spy, "pool")
+	return (*labels)(spy)
+}
+
+// labelSpy remembers the value that pprof asks for, under a key that is its own secret.
+type labelSpy labels
+
+func (s *labelSpy) Value(key any) any {
+	s.value = s.Context.Value(key)
+	return s.value
+}
+
+// Label replaces the pprof labels that this goroutine inherited with the pool's.
+func (r *Reporter) Label() { pprof.SetGoroutineLabels(r.labels) }
+
+// Label gives a worker's goroutine the pool's pprof label again, which a task may have replaced.
+func (l *Life) Label() { l.report.Label() }
+
+// stretch is how many tasks share one Label, while each takes less than a microsecond.
+const stretch = 64
+
+// pace is how quickly a worker gets through its tasks.
+type pace struct {
+	skips int           // calls of Relabel that are to do nothing
+	tasks int           // since the clock was read
+	read  time.Duration // from the idlers' epoch
+}
+
+// Relabel is Label between the tasks of a streak. That would add a third to the cost of
+// tiny ones, so after a stretch of those it is done only once for the next.
+func (l *Life) Relabel(w *Worker) {
+	if w.pace.skips--; w.pace.skips < 0 {
+		l.relabel(&w.pace)
+	}
+}
+
+func (l *Life) relabel(p *pace) {
+	l.Label()
+	p.skips = 0
+	if p.tasks++; p.tasks < stretch {
+		return
+	}
+	now := time.Since(l.parked.epoch)
+	took := now - p.read
+	*p = pace{read: now}
+	if 0 < took && took < stretch*time.Microsecond { // a synctest clock stands still
+		p.skips, p.tasks = stretch-1, stretch-1
+	}
+}

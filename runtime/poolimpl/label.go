@@ -7,7 +7,7 @@ import (
 )
 
 // labels is a context for pprof.SetGoroutineLabels alone, which asks it for one value. Workers
-// call that after every task, and a search for the key would cost a tenth of a tiny one.
+// call that between tasks, and a search for the key would cost a tenth of a tiny one.
 type labels struct {
 	context.Context
 	value any
@@ -35,7 +35,7 @@ func (r *Reporter) Label() { pprof.SetGoroutineLabels(r.labels) }
 // Label gives a worker's goroutine the pool's pprof label again, which a task may have replaced.
 func (l *Life) Label() { l.report.Label() }
 
-// stretch is how many tasks share one Label, while each takes less than a microsecond.
+// stretch is how many tasks share one Label, if as many before them averaged under a microsecond.
 const stretch = 64
 
 // pace is how quickly a worker gets through its tasks.

@@ -97,7 +97,7 @@ func (s *idlers) Park(w *Worker) <-chan bool {
 		s.life.starts.changed.Fire()
 	}
 	w.sleeper.node.value.unfit = s.life.starts.expected && !w.started
-	w.pace.skips = 0
+	w.pace.skips, w.pace.tasks = 0, 0
 	stay := s.parked.enlist(&w.sleeper)
 	s.life.Unlock()
 	return stay

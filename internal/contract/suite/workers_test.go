@@ -144,10 +144,25 @@ func TestAWorkerGetsItsLabelBackAfterATaskReplacesIt(t *testing.T) {
 	})
 }
 
+func lasting(n int, each time.Duration) []Task {
+	return slices.Repeat([]Task{{Body: func(context.Context) (int, error) { time.Sleep(each); return 0, nil }}}, n)
+}
+
+func TestTinyTasksDoNotDelayTheLabelPastAnIdleMoment(t *testing.T) {
+	each(t, and(queue(Array, Linked), current), fixed(1, 400), func(r *rig) {
+		_, err := r.ExecuteBatch(bg, lasting(200, time.Nanosecond))
+		r.is(err, nil)
+		time.Sleep(time.Microsecond)
+		r.execute(1)
+		r.is(r.Execute(bg, stripping), nil)
+		r.execute(2)
+		r.finish(1)
+		r.running(2)
+		r.labelled()
+	})
+}
+
 func TestTinyTasksDelayTheLabelForOnlyAStretch(t *testing.T) {
-	lasting := func(n int, each time.Duration) []Task {
-		return slices.Repeat([]Task{{Body: func(context.Context) (int, error) { time.Sleep(each); return 0, nil }}}, n)
-	}
 	tiny := lasting(200, time.Nanosecond)
 	each(t, and(queue(Array, Linked), current), fixed(1, 400), func(r *rig) {
 		for id, tasks := range [][]Task{

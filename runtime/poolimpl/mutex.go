@@ -64,9 +64,13 @@ func (m *Mutex) Contend() {
 			}
 		}
 	}
+	// Unlocking a starving sync.Mutex yields the processor, so the turnstile is left without
+	// the lock. Or else all who ran meanwhile would join the line, which would never end.
 	c.turnstile.Lock()
 	m.mu.Lock()
+	m.mu.Unlock() //nolint:staticcheck // it only waits until the lock is free
 	c.turnstile.Unlock()
+	m.mu.Lock()
 }
 
 // TryLock locks m if it is free, and reports whether it was.
@@ -83,6 +87,9 @@ func (m *Mutex) giveWay() {
 	}
 }
 
+// pause is not inlined, since how long a spin takes depends on where its loop falls in memory.
+//
+//go:noinline
 func pause(spins int) {
 	for range spins {
 		runtime.KeepAlive(nil)

@@ -35,11 +35,15 @@ type contention struct {
 	// turnstile lets one goroutine at a time wait for the lock. With a crowd of waiters,
 	// a sync.Mutex goes only to those who queue, and each use costs a context switch.
 	// The price is that a crowd takes longer to get past a holder that never rests.
-	turnstile sync.Mutex
+	// It is no sync.Mutex, because unlocking a starving one yields the processor. The
+	// pool's lock is held by then, so all who ran meanwhile would join the line.
+	turnstile chan struct{}
 }
 
 // Init prepares m for use.
-func (m *Mutex) Init() { m.slow = &contention{parallel: runtime.GOMAXPROCS(0) > 1, epoch: time.Now()} }
+func (m *Mutex) Init() {
+	m.slow = &contention{parallel: runtime.GOMAXPROCS(0) > 1, epoch: time.Now(), turnstile: make(chan struct{}, 1)}
+}
 
 // Lock locks m.
 func (m *Mutex) Lock() {
@@ -64,13 +68,9 @@ func (m *Mutex) Contend() {
 			}
 		}
 	}
-	// Unlocking a starving sync.Mutex yields the processor, so the turnstile is left without
-	// the lock. Or else all who ran meanwhile would join the line, which would never end.
-	c.turnstile.Lock()
+	c.turnstile <- struct{}{}
 	m.mu.Lock()
-	m.mu.Unlock() //nolint:staticcheck // it only waits until the lock is free
-	c.turnstile.Unlock()
-	m.mu.Lock()
+	<-c.turnstile
 }
 
 // TryLock locks m if it is free, and reports whether it was.

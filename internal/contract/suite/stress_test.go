@@ -43,6 +43,7 @@ type storm struct {
 type errand struct {
 	failed, watched atomic.Bool  // watched says that the task has a future
 	deliveries      atomic.Int32 // to the error hook, or by Drain
+	early, drained  atomic.Bool  // its future settled before it had a fate; Drain returned it unrun
 }
 
 func TestStress(t *testing.T) {
@@ -97,6 +98,10 @@ func (s *storm) run(subject Subject, seed uint64) {
 			s.t.Errorf("task %d has %d fates", id, n)
 		}
 		e := &s.errands[id]
+		// A task that a worker skips during a Drain settles with its context's error, and is returned later.
+		if e.early.Load() && !e.drained.Load() {
+			s.t.Errorf("the future of task %d settled before the task had a fate", id)
+		}
 		if n := e.deliveries.Load(); n > 1 || n == 0 && e.failed.Load() && !e.watched.Load() {
 			s.t.Errorf("the failure of task %d was reported or returned %d times", id, n)
 		}
@@ -226,7 +231,9 @@ func (s *storm) follow(f Future, id int, cancel bool, after time.Duration) {
 		s.t.Errorf("task %d has the outcome %d, %v; Cancel returned %v", id, result, err, prevented)
 	}
 	if s.fates[id].Load() == 0 && !errors.Is(err, pools.ErrShutdown) {
-		s.t.Errorf("the future of task %d settled with %v before the task had a fate", id, err)
+		if s.errands[id].early.Store(true); !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
+			s.t.Errorf("the future of task %d settled with %v before the task had a fate", id, err)
+		}
 	}
 }
 
@@ -272,6 +279,7 @@ func (s *storm) shutdown(random *rand.Rand) {
 			if e := &s.errands[task.ID]; e.failed.Load() {
 				e.deliveries.Add(1)
 			} else {
+				e.drained.Store(true)
 				s.fates[task.ID].Add(1)
 			}
 		}

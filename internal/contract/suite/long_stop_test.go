@@ -80,15 +80,20 @@ type nosyContext struct {
 
 func (c nosyContext) Err() error { c.asked(); return c.Context.Err() }
 
+// queueNosyLast holds the only worker and fills the queue. A nosyContext governs the last task.
+func (r *rig) queueNosyLast(asked func()) Future {
+	r.execute(0)
+	r.running(0)
+	for id := 1; id < longQueue; id++ {
+		r.is(r.Execute(bg, r.keyed(id, 0)), nil)
+	}
+	return r.keep(r.Submit(nosyContext{bg, asked}, r.keyed(longQueue, 0)))
+}
+
 func TestCancelDuringAStopAsksItsContextOutsideTheLock(t *testing.T) {
 	onOneProcessor(t)
 	each(t, and(queues, current), fixed(1, longQueue), func(r *rig) {
-		r.execute(0)
-		r.running(0)
-		for id := 1; id < longQueue; id++ {
-			r.is(r.Execute(bg, r.keyed(id, 0)), nil)
-		}
-		last := r.keep(r.Submit(nosyContext{bg, func() { r.Stats() }}, r.keyed(longQueue, 0)))
+		last := r.queueNosyLast(func() { r.Stats() })
 		returned := make(chan []Task, 1)
 		go func() { returned <- r.ShutdownNow() }()
 		r.midway(func() {
@@ -102,13 +107,8 @@ func TestCancelDuringAStopAsksItsContextOutsideTheLock(t *testing.T) {
 func TestContextThatPanicsDuringAStopLeavesThePoolUnlocked(t *testing.T) {
 	onOneProcessor(t)
 	each(t, and(queues, current), fixed(1, longQueue), func(r *rig) {
-		r.execute(0)
-		r.running(0)
-		for id := 1; id < longQueue; id++ {
-			r.is(r.Execute(bg, r.keyed(id, 0)), nil)
-		}
 		ask := func() {}
-		last := r.keep(r.Submit(nosyContext{bg, func() { ask() }}, r.keyed(longQueue, 0)))
+		last := r.queueNosyLast(func() { ask() })
 		returned := make(chan []Task, 1)
 		go func() { returned <- r.ShutdownNow() }()
 		r.midway(func() {

@@ -39,7 +39,7 @@ func TestABrokenWorkerLeavesTheTasksToTheHealthy(t *testing.T) {
 				})
 				r.Prestart()
 				began := time.Now()
-				_, err := r.InvokeAll(bg, sleepers(100))
+				_, err := r.InvokeAll(bg, sleepers(100, time.Second))
 				r.is(err, nil)
 				equal(r, "time for three workers", time.Since(began), 34*time.Second)
 				r.check(dials.Load() < 20, "%d starts", dials.Load())
@@ -169,10 +169,10 @@ func (r *rig) slowStops() (peak func() int) {
 	}
 }
 
-func sleepers(n int) []Task {
+func sleepers(n int, nap time.Duration) []Task {
 	tasks := instants(n)
 	for i := range tasks {
-		tasks[i].Body = func(context.Context) (int, error) { time.Sleep(time.Second); return 0, nil }
+		tasks[i].Body = func(context.Context) (int, error) { time.Sleep(nap); return 0, nil }
 	}
 	return tasks
 }
@@ -183,7 +183,7 @@ func TestWorkersThatExpireSlowlyDelayNoTaskAndKeepStatesToTwiceMax(t *testing.T)
 		r.configure(pools.WithKeepAlive(time.Second))
 		for range 50 {
 			began := time.Now()
-			_, err := r.InvokeAll(bg, sleepers(4))
+			_, err := r.InvokeAll(bg, sleepers(4, time.Second))
 			r.is(err, nil)
 			equal(r, "time for a round", time.Since(began), time.Second)
 			time.Sleep(2 * time.Second)
@@ -197,7 +197,7 @@ func TestResizingKeepsStatesToTwiceMax(t *testing.T) {
 		peak := r.slowStops()
 		for range 20 {
 			r.configure(pools.WithWorkers(4, 4))
-			_, err := r.InvokeAll(bg, sleepers(4))
+			_, err := r.InvokeAll(bg, sleepers(4, time.Second))
 			r.is(err, nil)
 			r.configure(pools.WithWorkers(1, 1))
 		}

@@ -144,13 +144,9 @@ func TestAWorkerGetsItsLabelBackAfterATaskReplacesIt(t *testing.T) {
 	})
 }
 
-func lasting(n int, each time.Duration) []Task {
-	return slices.Repeat([]Task{{Body: func(context.Context) (int, error) { time.Sleep(each); return 0, nil }}}, n)
-}
-
 func TestTinyTasksDoNotDelayTheLabelPastAnIdleMoment(t *testing.T) {
 	each(t, and(queue(Array, Linked), current), fixed(1, 400), func(r *rig) {
-		_, err := r.ExecuteBatch(bg, lasting(200, time.Nanosecond))
+		_, err := r.ExecuteBatch(bg, sleepers(200, time.Nanosecond))
 		r.is(err, nil)
 		time.Sleep(time.Microsecond)
 		r.execute(1)
@@ -163,11 +159,11 @@ func TestTinyTasksDoNotDelayTheLabelPastAnIdleMoment(t *testing.T) {
 }
 
 func TestTinyTasksDelayTheLabelForOnlyAStretch(t *testing.T) {
-	tiny := lasting(200, time.Nanosecond)
+	tiny := sleepers(200, time.Nanosecond)
 	each(t, and(queue(Array, Linked), current), fixed(1, 400), func(r *rig) {
 		for id, tasks := range [][]Task{
 			slices.Concat(tiny, []Task{stripping}, tiny[:63]),
-			slices.Concat(tiny, lasting(70, time.Millisecond), []Task{stripping}),
+			slices.Concat(tiny, sleepers(70, time.Millisecond), []Task{stripping}),
 		} {
 			r.execute(-1 - id)
 			_, err := r.ExecuteBatch(bg, tasks)

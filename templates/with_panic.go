@@ -18,7 +18,7 @@ type recoveringWorker struct {
 }
 
 //poolgen:doc XPool.conclude
-// [Recover && !Flow] A panic is reported even if somebody will.
+// [Recover && !Flow] A panic is reported even if there is a future.
 
 var _ = plug(Options.Crash, &seam.Recovered, func(w *xPoolWorker, value any) {
 	panic(value) // before it can pass for Goexit

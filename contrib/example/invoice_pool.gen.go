@@ -480,7 +480,7 @@ func (p *invoicePool) run(w *invoicePoolWorker) {
 }
 
 // conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported. A panic is reported even if somebody will.
+// failure, to be reported. A panic is reported even if there is a future.
 func (p *invoicePool) conclude(w *invoicePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

@@ -488,7 +488,7 @@ func (p *hashPool) run(w *hashPoolWorker) {
 }
 
 // conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported. A panic is reported even if somebody will.
+// failure, to be reported. A panic is reported even if there is a future.
 func (p *hashPool) conclude(w *hashPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

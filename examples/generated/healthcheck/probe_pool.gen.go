@@ -672,7 +672,7 @@ func (p *probePool) run(w *probePoolWorker) {
 
 // conclude passes on the outcome of w's job, to its future or else, if it is a
 // failure, to be reported. Nobody need be watching the future of a scheduled task.
-// A panic is reported even if somebody will.
+// A panic is reported even if there is a future.
 func (p *probePool) conclude(w *probePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

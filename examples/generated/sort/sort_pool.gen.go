@@ -547,7 +547,7 @@ func (p *sortPool) run(w *sortPoolWorker) {
 }
 
 // conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported. A panic is reported even if somebody will.
+// failure, to be reported. A panic is reported even if there is a future.
 func (p *sortPool) conclude(w *sortPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

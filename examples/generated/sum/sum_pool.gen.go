@@ -565,7 +565,7 @@ func (p *sumPool) run(w *sumPoolWorker) {
 }
 
 // conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported. A panic is reported even if somebody will.
+// failure, to be reported. A panic is reported even if there is a future.
 func (p *sumPool) conclude(w *sumPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

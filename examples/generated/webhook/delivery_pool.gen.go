@@ -468,7 +468,7 @@ func (p *deliveryPool) run(w *deliveryPoolWorker) {
 }
 
 // conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported. A panic is reported even if somebody will.
+// failure, to be reported. A panic is reported even if there is a future.
 func (p *deliveryPool) conclude(w *deliveryPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

@@ -107,17 +107,20 @@ func (q *xPoolHeap) pop(job *xPoolJob) bool {
 func (q *xPoolHeap) sink(i int, job *xPoolJob) {
 	hole := q.at(i)
 	for first := 4*i + 1; first < q.count; first = 4*i + 1 {
-		if i = first; first+3 < q.count {
+		var best *xPoolJob
+		if rest := q.pages[uint(first)/xPoolPageSize][uint(first)%xPoolPageSize:]; len(rest) >= 4 && first+3 < q.count {
 			// By arithmetic, since no branch on these comparisons could be predicted.
-			left := first + poolimpl.Bit(q.at(first+1).precedes(q.at(first)))
-			right := first + 2 + poolimpl.Bit(q.at(first+3).precedes(q.at(first+2)))
-			i = left + (right-left)*poolimpl.Bit(q.at(right).precedes(q.at(left)))
+			left, right := poolimpl.Bit(rest[1].precedes(&rest[0])), 2+poolimpl.Bit(rest[3].precedes(&rest[2]))
+			child := left + (right-left)*poolimpl.Bit(rest[right].precedes(&rest[left]))
+			i, best = first+child, &rest[child]
 		} else {
-			for sibling := first + 1; sibling < q.count; sibling++ {
-				i += (sibling - i) * poolimpl.Bit(q.at(sibling).precedes(q.at(i)))
+			i, best = first, &rest[0]
+			for sibling := first + 1; sibling < first+4 && sibling < q.count; sibling++ {
+				if q.at(sibling).precedes(best) {
+					i, best = sibling, q.at(sibling)
+				}
 			}
 		}
-		best := q.at(i)
 		if !best.precedes(job) {
 			break
 		}

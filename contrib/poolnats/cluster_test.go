@@ -86,9 +86,7 @@ func note(journal string, j job) error {
 }
 
 func TestClusterSurvivesAKilledWorkerAndLeader(t *testing.T) {
-	if os.Getenv("POOLNATS_CLUSTER") == "" {
-		t.Skip("runs three servers and three workers; set POOLNATS_CLUSTER=1")
-	}
+	slow(t)
 	t.Parallel()
 	t.Run("no keys", func(t *testing.T) { testCluster(t, config{}) })
 	t.Run("keys", func(t *testing.T) { testCluster(t, withKeys(config{Partitions: 6}, true)) })

@@ -60,9 +60,7 @@ func TestReconnectStrandsNothing(t *testing.T) {
 }
 
 func TestLongOutageStrandsNothing(t *testing.T) {
-	if testing.Short() {
-		t.Skip("waits for missed heartbeats")
-	}
+	slow(t)
 	r, g := newRig(t, config{}), newGate()
 	dir, port := filepath.Dir(r.server.StoreDir()), r.server.Addr().(*net.TCPAddr).Port
 	r.publish(100)
@@ -80,6 +78,7 @@ func TestLongOutageStrandsNothing(t *testing.T) {
 }
 
 func TestConsumeReportsOutcomesThatWereNotSent(t *testing.T) {
+	slow(t)
 	r := newRig(t, config{})
 	r.publish(4)
 	g := newGate()

@@ -51,9 +51,7 @@ func work(ctx context.Context, url string, c config, h handler, options ...pools
 }
 
 func TestSurvivesAKilledWorkerAndARestartedServer(t *testing.T) {
-	if testing.Short() {
-		t.Skip("runs 10,000 tasks through four processes")
-	}
+	slow(t)
 	t.Run("server stopped", func(t *testing.T) { testOutage(t, func(server process) { check(t, server.stop()) }) })
 	t.Run("server killed", func(t *testing.T) { testOutage(t, process.kill) })
 }

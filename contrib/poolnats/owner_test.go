@@ -253,6 +253,7 @@ func TestReplayKeepsTheKeyOfALetterThatItCannotDecode(t *testing.T) {
 }
 
 func TestALateAcknowledgementOfATaskThatBacksOffStallsNothing(t *testing.T) {
+	slow(t)
 	r, ran := newRig(t, withKeys(config{Partitions: 1, AckWait: 4 * time.Second}, true)), make(chan int, 100)
 	maker := r.consume(record(ran))
 	r.awaitRequest()

@@ -2,12 +2,15 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/gotooltest"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/poolgen/poolgen/internal/testmod"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
@@ -21,6 +24,12 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		UpdateScripts:       *update,
+		Condition: func(name string) (bool, error) {
+			if name != "slow" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return testmod.Slow(), nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": status, "crlf": crlf, "utf16": inUTF16, "repeat": repeat, "useruntime": useRuntime, "copydir": copyDir, "unmark": unmark,
 		},

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	suiteFlags = flag.String("suite", "-test.timeout 15m -test.cpu "+cmp.Or(os.Getenv("POOLGEN_CPUS"), "4"), "`flags` for the suite's test binary")
+	suiteFlags = flag.String("suite", "-test.timeout 15m -test.cpu "+choose(testmod.Slow(), "1,4", "4"), "`flags` for the suite's test binary")
 	noRace     = flag.Bool("norace", false, "build the suite without the race detector")
 	only       = flag.String("variants", "", "generate only the variants whose names match this `regexp`")
 	keep       = flag.String("keep", "", "an empty `folder` in which TestSuite leaves its module, instead of running it")
@@ -22,7 +22,8 @@ func TestSuite(t *testing.T) {
 	chosen, err := regexp.Compile(*only)
 	check(t, err)
 	mod := stageSuite(t, cmp.Or(*keep, t.TempDir()))
-	spec, registry := sources(chosen)
+	sampled := !testmod.Slow() && *only == "" && *keep == ""
+	spec, registry := sources(func(i int, name string) bool { return chosen.MatchString(name) && (!sampled || i%3 == 0) })
 	check(t, mod.WriteFile("suite/poolgen.yaml", spec))
 	check(t, mod.WriteFile("suite/registry.go", registry))
 	check(t, mod.Generate("suite"))

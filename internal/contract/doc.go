@@ -6,13 +6,15 @@
 // a downstream module, generates the pools of its variants there, and runs it.
 // Flags for the suite go in -suite:
 //
+//	export POOLGEN_SLOW=1
 //	go test ./internal/contract -run Suite -v -suite '-test.run Cancel/linked -test.v'
 //	go test ./internal/contract -run Suite -v -timeout 0 -suite '-test.run Stress -test.cpu 1,2,8 -soak 200s'
 //	go test ./internal/contract -run Suite -v -suite '-test.run JDK -traces /abs/more.jsonl.gz'
 //
-// The suite runs on four processors, or on each number in POOLGEN_CPUS, which CI sets to 1,4.
+// The suite runs every third variant, on four processors. With POOLGEN_SLOW=1 it runs them all,
+// on one processor and on four.
 // With -norace the suite runs without the race detector, which hides some orderings.
-// With -variants only the pools whose names match are generated, which is much quicker, and
+// With -variants it generates all the pools whose names match and no others, and
 // -keep leaves them in a folder outside the checkout. So this builds a binary for a long run:
 //
 //	go test ./internal/contract -run Suite -variants flow -keep /tmp/suite

@@ -2,7 +2,6 @@ package contract
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -165,13 +164,13 @@ func choose(condition bool, yes, no string) string {
 	return no
 }
 
-// sources returns the spec of the variants whose names match, and the Go file that registers their pools.
-func sources(chosen *regexp.Regexp) (spec, registry string) {
+// sources returns the spec of the chosen variants, and the Go file that registers their pools.
+func sources(chosen func(index int, name string) bool) (spec, registry string) {
 	spec = "pools:\n"
 	var entries, handlers string
 	partial := false
 	for i, v := range slices.Concat(variants(), flowVariants()) {
-		if !chosen.MatchString(v.String()) {
+		if !chosen(i, v.String()) {
 			partial = true
 			continue
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/poolgen/poolgen/internal/testmod"
 )
 
 // scratch holds the downstream modules, which outlive any one test.
@@ -71,9 +73,7 @@ func TestVet(t *testing.T) {
 }
 
 func TestVetForOtherPlatforms(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles the standard library for each platform")
-	}
+	testmod.SkipUnlessSlow(t, "compiles the standard library for each platform")
 	suite := must(t, acceptedSuite)
 	for _, platform := range []string{"windows/amd64", "darwin/arm64", "linux/386", "js/wasm"} {
 		if err := suite.mod.VetFor(platform, "./accepted/..."); err != nil {

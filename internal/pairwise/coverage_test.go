@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/poolgen/poolgen/internal/testmod"
 )
 
 const seed = 1
@@ -30,6 +32,7 @@ func TestEveryValidPairIsCovered(t *testing.T) {
 }
 
 func TestThePoolsAreTheSameOnEveryRun(t *testing.T) {
+	testmod.SkipUnlessSlow(t, "draws the pools a second time")
 	t.Parallel()
 	if !slices.EqualFunc(rows(), drawRows(), maps.Equal) {
 		t.Error("one seed gave two sets of pools")

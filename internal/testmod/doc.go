@@ -13,4 +13,6 @@
 //
 // Inner tests are built for $GOARCH, and with the race detector where it works. Where it does not,
 // a line on standard error says so; POOLGEN_REQUIRE_RACE=1 makes that an error instead.
+//
+// POOLGEN_SLOW=1 adds the slow tests of every module. See [Slow].
 package testmod

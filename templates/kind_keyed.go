@@ -38,7 +38,7 @@ var _ = plug(Options.Keyed, &seam.Passes, func(p *XPool, job *xPoolJob) bool {
 var _ = plug(Options.Keyed, &seam.Unblock, func(p *XPool, unblock func()) {
 	unblock()
 	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
-		p.blocked.Admit(p.base.Max-p.base.Active, p.passLocked)
+		p.blocked.Admit(p.base.Max-p.base.Active, p.passLocked, func(a, b *xPoolJob) bool { return a.key == b.key })
 	}
 })
 

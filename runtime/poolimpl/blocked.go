@@ -12,11 +12,15 @@ type Blocked[J any] struct {
 	waiting list[submitter[J]]
 	spare   sync.Pool // per pool, since a channel must not leave its synctest bubble
 	life    *Life     // nil in a pool of the first release
+	passed  passedOver[J]
 }
 
 func (b *Blocked[J]) serve(l *Life) { b.life = l }
 
 func (b *Blocked[J]) remove(n *node[submitter[J]]) {
+	if n.value.behind != nil {
+		b.passed.remove(n)
+	}
 	if b.waiting.remove(n); n.value.insider {
 		b.life.insiders.count--
 	}
@@ -26,6 +30,7 @@ type submitter[J any] struct {
 	job     J
 	answer  chan error
 	insider bool
+	kin[J]
 }
 
 // Len returns the number of waiting submitters.
@@ -39,19 +44,6 @@ func (b *Blocked[J]) Answer(err error) {
 	first := b.waiting.first
 	b.remove(first)
 	first.value.answer <- err
-}
-
-// Admit answers, with nil, the first n submitters whose jobs place admits.
-func (b *Blocked[J]) Admit(n int, place func(*J) bool) {
-	for s := b.waiting.first; s != nil && n > 0; {
-		next := s.next
-		if place(&s.value.job) {
-			b.remove(s)
-			s.value.answer <- nil
-			n--
-		}
-		s = next
-	}
 }
 
 // WaitAndUnlock joins the line, releases mu, and waits for an answer or the end

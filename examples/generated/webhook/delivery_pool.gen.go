@@ -330,7 +330,7 @@ func (p *deliveryPool) balanceLocked() {
 		p.blocked.Answer(nil)
 	}
 	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
-		p.blocked.Admit(p.base.Max-p.base.Active, p.passLocked)
+		p.blocked.Admit(p.base.Max-p.base.Active, p.passLocked, func(a, b *deliveryPoolJob) bool { return a.key == b.key })
 	}
 	p.base.Review()
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,34 +22,6 @@ import (
 // These tests are about what an earlier owner of a partition can do to its order.
 
 const pullSubject = "$JS.API.CONSUMER.MSG.NEXT." + tasksStream + ".partition-0"
-
-// cable is a dialer that fails while it is cut.
-type cable struct{ cut atomic.Bool }
-
-func (c *cable) Dial(network, address string) (net.Conn, error) {
-	if c.cut.Load() {
-		return nil, io.ErrClosedPipe
-	}
-	return net.Dial(network, address)
-}
-
-// slowLink is a dialer whose connections wait before each write.
-type slowLink struct{ delay atomic.Int64 }
-
-type slowConn struct {
-	net.Conn
-	link *slowLink
-}
-
-func (l *slowLink) Dial(network, address string) (net.Conn, error) {
-	conn, err := net.Dial(network, address)
-	return slowConn{conn, l}, err
-}
-
-func (c slowConn) Write(data []byte) (int, error) {
-	time.Sleep(time.Duration(c.link.delay.Load()))
-	return c.Conn.Write(data)
-}
 
 func record(ran chan<- int) handler {
 	return func(_ context.Context, j job) error { ran <- j.ID; return nil }
@@ -71,17 +42,12 @@ func TestOwnerThatReturnsStartsNothingStale(t *testing.T) {
 	c := withKeys(config{Partitions: 1, AckWait: time.Second}, true)
 	r, g, link := newRig(t, c), newGate(), &cable{}
 	r.publish(3)
-	conn, err := nats.Connect(r.server.ClientURL(), nats.SetCustomDialer(link), nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond))
-	check(t, err)
-	defer conn.Close()
-	first := &rig{TB: t}
-	first.js, err = jetstream.New(conn)
-	check(t, err)
-	consume(t, first.open(c), r.pool(g.handle))
+	first := r.via(link, c)
+	first.consume(g.handle)
 	g.awaitStarts(t, 1)
 	eventually(t, "it holds all", func() bool { s, err := r.queue.Stats(t.Context()); return err == nil && s.InFlight == 3 })
 	link.cut.Store(true)
-	check(t, conn.ForceReconnect())
+	check(t, first.js.Conn().ForceReconnect())
 
 	ran := make(chan int, 10)
 	successor := r.consume(record(ran))
@@ -106,15 +72,9 @@ func TestOwnerThatReturnsStartsNothingStale(t *testing.T) {
 func TestOwnerWhoseLinkIsTooSlowForItsLeaseSaysSo(t *testing.T) {
 	c := withKeys(config{Partitions: 1, AckWait: time.Second}, true)
 	r, link, ran := newRig(t, c), &slowLink{}, make(chan int, 10)
-	conn, err := nats.Connect(r.server.ClientURL(), nats.SetCustomDialer(link))
-	check(t, err)
-	defer conn.Close()
-	owner := &rig{TB: t}
-	owner.js, err = jetstream.New(conn)
-	check(t, err)
 	var lines logLines
 	c.Logger, lines = newLog()
-	consume(t, owner.open(c), r.pool(record(ran)))
+	r.via(link, c).consume(record(ran))
 	r.publish(1)
 	wantRuns(t, ran, 0)
 	r.awaitEmpty()

@@ -97,9 +97,9 @@ func stopServer(s *server.Server) {
 	s.WaitForShutdown()
 }
 
-func connect(url string) (jetstream.JetStream, error) {
-	conn, err := nats.Connect(url, nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond),
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+func connect(url string, options ...nats.Option) (jetstream.JetStream, error) {
+	conn, err := nats.Connect(url, append(options, nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))...)
 	if err != nil {
 		return nil, err
 	}
@@ -159,8 +159,8 @@ func newRig(t *testing.T, c config) *rig {
 	return r
 }
 
-func dialRig(tb testing.TB, url string, c config) *rig {
-	js, err := connect(url)
+func dialRig(tb testing.TB, url string, c config, options ...nats.Option) *rig {
+	js, err := connect(url, options...)
 	check(tb, err)
 	tb.Cleanup(js.Conn().Close)
 	r := &rig{TB: tb, js: js, keyed: c.Key != nil}
@@ -247,13 +247,15 @@ func (r *rig) lent() int {
 	return c.CachedInfo().NumAckPending
 }
 
+func (r *rig) stats() poolnats.Stats {
+	stats, err := r.queue.Stats(r.Context())
+	check(r, err)
+	return stats
+}
+
 func (r *rig) awaitStats(want poolnats.Stats) {
 	r.Helper()
-	eventually(r, fmt.Sprintf("the stats are %+v", want), func() bool {
-		got, err := r.queue.Stats(r.Context())
-		check(r, err)
-		return got == want
-	})
+	eventually(r, fmt.Sprintf("the stats are %+v", want), func() bool { return r.stats() == want })
 }
 
 func (r *rig) awaitRequest() {

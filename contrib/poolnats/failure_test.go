@@ -16,6 +16,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/poolgen/poolgen/contrib/poolnats"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -204,6 +205,37 @@ func TestOnlyTheTaskThatKillsItsProcessIsBuried(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTrialThatItsProcessOutlivesDoesNotCount(t *testing.T) {
+	for name, c := range map[string]config{
+		"no keys": {Attempts: 1},
+		"keys":    withKeys(config{Attempts: 1, Partitions: 1}, true),
+	} {
+		t.Run(name, func(t *testing.T) {
+			const trusted, trials = 3, 3 // two trials without an end would bury it
+			r, g := newRig(t, c), newGate()
+			r.publish(1)
+			for delivery := 1; delivery <= trusted+trials; delivery++ {
+				pool := r.pool(g.handle)
+				s := consume(t, r.queue, pool)
+				eventually(t, "it starts or is buried", func() bool { return len(g.started) > 0 || r.stored(deadStream) > 0 })
+				if letters := r.letters(); len(letters) > 0 {
+					t.Fatalf("buried at delivery %d: %s", delivery, letters[0].Error)
+				}
+				g.awaitStarts(t, 1)
+				pool.ShutdownNow()
+				wantError(t, s.wait(), pools.ErrShutdown.Error())
+			}
+			if records := r.stored("POOLGEN_TRIALS_jobs"); records != 1 {
+				t.Errorf("%d tasks have been on trial, want 1", records)
+			}
+			ran := make(chan int, 10)
+			r.consume(record(ran))
+			wantRuns(t, ran, 0)
+			r.awaitStats(poolnats.Stats{})
+		})
+	}
 }
 
 // playVictim takes the server's URL and whether the queue has keys. Job 0 ends the process, before

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -82,6 +83,75 @@ func TestListReplayAndDelete(t *testing.T) {
 			if !errors.Is(err, jetstream.ErrMsgNotFound) {
 				t.Errorf("got %v", err)
 			}
+		}
+	})
+}
+
+// bury leaves a dead letter in an empty queue.
+func (r *rig) bury(j job) {
+	r.Helper()
+	check(r, r.queue.Publish(r.Context(), j))
+	s := r.consume(func(context.Context, job) error { return pools.Permanent(io.EOF) })
+	r.awaitEmpty()
+	check(r, s.stop())
+}
+
+func TestRepeatedReplayQueuesTheTaskOnce(t *testing.T) {
+	bothWays(t, config{}, func(t *testing.T, r *rig) {
+		r.bury(job{ID: 7})
+		cannotDelete := r.via(lossyLink(func(m *passing) {
+			if strings.HasPrefix(m.subject, "$JS.API.STREAM.MSG.DELETE.") {
+				m.misdirect()
+			}
+		}), withKeys(config{}, r.keyed))
+		for range 2 {
+			wantError(t, cannotDelete.queue.Replay(t.Context(), 1), "dead letter 1")
+			if queued, dead := r.stored(tasksStream), r.stored(deadStream); queued != 1 || dead != 1 {
+				t.Fatalf("%d are queued and %d are dead, want 1 and 1", queued, dead)
+			}
+		}
+
+		// The server remembers the task after it has run.
+		ran := make(chan int, 10)
+		s := r.consume(record(ran))
+		wantRuns(t, ran, 7)
+		r.awaitEmpty()
+		check(t, errors.Join(s.stop(), r.queue.Replay(t.Context(), 1)))
+		if queued, dead := r.stored(tasksStream), r.stored(deadStream); queued != 0 || dead != 0 {
+			t.Errorf("%d are queued and %d are dead, want none", queued, dead)
+		}
+	})
+}
+
+// Replay deletes the letter of what the server takes for a duplicate, so a false one would be lost.
+func TestReplayIsNoDuplicateOfAnother(t *testing.T) {
+	wantReplayed := func(t *testing.T, r *rig, id int) {
+		check(t, r.queue.Replay(t.Context(), 1))
+		if queued := r.stored(tasksStream); queued != 1 {
+			t.Fatalf("%d are queued, want 1", queued)
+		}
+		ran := make(chan int, 10)
+		s := r.consume(record(ran))
+		wantRuns(t, ran, id)
+		r.awaitEmpty()
+		check(t, s.stop())
+	}
+	t.Run("that a full stream refused", func(t *testing.T) {
+		r := newRig(t, config{})
+		r.bury(job{ID: 7})
+		r.reconfigure(tasksStream, func(c *jetstream.StreamConfig) { c.MaxMsgs = 1 })
+		r.publish(1)
+		wantError(t, r.queue.Replay(t.Context(), 1), "maximum messages")
+		check(t, r.stream(tasksStream).Purge(t.Context()))
+		wantReplayed(t, r, 7)
+	})
+	t.Run("with its number in an earlier stream", func(t *testing.T) {
+		r := newRig(t, config{})
+		for id := range 2 {
+			r.bury(job{ID: id})
+			wantReplayed(t, r, id)
+			check(t, r.js.DeleteStream(t.Context(), deadStream))
+			r.queue = r.open(config{})
 		}
 	})
 }

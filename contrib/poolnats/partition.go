@@ -81,7 +81,7 @@ const (
 const (
 	// mostHeld is a partition's max_ack_pending: how far it looks past keys that cannot go on.
 	mostHeld = 1000
-	// mostHeldBytes limits that too.
+	// mostHeldBytes limits that too, though the request that crosses it is filled.
 	mostHeldBytes = 8 << 20
 )
 

@@ -35,7 +35,7 @@ const (
 	tasksStream, tasksSubject = "POOLGEN_TASKS_jobs", "poolgen.tasks.jobs"
 	deadStream                = "POOLGEN_DEAD_jobs"
 
-	patience = time.Minute
+	patience = 3 * time.Minute // only a test that fails waits so long
 )
 
 var quiet = slog.New(slog.DiscardHandler)

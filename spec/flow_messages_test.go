@@ -182,6 +182,6 @@ var weightErrors = []diagnosed{
 	badWeight("MB", anyWeight),
 	badWeight("1e6", anyWeight),
 	badWeight("unlimited", "; write unbounded"),
-	badWeight("9223372036854775807", ", which overflows a 64-bit int; write a smaller number, or unbounded"),
-	badWeight("9000000000GiB", ", which overflows a 64-bit int; write a smaller number, or unbounded"),
+	badWeight("9223372036854775807", ", which is too large; write a smaller number, or unbounded"),
+	badWeight("9000000000GiB", ", which is too large; write a smaller number, or unbounded"),
 }

@@ -55,7 +55,7 @@ func parseWeight(s string) (n Size, flaw string) {
 	value.Mul(value, big.NewRat(unit, 1))
 	switch {
 	case value.Cmp(big.NewRat(int64(Unbounded-1), 1)) > 0:
-		return 0, ", which overflows a 64-bit int; write a smaller number, or unbounded"
+		return 0, ", which is too large; write a smaller number, or unbounded"
 	case !value.IsInt():
 		whole := new(big.Int).Quo(value.Num(), value.Denom())
 		return 0, fmt.Sprintf(", which is not a whole number; write one, such as %d", whole.Int64()+1)

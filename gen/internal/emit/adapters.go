@@ -192,7 +192,7 @@ func assign(targets []jen.Code, value jen.Code) jen.Code {
 
 func (a *adapters) method(name string, params []jen.Code, results string, body ...jen.Code) {
 	receiver := jen.Id(a.p).Op("*").Id(a.names.name("XPool"))
-	a.methods = append(a.methods, jen.Line().Func().Params(receiver).Id(name).Params(params...).Id(results).Block(body...).Line())
+	a.methods = append(a.methods, jen.Line().Func().Params(receiver).Id(a.names.member(name)).Params(params...).Id(results).Block(body...).Line())
 }
 
 func (a *adapters) workerMethod(name, results string, body ...jen.Code) {
@@ -206,12 +206,12 @@ func (a *adapters) errParam() jen.Code    { return jen.Id(a.err).Id(a.names.name
 // own is a field of the pool.
 func (a *adapters) own(field string) *jen.Statement {
 	a.fields = append(a.fields, specialise.Field{Type: "XPool", Name: field})
-	return jen.Id(a.p).Dot(field)
+	return jen.Id(a.p).Dot(a.names.member(field))
 }
 
 func (a *adapters) worker(field string) *jen.Statement {
 	a.fields = append(a.fields, workerField(field))
-	return jen.Id(a.w).Dot(field)
+	return jen.Id(a.w).Dot(a.names.member(field))
 }
 
 func (a *adapters) taskContext() jen.Code { return a.worker("ctx") }

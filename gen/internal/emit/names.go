@@ -90,6 +90,9 @@ func (n *namer) spell(use specialise.Use) string {
 	if use.IsImport {
 		return n.engine(use.Name)
 	}
+	if use.IsMember {
+		return n.member(use.Name)
+	}
 	if types.Universe.Lookup(use.Name) != nil {
 		return n.predeclared(use.Name)
 	}
@@ -103,6 +106,18 @@ func (n *namer) spell(use specialise.Use) string {
 		return n.declare(use.Name)
 	}
 	return text
+}
+
+// member spells an unexported field or method. It gives way to the package's own methods on the
+// pool's types, which may be older than it is.
+func (n *namer) member(name string) string {
+	names := n.pool.Spec.Names
+	for name != "_" && slices.ContainsFunc([]string{names.Pool, names.Future, names.Scope, names.Fork}, func(owner string) bool {
+		return owner != "" && n.pkg.Methods[resolve.Method{Type: owner, Name: name}]
+	}) {
+		name += "_"
+	}
+	return name
 }
 
 // name is spell for use outside any function body.

@@ -11,7 +11,7 @@ func methodsIn(sources []sourceFile, packageName string) map[Method]bool {
 	aliases := aliasesIn(sources, packageName)
 	methods := make(map[Method]bool)
 	for _, source := range sources {
-		if source.syntax.Name.Name != packageName {
+		if source.syntax.Name.Name != packageName || source.standing == neverBuilt {
 			continue
 		}
 		for _, decl := range source.syntax.Decls {

@@ -39,10 +39,11 @@ func OptionsOf(options templates.Options) map[string]bool {
 }
 
 // Use is a mention of a name from outside the function or type that it is in: a
-// package-level name or stand-in, an import, or a predeclared name.
+// package-level name or stand-in, an import, a predeclared name, or an unexported field or method.
 type Use struct {
 	Name     string
 	IsImport bool
+	IsMember bool
 	// Locals are the names that could shadow whatever replaces Name. They are those of
 	// the whole function, whatever their scopes.
 	Locals map[string]bool

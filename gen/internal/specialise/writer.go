@@ -123,9 +123,12 @@ func (w *writer) name(id *ast.Ident) string {
 			w.locals[w.decl][id.Name] = true
 			return id.Name
 		}
-		// An embedded field is named after its type.
-		if field, ok := obj.(*types.Var); obj.Parent() == nil && (!ok || !field.Embedded()) || obj.Pkg() != nil && obj.Pkg() != w.pkg {
+		if obj.Pkg() != nil && obj.Pkg() != w.pkg {
 			return id.Name
+		}
+		// An embedded field is named after its type.
+		if field, ok := obj.(*types.Var); obj.Parent() == nil && (!ok || !field.Embedded()) {
+			return w.memberName(id)
 		}
 		if use.Name = obj.Name(); obj.Pkg() == nil && slices.Contains(shadowable, id.Name) {
 			w.faultf(id.Pos(), "a user's package may declare %s, so the engines do without it", id.Name)
@@ -138,6 +141,13 @@ func (w *writer) name(id *ast.Ident) string {
 		use.Locals = w.locals[w.decl]
 	}
 	return w.spell(use)
+}
+
+func (w *writer) memberName(id *ast.Ident) string {
+	if w.spell == nil || id.IsExported() {
+		return id.Name
+	}
+	return w.spell(Use{Name: id.Name, IsMember: true})
 }
 
 var shadowable = []string{"min", "max", "cap", "clear", "close", "copy", "new"}
@@ -197,17 +207,17 @@ func (w *writer) fields(list *ast.FieldList) (text string, kept int) {
 			text, _ := w.fields(part)
 			return strings.TrimSpace(text), ""
 		}
-		var names []string
+		var names, spelled []string
 		for _, name := range field.Names {
 			if !w.isDeadField(w.info.Defs[name]) {
-				names = append(names, name.Name)
+				names, spelled = append(names, name.Name), append(spelled, w.memberName(name))
 			}
 		}
 		if names == nil && field.Names != nil {
 			return "", ""
 		}
-		joined := strings.Join(names, ", ")
-		return strings.TrimSpace(joined + " " + w.expression(field.Type).text), w.decl.object.Name() + "." + joined
+		text := strings.Join(spelled, ", ") + " " + w.expression(field.Type).text
+		return strings.TrimSpace(text), w.decl.object.Name() + "." + strings.Join(names, ", ")
 	})
 }
 

@@ -43,9 +43,10 @@ func TestRefusedOptions(t *testing.T) {
 		}, plain, nil},
 		{"WithRate", pools.WithRate(pools.Unbounded, sec, 1), []pools.Option{
 			pools.WithRate(0, sec, 1), pools.WithRate(-1, sec, 1), pools.WithRate(1, 0, 1), pools.WithRate(1, -sec, 1), pools.WithRate(1, sec, -1),
+			pools.WithRate(1, sec, pools.Unbounded),
 		}, plain, []pool{noRates}},
 		{"WithKeyRate", pools.WithKeyRate(pools.Unbounded, sec, 1), []pools.Option{
-			pools.WithKeyRate(0, sec, 1), pools.WithKeyRate(1, 0, 1), pools.WithKeyRate(1, sec, -1),
+			pools.WithKeyRate(0, sec, 1), pools.WithKeyRate(1, 0, 1), pools.WithKeyRate(1, sec, -1), pools.WithKeyRate(1, sec, pools.Unbounded),
 		}, keyed, []pool{plain, noRates}},
 		{"WithKeyConcurrency", pools.WithKeyConcurrency(pools.Unbounded), []pools.Option{
 			pools.WithKeyConcurrency(0), pools.WithKeyConcurrency(-1),
@@ -53,7 +54,9 @@ func TestRefusedOptions(t *testing.T) {
 		{"WithKeyCapacity", pools.WithKeyCapacity(pools.Unbounded), []pools.Option{
 			pools.WithKeyCapacity(0), pools.WithKeyCapacity(-1),
 		}, keyed, []pool{plain, first}},
-		{"WithBatch", pools.WithBatch(1, 0), []pools.Option{pools.WithBatch(0, 0), pools.WithBatch(1, -1)}, batch, []pool{keyed}},
+		{"WithBatch", pools.WithBatch(1, 0), []pools.Option{
+			pools.WithBatch(0, 0), pools.WithBatch(1, -1), pools.WithBatch(pools.Unbounded, 0),
+		}, batch, []pool{keyed}},
 		{"WithWeightLimit", pools.WithWeightLimit(pools.Unbounded), []pools.Option{
 			pools.WithWeightLimit(0), pools.WithWeightLimit(-1),
 		}, plain, []pool{first}},
@@ -143,7 +146,7 @@ func TestChangeOfRules(t *testing.T) {
 		r.wantOrder("a@1h0m1s")
 	})
 	bubble(t, "the largest batch, and the longest wait", func(t *testing.T) {
-		r := open(t, testpool.NewBatchPool, pools.WithBatch(pools.Unbounded, math.MaxInt64))
+		r := open(t, testpool.NewBatchPool, pools.WithBatch(pools.Unbounded-1, math.MaxInt64))
 		r.until(sec)
 		r.execute(jobs("a b")...)
 		r.until(time.Hour)

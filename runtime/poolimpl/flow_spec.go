@@ -93,7 +93,7 @@ func applyFlow(limits *Limits, request hidden.FlowRequest) error {
 	rate := func(option, key string, asked *hidden.Rate, rate *Rate) {
 		if asked != nil {
 			check(fmt.Sprintf("%s(%d, %v, %d)", option, asked.N, asked.Per, asked.Burst), key, rate.N > 0,
-				asked.N > 0 && asked.Per > 0 && asked.Burst > 0, "n, per and burst must be positive")
+				asked.N > 0 && asked.Per > 0 && isCount(asked.Burst), "n, per and burst must be positive, and only n may be Unbounded")
 			*rate = Rate{N: asked.N, Burst: asked.Burst, Per: asked.Per}
 		}
 	}
@@ -118,7 +118,8 @@ func applyFlow(limits *Limits, request hidden.FlowRequest) error {
 	perKey("WithKeyConcurrency", request.KeyConcurrency, &s.KeyConcurrency)
 	perKey("WithKeyCapacity", request.KeyCapacity, &s.KeyCapacity)
 	if b := request.Batch; b != nil {
-		check(fmt.Sprintf("WithBatch(%d, %v)", b.Size, b.Wait), "batch", s.BatchSize > 0, b.Size > 0 && b.Wait >= 0, "needs size >= 1 and wait >= 0")
+		check(fmt.Sprintf("WithBatch(%d, %v)", b.Size, b.Wait), "batch", s.BatchSize > 0,
+			isCount(b.Size) && b.Wait >= 0, "needs size >= 1 and wait >= 0, and size cannot be Unbounded")
 		s.BatchSize, s.BatchWait = b.Size, b.Wait
 	}
 	if n := request.WeightLimit; n != nil {
@@ -127,3 +128,5 @@ func applyFlow(limits *Limits, request hidden.FlowRequest) error {
 	}
 	return errors.Join(errs...)
 }
+
+func isCount(n int) bool { return n > 0 && n != pools.Unbounded }

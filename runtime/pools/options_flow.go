@@ -19,8 +19,8 @@ func WithRetry(attempts int, backoff, maxBackoff time.Duration) Option {
 }
 
 // WithRate lets n runs start every per, and burst of them at once. All three must be
-// positive, and n may be Unbounded. The pool keeps the tokens that it has, up to the new
-// burst. The spec must have rate.
+// positive, and only n may be Unbounded. The pool keeps the tokens that it has, up to the
+// new burst. The spec must have rate.
 func WithRate(n int, per time.Duration, burst int) Option {
 	return func(r *hidden.Request) { r.Rate = &hidden.Rate{N: n, Per: per, Burst: burst} }
 }
@@ -42,8 +42,8 @@ func WithKeyCapacity(n int) Option {
 	return func(r *hidden.Request) { r.KeyCapacity = &n }
 }
 
-// WithBatch sets the most tasks in a batch, 1 or more, and how long the first may wait for
-// it to fill. The spec must have batch.
+// WithBatch sets the most tasks in a batch, 1 or more but not Unbounded, and how long the
+// first may wait for it to fill. The spec must have batch.
 func WithBatch(size int, wait time.Duration) Option {
 	return func(r *hidden.Request) { r.Batch = &hidden.Batch{Size: size, Wait: wait} }
 }

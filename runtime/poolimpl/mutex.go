@@ -37,12 +37,16 @@ type contention struct {
 	// The price is that a crowd takes longer to get past a holder that never rests.
 	// It is no sync.Mutex, because unlocking a starving one yields the processor. The
 	// pool's lock is held by then, so all who ran meanwhile would join the line.
+	// A pool in a synctest bubble has none, since a Stats from outside could not use the channel.
 	turnstile chan struct{}
 }
 
 // Init prepares m for use.
 func (m *Mutex) Init() {
-	m.slow = &contention{parallel: runtime.GOMAXPROCS(0) > 1, epoch: time.Now(), turnstile: make(chan struct{}, 1)}
+	m.slow = &contention{parallel: runtime.GOMAXPROCS(0) > 1, epoch: time.Now()}
+	if now := m.slow.epoch; now != now.Round(0) { // a bubble's clock has no monotonic reading
+		m.slow.turnstile = make(chan struct{}, 1)
+	}
 }
 
 // Lock locks m.
@@ -67,6 +71,10 @@ func (m *Mutex) Contend() {
 				return
 			}
 		}
+	}
+	if c.turnstile == nil {
+		m.mu.Lock()
+		return
 	}
 	c.turnstile <- struct{}{}
 	m.mu.Lock()

@@ -1,0 +1,33 @@
+package poolimpl
+
+import (
+	"sync"
+	"testing"
+	"testing/synctest"
+)
+
+// A channel of the bubble would make this a fatal error.
+func TestALockFromABubbleMayBeContendedOutsideIt(t *testing.T) {
+	var m Mutex
+	synctest.Test(t, func(*testing.T) { m.Init() })
+	m.slow.parallel = false // so that Contend goes straight to waiting
+	var contenders sync.WaitGroup
+	count := 0
+	for range 8 {
+		contenders.Go(func() {
+			m.Contend()
+			count++
+			m.Unlock()
+		})
+	}
+	if contenders.Wait(); count != 8 {
+		t.Errorf("%d of 8 got the lock", count)
+	}
+}
+
+func TestALockOutsideABubbleHasATurnstile(t *testing.T) {
+	var m Mutex
+	if m.Init(); m.slow.turnstile == nil {
+		t.Error("it has none")
+	}
+}

@@ -201,10 +201,11 @@ func TestAStopEndsACalendarTask(t *testing.T) {
 		r.wantOutcome(f, pools.ErrShutdown)
 		r.wantStarts("")
 	})
-	on(t, "Timed", func(r *rig) {
-		f := r.admitted(r.scheduleOn(r.job("b", 0), hourly))
-		r.admitted(r.schedule(r.job("a", 0), 30*time.Minute))
-		r.admitted(r.schedule(r.job("c", 0), 90*time.Minute))
+	on(t, "Timed FlowTimed", func(r *rig) {
+		ofOneKey := func(name string) Job { return Job{Name: name, Key: "k"} }
+		f := r.admitted(r.scheduleOn(ofOneKey("b"), hourly))
+		r.admitted(r.schedule(ofOneKey("a"), 30*time.Minute))
+		r.admitted(r.schedule(ofOneKey("c"), 90*time.Minute))
 		equal(r, "handed back", namesOf(r.ShutdownNow()), "a b c")
 		r.wantOutcome(f, pools.ErrShutdown)
 	})

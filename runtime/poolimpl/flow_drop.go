@@ -2,6 +2,7 @@ package poolimpl
 
 import (
 	"runtime"
+	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flow"
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -82,7 +83,14 @@ func (t *Ticket[T, K, R]) outcome() Outcome {
 // handBack empties the queue for ShutdownNow.
 func (f *Flow[T, K, R]) handBack(take func(Unrun[T])) {
 	f.queue.Pause(false)
-	for t, more := f.queue.TakeBack(); more; t, more = f.queue.TakeBack() {
+	now, wall := f.clock.Tick(), wallNow() // read once, so that equal slots keep their order
+	trueDue := func(t *flow.Task[item[T, K, R], K]) time.Duration {
+		if d := t.Value.tickets.series.dates; d != nil && !d.exact {
+			return flow.Later(now, max(d.slot.Sub(wall), 0))
+		}
+		return t.Due
+	}
+	for t, more := f.queue.TakeBack(trueDue); more; t, more = f.queue.TakeBack(trueDue) {
 		if f.base.Queued = f.queue.Len(); t != nil {
 			take(f.takeOut(t).unrun())
 		}

@@ -81,7 +81,11 @@ func (q *Queue[V, K]) PauseKey(key K, until time.Duration) {
 func (q *Queue[V, K]) ResumeKey(key K) {
 	l := q.laneOf(key)
 	l.pausedUntil = 0
-	for t := l.backoffs; t != nil; t = l.backoffs {
+	for next := l.backoffs; next != nil; {
+		t := next
+		if next = t.next; t.Periodic && q.purgesPeriodic && t.place.in == q.aside() {
+			continue
+		}
 		q.unfile(t)
 		t.Due = q.now
 		q.join(t)

@@ -1,6 +1,9 @@
 package flow
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // checkOrder compares the tasks of each key with the order in which they would run.
 func (h *history) checkOrder(what string, tasks []*job, backoffsLast bool) {
@@ -61,7 +64,9 @@ func (h *history) stop() {
 		h.failf("Purge(%t, %t) took %v of %v", periodic, oneOff, purged, m.waiting)
 	}
 	m.waiting = slices.DeleteFunc(m.waiting, doomed)
-	h.checkOrder("TakeBack", stepThrough(h.q.TakeBack), false)
+	h.checkOrder("TakeBack", stepThrough(func() (*Task[*job, int], bool) {
+		return h.q.TakeBack(func(t *Task[*job, int]) time.Duration { return t.Due })
+	}), false)
 	if h.q.Len() != 0 || h.q.NextDue() != Never {
 		h.failf("%d tasks are left, and NextDue is %v", h.q.Len(), h.q.NextDue())
 	}

@@ -52,6 +52,8 @@ type Queue[V, K any] struct {
 	closed  bool   // by TakeBack
 	serial  uint64 // orders arrivals, and turns
 
+	purgesPeriodic bool // so those that are aside must stay there
+
 	waiting       int // tasks, whether ready, delayed or backing off
 	delayed       int
 	backingOff    int

@@ -264,3 +264,27 @@ func TestLargestWeightsAndTimesDoNotOverflow(t *testing.T) {
 		t.Errorf("%d runs, NextDue %v and NextSweep %v, want none and never", runs, due, sweep)
 	}
 }
+
+func TestResumeKeyDuringAPurgeStartsOnlyWhatIsToStay(t *testing.T) {
+	rules := noLimits()
+	rules.Scheduled = true
+	b := newBench(rules)
+	for _, periodic := range []bool{true, false, true} {
+		var r Run[int, int]
+		b.Offer(&Task[int, int]{Periodic: periodic})
+		b.Pop(&r)
+		b.Again(r.Tasks[0], time.Hour)
+		b.End(&r)
+	}
+	step := b.Purge(true, true)
+	b.ResumeKey(0)
+	runs, purged := b.runAll(), 0
+	for task, more := step(); more; task, more = step() {
+		if task != nil {
+			purged++
+		}
+	}
+	if runs != 1 || purged != 2 {
+		t.Errorf("%d tasks ran and %d were purged, want 1 and 2", runs, purged)
+	}
+}

@@ -1,5 +1,7 @@
 package flow
 
+import "time"
+
 // The ways to stop go in steps, between which the queue may be used, so that its owner need not
 // hold a lock throughout. A step returns a task that it has removed, or nil, and false at the end.
 
@@ -7,6 +9,7 @@ package flow
 // From now on none of those starts.
 func (q *Queue[V, K]) Purge(periodic, oneOff bool) (step func() (*Task[V, K], bool)) {
 	q.swapped++
+	q.purgesPeriodic = periodic
 	if periodic && q.readyPeriodic > 0 {
 		q.setAsidePeriodic()
 	}
@@ -43,10 +46,14 @@ func (q *Queue[V, K]) setAsidePeriodic() {
 
 // TakeBack is a step in emptying a queue that has no blocked task and no Purge under way. The tasks
 // of each key come in the order in which they would have run. From the first call on, none starts.
-func (q *Queue[V, K]) TakeBack() (t *Task[V, K], more bool) {
+// trueDue returns the Due that Postpone would give a periodic task in the end.
+func (q *Queue[V, K]) TakeBack(trueDue func(*Task[V, K]) time.Duration) (t *Task[V, K], more bool) {
 	q.closed = true
 	if t = q.timed().first(); t != nil {
 		if t.state == delayed {
+			if t.Periodic {
+				t.Due = trueDue(t)
+			}
 			t.place.move(q.aside(), t, t.Due, t.serial)
 		} else {
 			q.unfile(t)

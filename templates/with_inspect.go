@@ -35,6 +35,7 @@ func (p *XPool) Running() []pools.Run[xPoolTask] {
 
 // Waiting returns
 // [Queue && !Keyed] up to limit queued tasks, which stay queued, beginning with the next to start.
+// [Timetable] One on a calendar may be listed before its turn.
 // [Keyed] up to limit queued tasks, which stay queued, those of each key in order.
 // [Flow] up to limit queued tasks, which stay queued, beginning with those that may start now.
 // [!Queue && !Flow] nothing, since the pool queues no task.
@@ -43,6 +44,7 @@ func (p *XPool) Waiting(limit int) []xPoolTask {
 		return p.flow.Waiting(limit)
 	} else if opt.Queue() {
 		var tasks []xPoolTask
+		p.base.SweepForWalk()
 		p.base.Lock()
 		defer p.base.Unlock()
 		for job := range p.queue.all {

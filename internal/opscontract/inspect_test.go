@@ -82,6 +82,25 @@ func TestWaitingIsInTheOrderOfALongQueue(t *testing.T) {
 	}, pools.WithQueueCapacity(600))
 }
 
+// A walk of a heap allocates for the jobs that it passes, which makes that countable.
+func TestWaitingDoesNotKeepPassingCancelledTasks(t *testing.T) {
+	const tasks, cancelled = 4000, 1900
+	on(t, "Ranked Timed", func(r *rig) {
+		r.execute("a b", day)
+		var futures []future
+		for i := range tasks {
+			futures = append(futures, r.admitted(r.submit(background, Job{Name: fmt.Sprint(i), Rank: 1})))
+		}
+		for _, f := range futures[:cancelled] {
+			f.Cancel()
+		}
+		equal(r, "Waiting", namesOf(r.Waiting(1)), fmt.Sprint(cancelled))
+		if allocations := testing.AllocsPerRun(1, func() { r.Waiting(1) }); allocations > 50 {
+			r.Errorf("Waiting(1) allocates %v times", allocations)
+		}
+	}, pools.WithQueueCapacity(tasks))
+}
+
 func TestABlockedSubmittersTaskIsNotWaiting(t *testing.T) {
 	on(t, "Direct", func(r *rig) {
 		r.execute("a b", day)

@@ -192,10 +192,7 @@ func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 	b.Queued--
 	b.Dropped++
 	if b.Jobs() > 2*b.Queued {
-		b.Sweep() // which costs a constant for each shell, now that they are in the majority
-		if b.Shrink != nil {
-			b.Shrink()
-		}
+		b.sweep() // which costs a constant for each shell, now that they are in the majority
 	}
 	if p.Scheduled && b.OnDrop == nil {
 		// No context governs it, so settling it runs none of the user's code.
@@ -211,4 +208,20 @@ func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 	b.unlock()
 	b.drop(job, p.CancelError())
 	return true
+}
+
+func (b *Base[T]) sweep() {
+	if b.Sweep(); b.Shrink != nil {
+		b.Shrink()
+	}
+}
+
+// SweepForWalk removes the shells of cancelled tasks, if a walk of the queue could spend more on passing them.
+func (b *Base[T]) SweepForWalk() {
+	b.Lock()
+	defer b.unlock()
+	if jobs := b.Jobs(); jobs-b.Queued > max(jobs/64, stepsAtOnce) {
+		b.sweep()
+		b.balance() // since a shell may have held a key
+	}
 }

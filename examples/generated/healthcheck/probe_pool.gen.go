@@ -309,9 +309,10 @@ func (p *probePool) Running() []pools.Run[*target] {
 }
 
 // Waiting returns up to limit queued tasks, which stay queued, beginning with the
-// next to start.
+// next to start. One on a calendar may be listed before its turn.
 func (p *probePool) Waiting(limit int) []*target {
 	var tasks []*target
+	p.base.SweepForWalk()
 	p.base.Lock()
 	defer p.base.Unlock()
 	for job := range p.queue.all {

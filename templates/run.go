@@ -34,7 +34,7 @@ func (p *XPool) conclude(w *xPoolWorker) {
 		if value := recover(); value != nil {
 			seam.Recovered(w, value)
 		}
-		seam.Failed(w)
+		seam.Failed(p, w)
 	}
 	seam.Verdict(p, w, func() {
 		if f := w.future; f != nil {

@@ -103,8 +103,9 @@ var seam struct {
 	Overtakes func(p *XPool) bool
 	// Recovered is given the value of a panic. Panicked follows if that has become the task's
 	// error, and Failed follows any failure.
-	Recovered        func(w *xPoolWorker, value any)
-	Panicked, Failed func(w *xPoolWorker)
+	Recovered func(w *xPoolWorker, value any)
+	Panicked  func(w *xPoolWorker)
+	Failed    func(p *XPool, w *xPoolWorker)
 	// Grave says that a failure is reported in any case, and Stands that it is not the doing of a Drain.
 	Grave, Stands func(w *xPoolWorker) bool
 	// Unseen says that a failure is to be reported although it has a future. Report does that.

@@ -60,10 +60,13 @@ func (p *XPool) runAfter(w *xPoolWorker) {
 
 var _ = plug(Options.After, &seam.Stands, func(w *xPoolWorker) bool { return w.timely })
 
-var _ = plug(Options.After, &seam.Failed, func(w *xPoolWorker) {
+var _ = plug(Options.After, &seam.Failed, func(p *XPool, w *xPoolWorker) {
 	if w.earlier != nil {
 		// The after hook failed as well as the task.
 		w.err, w.earlier = errors.Join(w.earlier, w.err), nil
+		if !opt.Flow() && seam.Grave(w) && !w.timely {
+			p.base.Salvage(w.task, w.err)
+		}
 	}
 })
 

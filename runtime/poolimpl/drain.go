@@ -2,7 +2,6 @@ package poolimpl
 
 import (
 	"context"
-	"errors"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -31,13 +30,24 @@ func (b *Base[T]) Draining() bool { return b.draining.Load() && b.hasStopped() }
 // Reclaim keeps a task that has just failed or been skipped with err for Drain to return, if one has
 // stopped the pool, and reports whether it did. The lock must be free.
 func (b *Base[T]) Reclaim(task T, err error) bool {
-	if !b.Draining() || isGoexit(err) {
+	if !b.Draining() || err == pools.ErrGoexit { //nolint:errorlint // a handler has returned one that wraps it
 		return false
 	}
 	b.Lock()
 	defer b.Unlock()
 	b.interrupted = append(b.interrupted, task)
 	return true
+}
+
+// Salvage is Reclaim for a task whose err has a panic, and so is reported in any case. It counts
+// only if the panic is the after hook's, and follows an error that the handler returned.
+func (b *Base[T]) Salvage(task T, err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		own := joined.Unwrap()[0]
+		if _, panicked := own.(*pools.PanicError); !panicked { //nolint:errorlint // likewise
+			b.Reclaim(task, own)
+		}
+	}
 }
 
 // Stopped returns the error for a periodic task that a shutdown has ended during a run, whose
@@ -47,10 +57,4 @@ func (b *Base[T]) Stopped(last error) error {
 		return after(last, pools.ErrShutdown)
 	}
 	return pools.ErrShutdown
-}
-
-func isGoexit(err error) bool {
-	// A nil pointer that a task returned as its error may panic in Unwrap.
-	defer func() { _ = recover() }()
-	return errors.Is(err, pools.ErrGoexit)
 }

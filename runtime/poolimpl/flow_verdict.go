@@ -115,6 +115,9 @@ func (f *Flow[T, K, R]) end(r *Run[T, K, R], t *flow.Task[item[T, K, R], K], fat
 			ticket.finish(ticket.explain(fate.err, it.merged), true)
 		}
 	}
+	if fate.panicked && r.interrupted {
+		f.base.Salvage(it.task, fate.err)
+	}
 	if fate.err != nil && (fate.panicked || (!r.interrupted || !f.base.Reclaim(it.task, fate.err)) && unseen) {
 		f.report(r, it.task, fate.err)
 	}

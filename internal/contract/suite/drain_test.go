@@ -4,6 +4,7 @@ package suite
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -104,6 +105,21 @@ func TestDrainDoesNotReturnATaskThatPanicsOrExits(t *testing.T) {
 		drain.leaves(context.Canceled)
 		r.reported(errPlanned, pools.ErrGoexit)
 	})
+}
+
+func TestDrainReturnsAnInterruptedTaskWhateverItsAfterHookDoes(t *testing.T) {
+	for _, exit := range []func(){func() { panic(errPlanned) }, runtime.Goexit} {
+		each(t, and(current, allHooks, func(v Variant) bool { return !v.Crash }), fixed(2, 1), func(r *rig) {
+			r.on("after", func(Event) error { exit(); return nil })
+			r.execute(1, 2)
+			r.running(1, 2)
+			drain := r.beginDrain()
+			drain.cut()
+			r.fail(1)
+			r.finish(2)
+			drain.leaves(context.Canceled, 1)
+		})
+	}
 }
 
 func TestDrainDoesNotReturnATaskThatFailedBeforeTheStop(t *testing.T) {

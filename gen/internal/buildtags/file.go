@@ -32,6 +32,24 @@ func Line(file *ast.File) string {
 	return ""
 }
 
+// IsIgnored reports whether a file's //go:build line cannot hold without the tag ignore.
+func IsIgnored(file *ast.File) bool {
+	expr, _ := constraint.Parse(Line(file))
+	return needsIgnore(expr)
+}
+
+func needsIgnore(expr constraint.Expr) bool {
+	switch expr := expr.(type) {
+	case *constraint.TagExpr:
+		return expr.Tag == "ignore"
+	case *constraint.AndExpr:
+		return needsIgnore(expr.X) || needsIgnore(expr.Y)
+	case *constraint.OrExpr:
+		return needsIgnore(expr.X) && needsIgnore(expr.Y)
+	}
+	return false
+}
+
 // tagsInName returns the system and the architecture that end a name such as poll_linux_arm64.go.
 func tagsInName(name string) []string {
 	name, _, _ = strings.Cut(name, ".")

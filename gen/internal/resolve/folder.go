@@ -155,7 +155,7 @@ func parseHandWritten(fset *token.FileSet, dir string) ([]sourceFile, error) {
 func standingOf(name string, file *ast.File) standing {
 	buildLine := buildtags.Line(file)
 	switch {
-	case slices.Contains(strings.Fields(buildLine), "ignore"):
+	case buildtags.IsIgnored(file):
 		return neverBuilt
 	case strings.HasSuffix(name, "_test.go"):
 		return testOnly

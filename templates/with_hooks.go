@@ -17,7 +17,7 @@ func (o Options) Terminated() bool { return o.Spec.Hooks.Terminated.IsSet() }
 
 type hookedWorker struct {
 	earlier error // the task's failure, while the after hook runs
-	timely  bool  // the handler returned before any Drain stopped the pool
+	stands  bool  // its outcome is not the doing of a Drain
 }
 
 //poolgen:doc XPool.Execute
@@ -47,25 +47,27 @@ var _ = plugAt(contextLayer, Options.After, &seam.Attempt, func(p *XPool, w *xPo
 
 // runAfter runs the after hook, with the handler's real outcome.
 func (p *XPool) runAfter(w *xPoolWorker) {
+	w.stands = opt.ForkJoin() && seam.Grave(w) || !p.base.Draining()
 	if value := recover(); value != nil {
+		w.stands = true
 		seam.Recovered(w, value)
-	}
-	if !opt.Flow() {
-		w.timely = !p.base.Draining()
 	}
 	w.earlier, w.err = w.err, pools.ErrGoexit
 	p.after(w, w.earlier)
 	w.earlier, w.err = nil, w.earlier
 }
 
-var _ = plug(Options.After, &seam.Stands, func(w *xPoolWorker) bool { return w.timely })
+var _ = plug(Options.After, &seam.Stands, func(w *xPoolWorker) bool { return w.stands })
 
 var _ = plug(Options.After, &seam.Failed, func(p *XPool, w *xPoolWorker) {
 	if w.earlier != nil {
-		// The after hook failed as well as the task.
-		w.err, w.earlier = errors.Join(w.earlier, w.err), nil
-		if !opt.Flow() && seam.Grave(w) && !w.timely {
-			p.base.Salvage(w.task, w.err)
+		// The after hook failed as well as the task. That is reported even if Drain returns it.
+		if !w.stands {
+			p.base.Reclaim(w.task, w.earlier)
+		}
+		w.err, w.earlier, w.stands = errors.Join(w.earlier, w.err), nil, true
+		if opt.Flow() {
+			w.run.Stands()
 		}
 	}
 })

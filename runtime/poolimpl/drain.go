@@ -39,17 +39,6 @@ func (b *Base[T]) Reclaim(task T, err error) bool {
 	return true
 }
 
-// Salvage is Reclaim for a task whose err has a panic, and so is reported in any case. It counts
-// only if the panic is the after hook's, and follows an error that the handler returned.
-func (b *Base[T]) Salvage(task T, err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		own := joined.Unwrap()[0]
-		if _, panicked := own.(*pools.PanicError); !panicked { //nolint:errorlint // likewise
-			b.Reclaim(task, own)
-		}
-	}
-}
-
 // Stopped returns the error for a periodic task that a shutdown has ended during a run, whose
 // own error is last. After a Drain that is part of it, since nothing else has reported it.
 func (b *Base[T]) Stopped(last error) error {

@@ -98,11 +98,19 @@ func (r *Run[T, K, R]) recordBatch(results []R, needsResults bool, err error) {
 // runAfter runs the after hook for a task of a batch, whose failure it may add to.
 func (f *Flow[T, K, R]) runAfter(r *Run[T, K, R], task T, fate *fate[R]) {
 	earlier, final := fate.err, fate.final
-	fate.err, fate.final = besides(earlier, pools.ErrGoexit), true // these stand unless the hook returns or panics
+	if r.interrupted && earlier != nil && !fate.panicked {
+		defer func() {
+			if fate.hookFailed {
+				f.base.Reclaim(task, earlier)
+			}
+		}()
+	}
+	// These stand unless the hook returns or panics.
+	fate.err, fate.final, fate.hookFailed = besides(earlier, pools.ErrGoexit), true, true
 	if err := f.catch(func() { f.After(Afterwards(r.Context()), task, fate.result, earlier) }); err != nil {
 		fate.err, fate.panicked = besides(earlier, err), true
 	} else {
-		fate.err, fate.final = earlier, final
+		fate.err, fate.final, fate.hookFailed = earlier, final, false
 	}
 }
 

@@ -186,6 +186,9 @@ func (r *Run[T, K, R]) Stamp() {
 // Panicked notes that the run's error is a panic of its own.
 func (r *Run[T, K, R]) Panicked() { r.panicked = true }
 
+// Stands notes that the run's error is not the doing of a Drain. It follows Stamp.
+func (r *Run[T, K, R]) Stands() { r.interrupted = false }
+
 // Returned notes that runtime.Goexit has not ended the run. Without it, no task is retried.
 func (r *Run[T, K, R]) Returned() { r.returned = true }
 

@@ -14,6 +14,8 @@ type fate[R any] struct {
 	stage    stage
 	final    bool // it is not to be retried
 	panicked bool
+	// hookFailed says that the after hook of a batch did, which is reported even if Drain returns the task.
+	hookFailed bool
 }
 
 // A stage is entered before the hook that leads to it is called. So if runtime.Goexit ends the
@@ -115,10 +117,7 @@ func (f *Flow[T, K, R]) end(r *Run[T, K, R], t *flow.Task[item[T, K, R], K], fat
 			ticket.finish(ticket.explain(fate.err, it.merged), true)
 		}
 	}
-	if fate.panicked && r.interrupted {
-		f.base.Salvage(it.task, fate.err)
-	}
-	if fate.err != nil && (fate.panicked || (!r.interrupted || !f.base.Reclaim(it.task, fate.err)) && unseen) {
+	if fate.err != nil && (fate.panicked || (!r.interrupted || fate.hookFailed || !f.base.Reclaim(it.task, fate.err)) && unseen) {
 		f.report(r, it.task, fate.err)
 	}
 }

@@ -107,18 +107,37 @@ func TestDrainDoesNotReturnATaskThatPanicsOrExits(t *testing.T) {
 	})
 }
 
-func TestDrainReturnsAnInterruptedTaskWhateverItsAfterHookDoes(t *testing.T) {
-	for _, exit := range []func(){func() { panic(errPlanned) }, runtime.Goexit} {
-		each(t, and(current, allHooks, func(v Variant) bool { return !v.Crash }), fixed(2, 1), func(r *rig) {
-			r.on("after", func(Event) error { exit(); return nil })
-			r.execute(1, 2)
-			r.running(1, 2)
-			drain := r.beginDrain()
-			drain.cut()
-			r.fail(1)
-			r.finish(2)
-			drain.leaves(context.Canceled, 1)
-		})
+func TestAFailingAfterHookIsReportedAndChangesNothingThatDrainReturns(t *testing.T) {
+	hooked := slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool {
+		return s.Released || s.Hooks != AllHooks || s.Crash
+	})
+	failWith := func(err error) func(*rig, int) {
+		return func(r *rig, id int) { r.conclude(id, func() (int, error) { return 0, err }) }
+	}
+	for hook, exit := range map[string]func(){"panics": func() { panic("after") }, "exits": runtime.Goexit} {
+		for handler, test := range map[string]struct {
+			end  func(*rig, int)
+			left []int
+		}{
+			"succeeds":             {failWith(nil), nil},
+			"fails":                {(*rig).fail, []int{1}},
+			"returns a PanicError": {failWith(&pools.PanicError{Value: "elsewhere"}), []int{1}},
+			"panics":               {(*rig).explode, nil},
+			"exits":                {(*rig).goexit, nil},
+		} {
+			t.Run("the handler "+handler+" and the hook "+hook, func(t *testing.T) {
+				eachOf(t, hooked, fixed(1, 1), func(r *rig) {
+					r.on("after", func(Event) error { exit(); return nil })
+					r.execute(1)
+					r.running(1)
+					drain := r.beginDrain()
+					drain.cut()
+					test.end(r, 1)
+					drain.leaves(context.Canceled, test.left...)
+					equal(r, "reported tasks", len(r.calls("error")), 1)
+				})
+			})
+		}
 	}
 }
 

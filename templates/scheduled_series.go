@@ -18,6 +18,9 @@ type scheduledFuture struct {
 	series *poolimpl.Series // of a periodic task, until that ends
 }
 
+//poolgen:doc XPool.Waiting
+// One on a calendar may be listed before its turn.
+
 //poolgen:doc XPool.conclude
 // Nobody need be watching the future of a scheduled task.
 

@@ -35,7 +35,6 @@ func (p *XPool) Running() []pools.Run[xPoolTask] {
 
 // Waiting returns
 // [Queue && !Keyed] up to limit queued tasks, which stay queued, beginning with the next to start.
-// [Timetable] One on a calendar may be listed before its turn.
 // [Keyed] up to limit queued tasks, which stay queued, those of each key in order.
 // [Flow] up to limit queued tasks, which stay queued, beginning with those that may start now.
 // [!Queue && !Flow] nothing, since the pool queues no task.

@@ -19,7 +19,9 @@ type history struct {
 	running       atomic.Bool
 	over          atomic.Bool // it has had a run that must be its last
 	failed        atomic.Bool // its latest run returned an error
+	afterFailed   atomic.Bool // its after hook has panicked or exited
 	reported      atomic.Bool
+	owed          atomic.Bool // its future settled with no run and no fate, so a stop must return it
 	fate          atomic.Value
 }
 
@@ -130,7 +132,8 @@ func (f *flood) noteHook(e Event) {
 func (f *flood) noteOutcome(id, result int, err error, prevented bool) {
 	h := &f.tasks[id]
 	fate := h.fate.Load()
-	ok := !prevented || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	ctxEnded := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	ok := !prevented || ctxEnded
 	switch {
 	case h.way.periodic():
 		ok = ok && err != nil && !h.running.Load()
@@ -140,8 +143,11 @@ func (f *flood) noteOutcome(id, result int, err error, prevented bool) {
 		ok = ok && result == id && fate == nil && h.over.Load() && !h.running.Load()
 	case prevented:
 		ok = ok && fate == dropped && errors.Is(err, errPlanned) == (h.runs.Load() > 0)
-	default: // only ShutdownNow's caller learns of a fate after the future
-		ok = !h.running.Load() && (fate != nil || h.runs.Load() > 0 || errors.Is(err, pools.ErrShutdown))
+	case fate == nil && h.runs.Load() == 0: // only the caller of a stop learns of a fate after the future
+		h.owed.Store(true)
+		ok = errors.Is(err, pools.ErrShutdown) || f.drains.Load() && ctxEnded
+	default:
+		ok = !h.running.Load()
 	}
 	if !ok {
 		f.t.Errorf("task %d has the outcome %d, %v after %d runs, with the fate %v; Cancel returned %v", id, result, err, h.runs.Load(), fate, prevented)
@@ -185,13 +191,15 @@ func (f *flood) conclude(id int) taskFate {
 	case completed, repeated:
 		lost := h.way < bySubmit && h.failed.Load() && !h.reported.Load()
 		ok = runs > 0 && !lost
-	case cutShort:
-		ok = runs == retries+1 && h.failed.Load() && !h.reported.Load()
+	case cutShort: // the handler's error is not reported, but the hook's is, unless a future has it
+		due, reported := h.afterFailed.Load(), h.reported.Load()
+		ok = runs == retries+1 && h.failed.Load() && (reported == due || due && h.way >= bySubmit)
 	default:
 		ok = h.way.periodic() || runs == retries && !h.over.Load()
 	}
-	if !ok {
-		f.t.Errorf("task %d is %s, after %d runs and %d calls of the retry hook", id, end, runs, retries)
+	if !ok || h.owed.Load() && end != handedBack {
+		f.t.Errorf("task %d is %s, after %d runs and %d calls of the retry hook, with the plan %+v; reported: %v",
+			id, end, runs, retries, h.plan, h.reported.Load())
 	}
 	return end
 }

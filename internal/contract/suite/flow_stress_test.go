@@ -39,6 +39,7 @@ type flood struct {
 	latest  [stormSubmitters][stormKeys]atomic.Int64 // the id that started last
 	batches atomic.Uint64
 	states  atomic.Int32 // started and not stopped
+	drains  atomic.Bool  // Drain has been called
 	ended   atomic.Bool  // the terminated hook has run
 }
 
@@ -206,6 +207,9 @@ func (f *flood) task(id int) Task {
 func (f *flood) hook(e Event) error {
 	f.noteHook(e)
 	if mishap := f.tasks[e.ID].mishap; slices.Contains([]string{"after", "retry", "error", "drop"}, e.Hook) {
+		if mishap <= 1 && e.Hook == "after" {
+			f.tasks[e.ID].afterFailed.Store(true)
+		}
 		if mishap == 0 {
 			panic(errPlanned)
 		} else if mishap == 1 && e.Hook != "drop" { // which may run on a submitter's goroutine
@@ -303,6 +307,7 @@ func (f *flood) stop(random *rand.Rand) {
 			f.noteFate(task.ID, handedBack)
 		}
 	default:
+		f.drains.Store(true)
 		for _, task := range drainSoon(f, random) {
 			f.noteDrained(task.ID)
 		}

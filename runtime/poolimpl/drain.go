@@ -30,13 +30,17 @@ func (b *Base[T]) Draining() bool { return b.draining.Load() && b.hasStopped() }
 // Reclaim keeps a task that has just failed or been skipped with err for Drain to return, if one has
 // stopped the pool, and reports whether it did. The lock must be free.
 func (b *Base[T]) Reclaim(task T, err error) bool {
-	if !b.Draining() || err == pools.ErrGoexit { //nolint:errorlint // a handler has returned one that wraps it
+	if !b.Draining() || exited(err) {
 		return false
 	}
 	b.Lock()
 	defer b.Unlock()
 	b.interrupted = append(b.interrupted, task)
 	return true
+}
+
+func exited(err error) bool {
+	return err == pools.ErrGoexit //nolint:errorlint // a handler has returned one that wraps it
 }
 
 // Stopped returns the error for a periodic task that a shutdown has ended during a run, whose

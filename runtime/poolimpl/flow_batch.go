@@ -98,13 +98,7 @@ func (r *Run[T, K, R]) recordBatch(results []R, needsResults bool, err error) {
 // runAfter runs the after hook for a task of a batch, whose failure it may add to.
 func (f *Flow[T, K, R]) runAfter(r *Run[T, K, R], task T, fate *fate[R]) {
 	earlier, final := fate.err, fate.final
-	if r.interrupted && earlier != nil && !fate.panicked {
-		defer func() {
-			if fate.hookFailed {
-				f.base.Reclaim(task, earlier)
-			}
-		}()
-	}
+	fate.cutShort = r.interrupted && earlier != nil && !fate.panicked && !exited(earlier)
 	// These stand unless the hook returns or panics.
 	fate.err, fate.final, fate.hookFailed = besides(earlier, pools.ErrGoexit), true, true
 	if err := f.catch(func() { f.After(Afterwards(r.Context()), task, fate.result, earlier) }); err != nil {

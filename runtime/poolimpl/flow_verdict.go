@@ -14,8 +14,9 @@ type fate[R any] struct {
 	stage    stage
 	final    bool // it is not to be retried
 	panicked bool
-	// hookFailed says that the after hook of a batch did, which is reported even if Drain returns the task.
-	hookFailed bool
+	// hookFailed says that the after hook of a batch did, which is reported. If a Drain had
+	// cut the task short before that, it is returned too.
+	hookFailed, cutShort bool
 }
 
 // A stage is entered before the hook that leads to it is called. So if runtime.Goexit ends the
@@ -116,6 +117,9 @@ func (f *Flow[T, K, R]) end(r *Run[T, K, R], t *flow.Task[item[T, K, R], K], fat
 			ticket.future.Result = fate.result
 			ticket.finish(ticket.explain(fate.err, it.merged), true)
 		}
+	}
+	if fate.hookFailed && fate.cutShort {
+		f.base.Reclaim(it.task, fate.err) // only now, so that a batch keeps its order
 	}
 	if fate.err != nil && (fate.panicked || (!r.interrupted || fate.hookFailed || !f.base.Reclaim(it.task, fate.err)) && unseen) {
 		f.report(r, it.task, fate.err)

@@ -305,3 +305,30 @@ func TestDrainSendsOffABatchAndReturnsThoseOfItThatFail(t *testing.T) {
 		r.reported()
 	})
 }
+
+func TestAFailingAfterHookKeepsTheOrderOfAnInterruptedBatch(t *testing.T) {
+	hooked := slices.DeleteFunc(batching(), func(s Subject) bool { return s.Hooks != AllHooks || s.Crash })
+	for hook, exit := range map[string]func(){"panics": func() { panic("after") }, "exits": runtime.Goexit} {
+		t.Run(hook, func(t *testing.T) {
+			eachOf(t, hooked, fixed(1, 9), func(r *rig) {
+				r.on("after", func(e Event) error {
+					if e.ID == 2 {
+						exit()
+					}
+					return nil
+				})
+				r.configure(pools.WithBatch(3, time.Hour))
+				for id := 1; id <= 4; id++ {
+					r.is(r.Execute(bg, r.keyed(id, 0)), nil)
+				}
+				drain := r.beginDrain()
+				drain.cut()
+				r.fail(1)
+				r.fail(2)
+				r.fail(3)
+				drain.leaves(context.Canceled, 1, 2, 3, 4)
+				equal(r, "reported tasks", len(r.calls("error")), 1)
+			})
+		})
+	}
+}

@@ -3,7 +3,6 @@
 package templates
 
 import (
-	"errors"
 	"runtime"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
@@ -147,7 +146,7 @@ func (s *XScope) joinRest(base uint32) (*pools.PanicError, xPoolFailure) {
 // outranks reports whether the error of an older fork counts, given whether a newer one
 // has failed. That of a fork which was only cut off hides no other.
 func (s *XScope) outranks(err error, failed bool) bool {
-	return err != nil && (!failed || !errors.Is(err, s.Context().Err()))
+	return err != nil && (!failed || !poolimpl.Is(err, s.Context().Err()))
 }
 
 // abandon follows a task that has failed. It skips the forks from base on that have

@@ -4,7 +4,6 @@ package templates
 
 import (
 	"context"
-	"errors"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -35,5 +34,5 @@ var _ = plug(Options.CallerRuns, &seam.Borrowed, func(w *xPoolWorker) bool { ret
 // A caller that runtime.Goexit ends never gets its future.
 
 var _ = plug(Options.CallerRuns, &seam.Unseen, func(w *xPoolWorker) bool {
-	return !w.busy && errors.Is(w.err, pools.ErrGoexit)
+	return !w.busy && poolimpl.Is(w.err, pools.ErrGoexit)
 })

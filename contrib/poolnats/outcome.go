@@ -38,8 +38,14 @@ func (c *consumer[T]) keep(d *delivery) {
 
 // interrupted gives back a task whose failure may be due to a shutdown.
 func (c *consumer[T]) interrupted(d *delivery, cause error) {
-	if !errors.Is(cause, pools.ErrShutdown) && !errors.Is(cause, context.Canceled) {
+	if !blamesShutdown(cause) {
 		c.logOf(d).Warn("task failed during a shutdown, and will be tried again", "error", cause)
 	}
 	d.lender.giveBack(d)
+}
+
+func blamesShutdown(err error) bool {
+	// A nil pointer that a task returned as its error may panic in Unwrap.
+	defer func() { _ = recover() }()
+	return errors.Is(err, pools.ErrShutdown) || errors.Is(err, context.Canceled)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"sync/atomic"
 	"testing"
 
@@ -102,6 +103,24 @@ func TestShutdownNowGivesBackEveryTask(t *testing.T) {
 	var runs atomic.Int32
 	r.consume(count(&runs))
 	eventually(t, "another worker gets them", func() bool { return runs.Load() == 8 })
+}
+
+func TestANilPointerAsAnErrorDuringAShutdownGivesBackTheTask(t *testing.T) {
+	r := newRig(t, config{Attempts: 1})
+	r.publish(1)
+	pool := r.pool(func(ctx context.Context, _ job) error {
+		<-ctx.Done()
+		return (*fs.PathError)(nil)
+	})
+	s := consume(t, r.queue, pool)
+	eventually(t, "the task runs", func() bool { return pool.Stats().Active == 1 })
+	pool.ShutdownNow()
+	if err := s.wait(); !errors.Is(err, pools.ErrShutdown) {
+		t.Errorf("got %v", err)
+	}
+	var runs atomic.Int32
+	r.consume(count(&runs))
+	eventually(t, "another worker gets it", func() bool { return runs.Load() == 1 })
 }
 
 func TestHandlersOwnErrShutdownIsAFailure(t *testing.T) {

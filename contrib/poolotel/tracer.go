@@ -53,12 +53,10 @@ func (t *Tracer) End(ctx context.Context, err error) {
 	if !ok {
 		return
 	}
-	panicErr, panicked := errors.AsType[*pools.PanicError](err)
-
-	switch {
+	switch panicErr := panicIn(err); {
 	case err == nil:
 		span.SetAttributes(outcomeKey.String("success"))
-	case panicked:
+	case panicErr != nil:
 		fail(span, "panic", err, stacktraceKey.String(string(panicErr.Stack)))
 	default:
 		fail(span, "error", err)
@@ -66,8 +64,17 @@ func (t *Tracer) End(ctx context.Context, err error) {
 	span.End()
 }
 
+func panicIn(err error) *pools.PanicError {
+	// A nil pointer that a task returned as its error may panic in Unwrap.
+	defer func() { _ = recover() }()
+	panicErr, _ := errors.AsType[*pools.PanicError](err)
+	return panicErr
+}
+
 func fail(span trace.Span, outcome string, err error, details ...attribute.KeyValue) {
+	// Such a pointer may panic in Error too, which fmt prints as <nil> but RecordError passes on.
+	defer func() { _ = recover() }()
 	span.SetAttributes(outcomeKey.String(outcome), errorTypeKey.String(fmt.Sprintf("%T", err)))
-	span.SetStatus(codes.Error, err.Error())
+	span.SetStatus(codes.Error, fmt.Sprint(err))
 	span.RecordError(err, trace.WithAttributes(details...))
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"runtime"
 	"slices"
 	"strings"
@@ -149,6 +150,13 @@ func TestGoexitEndsTheSpan(t *testing.T) {
 	withPool(t, "Plain", func(r rig) {
 		r.run(r.job("a", func(context.Context) error { runtime.Goexit(); return nil }))
 		r.expect("request/a #1 error Error *errors.errorString " + pools.ErrGoexit.Error())
+	})
+}
+
+func TestANilPointerAsAnErrorEndsTheSpan(t *testing.T) {
+	withPool(t, "Plain", func(r rig) {
+		r.run(r.job("a", func(context.Context) error { return (*fs.PathError)(nil) }))
+		r.expect("request/a #1 error Error *fs.PathError <nil>")
 	})
 }
 

@@ -174,3 +174,30 @@ func TestANilPointerAsAnErrorIsReportedLikeAnyOther(t *testing.T) {
 		equal(r, "reports", len(r.calls("log", "error")), 1)
 	})
 }
+
+func TestANilPointerAsAnErrorReachesTheFutureOfACallerThatRanTheTask(t *testing.T) {
+	each(t, and(current, policy(CallerRuns)), fixed(1, 1), func(r *rig) {
+		r.fill()
+		var future Future
+		caller := r.begin(func() (err error) { future, err = r.Submit(bg, r.task(3)); return err })
+		r.conclude(3, func() (int, error) { return 0, (*fs.PathError)(nil) })
+		caller.returns(nil)
+		r.outcome(future, 0, (*fs.PathError)(nil))
+		r.reported()
+	})
+}
+
+func TestANilPointerAsTheErrorOfAnOlderForkFailsItsRoot(t *testing.T) {
+	each(t, and(current, forkJoin), fixed(1, 1), func(r *rig) {
+		f := r.root(func(s Scope) (int, error) {
+			s.Fork(r.task(1))
+			s.Fork(r.task(2))
+			return 0, nil
+		})
+		r.fail(2)
+		r.running(1)
+		f.Cancel()
+		r.conclude(1, func() (int, error) { return 0, (*fs.PathError)(nil) })
+		r.outcome(f, 0, (*fs.PathError)(nil))
+	})
+}

@@ -231,10 +231,17 @@ func (s *Idlers) arm() {
 		return
 	}
 	s.armed = true
+	left := s.timeLeft()
+	if left <= 0 {
+		// In a synctest bubble under -race, Go 1.26 crashes if two goroutines each set a timer
+		// that is already due. So this one is only there to be stopped.
+		go s.expire()
+		left = time.Hour
+	}
 	if s.timer == nil {
-		s.timer = time.AfterFunc(s.timeLeft(), s.expire)
+		s.timer = time.AfterFunc(left, s.expire)
 	} else {
-		s.timer.Reset(s.timeLeft())
+		s.timer.Reset(left)
 	}
 }
 

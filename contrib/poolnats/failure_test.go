@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -119,6 +120,13 @@ func TestPanicInKeyIsAFailure(t *testing.T) {
 	r.publishRaw("1", "null")
 	r.consumeKeyed(func(context.Context, *job) error { return nil })
 	r.awaitDeadLetter("null", "nil pointer")
+}
+
+func TestANilPointerAsAnErrorIsBuried(t *testing.T) {
+	r := newRig(t, config{Attempts: 1})
+	r.publish(1)
+	r.consume(func(context.Context, job) error { return (*fs.PathError)(nil) })
+	r.awaitDeadLetter(`{"ID":0}`, "<nil>")
 }
 
 func TestLaterFormatIsKept(t *testing.T) {

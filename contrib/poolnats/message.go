@@ -85,7 +85,7 @@ func checkFormat(header nats.Header) error {
 
 func deadLetter(subject string, d *delivery, cause error) *nats.Msg {
 	header := userHeaders(d.Header)
-	header.Set(errorHeader, asHeader(cause.Error()))
+	header.Set(errorHeader, asHeader(fmt.Sprint(cause))) // Error would panic on a nil pointer
 	header.Set(deliveriesHeader, strconv.FormatUint(d.count, 10))
 	// If the task comes again because its acknowledgement was lost, so does this id.
 	header.Set(jetstream.MsgIDHeader, d.identity())

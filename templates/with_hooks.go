@@ -1,8 +1,7 @@
 package templates
 
 import (
-	"errors"
-
+	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -65,7 +64,7 @@ var _ = plug(Options.After, &seam.Failed, func(p *XPool, w *xPoolWorker) {
 		if !w.stands {
 			p.base.Reclaim(w.task, w.earlier)
 		}
-		w.err, w.earlier, w.stands = errors.Join(w.earlier, w.err), nil, true
+		w.err, w.earlier, w.stands = poolimpl.Besides(w.earlier, w.err), nil, true
 		if opt.Flow() {
 			w.run.Stands()
 		}

@@ -94,7 +94,7 @@ func (s *Series) Outcome(last error) error {
 	if s.dates.fault == nil {
 		return last
 	}
-	return besides(last, s.dates.fault)
+	return Besides(last, s.dates.fault)
 }
 
 // Postpone is for a task that has come due. If its slot is later than that, Postpone raises due and

@@ -1,7 +1,6 @@
 package poolimpl
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -100,17 +99,10 @@ func (f *Flow[T, K, R]) runAfter(r *Run[T, K, R], task T, fate *fate[R]) {
 	earlier, final := fate.err, fate.final
 	fate.cutShort = r.interrupted && earlier != nil && !fate.panicked && !exited(earlier)
 	// These stand unless the hook returns or panics.
-	fate.err, fate.final, fate.hookFailed = besides(earlier, pools.ErrGoexit), true, true
+	fate.err, fate.final, fate.hookFailed = Besides(earlier, pools.ErrGoexit), true, true
 	if err := f.catch(func() { f.After(Afterwards(r.Context()), task, fate.result, earlier) }); err != nil {
-		fate.err, fate.panicked = besides(earlier, err), true
+		fate.err, fate.panicked = Besides(earlier, err), true
 	} else {
 		fate.err, fate.final, fate.hookFailed = earlier, final, false
 	}
-}
-
-func besides(earlier, err error) error {
-	if earlier == nil {
-		return err
-	}
-	return errors.Join(earlier, err)
 }

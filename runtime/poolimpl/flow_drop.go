@@ -131,20 +131,3 @@ func (f *Flow[T, K, R]) shutDown() {
 		return more
 	})
 }
-
-// interrupted is the error of a task that was given up, and whose last run failed.
-type interrupted struct{ reason, failure error }
-
-func (e *interrupted) Error() string {
-	return e.reason.Error() + "; the last attempt failed with: " + e.failure.Error()
-}
-
-func (e *interrupted) Unwrap() []error { return []error{e.reason, e.failure} }
-
-// after returns reason, and wraps with it the failure that came before, if any did.
-func after(failure, reason error) error {
-	if failure == nil {
-		return reason
-	}
-	return &interrupted{reason, failure}
-}

@@ -55,12 +55,6 @@ func (r *Reporter) log(level slog.Level, message string, attrs ...slog.Attr) {
 	logger.LogAttrs(context.Background(), level, message, append([]slog.Attr{slog.String("pool", r.name)}, attrs...)...)
 }
 
-// Is is errors.Is for a task's error, which may be a nil pointer that panics in Unwrap.
-func Is(err, target error) bool {
-	defer func() { _ = recover() }()
-	return errors.Is(err, target)
-}
-
 // stackOf returns the stack of the panic behind err, if there is one.
 func stackOf(err error) []byte {
 	// A nil pointer that a task returned as its error may panic in Unwrap.

@@ -201,3 +201,13 @@ func TestANilPointerAsTheErrorOfAnOlderForkFailsItsRoot(t *testing.T) {
 		r.outcome(f, 0, (*fs.PathError)(nil))
 	})
 }
+
+func TestANilPointerAsAnErrorHidesNoFailureOfTheAfterHook(t *testing.T) {
+	each(t, and(current, allHooks), fixed(1, 1), func(r *rig) {
+		r.on("after", exiting)
+		r.execute(1)
+		r.conclude(1, func() (int, error) { return 0, (*fs.PathError)(nil) })
+		r.reported(pools.ErrGoexit)
+		equal(r, "the message", r.calls("error")[0].Err.Error(), "the error is a nil *fs.PathError\n"+pools.ErrGoexit.Error())
+	})
+}

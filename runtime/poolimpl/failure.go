@@ -1,0 +1,42 @@
+package poolimpl
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+)
+
+// Is is errors.Is for a task's error, which may be a nil pointer that panics in Unwrap.
+func Is(err, target error) bool {
+	defer func() { _ = recover() }()
+	return errors.Is(err, target)
+}
+
+// Besides joins err to a task's earlier error, if it has one.
+func Besides(earlier, err error) error {
+	if earlier == nil {
+		return err
+	}
+	// A nil pointer may panic in its methods, which would hide err.
+	if value := reflect.ValueOf(earlier); value.Kind() == reflect.Pointer && value.IsNil() {
+		earlier = fmt.Errorf("the error is a nil %T", earlier)
+	}
+	return errors.Join(earlier, err)
+}
+
+// interrupted is the error of a task that was given up, and whose last run failed.
+type interrupted struct{ reason, failure error }
+
+func (e *interrupted) Error() string {
+	return e.reason.Error() + "; the last attempt failed with: " + fmt.Sprint(e.failure)
+}
+
+func (e *interrupted) Unwrap() []error { return []error{e.reason, e.failure} }
+
+// after returns reason, and wraps with it the failure that came before, if any did.
+func after(failure, reason error) error {
+	if failure == nil {
+		return reason
+	}
+	return &interrupted{reason, failure}
+}

@@ -18,6 +18,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/poolgen/poolgen/contrib/poolnats"
+	"github.com/poolgen/poolgen/internal/testmod"
 )
 
 // playNode takes a folder, a name, its own port for routes, and the URLs of all.
@@ -86,7 +87,7 @@ func note(journal string, j job) error {
 }
 
 func TestClusterSurvivesAKilledWorkerAndLeader(t *testing.T) {
-	slow(t)
+	testmod.SkipUnlessSlow(t, "runs three servers and three workers")
 	t.Parallel()
 	t.Run("no keys", func(t *testing.T) { testCluster(t, config{}) })
 	t.Run("keys", func(t *testing.T) { testCluster(t, withKeys(config{Partitions: 6}, true)) })

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"github.com/poolgen/poolgen/internal/testmod"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -60,7 +61,7 @@ func TestReconnectStrandsNothing(t *testing.T) {
 }
 
 func TestLongOutageStrandsNothing(t *testing.T) {
-	slow(t)
+	testmod.SkipUnlessSlow(t, "waits for missed heartbeats")
 	r, g := newRig(t, config{}), newGate()
 	dir, port := filepath.Dir(r.server.StoreDir()), r.server.Addr().(*net.TCPAddr).Port
 	r.publish(100)
@@ -78,7 +79,7 @@ func TestLongOutageStrandsNothing(t *testing.T) {
 }
 
 func TestConsumeReportsOutcomesThatWereNotSent(t *testing.T) {
-	slow(t)
+	testmod.SkipUnlessSlow(t, "waits for a server that is gone")
 	r := newRig(t, config{})
 	r.publish(4)
 	g := newGate()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/poolgen/poolgen/contrib/poolnats"
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/testpool"
+	"github.com/poolgen/poolgen/internal/testmod"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -51,7 +52,7 @@ func work(ctx context.Context, url string, c config, h handler, options ...pools
 }
 
 func TestSurvivesAKilledWorkerAndARestartedServer(t *testing.T) {
-	slow(t)
+	testmod.SkipUnlessSlow(t, "runs 10,000 tasks through four processes")
 	t.Run("server stopped", func(t *testing.T) { testOutage(t, func(server process) { check(t, server.stop()) }) })
 	t.Run("server killed", func(t *testing.T) { testOutage(t, process.kill) })
 }

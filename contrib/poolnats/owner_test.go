@@ -16,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/poolgen/poolgen/internal/testmod"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -213,7 +214,7 @@ func TestReplayKeepsTheKeyOfALetterThatItCannotDecode(t *testing.T) {
 }
 
 func TestALateAcknowledgementOfATaskThatBacksOffStallsNothing(t *testing.T) {
-	slow(t)
+	testmod.SkipUnlessSlow(t, "waits for ack waits to pass")
 	r, ran := newRig(t, withKeys(config{Partitions: 1, AckWait: 4 * time.Second}, true)), make(chan int, 100)
 	maker := r.consume(record(ran))
 	r.awaitRequest()

@@ -40,14 +40,6 @@ const (
 
 var quiet = slog.New(slog.DiscardHandler)
 
-// slow skips a test that takes over five seconds or starts a cluster, unless POOLGEN_SLOW is set.
-func slow(t *testing.T) {
-	t.Helper()
-	if os.Getenv("POOLGEN_SLOW") == "" {
-		t.Skip("slow; set POOLGEN_SLOW=1 to run it")
-	}
-}
-
 func check(tb testing.TB, err error) {
 	tb.Helper()
 	if err != nil {

@@ -90,6 +90,17 @@ func TestShutdownDoesNotWaitForRoom(t *testing.T) {
 	eventually(t, "another worker gets it", func() bool { return runs.Load() == 1 })
 }
 
+// wantGivenBack checks that a stop of its pool ends s, and that another worker then runs all the tasks.
+func (r *rig) wantGivenBack(s session, tasks int32) {
+	r.Helper()
+	if err := s.wait(); !errors.Is(err, pools.ErrShutdown) {
+		r.Errorf("got %v", err)
+	}
+	var runs atomic.Int32
+	r.consume(count(&runs))
+	eventually(r, "another worker gets the tasks", func() bool { return runs.Load() == tasks })
+}
+
 func TestShutdownNowGivesBackEveryTask(t *testing.T) {
 	r, g := newRig(t, config{Attempts: 1, InFlight: 6}), newGate()
 	r.publish(8)
@@ -97,12 +108,7 @@ func TestShutdownNowGivesBackEveryTask(t *testing.T) {
 	s := consume(t, r.queue, pool)
 	eventually(t, "tasks run and wait", func() bool { return pool.Stats().Queued == 2 })
 	pool.ShutdownNow()
-	if err := s.wait(); !errors.Is(err, pools.ErrShutdown) {
-		t.Errorf("got %v", err)
-	}
-	var runs atomic.Int32
-	r.consume(count(&runs))
-	eventually(t, "another worker gets them", func() bool { return runs.Load() == 8 })
+	r.wantGivenBack(s, 8)
 }
 
 func TestANilPointerAsAnErrorDuringAShutdownGivesBackTheTask(t *testing.T) {
@@ -115,12 +121,7 @@ func TestANilPointerAsAnErrorDuringAShutdownGivesBackTheTask(t *testing.T) {
 	s := consume(t, r.queue, pool)
 	eventually(t, "the task runs", func() bool { return pool.Stats().Active == 1 })
 	pool.ShutdownNow()
-	if err := s.wait(); !errors.Is(err, pools.ErrShutdown) {
-		t.Errorf("got %v", err)
-	}
-	var runs atomic.Int32
-	r.consume(count(&runs))
-	eventually(t, "another worker gets it", func() bool { return runs.Load() == 1 })
+	r.wantGivenBack(s, 1)
 }
 
 func TestHandlersOwnErrShutdownIsAFailure(t *testing.T) {

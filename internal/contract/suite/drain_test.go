@@ -4,7 +4,6 @@ package suite
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -107,6 +106,8 @@ func TestDrainDoesNotReturnATaskThatPanicsOrExits(t *testing.T) {
 	})
 }
 
+var failingHooks = map[string]func(Event) error{"panics": panicking, "exits": exiting}
+
 func TestAFailingAfterHookIsReportedAndChangesNothingThatDrainReturns(t *testing.T) {
 	hooked := slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool {
 		return s.Released || s.Hooks != AllHooks || s.Crash
@@ -114,7 +115,7 @@ func TestAFailingAfterHookIsReportedAndChangesNothingThatDrainReturns(t *testing
 	failWith := func(err error) func(*rig, int) {
 		return func(r *rig, id int) { r.conclude(id, func() (int, error) { return 0, err }) }
 	}
-	for hook, exit := range map[string]func(){"panics": func() { panic("after") }, "exits": runtime.Goexit} {
+	for hook, fail := range failingHooks {
 		for handler, test := range map[string]struct {
 			end  func(*rig, int)
 			left []int
@@ -127,7 +128,7 @@ func TestAFailingAfterHookIsReportedAndChangesNothingThatDrainReturns(t *testing
 		} {
 			t.Run("the handler "+handler+" and the hook "+hook, func(t *testing.T) {
 				eachOf(t, hooked, fixed(1, 1), func(r *rig) {
-					r.on("after", func(Event) error { exit(); return nil })
+					r.on("after", fail)
 					r.execute(1)
 					r.running(1)
 					drain := r.beginDrain()
@@ -308,12 +309,12 @@ func TestDrainSendsOffABatchAndReturnsThoseOfItThatFail(t *testing.T) {
 
 func TestAFailingAfterHookKeepsTheOrderOfAnInterruptedBatch(t *testing.T) {
 	hooked := slices.DeleteFunc(batching(), func(s Subject) bool { return s.Hooks != AllHooks || s.Crash })
-	for hook, exit := range map[string]func(){"panics": func() { panic("after") }, "exits": runtime.Goexit} {
+	for hook, fail := range failingHooks {
 		t.Run(hook, func(t *testing.T) {
 			eachOf(t, hooked, fixed(1, 9), func(r *rig) {
 				r.on("after", func(e Event) error {
 					if e.ID == 2 {
-						exit()
+						return fail(e)
 					}
 					return nil
 				})

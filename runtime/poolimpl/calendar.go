@@ -117,3 +117,11 @@ func (s *Series) Postpone(due *time.Duration, c *Clock) bool {
 	}
 	return true
 }
+
+// trueDue returns what Postpone would raise due to in the end, given one reading of each clock.
+func (s *Series) trueDue(due, now time.Duration, wall time.Time) time.Duration {
+	if d := s.dates; d != nil && !d.exact {
+		return flow.Later(now, max(d.slot.Sub(wall), 0))
+	}
+	return due
+}

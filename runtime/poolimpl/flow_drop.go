@@ -85,10 +85,7 @@ func (f *Flow[T, K, R]) handBack(take func(Unrun[T])) {
 	f.queue.Pause(false)
 	now, wall := f.clock.Tick(), wallNow() // read once, so that equal slots keep their order
 	trueDue := func(t *flow.Task[item[T, K, R], K]) time.Duration {
-		if d := t.Value.tickets.series.dates; d != nil && !d.exact {
-			return flow.Later(now, max(d.slot.Sub(wall), 0))
-		}
-		return t.Due
+		return t.Value.tickets.series.trueDue(t.Due, now, wall)
 	}
 	for t, more := f.queue.TakeBack(trueDue); more; t, more = f.queue.TakeBack(trueDue) {
 		if f.base.Queued = f.queue.Len(); t != nil {

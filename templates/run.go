@@ -44,6 +44,7 @@ func (p *XPool) conclude(w *xPoolWorker) {
 			f.core.Finish(w.err)
 		}
 		if w.err != nil && (seam.Grave(w) || (seam.Stands(w) || !p.base.Reclaim(w.task, w.err)) && (w.future == nil || seam.Unseen(w))) {
+			seam.Reporting(w)
 			seam.Report(p, w, func() { p.base.Log(w.task, w.err) })
 		}
 	})

@@ -34,6 +34,7 @@ var _ = plug(Options.Timetable, &seam.Verdict, func(p *XPool, w *xPoolWorker, la
 	if w.future != nil && w.future.series != nil {
 		defer p.base.Consult(w.future.series, func(err error) { p.reportCalendar(w, err) })
 		if w.err != nil && (seam.Grave(w) || seam.Stands(w) || !p.base.Reclaim(w.task, w.err)) {
+			seam.Reporting(w)
 			seam.Report(p, w, func() { p.base.Log(w.task, w.err) })
 		}
 		return

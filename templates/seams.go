@@ -108,9 +108,11 @@ var seam struct {
 	Failed    func(p *XPool, w *xPoolWorker)
 	// Grave says that a failure is reported in any case, and Stands that it is not the doing of a Drain.
 	Grave, Stands func(w *xPoolWorker) bool
-	// Unseen says that a failure is to be reported although it has a future. Report does that.
-	Unseen func(w *xPoolWorker) bool
-	Report func(p *XPool, w *xPoolWorker, log func())
+	// Unseen says that a failure is to be reported although it has a future. Report does that,
+	// and Reporting comes first if the failure is that of w's run.
+	Unseen    func(w *xPoolWorker) bool
+	Reporting func(w *xPoolWorker)
+	Report    func(p *XPool, w *xPoolWorker, log func())
 
 	// Ending.
 

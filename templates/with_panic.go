@@ -31,10 +31,7 @@ var _ = plug(Options.Recover, &seam.Recovered, func(w *xPoolWorker, value any) {
 
 var _ = plug(Options.Recover, &seam.Grave, func(w *xPoolWorker) bool { return w.panicked })
 
-var _ = plug(Options.Recover, &seam.Report, func(p *XPool, w *xPoolWorker, log func()) {
-	w.panicked = false
-	log()
-})
+var _ = plug(Options.Recover, &seam.Reporting, func(w *xPoolWorker) { w.panicked = false })
 
 // The rest concerns forks.
 

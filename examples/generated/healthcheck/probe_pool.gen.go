@@ -347,8 +347,8 @@ func (p *probePool) Shutdown(ctx context.Context) error { return p.base.Shutdown
 func (p *probePool) ShutdownNow() []*target { return p.base.ShutdownNow() }
 
 // Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
-// does and waits for termination. It returns the unfinished tasks: those whose handler
-// returned an error after the stop, which is not reported, and then those that were
+// does and waits for termination. It returns the unfinished tasks: any that had a worker
+// and that the stop cut short, which are not reported, and then those that were
 // queued. The error is that of ctx, if its end cut the first wait short.
 func (p *probePool) Drain(ctx context.Context) ([]*target, error) {
 	return p.base.Drain(p.WaitIdle(ctx))
@@ -475,7 +475,6 @@ func (p *probePool) alarm() {
 // reportCalendar reports the fault of a calendar, which is no failure of the run that w has had.
 func (p *probePool) reportCalendar(w *probePoolWorker, fault error) {
 	w = &probePoolWorker{probePoolJob: w.probePoolJob, err: fault}
-	w.panicked = false
 	p.base.Log(w.task, w.err)
 }
 

@@ -334,8 +334,8 @@ func (p *sortPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(
 func (p *sortPool) ShutdownNow() []run { return p.base.ShutdownNow() }
 
 // Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
-// does and waits for termination. It returns the unfinished tasks: those whose handler
-// returned an error after the stop, which is not reported, and then those that were
+// does and waits for termination. It returns the unfinished tasks: any that had a worker
+// and that the stop cut short, which are not reported, and then those that were
 // queued. The error is that of ctx, if its end cut the first wait short.
 func (p *sortPool) Drain(ctx context.Context) ([]run, error) { return p.base.Drain(p.WaitIdle(ctx)) }
 

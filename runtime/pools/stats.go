@@ -33,6 +33,7 @@ type Stats struct {
 	Core, Max, QueueCapacity int // the capacity of a synchronous queue is 0
 	Workers, LargestWorkers  int // alive now, and at the peak
 	Active, Queued, Blocked  int // tasks on workers; tasks waiting; submitters waiting
+	Delayed                  int // the part of Queued that is not yet due
 
 	Accepted          uint64 // always Active + Queued + Completed + Dropped
 	Completed, Failed uint64 // Failed is the part of Completed that erred or panicked
@@ -40,6 +41,7 @@ type Stats struct {
 	Rejected          uint64 // not admitted: by the policy, a shutdown or an ended context
 	CallerRuns        uint64 // run by their submitters, and in none of the counts above
 	Steals            uint64 // forks taken from another worker, in a fork/join pool
+	Missed            uint64 // slots that periodic tasks have skipped
 
 	Timings *Timings // nil unless the spec asks for timings
 

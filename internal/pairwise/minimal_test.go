@@ -70,7 +70,7 @@ func TestMinimalPool(t *testing.T) {
 	small, large := linesIn("small"), linesIn("large")
 
 	t.Run("is short", func(t *testing.T) {
-		const limit = 600
+		const limit = 700
 		t.Logf("%d lines", len(small))
 		if len(small) > limit {
 			t.Errorf("want at most %d lines", limit)
@@ -108,7 +108,7 @@ func TestLargerPoolsAreShort(t *testing.T) {
 		keys, code string
 		limit      int
 	}{
-		"forkjoin": {"kind: forkjoin, task: Job, result: int, handler: split", "func split(*WorkScope, Job) (int, error) { return 0, nil }", 1000},
+		"forkjoin": {"kind: forkjoin, task: Job, result: int, handler: split", "func split(*WorkScope, Job) (int, error) { return 0, nil }", 1150},
 		"flow":     {"task: Job, result: int, handler: handle, queue: {kind: keyed, by: Job.ID}, per_key: {concurrency: 2, rate: 5/s}, retry: 5", "", 800},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -21,7 +21,9 @@ var (
 func TestSuite(t *testing.T) {
 	chosen, err := regexp.Compile(*only)
 	check(t, err)
-	mod := stageSuite(t, cmp.Or(*keep, t.TempDir()))
+	mod, err := testmod.New(cmp.Or(*keep, t.TempDir()))
+	check(t, err)
+	check(t, mod.CopyFS("suite", os.DirFS("suite")))
 	sampled := !testmod.Slow() && *only == "" && *keep == ""
 	spec, registry := sources(func(i int, name string) bool { return chosen.MatchString(name) && (!sampled || i%3 == 0) })
 	check(t, mod.WriteFile("suite/poolgen.yaml", spec))
@@ -30,27 +32,6 @@ func TestSuite(t *testing.T) {
 	if *keep != "" {
 		t.Skipf("to run it: cd %s && go test -tags generated -race ./suite", *keep)
 	}
-	runSuite(t, mod)
-}
-
-// Users commit their pools, and may upgrade the runtime without generating them again.
-func TestReleasedPools(t *testing.T) {
-	mod := stageSuite(t, t.TempDir())
-	check(t, mod.CopyFS("suite", os.DirFS("testdata/released")))
-	runSuite(t, mod)
-}
-
-// stageSuite returns a module with the suite, which has no pools yet.
-func stageSuite(t *testing.T, dir string) *testmod.Module {
-	t.Helper()
-	mod, err := testmod.New(dir)
-	check(t, err)
-	check(t, mod.CopyFS("suite", os.DirFS("suite")))
-	return mod
-}
-
-func runSuite(t *testing.T, mod *testmod.Module) {
-	t.Helper()
 	flags := []string{"-tags=generated"}
 	if *noRace {
 		flags = append(flags, "-race=false")

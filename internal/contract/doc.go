@@ -20,7 +20,4 @@
 //	go test ./internal/contract -run Suite -variants flow -keep /tmp/suite
 //	go test -C /tmp/suite -c -race -tags generated -o flow.test ./suite
 //	/tmp/suite/flow.test -test.run FlowStress -test.timeout 0 -test.cpu 1,2,8 -soak 200s
-//
-// Two more tests keep the runtime compatible with the first release. One runs the suite on the
-// frozen pools in testdata/released, and the other looks for each name that the runtime exported.
 package contract

@@ -11,10 +11,7 @@ import (
 
 // Every change of a template is repeated in each committed pool, which buries it in review.
 func TestFewGeneratedLinesAreCommitted(t *testing.T) {
-	const (
-		budget = 15_000
-		frozen = "internal/contract/testdata/released" // no template changes these
-	)
+	const budget = 15_000
 	// The folders are walked, since a source archive has no git to ask.
 	checkout := os.DirFS("../..")
 	var total int
@@ -23,7 +20,7 @@ func TestFewGeneratedLinesAreCommitted(t *testing.T) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (name == frozen || name != "." && strings.HasPrefix(entry.Name(), ".")):
+		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
 		case !strings.HasSuffix(strings.TrimSuffix(name, goldenSuffix), "_pool.gen.go"):
 			return nil

@@ -13,8 +13,9 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// If this fails to compile, the poolgen runtime in go.mod is too old for this file.
-const _ = poolimpl.Version2
+// If this fails to compile, the poolgen runtime in go.mod has another version than this file.
+// Run the poolgen of that version again, or require the version that generated this file.
+const _ = poolimpl.Version4
 
 // sortPoolSpec holds the defaults, which options can override.
 var sortPoolSpec = poolimpl.Spec{

@@ -10,8 +10,8 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
-// defaults declares the version guard and the spec's numbers, each on a line of its
-// own so that changing one makes a small diff.
+// defaults declares the spec's numbers, each on a line of its own
+// so that changing one makes a small diff.
 func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	s := &literal{names: n}
 	s.field("Name", jen.Lit(pool.Names.Base))
@@ -28,22 +28,12 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	s.flag("OneSize", pool.Queue.Kind == spec.Keyed || pool.Kind != spec.Executor || pool.IsFlow())
 	s.flag("FixedSize", pool.Kind == spec.ForkJoin)
 	s.flag("Crash", pool.Crash)
-	version := "Version2"
-	if pool.IsFlow() || n.pool.KeyCompares {
-		version = "Version3"
-	}
 	if pool.IsFlow() {
 		s.field("Flow", jen.Op("&").Add(flowDefaults(n, pool)))
 	}
 
 	name := n.declare("xPoolSpec")
-	runtime := "the poolgen runtime in go.mod"
-	if n.pkg.Runtime != nil {
-		runtime = "the copy of the poolgen runtime"
-	}
-	decls := jen.Comment("If this fails to compile, " + runtime + " is too old for this file.").Line()
-	decls.Const().Id("_").Op("=").Id(n.engine("poolimpl")).Dot(version).Line().Line()
-	decls.Comment(name + " holds the defaults, which options can override.").Line()
+	decls := jen.Comment(name + " holds the defaults, which options can override.").Line()
 	decls.Var().Id(name).Op("=").Add(s.of("Spec")).Line().Line()
 	if timeout := pool.Timeout.Value; timeout > 0 {
 		decls.Const().Id(n.declare("xPoolTimeout")).Op("=").Add(n.duration(timeout)).Line().Line()

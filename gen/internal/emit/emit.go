@@ -21,7 +21,7 @@ func Prepare() { specialise.Prepare() }
 func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 	names := newNamer(pkg, pool)
 	adapters := newAdapters(names, pool)
-	engine, err := specialise.New(variant(pkg, pool, adapters.fields))
+	engine, err := specialise.New(variant(pool, adapters.fields))
 	if err != nil {
 		names.refuse(fmt.Sprintf("the pool cannot be generated, which is a fault in poolgen: %v", err))
 		return nil, names.diags
@@ -29,9 +29,13 @@ func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 	for _, name := range engine.Declared() {
 		names.declare(name)
 	}
+	for _, method := range engine.ExportedMethods() {
+		names.declareMethod(method)
+	}
 	body := engine.Source(names.spell)
 
 	// The imports and aliases come first in the file, but are only known by the end.
+	guard := guard(names)
 	defaults := defaults(names, pool.Spec)
 	pins := pins(names, pool)
 	aliases := names.aliases()
@@ -39,7 +43,7 @@ func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 	file.NoFormat = true
 	file.HeaderComment(fileHeader(pkg.Spec, pool.Build)) // as it is, since it starts with slashes
 	file.Add(names.importBlock()).Line()
-	file.Add(defaults, aliases)
+	file.Add(guard, defaults, aliases)
 	file.Id(poolDoc(pool) + body)
 	file.Add(adapters.methods...)
 	file.Id(pins)

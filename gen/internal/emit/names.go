@@ -81,6 +81,15 @@ func (n *namer) declare(name string) string {
 	return name
 }
 
+// declareMethod refuses each method of the package's that has the name of this exported one.
+func (n *namer) declareMethod(method specialise.Field) {
+	owner := n.own(method.Type)
+	for _, at := range n.pkg.Methods[resolve.Method{Type: owner, Name: method.Name}] {
+		pos := spec.Pos{File: at.Filename, Line: at.Line, Col: at.Column}
+		n.diags.Errorf(pos, "poolgen generates the method %s.%s; rename this one, or delete it to use the generated one", owner, method.Name)
+	}
+}
+
 func place(at token.Position) string {
 	return fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line)
 }
@@ -109,11 +118,11 @@ func (n *namer) spell(use specialise.Use) string {
 }
 
 // member spells an unexported field or method. It gives way to the package's own methods on the
-// pool's types, which may be older than it is.
+// pool's types, so that only the exported names are reserved.
 func (n *namer) member(name string) string {
 	names := n.pool.Spec.Names
 	for name != "_" && slices.ContainsFunc([]string{names.Pool, names.Future, names.Scope, names.Fork}, func(owner string) bool {
-		return owner != "" && n.pkg.Methods[resolve.Method{Type: owner, Name: name}]
+		return owner != "" && len(n.pkg.Methods[resolve.Method{Type: owner, Name: name}]) > 0
 	}) {
 		name += "_"
 	}

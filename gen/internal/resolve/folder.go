@@ -24,7 +24,7 @@ type folder struct {
 	name     string // of the package
 	outputs  []Output
 	declared map[string]token.Position
-	methods  map[Method]bool
+	methods  map[Method][]token.Position
 	sites    sites
 }
 
@@ -86,7 +86,7 @@ func (f *folder) read(diags *spec.Diagnostics) error {
 	}
 	f.choosePackageName(sources, diags)
 	f.declared = declaredIn(fset, sources, f.name)
-	f.methods = methodsIn(sources, f.name)
+	f.methods = methodsIn(fset, sources, f.name)
 	f.sites = sitesIn(sources, f.name)
 	return nil
 }

@@ -2,21 +2,23 @@ package resolve
 
 import (
 	"go/ast"
+	"go/token"
 	"slices"
 )
 
-// methodsIn returns the methods that the package's files declare, under their receiver's own name
+// methodsIn returns where the package's files declare each method, under its receiver's own name
 // even if they give an alias.
-func methodsIn(sources []sourceFile, packageName string) map[Method]bool {
+func methodsIn(fset *token.FileSet, sources []sourceFile, packageName string) map[Method][]token.Position {
 	aliases := aliasesIn(sources, packageName)
-	methods := make(map[Method]bool)
+	methods := make(map[Method][]token.Position)
 	for _, source := range sources {
 		if source.syntax.Name.Name != packageName || source.standing == neverBuilt {
 			continue
 		}
 		for _, decl := range source.syntax.Decls {
 			for _, method := range methodsOf(decl, aliases) {
-				methods[method] = true
+				name := decl.(*ast.FuncDecl).Name
+				methods[method] = append(methods[method], fset.PositionFor(name.Pos(), false))
 			}
 		}
 	}

@@ -17,8 +17,8 @@ type Package struct {
 	// files, whatever their build constraints and in-package tests included.
 	Declared map[string]token.Position
 
-	// Methods holds the methods that those files declare.
-	Methods map[Method]bool
+	// Methods holds the places where those files declare each method.
+	Methods map[Method][]token.Position
 
 	Runtime *Runtime // nil if the pools import poolgen's own
 

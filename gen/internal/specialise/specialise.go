@@ -23,7 +23,6 @@ type Variant struct {
 	Options map[string]bool // see OptionsOf
 	Absent  []string        // stand-in types that the pool lacks
 	Keep    []Field         // those that the code around the engine uses
-	Omit    []Field         // exported methods to leave out, which no template may call
 }
 
 // Field names a field or method of one of the templates' types.
@@ -104,10 +103,9 @@ func (p *program) specialise(v Variant) (e *Engine, err error) {
 	return e, nil
 }
 
-// has reports whether a declaration is wanted, and the conditions on it and its file hold.
+// has reports whether the conditions on a declaration and on its file hold.
 func (e *Engine) has(d *declaration) bool {
-	omitted := d.receiver != nil && slices.Contains(e.Omit, Field{d.receiver.Name(), d.object.Name()})
-	return !omitted && e.holds(d.file.condition) && e.holds(d.condition)
+	return e.holds(d.file.condition) && e.holds(d.condition)
 }
 
 // revive notes that something reads obj.
@@ -147,6 +145,17 @@ func (e *Engine) Declared() []string {
 		}
 	}
 	return names
+}
+
+// ExportedMethods returns the engine's API, less its constructor.
+func (e *Engine) ExportedMethods() []Field {
+	var methods []Field
+	for _, d := range e.declarations {
+		if d.receiver != nil && d.object.Exported() && e.live[d.object] {
+			methods = append(methods, Field{d.receiver.Name(), d.object.Name()})
+		}
+	}
+	return methods
 }
 
 // Source returns the declarations, with each use of a name replaced by what spell

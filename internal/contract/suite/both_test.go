@@ -36,10 +36,10 @@ func forkedAndPlain(t *testing.T, chosen []Subject, test func(*rig, Future)) {
 	}
 }
 
-func fallibleForkers() []Subject { return subjects(and(forkJoin, current)) }
+func fallibleForkers() []Subject { return subjects(forkJoin) }
 
 func TestBothReturnsTheResultsInOrder(t *testing.T) {
-	forkedAndPlain(t, currentForkers(), func(r *rig, f Future) {
+	forkedAndPlain(t, forkers(), func(r *rig, f Future) {
 		r.finish(1, 2)
 		r.outcome(f, 1020, nil)
 	})
@@ -47,14 +47,14 @@ func TestBothReturnsTheResultsInOrder(t *testing.T) {
 
 func TestAPanicOrGoexitInEitherOfBothFailsTheRoot(t *testing.T) {
 	for id := 1; id <= 2; id++ {
-		forkedAndPlain(t, currentForkers(), func(r *rig, f Future) {
+		forkedAndPlain(t, forkers(), func(r *rig, f Future) {
 			r.explode(id)
 			r.finish(3 - id)
 			_, err := f.Get(bg)
 			r.panicked(err)
 			r.reported(errPlanned)
 		})
-		forkedAndPlain(t, currentForkers(), func(r *rig, f Future) {
+		forkedAndPlain(t, forkers(), func(r *rig, f Future) {
 			r.goexit(id)
 			r.finish(3 - id)
 			r.outcome(f, 0, pools.ErrGoexit)
@@ -75,7 +75,7 @@ func TestBothReturnsTheErrorOfEither(t *testing.T) {
 }
 
 func TestOnceTheContextEndsBothSkipsTheSecondIfItCanFail(t *testing.T) {
-	forkedAndPlain(t, currentForkers(), func(r *rig, f Future) {
+	forkedAndPlain(t, forkers(), func(r *rig, f Future) {
 		r.running(1)
 		f.Cancel()
 		if r.finish(1, 2); r.NoError {
@@ -103,7 +103,7 @@ func TestBothWaitsForTheSecondAndPrefersTheFirstsError(t *testing.T) {
 }
 
 func TestWhoeverRecoversFromBothFindsTheOtherStopped(t *testing.T) {
-	eachOf(t, currentForkers(), fixed(2, 1), func(r *rig) {
+	eachOf(t, forkers(), fixed(2, 1), func(r *rig) {
 		f := r.root(func(s Scope) (int, error) {
 			func() {
 				defer func() { _ = recover() }()
@@ -122,7 +122,7 @@ func TestWhoeverRecoversFromBothFindsTheOtherStopped(t *testing.T) {
 
 // The caller of the inner Both may hold a lock that the task 3 needs.
 func TestBothHelpsOnlyWithWhatDescendsFromItsTasks(t *testing.T) {
-	eachOf(t, currentForkers(), fixed(3, 1), func(r *rig) {
+	eachOf(t, forkers(), fixed(3, 1), func(r *rig) {
 		r.root(func(s Scope) (int, error) {
 			s.Fork(r.forking(10, r.task(3)))
 			return sumOfBoth(r.task(1), r.forking(20, r.task(4))).Split(s)
@@ -151,7 +151,7 @@ func TestBothSpreadsAnUnevenTreeOverAllTheWorkers(t *testing.T) {
 			return split(func(s Scope) (int, error) { return sumOfBoth(tree(firstShare(n)), tree(n-firstShare(n))).Split(s) })
 		}
 		t.Run(name, func(t *testing.T) {
-			eachOf(t, currentForkers(), fixed(workers, 1), func(r *rig) {
+			eachOf(t, forkers(), fixed(workers, 1), func(r *rig) {
 				began := time.Now()
 				sum, err := r.Call(bg, tree(leaves))
 				r.check(sum == leaves && err == nil, "got %d, %v", sum, err)
@@ -166,7 +166,7 @@ func TestBothSpreadsAnUnevenTreeOverAllTheWorkers(t *testing.T) {
 // The first worker is at the bottom of this tree before any other has woken.
 func TestBothGivesEveryFreeWorkerATaskOnItsWayDown(t *testing.T) {
 	const workers = 12
-	eachOf(t, currentForkers(), fixed(workers, 1), func(r *rig) {
+	eachOf(t, forkers(), fixed(workers, 1), func(r *rig) {
 		tree := r.task(0)
 		for id := 1; id < 3*workers; id++ {
 			tree = sumOfBoth(tree, r.task(id))

@@ -42,7 +42,7 @@ func batching() []Subject {
 }
 
 func TestDrainKeepsThePoolOpenUntilItIsIdle(t *testing.T) {
-	each(t, current, fixed(2, 2), func(r *rig) {
+	each(t, all, fixed(2, 2), func(r *rig) {
 		r.execute(1)
 		drain := r.beginDrain()
 		r.execute(2)
@@ -56,7 +56,7 @@ func TestDrainKeepsThePoolOpenUntilItIsIdle(t *testing.T) {
 }
 
 func TestDrainOfAnIdlePoolIsNotCutShort(t *testing.T) {
-	each(t, current, fixed(1, 1), func(r *rig) {
+	each(t, all, fixed(1, 1), func(r *rig) {
 		for range 2 {
 			left, err := r.Drain(ended())
 			r.check(len(left) == 0 && err == nil && r.State() == pools.Terminated, "got %v, %v in the state %v", left, err, r.State())
@@ -65,7 +65,7 @@ func TestDrainOfAnIdlePoolIsNotCutShort(t *testing.T) {
 }
 
 func TestDrainReturnsTheInterruptedTasksAndThenTheQueued(t *testing.T) {
-	each(t, and(current, queues), fixed(3, 4), func(r *rig) {
+	each(t, queues, fixed(3, 4), func(r *rig) {
 		r.execute(1)
 		interrupted := r.submit(bg, 2)
 		r.execute(3)
@@ -94,7 +94,7 @@ func TestDrainReturnsTheInterruptedTasksAndThenTheQueued(t *testing.T) {
 }
 
 func TestDrainDoesNotReturnATaskThatPanicsOrExits(t *testing.T) {
-	each(t, current, fixed(2, 1), func(r *rig) {
+	each(t, all, fixed(2, 1), func(r *rig) {
 		r.execute(1, 2)
 		r.running(1, 2)
 		drain := r.beginDrain()
@@ -110,7 +110,7 @@ var failingHooks = map[string]func(Event) error{"panics": panicking, "exits": ex
 
 func TestAFailingAfterHookIsReportedAndChangesNothingThatDrainReturns(t *testing.T) {
 	hooked := slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool {
-		return s.Released || s.Hooks != AllHooks || s.Crash
+		return s.Hooks != AllHooks || s.Crash
 	})
 	failWith := func(err error) func(*rig, int) {
 		return func(r *rig, id int) { r.conclude(id, func() (int, error) { return 0, err }) }
@@ -143,7 +143,7 @@ func TestAFailingAfterHookIsReportedAndChangesNothingThatDrainReturns(t *testing
 }
 
 func TestDrainDoesNotReturnATaskThatFailedBeforeTheStop(t *testing.T) {
-	each(t, and(current, allHooks), fixed(1, 1), func(r *rig) {
+	each(t, allHooks, fixed(1, 1), func(r *rig) {
 		release := make(chan struct{})
 		r.on("after", func(Event) error { <-release; return nil })
 		r.execute(1)
@@ -157,7 +157,7 @@ func TestDrainDoesNotReturnATaskThatFailedBeforeTheStop(t *testing.T) {
 }
 
 func TestDrainReturnsATaskWhoseWorkerWasStillStarting(t *testing.T) {
-	each(t, and(current, stateful), fixed(1, 1), func(r *rig) {
+	each(t, stateful, fixed(1, 1), func(r *rig) {
 		r.on("start", func(e Event) error { <-e.Ctx.Done(); return e.Ctx.Err() })
 		r.execute(1)
 		drain := r.beginDrain()
@@ -168,7 +168,7 @@ func TestDrainReturnsATaskWhoseWorkerWasStillStarting(t *testing.T) {
 }
 
 func TestDrainReturnsATaskThatItsStopCancelledBeforeTheWorkerWasReady(t *testing.T) {
-	each(t, and(current, stateful, queues), fixed(1, 1), func(r *rig) {
+	each(t, and(stateful, queues), fixed(1, 1), func(r *rig) {
 		ready := make(chan struct{})
 		r.on("start", func(Event) error { <-ready; return nil })
 		group := r.Group(bg)
@@ -185,7 +185,7 @@ func TestDrainReturnsATaskThatItsStopCancelledBeforeTheWorkerWasReady(t *testing
 }
 
 func TestDrainReturnsATaskThatItsCallerWasRunning(t *testing.T) {
-	each(t, and(current, policy(CallerRuns)), fixed(1, 1), func(r *rig) {
+	each(t, policy(CallerRuns), fixed(1, 1), func(r *rig) {
 		r.fill()
 		r.beginExecute(3).blocks()
 		drain := r.beginDrain()
@@ -200,7 +200,7 @@ func TestDrainReturnsATaskThatItsCallerWasRunning(t *testing.T) {
 }
 
 func TestDrainsAndShutdownNowShareTheTasksOut(t *testing.T) {
-	each(t, and(current, queues), fixed(1, 1), func(r *rig) {
+	each(t, queues, fixed(1, 1), func(r *rig) {
 		r.fill()
 		first, second := r.beginDrain(), r.beginDrain()
 		first.cut()
@@ -214,7 +214,7 @@ func TestDrainsAndShutdownNowShareTheTasksOut(t *testing.T) {
 }
 
 func TestDrainDoesNotWaitForTasksThatAreNotDue(t *testing.T) {
-	each(t, and(current, queue(Scheduled)), fixed(1, 4), func(r *rig) {
+	each(t, queue(Scheduled), fixed(1, 4), func(r *rig) {
 		once := r.keep(r.Schedule(bg, r.keyed(1, 9), time.Hour))
 		series := r.keep(r.ScheduleAtFixedRate(bg, r.keyed(2, 9), 2*time.Hour, time.Hour))
 		r.beginDrain().leaves(nil, 1, 2)
@@ -224,7 +224,7 @@ func TestDrainDoesNotWaitForTasksThatAreNotDue(t *testing.T) {
 }
 
 func TestDrainReturnsAnInterruptedPeriodicTaskOnce(t *testing.T) {
-	each(t, and(current, queue(Scheduled)), fixed(1, 4), func(r *rig) {
+	each(t, queue(Scheduled), fixed(1, 4), func(r *rig) {
 		future := r.keep(r.ScheduleAtFixedRate(bg, r.task(1), 0, time.Second))
 		r.running(1)
 		drain := r.beginDrain()

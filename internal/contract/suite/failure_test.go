@@ -176,7 +176,7 @@ func TestANilPointerAsAnErrorIsReportedLikeAnyOther(t *testing.T) {
 }
 
 func TestANilPointerAsAnErrorReachesTheFutureOfACallerThatRanTheTask(t *testing.T) {
-	each(t, and(current, policy(CallerRuns)), fixed(1, 1), func(r *rig) {
+	each(t, policy(CallerRuns), fixed(1, 1), func(r *rig) {
 		r.fill()
 		var future Future
 		caller := r.begin(func() (err error) { future, err = r.Submit(bg, r.task(3)); return err })
@@ -188,7 +188,7 @@ func TestANilPointerAsAnErrorReachesTheFutureOfACallerThatRanTheTask(t *testing.
 }
 
 func TestANilPointerAsTheErrorOfAnOlderForkFailsItsRoot(t *testing.T) {
-	each(t, and(current, forkJoin), fixed(1, 1), func(r *rig) {
+	each(t, forkJoin, fixed(1, 1), func(r *rig) {
 		f := r.root(func(s Scope) (int, error) {
 			s.Fork(r.task(1))
 			s.Fork(r.task(2))
@@ -203,7 +203,7 @@ func TestANilPointerAsTheErrorOfAnOlderForkFailsItsRoot(t *testing.T) {
 }
 
 func TestANilPointerAsAnErrorHidesNoFailureOfTheAfterHook(t *testing.T) {
-	each(t, and(current, allHooks), fixed(1, 1), func(r *rig) {
+	each(t, allHooks, fixed(1, 1), func(r *rig) {
 		r.on("after", exiting)
 		r.execute(1)
 		r.conclude(1, func() (int, error) { return 0, (*fs.PathError)(nil) })

@@ -3,15 +3,10 @@
 package suite
 
 import (
-	"slices"
 	"testing"
 )
 
 // These tests concern which forks a joiner runs while it waits.
-
-func currentForkers() []Subject {
-	return slices.DeleteFunc(forkers(), func(s Subject) bool { return s.Released })
-}
 
 // forking holds as the task id, forks child, and holds as the task after that.
 func (r *rig) forking(id int, child Task) Task {
@@ -35,7 +30,7 @@ func (r *rig) joiningLater(id int, child Task) Task {
 func TestAJoinerPassesOverItsSiblings(t *testing.T) {
 	for name, order := range map[string][]int{"forked before it parks": {10, 1}, "forked afterwards": {1, 10}} {
 		t.Run(name, func(t *testing.T) {
-			eachOf(t, currentForkers(), fixed(3, 1), func(r *rig) {
+			eachOf(t, forkers(), fixed(3, 1), func(r *rig) {
 				r.root(func(s Scope) (int, error) {
 					s.Fork(r.joiningLater(1, r.task(2)))
 					return r.forking(10, r.task(3)).Split(s)
@@ -51,7 +46,7 @@ func TestAJoinerPassesOverItsSiblings(t *testing.T) {
 }
 
 func TestAJoinerPassesOverTheForksOfItsParentsOtherChildren(t *testing.T) {
-	eachOf(t, currentForkers(), fixed(3, 1), func(r *rig) {
+	eachOf(t, forkers(), fixed(3, 1), func(r *rig) {
 		r.root(func(s Scope) (int, error) {
 			s.Fork(r.forking(10, r.task(3)))
 			_, _ = r.hold(s, 0)
@@ -68,7 +63,7 @@ func TestAJoinerPassesOverTheForksOfItsParentsOtherChildren(t *testing.T) {
 }
 
 func TestAJoinerHelpsWithDescendantsThatPassedThroughSeveralWorkers(t *testing.T) {
-	eachOf(t, currentForkers(), fixed(3, 1), func(r *rig) {
+	eachOf(t, forkers(), fixed(3, 1), func(r *rig) {
 		r.keep(r.Submit(bg, r.joiningLater(0, r.joiningLater(1, r.forking(10, r.task(2))))))
 		r.running(0, 1, 10)
 		r.finish(0, 10)
@@ -77,7 +72,7 @@ func TestAJoinerHelpsWithDescendantsThatPassedThroughSeveralWorkers(t *testing.T
 }
 
 func TestAJoinerHelpsWithTheForksOfAnOlderChild(t *testing.T) {
-	eachOf(t, currentForkers(), fixed(3, 1), func(r *rig) {
+	eachOf(t, forkers(), fixed(3, 1), func(r *rig) {
 		r.root(func(s Scope) (int, error) {
 			s.Fork(r.forking(10, r.task(2)))
 			return r.joiningLater(0, r.task(1)).Split(s)
@@ -89,7 +84,7 @@ func TestAJoinerHelpsWithTheForksOfAnOlderChild(t *testing.T) {
 }
 
 func TestAJoinerHelpsWithTheForksOfAnotherJoinersHelp(t *testing.T) {
-	eachOf(t, currentForkers(), fixed(3, 1), func(r *rig) {
+	eachOf(t, forkers(), fixed(3, 1), func(r *rig) {
 		r.root(func(s Scope) (int, error) {
 			join := s.Fork(r.joiningLater(1, split(func(s Scope) (int, error) {
 				_, _ = r.hold(s, 2)

@@ -73,7 +73,7 @@ func TestJDKTraces(t *testing.T) {
 	}
 	steps := 0
 	for _, tr := range traces {
-		want := Variant{Queue: tr.Config.Queue, Policy: tr.Config.Policy, Hooks: OuterHooks, Released: releasedRun()}
+		want := Variant{Queue: tr.Config.Queue, Policy: tr.Config.Policy, Hooks: OuterHooks}
 		if want.Queue == Priority && want.Policy == DiscardOldest {
 			want.Policy = Discard
 		}

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-var blockingKeys = and(queue(Keyed), policy(Block), current)
+var blockingKeys = and(queue(Keyed), policy(Block))
 
 func (r *rig) beginKeyed(id, key int) *pending {
 	return r.begin(func() error { return r.Execute(bg, r.keyed(id, key)) })
@@ -74,7 +74,7 @@ func TestCancellingBesideManyBusyKeysKeepsEachKeysOrder(t *testing.T) {
 
 func TestABusyKeysLineGivesBackTheMemoryOfABurst(t *testing.T) {
 	const burst = 50_000
-	each(t, and(queue(Keyed), not(outerHooks), current), fixed(2, burst+9), func(r *rig) {
+	each(t, and(queue(Keyed), not(outerHooks)), fixed(2, burst+9), func(r *rig) {
 		r.beginKeyed(1, 7).returns(nil)
 		before := liveHeap()
 		for range burst {

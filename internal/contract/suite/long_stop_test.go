@@ -53,7 +53,7 @@ func (r *rig) midway(meddle func()) {
 
 func TestOtherCallsGoOnWhileShutdownNowEmptiesALongQueue(t *testing.T) {
 	onOneProcessor(t)
-	each(t, and(queues, current), fixed(1, longQueue), func(r *rig) {
+	each(t, queues, fixed(1, longQueue), func(r *rig) {
 		futures, ctx := r.lengthen(), r.ctx(0)
 		returned := make(chan []Task, 1)
 		go func() { returned <- r.ShutdownNow() }()
@@ -92,7 +92,7 @@ func (r *rig) queueNosyLast(asked func()) Future {
 
 func TestCancelDuringAStopAsksItsContextOutsideTheLock(t *testing.T) {
 	onOneProcessor(t)
-	each(t, and(queues, current), fixed(1, longQueue), func(r *rig) {
+	each(t, queues, fixed(1, longQueue), func(r *rig) {
 		last := r.queueNosyLast(func() { r.Stats() })
 		returned := make(chan []Task, 1)
 		go func() { returned <- r.ShutdownNow() }()
@@ -106,7 +106,7 @@ func TestCancelDuringAStopAsksItsContextOutsideTheLock(t *testing.T) {
 
 func TestContextThatPanicsDuringAStopLeavesThePoolUnlocked(t *testing.T) {
 	onOneProcessor(t)
-	each(t, and(queues, current), fixed(1, longQueue), func(r *rig) {
+	each(t, queues, fixed(1, longQueue), func(r *rig) {
 		ask := func() {}
 		last := r.queueNosyLast(func() { ask() })
 		returned := make(chan []Task, 1)
@@ -125,7 +125,7 @@ func TestContextThatPanicsDuringAStopLeavesThePoolUnlocked(t *testing.T) {
 
 func TestShutdownNowReturnsTheTasksOfAGroupThatItsStopFails(t *testing.T) {
 	onOneProcessor(t)
-	each(t, and(queues, current), fixed(1, longQueue), func(r *rig) {
+	each(t, queues, fixed(1, longQueue), func(r *rig) {
 		group := r.Group(bg)
 		for id := range 1 + longQueue {
 			group.Go(r.keyed(id, 0))
@@ -140,7 +140,7 @@ func TestShutdownNowReturnsTheTasksOfAGroupThatItsStopFails(t *testing.T) {
 	})
 }
 
-var dropsTimers = and(queue(Scheduled), current, func(v Variant) bool { return !v.DelayedDrains })
+var dropsTimers = and(queue(Scheduled), func(v Variant) bool { return !v.DelayedDrains })
 
 func TestShutdownKeepsItsDeadlineBesideManyTimers(t *testing.T) {
 	onOneProcessor(t)

@@ -14,16 +14,20 @@ type Generated[F Future] interface {
 	TryExecute(context.Context, Task) error
 	ExecuteBatch(context.Context, []Task) (int, error)
 	Submit(context.Context, Task) (F, error)
+	TrySubmit(context.Context, Task) (F, error)
 	Call(context.Context, Task) (int, error)
 
 	InvokeAll(context.Context, []Task) ([]int, error)
 	InvokeAny(context.Context, []Task) (int, error)
 	Map(context.Context, iter.Seq[Task], int) iter.Seq2[pools.Item[Task, int], error]
+	MapUnordered(context.Context, iter.Seq[Task], int) iter.Seq2[pools.Item[Task, int], error]
+	Stream(context.Context, <-chan Task, int) iter.Seq2[pools.Item[Task, int], error]
 	Group(context.Context) *pools.Group[Task]
 
 	WaitIdle(context.Context) error
 	Shutdown(context.Context) error
 	ShutdownNow() []Task
+	Drain(context.Context) ([]Task, error)
 	AwaitTermination(context.Context) error
 	Close() error
 
@@ -45,7 +49,6 @@ type Future interface {
 type Pool interface {
 	Generated[Future]
 	scheduling[Future]
-	additions[Future]
 	Pausing() Pausing
 	KeyPausing() KeyPausing
 }
@@ -72,32 +75,12 @@ func (a adapter[F]) Submit(ctx context.Context, task Task) (Future, error) {
 	return widen(a.Generated.Submit(ctx, task))
 }
 
+func (a adapter[F]) TrySubmit(ctx context.Context, task Task) (Future, error) {
+	return widen(a.Generated.TrySubmit(ctx, task))
+}
+
 func (a adapter[F]) Pausing() Pausing       { return a.Generated.(Pausing) }
 func (a adapter[F]) KeyPausing() KeyPausing { return a.Generated.(KeyPausing) }
-
-// additions is what the released pools lack.
-type additions[F Future] interface {
-	TrySubmit(context.Context, Task) (F, error)
-	Drain(context.Context) ([]Task, error)
-	MapUnordered(context.Context, iter.Seq[Task], int) iter.Seq2[pools.Item[Task, int], error]
-	Stream(context.Context, <-chan Task, int) iter.Seq2[pools.Item[Task, int], error]
-}
-
-func (a adapter[F]) added() additions[F] { return a.Generated.(additions[F]) }
-
-func (a adapter[F]) TrySubmit(ctx context.Context, task Task) (Future, error) {
-	return widen(a.added().TrySubmit(ctx, task))
-}
-
-func (a adapter[F]) Drain(ctx context.Context) ([]Task, error) { return a.added().Drain(ctx) }
-
-func (a adapter[F]) MapUnordered(ctx context.Context, tasks iter.Seq[Task], window int) iter.Seq2[pools.Item[Task, int], error] {
-	return a.added().MapUnordered(ctx, tasks, window)
-}
-
-func (a adapter[F]) Stream(ctx context.Context, tasks <-chan Task, window int) iter.Seq2[pools.Item[Task, int], error] {
-	return a.added().Stream(ctx, tasks, window)
-}
 
 // scheduling is what a scheduled pool adds.
 type scheduling[F Future] interface {

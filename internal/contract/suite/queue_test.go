@@ -3,7 +3,6 @@
 package suite
 
 import (
-	"context"
 	"math/rand/v2"
 	"slices"
 	"sync/atomic"
@@ -57,26 +56,8 @@ func TestAKeyedPoolAtCapacityIsFullOnlyForATakenKey(t *testing.T) {
 	})
 }
 
-func TestABlockedSubmitterMakesAReleasedKeyedPoolFullForEveryKey(t *testing.T) {
-	if !releasedRun() {
-		t.Skip("a later pool lets a free key pass")
-	}
-	each(t, and(queue(Keyed), policy(Block)), fixed(2, 1), func(r *rig) {
-		r.is(r.Execute(bg, r.keyed(1, 7)), nil)
-		r.is(r.Execute(bg, r.keyed(2, 7)), nil)
-		ctx, cancel := context.WithCancel(bg)
-		first := r.begin(func() error { return r.Execute(ctx, r.keyed(3, 7)) }).blocks()
-		r.is(r.TryExecute(bg, r.keyed(4, 8)), pools.ErrRejected)
-		second := r.beginExecute(5).blocks()
-		cancel()
-		first.returns(context.Canceled)
-		second.returns(nil)
-		r.running(1, 5)
-	})
-}
-
 func TestAKeyThatCanStartPassesABlockedSubmitter(t *testing.T) {
-	each(t, and(queue(Keyed), policy(Block), current), fixed(2, 1), func(r *rig) {
+	each(t, and(queue(Keyed), policy(Block)), fixed(2, 1), func(r *rig) {
 		r.is(r.Execute(bg, r.keyed(1, 7)), nil)
 		r.is(r.Execute(bg, r.keyed(2, 7)), nil)
 		first := r.begin(func() error { return r.Execute(bg, r.keyed(3, 7)) }).blocks()

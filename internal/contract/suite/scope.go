@@ -7,7 +7,7 @@ type Scope struct {
 	Fork    func(Task) Join
 	Context func() context.Context
 	Block   func(func())
-	Both    func(a, b Task) (int, int, error) // panics in a released pool
+	Both    func(a, b Task) (int, int, error)
 }
 
 // Join is the Join method of a fork.
@@ -19,22 +19,30 @@ type scope[F any] interface {
 	Block(func())
 }
 
+// fallibleScope is the scope of a pool whose handler returns an error.
+type fallibleScope[F any] interface {
+	scope[F]
+	Both(a, b Task) (int, int, error)
+}
+
+// infallibleScope is the scope of a pool whose handler returns none.
+type infallibleScope[F any] interface {
+	scope[F]
+	Both(a, b Task) (int, int)
+}
+
 // Compute is the handler of a fork/join pool.
-func Compute[F interface{ Join() (int, error) }](s scope[F], task Task) (int, error) {
-	return task.runIn(Scope{func(t Task) Join { return s.Fork(t).Join }, s.Context, s.Block, func(a, b Task) (int, int, error) {
-		return s.(interface {
-			Both(a, b Task) (int, int, error)
-		}).Both(a, b)
-	}})
+func Compute[F interface{ Join() (int, error) }](s fallibleScope[F], task Task) (int, error) {
+	return task.runIn(Scope{func(t Task) Join { return s.Fork(t).Join }, s.Context, s.Block, s.Both})
 }
 
 // ComputeSurely is a handler that has no error result, and ignores that of its task.
-func ComputeSurely[F interface{ Join() int }](s scope[F], task Task) int {
+func ComputeSurely[F interface{ Join() int }](s infallibleScope[F], task Task) int {
 	result, _ := task.runIn(Scope{func(t Task) Join {
 		fork := s.Fork(t)
 		return func() (int, error) { return fork.Join(), nil }
 	}, s.Context, s.Block, func(a, b Task) (int, int, error) {
-		first, second := s.(interface{ Both(a, b Task) (int, int) }).Both(a, b)
+		first, second := s.Both(a, b)
 		return first, second, nil
 	}})
 	return result

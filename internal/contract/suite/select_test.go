@@ -47,16 +47,11 @@ func subjects(selected filter) []Subject {
 	})
 }
 
-// releasedRun reports whether the subjects are the few frozen pools, which cannot fit every test.
-func releasedRun() bool { return len(Subjects) > 0 && Subjects[0].Released }
-
 // needPool ends a test that no pool fits.
 func needPool(t *testing.T, fits bool) {
 	t.Helper()
 	switch {
 	case fits:
-	case releasedRun():
-		t.Skip("no released pool fits this test")
 	case Partial:
 		t.Skip("no chosen pool fits this test")
 	default:
@@ -90,6 +85,3 @@ func eachOf(t *testing.T, chosen []Subject, size size, test func(*rig)) {
 		})
 	})
 }
-
-// current holds for the pools of today's generator.
-func current(v Variant) bool { return !v.Released }

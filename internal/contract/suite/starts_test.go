@@ -11,8 +11,6 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-var starting = and(stateful, current)
-
 func refusing(Event) error { return errPlanned }
 
 // breakSecondWorker holds a healthy worker with the task 1, and submits the task 2 for one
@@ -29,7 +27,7 @@ func (r *rig) breakSecondWorker(fail func(Event) error) Future {
 func TestABrokenWorkerLeavesTheTasksToTheHealthy(t *testing.T) {
 	for name, fail := range map[string]func(Event) error{"error": refusing, "panic": panicking, "Goexit": exiting} {
 		t.Run(name, func(t *testing.T) {
-			each(t, starting, fixed(4, 100), func(r *rig) {
+			each(t, stateful, fixed(4, 100), func(r *rig) {
 				var dials atomic.Int32
 				r.on("start", func(e Event) error {
 					if dials.Add(1) > 3 {
@@ -49,7 +47,7 @@ func TestABrokenWorkerLeavesTheTasksToTheHealthy(t *testing.T) {
 }
 
 func TestABrokenWorkerBacksOffWhileThereIsWorkForIt(t *testing.T) {
-	each(t, starting, fixed(2, 1), func(r *rig) {
+	each(t, stateful, fixed(2, 1), func(r *rig) {
 		f := r.breakSecondWorker(refusing)
 		tries := 1
 		for delay := 10 * time.Millisecond; tries < 15; delay = min(2*delay, 10*time.Second) {
@@ -72,7 +70,7 @@ func TestABrokenWorkerBacksOffWhileThereIsWorkForIt(t *testing.T) {
 }
 
 func TestABrokenWorkerThatRecoversTakesTheWaitingTask(t *testing.T) {
-	each(t, starting, fixed(2, 1), func(r *rig) {
+	each(t, stateful, fixed(2, 1), func(r *rig) {
 		r.breakSecondWorker(refusing)
 		r.on("start", nil)
 		time.Sleep(10 * time.Millisecond)
@@ -81,7 +79,7 @@ func TestABrokenWorkerThatRecoversTakesTheWaitingTask(t *testing.T) {
 }
 
 func TestABrokenWorkerUsesUpNoAttempts(t *testing.T) {
-	each(t, and(starting, flowing), fixed(2, 1), func(r *rig) {
+	each(t, and(stateful, flowing), fixed(2, 1), func(r *rig) {
 		r.configure(pools.WithRetry(2, time.Millisecond, time.Millisecond))
 		f := r.breakSecondWorker(refusing)
 		time.Sleep(time.Minute)
@@ -96,7 +94,7 @@ func TestABrokenWorkerUsesUpNoAttempts(t *testing.T) {
 
 func TestTerminationDoesNotWaitForABackOff(t *testing.T) {
 	for _, stop := range []func(*rig){(*rig).beginShutdown, func(r *rig) { r.ShutdownNow() }} {
-		each(t, starting, fixed(2, 1), func(r *rig) {
+		each(t, stateful, fixed(2, 1), func(r *rig) {
 			r.breakSecondWorker(refusing)
 			time.Sleep(time.Minute)
 			stop(r)
@@ -107,7 +105,7 @@ func TestTerminationDoesNotWaitForABackOff(t *testing.T) {
 }
 
 func TestATaskFailsAtOnceWhenTheLastHealthyWorkerLosesItsState(t *testing.T) {
-	each(t, starting, fixed(2, 1), func(r *rig) {
+	each(t, stateful, fixed(2, 1), func(r *rig) {
 		f := r.breakSecondWorker(refusing)
 		time.Sleep(time.Minute)
 		r.goexit(1)
@@ -117,7 +115,7 @@ func TestATaskFailsAtOnceWhenTheLastHealthyWorkerLosesItsState(t *testing.T) {
 
 func TestATaskWaitsForAFirstTryBeforeItFails(t *testing.T) {
 	for _, outcome := range []error{nil, errPlanned} {
-		each(t, starting, fixed(2, 1), func(r *rig) {
+		each(t, stateful, fixed(2, 1), func(r *rig) {
 			var dials atomic.Int32
 			r.on("start", func(Event) error {
 				if dials.Add(1) > 1 {
@@ -137,7 +135,7 @@ func TestATaskWaitsForAFirstTryBeforeItFails(t *testing.T) {
 }
 
 func TestABrokenWorkerExpiresBeforeAHealthyOne(t *testing.T) {
-	each(t, and(starting, elastic), fixed(2, 1), func(r *rig) {
+	each(t, and(stateful, elastic), fixed(2, 1), func(r *rig) {
 		r.breakSecondWorker(refusing)
 		r.configure(pools.WithWorkers(1, 2), pools.WithKeepAlive(time.Millisecond))
 		time.Sleep(time.Minute)
@@ -178,7 +176,7 @@ func sleepers(n int, nap time.Duration) []Task {
 }
 
 func TestWorkersThatExpireSlowlyDelayNoTaskAndKeepStatesToTwiceMax(t *testing.T) {
-	each(t, and(starting, elastic), size{0, 4, 1}, func(r *rig) {
+	each(t, and(stateful, elastic), size{0, 4, 1}, func(r *rig) {
 		peak := r.slowStops()
 		r.configure(pools.WithKeepAlive(time.Second))
 		for range 50 {
@@ -193,7 +191,7 @@ func TestWorkersThatExpireSlowlyDelayNoTaskAndKeepStatesToTwiceMax(t *testing.T)
 }
 
 func TestResizingKeepsStatesToTwiceMax(t *testing.T) {
-	each(t, starting, fixed(4, 4), func(r *rig) {
+	each(t, stateful, fixed(4, 4), func(r *rig) {
 		peak := r.slowStops()
 		for range 20 {
 			r.configure(pools.WithWorkers(4, 4))
@@ -206,7 +204,7 @@ func TestResizingKeepsStatesToTwiceMax(t *testing.T) {
 }
 
 func TestAStateBeyondMaxIsOpenedOnlyForATask(t *testing.T) {
-	each(t, starting, fixed(2, 1), func(r *rig) {
+	each(t, stateful, fixed(2, 1), func(r *rig) {
 		peak := r.slowStops()
 		r.Prestart()
 		equal(r, "states", peak(), 2)

@@ -99,7 +99,7 @@ func (r *rig) indexesOf(seq outcomes) (indexes []int) {
 }
 
 func TestMappingsWaitForRoomWhateverThePolicy(t *testing.T) {
-	eachMapping(t, subjects(current), fixed(2, 1), func(r *rig, mapping func(context.Context, []Task, int) outcomes) {
+	eachMapping(t, subjects(all), fixed(2, 1), func(r *rig, mapping func(context.Context, []Task, int) outcomes) {
 		for _, window := range []int{0, 1, 20} {
 			same(r, "indexes", r.indexesOf(mapping(bg, instants(50), window)), idsOf(instants(50)))
 		}
@@ -110,7 +110,7 @@ func TestMappingsWaitForRoomWhateverThePolicy(t *testing.T) {
 }
 
 func TestMappingsDefaultToFourTasksAWorker(t *testing.T) {
-	eachMapping(t, subjects(and(current, queues)), fixed(2, 20), func(r *rig, mapping func(context.Context, []Task, int) outcomes) {
+	eachMapping(t, subjects(queues), fixed(2, 20), func(r *rig, mapping func(context.Context, []Task, int) outcomes) {
 		r.beginLoop(mapping(bg, r.tasks(0, 1, 2, 3, 4, 5, 6, 7, 8, 9), 0), 0)
 		equal(r, "outstanding", r.stats().Accepted, 8)
 	})
@@ -140,7 +140,7 @@ func TestMappingsGoOnAfterATaskThatIsTooHeavy(t *testing.T) {
 }
 
 func TestBreakingOutOfAMappingCancelsTheRestAndWaits(t *testing.T) {
-	eachMapping(t, subjects(and(current, contextual, queues)), fixed(1, 4), func(r *rig, mapping func(context.Context, []Task, int) outcomes) {
+	eachMapping(t, subjects(and(contextual, queues)), fixed(1, 4), func(r *rig, mapping func(context.Context, []Task, int) outcomes) {
 		l := r.beginLoop(mapping(bg, r.tasks(0, 1, 2), 3), 1)
 		r.finish(0)
 		if len(r.runningNow()) > 0 { // unless the break came before its start
@@ -161,7 +161,7 @@ func TestMappingsYieldACutOffOnceAndLast(t *testing.T) {
 		context.Canceled:  func(_ *rig, cancel context.CancelFunc) { cancel() },
 		pools.ErrShutdown: func(r *rig, _ context.CancelFunc) { r.ShutdownNow() },
 	} {
-		eachMapping(t, subjects(current), fixed(2, 2), func(r *rig, mapping func(context.Context, []Task, int) outcomes) {
+		eachMapping(t, subjects(all), fixed(2, 2), func(r *rig, mapping func(context.Context, []Task, int) outcomes) {
 			ctx, cancel := context.WithCancel(bg)
 			defer cancel()
 			l := r.beginLoop(mapping(ctx, r.tasks(0, 1, 2, 3, 4, 5), 4), 0)
@@ -178,7 +178,7 @@ func TestMappingsYieldACutOffOnceAndLast(t *testing.T) {
 }
 
 func TestAPanicOfTheKeyFunctionReachesAMappingsCaller(t *testing.T) {
-	eachMapping(t, subjects(and(current, queue(Keyed, Priority))), fixed(1, 4), func(r *rig, mapping func(context.Context, []Task, int) outcomes) {
+	eachMapping(t, subjects(queue(Keyed, Priority)), fixed(1, 4), func(r *rig, mapping func(context.Context, []Task, int) outcomes) {
 		tasks := instants(3)
 		tasks[1].OnBy = func() { panic("planned") }
 		defer func() { r.check(recover() == "planned", "the panic was lost") }()
@@ -187,7 +187,7 @@ func TestAPanicOfTheKeyFunctionReachesAMappingsCaller(t *testing.T) {
 }
 
 func TestMapUnorderedIsNotStalledByASlowTask(t *testing.T) {
-	each(t, current, fixed(4, 4), func(r *rig) {
+	each(t, all, fixed(4, 4), func(r *rig) {
 		l := r.beginLoop(r.MapUnordered(bg, slices.Values(r.tasks(0, 1, 2, 3)), 2), 0)
 		r.running(0, 1)
 		r.fail(1)
@@ -203,7 +203,7 @@ func TestMapUnorderedIsNotStalledByASlowTask(t *testing.T) {
 }
 
 func TestStreamKeepsItsWindowAndYieldsInOrderWhileItsInputIsOpen(t *testing.T) {
-	each(t, current, fixed(4, 4), func(r *rig) {
+	each(t, all, fixed(4, 4), func(r *rig) {
 		input := channelOf(r.tasks(0, 1, 2))
 		l := r.beginLoop(r.Stream(bg, input, 2), 0)
 		r.fail(1)
@@ -221,7 +221,7 @@ func TestStreamKeepsItsWindowAndYieldsInOrderWhileItsInputIsOpen(t *testing.T) {
 }
 
 func TestStreamYieldsWithoutWaitingForSlowInput(t *testing.T) {
-	each(t, current, fixed(4, 4), func(r *rig) {
+	each(t, all, fixed(4, 4), func(r *rig) {
 		input, began, yielded := make(chan Task), time.Now(), 0
 		go func() {
 			defer close(input)
@@ -240,7 +240,7 @@ func TestStreamYieldsWithoutWaitingForSlowInput(t *testing.T) {
 }
 
 func TestStreamsNextInputMayDependOnItsLastResult(t *testing.T) {
-	each(t, current, fixed(4, 4), func(r *rig) {
+	each(t, all, fixed(4, 4), func(r *rig) {
 		for _, window := range []int{0, 1} {
 			input, last := make(chan Task), 0
 			go func() { input <- instant(0) }()
@@ -262,7 +262,7 @@ func TestStreamNoticesTheEndWhileItWaitsForInput(t *testing.T) {
 		context.Canceled:  func(_ *rig, cancel context.CancelFunc) { cancel() },
 		pools.ErrShutdown: func(r *rig, _ context.CancelFunc) { r.beginShutdown() },
 	} {
-		each(t, current, fixed(1, 1), func(r *rig) {
+		each(t, all, fixed(1, 1), func(r *rig) {
 			ctx, cancel := context.WithCancel(bg)
 			defer cancel()
 			l := r.beginLoop(r.Stream(ctx, make(chan Task), 0), 0)
@@ -275,7 +275,7 @@ func TestStreamNoticesTheEndWhileItWaitsForInput(t *testing.T) {
 }
 
 func TestAStreamTakesNothingFromASenderAfterAShutdown(t *testing.T) {
-	each(t, current, fixed(1, 1), func(r *rig) {
+	each(t, all, fixed(1, 1), func(r *rig) {
 		input := make(chan Task)
 		l := r.beginLoop(r.Stream(bg, input, 1), 0)
 		input <- r.task(0)
@@ -291,7 +291,7 @@ func TestAStreamTakesNothingFromASenderAfterAShutdown(t *testing.T) {
 }
 
 func TestAShutdownAfterTheEndOfAStreamsInputCutsNothingOff(t *testing.T) {
-	each(t, current, fixed(1, 1), func(r *rig) {
+	each(t, all, fixed(1, 1), func(r *rig) {
 		input := channelOf(r.tasks(0))
 		close(input)
 		l := r.beginLoop(r.Stream(bg, input, 1), 0)

@@ -194,7 +194,7 @@ func (s *storm) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 		case 2, 3, 4:
 			if s.Queue == Scheduled && id%2 == 0 {
 				f, err = s.Schedule(ctx, task, delay)
-			} else if way == 4 && id%2 == 1 && !s.Released {
+			} else if way == 4 && id%2 == 1 {
 				f, err = s.TrySubmit(ctx, task)
 			} else {
 				f, err = s.Submit(ctx, task)
@@ -270,7 +270,7 @@ func (s *storm) shutdown(random *rand.Rand) {
 	switch n := random.IntN(8); {
 	case n < 4:
 		_ = s.Shutdown(ended())
-	case n == 4 || s.Released:
+	case n == 4:
 		for _, task := range s.ShutdownNow() {
 			s.fates[task.ID].Add(1)
 		}

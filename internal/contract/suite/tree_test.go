@@ -57,7 +57,7 @@ func grow(random *rand.Rand, nodes *[]*node, budget int, v Variant) *node {
 	} else if roll < 4 && !v.NoError {
 		n.fate = errs
 	}
-	if budget > 2 && current(v) && random.IntN(2) == 0 {
+	if budget > 2 && random.IntN(2) == 0 {
 		for range 2 {
 			share := 1 + random.IntN(budget/2)
 			budget -= share

@@ -10,7 +10,7 @@ import (
 )
 
 func TestTrySubmitIsRefusedByAFullPoolWhateverThePolicy(t *testing.T) {
-	each(t, current, fixed(1, 1), func(r *rig) {
+	each(t, all, fixed(1, 1), func(r *rig) {
 		r.fill()
 		_, err := r.TrySubmit(bg, r.task(3))
 		r.is(err, pools.ErrRejected)
@@ -27,7 +27,7 @@ func TestTrySubmitIsRefusedByAFullPoolWhateverThePolicy(t *testing.T) {
 }
 
 func TestTrySubmitsContextGovernsItsTask(t *testing.T) {
-	each(t, and(current, queues), fixed(1, 1), func(r *rig) {
+	each(t, queues, fixed(1, 1), func(r *rig) {
 		ctx, cancel := context.WithCancel(bg)
 		running := r.keep(r.TrySubmit(ctx, r.task(1)))
 		r.running(1)

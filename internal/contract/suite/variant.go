@@ -27,9 +27,6 @@ type Variant struct {
 	Batch    bool
 	Coalesce Coalesce
 	ByKey    bool // a scheduled pool's queue is keyed
-
-	// Released marks a frozen pool from the first release, which has nothing that was added since.
-	Released bool
 }
 
 // Queue is a kind of queue, or a kind of pool that has a queue of its own.
@@ -104,7 +101,6 @@ func (v Variant) String() string {
 		{"eager", v.Eager}, {"core_timeout", v.CoreTimeout}, {"crash", v.Crash}, {"no_ctx", v.NoContext}, {"no_error", v.NoError},
 		{"catch_up", v.CatchUp}, {"stop", v.StopOnFailure}, {"delayed", v.DelayedDrains}, {"periodic", v.PeriodicDrains},
 		{"flow", v.Flow}, {"by_key", v.ByKey}, {"batch", v.Batch}, {string(v.Coalesce), v.Coalesce != ""},
-		{"released", v.Released},
 	} {
 		if option.set {
 			name += "," + option.name

@@ -126,7 +126,7 @@ func (r *rig) labelled() {
 }
 
 func TestAWorkerGetsItsLabelBackAfterATaskReplacesIt(t *testing.T) {
-	each(t, and(queues, current), fixed(1, 9), func(r *rig) {
+	each(t, queues, fixed(1, 9), func(r *rig) {
 		// The next task comes straight from the queue, or finds the worker idle.
 		for id, idles := range []bool{false, true} {
 			r.execute(-1 - id)
@@ -145,7 +145,7 @@ func TestAWorkerGetsItsLabelBackAfterATaskReplacesIt(t *testing.T) {
 }
 
 func TestTinyTasksDoNotDelayTheLabelPastAnIdleMoment(t *testing.T) {
-	each(t, and(queue(Array, Linked), current), fixed(1, 400), func(r *rig) {
+	each(t, queue(Array, Linked), fixed(1, 400), func(r *rig) {
 		_, err := r.ExecuteBatch(bg, sleepers(200, time.Nanosecond))
 		r.is(err, nil)
 		time.Sleep(time.Microsecond)
@@ -160,7 +160,7 @@ func TestTinyTasksDoNotDelayTheLabelPastAnIdleMoment(t *testing.T) {
 
 func TestTinyTasksDelayTheLabelForOnlyAStretch(t *testing.T) {
 	tiny := sleepers(200, time.Nanosecond)
-	each(t, and(queue(Array, Linked), current), fixed(1, 400), func(r *rig) {
+	each(t, queue(Array, Linked), fixed(1, 400), func(r *rig) {
 		for id, tasks := range [][]Task{
 			slices.Concat(tiny, []Task{stripping}, tiny[:63]),
 			slices.Concat(tiny, sleepers(70, time.Millisecond), []Task{stripping}),
@@ -180,7 +180,7 @@ func TestTinyTasksDelayTheLabelForOnlyAStretch(t *testing.T) {
 
 func TestABurstOfWorkersLeavesNoMemoryBehind(t *testing.T) {
 	const burst = 50_000
-	each(t, and(queue(Linked), not(outerHooks), current), fixed(1, burst), func(r *rig) {
+	each(t, and(queue(Linked), not(outerHooks)), fixed(1, burst), func(r *rig) {
 		r.execute(0)
 		before := liveHeap()
 		_, err := r.ExecuteBatch(bg, instants(burst))

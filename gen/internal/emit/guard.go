@@ -1,0 +1,26 @@
+package emit
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/poolgen/poolgen/gen/internal/runtimeversion"
+)
+
+// guard declares a constant that compiles only against the runtime's own version.
+func guard(n *namer) *jen.Statement {
+	lines := []string{
+		"If this fails to compile, the poolgen runtime in go.mod has another version than this file.",
+		"Run the poolgen of that version again, or require the version that generated this file.",
+	}
+	if n.pkg.Runtime != nil {
+		lines = []string{
+			"If this fails to compile, the copy of the poolgen runtime has another version than this file.",
+			"Run one poolgen on all the specs that share the copy, or restore the copy that came with this file.",
+		}
+	}
+	decl := jen.Null()
+	for _, line := range lines {
+		decl.Comment(line).Line()
+	}
+	return decl.Const().Id("_").Op("=").Id(n.engine("poolimpl")).Dot(runtimeversion.Constant()).Line().Line()
+}

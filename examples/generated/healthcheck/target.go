@@ -45,7 +45,7 @@ func parseTarget(arg string) (t *target, err error) {
 		if err != nil {
 			return nil, errors.New("the time of day must be like @02:00")
 		}
-		t.calendar, arg = daily{at.Hour(), at.Minute()}, rest
+		t.calendar, arg = pools.Daily(at.Hour(), at.Minute(), time.Local), rest
 	} else if found && !strings.Contains(when, ":") { // an equals sign after the scheme belongs to the URL
 		if t.interval, err = time.ParseDuration(when); err != nil || t.interval <= 0 {
 			return nil, errors.New("the interval must be a positive duration, such as 5s")

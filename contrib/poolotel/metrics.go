@@ -19,33 +19,65 @@ type Pool interface {
 
 // Register reports the statistics of pool to provider, until the result's Unregister is called.
 // A collection takes one snapshot of the pool, and reports all of it under the attribute
-// poolgen.pool.name. Pools of the same name cannot be told apart: rename one with pools.WithName.
+// poolgen.pool.name.
+//
+// It is an error if provider already has a pool of the same name, or if the name is not UTF-8.
 func Register(provider metric.MeterProvider, pool Pool) (metric.Registration, error) {
-	meter := provider.Meter(scope)
-	o, err := newObserver(meter, pool)
-	if err != nil {
-		return nil, fmt.Errorf("poolotel: pool %q: %w", pool.Name(), err)
+	name := pool.Name()
+	if isInvalidText(name) {
+		// An exporter that met the name would fail for every metric of the process.
+		return nil, fmt.Errorf("poolotel: the pool name %q is not valid UTF-8; rename it with pools.WithName", name)
 	}
-	registration, err := meter.RegisterCallback(o.observe, o.instruments()...)
-	if err != nil {
-		if registration != nil {
-			// The SDK keeps the callback for those instruments that it could take.
-			err = errors.Join(err, registration.Unregister())
-		}
-		return nil, fmt.Errorf("poolotel: pool %q: %w", pool.Name(), err)
+	reserved, ok := reserve(provider, name)
+	if !ok {
+		return nil, fmt.Errorf("poolotel: a pool named %q is already registered; rename one with pools.WithName", name)
 	}
-	return registration, nil
+	callback, err := registerCallback(provider.Meter(scope), pool, reserved)
+	if err != nil {
+		reserved.release()
+		return nil, fmt.Errorf("poolotel: pool %q: %w", name, err)
+	}
+	return &registration{Registration: callback, reserved: reserved}, nil
+}
+
+func registerCallback(meter metric.Meter, pool Pool, reserved *reservation) (metric.Registration, error) {
+	o, err := newObserver(meter, pool, reserved)
+	if err != nil {
+		return nil, err
+	}
+	callback, err := meter.RegisterCallback(o.observe, o.instruments()...)
+	if err != nil && callback != nil {
+		// The SDK keeps the callback for those instruments that it could take.
+		return nil, errors.Join(err, callback.Unregister())
+	}
+	return callback, err
+}
+
+// registration is that of a pool's callback, and also frees the pool's name when it ends.
+type registration struct {
+	metric.Registration
+	reserved *reservation
+}
+
+func (r *registration) Unregister() error {
+	err := r.Registration.Unregister()
+	if err != nil {
+		return err // the pool may still be reported, so its name stays in use
+	}
+	r.reserved.release()
+	return nil
 }
 
 type observer struct {
 	pool      Pool
+	reserved  *reservation
 	numbers   [len(numbers)]metric.Int64Observable
 	status    metric.Int64Observable
 	wait, run metric.Float64Observable // sums, since no observable instrument is a histogram
 }
 
-func newObserver(meter metric.Meter, pool Pool) (o *observer, err error) {
-	o = &observer{pool: pool}
+func newObserver(meter metric.Meter, pool Pool, reserved *reservation) (o *observer, err error) {
+	o = &observer{pool: pool, reserved: reserved}
 	for i, n := range numbers {
 		if o.numbers[i], err = n.instrument(meter); err != nil {
 			return nil, err
@@ -70,7 +102,7 @@ func (o *observer) instruments() []metric.Observable {
 }
 
 func (o *observer) observe(_ context.Context, out metric.Observer) error {
-	stats, name := o.pool.Stats(), poolNameKey.String(o.pool.Name())
+	stats, name := o.pool.Stats(), poolNameKey.String(o.reserved.name)
 	named := metric.WithAttributes(name)
 	for i, n := range numbers {
 		if value := n.value(stats); n.kind != limit || value != pools.Unbounded {

@@ -95,7 +95,7 @@ func collectOnce(t *testing.T, pool poolotel.Pool) series {
 var everyField = pools.Stats{
 	State: pools.Stop, Paused: true, Core: 2, Max: 3, QueueCapacity: 4, Workers: 5, LargestWorkers: 6, Active: 7, Queued: 8,
 	Blocked: 9, Accepted: 10, Completed: 11, Failed: 12, Dropped: 13, Rejected: 14, CallerRuns: 15, Steals: 16,
-	BackingOff: 17, Weight: 18, Retried: 19, Coalesced: 20, Batches: 21,
+	BackingOff: 17, Weight: 18, Retried: 19, Coalesced: 20, Batches: 21, Delayed: 24, Missed: 25,
 	Timings: &pools.Timings{Wait: pools.Histogram{Sum: 22.5}, Run: pools.Histogram{Sum: 23.5}},
 }
 
@@ -108,14 +108,14 @@ func TestReportsEveryFieldFromOneSnapshot(t *testing.T) {
 	want := series{"poolgen.worker.peak name=P": {"gauge", 6}}
 	for name, value := range map[string]float64{
 		"pool.paused": 1, "worker.core": 2, "worker.limit": 3, "queue.limit": 4, "worker.count": 5, "task.active": 7,
-		"task.queued": 8, "submitter.blocked": 9, "task.backing_off": 17, "task.weight": 18,
+		"task.queued": 8, "submitter.blocked": 9, "task.backing_off": 17, "task.weight": 18, "task.delayed": 24,
 	} {
 		want["poolgen."+name+" name=P"] = point{"up-down counter", value}
 	}
 	for name, value := range map[string]float64{
 		"task.accepted": 10, "task.completed": 11, "task.failed": 12, "task.dropped": 13, "task.rejected": 14,
 		"task.caller_runs": 15, "worker.steals": 16, "task.retries": 19, "task.coalesced": 20, "worker.batches": 21,
-		"task.wait.time": 22.5, "task.run.time": 23.5,
+		"task.wait.time": 22.5, "task.run.time": 23.5, "task.missed": 25,
 	} {
 		want["poolgen."+name+" name=P"] = point{"counter", value}
 	}

@@ -7,18 +7,16 @@ import (
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
+	semconv "go.opentelemetry.io/otel/semconv/v1.45.0"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// These are OpenTelemetry's own, and stable.
-const (
-	errorTypeKey  attribute.Key = "error.type"
-	stacktraceKey attribute.Key = "exception.stacktrace"
-)
-
 // Tracer gives each run of a pool's tasks a span. It is safe for concurrent use.
+//
+// In the pool's name, an error and the string attributes given to Start, it replaces bytes that
+// are not UTF-8 with U+FFFD.
 type Tracer struct {
 	tracer         trace.Tracer
 	pool, spanName string
@@ -35,6 +33,7 @@ func (spanKey) PoolgenRunKey() {}
 // NewTracer returns a Tracer for the pool of the given name. It takes no pool, since
 // the receiver of the hooks exists first.
 func NewTracer(provider trace.TracerProvider, pool string) *Tracer {
+	pool = validText(pool)
 	return &Tracer{provider.Tracer(scope), pool, "run " + pool}
 }
 
@@ -43,6 +42,7 @@ func NewTracer(provider trace.TracerProvider, pool string) *Tracer {
 func (t *Tracer) Start(ctx context.Context, options ...trace.SpanStartOption) context.Context {
 	own := trace.WithAttributes(poolNameKey.String(t.pool), attemptKey.Int(pools.Attempt(ctx)))
 	ctx, span := t.tracer.Start(ctx, t.spanName, append([]trace.SpanStartOption{own}, options...)...)
+	repairAttributes(span, options)
 	return context.WithValue(ctx, spanKey{t}, span)
 }
 
@@ -57,7 +57,7 @@ func (t *Tracer) End(ctx context.Context, err error) {
 	case err == nil:
 		span.SetAttributes(outcomeKey.String("success"))
 	case panicErr != nil:
-		fail(span, "panic", err, stacktraceKey.String(string(panicErr.Stack)))
+		fail(span, "panic", err, semconv.ExceptionStacktrace(validText(string(panicErr.Stack))))
 	default:
 		fail(span, "error", err)
 	}
@@ -72,9 +72,12 @@ func panicIn(err error) *pools.PanicError {
 }
 
 func fail(span trace.Span, outcome string, err error, details ...attribute.KeyValue) {
-	// Such a pointer may panic in Error too, which fmt prints as <nil> but RecordError passes on.
-	defer func() { _ = recover() }()
-	span.SetAttributes(outcomeKey.String(outcome), errorTypeKey.String(fmt.Sprintf("%T", err)))
-	span.SetStatus(codes.Error, fmt.Sprint(err))
-	span.RecordError(err, trace.WithAttributes(details...))
+	// Unlike a call of Error, fmt survives a nil pointer.
+	message := validText(fmt.Sprint(err))
+	typeName := validText(errorType(err))
+	span.SetAttributes(outcomeKey.String(outcome), semconv.ErrorTypeKey.String(typeName))
+	span.SetStatus(codes.Error, message)
+	// RecordError would take the raw text, and the type of the outermost wrapper.
+	details = append(details, semconv.ExceptionType(typeName), semconv.ExceptionMessage(message))
+	span.AddEvent(semconv.ExceptionEventName, trace.WithAttributes(details...))
 }

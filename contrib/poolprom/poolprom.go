@@ -19,7 +19,7 @@ type Pool interface {
 // Register adds a collector for pool to r, and returns it for r.Unregister. A scrape
 // takes one snapshot of the pool, and reports all of it under the label pool.
 //
-// It is an error if r already has a pool of the same name.
+// It is an error if r already has a pool of the same name, or if the name is not UTF-8.
 func Register(r prometheus.Registerer, pool Pool) (prometheus.Collector, error) {
 	c := newCollector(pool)
 	err := r.Register(c)

@@ -70,8 +70,19 @@ func TestNameStaysText(t *testing.T) {
 		# TYPE poolgen_workers gauge
 		poolgen_workers{pool="a\"} 1\nup{é"} 0
 	`), "poolgen_workers"))
+}
 
-	if _, err := poolprom.Register(prometheus.NewRegistry(), fixed{name: "\xff"}); err == nil {
-		t.Error("a name that is not UTF-8 was accepted")
+func TestNameThatIsNotUTF8SpoilsNoScrape(t *testing.T) {
+	registry := prometheus.NewRegistry()
+	_, err := poolprom.Register(registry, fixed{name: "Resize"})
+	check(t, err)
+	_, err = poolprom.Register(registry, fixed{name: "caf\xe9"})
+	if err == nil || !strings.Contains(err.Error(), "UTF-8") {
+		t.Errorf("got %v, want an error about UTF-8", err)
+	}
+	reported, err := testutil.GatherAndCount(registry, "poolgen_workers")
+	check(t, err)
+	if reported != 1 {
+		t.Errorf("%d pools are reported, want 1", reported)
 	}
 }

@@ -62,7 +62,7 @@ var metricOfField = map[string]string{
 	"Active": "tasks_active", "Queued": "tasks_queued", "Blocked": "submitters_blocked",
 	"Accepted": "tasks_accepted_total", "Completed": "tasks_completed_total", "Failed": "tasks_failed_total",
 	"Dropped": "tasks_dropped_total", "Rejected": "tasks_rejected_total",
-	"CallerRuns": "caller_runs_total", "Steals": "steals_total",
+	"CallerRuns": "caller_runs_total", "Steals": "steals_total", "Delayed": "tasks_delayed", "Missed": "slots_missed_total",
 	"BackingOff": "tasks_backing_off", "Weight": "tasks_weight",
 	"Retried": "tasks_retried_total", "Coalesced": "tasks_coalesced_total", "Batches": "batches_total",
 }
@@ -101,7 +101,7 @@ func TestReportsEveryField(t *testing.T) {
 	stats := pools.Stats{
 		State: pools.Stop, Core: 1, Max: 2, QueueCapacity: 3, Workers: 4, LargestWorkers: 5, Active: 6, Queued: 7,
 		Blocked: 8, Accepted: 9, Completed: 10, Failed: 11, Dropped: 12, Rejected: 13, CallerRuns: 14, Steals: 15,
-		Paused: true, BackingOff: 16, Weight: 1 << 40, Retried: 18, Coalesced: 19, Batches: 20,
+		Paused: true, BackingOff: 16, Weight: 1 << 40, Retried: 18, Coalesced: 19, Batches: 20, Delayed: 21, Missed: 22,
 	}
 	if got, want := serve(t, fixed{"P", stats})(), expected(stats); !maps.Equal(got, want) {
 		t.Errorf("got %v\nwant %v", got, want)

@@ -98,7 +98,10 @@ tests:
       - {series: 'poolgen_tasks_retried_total{pool="P",instance="a"}', values: 0+0x60}
       - {series: 'poolgen_paused{pool="P",instance="a"}', values: 0+0x60}
       - {series: 'poolgen_tasks_queued{pool="P",instance="a"}', values: 5+0x60}
+      - {series: 'poolgen_tasks_delayed{pool="P",instance="a"}', values: 5+0x60}
+      - {series: 'poolgen_tasks_backing_off{pool="P",instance="a"}', values: 0+0x60}
     alert_rule_test:
+      - {eval_time: 40m, alertname: PoolBacklogged, exp_alerts: []}
       - {eval_time: 40m, alertname: PoolStuck, exp_alerts: []}
       - {eval_time: 40m, alertname: PoolLeftPaused, exp_alerts: []}
       - {eval_time: 40m, alertname: PoolRetryStorm, exp_alerts: []}
@@ -112,3 +115,31 @@ tests:
       - {series: 'poolgen_paused{pool="P",instance="a"}', values: 0+0x60}
     alert_rule_test:
       - {eval_time: 38m, alertname: PoolStuck, exp_alerts: []}
+
+  - name: a backlog of ten minutes, until a pause
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_tasks_queued{pool="P",instance="a"}', values: 700+0x60}
+      - {series: 'poolgen_tasks_delayed{pool="P",instance="a"}', values: 100+0x60}
+      - {series: 'poolgen_tasks_backing_off{pool="P",instance="a"}', values: 0+0x60}
+      - {series: 'poolgen_tasks_completed_total{pool="P",instance="a"}', values: 0+60x60}
+      - {series: 'poolgen_paused{pool="P",instance="a"}', values: 0+0x30 1+0x29}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: PoolBacklogged, exp_alerts: []}
+      - eval_time: 15m
+        alertname: PoolBacklogged
+        exp_alerts:
+          - exp_labels: {pool: P, instance: a}
+            exp_annotations: {summary: "P has more tasks due than it completes in five minutes."}
+      - {eval_time: 35m, alertname: PoolBacklogged, exp_alerts: []}
+
+  - name: a backlog of four minutes, beside tasks that back off
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_tasks_queued{pool="P",instance="a"}', values: 740+0x60}
+      - {series: 'poolgen_tasks_delayed{pool="P",instance="a"}', values: 0+0x60}
+      - {series: 'poolgen_tasks_backing_off{pool="P",instance="a"}', values: 500+0x60}
+      - {series: 'poolgen_tasks_completed_total{pool="P",instance="a"}', values: 0+60x60}
+      - {series: 'poolgen_paused{pool="P",instance="a"}', values: 0+0x60}
+    alert_rule_test:
+      - {eval_time: 40m, alertname: PoolBacklogged, exp_alerts: []}

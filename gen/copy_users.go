@@ -90,7 +90,7 @@ func copiesImported(dir string, pool []byte) []string {
 	if !ok || matches == nil {
 		return nil
 	}
-	modulePath, _, err := gomod.Identity(module)
+	modulePath, _, err := gomod.Identity(filepath.Join(module, "go.mod"))
 	if err != nil {
 		return nil
 	}

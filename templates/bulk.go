@@ -26,7 +26,8 @@ func (p *XPool) InvokeAny(ctx context.Context, tasks []xPoolTask) (xPoolResult, 
 // Map yields each task's outcome in input order, with at most window outstanding (if
 // ≤ 0, enough to keep the workers busy). The end of ctx or a shutdown is yielded once,
 // last, with a zero item. Breaking out cancels the rest and waits for those running.
-// It pulls tasks on the caller's goroutine, and yields nothing meanwhile; see Stream.
+// It pulls tasks on the caller's goroutine, and yields nothing meanwhile.
+// [Stream] For tasks that are slow to come, see Stream.
 //
 //poolgen:if Result
 func (p *XPool) Map(ctx context.Context, tasks iter.Seq[xPoolTask], window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {
@@ -43,7 +44,7 @@ func (p *XPool) MapUnordered(ctx context.Context, tasks iter.Seq[xPoolTask], win
 // Stream is Map over a channel, until that is closed. While it waits for more input it
 // still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
 //
-//poolgen:if Result
+//poolgen:if Stream
 func (p *XPool) Stream(ctx context.Context, tasks <-chan xPoolTask, window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {
 	return p.bulk().Stream(ctx, tasks, window)
 }

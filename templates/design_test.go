@@ -65,8 +65,8 @@ func TestOptionsStayInTheirPlace(t *testing.T) {
 				t.Errorf("%s mentions %v: give some a seam, so that at most three are left", fset.Position(decl.Pos()), options)
 			}
 			for _, option := range options {
-				if slices.Contains(core, name) && !slices.Contains([]string{"Result", "Context", "Receiver"}, option) {
-					t.Errorf("%s mentions %s: the core knows only what shapes the handler's signature", fset.Position(decl.Pos()), option)
+				if slices.Contains(core, name) && !slices.Contains([]string{"Result", "Stream", "Context", "Receiver"}, option) {
+					t.Errorf("%s mentions %s: the core knows only what follows from the handler's signature", fset.Position(decl.Pos()), option)
 				}
 			}
 		}

@@ -17,6 +17,7 @@ type Funcs struct {
 	HandlerFails  bool // it returns an error
 	StartFails    bool
 	KeyCompares   bool // the priority is ordered by its method Compare
+	LargeTask     bool // Go cannot have a channel of the task
 }
 
 // opt is the variant that runs, when this package is tested as it stands.
@@ -24,6 +25,9 @@ var opt Options
 
 // Result holds if tasks have one.
 func (o Options) Result() bool { return o.Spec.Result.IsSet() }
+
+// Stream holds if tasks have a result, and can come through a channel.
+func (o Options) Stream() bool { return o.Result() && !o.Funcs.LargeTask }
 
 // Context holds if a task needs a ctx.
 func (o Options) Context() bool { return o.Funcs.TaskContext }

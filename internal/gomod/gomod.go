@@ -1,4 +1,4 @@
-// Package gomod tells how a user's module gets hold of poolgen.
+// Package gomod tells how the go command sees a user's module, and how that gets hold of poolgen.
 package gomod
 
 import (
@@ -11,10 +11,10 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-const (
-	poolgenModule = "github.com/poolgen/poolgen"
-	poolgenTool   = poolgenModule + "/cmd/poolgen"
-)
+const poolgenModule = "github.com/poolgen/poolgen"
+
+// Tool is the import path of the command.
+const Tool = poolgenModule + "/cmd/poolgen"
 
 // Root returns the folder of the go.mod that governs dir, an absolute path.
 func Root(dir string) (root string, ok bool) {
@@ -29,9 +29,8 @@ func Root(dir string) (root string, ok bool) {
 	}
 }
 
-// Identity returns the path of the module in root, and the version on its go line.
-func Identity(root string) (modulePath, goVersion string, err error) {
-	path := filepath.Join(root, "go.mod")
+// Identity returns the module path in the go.mod at path, and the version on its go line.
+func Identity(path string) (modulePath, goVersion string, err error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return "", "", err
@@ -63,7 +62,10 @@ func Current() (Setup, error) {
 	if !ok {
 		return Setup{}, nil
 	}
-	path := filepath.Join(root, "go.mod")
+	return readSetup(ReadEnv(root).ModFile)
+}
+
+func readSetup(path string) (Setup, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return Setup{}, err
@@ -76,7 +78,7 @@ func Current() (Setup, error) {
 		exists: true,
 		hasRuntime: file.Module != nil && file.Module.Mod.Path == poolgenModule ||
 			slices.ContainsFunc(file.Require, func(r *modfile.Require) bool { return r.Mod.Path == poolgenModule }),
-		hasTool: slices.ContainsFunc(file.Tool, func(t *modfile.Tool) bool { return t.Path == poolgenTool }),
+		hasTool: slices.ContainsFunc(file.Tool, func(t *modfile.Tool) bool { return t.Path == Tool }),
 	}, nil
 }
 
@@ -95,16 +97,21 @@ func (s Setup) MissingSteps() []string {
 		steps = append(steps, "go mod init example.com/project")
 	}
 	if !s.hasRuntime {
-		steps = append(steps, fmt.Sprintf("go get %s@%s", poolgenModule, runtimeVersion()))
+		version, released := OwnVersion()
+		if !released {
+			version = "latest"
+		}
+		steps = append(steps, fmt.Sprintf("go get %s@%s", poolgenModule, version))
 	}
 	return steps
 }
 
-// runtimeVersion is this binary's own, unless it was built from a checkout.
-func runtimeVersion() string {
+// OwnVersion returns this binary's version, and whether `go get` can fetch that. It cannot if the
+// binary was built from a checkout.
+func OwnVersion() (version string, released bool) {
 	info, ok := debug.ReadBuildInfo()
 	if !ok || info.Main.Sum == "" {
-		return "latest"
+		return "built from a checkout", false
 	}
-	return info.Main.Version
+	return info.Main.Version, true
 }

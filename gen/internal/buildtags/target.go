@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/poolgen/poolgen/internal/gomod"
 )
 
 // maxFreeTags bounds a search that tries every combination of tags.
@@ -20,16 +22,13 @@ type Target struct {
 	toolchain    []string // those that no flag changes, such as gc and go1.26
 }
 
-// Current asks the go command in dir for its target, given a value for -tags or none.
-func Current(dir, tags string) (Target, error) {
+// Current asks the go command in dir for its target, given the flags that select files.
+func Current(dir string, flags []string) (Target, error) {
 	const format = `{{with context}}{{.GOOS}};{{.GOARCH}};{{join .BuildTags " "}}{{if .CgoEnabled}} cgo{{end}};` +
 		`{{.Compiler}} {{join .ReleaseTags " "}} {{join .ToolTags " "}}{{end}}`
-	args := []string{"list", "-f", format}
-	if tags != "" {
-		args = append(args, "-tags="+tags)
-	}
-	command := exec.Command("go", append(args, "unsafe")...)
+	command := exec.Command("go", slices.Concat([]string{"list", "-f", format}, flags, []string{"unsafe"})...)
 	command.Dir = dir
+	command.Env = append(command.Environ(), gomod.NoGOFLAGS)
 	out, err := command.Output()
 	parts := strings.Split(string(out), ";")
 	if err != nil {

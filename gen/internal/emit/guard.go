@@ -6,7 +6,7 @@ import (
 	"github.com/poolgen/poolgen/gen/internal/runtimeversion"
 )
 
-// guard declares a constant that compiles only against the runtime's own version.
+// guard declares a type that compiles only against the runtime's own version.
 func guard(n *namer) *jen.Statement {
 	lines := []string{
 		"If this fails to compile, the poolgen runtime in go.mod has another version than this file.",
@@ -22,5 +22,5 @@ func guard(n *namer) *jen.Statement {
 	for _, line := range lines {
 		decl.Comment(line).Line()
 	}
-	return decl.Const().Id("_").Op("=").Id(n.engine("poolimpl")).Dot(runtimeversion.Constant()).Line().Line()
+	return decl.Type().Id("_").Id(n.engine("poolimpl")).Dot(runtimeversion.TypeName()).Line().Line()
 }

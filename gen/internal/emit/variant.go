@@ -18,6 +18,7 @@ func variant(pool *resolve.Pool, keep []specialise.Field) specialise.Variant {
 		TaskContext:   pool.Spec.Kind == spec.ForkJoin || slices.Contains(keep, workerField("ctx")),
 		HandlerFails:  pool.Handler.ReturnsError,
 		StartFails:    pool.Start != nil && pool.Start.ReturnsError,
+		LargeTask:     pool.LargeTask,
 		KeyCompares:   pool.KeyCompares,
 	}
 	v := specialise.Variant{Keep: keep, Options: specialise.OptionsOf(templates.Options{Spec: pool.Spec, Funcs: funcs})}

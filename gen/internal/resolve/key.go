@@ -2,9 +2,7 @@ package resolve
 
 import (
 	"fmt"
-	"go/parser"
 	"go/types"
-	"slices"
 
 	"github.com/poolgen/poolgen/spec"
 )
@@ -27,16 +25,15 @@ func (r *poolResolver) resolveKey(want signature) {
 	}
 	r.pool.By, r.pool.KeyCompares = by, needsCompare(key, queue.Kind)
 
-	for _, t := range []types.Type{key, types.Unalias(key)} {
-		if r.pool.Key = r.spellType(t); r.pool.Key != nil {
-			return
-		}
+	r.pool.Key = r.spellType(key)
+	if r.pool.Key != nil {
+		return
 	}
 	if basic, ok := key.Underlying().(*types.Basic); ok && !r.pool.KeyCompares {
 		r.pool.Key, r.pool.ConvertKey = r.spellType(basic), true
 	}
 	if r.pool.Key == nil {
-		r.failf(queue.By.Pos, "queue.by gives %s, which this package cannot name: return an exported or a basic type", r.show(key))
+		r.failf(queue.By.Pos, "queue.by gives %s, which this package cannot name: return an exported or a basic type, or list a package with an alias of it under imports", r.show(key))
 	}
 }
 
@@ -100,66 +97,4 @@ func unreliablePart(t types.Type) types.Type {
 		}
 	}
 	return nil
-}
-
-// spellType returns t as the package would write it, or nil if it cannot.
-func (s *scope) spellType(t types.Type) Expr {
-	if !s.canName(t) {
-		return nil
-	}
-	// Numbered qualifiers keep apart the packages that share a name.
-	imports := make(map[string]*Import)
-	source := types.TypeString(t, func(pkg *types.Package) string {
-		if pkg == s.pkg() {
-			return ""
-		}
-		qualifier := fmt.Sprint("p", len(imports))
-		imports[qualifier] = s.importOf(pkg.Path(), pkg.Name())
-		return qualifier
-	})
-	syntax, err := parser.ParseExpr(source)
-	if err != nil {
-		return nil
-	}
-	return toExpr(syntax, imports)
-}
-
-// canName reports whether the package has access to every name in t.
-func (s *scope) canName(t types.Type) bool {
-	canUse := func(obj types.Object) bool { return obj.Exported() || obj.Pkg() == nil || obj.Pkg() == s.pkg() }
-	var parts []types.Type
-	switch t := t.(type) {
-	case *types.Basic:
-		return t.Kind() != types.Invalid
-	case interface { // a named type or an alias
-		Obj() *types.TypeName
-		TypeArgs() *types.TypeList
-	}:
-		if pkg := t.Obj().Pkg(); !canUse(t.Obj()) || pkg != nil && !isVisible(pkg.Path(), s.pkg().Path()) {
-			return false
-		}
-		parts = slices.Collect(t.TypeArgs().Types())
-	case *types.Map:
-		parts = []types.Type{t.Key(), t.Elem()}
-	case interface{ Elem() types.Type }: // a pointer, array, slice or channel
-		parts = []types.Type{t.Elem()}
-	case *types.Signature:
-		parts = append(typesOf(t.Params()), typesOf(t.Results())...)
-	case *types.Struct:
-		for field := range t.Fields() {
-			if !canUse(field) {
-				return false
-			}
-			parts = append(parts, field.Type())
-		}
-	case *types.Interface:
-		parts = slices.Collect(t.EmbeddedTypes())
-		for method := range t.ExplicitMethods() {
-			if !canUse(method) {
-				return false
-			}
-			parts = append(parts, method.Type())
-		}
-	}
-	return !slices.ContainsFunc(parts, func(part types.Type) bool { return !s.canName(part) })
 }

@@ -18,6 +18,7 @@ import (
 type module struct {
 	root    string
 	tags    string
+	env     gomod.Env
 	folders []*folder
 
 	runtimes map[*spec.File]*Runtime // the copies that the specs ask for
@@ -38,7 +39,7 @@ func groupByModule(folders []*folder, tags string, diags *spec.Diagnostics) []*m
 			continue
 		}
 		if byRoot[root] == nil {
-			byRoot[root] = &module{root: root, tags: tags}
+			byRoot[root] = &module{root: root, tags: tags, env: gomod.ReadEnv(root)}
 			modules = append(modules, byRoot[root])
 		}
 		byRoot[root].folders = append(byRoot[root].folders, f)
@@ -47,16 +48,15 @@ func groupByModule(folders []*folder, tags string, diags *spec.Diagnostics) []*m
 }
 
 // probeDir holds a package that exists only in the overlay and imports all that
-// the specs list under imports. Importing from the specs' own packages instead
-// would let one bad import, such as a cycle, spoil their metadata.
+// the specs list under imports, and the runtime. Importing from the specs' own packages
+// instead would let one bad import, such as a cycle, spoil their metadata.
 func (m *module) probeDir() string { return filepath.Join(m.root, "poolgen-probe") }
 
 func (m *module) config(mode packages.LoadMode) *packages.Config {
-	cfg := &packages.Config{Mode: mode, Dir: m.root}
+	cfg := &packages.Config{Mode: mode, Dir: m.root, Env: append(os.Environ(), gomod.NoGOFLAGS), BuildFlags: m.env.ListFlags(m.tags)}
 	if m.target != nil {
-		cfg.Env, cfg.BuildFlags = append(os.Environ(), m.target.Env()...), []string{m.target.Flag()}
-	} else if m.tags != "" { // an empty flag would override the tags in GOFLAGS
-		cfg.BuildFlags = []string{"-tags=" + m.tags}
+		cfg.Env = append(cfg.Env, m.target.Env()...)
+		cfg.BuildFlags = append(cfg.BuildFlags, m.target.Flag())
 	}
 	return cfg
 }
@@ -77,10 +77,14 @@ func (m *module) load(files overlay, target *buildtags.Target) error {
 			}
 		}
 	}
+	// Under -mod=mod, importing a runtime that go.mod lacks would add it there.
+	if m.needsSharedRuntime() && m.env.MaySelectRuntime() {
+		probe = fmt.Appendf(probe, "import _ %q\n", sharedRuntime)
+	}
 	dirs = append(dirs, m.pattern(m.probeDir()))
 	files[filepath.Join(m.probeDir(), "probe.go")] = probe
 
-	cfg := m.config(packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps)
+	cfg := m.config(packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule)
 	cfg.Overlay = files
 	roots, err := packages.Load(cfg, dirs...)
 	if err != nil {

@@ -29,14 +29,11 @@ func methodsIn(fset *token.FileSet, sources []sourceFile, packageName string) ma
 func aliasesIn(sources []sourceFile, packageName string) map[string][]string {
 	aliases := make(map[string][]string)
 	for _, source := range sources {
-		for _, decl := range source.syntax.Decls {
-			if decl, ok := decl.(*ast.GenDecl); ok && source.syntax.Name.Name == packageName {
-				for _, s := range decl.Specs {
-					if s, ok := s.(*ast.TypeSpec); ok && s.Assign.IsValid() {
-						aliases[s.Name.Name] = append(aliases[s.Name.Name], baseTypeName(s.Type))
-					}
-				}
-			}
+		if source.syntax.Name.Name != packageName {
+			continue
+		}
+		for _, alias := range aliasSpecs(source.syntax) {
+			aliases[alias.Name.Name] = append(aliases[alias.Name.Name], baseTypeName(alias.Type))
 		}
 	}
 	return aliases

@@ -53,6 +53,9 @@ type Pool struct {
 	// returns. Key is then its underlying basic type, and needs a conversion.
 	ConvertKey bool
 
+	// LargeTask is set if Go cannot have a channel of the task.
+	LargeTask bool
+
 	// KeyCompares is set for a priority that has no order but that of its method Compare.
 	KeyCompares bool
 

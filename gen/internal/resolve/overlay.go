@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"encoding/json"
 	"fmt"
 	"go/parser"
 	"go/token"
@@ -22,6 +23,41 @@ func (o overlay) readFile(path string) ([]byte, error) {
 		return content, nil
 	}
 	return os.ReadFile(path)
+}
+
+// addFrom takes in the file that the go command's -overlay flag names, if any, since a listing
+// has only one overlay. What o has already stands.
+func (o overlay) addFrom(overlayFile string) error {
+	if overlayFile == "" {
+		return nil
+	}
+	text, err := os.ReadFile(overlayFile)
+	if err != nil {
+		return err
+	}
+	var theirs struct{ Replace map[string]string }
+	if err := json.Unmarshal(text, &theirs); err != nil {
+		return err
+	}
+	for name, replacement := range theirs.Replace {
+		path, err := filepath.Abs(name)
+		if err != nil {
+			return err
+		}
+		if _, taken := o[path]; taken {
+			continue
+		}
+		// An empty replacement deletes the file, for which go/packages has no means but a constraint.
+		content := []byte("//go:build ignore\n\npackage deleted\n")
+		if replacement != "" {
+			content, err = os.ReadFile(replacement)
+		}
+		// The go command minds a missing replacement only if it needs the file.
+		if err == nil {
+			o[path] = content
+		}
+	}
+	return nil
 }
 
 // addStubs hides f's old output and declares the types that the new output

@@ -47,6 +47,7 @@ func (r *poolResolver) failf(pos spec.Pos, format string, args ...any) {
 func (r *poolResolver) resolveTypes() {
 	p := r.pool
 	r.task, p.Task = r.resolveType(p.Spec.Task)
+	p.LargeTask = !fitsChannel(r.task)
 	r.result, p.Result = r.resolveType(p.Spec.Result)
 	r.state, p.State = r.resolveType(p.Spec.Workers.State)
 }

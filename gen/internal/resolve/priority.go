@@ -34,7 +34,7 @@ func isOrdered(t types.Type) bool {
 
 // hasCompare reports whether receiver has the method Compare(operand) int.
 func hasCompare(receiver, operand types.Type) bool {
-	one := func(t types.Type) *types.Tuple { return types.NewTuple(types.NewParam(0, nil, "", t)) }
+	params, results := tupleOf([]types.Type{operand}), tupleOf([]types.Type{types.Typ[types.Int]})
 	method := types.NewMethodSet(receiver).Lookup(nil, "Compare")
-	return method != nil && types.Identical(method.Type(), types.NewSignatureType(nil, nil, nil, one(operand), one(types.Typ[types.Int]), false))
+	return method != nil && types.Identical(method.Type(), types.NewSignatureType(nil, nil, nil, params, results, false))
 }

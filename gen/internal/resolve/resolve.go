@@ -30,6 +30,10 @@ func Specs(files []*spec.File, tags string) ([]*Package, spec.Diagnostics) {
 
 	outcomes := make(map[*spec.File]*outcome)
 	for _, m := range groupByModule(folders, tags, &diags) {
+		if err := overlay.addFrom(m.env.Overlay); err != nil {
+			diags.Errorf(startOf(m.folders[0].specs[0]), "cannot read the -overlay of GOFLAGS: %v", err)
+			continue
+		}
 		m.placeRuntimes(overlay, &diags)
 		maps.Copy(outcomes, m.resolve(overlay))
 	}

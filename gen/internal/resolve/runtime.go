@@ -43,7 +43,7 @@ func (m *module) placeRuntimes(files overlay, diags *spec.Diagnostics) {
 
 // placeRuntime serves a spec in specDir. made has the copies so far, by import path.
 func (m *module) placeRuntime(specDir, folder string, made map[string][]runtimecopy.File) (*Runtime, error) {
-	modulePath, goVersion, err := gomod.Identity(m.root)
+	modulePath, goVersion, err := gomod.Identity(m.env.ModFile)
 	if err != nil {
 		return nil, err
 	}

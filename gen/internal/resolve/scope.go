@@ -24,6 +24,9 @@ type scope struct {
 	diags  *spec.Diagnostics
 
 	expressions map[spec.Text]*expression // nil for one with an error
+
+	aliases   []alias // set by needAliases, best first
+	lacksName bool    // spellType has failed
 }
 
 // expression is a parsed value of the spec.

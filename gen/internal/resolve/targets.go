@@ -17,7 +17,7 @@ type outcome struct {
 
 // resolve sees each of the module's specs as a build that takes in its output would.
 func (m *module) resolve(files overlay) map[*spec.File]*outcome {
-	current := sync.OnceValues(func() (buildtags.Target, error) { return buildtags.Current(m.root, m.tags) })
+	current := sync.OnceValues(func() (buildtags.Target, error) { return buildtags.Current(m.root, m.env.ListFlags(m.tags)) })
 	var here []*spec.File
 	elsewhere := make(map[string][]*spec.File)
 	targets := make(map[string]*buildtags.Target)
@@ -94,6 +94,25 @@ func (m *module) resolveFor(target *buildtags.Target, specs []*spec.File, files 
 	}
 	for _, s := range scopes {
 		outcomes[s.file].pkg = s.resolve()
+		if s.lacksName {
+			outcomes[s.file] = m.resolveWithAliases(s, files)
+		}
+	}
+	if first := slices.IndexFunc(specs, usesSharedRuntime); first >= 0 {
+		if err := m.checkRuntimeVersion(prog); err != nil {
+			outcomes[specs[first]].diags.Errorf(startOf(specs[first]), "%v", err)
+		}
 	}
 	return outcomes
+}
+
+// resolveWithAliases resolves the spec of first again, for a type that it could not name. Checking
+// aliases can draw in many more packages, so the other specs do without.
+func (m *module) resolveWithAliases(first *scope, files overlay) *outcome {
+	o := new(outcome)
+	prog := newProgram(files)
+	s := newScope(first.file, first.folder, m, prog, prog.unit(first.unit.meta), &o.diags)
+	s.needAliases()
+	o.pkg = s.resolve()
+	return o
 }

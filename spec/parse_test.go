@@ -83,7 +83,7 @@ func TestEveryKey(t *testing.T) {
 			Names:    Names{"tick", "tickPool", "newTickPool", "tickFuture", "tickScope", "tickFork", "tickPool", "tick_pool.gen.go"},
 			Kind:     Scheduled,
 			Task:     text("func()", 32, 11),
-			Workers:  Workers{Core: Auto, Max: Auto, KeepAlive: time.Minute, Eager: true},
+			Workers:  Workers{Core: Auto, Max: Auto, KeepAlive: time.Minute, CoreTimeout: true, Eager: true},
 			Queue:    Queue{Capacity: Unbounded},
 			Policy:   Block,
 			Schedule: Schedule{true, true, true, true},
@@ -155,6 +155,39 @@ func TestSizesAndQueues(t *testing.T) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		})
+	}
+}
+
+func TestCoreWorkersTimeOutUnlessTheSpecHasAReasonToKeepThem(t *testing.T) {
+	for lines, want := range map[string]bool{
+		"":                          true,
+		"workers: 8":                true,
+		"workers: {max: 8}":         true,
+		"workers: {keep_alive: 1s}": true,
+		"workers: {stop: f}":        true,
+		"preset: fixed":             true,
+		"preset: single":            true,
+		"preset: cached":            true,
+		"kind: scheduled":           true,
+		"retry: 3":                  true,
+
+		"workers: {core: 8}":                  false,
+		"workers: {core: 2, max: 8}":          false,
+		"workers: {start: f}":                 false,
+		"workers: {state: int, start: f}":     false,
+		"workers: {lock_os_thread: true}":     false,
+		"preset: cached\nworkers: {core: 2}":  false,
+		"kind: scheduled\nworkers: {core: 2}": false,
+
+		"workers: {core_timeout: false}":                 false,
+		"workers: {core: 8, core_timeout: true}":         true,
+		"workers: {start: f, core_timeout: true}":        true,
+		"kind: forkjoin\nhandler: h":                     true,
+		"kind: forkjoin\nhandler: h\nworkers: {core: 2}": true,
+	} {
+		if got := mustParse(t, onePool(lines)).Pools[0].Workers.CoreTimeout; got != want {
+			t.Errorf("%q: core_timeout is %v, want %v", lines, got, want)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"slices"
 	"time"
 
 	"gopkg.in/yaml.v3"
@@ -8,8 +9,12 @@ import (
 
 const defaultKeepAlive = 60 * time.Second
 
+// keysThatKeepWorkers show that a pool's workers are meant to stay, or are costly to replace. Without
+// one, idle workers leave, so that a pool which nobody closes can be collected.
+var keysThatKeepWorkers = []string{"core", "state", "start", "lock_os_thread"}
+
 func (p *poolReader) readWorkers() {
-	p.Workers = Workers{KeepAlive: defaultKeepAlive, Eager: true}
+	p.Workers = Workers{KeepAlive: defaultKeepAlive, CoreTimeout: true, Eager: true}
 	f := p.keys.get("workers")
 	if f.value != nil && f.value.Kind == yaml.ScalarNode {
 		p.workerKeys = section{key: f.key}
@@ -118,7 +123,11 @@ func (p *poolReader) readWorkerOptions() {
 	if grow := get("grow"); grow.written() {
 		w.Eager = p.is(grow, "eager")
 	}
-	w.CoreTimeout = p.boolean(get("core_timeout"))
+	if timeout := get("core_timeout"); timeout.written() {
+		w.CoreTimeout = p.boolean(timeout)
+	} else {
+		w.CoreTimeout = !slices.ContainsFunc(keysThatKeepWorkers, func(name string) bool { return get(name).written() })
+	}
 	w.LockOSThread = p.boolean(get("lock_os_thread"))
 	w.State = p.goType(get("state"))
 	w.Start = p.goFunc(get("start"))

@@ -13,16 +13,17 @@ import (
 
 // If this fails to compile, the poolgen runtime in go.mod has another version than this file.
 // Run the poolgen of that version again, or require the version that generated this file.
-const _ = poolimpl.Version4
+type _ poolimpl.Version4
 
 // invoicePoolSpec holds the defaults, which options can override.
 var invoicePoolSpec = poolimpl.Spec{
-	Name:      "invoice",
-	Core:      8,
-	Max:       8,
-	KeepAlive: time.Minute,
-	Capacity:  1024,
-	Array:     true,
+	Name:        "invoice",
+	Core:        8,
+	Max:         8,
+	KeepAlive:   time.Minute,
+	Capacity:    1024,
+	CoreTimeout: true,
+	Array:       true,
 }
 
 const invoicePoolTimeout = 5 * time.Second
@@ -34,7 +35,12 @@ const invoicePoolTimeout = 5 * time.Second
 // Unless options say otherwise:
 //
 //   - It has 8 workers, started on demand.
-//   - It queues up to 1024 tasks, in order of arrival.
+//   - Any worker leaves after idling for 1m.
+//   - It queues up to 1024 tasks.
+//
+// Whatever the options:
+//
+//   - Tasks leave the queue in order of arrival.
 //   - When it is full, a submitter waits for room.
 //   - The handler's context ends after 5s.
 //   - Stats has histograms of how long tasks wait and run.

@@ -37,7 +37,6 @@ var traces = map[string]string{
 	// The pool's own run state is not meant.
 	"worker state":   `worker('s)? state|\b(its|own) state|\bw state|workers (start|stop)`,
 	"lock_os_thread": `thread`,
-	"timeouts":       `time ?out|with deadline|deadline exceeded`,
 	"caller-runs":    `caller runs|in the caller`,
 	"discarding":     `discard|evict`,
 	"custom policy":  `custom`,
@@ -49,6 +48,8 @@ var traces = map[string]string{
 	"retry":          `\bretr(y|ie)|back(s|ing)? ?off|\battempts\b`,
 	"rates":          `\brates?\b|\btokens?\b|\bbucket`,
 	"coalescing":     `coalesc|\bmerg`,
+	// The core workers' timeout is not meant.
+	"timeouts": `(pool|with) timeout|time out|with deadline|deadline exceeded`,
 	// ExecuteBatch is not meant.
 	"batches": `\bbatches|batch (size|wait|errors)`,
 	"weight":  `weigh|heavy`,

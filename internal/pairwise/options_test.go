@@ -32,7 +32,7 @@ var options = model{
 		key("workers.core", "0", "2"),
 		key("workers.max", "8", "unbounded"),
 		key("workers.grow", "when-full", "eager"),
-		key("workers.core_timeout", "true"),
+		key("workers.core_timeout", "true", "false"),
 		key("workers.lock_os_thread", "true"),
 		key("workers.state", "*Conn"),
 		optional("workers.start", "plain", "ctx", "error", "ctx+error"),

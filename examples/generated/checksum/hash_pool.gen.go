@@ -14,16 +14,17 @@ import (
 
 // If this fails to compile, the poolgen runtime in go.mod has another version than this file.
 // Run the poolgen of that version again, or require the version that generated this file.
-const _ = poolimpl.Version4
+type _ poolimpl.Version4
 
 // hashPoolSpec holds the defaults, which options can override.
 var hashPoolSpec = poolimpl.Spec{
-	Name:      "hash",
-	Core:      poolimpl.Auto,
-	Max:       poolimpl.Auto,
-	KeepAlive: time.Minute,
-	Capacity:  1024,
-	Array:     true,
+	Name:        "hash",
+	Core:        poolimpl.Auto,
+	Max:         poolimpl.Auto,
+	KeepAlive:   time.Minute,
+	Capacity:    1024,
+	CoreTimeout: true,
+	Array:       true,
 }
 
 // hashPool runs tasks through hashFile.
@@ -31,7 +32,12 @@ var hashPoolSpec = poolimpl.Spec{
 // Unless options say otherwise:
 //
 //   - It has GOMAXPROCS workers, started on demand.
-//   - It queues up to 1024 tasks, in order of arrival.
+//   - Any worker leaves after idling for 1m.
+//   - It queues up to 1024 tasks.
+//
+// Whatever the options:
+//
+//   - Tasks leave the queue in order of arrival.
 //   - When it is full, a submitter waits for room.
 //
 // Any number of goroutines may use it. A task that waits for its own pool, whether
@@ -163,10 +169,11 @@ func (p *hashPool) InvokeAny(ctx context.Context, tasks []file) ([32]byte, error
 	return p.bulk().InvokeAny(ctx, tasks)
 }
 
-// Map yields each task's outcome in input order, with at most window outstanding (if
-// ≤ 0, enough to keep the workers busy). The end of ctx or a shutdown is yielded once,
-// last, with a zero item. Breaking out cancels the rest and waits for those running.
-// It pulls tasks on the caller's goroutine, and yields nothing meanwhile; see Stream.
+// Map yields each task's outcome in input order, with at most window outstanding
+// (if ≤ 0, enough to keep the workers busy). The end of ctx or a shutdown is
+// yielded once, last, with a zero item. Breaking out cancels the rest and waits for
+// those running. It pulls tasks on the caller's goroutine, and yields nothing
+// meanwhile. For tasks that are slow to come, see Stream.
 func (p *hashPool) Map(ctx context.Context, tasks iter.Seq[file], window int) iter.Seq2[pools.Item[file, [32]byte], error] {
 	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
 }

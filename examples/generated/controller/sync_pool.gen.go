@@ -13,16 +13,17 @@ import (
 
 // If this fails to compile, the poolgen runtime in go.mod has another version than this file.
 // Run the poolgen of that version again, or require the version that generated this file.
-const _ = poolimpl.Version4
+type _ poolimpl.Version4
 
 // syncPoolSpec holds the defaults, which options can override.
 var syncPoolSpec = poolimpl.Spec{
-	Name:      "sync",
-	Core:      4,
-	Max:       4,
-	KeepAlive: time.Minute,
-	Capacity:  pools.Unbounded,
-	OneSize:   true,
+	Name:        "sync",
+	Core:        4,
+	Max:         4,
+	KeepAlive:   time.Minute,
+	Capacity:    pools.Unbounded,
+	CoreTimeout: true,
+	OneSize:     true,
 	Flow: &poolimpl.FlowSpec{
 		Attempts:   pools.Unbounded,
 		Backoff:    100 * time.Millisecond,
@@ -38,15 +39,20 @@ var syncPoolSpec = poolimpl.Spec{
 // Unless options say otherwise:
 //
 //   - It has 4 workers, started on demand.
-//   - It queues any number of tasks, and each joins its key's line when it is due.
-//   - Shutdown ends periodic tasks and drops those not yet due.
-//   - Tasks with the same key (the task itself) run one at a time, in order of arrival.
-//   - The keys take turns, and one that may not start holds up no other.
-//   - A task merges with one of its key that is waiting, and the first is kept.
+//   - Any worker leaves after idling for 1m.
+//   - It queues any number of tasks.
 //   - A task that returns an error runs again until Shutdown, unless that is pools.Permanent.
 //   - Between runs it backs off for 100ms, doubling up to 5m, less up to 20% at random,
 //     or as pools.RetryAfter says.
 //   - Meanwhile the later tasks of its key wait for it.
+//
+// Whatever the options:
+//
+//   - A task joins its key's line when it is due.
+//   - Tasks with the same key (the task itself) run one at a time, in order of arrival.
+//   - Shutdown ends periodic tasks and drops those not yet due.
+//   - The keys take turns, and one that may not start holds up no other.
+//   - A task merges with one of its key that is waiting, and the first is kept.
 //   - A task that may not start yet stays queued, and holds no worker or goroutine.
 //
 // Any number of goroutines may use it. A task that waits for its own pool, whether

@@ -13,16 +13,17 @@ import (
 
 // If this fails to compile, the poolgen runtime in go.mod has another version than this file.
 // Run the poolgen of that version again, or require the version that generated this file.
-const _ = poolimpl.Version4
+type _ poolimpl.Version4
 
 // fetchPoolSpec holds the defaults, which options can override.
 var fetchPoolSpec = poolimpl.Spec{
-	Name:      "fetch",
-	Core:      32,
-	Max:       32,
-	KeepAlive: time.Minute,
-	Capacity:  pools.Unbounded,
-	OneSize:   true,
+	Name:        "fetch",
+	Core:        32,
+	Max:         32,
+	KeepAlive:   time.Minute,
+	Capacity:    pools.Unbounded,
+	CoreTimeout: true,
+	OneSize:     true,
 	Flow: &poolimpl.FlowSpec{
 		Attempts:       4,
 		Backoff:        time.Second,
@@ -41,14 +42,18 @@ const fetchPoolTimeout = 30 * time.Second
 // Unless options say otherwise:
 //
 //   - It has 32 workers, started on demand.
+//   - Any worker leaves after idling for 1m.
 //   - It queues any number of tasks.
-//   - Tasks with the same key (page.host) start in order of arrival,
-//     and 2 runs may be under way at once.
-//   - The keys take turns, and one that may not start holds up no other.
+//   - Each key may have 2 runs under way at once.
 //   - Each key starts at most 5 runs a second, evenly spaced.
 //   - A task that returns an error runs up to 4 times, unless that is pools.Permanent.
 //   - Between runs it backs off for 1s, doubling up to 1m, less up to 20% at random,
 //     or as pools.RetryAfter says.
+//
+// Whatever the options:
+//
+//   - Tasks with the same key (page.host) start in order of arrival.
+//   - The keys take turns, and one that may not start holds up no other.
 //   - A task that may not start yet stays queued, and holds no worker or goroutine.
 //   - The handler's context ends after 30s.
 //

@@ -13,16 +13,17 @@ import (
 
 // If this fails to compile, the poolgen runtime in go.mod has another version than this file.
 // Run the poolgen of that version again, or require the version that generated this file.
-const _ = poolimpl.Version4
+type _ poolimpl.Version4
 
 // probePoolSpec holds the defaults, which options can override.
 var probePoolSpec = poolimpl.Spec{
-	Name:      "probe",
-	Core:      8,
-	Max:       8,
-	KeepAlive: time.Minute,
-	Capacity:  pools.Unbounded,
-	OneSize:   true,
+	Name:        "probe",
+	Core:        8,
+	Max:         8,
+	KeepAlive:   time.Minute,
+	Capacity:    pools.Unbounded,
+	CoreTimeout: true,
+	OneSize:     true,
 }
 
 // probePool runs tasks through (*monitor).check.
@@ -30,7 +31,12 @@ var probePoolSpec = poolimpl.Spec{
 // Unless options say otherwise:
 //
 //   - It has 8 workers, started on demand.
-//   - It queues any number of tasks, in order of due time and then of arrival.
+//   - Any worker leaves after idling for 1m.
+//   - It queues any number of tasks.
+//
+// Whatever the options:
+//
+//   - Tasks leave the queue in order of due time and then of arrival.
 //   - Shutdown ends periodic tasks and drops those not yet due.
 //   - Running and Waiting list its tasks.
 //
@@ -463,6 +469,7 @@ func (p *probePool) employLocked() {
 	if p.base.Queued == 0 {
 		p.clock.Silence()
 	}
+	p.base.KeepOne(p.base.Queued > 0)
 }
 
 func (p *probePool) alarm() {

@@ -13,17 +13,18 @@ import (
 
 // If this fails to compile, the poolgen runtime in go.mod has another version than this file.
 // Run the poolgen of that version again, or require the version that generated this file.
-const _ = poolimpl.Version4
+type _ poolimpl.Version4
 
 // storePoolSpec holds the defaults, which options can override.
 var storePoolSpec = poolimpl.Spec{
-	Name:      "store",
-	Core:      4,
-	Max:       4,
-	KeepAlive: time.Minute,
-	Capacity:  10000,
-	Array:     true,
-	OneSize:   true,
+	Name:        "store",
+	Core:        4,
+	Max:         4,
+	KeepAlive:   time.Minute,
+	Capacity:    10000,
+	CoreTimeout: true,
+	Array:       true,
+	OneSize:     true,
 	Flow: &poolimpl.FlowSpec{
 		Attempts:    6,
 		Backoff:     250 * time.Millisecond,
@@ -43,14 +44,19 @@ const storePoolTimeout = 30 * time.Second
 // Unless options say otherwise:
 //
 //   - It has 4 workers, started on demand.
-//   - It queues up to 10000 tasks, in order of arrival.
+//   - Any worker leaves after idling for 1m.
+//   - It queues up to 10000 tasks.
 //   - The handler takes up to 500 tasks at once.
-//   - A batch weighs at most 1048576, unless it is one task.
 //   - A task waits up to 100ms for its batch to fill.
 //   - Its queued and running tasks weigh (record.size) at most 16777216 together.
 //   - A task that returns an error runs up to 6 times, unless that is pools.Permanent.
 //   - Between runs it backs off for 250ms, doubling up to 1m, less up to 20% at random,
 //     or as pools.RetryAfter says.
+//
+// Whatever the options:
+//
+//   - Tasks leave the queue in order of arrival.
+//   - A batch weighs at most 1048576, unless it is one task.
 //   - A task that may not start yet stays queued, and holds no worker or goroutine.
 //   - When it is full, a submitter waits for room.
 //   - The handler's context ends after 30s.

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"sync/atomic"
+	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -15,16 +16,18 @@ import (
 
 // If this fails to compile, the poolgen runtime in go.mod has another version than this file.
 // Run the poolgen of that version again, or require the version that generated this file.
-const _ = poolimpl.Version4
+type _ poolimpl.Version4
 
 // sortPoolSpec holds the defaults, which options can override.
 var sortPoolSpec = poolimpl.Spec{
-	Name:      "sort",
-	Core:      poolimpl.Auto,
-	Max:       poolimpl.Auto,
-	Capacity:  1024,
-	OneSize:   true,
-	FixedSize: true,
+	Name:        "sort",
+	Core:        poolimpl.Auto,
+	Max:         poolimpl.Auto,
+	KeepAlive:   time.Minute,
+	Capacity:    1024,
+	CoreTimeout: true,
+	OneSize:     true,
+	FixedSize:   true,
 }
 
 type sortPoolTask = run
@@ -34,7 +37,12 @@ type sortPoolTask = run
 // Unless options say otherwise:
 //
 //   - It has GOMAXPROCS workers, started on demand.
-//   - It queues up to 1024 tasks, in order of arrival; forks take no slot.
+//   - Any worker leaves after idling for 1m.
+//   - It queues up to 1024 tasks.
+//
+// Whatever the options:
+//
+//   - Tasks leave the queue in order of arrival; forks take no slot.
 //   - A worker with nothing to do steals the oldest fork of another.
 //   - When it is full, a submitter waits for room.
 //

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"sync/atomic"
+	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -16,16 +17,18 @@ import (
 
 // If this fails to compile, the poolgen runtime in go.mod has another version than this file.
 // Run the poolgen of that version again, or require the version that generated this file.
-const _ = poolimpl.Version4
+type _ poolimpl.Version4
 
 // sumPoolSpec holds the defaults, which options can override.
 var sumPoolSpec = poolimpl.Spec{
-	Name:      "sum",
-	Core:      poolimpl.Auto,
-	Max:       poolimpl.Auto,
-	Capacity:  1024,
-	OneSize:   true,
-	FixedSize: true,
+	Name:        "sum",
+	Core:        poolimpl.Auto,
+	Max:         poolimpl.Auto,
+	KeepAlive:   time.Minute,
+	Capacity:    1024,
+	CoreTimeout: true,
+	OneSize:     true,
+	FixedSize:   true,
 }
 
 // sumPool runs tasks through add.
@@ -33,7 +36,12 @@ var sumPoolSpec = poolimpl.Spec{
 // Unless options say otherwise:
 //
 //   - It has GOMAXPROCS workers, started on demand.
-//   - It queues up to 1024 tasks, in order of arrival; forks take no slot.
+//   - Any worker leaves after idling for 1m.
+//   - It queues up to 1024 tasks.
+//
+// Whatever the options:
+//
+//   - Tasks leave the queue in order of arrival; forks take no slot.
 //   - A worker with nothing to do steals the oldest fork of another.
 //   - When it is full, a submitter waits for room.
 //
@@ -164,10 +172,11 @@ func (p *sumPool) InvokeAny(ctx context.Context, tasks []span) (int64, error) {
 	return p.bulk().InvokeAny(ctx, tasks)
 }
 
-// Map yields each task's outcome in input order, with at most window outstanding (if
-// ≤ 0, enough to keep the workers busy). The end of ctx or a shutdown is yielded once,
-// last, with a zero item. Breaking out cancels the rest and waits for those running.
-// It pulls tasks on the caller's goroutine, and yields nothing meanwhile; see Stream.
+// Map yields each task's outcome in input order, with at most window outstanding
+// (if ≤ 0, enough to keep the workers busy). The end of ctx or a shutdown is
+// yielded once, last, with a zero item. Breaking out cancels the rest and waits for
+// those running. It pulls tasks on the caller's goroutine, and yields nothing
+// meanwhile. For tasks that are slow to come, see Stream.
 func (p *sumPool) Map(ctx context.Context, tasks iter.Seq[span], window int) iter.Seq2[pools.Item[span, int64], error] {
 	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
 }

@@ -15,16 +15,17 @@ import (
 
 // If this fails to compile, the poolgen runtime in go.mod has another version than this file.
 // Run the poolgen of that version again, or require the version that generated this file.
-const _ = poolimpl.Version4
+type _ poolimpl.Version4
 
 // deliveryPoolSpec holds the defaults, which options can override.
 var deliveryPoolSpec = poolimpl.Spec{
-	Name:      "delivery",
-	Core:      8,
-	Max:       8,
-	KeepAlive: time.Minute,
-	Capacity:  256,
-	OneSize:   true,
+	Name:        "delivery",
+	Core:        8,
+	Max:         8,
+	KeepAlive:   time.Minute,
+	Capacity:    256,
+	CoreTimeout: true,
+	OneSize:     true,
 }
 
 const deliveryPoolTimeout = 30 * time.Second
@@ -34,7 +35,11 @@ const deliveryPoolTimeout = 30 * time.Second
 // Unless options say otherwise:
 //
 //   - It has 8 workers, started on demand.
+//   - Any worker leaves after idling for 1m.
 //   - It queues up to 256 tasks.
+//
+// Whatever the options:
+//
 //   - Tasks with the same key (event.Account) run one at a time, in order of arrival.
 //   - When it is full, a submitter gets pools.ErrRejected.
 //   - The handler's context ends after 30s.

@@ -3,7 +3,6 @@ package emit
 import (
 	"fmt"
 	"go/doc/comment"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,14 +21,14 @@ func poolDoc(pool *resolve.Pool) string {
 		lines = append(lines, "")
 		lines = append(lines, docLines(doc)...)
 	}
-	lines = append(lines, "", "Unless options say otherwise:", "")
-	for _, fact := range facts(s) {
-		lines = append(lines, "  - "+strings.ReplaceAll(fact, "\n", "\n//     ")+".")
-	}
+	facts := factsOf(s)
+	lines = append(lines, listLines("Unless options say otherwise:", facts.adjustable)...)
+	lines = append(lines, listLines("Whatever the options:", facts.fixed)...)
 	if pool.KeyCompares {
 		lines = append(lines, "",
 			"The priority's Compare method runs under the pool's lock, so it must be quick and",
-			"must not call the pool. A panic in it counts as a tie.")
+			"must not call the pool. A submitter first compares its priority with itself, and a panic",
+			"then refuses the task with a *pools.PanicError. Any later panic is a tie, and is logged.")
 	}
 	remedy := "TryExecute never waits."
 	if s.Kind == spec.ForkJoin {
@@ -39,6 +38,18 @@ func poolDoc(pool *resolve.Pool) string {
 		"Any number of goroutines may use it. A task that waits for its own pool, whether",
 		"for room, a result or its end, can deadlock; "+remedy)
 	return "// " + strings.Join(lines, "\n// ") + "\n"
+}
+
+// listLines returns a paragraph with a list of sentences, or nothing if there are none.
+func listLines(heading string, sentences []string) []string {
+	if len(sentences) == 0 {
+		return nil
+	}
+	lines := []string{"", heading, ""}
+	for _, sentence := range sentences {
+		lines = append(lines, "  - "+strings.ReplaceAll(sentence, "\n", "\n//     ")+".")
+	}
+	return lines
 }
 
 // docLines returns the user's text, with a full stop after each line that gofmt would make a
@@ -102,24 +113,36 @@ func purpose(pool *resolve.Pool) string {
 
 func oneLine(text spec.Text) string { return printable(strings.Join(strings.Fields(text.Value), " ")) }
 
-func facts(s *spec.Pool) []string {
-	facts := slices.Concat(workerFacts(s), queueFacts(s), flowFacts(s))
-	if s.Queue.Capacity != spec.Unbounded && s.Workers.Max != spec.Unbounded || flowCanFill(s.Flow) {
-		facts = append(facts, "When it is full, "+whenFull[s.Policy])
+// facts are the sentences that describe a pool, without their full stops. One may have a line break.
+type facts struct {
+	adjustable []string // an option can change what these say
+	fixed      []string
+}
+
+func (f *facts) addAdjustable(when bool, format string, args ...any) {
+	if when {
+		f.adjustable = append(f.adjustable, fmt.Sprintf(format, args...))
 	}
-	if s.Timeout.Value > 0 {
-		facts = append(facts, fmt.Sprintf("The handler's context ends after %s", span(s.Timeout.Value)))
+}
+
+func (f *facts) addFixed(when bool, format string, args ...any) {
+	if when {
+		f.fixed = append(f.fixed, fmt.Sprintf(format, args...))
 	}
-	if s.Timings {
-		facts = append(facts, "Stats has histograms of how long tasks wait and run")
-	}
-	if s.Inspect {
-		facts = append(facts, "Running and Waiting list its tasks")
-	}
-	if s.Crash {
-		facts = append(facts, "A panic in a task ends the process")
-	}
-	return facts
+}
+
+func factsOf(s *spec.Pool) facts {
+	var f facts
+	f.addWorkers(s)
+	f.addQueue(s)
+	f.addFlow(s)
+	canFill := s.Queue.Capacity != spec.Unbounded && s.Workers.Max != spec.Unbounded || flowCanFill(s.Flow)
+	f.addFixed(canFill, "When it is full, %s", whenFull[s.Policy])
+	f.addFixed(s.Timeout.Value > 0, "The handler's context ends after %s", span(s.Timeout.Value))
+	f.addFixed(s.Timings, "Stats has histograms of how long tasks wait and run")
+	f.addFixed(s.Inspect, "Running and Waiting list its tasks")
+	f.addFixed(s.Crash, "A panic in a task ends the process")
+	return f
 }
 
 var whenFull = map[spec.Policy]string{
@@ -139,60 +162,45 @@ var shutdownFacts = map[[2]bool]string{
 	{true, true}:   "Shutdown waits for delayed tasks, and periodic ones go on until cancelled",
 }
 
-func workerFacts(s *spec.Pool) []string {
+func (f *facts) addWorkers(s *spec.Pool) {
 	w := s.Workers
-	var facts []string
-	switch {
-	case w.Core == w.Max:
-		facts = append(facts, "It has "+count(w.Max, "worker")+", started on demand")
-	case w.Max == spec.Unbounded:
-		facts = append(facts, "It has "+count(w.Core, "core worker")+", and no maximum")
-	default:
-		facts = append(facts, "It has "+count(w.Core, "core worker")+", and at most "+count(w.Max, "worker")+" in all")
-	}
-	if w.Core != w.Max && s.Queue.Kind != spec.Synchronous {
-		if w.Eager {
-			facts = append(facts, "It grows to the maximum before it queues a task")
-		} else {
-			facts = append(facts, "It grows beyond core only while the queue is full")
-		}
-	}
-	if w.CoreTimeout {
-		facts = append(facts, fmt.Sprintf("Any worker leaves after idling for %s", span(w.KeepAlive)))
-	} else if w.Core != w.Max {
-		facts = append(facts, fmt.Sprintf("A worker beyond core leaves after idling for %s", span(w.KeepAlive)))
-	}
-	if w.LockOSThread {
-		facts = append(facts, "Each worker is locked to a thread")
-	}
-	return facts
+	grows := w.Core != w.Max
+	f.addAdjustable(!grows, "It has %s, started on demand", count(w.Max, "worker"))
+	f.addAdjustable(grows && w.Max == spec.Unbounded, "It has %s, and no maximum", count(w.Core, "core worker"))
+	f.addAdjustable(grows && w.Max != spec.Unbounded, "It has %s, and at most %s in all", count(w.Core, "core worker"), count(w.Max, "worker"))
+	f.addAdjustable(w.CoreTimeout, "Any worker leaves after idling for %s", span(w.KeepAlive))
+	f.addAdjustable(grows && !w.CoreTimeout, "A worker beyond core leaves after idling for %s", span(w.KeepAlive))
+
+	queues := s.Queue.Kind != spec.Synchronous
+	f.addFixed(grows && queues && w.Eager, "It grows to the maximum before it queues a task")
+	f.addFixed(grows && queues && !w.Eager, "It grows beyond core only while the queue is full")
+	f.addFixed(w.LockOSThread, "Each worker is locked to a thread")
 }
 
-func queueFacts(s *spec.Pool) []string {
-	room := "It queues up to " + count(s.Queue.Capacity, "task")
-	if s.Queue.Capacity == spec.Unbounded {
-		room = "It queues any number of tasks"
+func (f *facts) addQueue(s *spec.Pool) {
+	if s.Queue.Kind == spec.Synchronous {
+		f.addFixed(true, "It queues nothing, and admits a task only to a worker")
+		return
 	}
-	if s.Kind == spec.ForkJoin {
-		return []string{room + ", in order of arrival; forks take no slot", "A worker with nothing to do steals the oldest fork of another"}
-	}
-	if s.Kind == spec.Scheduled {
-		shutdown := shutdownFacts[[2]bool{s.Schedule.DelayedAfterShutdown, s.Schedule.PeriodicAfterShutdown}]
-		if s.Queue.Kind == spec.Keyed {
-			return []string{room + ", and each joins its key's line when it is due", shutdown, keyFact(s)}
-		}
-		return []string{room + ", in order of due time and then of arrival", shutdown}
-	}
-	switch s.Queue.Kind {
-	case spec.Synchronous:
-		return []string{"It queues nothing, and admits a task only to a worker"}
-	case spec.Priority:
-		return []string{room, "The lowest priority (" + measure(s) + ") goes first, and equal ones in order of arrival"}
-	case spec.Keyed:
-		return []string{room, keyFact(s)}
+	f.addAdjustable(s.Queue.Capacity == spec.Unbounded, "It queues any number of tasks")
+	f.addAdjustable(s.Queue.Capacity != spec.Unbounded, "It queues up to %s", count(s.Queue.Capacity, "task"))
+
+	scheduled := s.Kind == spec.Scheduled
+	switch {
+	case s.Kind == spec.ForkJoin:
+		f.addFixed(true, "Tasks leave the queue in order of arrival; forks take no slot")
+		f.addFixed(true, "A worker with nothing to do steals the oldest fork of another")
+	case s.Queue.Kind == spec.Keyed:
+		f.addFixed(scheduled, "A task joins its key's line when it is due")
+		f.addKey(s)
+	case scheduled:
+		f.addFixed(true, "Tasks leave the queue in order of due time and then of arrival")
+	case s.Queue.Kind == spec.Priority:
+		f.addFixed(true, "The lowest priority (%s) goes first, and equal ones in order of arrival", measure(s))
 	default:
-		return []string{room + ", in order of arrival"}
+		f.addFixed(true, "Tasks leave the queue in order of arrival")
 	}
+	f.addFixed(scheduled, "%s", shutdownFacts[[2]bool{s.Schedule.DelayedAfterShutdown, s.Schedule.PeriodicAfterShutdown}])
 }
 
 // measure says where a key or priority comes from.
@@ -203,17 +211,17 @@ func measure(s *spec.Pool) string {
 	return oneLine(s.Queue.By)
 }
 
-func keyFact(s *spec.Pool) string {
+func (f *facts) addKey(s *spec.Pool) {
 	tasks := "Tasks with the same key (" + measure(s) + ")"
-	switch n := s.Flow.PerKey.Concurrency; {
-	case n == spec.Unbounded:
-		return tasks + " start in order of arrival"
-	case n > 1:
-		return fmt.Sprintf("%s start in order of arrival,\nand %d %ss may be under way at once", tasks, n, runNoun(s.Flow))
-	case s.Flow.Batch.Size > 0:
-		return tasks + " run one batch at a time, in order of arrival"
+	if !hasKeyLimits(s.Flow) {
+		f.addFixed(s.Flow.Batch.Size == 0, "%s run one at a time, in order of arrival", tasks)
+		f.addFixed(s.Flow.Batch.Size > 0, "%s run one batch at a time, in order of arrival", tasks)
+		return
 	}
-	return tasks + " run one at a time, in order of arrival"
+	f.addFixed(true, "%s start in order of arrival", tasks)
+	n, noun := s.Flow.PerKey.Concurrency, runNoun(s.Flow)
+	f.addAdjustable(n == spec.Unbounded, "Each key may have any number of %ss under way at once", noun)
+	f.addAdjustable(n != spec.Unbounded, "Each key may have %s under way at once", count(n, noun))
 }
 
 // span spells a duration without the units that are zero: 1m rather than 1m0s.

@@ -7,39 +7,37 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
-// flowFacts says what the flow keys do. A fact may have a line break.
-func flowFacts(s *spec.Pool) (facts []string) {
+// addFlow says what the flow keys do.
+func (f *facts) addFlow(s *spec.Pool) {
 	if !s.IsFlow() {
-		return nil
+		return
 	}
 	flow, keyed := s.Flow, s.Queue.Kind == spec.Keyed
-	add := func(when bool, format string, args ...any) {
-		if when {
-			facts = append(facts, fmt.Sprintf(format, args...))
-		}
-	}
-	add(keyed, "The keys take turns, and one that may not start holds up no other")
-	add(isLimit(flow.PerKey.Capacity), "It queues up to %s of one key", count(flow.PerKey.Capacity, "task"))
-	add(flow.Coalesce != "", "A task merges with one of its key that is waiting, and the %s is kept", flow.Coalesce)
-	add(flow.Batch.Size > 0, "The handler takes up to %s at once", count(flow.Batch.Size, "task"))
-	add(flow.Batch.Size > 0 && keyed, "All tasks of a batch have the same key")
-	add(isLimit(flow.Batch.Weight), "A batch weighs at most %d, unless it is one task", flow.Batch.Weight)
-	add(flow.Batch.Wait > 0, "A task waits up to %s for its batch to fill", span(flow.Batch.Wait))
-	add(isLimit(flow.Weight.Limit), "Its queued and running tasks weigh (%s) at most %d together", oneLine(flow.Weight.By), flow.Weight.Limit)
-	add(flow.Weight.Limit == spec.Unbounded, "Stats has the weight (%s) of its tasks, which has no limit", oneLine(flow.Weight.By))
-	add(flow.PerKey.Rate.N > 0, "Each key starts %s", pace(flow.PerKey.Rate, runNoun(flow)))
-	add(flow.Rate.N > 0, "It starts %s", pace(flow.Rate, runNoun(flow)))
+	f.addFixed(keyed, "The keys take turns, and one that may not start holds up no other")
+	f.addAdjustable(isLimit(flow.PerKey.Capacity), "It queues up to %s of one key", count(flow.PerKey.Capacity, "task"))
+	f.addFixed(flow.Coalesce != "", "A task merges with one of its key that is waiting, and the %s is kept", flow.Coalesce)
+	f.addAdjustable(flow.Batch.Size > 0, "The handler takes up to %s at once", count(flow.Batch.Size, "task"))
+	f.addFixed(flow.Batch.Size > 0 && keyed, "All tasks of a batch have the same key")
+	f.addFixed(isLimit(flow.Batch.Weight), "A batch weighs at most %d, unless it is one task", flow.Batch.Weight)
+	f.addAdjustable(flow.Batch.Wait > 0, "A task waits up to %s for its batch to fill", span(flow.Batch.Wait))
+	f.addAdjustable(isLimit(flow.Weight.Limit), "Its queued and running tasks weigh (%s) at most %d together", oneLine(flow.Weight.By), flow.Weight.Limit)
+	f.addAdjustable(flow.Weight.Limit == spec.Unbounded, "Stats has the weight (%s) of its tasks, which has no limit", oneLine(flow.Weight.By))
+	f.addAdjustable(flow.PerKey.Rate.N > 0, "Each key starts %s", pace(flow.PerKey.Rate, runNoun(flow)))
+	f.addAdjustable(flow.Rate.N > 0, "It starts %s", pace(flow.Rate, runNoun(flow)))
 
 	retry := flow.Retry
-	add(retry.Attempts == 1, "A task that returns an error is not tried again")
-	add(retry.Attempts > 1 && retry.Attempts != spec.Unbounded,
+	f.addAdjustable(retry.Attempts == 1, "A task that returns an error is not tried again")
+	f.addAdjustable(retry.Attempts > 1 && retry.Attempts != spec.Unbounded,
 		"A task that returns an error runs up to %d times, unless that is pools.Permanent", retry.Attempts)
-	add(retry.Attempts == spec.Unbounded, "A task that returns an error runs again until Shutdown, unless that is pools.Permanent")
-	add(retry.Attempts > 1, "Between runs it %s", backoff(retry))
-	add(retry.Attempts > 1 && keyed && flow.PerKey.Concurrency <= 1, "Meanwhile the later tasks of its key wait for it")
-	add(true, "A task that may not start yet stays queued, and holds no worker or goroutine")
-	return facts
+	f.addAdjustable(retry.Attempts == spec.Unbounded, "A task that returns an error runs again until Shutdown, unless that is pools.Permanent")
+	f.addAdjustable(retry.Attempts > 1, "Between runs it %s", backoff(retry))
+	f.addAdjustable(retry.Attempts > 1 && keyed && flow.PerKey.Concurrency <= 1, "Meanwhile the later tasks of its key wait for it")
+	f.addFixed(true, "A task that may not start yet stays queued, and holds no worker or goroutine")
 }
+
+// hasKeyLimits reports whether the pool has a concurrency and a capacity for each key, which
+// options can then change.
+func hasKeyLimits(flow spec.Flow) bool { return flow.PerKey.Concurrency > 0 && flow.Coalesce == "" }
 
 // flowCanFill reports whether the flow keys can leave no room for a task.
 func flowCanFill(flow spec.Flow) bool {

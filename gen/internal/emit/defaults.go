@@ -17,9 +17,7 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	s.field("Name", jen.Lit(pool.Names.Base))
 	s.field("Core", n.size(pool.Workers.Core))
 	s.field("Max", n.size(pool.Workers.Max))
-	if pool.Kind != spec.ForkJoin {
-		s.field("KeepAlive", n.duration(pool.Workers.KeepAlive))
-	}
+	s.field("KeepAlive", n.duration(pool.Workers.KeepAlive))
 	if pool.Queue.Kind != spec.Synchronous {
 		s.field("Capacity", n.size(pool.Queue.Capacity))
 	}
@@ -50,7 +48,7 @@ func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
 		s.field("Jitter", jen.Id(strconv.FormatFloat(retry.Jitter, 'g', -1, 64)))
 	}
 	s.rate("Rate", flow.Rate)
-	if perKey := flow.PerKey; perKey.Concurrency > 0 && flow.Coalesce == "" {
+	if perKey := flow.PerKey; hasKeyLimits(flow) {
 		s.field("KeyConcurrency", n.size(perKey.Concurrency))
 		s.field("KeyCapacity", n.size(perKey.Capacity))
 	}

@@ -6,7 +6,7 @@ pools:
       task: Job
       result: string
       handler: (*Script).run
-      workers: 1
+      workers: {core: 1} # which stays, so that tests can count workers and timers over days
       pause: true
       retry: {attempts: 3, backoff: 1s, max_backoff: 1m, jitter: 0}
       hooks:

@@ -10,4 +10,6 @@ pools:
   KeyScheduled: {kind: scheduled, task: string, workers: 4, queue: {kind: keyed}}
   Large: {task: int, result: "*page", workers: 2}
   LargeFlow: {task: int, result: "*page", workers: 2, retry: 1}
+  Default: {task: int}
+  Scheduled: {kind: scheduled, task: int}
 imports: {time: time}

@@ -1,4 +1,4 @@
-// Package typed has pools whose keys, priorities or results are what is tested.
+// Package typed has pools whose keys, priorities, results or defaults are what is tested.
 package typed
 
 import "cmp"

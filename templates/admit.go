@@ -11,6 +11,9 @@ import (
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
+	if !empty(&seam.Refusal) && err == nil {
+		err = seam.Refusal(job)
+	}
 	seam.Arrive(p, job)
 	if !p.base.TryLock() { // Lock, inlined
 		p.base.Contend()

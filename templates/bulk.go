@@ -24,14 +24,15 @@ func (p *XPool) InvokeAny(ctx context.Context, tasks []xPoolTask) (xPoolResult, 
 }
 
 // Map yields each task's outcome in input order, with at most window outstanding (if
-// ≤ 0, enough to keep the workers busy). The end of ctx or a shutdown is yielded once,
-// last, with a zero item. Breaking out cancels the rest and waits for those running.
+// ≤ 0, enough to keep the workers busy). Every task that it takes is yielded, with an
+// error if it was cut off. The end of ctx or a shutdown is then yielded last, with a zero
+// item. Breaking out cancels the rest and waits for those running.
 // It pulls tasks on the caller's goroutine, and yields nothing meanwhile.
 // [Stream] For tasks that are slow to come, see Stream.
 //
 //poolgen:if Result
 func (p *XPool) Map(ctx context.Context, tasks iter.Seq[xPoolTask], window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {
-	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
+	return p.bulk().Map(ctx, tasks, window)
 }
 
 // MapUnordered is Map in the order in which tasks finish, so a slow one stalls nothing.
@@ -43,10 +44,11 @@ func (p *XPool) MapUnordered(ctx context.Context, tasks iter.Seq[xPoolTask], win
 
 // Stream is Map over a channel, until that is closed. While it waits for more input it
 // still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
+// Tasks that it has taken, and that breaking out keeps from starting, count as dropped.
 //
 //poolgen:if Stream
 func (p *XPool) Stream(ctx context.Context, tasks <-chan xPoolTask, window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {
-	return p.bulk().Stream(ctx, tasks, window)
+	return poolimpl.Stream(ctx, p.bulk(), tasks, window)
 }
 
 // Group returns a group of tasks in which the first failure cancels the rest.
@@ -55,9 +57,12 @@ func (p *XPool) Group(ctx context.Context) *pools.Group[xPoolTask] {
 }
 
 func (p *XPool) bulk() poolimpl.Bulk[xPoolTask, xPoolResult] {
-	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task xPoolTask) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error) {
-		f := &XFuture{}
-		_, err := p.govern(ctx, task, f, poolimpl.Block)
-		return &f.core, f, err
-	})
+	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+}
+
+// admitForBulk submits a task of a bulk call.
+func (p *XPool) admitForBulk(ctx context.Context, task xPoolTask, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error) {
+	f := &XFuture{}
+	_, err := p.govern(ctx, task, f, origin, policy)
+	return &f.core, f, err
 }

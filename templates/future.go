@@ -20,10 +20,14 @@ type XFuture struct {
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
-func (f *XFuture) Get(ctx context.Context) (xPoolResult, error) { return f.core.Get(ctx) }
+func (f *XFuture) Get(ctx context.Context) (xPoolResult, error) {
+	return seam.Get(ctx, f, func() (xPoolResult, error) { return f.core.Get(ctx) })
+}
 
 // Done returns a channel that is closed once the future has settled.
-func (f *XFuture) Done() <-chan struct{} { return f.core.Done() }
+func (f *XFuture) Done() <-chan struct{} {
+	return seam.Done(f, func() <-chan struct{} { return f.core.Done() })
+}
 
 // Cancel reports whether it prevented the task from starting.
 // [Context] A task that has a worker has its context cancelled, and runs on.
@@ -38,10 +42,10 @@ func (job *xPoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
-// unrun is what the runtime needs of a job that no worker will run.
-func (job *xPoolJob) unrun() poolimpl.Unrun[xPoolTask] {
+// forRuntime returns what the runtime needs of a job that has failed or will not run.
+func (job *xPoolJob) forRuntime() poolimpl.Job[xPoolTask] {
 	if job.future == nil {
-		return poolimpl.Unrun[xPoolTask]{Task: job.task}
+		return poolimpl.Job[xPoolTask]{Task: job.task}
 	}
-	return poolimpl.Unrun[xPoolTask]{Task: job.task, Future: &job.future.core}
+	return poolimpl.Job[xPoolTask]{Task: job.task, Future: &job.future.core}
 }

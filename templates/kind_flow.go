@@ -59,7 +59,7 @@ var _ = plug(Options.FlowKeyed, &seam.Init, func(p *XPool) { poolimpl.ByKey(&p.f
 
 var _ = plug(Options.FlowPriority, &seam.Init, func(p *XPool) {
 	if opt.Compared() {
-		p.flow.ByPriority(p.keyOf, poolimpl.Compare)
+		poolimpl.ByComparison(&p.flow, p.keyOf)
 	} else {
 		p.flow.ByPriority(p.keyOf, cmp.Compare)
 	}
@@ -80,6 +80,12 @@ var _ = plug(Options.Flow, &seam.Govern, func(ctx context.Context, p *XPool, tas
 var _ = plug(Options.Flow, &seam.KeepsFutures, func() bool { return true })
 
 var _ = plug(Options.Flow, &seam.Cancel, func(f *XFuture, _ func() bool) bool { return f.pool.flow.Cancel(&f.ticket) })
+
+var _ = plug(Options.Coalesce, &seam.Get, func(ctx context.Context, f *XFuture, _ func() (xPoolResult, error)) (xPoolResult, error) {
+	return f.ticket.Get(ctx)
+})
+
+var _ = plug(Options.Coalesce, &seam.Done, func(f *XFuture, _ func() <-chan struct{}) <-chan struct{} { return f.ticket.Done() })
 
 var _ = plug(Options.Flow, &seam.Watch, func(ctx context.Context, p *XPool, _ func() error) error { return p.flow.WaitIdle(ctx) })
 
@@ -115,7 +121,8 @@ var _ = plug(Options.Flow, &seam.GoesOn, func(p *XPool) bool { return p.ctl.work
 var _ = plug(Options.Flow, &seam.Unbalances, func(p *XPool) bool { return p.flow.Unbalanced() })
 
 var _ = plug(Options.Flow, &seam.Turn, func(p *XPool, w *xPoolWorker, _ func()) {
-	if w.run.Begin() {
+	w.skipped = !w.run.Begin(&w.life)
+	if !w.skipped {
 		p.run(w)
 		if opt.Retry() {
 			w.run.Returned()

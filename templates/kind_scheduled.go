@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // A scheduled pool queues every task, and starts the first once it is due.
@@ -26,7 +27,10 @@ type scheduledJob struct {
 	due time.Duration // on the pool's clock; 0 for as soon as it is admitted
 }
 
-var _ = plug(Options.Timetable, &seam.Init, func(p *XPool) { p.clock.Init(p.alarm) })
+var _ = plug(Options.Timetable, &seam.Init, func(p *XPool) {
+	p.clock.Init(p.alarm)
+	p.base.OnStats(func(stats *pools.Stats) { stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek()) })
+})
 
 var _ = plug(Options.Timetable, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	if p.fullLocked() {
@@ -38,6 +42,9 @@ var _ = plug(Options.Timetable, &seam.Place, func(p *XPool, job *xPoolJob) bool 
 			}
 			return false
 		}
+	}
+	if job.future != nil && job.future.core.OnWall {
+		job.due = p.clock.FromWall(job.due)
 	}
 	if job.due == 0 || p.blocked.Len() > 0 {
 		job.due = p.clock.NoSooner(job.due)
@@ -54,16 +61,14 @@ var _ = plug(Options.Timetable, &seam.Place, func(p *XPool, job *xPoolJob) bool 
 func (p *XPool) fullLocked() bool { return p.base.Queued+p.repeating >= p.base.Capacity }
 
 var _ = plug(Options.Timetable, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
+	if p.clock.FollowsWall() {
+		p.followWallLocked()
+	}
 	for p.dueLocked() && p.queue.pop(job) {
 		if job.withdrawn() {
 			continue
 		}
 		if job.future != nil && job.future.series != nil {
-			if job.future.series.Postpone(&job.due, &p.clock) {
-				p.queue.push(job) // the wall clock has yet to reach its slot
-				poolimpl.Breathe(&p.base.Life, &p.queue)
-				continue
-			}
 			p.repeating++
 		}
 		p.dequeuedLocked(job)
@@ -71,6 +76,20 @@ var _ = plug(Options.Timetable, &seam.Dispatch, func(p *XPool, job *xPoolJob) bo
 	}
 	return false
 })
+
+// followWallLocked moves the tasks that are due at a time of day, if the wall clock has stepped.
+func (p *XPool) followWallLocked() {
+	step := p.base.WallStep(&p.clock)
+	if step == 0 {
+		return
+	}
+	for i := range p.queue.len() {
+		if job := p.queue.at(i); job.future != nil && job.future.core.OnWall {
+			job.due = p.clock.Moved(job.due, step, job.future.series)
+		}
+	}
+	p.queue.sweep() // which also puts the heap in order again
+}
 
 // dueLocked reports whether the head of the queue is to be taken now.
 func (p *XPool) dueLocked() bool {
@@ -95,7 +114,7 @@ func (p *XPool) employLocked() {
 		p.promiseLocked(&job)
 	}
 	if p.base.Queued == 0 {
-		p.clock.Silence()
+		p.clock.Rest()
 	}
 	if opt.CoreTimeout() {
 		p.base.KeepOne(p.base.Queued > 0)
@@ -123,4 +142,7 @@ var _ = plug(Options.Timetable, &seam.Watch, func(ctx context.Context, p *XPool,
 	return wait()
 })
 
-var _ = plug(Options.Timetable, &seam.Unhold, func(p *XPool) { p.clock.RunOut() })
+var _ = plug(Options.Timetable, &seam.Unhold, func(p *XPool) {
+	p.followWallLocked()
+	p.clock.RunOut()
+})

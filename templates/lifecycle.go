@@ -26,5 +26,6 @@ func (p *XPool) Drain(ctx context.Context) ([]xPoolTask, error) { return p.base.
 // ended, or ctx ends.
 func (p *XPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline.
-func (p *XPool) Close() error { return p.Shutdown(context.Background()) }
+// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
+// failed or been dropped, and no hook, future or call has told your code.
+func (p *XPool) Close() error { return p.base.Close() }

@@ -22,7 +22,7 @@ type XPool struct {
 
 	receiver xPoolReceiver
 	handler  xPoolHandler
-	calls    poolimpl.Callers[XFuture, xPoolResult]
+	calls    poolimpl.Calls[XFuture, xPoolResult]
 }
 
 // xPoolCtl packs the run state above the number of workers.

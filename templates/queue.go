@@ -45,11 +45,11 @@ func (p *XPool) dequeuedLocked(job *xPoolJob) {
 }
 
 // handBackLocked empties the queue for ShutdownNow.
-func (p *XPool) handBackLocked(take func(poolimpl.Unrun[xPoolTask])) {
+func (p *XPool) handBackLocked(take func(poolimpl.Job[xPoolTask])) {
 	seam.Unhold(p)
 	for job := (&xPoolJob{}); p.dispatchLocked(job); {
 		seam.HandBack(job)
-		take(job.unrun())
+		take(job.forRuntime())
 		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }

@@ -4,6 +4,7 @@ package templates
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/spec"
@@ -19,6 +20,13 @@ func (o Options) Compared() bool { return o.Spec.Queue.Kind == spec.Priority && 
 
 var _ = bind[xPoolQueue, xPoolHeap](Options.Heap)
 
+// ComparedInHeap holds if the pool orders such priorities itself. A flow pool leaves that to the runtime.
+func (o Options) ComparedInHeap() bool { return o.Heap() && o.Compared() }
+
+var _ = plug(Options.ComparedInHeap, &seam.Init, func(p *XPool) { p.queue.logTo(&p.base.Life) })
+
+var _ = plug(Options.ComparedInHeap, &seam.Refusal, func(job *xPoolJob) error { return poolimpl.CheckPriority(job.key) })
+
 type orderedJob struct {
 	seq uint64 // order of arrival
 }
@@ -32,18 +40,19 @@ type xPoolHeap struct {
 	pages    []*[xPoolPageSize]xPoolJob
 	count    int
 	arrivals uint64
+	life     *poolimpl.Life // logs a panic in Compare
 }
 
 const xPoolPageSize = 256
 
-func (job *xPoolJob) precedes(other *xPoolJob) bool {
+func (q *xPoolHeap) precedes(job, other *xPoolJob) bool {
 	if opt.Scheduled() {
 		if job.due == other.due {
 			return job.seq < other.seq
 		}
 		return job.due < other.due
 	} else if opt.Compared() {
-		order := poolimpl.Compare(job.key, other.key)
+		order := poolimpl.Compare(q.life, job.key, other.key)
 		return order < 0 || order == 0 && job.seq < other.seq
 	} else {
 		less := cmp.Less(job.key, other.key)
@@ -53,6 +62,8 @@ func (job *xPoolJob) precedes(other *xPoolJob) bool {
 		return less
 	}
 }
+
+func (q *xPoolHeap) logTo(life *poolimpl.Life) { q.life = life }
 
 func (q *xPoolHeap) len() int { return q.count }
 
@@ -81,7 +92,7 @@ func (q *xPoolHeap) push(job *xPoolJob) {
 	for q.count++; i > 0; {
 		i = (i - 1) / 4
 		parent := q.at(i)
-		if !job.precedes(parent) {
+		if !q.precedes(job, parent) {
 			break
 		}
 		*hole, hole = *parent, parent
@@ -110,18 +121,18 @@ func (q *xPoolHeap) sink(i int, job *xPoolJob) {
 		var best *xPoolJob
 		if rest := q.pages[uint(first)/xPoolPageSize][uint(first)%xPoolPageSize:]; len(rest) >= 4 && first+3 < q.count {
 			// By arithmetic, since no branch on these comparisons could be predicted.
-			left, right := poolimpl.Bit(rest[1].precedes(&rest[0])), 2+poolimpl.Bit(rest[3].precedes(&rest[2]))
-			child := left + (right-left)*poolimpl.Bit(rest[right].precedes(&rest[left]))
+			left, right := poolimpl.Bit(q.precedes(&rest[1], &rest[0])), 2+poolimpl.Bit(q.precedes(&rest[3], &rest[2]))
+			child := left + (right-left)*poolimpl.Bit(q.precedes(&rest[right], &rest[left]))
 			i, best = first+child, &rest[child]
 		} else {
 			i, best = first, &rest[0]
 			for sibling := first + 1; sibling < first+4 && sibling < q.count; sibling++ {
-				if q.at(sibling).precedes(best) {
+				if q.precedes(q.at(sibling), best) {
 					i, best = sibling, q.at(sibling)
 				}
 			}
 		}
-		if !best.precedes(job) {
+		if !q.precedes(best, job) {
 			break
 		}
 		*hole, hole = *best, best
@@ -165,6 +176,20 @@ func (q *xPoolHeap) sweep() {
 
 // all yields the jobs in order.
 func (q *xPoolHeap) all(yield func(*xPoolJob) bool) {
-	precedes := func(i, j int) bool { return q.at(i).precedes(q.at(j)) }
+	precedes := func(i, j int) bool { return q.precedes(q.at(i), q.at(j)) }
 	poolimpl.WalkHeap(q.count, precedes, func(i int) bool { return yield(q.at(i)) })
+}
+
+// countDue returns how many of the tasks at i and below are due by now.
+func (q *xPoolHeap) countDue(i int, now time.Duration) (count int) {
+	if i >= q.count || q.at(i).due > now {
+		return 0
+	}
+	if !q.at(i).withdrawn() {
+		count++
+	}
+	for child := 4*i + 1; child <= 4*i+4; child++ {
+		count += q.countDue(child, now)
+	}
+	return count
 }

@@ -17,8 +17,6 @@ func (o Options) Synchronous() bool { return o.Spec.Queue.Kind == spec.Synchrono
 // It returns nil, since this pool queues nothing.
 
 var _ = plug(Options.Synchronous, &seam.Cancel, func(f *XFuture, _ func() bool) bool {
-	if opt.Context() {
-		f.ctx.End()
-	}
+	f.pool.base.CancelActive(&f.core, pick(opt.Context(), &f.ctx, nil))
 	return false
 })

@@ -1,6 +1,9 @@
 package templates
 
-import "github.com/poolgen/poolgen/runtime/pools"
+import (
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
 
 // run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
 func (p *XPool) run(w *xPoolWorker) {
@@ -27,8 +30,7 @@ var _ = plugAt(contextLayer, Options.Context, &seam.Attempt, func(p *XPool, w *x
 	run()
 })
 
-// conclude passes on the outcome of w's job, to its future or else, if it is a failure,
-// to be reported.
+// conclude passes on the outcome of w's job.
 func (p *XPool) conclude(w *xPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
@@ -37,15 +39,22 @@ func (p *XPool) conclude(w *xPoolWorker) {
 		seam.Failed(p, w)
 	}
 	seam.Verdict(p, w, func() {
-		if f := w.future; f != nil {
-			if opt.Result() {
-				f.core.Result = w.result
-			}
-			f.core.Finish(w.err)
+		if opt.Result() && w.future != nil {
+			w.future.core.Result = w.result
 		}
-		if w.err != nil && (seam.Grave(w) || (seam.Stands(w) || !p.base.Reclaim(w.task, w.err)) && (w.future == nil || seam.Unseen(w))) {
-			seam.Reporting(w)
-			seam.Report(p, w, func() { p.base.Log(w.task, w.err) })
+		if w.err != nil {
+			p.fail(w)
+		} else if w.future != nil {
+			w.future.core.Succeed()
 		}
 	})
+}
+
+// fail has the runtime decide who hears that w's job has failed.
+func (p *XPool) fail(w *xPoolWorker) {
+	failure := &poolimpl.Failure{Err: w.err}
+	seam.Describe(p, w, failure)
+	if p.base.Fail(w.forRuntime(), failure) {
+		seam.Report(p, w, func() { p.base.Log(w.task, w.err) })
+	}
 }

@@ -35,8 +35,9 @@ func (p *XPool) Schedule(ctx context.Context, task xPoolTask, delay time.Duratio
 	return p.schedule(ctx, task, p.clock.After(delay), nil)
 }
 
-// ScheduleAt is Schedule with the delay that is left until at. A later change of the
-// wall clock does not move the task.
+// ScheduleAt is Schedule for a point in time. One with a monotonic reading, as time.Now has,
+// is a delay. Any other follows the wall clock: after a step of that or a suspend, the task
+// is less than a minute late.
 func (p *XPool) ScheduleAt(ctx context.Context, task xPoolTask, at time.Time) (*XFuture, error) {
 	return p.schedule(ctx, task, p.clock.At(at), nil)
 }
@@ -44,7 +45,7 @@ func (p *XPool) ScheduleAt(ctx context.Context, task xPoolTask, at time.Time) (*
 // ScheduleAtFixedRate runs task after initial and then every period, without drift
 // and never twice at once.
 // [CatchUp] Runs that a long one has delayed follow it back to back.
-// [!CatchUp] Slots that have passed when a run ends are skipped.
+// [!CatchUp] Slots that have passed when a run ends are skipped, and counted in Stats.Missed.
 // [StopOnFailure] The future settles when the task is cancelled, fails or is shut down.
 // [!StopOnFailure] A failed run is reported and the task goes on, until it is cancelled or shut down.
 func (p *XPool) ScheduleAtFixedRate(ctx context.Context, task xPoolTask, initial, period time.Duration) (*XFuture, error) {
@@ -58,10 +59,10 @@ func (p *XPool) ScheduleWithFixedDelay(ctx context.Context, task xPoolTask, init
 }
 
 // ScheduleOn runs task at the times that calendar gives, by the wall clock: after a step
-// of that it is less than a minute late, and no time comes twice. It asks for
-// [CatchUp] the time that follows the last one,
-// [!CatchUp] the next time
-// after each run. A zero time ends the task, and the future gets the last run's outcome.
+// of that it is less than a minute late, and no time comes twice.
+// [CatchUp] Runs that a long one has delayed follow it back to back.
+// [!CatchUp] Times that have passed when a run ends are skipped, and counted in Stats.Missed.
+// A zero time ends the task, and the future gets the last run's outcome.
 func (p *XPool) ScheduleOn(ctx context.Context, task xPoolTask, calendar pools.Calendar) (*XFuture, error) {
 	series, due, err := poolimpl.NewCalendarSeries(calendar, pick(opt.CatchUp(), poolimpl.CatchUp, poolimpl.FixedRate), &p.clock)
 	if err != nil {
@@ -78,21 +79,22 @@ func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time
 	return p.schedule(ctx, task, p.clock.After(initial), series)
 }
 
-func (p *XPool) schedule(ctx context.Context, task xPoolTask, due time.Duration, series *poolimpl.Series) (*XFuture, error) {
+func (p *XPool) schedule(ctx context.Context, task xPoolTask, due poolimpl.Due, series *poolimpl.Series) (*XFuture, error) {
 	f := &XFuture{pool: p}
 	if opt.Flow() {
 		return poolimpl.Admitted(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, seam.Policy()))
 	} else {
-		f.core.Scheduled, f.series = true, series
+		f.core.Origin, f.core.OnWall, f.series = poolimpl.Scheduled, due.OnWall, series
 		if opt.Context() {
+			values := poolimpl.ScheduledValues(ctx, due, series)
 			if series == nil {
-				f.ctx.Detach(ctx, &p.base.Root)
+				f.ctx.Detach(values, &p.base.Root)
 			} else {
-				series.Context.Detach(ctx, &p.base.Root)
+				series.Context.Detach(values, &p.base.Root)
 			}
 		}
 		job := &xPoolJob{task: task, future: f}
-		job.due = due
+		job.due = due.At
 		return poolimpl.Admitted(f, p.submit(ctx, job, seam.Policy()))
 	}
 }

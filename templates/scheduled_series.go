@@ -6,7 +6,6 @@ import (
 	"context"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
-	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // A periodic task goes back into the queue after each run, until its series ends.
@@ -18,28 +17,25 @@ type scheduledFuture struct {
 	series *poolimpl.Series // of a periodic task, until that ends
 }
 
-//poolgen:doc XPool.Waiting
-// One on a calendar may be listed before its turn.
-
-//poolgen:doc XPool.conclude
-// Nobody need be watching the future of a scheduled task.
-
 var _ = plug(Options.Timetable, &seam.RunsAgain, func(f *XFuture) bool { return f.series != nil })
 
 var _ = plug(Options.Timetable, &seam.RunContext, func(f *XFuture) context.Context { return &f.series.Context })
 
-var _ = plug(Options.Timetable, &seam.Unseen, func(w *xPoolWorker) bool { return w.future.core.Scheduled })
+var _ = plug(Options.Timetable, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
+	if w.future != nil {
+		failure.Series = w.future.series
+	}
+})
 
 var _ = plug(Options.Timetable, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
 	if w.future != nil && w.future.series != nil {
 		defer p.base.Consult(w.future.series, func(err error) { p.reportCalendar(w, err) })
-		if w.err != nil && (seam.Grave(w) || seam.Stands(w) || !p.base.Reclaim(w.task, w.err)) {
-			seam.Reporting(w)
-			seam.Report(p, w, func() { p.base.Log(w.task, w.err) })
+		if w.err != nil {
+			p.fail(w)
 		}
-		return
+	} else {
+		last()
 	}
-	last()
 })
 
 // reportCalendar reports the fault of a calendar, which is no failure of the run that w has had.
@@ -57,21 +53,16 @@ var _ = plug(Options.Timetable, &seam.Settle, func(p *XPool, w *xPoolWorker, set
 })
 
 var _ = plug(Options.Timetable, &seam.Cancel, func(f *XFuture, cancel func() bool) bool {
-	if !f.core.Scheduled {
+	if f.core.Origin != poolimpl.Scheduled {
 		return cancel()
 	}
 	p := f.pool
 	p.base.Lock()
-	if f.core.Phase == poolimpl.Active && f.series != nil {
-		defer p.base.Unlock()
-		ends := !f.series.Cancelled && p.repeats()
-		f.series.Cancelled = f.series.Cancelled || ends
-		if opt.Context() {
-			f.series.Context.End()
+	if f.series != nil {
+		if f.core.Phase != poolimpl.Queued {
+			defer p.base.Unlock()
+			return p.base.CancelSeries(f.series)
 		}
-		return ends
-	}
-	if f.core.Phase == poolimpl.Queued {
 		f.endSeriesLocked()
 	}
 	return p.base.CancelAndUnlock(&f.core, &f.stash, pick(opt.Context(), &f.ctx, nil))
@@ -83,48 +74,25 @@ var _ = plug(Options.Timetable, &seam.HandBack, func(job *xPoolJob) {
 	}
 })
 
-// repeats reports whether periodic tasks still go on.
-func (p *XPool) repeats() bool {
-	if opt.PeriodicDrains() {
-		return p.ctl.runState() < pools.Stop
-	} else {
-		return p.ctl.runState() == pools.Running
-	}
-}
-
 // rearmLocked follows a run of a periodic task: it queues the next, or ends the task.
 func (p *XPool) rearmLocked(w *xPoolWorker) {
 	p.repeating--
-	switch f := w.future; {
-	case f.series.Cancelled:
-		f.endSeriesLocked()
-		f.core.Fail(context.Canceled)
-	case f.series.Over():
-		if opt.Result() {
-			f.core.Result = w.result
-		}
-		err := f.series.Outcome(w.err)
-		f.endSeriesLocked()
-		f.core.Fail(err)
-	case !p.repeats():
-		f.endSeriesLocked()
-		f.core.Fail(p.base.Stopped(w.err))
-	case opt.StopOnFailure() && w.err != nil:
-		f.endSeriesLocked()
-		f.core.Fail(w.err)
-	default:
+	f := w.future
+	again, err := p.base.EndPeriod(f.series, w.err)
+	if again {
 		job := &xPoolJob{task: w.task, future: f}
-		job.due = f.series.Again(w.due, &p.clock)
+		job.due = p.base.NextDue(f.series, w.due, &p.clock)
 		p.enqueueLocked(job)
+		return
 	}
+	if opt.Result() && f.series.HasEnded() {
+		f.core.Result = w.result
+	}
+	f.endSeriesLocked()
+	f.core.Fail(err)
 }
 
 func (f *XFuture) endSeriesLocked() {
-	if opt.Context() {
-		// After ShutdownNow the context ends anyway, and with the right cause.
-		if f.series != nil && f.pool.ctl.runState() < pools.Stop {
-			f.series.Context.End()
-		}
-	}
+	f.pool.base.EndSeries(f.series)
 	f.series = nil
 }

@@ -22,10 +22,11 @@ var _ = plug(Options.Timetable, &seam.Init, func(p *XPool) {
 // [PeriodicDrains] run once and are not yet due,
 // and drops them.
 func (p *XPool) purgeLocked() {
+	p.followWallLocked()
 	now := p.clock.Tick()
 	queue := p.queue
 	p.queue = xPoolQueue{}
-	p.base.Purge(func(drop func(poolimpl.Unrun[xPoolTask])) (more bool) {
+	p.base.Purge(func(drop func(job poolimpl.Job[xPoolTask], periodic bool)) (more bool) {
 		var job xPoolJob
 		more = queue.pop(&job)
 		switch f := job.future; {
@@ -33,8 +34,9 @@ func (p *XPool) purgeLocked() {
 		case f != nil && (!opt.PeriodicDrains() && f.series != nil ||
 			!opt.DelayedDrains() && (!opt.PeriodicDrains() || f.series == nil) && job.due > now):
 			job.task, f.stash, f.core.Phase = f.stash, job.task, poolimpl.Withdrawn
+			periodic := f.series != nil
 			f.endSeriesLocked()
-			drop(job.unrun())
+			drop(job.forRuntime(), periodic)
 		default:
 			p.queue.push(&job)
 		}

@@ -53,6 +53,8 @@ var seam struct {
 	KeyOf  func(p *XPool, task xPoolTask) xPoolKey
 	KeysOf func(p *XPool, tasks []xPoolTask) []xPoolKey
 	KeyAt  func(keys []xPoolKey, n int) xPoolKey
+	// Refusal returns the error for a job that no room could admit. Held or free.
+	Refusal func(job *xPoolJob) error
 	// Arrive precedes each try to place a job. Held or free.
 	Arrive func(p *XPool, job *xPoolJob)
 	// Passes says that a job takes nothing which a blocked submitter waits for. Held.
@@ -106,17 +108,18 @@ var seam struct {
 	Recovered func(w *xPoolWorker, value any)
 	Panicked  func(w *xPoolWorker)
 	Failed    func(p *XPool, w *xPoolWorker)
-	// Grave says that a failure is reported in any case, and Stands that it is not the doing of a Drain.
-	Grave, Stands func(w *xPoolWorker) bool
-	// Unseen says that a failure is to be reported although it has a future. Report does that,
-	// and Reporting comes first if the failure is that of w's run.
-	Unseen    func(w *xPoolWorker) bool
-	Reporting func(w *xPoolWorker)
-	Report    func(p *XPool, w *xPoolWorker, log func())
+	// HasPanicked says that the task's error is a panic of its own.
+	HasPanicked func(w *xPoolWorker) bool
+	// Describe tells the runtime what it needs to know of a failure, and readies w for its next job.
+	Describe func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure)
+	// Report passes on a failure of which no caller will hear.
+	Report func(p *XPool, w *xPoolWorker, log func())
 
 	// Ending.
 
-	// Cancel is that of a future. Free.
+	// Get, Done and Cancel are those of a future. Free.
+	Get    func(ctx context.Context, f *XFuture, get func() (xPoolResult, error)) (xPoolResult, error)
+	Done   func(f *XFuture, done func() <-chan struct{}) <-chan struct{}
 	Cancel func(f *XFuture, cancel func() bool) bool
 	// Watch is WaitIdle. Free.
 	Watch func(ctx context.Context, p *XPool, wait func() error) error

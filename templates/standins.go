@@ -127,3 +127,10 @@ func (q *xPoolQueue) isFree(key xPoolKey) bool       { return q.chosen().(*xPool
 func (q *xPoolQueue) shrink()                        { q.chosen().(*xPoolRing).shrink() }
 func (q *xPoolQueue) release(key xPoolKey)           { q.chosen().(*xPoolLanes).release(key) }
 func (q *xPoolQueue) flatten()                       { q.chosen().(*xPoolLanes).flatten() }
+
+func (q *xPoolQueue) at(i int) *xPoolJob        { return q.chosen().(*xPoolHeap).at(i) }
+func (q *xPoolQueue) logTo(life *poolimpl.Life) { q.chosen().(*xPoolHeap).logTo(life) }
+
+func (q *xPoolQueue) countDue(i int, now time.Duration) int {
+	return q.chosen().(*xPoolHeap).countDue(i, now)
+}

@@ -116,14 +116,14 @@ func (v variant) become() {
 	xPoolSpec = poolimpl.Spec{
 		Name: "X", Core: int(pool.Workers.Core), Max: int(pool.Workers.Max), KeepAlive: time.Second, Capacity: int(pool.Queue.Capacity),
 		CoreTimeout: pool.Workers.CoreTimeout, Array: opt.Array(), OneSize: !opt.Executor(), FixedSize: opt.ForkJoin(), Crash: pool.Crash,
+		StopOnFailure: pool.Schedule.StopOnFailure, DelayedAfterShutdown: opt.DelayedDrains(), PeriodicAfterShutdown: opt.PeriodicDrains(),
 	}
 	if flow := pool.Flow; opt.Flow() {
 		xPoolSpec.Flow = &poolimpl.FlowSpec{
 			Attempts: int(flow.Retry.Attempts), Backoff: flow.Retry.Backoff, MaxBackoff: flow.Retry.MaxBackoff,
 			Rate: poolimpl.Rate(flow.Rate), Coalesce: pick(opt.Coalesce(), poolimpl.KeepLatest, 0),
 			BatchSize: int(flow.Batch.Size), BatchWait: flow.Batch.Wait, WeightLimit: int64(flow.Weight.Limit),
-			Scheduled: opt.Scheduled(), StopOnFailure: opt.StopOnFailure(),
-			DelayedAfterShutdown: opt.DelayedDrains(), PeriodicAfterShutdown: opt.PeriodicDrains(),
+			Scheduled: opt.Scheduled(),
 		}
 	}
 	wire()

@@ -16,6 +16,9 @@ type batchWorker struct {
 //poolgen:doc XPool.ExecuteBatch
 // The batches that the handler gets have nothing to do with it.
 
+//poolgen:doc XFuture.Cancel
+// [Context] A batch shares its context, which ends once all its tasks are cancelled.
+
 //poolgen:doc XPool.WaitIdle
 // Meanwhile batches do not wait to fill.
 

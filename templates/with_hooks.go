@@ -9,19 +9,23 @@ import (
 func (o Options) Before() bool { return o.Spec.Hooks.Before.IsSet() && !o.Batch() }
 func (o Options) After() bool  { return o.Spec.Hooks.After.IsSet() && !o.Batch() }
 
+// NoAfter holds if no after hook comes between the handler and its outcome.
+func (o Options) NoAfter() bool { return !o.After() }
+
 // ErrorHook holds if the spec has that hook, and so do the two below.
 func (o Options) ErrorHook() bool  { return o.Spec.Hooks.Error.IsSet() }
 func (o Options) DropHook() bool   { return o.Spec.Hooks.Drop.IsSet() }
 func (o Options) Terminated() bool { return o.Spec.Hooks.Terminated.IsSet() }
 
 type hookedWorker struct {
-	earlier error // the task's failure, while the after hook runs
-	stands  bool  // its outcome is not the doing of a Drain
+	earlier     error // the task's failure, while the after hook runs
+	interrupted bool  // a Drain had stopped the pool when the handler failed
+	hookFailed  bool  // the after hook has panicked or called runtime.Goexit
 }
 
 //poolgen:doc XPool.Execute
 // [ErrorHook] A failure goes to the error hook.
-// [!ErrorHook] A failure is logged.
+// [!ErrorHook] A failure is logged, and counts in the error of Close.
 
 //poolgen:doc XPool.Schedule
 // [ErrorHook] A failure goes to the future and to the error hook.
@@ -46,27 +50,34 @@ var _ = plugAt(contextLayer, Options.After, &seam.Attempt, func(p *XPool, w *xPo
 
 // runAfter runs the after hook, with the handler's real outcome.
 func (p *XPool) runAfter(w *xPoolWorker) {
-	w.stands = opt.ForkJoin() && seam.Grave(w) || !p.base.Draining()
+	if opt.Start() && w.skipped {
+		return // the task never began
+	}
 	if value := recover(); value != nil {
-		w.stands = true
 		seam.Recovered(w, value)
 	}
-	w.earlier, w.err = w.err, pools.ErrGoexit
+	w.interrupted = p.base.Interrupts(w.err, seam.HasPanicked(w))
+	// These stand unless the hook returns.
+	w.earlier, w.err, w.hookFailed = w.err, pools.ErrGoexit, true
 	p.after(w, w.earlier)
-	w.earlier, w.err = nil, w.earlier
+	w.earlier, w.err, w.hookFailed = nil, w.earlier, false
 }
 
-var _ = plug(Options.After, &seam.Stands, func(w *xPoolWorker) bool { return w.stands })
+// This comes first, since the panic policy's body forgets the panic.
+var _ = plugAt(outcomeLayer, Options.NoAfter, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
+	failure.Interrupted = p.base.Interrupts(w.err, seam.HasPanicked(w))
+})
+
+var _ = plug(Options.After, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
+	failure.Interrupted, failure.HookFailed = w.interrupted, w.hookFailed
+})
 
 var _ = plug(Options.After, &seam.Failed, func(p *XPool, w *xPoolWorker) {
-	if w.earlier != nil {
-		// The after hook failed as well as the task. That is reported even if Drain returns it.
-		if !w.stands {
-			p.base.Reclaim(w.task, w.earlier)
-		}
-		w.err, w.earlier, w.stands = poolimpl.Besides(w.earlier, w.err), nil, true
+	if w.hookFailed {
+		w.err = poolimpl.Besides(w.earlier, w.err)
+		w.earlier = nil
 		if opt.Flow() {
-			w.run.Stands()
+			w.run.HookFailed(w.interrupted)
 		}
 	}
 })
@@ -76,6 +87,7 @@ var _ = plugAt(handlerLayer, Options.ErrorHook, &seam.Report, func(p *XPool, w *
 })
 
 var _ = plug(Options.ErrorHook, &seam.Init, func(p *XPool) {
+	p.base.HasErrorHook = true
 	if opt.Flow() {
 		p.flow.OnError = p.onFailure
 	}

@@ -17,9 +17,6 @@ type recoveringWorker struct {
 	panicked bool
 }
 
-//poolgen:doc XPool.conclude
-// [Recover && !Flow] A panic is reported even if there is a future.
-
 var _ = plug(Options.Crash, &seam.Recovered, func(w *xPoolWorker, value any) {
 	panic(value) // before it can pass for Goexit
 })
@@ -29,9 +26,12 @@ var _ = plug(Options.Recover, &seam.Recovered, func(w *xPoolWorker, value any) {
 	seam.Panicked(w)
 })
 
-var _ = plug(Options.Recover, &seam.Grave, func(w *xPoolWorker) bool { return w.panicked })
+var _ = plug(Options.Recover, &seam.HasPanicked, func(w *xPoolWorker) bool { return w.panicked })
 
-var _ = plug(Options.Recover, &seam.Reporting, func(w *xPoolWorker) { w.panicked = false })
+var _ = plug(Options.Recover, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
+	failure.Panicked = w.panicked
+	w.panicked = false
+})
 
 // The rest concerns forks.
 
@@ -69,8 +69,9 @@ var _ = plug(Options.Recover, &seam.Stray, func(s *XScope, panicked *pools.Panic
 func (s *XScope) stray(panicked *pools.PanicError) {
 	if root := s.root.Load().worker; panicked != nil {
 		w := &xPoolWorker{xPoolJob: xPoolJob{task: root.task, ctx: root.ctx}}
-		w.err, w.panicked = panicked, true
-		s.pool.conclude(w)
+		p := s.pool
+		w.err = panicked
+		seam.Report(p, w, func() { p.base.Log(w.task, w.err) })
 	}
 }
 

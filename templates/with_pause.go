@@ -31,8 +31,8 @@ func (p *XPool) AwaitPause(ctx context.Context) error { return p.flow.AwaitPause
 func (p *XPool) PauseKey(key xPoolKey, d time.Duration) { p.flow.PauseKey(key, d) }
 
 // ResumeKey ends the pause of a key
-// [Retry] and the back-offs of its tasks
-// at once.
+// [Retry] and the back-offs of its tasks at once. A run that is under way will not back off either.
+// [!Retry] at once.
 //
 //poolgen:if FlowKeyed
 func (p *XPool) ResumeKey(key xPoolKey) { p.flow.ResumeKey(key) }

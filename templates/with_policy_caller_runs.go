@@ -19,7 +19,7 @@ func (o Options) CallerRuns() bool { return o.Spec.Policy == spec.CallerRuns }
 var _ = plug(Options.CallerRuns, &seam.Policy, func() poolimpl.Policy { return poolimpl.Divert })
 
 var _ = plug(Options.CallerRuns, &seam.Divert, func(ctx context.Context, p *XPool, job *xPoolJob) error {
-	p.base.RunAndUnlock(job.unrun().Future, func() { p.runInCaller(&xPoolWorker{xPoolJob: *job}) })
+	p.base.RunAndUnlock(job.forRuntime().Future, func() { p.runInCaller(&xPoolWorker{xPoolJob: *job}) })
 	return nil
 })
 
@@ -30,9 +30,6 @@ func (p *XPool) runInCaller(w *xPoolWorker) {
 
 var _ = plug(Options.CallerRuns, &seam.Borrowed, func(w *xPoolWorker) bool { return !w.busy })
 
-//poolgen:doc XPool.conclude
-// A caller that runtime.Goexit ends never gets its future.
-
-var _ = plug(Options.CallerRuns, &seam.Unseen, func(w *xPoolWorker) bool {
-	return !w.busy && poolimpl.Is(w.err, pools.ErrGoexit)
+var _ = plug(Options.CallerRuns, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
+	failure.CallerExited = !w.busy && poolimpl.Is(w.err, pools.ErrGoexit)
 })

@@ -24,5 +24,5 @@ var _ = plug(Options.Custom, &seam.Init, func(p *XPool) {
 })
 
 var _ = plug(Options.Custom, &seam.Divert, func(ctx context.Context, p *XPool, job *xPoolJob) error {
-	return p.base.RejectAndUnlock(job.unrun().Future, func() error { return p.onReject(ctx, job.task) })
+	return p.base.RejectAndUnlock(job.forRuntime().Future, func() error { return p.onReject(ctx, job.task) })
 })

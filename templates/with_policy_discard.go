@@ -20,6 +20,6 @@ var _ = plug(Options.Discard, &seam.Policy, func() poolimpl.Policy { return pool
 
 var _ = plug(Options.Discard, &seam.Divert, func(ctx context.Context, p *XPool, job *xPoolJob) error {
 	p.base.Rejected++
-	p.base.DropAndUnlock(job.unrun(), pools.ErrDiscarded)
+	p.base.DropAndUnlock(job.forRuntime(), pools.ErrDiscarded)
 	return nil
 })

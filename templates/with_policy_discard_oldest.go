@@ -24,6 +24,6 @@ var _ = plug(Options.DiscardOldest, &seam.Divert, func(ctx context.Context, p *X
 	p.dispatchLocked(&oldest)
 	p.enqueueLocked(job)
 	p.base.Dropped++
-	p.base.DropAndUnlock(oldest.unrun(), pools.ErrDiscarded)
+	p.base.DropAndUnlock(oldest.forRuntime(), pools.ErrDiscarded)
 	return nil
 })

@@ -7,7 +7,8 @@ func (o Options) Retry() bool     { return o.Spec.Flow.Retry.Attempts > 0 }
 func (o Options) RetryHook() bool { return o.Spec.Hooks.Retry.IsSet() }
 
 //poolgen:doc XPool.Shutdown
-// It waits for retries too, but where attempts are unbounded the next failure is final.
+// It waits for retries too. Where attempts are unbounded, it ends the back-offs, and
+// the next failure is final.
 
 //poolgen:doc XFuture.Cancel
 // One that backs off is queued, and its error wraps its last failure too.

@@ -53,8 +53,8 @@ func (p *XPool) extendLocked(job *xPoolJob, rest []xPoolTask) int {
 var _ = plug(Options.Streaks, &seam.Streak, func(p *XPool, w *xPoolWorker) {
 	// A streak of tasks without futures stays here, which halves their cost. Whatever
 	// needs more than counting one task and taking the next is left to next.
-	if emptyBut(&seam.Attempt, measureLayer, contextLayer, startLayer, checkLayer) && empty(&seam.Verdict) &&
-		empty(&seam.Started) && emptyBut(&seam.Finished, measureLayer) {
+	if emptyBut(&seam.Attempt, measureLayer, contextLayer, startLayer, checkLayer) && emptyBut(&seam.Verdict, startLayer) &&
+		emptyBut(&seam.Started, startLayer) && emptyBut(&seam.Finished, measureLayer) {
 		for w.err == nil && w.future == nil && !seam.Borrowed(w) {
 			seam.Lap(p, w)
 			if !p.base.TryLock() {

@@ -37,11 +37,47 @@ var _ = plug(Options.Start, &seam.Took, func(p *XPool, w *xPoolWorker) {
 
 var _ = plug(Options.Start, &seam.Overtakes, func(p *XPool) bool { return p.ready.len() > 0 })
 
+//poolgen:doc XPool.Call
+// [Start] It does not wait for workers.start once ctx has ended.
+
+var _ = plugAt(startLayer, Options.Start, &seam.Started, func(p *XPool, w *xPoolWorker) {
+	if !opt.Flow() && w.future != nil {
+		w.future.core.Claim()
+	}
+})
+
 var _ = plugAt(startLayer, Options.Start, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
 	if !w.life.Started() {
-		w.unstarted = p.base.Start(&w.life, func() error { return p.start(w) })
+		p.startWithJob(w)
+	}
+	if w.skipped {
+		w.err = w.unstarted
+		return
 	}
 	run()
+})
+
+// startWithJob calls workers.start for a worker that already has a job. That may take long, so
+// the job is skipped if its context ends meanwhile.
+func (p *XPool) startWithJob(w *xPoolWorker) {
+	if opt.Flow() {
+		defer func() { w.skipped = !w.run.BeginAfterStart() }()
+	} else if w.future != nil {
+		p.base.Unclaim(&w.life, &w.future.core)
+		defer p.base.ClaimOrSkip(&w.life, w.forRuntime(), &w.skipped)
+	}
+	w.unstarted = p.base.Start(&w.life, func() error { return p.start(w) })
+}
+
+var _ = plugAt(startLayer, Options.Start, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
+	if w.skipped {
+		p.base.LogUnusedStart(w.err)
+		if opt.Recover() {
+			w.panicked = false
+		}
+	} else {
+		last()
+	}
 })
 
 var _ = plugAt(checkLayer, Options.StartFails, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {

@@ -36,7 +36,7 @@ var _ = plug(Options.Timings, &seam.Init, func(p *XPool) {
 	} else {
 		p.stopwatch.Follow(&p.clock)
 	}
-	p.base.OnStats = p.stopwatch.Describe
+	p.base.OnStats(p.stopwatch.Describe)
 })
 
 var _ = plug(Options.TimedFromArrival, &seam.Arrive, func(p *XPool, job *xPoolJob) { job.admitted = p.stopwatch.Now() })

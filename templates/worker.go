@@ -18,10 +18,11 @@ func (p *XPool) work(w *xPoolWorker) {
 	seam.Serve(p, w, func() {
 		for p.next(w) {
 			seam.Turn(p, w, func() {
-				if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
-					p.run(w)
+				w.skipped = w.future != nil && w.future.core.GivenUp()
+				if w.skipped {
+					p.base.Skip(w.forRuntime())
 				} else {
-					p.base.Skip(w.task, w.future.core.Err())
+					p.run(w)
 				}
 			})
 		}

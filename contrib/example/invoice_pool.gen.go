@@ -59,7 +59,7 @@ type invoicePool struct {
 	blocked   poolimpl.Blocked[invoicePoolJob]
 	stopwatch poolimpl.Stopwatch
 
-	calls poolimpl.Callers[invoiceFuture, struct{}]
+	calls poolimpl.Calls[invoiceFuture, struct{}]
 }
 
 // invoicePoolCtl packs the run state above the number of workers.
@@ -86,7 +86,7 @@ func newInvoicePool(opts ...pools.Option) (*invoicePool, error) {
 	p.base.Employ(p.spawnLocked, p.unlock)
 	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 	p.stopwatch.Init()
-	p.base.OnStats = p.stopwatch.Describe
+	p.base.OnStats(p.stopwatch.Describe)
 	p.base.OnConfigure = func() { p.queue.resize(p.base.Capacity) }
 	p.base.OnConfigure()
 	return p, nil
@@ -109,8 +109,8 @@ func (p *invoicePool) Configure(opts ...pools.Option) error { return p.base.Conf
 func (p *invoicePool) Prestart() int { return p.base.Prestart() }
 
 // Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure is logged. If the pool is full, Execute waits for room
-// or the end of ctx.
+// when ctx ends. A failure is logged, and counts in the error of Close. If the pool
+// is full, Execute waits for room or the end of ctx.
 func (p *invoicePool) Execute(ctx context.Context, task invoice) error {
 	return p.submit(ctx, &invoicePoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -140,12 +140,12 @@ func (p *invoicePool) ExecuteBatch(ctx context.Context, tasks []invoice) (n int,
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *invoicePool) Submit(ctx context.Context, task invoice) (*invoiceFuture, error) {
-	return p.govern(ctx, task, &invoiceFuture{}, poolimpl.Block)
+	return p.govern(ctx, task, &invoiceFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *invoicePool) TrySubmit(ctx context.Context, task invoice) (*invoiceFuture, error) {
-	return p.govern(ctx, task, &invoiceFuture{}, poolimpl.Abort)
+	return p.govern(ctx, task, &invoiceFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -154,14 +154,15 @@ func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &invoiceFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
 // govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *invoicePool) govern(ctx context.Context, task invoice, f *invoiceFuture, policy poolimpl.Policy) (*invoiceFuture, error) {
+func (p *invoicePool) govern(ctx context.Context, task invoice, f *invoiceFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*invoiceFuture, error) {
 	f.pool = p
+	f.core.Origin = origin
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
 	return poolimpl.Admitted(f, p.submit(ctx, &invoicePoolJob{task: task, future: f}, policy))
@@ -188,11 +189,14 @@ func (p *invoicePool) Group(ctx context.Context) *pools.Group[invoice] {
 }
 
 func (p *invoicePool) bulk() poolimpl.Bulk[invoice, struct{}] {
-	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task invoice) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f := &invoiceFuture{}
-		_, err := p.govern(ctx, task, f, poolimpl.Block)
-		return &f.core, f, err
-	})
+	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+}
+
+// admitForBulk submits a task of a bulk call.
+func (p *invoicePool) admitForBulk(ctx context.Context, task invoice, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	f := &invoiceFuture{}
+	_, err := p.govern(ctx, task, f, origin, policy)
+	return &f.core, f, err
 }
 
 // invoiceFuture is the outcome of a task. It settles once the task has stopped or will
@@ -214,7 +218,9 @@ func (f *invoiceFuture) Get(ctx context.Context) error {
 }
 
 // Done returns a channel that is closed once the future has settled.
-func (f *invoiceFuture) Done() <-chan struct{} { return f.core.Done() }
+func (f *invoiceFuture) Done() <-chan struct{} {
+	return f.core.Done()
+}
 
 // Cancel reports whether it prevented the task from starting. A task that has a
 // worker has its context cancelled, and runs on. A queued task gives up its slot
@@ -228,12 +234,12 @@ func (job *invoicePoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
-// unrun is what the runtime needs of a job that no worker will run.
-func (job *invoicePoolJob) unrun() poolimpl.Unrun[invoice] {
+// forRuntime returns what the runtime needs of a job that has failed or will not run.
+func (job *invoicePoolJob) forRuntime() poolimpl.Job[invoice] {
 	if job.future == nil {
-		return poolimpl.Unrun[invoice]{Task: job.task}
+		return poolimpl.Job[invoice]{Task: job.task}
 	}
-	return poolimpl.Unrun[invoice]{Task: job.task, Future: &job.future.core}
+	return poolimpl.Job[invoice]{Task: job.task, Future: &job.future.core}
 }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
@@ -266,8 +272,9 @@ func (p *invoicePool) AwaitTermination(ctx context.Context) error {
 	return p.base.AwaitTermination(ctx)
 }
 
-// Close is Shutdown with no deadline.
-func (p *invoicePool) Close() error { return p.Shutdown(context.Background()) }
+// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
+// failed or been dropped, and no hook, future or call has told your code.
+func (p *invoicePool) Close() error { return p.base.Close() }
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
@@ -396,9 +403,9 @@ func (p *invoicePool) dequeuedLocked(job *invoicePoolJob) {
 }
 
 // handBackLocked empties the queue for ShutdownNow.
-func (p *invoicePool) handBackLocked(take func(poolimpl.Unrun[invoice])) {
+func (p *invoicePool) handBackLocked(take func(poolimpl.Job[invoice])) {
 	for job := (&invoicePoolJob{}); p.dispatchLocked(job); {
-		take(job.unrun())
+		take(job.forRuntime())
 		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
@@ -417,10 +424,11 @@ type invoicePoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *invoicePool) work(w *invoicePoolWorker) {
 	for p.next(w) {
-		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
-			p.run(w)
+		w.skipped = w.future != nil && w.future.core.GivenUp()
+		if w.skipped {
+			p.base.Skip(w.forRuntime())
 		} else {
-			p.base.Skip(w.task, w.future.core.Err())
+			p.run(w)
 		}
 	}
 }
@@ -486,19 +494,27 @@ func (p *invoicePool) run(w *invoicePoolWorker) {
 	p.handle(w)
 }
 
-// conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported. A panic is reported even if there is a future.
+// conclude passes on the outcome of w's job.
 func (p *invoicePool) conclude(w *invoicePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
 			w.err, w.panicked = poolimpl.Panicked(value), true
 		}
 	}
-	if f := w.future; f != nil {
-		f.core.Finish(w.err)
+	if w.err != nil {
+		p.fail(w)
+	} else if w.future != nil {
+		w.future.core.Succeed()
 	}
-	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
-		w.panicked = false
+}
+
+// fail has the runtime decide who hears that w's job has failed.
+func (p *invoicePool) fail(w *invoicePoolWorker) {
+	failure := &poolimpl.Failure{Err: w.err}
+	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	failure.Panicked = w.panicked
+	w.panicked = false
+	if p.base.Fail(w.forRuntime(), failure) {
 		p.base.Log(w.task, w.err)
 	}
 }

@@ -66,8 +66,9 @@ func (k *courier[T]) carry() bool {
 	}
 	var group *pools.Group[T]
 	var err error
+	ctx := &feed{Context: k.ctx, delivery: d.count}
 	if unfit == nil {
-		group, err = k.submit(d, task)
+		group, err = k.submit(ctx, d, task)
 	}
 	k.turn.Unlock()
 
@@ -83,13 +84,13 @@ func (k *courier[T]) carry() bool {
 		if d.suspect {
 			k.closeTrial(d)
 		}
-		k.settle(d, err)
+		k.settle(d, err, ctx.advice)
 	}
 	return true
 }
 
 // submit gives task to the pool, unless a shutdown comes while it waits for room.
-func (k *courier[T]) submit(d *delivery, task T) (group *pools.Group[T], err error) {
+func (k *courier[T]) submit(ctx *feed, d *delivery, task T) (group *pools.Group[T], err error) {
 	k.submitting.Store(true)
 	defer k.submitting.Store(false)
 	if k.impatient.Err() != nil {
@@ -97,7 +98,6 @@ func (k *courier[T]) submit(d *delivery, task T) (group *pools.Group[T], err err
 	}
 	// Extract is the user's, and so is queue.by, which the pool evaluates here.
 	err = recovering(func() error {
-		ctx := &feed{Context: k.ctx, delivery: d.count}
 		if extract := k.queue.config.Extract; extract != nil {
 			if extracted := extract(k.values, userHeaders(d.Header)); extracted != nil {
 				ctx.extracted = context.WithoutCancel(extracted)
@@ -110,7 +110,7 @@ func (k *courier[T]) submit(d *delivery, task T) (group *pools.Group[T], err err
 	return group, err
 }
 
-func (k *courier[T]) settle(d *delivery, err error) {
+func (k *courier[T]) settle(d *delivery, err error, advice advice) {
 	switch {
 	case err == nil:
 		d.lender.acknowledge(d)
@@ -120,7 +120,7 @@ func (k *courier[T]) settle(d *delivery, err error) {
 	case k.ctx.Err() != nil:
 		k.interrupted(d, err)
 	default:
-		k.fail(d, err)
+		k.fail(d, err, advice)
 	}
 }
 

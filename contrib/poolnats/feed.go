@@ -2,7 +2,6 @@ package poolnats
 
 import (
 	"context"
-	"errors"
 	"math"
 	"time"
 )
@@ -19,6 +18,7 @@ type feed struct {
 
 	batchSize int
 	flush     func() (stop func())
+	advice    advice // set by the group's Wait
 }
 
 func (f *feed) PoolgenDelivery() int { return int(min(f.delivery, math.MaxInt32)) }
@@ -36,28 +36,18 @@ func (f *feed) Value(key any) any {
 	return f.Context.Value(key)
 }
 
-type (
-	permanentError interface {
-		error
-		PoolgenPermanent()
-	}
-	delayedError interface {
-		error
-		PoolgenRetryAfter() time.Duration
-	}
-)
+// advice is what pools.Permanent or pools.RetryAfter says of a failure.
+type advice struct {
+	permanent bool
+	hasDelay  bool
+	delay     time.Duration
+}
 
 // longestDelay keeps the server, which adds the delay to the time, from overflowing.
 const longestDelay = 100 * 365 * 24 * time.Hour
 
-// advice returns what pools.Permanent or pools.RetryAfter says of a failure, or else the usual delay.
-func advice(err error, usual time.Duration) (permanent bool, delay time.Duration) {
-	delay = usual
-	// A nil pointer that a task returned as its error may panic in Unwrap.
-	defer func() { _ = recover() }()
-	_, permanent = errors.AsType[permanentError](err)
-	if delayed, ok := errors.AsType[delayedError](err); ok {
-		delay = min(delayed.PoolgenRetryAfter(), longestDelay)
-	}
-	return permanent, delay
+func (f *feed) PoolgenPermanent() { f.advice.permanent = true }
+
+func (f *feed) PoolgenRetryAfter(delay time.Duration) {
+	f.advice.hasDelay, f.advice.delay = true, min(delay, longestDelay)
 }

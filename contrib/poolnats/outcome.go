@@ -8,13 +8,16 @@ import (
 )
 
 // fail has the task run again after its back-off, or buries it.
-func (c *consumer[T]) fail(d *delivery, cause error) {
-	permanent, delay := advice(cause, c.queue.config.backoffAfter(d.count))
-	if permanent || d.count >= uint64(c.queue.config.Attempts) {
+func (c *consumer[T]) fail(d *delivery, cause error, advice advice) {
+	if advice.permanent || d.count >= uint64(c.queue.config.Attempts) {
 		c.bury(d, cause)
 		return
 	}
 	c.logOf(d).Warn("task failed, and will be tried again", "error", cause)
+	delay := c.queue.config.backoffAfter(d.count)
+	if advice.hasDelay {
+		delay = advice.delay
+	}
 	d.lender.retry(d, delay)
 }
 

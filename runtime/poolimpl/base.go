@@ -21,22 +21,24 @@ const basePadding = (64 - (unsafe.Sizeof(Disposal[int]{})+unsafe.Offsetof(Life{}
 
 // Life is the part of a Base that knows nothing of the type of a task.
 type Life struct {
-	// A constructor sets these, if its pool needs them. All but the last run under the lock.
-	OnConfigure  func()             // the limits have changed
-	OnShutdown   func()             // the pool is about to leave Running for Shutdown
-	OnStats      func(*pools.Stats) // adds to a snapshot
-	OnTerminated func()             // the user's hook
+	// A constructor sets these, if its pool needs them. The first two run under the lock.
+	OnConfigure  func() // the limits have changed
+	OnShutdown   func() // the pool is about to leave Running for Shutdown
+	OnTerminated func() // the user's hook
+	HasErrorHook bool
 
 	Root Root
 
 	spec            *Spec
 	report          *Reporter
+	losses          *losses
 	ctl             *atomic.Uint64
 	workerMask      uint64 // the bits of ctl that count workers
 	blocked         Line
 	balance, unlock func()
 	staff           staff
-	batcher         batcher // nil unless the handler takes batches
+	describers      []func(*pools.Stats) // see OnStats
+	batcher         batcher              // nil unless the handler takes batches
 
 	// Mutex guards the rest.
 	idlers
@@ -46,6 +48,8 @@ type Life struct {
 	callers           int // submitters that are running a task themselves
 	goroutines        int // of the workers, with those that are leaving
 	callerRuns        uint64
+	missed            uint64 // slots that periodic tasks have skipped
+	comparePanics     comparePanics
 	snapshot          pools.Stats // saves Stats an allocation
 	largest           int
 	quiet, terminated Event
@@ -96,6 +100,7 @@ func (l *Life) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, blocked
 	}
 	l.Mutex.Init()
 	l.Root.Init()
+	l.losses = &losses{}
 	l.Limits, l.report, err = spec.New(opts)
 	return err
 }
@@ -114,6 +119,9 @@ func (l *Life) advance(to pools.State) {
 	}
 }
 
+// OnStats has describe add to each snapshot, under the lock. It is for a constructor.
+func (l *Life) OnStats(describe func(*pools.Stats)) { l.describers = append(l.describers, describe) }
+
 // Stats returns a consistent snapshot.
 func (l *Life) Stats() pools.Stats {
 	l.Lock()
@@ -125,10 +133,11 @@ func (l *Life) Stats() pools.Stats {
 		Active: l.Active, Queued: l.Queued, Blocked: l.blocked.Len(),
 		Accepted:  uint64(l.Active+l.Queued) + l.Completed + l.Dropped,
 		Completed: l.Completed, Failed: l.Failed, Dropped: l.Dropped, Rejected: l.Rejected, CallerRuns: l.callerRuns,
+		Missed: l.missed,
 	}
 	l.staff.describe(s)
-	if l.OnStats != nil {
-		l.OnStats(s)
+	for _, describe := range l.describers {
+		describe(s)
 	}
 	return *s
 }
@@ -159,13 +168,15 @@ func (l *Life) Prestart() int {
 }
 
 // Log logs the failure of a task.
-func (b *Base[T]) Log(task T, err error) { b.report.failed("task", err, loggable(task)) }
+func (b *Base[T]) Log(task T, err error) { b.report.failed("task", err, taskAttr(task)) }
 
-// loggable returns the task if it says how it is to be logged, or else nil. Any other may hold
-// secrets or megabytes.
-func loggable[T any](task T) slog.LogValuer {
-	valuer, _ := any(task).(slog.LogValuer)
-	return valuer
+// taskAttr names the task in a log line if it says how it is to be logged. Any other may hold
+// secrets or megabytes, and gives the empty attribute.
+func taskAttr[T any](task T) slog.Attr {
+	if valuer, ok := any(task).(slog.LogValuer); ok {
+		return slog.Any("task", valuer)
+	}
+	return slog.Attr{}
 }
 
 // Guard calls the function of the spec that is known as what. A panic in it is logged,

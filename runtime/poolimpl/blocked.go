@@ -11,7 +11,7 @@ import (
 type Blocked[J any] struct {
 	waiting list[submitter[J]]
 	spare   sync.Pool // per pool, since a channel must not leave its synctest bubble
-	life    *Life     // nil in a pool of the first release
+	life    *Life
 	passed  passedOver[J]
 }
 
@@ -54,20 +54,17 @@ func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, mu *Mutex, job *J) error
 		n = &node[submitter[J]]{value: submitter[J]{answer: make(chan error, 1)}}
 	}
 	n.value.job = *job
-	if b.waiting.pushLast(n); b.life != nil {
-		b.life.parked.hasten(b.waiting.len)
-	}
+	b.waiting.pushLast(n)
+	b.life.parked.hasten(b.waiting.len)
 	crowded := b.waiting.len > 1
 	if mu.Unlock(); crowded {
 		mu.giveWay()
 	}
 
-	if b.life != nil {
-		b.life.watchInsider(ctx, func() bool {
-			n.value.insider = b.waiting.has(n)
-			return n.value.insider
-		})
-	}
+	b.life.watchInsider(ctx, func() bool {
+		n.value.insider = b.waiting.has(n)
+		return n.value.insider
+	})
 	var err error
 	if ctx.Done() == nil {
 		err = <-n.value.answer

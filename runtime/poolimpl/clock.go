@@ -14,6 +14,7 @@ const never = flow.Never
 type Clock struct {
 	epoch time.Time
 	now   time.Duration // as last read
+	wall  wallClock
 
 	ring  func()
 	timer *time.Timer
@@ -21,33 +22,51 @@ type Clock struct {
 	alarm time.Duration // if armed
 }
 
+// Due is when a task is to run. The zero value is as soon as the task is admitted.
+type Due struct {
+	At time.Duration
+	// OnWall says that At counts on the wall clock, and needs FromWall to become a time of the pool's.
+	OnWall bool
+}
+
 // Init starts the clock. When a time that Reached was asked about may have come, ring
 // is called on a goroutine of its own; it must call Silence and Tick under the lock.
-func (c *Clock) Init(ring func()) { c.epoch, c.ring = time.Now(), ring }
+func (c *Clock) Init(ring func()) {
+	c.wall.epoch = wallNow()
+	c.epoch, c.ring = time.Now(), ring
+}
 
 // Tick reads the time, and lets Reached know it.
 func (c *Clock) Tick() time.Duration {
-	c.now = max(c.now, time.Since(c.epoch))
+	c.now = c.Peek()
 	return c.now
 }
 
-// After returns the time that is delay from now or, unless that is in the future, 0.
-// It needs no lock.
-func (c *Clock) After(delay time.Duration) time.Duration {
+// Peek reads the time, and changes nothing.
+func (c *Clock) Peek() time.Duration { return max(c.now, time.Since(c.epoch)) }
+
+// After returns the due time that is delay from now. It needs no lock.
+func (c *Clock) After(delay time.Duration) Due {
 	if delay <= 0 {
-		return 0
+		return Due{}
 	}
-	return flow.Later(time.Since(c.epoch), delay)
+	return Due{At: flow.Later(time.Since(c.epoch), delay)}
 }
 
-// At is After for a point in time. Equal points give equal times, if they have a
-// monotonic reading.
-func (c *Clock) At(at time.Time) time.Duration {
+// At is After for a point in time, which follows the wall clock unless it has a monotonic reading.
+// Equal points give equal times.
+func (c *Clock) At(at time.Time) Due {
+	if at == at.Round(0) { //nolint:staticcheck // only == sees a monotonic reading
+		if !at.After(wallNow()) {
+			return Due{}
+		}
+		return c.onWall(at)
+	}
 	now := time.Now()
 	if !at.After(now) {
-		return 0
+		return Due{}
 	}
-	return flow.Later(now.Sub(c.epoch), at.Sub(now))
+	return Due{At: flow.Later(now.Sub(c.epoch), at.Sub(now))}
 }
 
 // NoSooner returns due, or the present if that is later.
@@ -68,13 +87,21 @@ func (c *Clock) Reached(due time.Duration) bool {
 	case due <= c.Tick():
 		return true
 	}
+	c.arm(due)
+	return false
+}
+
+// arm sets the alarm for due, which is later than the last Tick, or for the next look at the wall clock.
+func (c *Clock) arm(due time.Duration) {
+	if c.wall.followed {
+		due = min(due, flow.Later(c.now, wallCheck))
+	}
 	c.armed, c.alarm = true, due
 	if c.timer == nil {
 		c.timer = time.AfterFunc(due-c.now, c.ring)
 	} else {
 		c.timer.Reset(due - c.now)
 	}
-	return false
 }
 
 // Silence stops the alarm.
@@ -85,5 +112,11 @@ func (c *Clock) Silence() {
 	}
 }
 
+// Rest is for a pool whose queue is empty. It stops the alarm and the looks at the wall clock.
+func (c *Clock) Rest() {
+	c.Silence()
+	c.wall.followed = false
+}
+
 // RunOut makes everything due, for good.
-func (c *Clock) RunOut() { c.now = never }
+func (c *Clock) RunOut() { c.now, c.wall.followed = never, false }

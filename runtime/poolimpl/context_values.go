@@ -43,12 +43,18 @@ func (c *attempted) Value(key any) any {
 	return c.Context.Value(key)
 }
 
-// Amend returns the context that a before hook has made of ctx, or ctx if that is nil.
-func Amend(ctx, amended context.Context) context.Context {
-	if amended == nil {
+// amended is a context that a before hook has made of the original.
+type amended struct {
+	context.Context
+	original context.Context
+}
+
+// Amend returns the context for a run whose before hook has returned fromHook, given ctx.
+func Amend(ctx, fromHook context.Context) context.Context {
+	if fromHook == nil || fromHook == ctx {
 		return ctx
 	}
-	return amended
+	return &amended{fromHook, ctx}
 }
 
 // Afterwards returns the context for the hooks that follow a run whose context was

@@ -12,7 +12,7 @@ import (
 type Disposal[T any] struct {
 	// HandBack empties the queue, in the order in which its tasks would have run. Jobs counts what
 	// the queue holds, with the shells of cancelled tasks, and Sweep removes those. All run under the lock.
-	HandBack func(take func(Unrun[T]))
+	HandBack func(take func(Job[T]))
 	Jobs     func() int
 	Sweep    func()
 	Shrink   func() // follows Sweep, in a queue that does not shrink by itself
@@ -20,15 +20,30 @@ type Disposal[T any] struct {
 	OnDrop func(T, error)
 
 	interrupted []T // for Drain; the lock guards it
-	draining    atomic.Bool
+	drainCalled atomic.Bool
 }
 
-// Unrun is a task that no worker will run.
-type Unrun[T any] struct {
+// Job is a task with its future.
+type Job[T any] struct {
 	Task   T
 	Future Outcome // nil if nobody waits
 
 	unattended bool // see tellDrop
+}
+
+// promise returns nil if nobody waits.
+func (job Job[T]) promise() *promise {
+	if job.Future == nil {
+		return nil
+	}
+	return job.Future.promised()
+}
+
+// withdraw notes that no worker will get the job, so that Cancel leaves it alone. It runs under the lock.
+func (job Job[T]) withdraw() {
+	if job.Future != nil {
+		job.promise().Phase = Withdrawn
+	}
 }
 
 // Outcome is a *Future with any type of result.
@@ -41,26 +56,35 @@ type Outcome interface {
 func (p *promise) promised() *promise { return p }
 
 // DropAndUnlock releases the lock, and gives job to the drop hook and err to its future.
-func (b *Base[T]) DropAndUnlock(job Unrun[T], err error) {
+func (b *Base[T]) DropAndUnlock(job Job[T], err error) {
+	job.withdraw()
 	b.holds++
 	b.Unlock()
 	b.drop(job, err)
 }
 
-// drop releases the hold that was taken for job.
-func (b *Base[T]) drop(job Unrun[T], err error) {
+// drop gives job to the drop hook and err, which may hold a loss, to its future. It releases the
+// hold that was taken for job.
+func (b *Base[T]) drop(job Job[T], err error) {
 	defer b.release()
 	if job.Future != nil {
 		defer job.Future.Fail(err)
 	}
-	b.tellDrop(job.Task, err, job.unattended)
+	_, reason := splitLoss(err)
+	b.tellDrop(job.Task, reason, job.unattended)
 }
 
-// Skip disposes of a task that had a worker, but whose context ended with err before it could run.
-func (b *Base[T]) Skip(task T, err error) {
-	if !b.Reclaim(task, err) {
-		b.tellDrop(task, err, false)
+// dropRefused disposes of a task that the pool refused, and that its submitter cannot give back to
+// the user. It reports whether the drop hook got the task, which otherwise is a loss.
+func (b *Base[T]) dropRefused(task T, err error) bool {
+	b.Lock()
+	if b.OnDrop == nil || b.state() >= pools.Tidying { // no hook runs after the terminated hook
+		b.Unlock()
+		b.losses.addFinal(taskDropped, err)
+		return false
 	}
+	b.DropAndUnlock(Job[T]{Task: task}, err)
+	return true
 }
 
 // tellDrop calls the drop hook. If the goroutine is the pool's own, nobody could recover a panic
@@ -76,28 +100,47 @@ func (b *Base[T]) tellDrop(task T, err error, unattended bool) {
 }
 
 // Purge calls step until that reports no more, under the lock but not all in one hold of it. step
-// gives drop the tasks that a shutdown has taken out of the queue. No context may govern them.
-func (b *Base[T]) Purge(step func(drop func(Unrun[T])) (more bool)) {
-	var jobs []Unrun[T]
-	drop := func(job Unrun[T]) {
+// gives drop the scheduled tasks that a shutdown has taken out of the queue, and says which are periodic.
+func (b *Base[T]) Purge(step func(drop func(job Job[T], periodic bool)) (more bool)) {
+	var forHook []Job[T]
+	lostTasks := 0
+	drop := func(job Job[T], periodic bool) {
 		b.Queued--
-		if b.Dropped++; b.OnDrop == nil {
-			job.Future.Fail(pools.ErrShutdown)
-		} else {
+		b.Dropped++
+		switch {
+		case b.OnDrop != nil:
 			b.holds++
 			job.unattended = true
-			jobs = append(jobs, job)
+			forHook = append(forHook, job)
+		case periodic:
+			job.Future.Fail(pools.ErrShutdown)
+		default:
+			lostTasks++
+			lost := b.decideDrop(pools.ErrShutdown, audienceOf(job.promise()))
+			job.Future.Fail(withLoss(pools.ErrShutdown, lost))
 		}
 	}
 	b.startChore(func() bool {
-		more := step(drop)
-		if !more && len(jobs) > 0 {
+		if step(drop) {
+			return true
+		}
+		b.logPurged(lostTasks)
+		if len(forHook) > 0 {
 			// The hook may be slow, and Shutdown has a deadline to keep.
 			b.holds++
-			go b.inBackground(0, len(jobs), func(i int) { b.drop(jobs[i], pools.ErrShutdown) }, nil)
+			go b.inBackground(0, len(forHook), func(i int) { b.drop(forHook[i], pools.ErrShutdown) }, nil)
 		}
-		return more
+		return false
 	})
+}
+
+// logPurged logs how many delayed tasks a shutdown has dropped without a hook to tell. It runs
+// under the lock, so it leaves the user's logger to another goroutine.
+func (l *Life) logPurged(tasks int) {
+	if tasks > 0 {
+		l.holds++
+		go l.inBackground(0, 1, func(int) { l.report.dropped("a shutdown dropped tasks that were not yet due", tasks) }, nil)
+	}
 }
 
 // inBackground is a goroutine that calls step from next to n, with a successor if a hook calls
@@ -175,15 +218,16 @@ func (b *Base[T]) Cancel(future Outcome, stash *T, ctx *Context) bool {
 func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 	p := future.promised()
 	kept := p.Phase == Queued && b.keepsForHandBack(p)
-	if phase := p.Phase; phase != Queued || kept {
+	if p.Phase == Active || p.Phase == Claimed {
+		b.cancelActiveAndUnlock(p, ctx)
+		return false
+	}
+	if p.Phase != Queued || kept {
 		b.Unlock()
-		if ctx != nil && phase == Active {
-			ctx.End()
-		}
 		return false
 	}
 	// The job stays in the queue as a shell, which must keep nothing alive.
-	job := Unrun[T]{Future: future}
+	job := Job[T]{Future: future}
 	job.Task, *stash = *stash, job.Task
 	if ctx != nil {
 		*ctx = Context{}
@@ -194,7 +238,7 @@ func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 	if b.Jobs() > 2*b.Queued {
 		b.sweep() // which costs a constant for each shell, now that they are in the majority
 	}
-	if p.Scheduled && b.OnDrop == nil {
+	if p.Origin == Scheduled && b.OnDrop == nil {
 		// No context governs it, so settling it runs none of the user's code.
 		p.Fail(context.Canceled)
 		if b.Queued == 0 || b.blocked.Len() > 0 {
@@ -206,8 +250,33 @@ func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 	b.holds++
 	b.balance()
 	b.unlock()
-	b.drop(job, p.CancelError())
+	b.drop(job, b.cancelledError(p))
 	return true
+}
+
+// CancelActive is Cancel in a pool that queues nothing. ctx is nil if the task has none.
+func (b *Base[T]) CancelActive(future Outcome, ctx *Context) {
+	b.Lock()
+	b.cancelActiveAndUnlock(future.promised(), ctx)
+}
+
+// cancelActiveAndUnlock releases the lock, and cancels a task that has a worker.
+func (b *Base[T]) cancelActiveAndUnlock(p *promise, ctx *Context) {
+	p.disown()
+	b.abandonAndUnlock(p)
+	if ctx != nil {
+		ctx.End()
+	}
+}
+
+// cancelledError returns the error for the future of a task that is cancelled before it starts.
+// That is a loss only if a Stream has cancelled it, which is not the user's doing.
+func (b *Base[T]) cancelledError(p *promise) error {
+	err := p.cancelError()
+	if p.Origin != streamed {
+		return err
+	}
+	return withLoss(err, b.decideDrop(err, audienceOf(p)))
 }
 
 func (b *Base[T]) sweep() {

@@ -9,10 +9,10 @@ import (
 // fedGroup is the group of a hidden.Feeder, which calls Go and then Wait, once. Its Wait does not
 // keep batches from filling, since the feeder's other groups may still submit.
 type fedGroup[T, R any] struct {
-	bulk    Bulk[T, R]
-	ctx     fedContext
-	future  *Future[R]
-	refusal error
+	bulk   Bulk[T, R]
+	feeder hidden.Feeder
+	ctx    fedContext
+	task   ticket[R]
 }
 
 // fedContext governs the task of a fedGroup.
@@ -22,27 +22,47 @@ type fedContext struct {
 }
 
 func (b Bulk[T, R]) fedGroup(ctx context.Context, feeder hidden.Feeder) *fedGroup[T, R] {
-	g := &fedGroup[T, R]{bulk: b, ctx: fedContext{Context: ctx}}
-	if b.life == nil || b.life.spec.Flow == nil || b.life.spec.Flow.Attempts == 0 {
+	g := &fedGroup[T, R]{bulk: b, feeder: feeder, ctx: fedContext{Context: ctx}}
+	if !b.base.spec.retries() {
 		g.ctx.delivery = feeder.PoolgenDelivery()
 	}
-	if b.takesBatches() {
-		feeder.PoolgenBatches(b.life.batcher.batchSize(), b.life.batcher.flush)
+	if batcher := b.base.batcher; batcher != nil {
+		feeder.PoolgenBatches(batcher.batchSize(), batcher.flushAll)
 	}
 	return g
 }
 
-func (g *fedGroup[T, R]) Go(task T) { g.future, _, g.refusal = g.bulk.Submit(&g.ctx, task) }
+func (g *fedGroup[T, R]) Go(task T) { g.task = g.bulk.submit(&g.ctx, task, Awaited) }
 
 func (g *fedGroup[T, R]) Wait() error {
-	if g.refusal != nil || g.future == nil {
-		return g.refusal
+	if g.task.Future == nil {
+		return nil
 	}
-	g.future.join()
-	return g.future.err
+	g.task.join()
+	err := g.task.readErr()
+	if err != nil {
+		g.advise(err)
+	}
+	return err
+}
+
+// advise tells the feeder what the marks on err say. It hears those that this pool has obeyed
+// too, but not those that another pool has.
+func (g *fedGroup[T, R]) advise(err error) {
+	own, wasObeyed := err.(*obeyed) //nolint:errorlint // this pool's wrapper is the outermost
+	if wasObeyed && g.bulk.base.spec.retries() {
+		err = own.err
+	}
+	advice, _ := adviceIn(err)
+	if advice.permanent {
+		g.feeder.PoolgenPermanent()
+	} else if advice.hasDelay {
+		g.feeder.PoolgenRetryAfter(advice.delay)
+	}
 }
 
 func (g *fedGroup[T, R]) Context() context.Context { return g.ctx.Context }
+func (*fedGroup[T, R]) TryGo(T) bool               { return false }
 func (*fedGroup[T, R]) SetLimit(int)               {}
 func (*fedGroup[T, R]) KeepGoing()                 {}
 

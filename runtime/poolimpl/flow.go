@@ -28,10 +28,11 @@ type Flow[T, K, R any] struct {
 	// Stopwatch gets the timings of each task's last run.
 	Stopwatch *Stopwatch
 
-	keyOf   func(T) K
-	base    *Base[T]
-	clock   *Clock
-	bundles bool // see mayBundle
+	keyOf    func(T) K
+	checkKey func(K) error // nil unless a priority may be refused
+	base     *Base[T]
+	clock    *Clock
+	bundles  bool // see mayBundle
 
 	queue flow.Queue[item[T, K, R], K]
 	// timeHolds keeps the next Take from reading the time, which has just been read. So it starts
@@ -51,18 +52,21 @@ type Flow[T, K, R any] struct {
 
 // item is a task as the flow queue holds it.
 type item[T, K, R any] struct {
-	task    T
-	values  context.Context // for its runs
-	tickets *Ticket[T, K, R]
-	failure error                   // of its last run
-	ctx     *Context                // of its present run, if anybody can cancel that
-	runs    int                     // that have failed, in this period
-	bundle  *bundle[T]              // the tasks that follow it, if any do
-	blocker *node[blocker[T, K, R]] // while its submitter waits for room
+	task      T
+	values    context.Context // for its runs
+	tickets   *Ticket[T, K, R]
+	failure   error                   // of its last run
+	run       *Run[T, K, R]           // while it is active, unless it is pinned
+	runs      int                     // that have failed, in this period
+	uncounted int                     // those of them that came before its latest submission, and spend none of its attempts
+	merger    *merger[T, K, R]        // once a future has merged
+	bundle    *bundle[T]              // the tasks that follow it, if any do
+	blocker   *node[blocker[T, K, R]] // while its submitter waits for room
 
-	pinned  bool // Execute submitted it, and never gives up
-	merged  bool
-	givenUp bool // while it was active
+	pinned     bool // Execute submitted it, and never gives up
+	merged     bool
+	givenUp    bool // while it was active
+	toldToWait bool // pools.RetryAfter has set its back-off
 }
 
 // ByKey gives each key its own line. Like ByPriority, it comes before Init.
@@ -77,6 +81,12 @@ func (f *Flow[T, K, R]) ByPriority(priorityOf func(T) K, compare func(a, b K) in
 	f.queue.ByPriority(compare)
 }
 
+// ByComparison is ByPriority for a priority that has its own Compare.
+func ByComparison[T any, K Ordered[K], R any](f *Flow[T, K, R], priorityOf func(T) K) {
+	f.checkKey = CheckPriority[K]
+	f.ByPriority(priorityOf, func(a, b K) int { return Compare(&f.base.Life, a, b) })
+}
+
 // Init joins f to a pool that has called Employ, and starts its clock.
 func (f *Flow[T, K, R]) Init(base *Base[T], clock *Clock) {
 	f.base, f.clock = base, clock
@@ -84,7 +94,6 @@ func (f *Flow[T, K, R]) Init(base *Base[T], clock *Clock) {
 		f.Stopwatch.Follow(clock)
 	}
 	f.queue.SetRules(base.rules())
-	f.queue.Postpone = func(t *flow.Task[item[T, K, R], K]) bool { return t.Value.tickets.series.Postpone(&t.Due, clock) }
 	f.bundles, f.queue.Unbundle = f.mayBundle(), f.unbundle
 	base.staff = flowStaff[T, K, R]{base.staff, f}
 	base.HandBack, base.OnShutdown = f.handBack, f.shutDown
@@ -96,7 +105,7 @@ func (f *Flow[T, K, R]) Init(base *Base[T], clock *Clock) {
 // tick tells the queue the time, if that has any bearing.
 func (f *Flow[T, K, R]) tick() {
 	if f.queue.NeedsTime() || f.Stopwatch != nil {
-		f.queue.Advance(f.clock.Tick())
+		f.advance()
 	}
 }
 
@@ -104,7 +113,7 @@ func (f *Flow[T, K, R]) tick() {
 func (f *Flow[T, K, R]) change(apply func()) {
 	f.base.Lock()
 	defer f.base.unlock()
-	f.queue.Advance(f.clock.Tick())
+	f.advance()
 	apply()
 	f.base.balance()
 }
@@ -119,7 +128,7 @@ func (f *Flow[T, K, R]) alarm() {
 // sweep forgets some keys. It reads the time afterwards, so that the lock is free before the next sweep.
 func (f *Flow[T, K, R]) sweep() {
 	f.queue.Sweep()
-	f.queue.Advance(f.clock.Tick())
+	f.advance()
 }
 
 // Review is the last step of balancing, when Take has no more. It admits one blocked submitter or
@@ -144,20 +153,20 @@ func (f *Flow[T, K, R]) Review() bool {
 		if !f.clock.Reached(due) {
 			return false
 		}
-		f.queue.Advance(f.clock.Tick())
+		f.advance()
 		f.sweep()
 		return true
 	}
 	// While the workers are busy a stale alarm costs less than stopping and setting it each time.
 	if b.Queued == 0 {
-		f.clock.Silence()
+		f.clock.Rest()
 	}
 	return false
 }
 
 // Unbalanced follows a Take by a worker that goes on, and reports whether balancing could do anything.
 func (f *Flow[T, K, R]) Unbalanced() bool {
-	if q := &f.queue; q.HasWorker() || f.blocked.len > 0 || q.Len() == 0 || f.base.spec.CoreTimeout {
+	if q := &f.queue; q.HasWorker() || f.blocked.len > 0 || q.Len() == 0 {
 		return true
 	}
 	if sweep := f.queue.NextSweep(); sweep != never && !f.clock.RingsBy(sweep) {
@@ -175,7 +184,7 @@ type flowStaff[T, K, R any] struct {
 
 func (s flowStaff[T, K, R]) configure() {
 	s.staff.configure()
-	s.f.queue.Advance(s.f.clock.Tick())
+	s.f.advance()
 	s.f.queue.SetRules(s.f.base.rules())
 	s.f.refuseTheHeavy()
 }
@@ -186,6 +195,7 @@ func (s flowStaff[T, K, R]) describe(stats *pools.Stats) {
 	f, q := s.f, &s.f.queue
 	f.tick()
 	stats.Active, stats.Accepted = q.Active(), uint64(q.Active()+q.Len())+stats.Completed+stats.Dropped
+	stats.Delayed = q.Delayed()
 	stats.Paused, stats.BackingOff, stats.Weight = q.Paused(), q.BackingOff(), q.Weight()
 	stats.Retried, stats.Coalesced, stats.Batches = f.retried, f.coalesced, f.batches
 }

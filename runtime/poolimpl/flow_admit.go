@@ -10,17 +10,21 @@ import (
 
 // newcomer is a task that has yet to be admitted, with all that the user's functions say of it.
 type newcomer[T, K, R any] struct {
-	task   T
-	key    K
-	weight Weight
-	due    time.Duration
-	ticket *Ticket[T, K, R] // nil if nobody waits for the outcome
+	task      T
+	key       K
+	weight    Weight
+	values    context.Context
+	unordered error            // why its priority is refused, if it is
+	ticket    *Ticket[T, K, R] // nil if nobody waits for the outcome
 }
 
-func (f *Flow[T, K, R]) prepare(n *newcomer[T, K, R], task T) {
-	n.task = task
+func (f *Flow[T, K, R]) prepare(values context.Context, n *newcomer[T, K, R], task T) {
+	n.task, n.values = task, values
 	if f.keyOf != nil {
 		n.key = f.keyOf(task)
+	}
+	if f.checkKey != nil {
+		n.unordered = f.checkKey(n.key)
 	}
 	if f.Weigh != nil {
 		n.weight = f.Weigh(task)
@@ -30,7 +34,7 @@ func (f *Flow[T, K, R]) prepare(n *newcomer[T, K, R], task T) {
 // Execute admits a task that nobody waits for, or applies policy if the pool is full.
 func (f *Flow[T, K, R]) Execute(ctx context.Context, task T, policy Policy) error {
 	var n newcomer[T, K, R]
-	f.prepare(&n, task)
+	f.prepare(ctx, &n, task)
 	return f.submit(ctx, &n, policy)
 }
 
@@ -43,7 +47,7 @@ func (f *Flow[T, K, R]) ExecuteAll(ctx context.Context, tasks []T, policy Policy
 	for done < len(tasks) {
 		chunk := buffer[:min(chunkSize, len(tasks)-done)]
 		for i := range chunk {
-			f.prepare(&chunk[i], tasks[done+i])
+			f.prepare(ctx, &chunk[i], tasks[done+i])
 		}
 		for len(chunk) > 0 {
 			admitted := f.admitSome(ctx, chunk)
@@ -75,7 +79,7 @@ func (f *Flow[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T, K, R]
 		if f.bundles && f.follow(&chunk[i], f.clock.now) {
 			continue
 		}
-		t := f.newTask(ctx, &chunk[i])
+		t := f.newTask(&chunk[i])
 		admitted := f.queue.Offer(t)
 		if admitted == nil {
 			f.queue.Recycle(t)
@@ -103,11 +107,11 @@ func (f *Flow[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy
 	if err != nil {
 		return f.rejectAndUnlock(err)
 	}
-	if mayFollow && f.follow(n, now) || b.flow.Coalesce != 0 && f.absorb(ctx, n) {
+	if mayFollow && f.follow(n, now) || b.flow.Coalesce != 0 && f.absorb(n) {
 		b.Unlock()
 		return nil
 	}
-	t := f.newTask(ctx, n)
+	t := f.newTask(n)
 	if f.Stopwatch == nil && f.queue.Append(t) {
 		f.adopt(t, t)
 		b.Queued++
@@ -115,6 +119,9 @@ func (f *Flow[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy
 		return nil
 	}
 	f.tick()
+	if n.ticket != nil {
+		t.Due = f.poolTime(n.ticket.due)
+	}
 	admitted := f.queue.Offer(t)
 	if admitted == nil && f.queue.HasWorker() {
 		b.balance() // since a task may have come due that the alarm has yet to start
@@ -141,6 +148,9 @@ func (f *Flow[T, K, R]) refusal(n *newcomer[T, K, R]) error {
 	if f.base.state() != pools.Running {
 		return pools.ErrShutdown
 	}
+	if n.unordered != nil {
+		return n.unordered
+	}
 	if f.Weigh != nil {
 		return n.weight.check(weightBound(f.base.flow.WeightLimit))
 	}
@@ -160,18 +170,20 @@ func (f *Flow[T, K, R]) divertAndUnlock(ctx context.Context, task T, ticket *Tic
 	b.holds++
 	b.unlock()
 	if f.OnReject == nil {
-		b.drop(Unrun[T]{Task: task, Future: ticket.outcome()}, pools.ErrDiscarded)
+		b.drop(Job[T]{Task: task, Future: ticket.outcome()}, pools.ErrDiscarded)
 		return nil
 	}
 	return b.reject(ticket.outcome(), func() error { return f.OnReject(ctx, task) })
 }
 
-func (f *Flow[T, K, R]) newTask(ctx context.Context, n *newcomer[T, K, R]) *flow.Task[item[T, K, R], K] {
+func (f *Flow[T, K, R]) newTask(n *newcomer[T, K, R]) *flow.Task[item[T, K, R], K] {
 	t := f.queue.NewTask()
-	t.Key, t.Weight, t.Due, t.Periodic = n.key, int64(n.weight.size), n.due, n.ticket != nil && n.ticket.series != nil
+	t.Key, t.Weight = n.key, int64(n.weight.size)
+	t.Periodic = n.ticket != nil && n.ticket.series != nil
+	t.Leads = f.bundles && n.ticket == nil
 	t.Value.task, t.Value.tickets, t.Value.pinned = n.task, n.ticket, n.ticket == nil
-	if t.Leads = f.bundles && n.ticket == nil; f.base.spec.Flow.BatchSize == 0 {
-		t.Value.values = valuesOf(ctx)
+	if f.base.spec.Flow.BatchSize == 0 {
+		t.Value.values = valuesOf(n.values)
 	}
 	return t
 }

@@ -2,6 +2,7 @@ package poolimpl
 
 import (
 	"fmt"
+	"log/slog"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -18,7 +19,8 @@ func (r *Run[T, K, R]) Notify() (left bool) {
 	for i, t := range r.queued.Tasks {
 		if err := r.flow.catch(func() { r.flow.Before(r.Context(), t.Value.task) }); err != nil {
 			var none R
-			r.fates[i].set(none, err, true)
+			r.fates[i].set(none, Failure{Err: err, Panicked: true})
+			r.failed = true
 		} else {
 			left = true
 		}
@@ -39,20 +41,32 @@ func (f *Flow[T, K, R]) catch(call func()) (err error) {
 	return nil
 }
 
-// Batch returns the tasks for the handler, which may change the slice until it returns.
+// Batch returns the tasks for the handler. The slice is new each time, since the handler may keep it.
 func (r *Run[T, K, R]) Batch() []T {
-	r.called = true
+	batch := make([]T, 0, r.queued.Size)
 	for i, t := range r.queued.Tasks {
 		if r.fates[i].stage == running {
-			r.batch = append(r.batch, t.Value.task)
+			batch = append(batch, t.Value.task)
 		}
 		if b := t.Value.bundle; b != nil {
 			for i := range b.followers {
-				r.batch = append(r.batch, b.followers[i].task)
+				batch = append(batch, b.followers[i].task)
 			}
 		}
 	}
-	return r.batch[:len(r.batch):len(r.batch)]
+	r.called, r.batchSize = true, len(batch)
+	return batch
+}
+
+// sizeAttr says in a log line how many tasks have failed together.
+func (r *Run[T, K, R]) sizeAttr() slog.Attr {
+	tasks := 0
+	for i := range r.fates {
+		if r.fates[i].together {
+			tasks++
+		}
+	}
+	return slog.Int("tasks", tasks)
 }
 
 // RecordBatchError takes the outcome of a batch handler that has no results.
@@ -62,47 +76,64 @@ func (r *Run[T, K, R]) RecordBatchError(err error) { r.recordBatch(nil, false, e
 func (r *Run[T, K, R]) RecordBatch(results []R, err error) { r.recordBatch(results, true, err) }
 
 func (r *Run[T, K, R]) recordBatch(results []R, needsResults bool, err error) {
-	size := len(r.batch)
-	each, apart := err.(pools.BatchErrors) //nolint:errorlint // a wrapped one fails the whole batch
-	switch {
-	case !r.called:
-		apart = false
-	case apart && len(each) != size:
-		apart, err = false, pools.Permanent(fmt.Errorf("the handler returned %d errors for a batch of %d tasks", len(each), size))
-	case needsResults && len(results) != size && (err == nil || apart && len(each.Unwrap()) < size):
-		apart, err = false, pools.Permanent(fmt.Errorf("the handler returned %d results for a batch of %d tasks", len(results), size))
-	}
-	if err != nil {
-		r.Stamp() // first, since the next step waits for the lock
+	each, err := r.splitError(len(results), needsResults, err)
+	failed := each != nil || err != nil
+	r.recorded(failed) // first, since the next step waits for the lock
+	if failed {
 		r.takeApart()
 	}
 	n := 0
 	for i := range r.fates {
-		if r.fates[i].stage != running {
+		fate := &r.fates[i]
+		if fate.stage != running {
 			continue
 		}
 		var result R
-		if r.called && len(results) == size {
+		if r.called && len(results) == r.batchSize {
 			result = results[n]
 		}
-		if apart {
-			err = each[n]
+		if each != nil {
+			fate.set(result, r.failure(each[n]))
+		} else {
+			fate.set(result, r.failure(err))
+			fate.together = err != nil && len(r.fates) > 1
 		}
-		r.fates[i].set(result, err, r.panicked)
 		n += r.queued.Tasks[i].Size()
 	}
-	r.recorded(apart || err != nil)
+}
+
+// splitError returns an error for each task of the batch, or else one for all of them, given what
+// the handler returned.
+func (r *Run[T, K, R]) splitError(results int, needsResults bool, err error) (each pools.BatchErrors, all error) {
+	if !r.called {
+		return nil, err
+	}
+	each, apart := batchErrorsIn(err)
+	anySucceeded := err == nil || apart && len(each.Unwrap()) < len(each)
+	switch {
+	case apart && len(each) != r.batchSize:
+		return nil, pools.Permanent(fmt.Errorf("the handler returned %d errors for a batch of %d tasks", len(each), r.batchSize))
+	case needsResults && results != r.batchSize && anySucceeded:
+		return nil, pools.Permanent(fmt.Errorf("the handler returned %d results for a batch of %d tasks", results, r.batchSize))
+	case apart:
+		return each, nil
+	default:
+		return nil, err
+	}
 }
 
 // runAfter runs the after hook for a task of a batch, whose failure it may add to.
 func (f *Flow[T, K, R]) runAfter(r *Run[T, K, R], task T, fate *fate[R]) {
-	earlier, final := fate.err, fate.final
-	fate.cutShort = r.interrupted && earlier != nil && !fate.panicked && !exited(earlier)
-	// These stand unless the hook returns or panics.
-	fate.err, fate.final, fate.hookFailed = Besides(earlier, pools.ErrGoexit), true, true
-	if err := f.catch(func() { f.After(Afterwards(r.Context()), task, fate.result, earlier) }); err != nil {
-		fate.err, fate.panicked = Besides(earlier, err), true
-	} else {
-		fate.err, fate.final, fate.hookFailed = earlier, final, false
+	handlers := *fate
+	// This stands unless the hook returns or panics.
+	fate.Err = Besides(handlers.Err, pools.ErrGoexit)
+	fate.HookFailed, fate.final, fate.together = true, true, false
+
+	err := f.catch(func() { f.After(Afterwards(r.Context()), task, handlers.result, handlers.Err) })
+	if err == nil {
+		*fate = handlers
+		return
 	}
+	fate.Err, fate.Panicked = Besides(handlers.Err, err), true
+	r.failed = true
 }

@@ -94,7 +94,11 @@ func (f *Flow[T, K, R]) unblock() bool {
 	n := t.Value.blocker
 	t.Value.blocker = nil
 	f.unlist(n)
+	onWall := t.Value.tickets != nil && t.Value.tickets.due.OnWall
 	n.value.lost = f.adopt(t, admitted)
+	if onWall && admitted.Value.runs == 0 {
+		f.retime(admitted) // since the wall clock may have stepped while its submitter waited
+	}
 	n.value.answer <- nil
 	f.timeHolds = true
 	return true

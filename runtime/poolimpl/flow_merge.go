@@ -1,8 +1,6 @@
 package poolimpl
 
 import (
-	"context"
-
 	"github.com/poolgen/poolgen/runtime/internal/flow"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -16,7 +14,7 @@ type loser[T any] struct {
 // drop gives it to the hook, once the lock is free.
 func (l *loser[T]) drop(b *Base[T]) {
 	if l.held {
-		b.drop(Unrun[T]{Task: l.task}, pools.ErrCoalesced)
+		b.drop(Job[T]{Task: l.task}, pools.ErrCoalesced)
 	}
 }
 
@@ -25,6 +23,9 @@ func (f *Flow[T, K, R]) adopt(t, admitted *flow.Task[item[T, K, R], K]) (lost lo
 	if t == admitted {
 		if ticket := t.Value.tickets; ticket != nil {
 			ticket.task = t
+			if f.base.batcher != nil {
+				ticket.noteUnsent()
+			}
 		}
 		return lost
 	}
@@ -36,7 +37,7 @@ func (f *Flow[T, K, R]) adopt(t, admitted *flow.Task[item[T, K, R], K]) (lost lo
 
 // absorb is the short way for a newcomer to merge, where no future or hook is involved. It reports
 // whether it could be taken.
-func (f *Flow[T, K, R]) absorb(ctx context.Context, n *newcomer[T, K, R]) bool {
+func (f *Flow[T, K, R]) absorb(n *newcomer[T, K, R]) bool {
 	if n.ticket != nil || f.base.OnDrop != nil {
 		return false
 	}
@@ -45,9 +46,9 @@ func (f *Flow[T, K, R]) absorb(ctx context.Context, n *newcomer[T, K, R]) bool {
 		return false
 	}
 	if f.base.flow.Coalesce == KeepLatest {
-		t.Value.task, t.Value.values = n.task, valuesOf(ctx)
+		t.Value.task, t.Value.values = n.task, valuesOf(n.values)
 	}
-	t.Value.merged = true
+	t.Value.merged, t.Value.uncounted = true, t.Value.runs
 	f.base.Dropped++
 	f.coalesced++
 	return true
@@ -61,13 +62,50 @@ func (f *Flow[T, K, R]) merge(earlier, later *flow.Task[item[T, K, R], K]) (lost
 		lost, kept.task, kept.values = kept.task, gone.task, gone.values
 	}
 	kept.merged, kept.pinned = true, kept.pinned || gone.pinned
-	for ticket := gone.tickets; ticket != nil; {
-		next := ticket.next
-		ticket.join(earlier)
-		ticket = next
+	kept.uncounted = kept.runs // the later submission gets all its attempts
+	if gone.tickets != nil {
+		f.moveTickets(earlier, later)
 	}
 	f.base.Dropped++
 	f.coalesced++
 	f.queue.Recycle(later)
 	return lost
+}
+
+// moveTickets gives one task the futures of another, with their due times.
+func (f *Flow[T, K, R]) moveTickets(to, from *flow.Task[item[T, K, R], K]) {
+	kept, gone := f.mergerOf(&to.Value), from.Value.merger
+	if gone != nil {
+		kept.wanted.absorb(&gone.wanted)
+		if p := gone.proxy; p != nil {
+			p.ticket.leave()
+			p.into = f.addToProxy(to, p.members, p.future.Origin)
+		}
+	}
+	for ticket := from.Value.tickets; ticket != nil; {
+		next := ticket.next
+		ticket.join(to)
+		if gone == nil {
+			f.noteWanted(kept, ticket)
+		}
+		ticket.unlist()
+		ticket = next
+	}
+}
+
+// mergerOf returns the merger of a task. Until it has one, the task has at most one ticket.
+func (f *Flow[T, K, R]) mergerOf(it *item[T, K, R]) *merger[T, K, R] {
+	if it.merger == nil {
+		it.merger = &merger[T, K, R]{}
+		if it.tickets != nil {
+			f.noteWanted(it.merger, it.tickets)
+		}
+	}
+	return it.merger
+}
+
+func (f *Flow[T, K, R]) noteWanted(m *merger[T, K, R], ticket *Ticket[T, K, R]) {
+	if f.base.flow.Scheduled {
+		ticket.wanted = m.wanted.add(ticket.due, f.clock)
+	}
 }

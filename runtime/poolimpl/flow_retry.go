@@ -1,29 +1,13 @@
 package poolimpl
 
 import (
-	"errors"
+	"context"
 	"math/rand/v2"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flow"
-	"github.com/poolgen/poolgen/runtime/internal/hidden"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
-
-// advice returns what err says of a retry. delay is negative if it names none.
-func advice(err error) (permanent bool, delay time.Duration) {
-	delay = -1
-	// A nil pointer that a task returned as its error may panic in Unwrap.
-	defer func() { _ = recover() }()
-	var final *hidden.Permanent
-	var delayed *hidden.Delayed
-	if errors.As(err, &final) {
-		return true, delay
-	} else if errors.As(err, &delayed) {
-		delay = delayed.Delay
-	}
-	return false, delay
-}
 
 // backoff returns the delay after failure n, less a part of the jitter that is from 0 to 1.
 func (s *FlowSpec) backoff(n int, part float64) time.Duration {
@@ -37,41 +21,87 @@ func (s *FlowSpec) backoff(n int, part float64) time.Duration {
 	return 0
 }
 
+// obeyMarks takes up what pools.Permanent and pools.RetryAfter say of a failure, which then steers no other pool.
+func (fate *fate[R]) obeyMarks() {
+	advice, marked := adviceIn(fate.Err)
+	if marked {
+		fate.Err = &obeyed{fate.Err}
+	}
+	fate.final = fate.final || advice.permanent
+	fate.toldToWait, fate.delay = advice.hasDelay, advice.delay
+}
+
 // judgeLocked is the part of judge that needs the lock.
 func (f *Flow[T, K, R]) judgeLocked(r *Run[T, K, R]) {
 	spec := f.base.flow
-	endless := spec.Attempts == pools.Unbounded
 	part := rand.Float64() // one for all, so that tasks which fail together back off together
 	for i, t := range r.queued.Tasks {
-		fate, n := &r.fates[i], t.Value.runs+1
+		fate, it := &r.fates[i], &t.Value
+		runs := it.runs + 1
 		switch {
 		case fate.stage != noticed:
-		case fate.final || n >= spec.Attempts || endless && f.base.state() != pools.Running || !f.mayRunAgain(t):
+		case fate.final || runs-it.uncounted >= spec.Attempts || f.isEndingRetries():
+			endRetries(t, fate)
+		case !f.mayRunAgain(t):
+			fate.attemptsLeft = true
 			endRetries(t, fate)
 		default:
-			if fate.stage = toRetry; fate.delay < 0 {
-				fate.delay = spec.backoff(n, part)
+			fate.stage = toRetry
+			if r.queued.Resumed() {
+				fate.delay = 0
+			} else if !fate.toldToWait {
+				fate.delay = spec.backoff(runs, part)
 			}
 		}
 	}
 }
 
-// mayRunAgain reports whether anybody still wants the task, and the pool will still run it.
-func (f *Flow[T, K, R]) mayRunAgain(t *flow.Task[item[T, K, R], K]) bool {
-	return f.base.state() < pools.Stop && !t.Value.givenUp && !t.Value.isAbandoned() && (!t.Periodic || f.repeats())
+// isEndingRetries reports whether a shutdown has made each task's next failure its last.
+func (f *Flow[T, K, R]) isEndingRetries() bool {
+	return f.base.flow.Attempts == pools.Unbounded && f.base.state() != pools.Running
 }
 
+// mayRunAgain reports whether anybody still wants the task, and the pool will still run it.
+func (f *Flow[T, K, R]) mayRunAgain(t *flow.Task[item[T, K, R], K]) bool {
+	return !f.base.hasStopped() && !t.Value.isGivenUp() && (!t.Periodic || f.base.repeats())
+}
+
+// isGivenUp reports whether all the submitters of an active task have given it up. It runs under the lock.
+func (it *item[T, K, R]) isGivenUp() bool { return it.givenUp || it.isAbandoned() }
+
 func endRetries[T, K, R any](t *flow.Task[item[T, K, R], K], fate *fate[R]) {
-	if fate.stage = toEnd; t.Value.merged {
+	fate.stage = toEnd
+	fate.givenUp = fate.Err != nil && t.Value.isGivenUp()
+	if t.Value.merged {
 		t.Value.seal()
 	}
 }
 
+// lastError returns the error of a task whose submitters gave it up during its last run. It has
+// both the end of their context and the latest failure that is not merely that.
+func (r *Run[T, K, R]) lastError(it *item[T, K, R], fate *fate[R]) error {
+	ctx := r.Context()
+	switch {
+	case it.failure == nil && !fate.attemptsLeft:
+		return fate.Err
+	case ctx.Err() != nil && (Is(fate.Err, ctx.Err()) || Is(fate.Err, context.Cause(ctx))):
+		return after(it.failure, fate.Err)
+	case fate.attemptsLeft && it.tickets != nil:
+		return after(fate.Err, it.tickets.future.cancelError())
+	default:
+		return fate.Err
+	}
+}
+
 func (f *Flow[T, K, R]) announceRetry(r *Run[T, K, R], it *item[T, K, R], fate *fate[R]) {
-	if f.OnRetry == nil {
-		f.base.report.retrying(fate.err, loggable(it.task), it.runs+1, fate.delay)
-	} else {
-		f.base.Guard("hooks.retry", func() { f.OnRetry(Afterwards(r.Context()), it.task, fate.err, fate.delay) })
+	switch {
+	case f.OnRetry != nil:
+		f.base.Guard("hooks.retry", func() { f.OnRetry(Afterwards(r.Context()), it.task, fate.Err, fate.delay) })
+	case !fate.together:
+		f.base.report.retrying("task", fate.Err, taskAttr(it.task), it.runs+1, fate.delay)
+	case !r.loggedRetry:
+		r.loggedRetry = true
+		f.base.report.retrying("batch", fate.Err, r.sizeAttr(), it.runs+1, fate.delay)
 	}
 }
 
@@ -79,7 +109,9 @@ func (f *Flow[T, K, R]) announceRetry(r *Run[T, K, R], it *item[T, K, R], fate *
 // while the hook ran. It reports whether any was.
 func (f *Flow[T, K, R]) overrule(r *Run[T, K, R]) (overruled bool) {
 	for i, t := range r.queued.Tasks {
-		if fate := &r.fates[i]; fate.stage == retrying && !f.mayRunAgain(t) {
+		fate := &r.fates[i]
+		if fate.stage == retrying && (!f.mayRunAgain(t) || fate.toldToWait && f.isEndingRetries()) {
+			fate.attemptsLeft = true
 			endRetries(t, fate)
 			overruled = true
 		}
@@ -87,18 +119,35 @@ func (f *Flow[T, K, R]) overrule(r *Run[T, K, R]) (overruled bool) {
 	return overruled
 }
 
-// requeue makes a task that has failed back off until due.
-func (f *Flow[T, K, R]) requeue(t *flow.Task[item[T, K, R], K], failure error, due time.Duration) {
+// requeue makes a task of r back off after its failure.
+func (f *Flow[T, K, R]) requeue(r *Run[T, K, R], t *flow.Task[item[T, K, R], K], fate *fate[R]) {
 	it := &t.Value
 	if t.Periodic {
 		it.tickets.series.begin(t.Due)
 	}
 	it.runs++
-	it.failure = failure
+	it.failure, it.toldToWait = fate.Err, fate.toldToWait
+	it.tellCalls(fate.Err)
 	f.retried++
+
+	due := flow.Later(r.ended, fate.delay)
+	if r.queued.Resumed() || f.isEndingRetries() { // either may have come while the hook ran
+		due = r.ended
+	}
 	if absorbed := f.queue.Again(t, due); absorbed != nil {
-		if lost := f.merge(t, absorbed); f.base.OnDrop != nil {
+		lost := f.merge(t, absorbed)
+		if f.base.OnDrop != nil {
 			f.dropLater([]unfinished[T, K, R]{{task: lost, reason: pools.ErrCoalesced}})
+		}
+	}
+}
+
+// tellCalls gives the bulk calls that wait for the task a failure that is being retried.
+func (it *item[T, K, R]) tellCalls(failure error) {
+	for t := it.tickets; t != nil; t = t.next {
+		if call, inBulk := t.future.ctx.(*bulkCall); inBulk {
+			latest := failure
+			call.retried.Store(&latest)
 		}
 	}
 }

@@ -15,7 +15,6 @@ type Run[T, K, R any] struct {
 	fates  []fate[R] // one for each of queued.Tasks
 	flow   *Flow[T, K, R]
 	listed *node[listing[T, K, R]] // under Inspect
-	batch  []T                     // for the handler
 	own    *Context                // if a submitter can cancel the run
 	ctx    context.Context         // once it has been asked for
 	progress
@@ -23,13 +22,21 @@ type Run[T, K, R any] struct {
 
 // progress is the part of a Run that holds no pointer, and so is cheap to reset.
 type progress struct {
-	attempt  int  // the highest among its tasks
-	governed bool // the end of a context may keep a task from starting
+	attempt   int  // the highest among its tasks
+	governed  bool // the end of a context may keep a task from starting
+	batchSize int  // how many tasks the handler got
 
-	skipped, called      bool
-	panicked, returned   bool
-	stamped, interrupted bool
-	began, ended         time.Duration // if anything needs them
+	// The pool's lock guards these two.
+	wanted  int  // its tasks that somebody has not given up
+	claimed bool // the callers wait for it; see claim.go
+
+	skipped, called            bool
+	panicked, returned         bool
+	stamped, draining          bool
+	failed, obeyed             bool          // a task has; the marks on such errors have been read
+	hookFailed, interrupted    bool          // see HookFailed
+	loggedFailure, loggedRetry bool          // the line for a batch that failed together
+	began, ended               time.Duration // if anything needs them
 }
 
 // Take returns the run that starts next, or nil. It runs under the lock.
@@ -52,12 +59,20 @@ func (f *Flow[T, K, R]) Take() *Run[T, K, R] {
 	f.spareRuns, f.base.Queued = f.spareRuns[:last], f.queue.Len()
 	f.timeHolds = true // until the next Take or Unbalanced, before the lock is released
 	r.fates = slices.Grow(r.fates, len(r.queued.Tasks))[:len(r.queued.Tasks)]
+	pinned := false
 	for _, t := range r.queued.Tasks {
-		r.attempt = max(r.attempt, t.Value.attempt())
-		r.governed = r.governed || !t.Value.pinned && t.Value.tickets.ended != nil
+		it := &t.Value
+		r.attempt = max(r.attempt, it.attempt())
+		if it.pinned {
+			pinned = true
+		} else {
+			it.run = r
+			r.governed = r.governed || it.tickets.ended != nil
+		}
 	}
-	if t := r.queued.Tasks[0]; !t.Value.pinned && !t.Periodic && f.base.spec.Flow.BatchSize == 0 {
-		r.own = t.Value.newContext(&f.base.Root)
+	r.wanted, r.claimed = len(r.queued.Tasks), !r.governed || !f.base.starts.expected
+	if first := r.queued.Tasks[0]; !pinned && !first.Periodic {
+		r.own = f.newContext(&first.Value)
 	}
 	if f.Inspect {
 		if r.listed == nil {
@@ -77,19 +92,37 @@ func (it *item[T, K, R]) attempt() int {
 	return it.runs + 1 + int(it.tickets.earlier)
 }
 
-// newContext returns one for a run that the task's submitters can cancel. Each run has its own,
-// since the handler may keep it.
-func (it *item[T, K, R]) newContext(root *Root) *Context {
-	ticket := it.tickets
-	if it.ctx = &ticket.ctx; ticket.lent {
-		it.ctx = &Context{}
+// newContext returns one for a run that its submitters can cancel, given its first task. Each run
+// has its own, since the handler may keep it.
+func (f *Flow[T, K, R]) newContext(it *item[T, K, R]) *Context {
+	ticket, root := it.tickets, &f.base.Root
+	ctx := &ticket.ctx
+	if ticket.lent {
+		ctx = &Context{}
 	}
-	if ticket.lent = true; it.merged || ticket.future.Scheduled {
-		it.ctx.Detach(it.values, root)
-	} else {
-		it.ctx.Govern(ticket.future.ctx, root)
+	ticket.lent = true
+	switch {
+	case f.base.batcher != nil:
+		ctx.Detach(context.Background(), root)
+	case it.merged || ticket.future.Origin == Scheduled:
+		ctx.Detach(it.values, root)
+	default:
+		ctx.Govern(ticket.future.ctx, root)
 	}
-	return it.ctx
+	return ctx
+}
+
+// giveUp notes that nobody wants one of the tasks of r any more. If that was the last, it returns
+// the run's context for the caller to end. It runs under the lock.
+func (r *Run[T, K, R]) giveUp(it *item[T, K, R]) *Context {
+	if !it.givenUp {
+		it.givenUp = true
+		r.wanted--
+	}
+	if r.wanted > 0 {
+		return nil
+	}
+	return r.own
 }
 
 // recycle frees the worker of r, whose tasks have all left it.
@@ -102,8 +135,10 @@ func (f *Flow[T, K, R]) recycle(r *Run[T, K, R]) {
 	} else {
 		clear(r.fates)
 	}
-	clear(r.batch)
-	r.fates, r.batch, r.own, r.ctx, r.progress = r.fates[:0], r.batch[:0], nil, nil, progress{}
+	if r.own != nil && f.base.batcher != nil {
+		r.own.End() // which runs none of the user's code, since no context governs a batch
+	}
+	r.fates, r.own, r.ctx, r.progress = r.fates[:0], nil, nil, progress{}
 	f.spareRuns = append(f.spareRuns, r)
 }
 
@@ -112,10 +147,16 @@ func (r *Run[T, K, R]) Task() T { return r.queued.Tasks[0].Value.task }
 
 // Begin reports whether r is to run. It is not if the context of its task has ended since Take;
 // a batch goes on without such tasks.
-func (r *Run[T, K, R]) Begin() bool {
+func (r *Run[T, K, R]) Begin(w *Worker) bool { return r.begin(w.started) }
+
+// BeginAfterStart is Begin again, for a worker that has had to call workers.start in between.
+func (r *Run[T, K, R]) BeginAfterStart() bool { return r.begin(true) }
+
+func (r *Run[T, K, R]) begin(claim bool) bool {
 	f := r.flow
 	if r.governed {
 		f.base.Lock()
+		r.claimed = r.claimed || claim
 		r.skipped = !slices.ContainsFunc(r.queued.Tasks, func(t *flow.Task[item[T, K, R], K]) bool { return !t.Value.isAbandoned() })
 		if !r.skipped && len(r.fates) > 1 && f.weed(r) {
 			r.skipped = len(r.fates) == 0
@@ -137,6 +178,9 @@ func (f *Flow[T, K, R]) weed(r *Run[T, K, R]) bool {
 		if !t.Value.isAbandoned() {
 			r.attempt = max(r.attempt, t.Value.attempt())
 			return false
+		}
+		if ctx := r.giveUp(&t.Value); ctx != nil && f.base.batcher != nil {
+			ctx.End()
 		}
 		f.queue.Done(t)
 		u := f.discard(t)
@@ -179,23 +223,33 @@ func (r *Run[T, K, R]) EndContext() {
 func (r *Run[T, K, R]) Stamp() {
 	if !r.stamped {
 		r.ended, r.stamped = time.Since(r.flow.clock.epoch), true
-		r.interrupted = r.flow.base.Draining()
+		r.draining = r.flow.base.draining()
 	}
 }
 
 // Panicked notes that the run's error is a panic of its own.
 func (r *Run[T, K, R]) Panicked() { r.panicked = true }
 
-// Stands notes that the run's error is not the doing of a Drain. It follows Stamp.
-func (r *Run[T, K, R]) Stands() { r.interrupted = false }
+// HookFailed notes that the after hook has added to the run's error, and whether a Drain had
+// interrupted the handler before that.
+func (r *Run[T, K, R]) HookFailed(interrupted bool) { r.hookFailed, r.interrupted = true, interrupted }
+
+// failure describes an error with which a task of r has ended, which may be nil. It follows Stamp.
+func (r *Run[T, K, R]) failure(err error) Failure {
+	interrupted := r.interrupted
+	if !r.hookFailed {
+		interrupted = r.draining && r.flow.base.Interrupts(err, r.panicked)
+	}
+	return Failure{Err: err, Panicked: r.panicked, Interrupted: interrupted, HookFailed: r.hookFailed}
+}
 
 // Returned notes that runtime.Goexit has not ended the run. Without it, no task is retried.
 func (r *Run[T, K, R]) Returned() { r.returned = true }
 
 // Record takes the outcome of a run that is no batch.
 func (r *Run[T, K, R]) Record(result R, err error) {
-	r.fates[0].set(result, err, r.panicked)
 	r.recorded(err != nil)
+	r.fates[0].set(result, r.failure(err))
 }
 
 // RecordError is Record for a handler that has no result.
@@ -205,6 +259,7 @@ func (r *Run[T, K, R]) RecordError(err error) {
 }
 
 func (r *Run[T, K, R]) recorded(failed bool) {
+	r.failed = r.failed || failed
 	if failed || r.flow.Stopwatch != nil {
 		r.Stamp()
 	}

@@ -27,10 +27,7 @@ type FlowSpec struct {
 	BatchWeight int64
 	WeightLimit int64
 
-	Scheduled             bool
-	StopOnFailure         bool // a failure ends a periodic task
-	DelayedAfterShutdown  bool // tasks that are not yet due still run
-	PeriodicAfterShutdown bool // periodic tasks go on
+	Scheduled bool
 }
 
 // Rate is a token bucket that gains N tokens every Per, and holds Burst.

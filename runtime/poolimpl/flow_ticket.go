@@ -3,23 +3,27 @@ package poolimpl
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flow"
 )
 
 // Ticket is a future's claim on a task of a flow pool. Tasks that merge have a list of them.
 type Ticket[T, K, R any] struct {
+	flow    *Flow[T, K, R]
 	future  *Future[R]
+	due     Due             // as the submitter asked
 	ended   <-chan struct{} // the governing context's Done, which can be read under the lock
 	unwatch func() bool     // stops the watch on that
 
 	// The pool's lock guards these. Whoever takes the ticket off its task settles the future.
 	task       *flow.Task[item[T, K, R], K]
 	prev, next *Ticket[T, K, R]
-	series     *Series // of a periodic task
-	lent       bool    // ctx has served a run
-	earlier    int32   // the attempts that came before the submission
+	series     *Series         // of a periodic task
+	waiters    int64           // calls of Get that are under way, and of Done that were ever made
+	proxy      *proxy[T, K, R] // stands for it while it is not in its task's list
+	wanted     *wantedTime     // its due time among those of a merged task
+	earlier    int32           // the attempts that came before the submission
+	lent       bool            // ctx has served a run
 
 	ctx Context // saves the first run an allocation
 }
@@ -27,31 +31,34 @@ type Ticket[T, K, R any] struct {
 // Submit admits a task that ctx governs, or applies policy if the pool is full.
 func (f *Flow[T, K, R]) Submit(ctx context.Context, task T, future *Future[R], ticket *Ticket[T, K, R], policy Policy) error {
 	n := newcomer[T, K, R]{ticket: ticket}
-	f.prepare(&n, task)
+	f.prepare(ctx, &n, task)
 	future.Govern(ctx)
+	ticket.flow, ticket.future, ticket.ended = f, future, ctx.Done()
 	ticket.earlier = int32(firstAttempt(ctx) - 1)
-	if ticket.future, ticket.ended = future, ctx.Done(); ticket.ended == nil {
+	if ticket.ended == nil {
 		return f.submit(ctx, &n, policy)
 	}
 	// The task's turn may never come, so the end of ctx cannot wait for that.
-	unwatch := context.AfterFunc(ctx, func() { f.cancel(ticket, true) })
+	unwatch := context.AfterFunc(ctx, func() { f.cancel(ticket, byWatch) })
 	ticket.unwatch = unwatch
 	err := f.submit(ctx, &n, policy)
 	if err != nil {
 		unwatch()
 	} else if ticket.isAbandoned() {
-		f.Cancel(ticket) // since the watch may have fired before the admission
+		f.cancel(ticket, bySubmitter) // since the watch may have fired before the admission
 	}
 	return err
 }
 
-// Schedule admits a task that is due at a time on the pool's clock. series is nil if it runs once.
-func (f *Flow[T, K, R]) Schedule(ctx context.Context, task T, due time.Duration, series *Series, future *Future[R], ticket *Ticket[T, K, R], policy Policy) error {
-	n := newcomer[T, K, R]{due: due, ticket: ticket}
-	f.prepare(&n, task)
-	future.Scheduled, ticket.future, ticket.series = true, future, series
+// Schedule admits a task that is due at some time. series is nil if it runs once.
+func (f *Flow[T, K, R]) Schedule(ctx context.Context, task T, due Due, series *Series, future *Future[R], ticket *Ticket[T, K, R], policy Policy) error {
+	n := newcomer[T, K, R]{ticket: ticket}
+	values := ScheduledValues(ctx, due, series)
+	f.prepare(values, &n, task)
+	future.Origin = Scheduled
+	ticket.flow, ticket.future, ticket.due, ticket.series = f, future, due, series
 	if series != nil {
-		series.Context.Detach(ctx, &f.base.Root)
+		series.Context.Detach(values, &f.base.Root)
 	}
 	return f.submit(ctx, &n, policy)
 }
@@ -75,9 +82,19 @@ func (it *item[T, K, R]) isAbandoned() bool {
 	return !it.pinned
 }
 
+// audience returns who stands to get the outcome of a task with these tickets.
+func (t *Ticket[T, K, R]) audience(pinned bool) audience {
+	to := audience{unwatched: pinned}
+	for ; t != nil; t = t.next {
+		to = to.with(&t.future.promise)
+	}
+	return to
+}
+
 func (t *Ticket[T, K, R]) join(task *flow.Task[item[T, K, R], K]) {
 	t.task, t.prev, t.next = task, nil, task.Value.tickets
-	if task.Value.tickets = t; t.next != nil {
+	task.Value.tickets = t
+	if t.next != nil {
 		t.next.prev = t
 	}
 }
@@ -101,58 +118,10 @@ func (it *item[T, K, R]) seal() {
 	}
 }
 
-// Cancel gives up a ticket, and reports whether its task was waiting. Only the last of a task's
-// submitters to give up acts on the task.
-func (f *Flow[T, K, R]) Cancel(ticket *Ticket[T, K, R]) bool { return f.cancel(ticket, false) }
-
-func (f *Flow[T, K, R]) cancel(ticket *Ticket[T, K, R], unattended bool) bool {
-	b := f.base
-	b.Lock()
-	kept := ticket.task != nil && ticket.task.Waiting() && b.keepsForHandBack(&ticket.future.promise)
-	t := ticket.task
-	if t == nil || kept {
-		b.Unlock()
-		return false
-	}
-	it, waiting := &t.Value, t.Waiting()
-	switch {
-	case it.pinned || ticket.prev != nil || ticket.next != nil:
-		ticket.leave()
-		failure := it.failure
-		b.holds++
-		b.Unlock()
-		defer b.release()
-		ticket.fail(after(failure, ticket.future.CancelError()))
-		return waiting
-	case waiting:
-		f.queue.Remove(t)
-		unrun := f.discard(t)
-		b.holds++
-		b.balance()
-		b.unlock()
-		unrun.drop(b, unattended)
-		return true
-	case t.Periodic:
-		defer b.Unlock()
-		ends := !it.givenUp && f.repeats()
-		it.givenUp = it.givenUp || ends
-		ticket.series.Context.End()
-		return ends
-	}
-	it.givenUp = true
-	ctx := it.ctx
-	b.Unlock()
-	// One whose governing context has ended follows by itself, with the right error and cause.
-	if ctx != nil && (!ctx.governed || !ticket.isAbandoned()) {
-		ctx.End()
-	}
-	return false
-}
-
-// explain adds the submitter's deadline to the failure of a merged task, if it has passed.
-// The handler could not tell, since its context has no one submitter's deadline.
-func (t *Ticket[T, K, R]) explain(failure error, merged bool) error {
-	if failure != nil && merged && errors.Is(t.future.abandoned(), context.DeadlineExceeded) {
+// explain adds the submitter's deadline, if that has passed, to the failure of a run that it shared
+// with others. The handler could not tell, since its context has no one submitter's deadline.
+func (t *Ticket[T, K, R]) explain(failure error, shared bool) error {
+	if failure != nil && shared && errors.Is(t.future.contextErr(), context.DeadlineExceeded) {
 		return after(failure, context.DeadlineExceeded)
 	}
 	return failure

@@ -1,6 +1,7 @@
 package poolimpl
 
 import (
+	"context"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flow"
@@ -8,15 +9,16 @@ import (
 
 // fate is what becomes of one task of a run.
 type fate[R any] struct {
-	result   R
-	err      error
-	delay    time.Duration // before its next run; negative until that is known
-	stage    stage
-	final    bool // it is not to be retried
-	panicked bool
-	// hookFailed says that the after hook of a batch did, which is reported. If a Drain had
-	// cut the task short before that, it is returned too.
-	hookFailed, cutShort bool
+	result R
+	Failure
+	delay time.Duration // before its next run
+	stage stage
+
+	final        bool // it is not to be retried
+	together     bool // its error is that of the whole batch
+	toldToWait   bool // pools.RetryAfter has set the delay
+	givenUp      bool // its submitters had all given it up when it failed
+	attemptsLeft bool // it would have run again, but for them or a stop
 }
 
 // A stage is entered before the hook that leads to it is called. So if runtime.Goexit ends the
@@ -33,8 +35,9 @@ const (
 	ended // its futures are finished, and a failure is reported
 )
 
-func (fate *fate[R]) set(result R, err error, panicked bool) {
-	fate.result, fate.err, fate.stage, fate.final, fate.panicked = result, err, ran, panicked, panicked
+// set gives a task the outcome of its run.
+func (fate *fate[R]) set(result R, failure Failure) {
+	fate.result, fate.Failure, fate.stage, fate.final = result, failure, ran, failure.Panicked
 }
 
 // ConcludeAndLock takes the lock, having seen each task of r, unless that is nil, to its end or
@@ -67,16 +70,15 @@ func (f *Flow[T, K, R]) judge(r *Run[T, K, R]) {
 	for i, t := range r.queued.Tasks {
 		fate := &r.fates[i]
 		if fate.stage == ran {
-			if fate.stage = noticed; f.After != nil {
+			fate.stage = noticed
+			if f.After != nil {
 				f.runAfter(r, t.Value.task, fate)
 			}
 		}
 		if fate.stage != noticed {
 			continue
 		}
-		if fate.final = fate.final || fate.err == nil || !r.returned; !fate.final {
-			fate.final, fate.delay = advice(fate.err)
-		}
+		fate.final = fate.final || fate.Err == nil || !r.returned
 		// The tickets of a task that has not merged stay as they are, whoever gives up.
 		if fate.final && !t.Value.merged {
 			fate.stage = toEnd
@@ -84,10 +86,26 @@ func (f *Flow[T, K, R]) judge(r *Run[T, K, R]) {
 			needsLock = true
 		}
 	}
+	if r.failed && f.base.spec.retries() {
+		r.obeyMarks()
+	}
 	if needsLock {
 		f.base.Lock()
 		defer f.base.Unlock()
 		f.judgeLocked(r)
+	}
+}
+
+// obeyMarks reads the marks on each failure of r, once.
+func (r *Run[T, K, R]) obeyMarks() {
+	if r.obeyed {
+		return
+	}
+	r.obeyed = true
+	for i := range r.fates {
+		if fate := &r.fates[i]; fate.Err != nil {
+			fate.obeyMarks()
+		}
 	}
 }
 
@@ -108,29 +126,50 @@ func (f *Flow[T, K, R]) tell(r *Run[T, K, R]) {
 // end follows the last run of a task, or of its period.
 func (f *Flow[T, K, R]) end(r *Run[T, K, R], t *flow.Task[item[T, K, R], K], fate *fate[R]) {
 	it := &t.Value
+	if fate.givenUp && !t.Periodic {
+		fate.Err = r.lastError(it, fate)
+	}
+	report := false
 	if t.Periodic {
-		defer f.base.Consult(it.tickets.series, func(err error) { f.report(r, it.task, err) })
-	}
-	unseen := it.pinned
-	for ticket := it.tickets; ticket != nil; ticket = ticket.next {
-		if unseen = unseen || ticket.future.Scheduled; !t.Periodic {
-			ticket.future.Result = fate.result
-			ticket.finish(ticket.explain(fate.err, it.merged), true)
+		series := it.tickets.series
+		defer f.base.Consult(series, func(err error) { f.report(r.Context(), it.task, err) })
+		if fate.Err != nil {
+			report, series.loss = f.base.decideFailure(it.task, fate.Failure, it.tickets.audience(false))
 		}
+	} else if fate.Err != nil || it.tickets != nil {
+		report = f.finish(it, fate.result, fate.Failure)
 	}
-	if fate.hookFailed && fate.cutShort {
-		f.base.Reclaim(it.task, fate.err) // only now, so that a batch keeps its order
-	}
-	if fate.err != nil && (fate.panicked || (!r.interrupted || fate.hookFailed || !f.base.Reclaim(it.task, fate.err)) && unseen) {
-		f.report(r, it.task, fate.err)
+	switch {
+	case !report:
+	case f.OnError != nil || !fate.together:
+		f.report(r.Context(), it.task, fate.Err)
+	case !r.loggedFailure:
+		r.loggedFailure = true
+		f.base.report.failed("batch", fate.Err, r.sizeAttr())
 	}
 }
 
-func (f *Flow[T, K, R]) report(r *Run[T, K, R], task T, err error) {
+// finish gives the futures of a task its outcome, and reports whether a failure is to be reported.
+func (f *Flow[T, K, R]) finish(it *item[T, K, R], result R, failure Failure) (report bool) {
+	var lost *loss
+	// A task that has neither is one whose caller has settled its own future.
+	if failure.Err != nil && (it.pinned || it.tickets != nil) {
+		report, lost = f.base.decideFailure(it.task, failure, it.tickets.audience(it.pinned))
+	}
+	shared := it.merged || f.base.batcher != nil
+	for ticket := it.tickets; ticket != nil; ticket = ticket.next {
+		ticket.future.Result = result
+		ticket.finish(withLoss(ticket.explain(failure.Err, shared), lost), true)
+	}
+	return report
+}
+
+// report gives a failure to the error hook, or else to the log. ctx is that of the task's run.
+func (f *Flow[T, K, R]) report(ctx context.Context, task T, err error) {
 	if f.OnError == nil {
 		f.base.Log(task, err)
 	} else {
-		f.base.Guard("hooks.error", func() { f.OnError(Afterwards(r.Context()), task, err) })
+		f.base.Guard("hooks.error", func() { f.OnError(Afterwards(ctx), task, err) })
 	}
 }
 
@@ -142,11 +181,16 @@ func (f *Flow[T, K, R]) account(r *Run[T, K, R]) {
 	}
 	for i, t := range r.queued.Tasks {
 		fate, it := &r.fates[i], &t.Value
-		if it.ctx = nil; fate.stage == retrying {
-			f.requeue(t, fate.err, flow.Later(r.ended, fate.delay))
+		it.run = nil
+		if fate.stage == retrying {
+			f.requeue(r, t, fate)
+			if it.merger != nil && b.flow.Scheduled {
+				f.postpone(t) // since the submitter that wanted this run may have left during it
+			}
 			continue
 		}
-		if b.Completed += uint64(t.Size()); fate.err != nil {
+		b.Completed += uint64(t.Size())
+		if fate.Err != nil {
 			b.Failed++
 		}
 		if f.Stopwatch != nil {
@@ -155,16 +199,24 @@ func (f *Flow[T, K, R]) account(r *Run[T, K, R]) {
 		if t.Periodic && f.rearm(t, fate) {
 			continue
 		}
-		for ticket := it.tickets; ticket != nil; {
-			next := ticket.next
-			ticket.task, ticket.prev, ticket.next = nil, nil, nil
-			ticket.future.Settle()
-			ticket = next
+		if it.tickets != nil {
+			it.seal()
+			it.settle()
 		}
 		if it.bundle != nil {
 			f.spareBundles.put(it.bundle)
 		}
 		f.queue.Done(t)
 		f.queue.Recycle(t)
+	}
+}
+
+// settle settles the futures of a task that is sealed.
+func (it *item[T, K, R]) settle() {
+	for ticket := it.tickets; ticket != nil; {
+		next := ticket.next
+		ticket.prev, ticket.next = nil, nil
+		ticket.future.Settle()
+		ticket = next
 	}
 }

@@ -27,22 +27,11 @@ func (f *Flow[T, K, R]) PauseKey(key K, d time.Duration) {
 	}
 }
 
-// ResumeKey ends the pause of a key, and its back-offs.
+// ResumeKey ends the pause of a key and its back-offs, with those that its present runs may lead to.
 func (f *Flow[T, K, R]) ResumeKey(key K) { f.change(func() { f.queue.ResumeKey(key) }) }
 
 // WaitIdle waits until no task is active or queued, but for those not yet due, or ctx ends.
 func (f *Flow[T, K, R]) WaitIdle(ctx context.Context) error {
-	defer f.flush()()
+	defer f.flushAll()()
 	return f.base.WaitIdle(ctx)
-}
-
-// flush keeps batches from waiting to fill, until the function that it returns is called.
-func (f *Flow[T, K, R]) flush() (stop func()) {
-	f.change(func() { f.hurry(1) })
-	return func() { f.change(func() { f.hurry(-1) }) }
-}
-
-func (f *Flow[T, K, R]) hurry(by int) {
-	f.hurries += by
-	f.queue.Hurry(f.hurries > 0)
 }

@@ -7,8 +7,8 @@ import (
 
 // Future is the outcome of a task, as far as it needs no pool.
 //
-// Whoever has the task, a worker or the goroutine that drops it, sets Result and
-// calls Finish and then Settle.
+// Whoever has the task, a worker or the goroutine that drops it, sets Result, finishes
+// the future and then settles it.
 type Future[R any] struct {
 	Result R
 	promise
@@ -18,23 +18,53 @@ type Future[R any] struct {
 type Phase uint8
 
 const (
-	// Active is the phase of a task that a worker has, or had.
+	// Active is the phase of a task that a worker has, had or is promised to.
 	Active Phase = iota
 	// Queued is the phase of a task in the queue.
 	Queued
-	// Withdrawn is the phase of a task that was cancelled in the queue.
+	// Withdrawn is the phase of a task that no worker will get.
 	Withdrawn
+
+	// Only a pool with workers.start has the last two; see claim.go.
+
+	// Claimed is the phase of a task that is no longer waiting for workers.start.
+	Claimed
+	// Abandoned is the phase of a task whose caller did not wait for workers.start.
+	Abandoned
 )
 
-type promise struct {
-	Phase Phase
-	// Scheduled marks the task of a Schedule call, whose failures are always reported.
-	Scheduled bool
-	cutOff    bool // see batch.finished
-	early     bool // it finished before its group had listed it; the group's lock guards this
+// Origin says which kind of call made a future, and so who reads it.
+type Origin uint8
 
-	ctx    context.Context // governs the task; nil if none does, and after Finish
-	err    error
+const (
+	// Submitted is the origin of a future that the user has, and may never read.
+	Submitted Origin = iota
+	// Scheduled is like Submitted, for a task that no context governs and whose failure is always reported.
+	Scheduled
+	// Awaited is the origin of a future whose outcome a waiting call will return.
+	Awaited
+	// grouped is the origin of a future that its group's Wait reads, if that is ever called.
+	grouped
+	// streamed is the origin of a future that a Stream yields, unless its loop breaks.
+	streamed
+)
+
+// isHidden reports whether the future stays inside the call that made it.
+func (o Origin) isHidden() bool { return o >= Awaited }
+
+type promise struct {
+	Phase  Phase
+	Origin Origin
+	// OnWall marks a scheduled task whose due time follows the wall clock.
+	OnWall bool
+	early  bool // it finished before its group had listed it; the group's lock guards this
+
+	// takers counts the calls of Get that are waiting, and those of Cancel that came while the task
+	// ran. A failure that settles while there is one is no loss.
+	takers atomic.Int32
+
+	ctx    context.Context        // governs the task; nil if none does, and once it has finished
+	err    error                  // as withLoss returns it
 	signal atomic.Pointer[signal] // nil until someone waits, and settled in the end
 }
 
@@ -53,60 +83,65 @@ var settled = func() *signal {
 // Govern makes the task's start depend on ctx.
 func (p *promise) Govern(ctx context.Context) { p.ctx = ctx }
 
-// abandoned returns the error of the governing context, if that has ended.
-func (p *promise) abandoned() error {
+// contextErr returns the error of the governing context, if that has ended.
+func (p *promise) contextErr() error {
 	if p.ctx == nil {
 		return nil
 	}
 	return p.ctx.Err()
 }
 
-// DropIfAbandoned stands in for Finish if the governing context has ended, and
-// reports whether it has. The task must then not run.
-func (p *promise) DropIfAbandoned() bool {
-	err := p.abandoned()
-	if err != nil {
-		p.finish(err, false)
-	}
-	return err != nil
-}
+// GivenUp reports, to the worker that has the task, whether its context has ended. The task
+// must then not run.
+func (p *promise) GivenUp() bool { return p.Phase == Abandoned || p.contextErr() != nil }
 
-// Err returns the recorded error, to whoever has the task or has seen it settle.
-func (p *promise) Err() error { return p.err }
-
-// CancelError returns the error for a task that is cancelled before it starts.
-func (p *promise) CancelError() error {
-	if err := p.abandoned(); err != nil {
+// cancelError returns the error for a task that is cancelled before it starts.
+func (p *promise) cancelError() error {
+	if err := p.contextErr(); err != nil {
 		return err
 	}
 	return context.Canceled
 }
 
-// Finish records the task's error. It must not run under the pool's lock, since it
-// may cancel the rest of a bulk call.
-func (p *promise) Finish(err error) { p.finish(err, true) }
+// disown notes that the task was cancelled while it had a worker, so that its failure is no loss.
+func (p *promise) disown() {
+	if p.Origin != streamed { // a Stream cancels tasks that the user has never seen
+		p.takers.Add(1)
+	}
+}
 
-// Fail is Finish and Settle for a task that never ran.
+// Succeed finishes the future of a task that has succeeded. It must not run under the pool's
+// lock, since it may cancel the rest of a bulk call.
+func (p *promise) Succeed() { p.finish(nil, true) }
+
+// Fail finishes and settles the future of a task that never ran.
 func (p *promise) Fail(err error) {
 	p.finish(err, false)
 	p.Settle()
 }
 
+// finish records the task's error, and tells the bulk call that governs the task, if one does.
 func (p *promise) finish(err error, ran bool) {
-	b, inBatch := p.ctx.(*batch)
+	call, inBulk := p.ctx.(*bulkCall)
 	p.ctx, p.err = nil, err
-	if inBatch {
-		b.finished(p, ran)
+	if inBulk {
+		call.finished(p, ran)
 	}
 }
 
-// Settle publishes the outcome.
+// Settle publishes the outcome, unless that has been done.
 func (p *promise) Settle() {
-	if s := p.signal.Swap(settled); s == nil {
-		return
-	} else if s.lent {
+	// The error is read first, since a Call reuses its future as soon as it has the signal.
+	lost, _ := splitLoss(p.err)
+	s := p.signal.Swap(settled)
+	if lost != nil && p.takers.Load() > 0 {
+		lost.markTold()
+	}
+	switch {
+	case s == nil || s == settled:
+	case s.lent:
 		s.done <- struct{}{}
-	} else {
+	default:
 		close(s.done)
 	}
 }
@@ -135,13 +170,28 @@ func (p *promise) join() {
 	}
 }
 
+// readErr returns the error of a finished future, for a caller that hands it to the user's code.
+func (p *promise) readErr() error {
+	lost, err := splitLoss(p.err)
+	lost.markTold()
+	return err
+}
+
 // Get returns the outcome, or the error of ctx if that ends first.
 func (f *Future[R]) Get(ctx context.Context) (R, error) {
-	if err := f.wait(ctx); err != nil {
-		var none R
-		return none, err
+	if !f.isSettled() {
+		f.takers.Add(1)
+		err := await(ctx, f.Done())
+		if err != nil {
+			f.takers.Add(-1)
+		}
+		// If Settle has counted on this call, the future has settled by now.
+		if !f.isSettled() {
+			var none R
+			return none, err
+		}
 	}
-	return f.Result, f.err
+	return f.Result, f.readErr()
 }
 
 // Canceler is a generated future.

@@ -3,6 +3,8 @@ package poolimpl
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -28,14 +30,17 @@ type group[T, R any] struct {
 	limit     int
 	keepGoing bool
 	failures  []error // only the first, unless keepGoing
+	ctxEnded  bool    // ctx had ended before one of the failures
+	losses    []*loss // of the failures that no Wait has returned yet
+	waiting   int     // calls of Wait
 
-	batch   *batch      // nil until it is needed
-	unwatch func() bool // stops the watch on batch; nil once Wait has ended that
+	call    *bulkCall   // nil until it is needed
+	unwatch func() bool // stops the watch on call; nil once Wait has ended that
 
 	unfinished int                    // tasks from the time that Go lets them pass the limit
 	open       map[*promise]ticket[R] // those of them that are admitted
 	settling   []*promise             // every finished task that has not settled, and some that have
-	room       sync.Cond              // unfinished has fallen, or batch has ended
+	room       sync.Cond              // unfinished has fallen, or call has ended
 	idle       sync.Cond              // unfinished is 0
 	entering   int                    // calls of Go that wait for room
 }
@@ -56,59 +61,80 @@ func (g *group[T, R]) KeepGoing() {
 func (g *group[T, R]) Context() context.Context {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.batch == nil {
+	if g.call == nil {
 		g.beginLocked()
 	}
-	return g.batch.Context // not batch itself, which would make any task that it governs the group's
+	return g.call.Context // not call itself, which would make any task that it governs the group's
 }
 
 func (g *group[T, R]) beginLocked() {
-	g.batch = g.bulk.newBatch(g.ctx, nil)
-	g.batch.listener = g.hear
+	g.call = g.bulk.newCall(g.ctx)
+	g.call.listener = g.hear
 	// A failure frees the slots of the queued tasks even if nobody is waiting yet.
-	g.unwatch = context.AfterFunc(g.batch.Context, g.cancelOpen)
+	g.unwatch = context.AfterFunc(g.call.Context, g.cancelOpen)
 }
 
 func (g *group[T, R]) cancelOpen() {
 	g.mu.Lock()
 	g.room.Broadcast()
-	tickets := make([]ticket[R], 0, len(g.open))
-	for _, t := range g.open {
-		tickets = append(tickets, t)
-	}
+	tickets := slices.Collect(maps.Values(g.open))
 	g.mu.Unlock()
 	cancelAll(tickets)
 }
 
 func (g *group[T, R]) hasFailedLocked() bool { return len(g.failures) > 0 && !g.keepGoing }
 
-// failLocked records err, if that is a failure and it counts.
-func (g *group[T, R]) failLocked(err error) {
-	if err != nil && !g.hasFailedLocked() {
-		if g.failures = append(g.failures, err); !g.keepGoing {
-			g.batch.cancel(err)
-		}
+// failLocked records a task's error, as its future stores that, if it is a failure that counts.
+func (g *group[T, R]) failLocked(stored error) {
+	lost, err := splitLoss(stored)
+	if err == nil {
+		return
+	}
+	if g.hasFailedLocked() {
+		lost.markTold() // the first failure speaks for the tasks that it cancelled
+		return
+	}
+	g.failures = append(g.failures, err)
+	g.ctxEnded = g.ctx.Err() != nil
+	if g.waiting > 0 {
+		lost.markTold()
+	} else if lost != nil {
+		g.losses = append(g.losses, lost)
+	}
+	if !g.keepGoing {
+		g.call.cancel(err)
 	}
 }
 
-func (g *group[T, R]) Go(task T) {
-	batch := g.enter()
-	if batch == nil {
-		return
+func (g *group[T, R]) Go(task T)         { g.submit(task, Block) }
+func (g *group[T, R]) TryGo(task T) bool { return g.submit(task, Abort) }
+
+// submit reports whether task has become the group's, which it has even if the pool refuses it for
+// good. policy says whether to wait for room.
+func (g *group[T, R]) submit(task T, policy Policy) bool {
+	call := g.enter(policy)
+	if call == nil {
+		return false
 	}
 	var admitted ticket[R]
 	var refusal error
 	// Deferred, since the submission runs the user's queue.by, which may panic.
 	defer func() { g.leave(admitted, refusal) }()
-	if t, err := g.bulk.submit(batch, task); err != nil {
+	future, owner, err := g.bulk.admit(call, task, grouped, policy)
+	switch {
+	case err == pools.ErrRejected: //nolint:errorlint // only the pool's own says that it is full
+		return false
+	case err != nil:
 		refusal = err
-	} else {
-		admitted = t
+	default:
+		admitted = ticket[R]{future, owner}
 	}
+	return true
 }
 
-// enter begins a call of Go, once the limit allows. It returns nil if the group has failed.
-func (g *group[T, R]) enter() *batch {
+// enter begins a submission, once the limit allows. It returns nil if the group has failed, or if
+// it is at its limit and policy is not to wait.
+func (g *group[T, R]) enter(policy Policy) *bulkCall {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.hasFailedLocked() {
@@ -117,27 +143,34 @@ func (g *group[T, R]) enter() *batch {
 	if g.unwatch == nil {
 		g.beginLocked()
 	}
+	if policy == Abort && g.isFullLocked() {
+		return nil
+	}
 	g.entering++
 	for g.isFullLocked() {
 		g.waitFlushing(&g.room, g.isFullLocked)
 	}
-	if g.entering--; g.hasFailedLocked() {
+	g.entering--
+	if g.hasFailedLocked() {
 		g.idle.Broadcast()
 		return nil
 	}
 	g.unfinished++
-	return g.batch
+	return g.call
 }
 
 func (g *group[T, R]) isFullLocked() bool {
-	return g.limit >= 0 && g.unfinished >= g.limit && g.batch.Err() == nil
+	return g.limit >= 0 && g.unfinished >= g.limit && g.call.Err() == nil
 }
 
-// waitFlushing waits for a signal, if it still has to once the pool's batches no longer wait to fill.
+// waitFlushing waits for a signal, if it still has to once the group's tasks no longer wait for
+// their batches to fill.
 func (g *group[T, R]) waitFlushing(signal *sync.Cond, stillHasTo func() bool) {
+	call := g.call
 	g.mu.Unlock()
-	stop := g.bulk.flush()
-	if g.mu.Lock(); stillHasTo() {
+	stop := g.bulk.flush(call)
+	g.mu.Lock()
+	if stillHasTo() && g.call == call {
 		signal.Wait()
 	}
 	g.mu.Unlock()
@@ -145,7 +178,7 @@ func (g *group[T, R]) waitFlushing(signal *sync.Cond, stillHasTo func() bool) {
 	g.mu.Lock()
 }
 
-// leave ends a call of Go, whose task is admitted unless that is zero.
+// leave ends a submission, whose task is admitted unless that is zero.
 func (g *group[T, R]) leave(admitted ticket[R], refusal error) {
 	g.mu.Lock()
 	listed := admitted.Future != nil && !admitted.early
@@ -155,7 +188,7 @@ func (g *group[T, R]) leave(admitted ticket[R], refusal error) {
 		g.failLocked(refusal)
 		g.retireLocked(admitted)
 	}
-	missed := listed && g.batch.Err() != nil
+	missed := listed && g.call.Err() != nil
 	g.mu.Unlock()
 	if missed {
 		admitted.owner.Cancel()
@@ -180,15 +213,11 @@ func (g *group[T, R]) retireLocked(t ticket[R]) {
 	if t.Future != nil {
 		var none R
 		t.Result = none // which nobody will ask for
-		if len(g.settling) == cap(g.settling) {
-			// Sweeping only when full, and leaving as much room again, is constant per task.
-			g.settling = slices.DeleteFunc(g.settling, (*promise).isSettled)
-			g.settling = slices.Grow(g.settling, len(g.settling))
-		}
-		g.settling = append(g.settling, &t.promise)
+		g.settling = appendSweeping(g.settling, &t.promise, (*promise).isSettled)
 	}
 	g.room.Signal()
-	if g.unfinished--; g.unfinished == 0 {
+	g.unfinished--
+	if g.unfinished == 0 {
 		g.idle.Broadcast()
 	}
 }
@@ -198,29 +227,58 @@ func (g *group[T, R]) isBusyLocked() bool { return g.unfinished > 0 || g.enterin
 func (g *group[T, R]) Wait() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for {
-		g.settling = slices.DeleteFunc(g.settling, (*promise).isSettled)
-		if g.isBusyLocked() {
-			g.waitFlushing(&g.idle, g.isBusyLocked)
-		} else if len(g.settling) > 0 {
-			last := g.settling[len(g.settling)-1]
-			g.mu.Unlock()
-			last.join()
-			g.mu.Lock()
-		} else {
-			break
-		}
+	// This call will return the failures so far, and those that come while it waits.
+	for _, lost := range g.losses {
+		lost.markTold()
 	}
-	if g.batch == nil {
+	g.losses = nil
+	g.waiting++
+	g.awaitTasksLocked()
+	g.waiting--
+
+	if g.call == nil {
 		g.beginLocked() // for Context to have one that has ended
 	}
 	if g.unwatch != nil {
 		g.unwatch()
-		g.batch.cancel(nil)
+		g.call.cancel(nil)
 		g.unwatch = nil
 	}
-	if len(g.failures) == 1 && !g.keepGoing {
-		return g.failures[0]
+	return g.errLocked()
+}
+
+// awaitTasksLocked returns, with the group's lock held again, once all its tasks have settled.
+func (g *group[T, R]) awaitTasksLocked() {
+	for {
+		g.settling = slices.DeleteFunc(g.settling, (*promise).isSettled)
+		switch {
+		case g.isBusyLocked():
+			g.waitFlushing(&g.idle, g.isBusyLocked)
+		case len(g.settling) > 0:
+			last := g.settling[len(g.settling)-1]
+			g.mu.Unlock()
+			last.join()
+			g.mu.Lock()
+		default:
+			return
+		}
 	}
-	return errors.Join(g.failures...)
+}
+
+// errLocked returns the error of Wait.
+func (g *group[T, R]) errLocked() error {
+	err := errors.Join(g.failures...)
+	if g.hasFailedLocked() {
+		err = g.failures[0]
+	}
+	if !g.ctxEnded {
+		return err
+	}
+	// A task may answer the end of its context with any error, and one that was queued knows no cause.
+	for _, reason := range []error{g.ctx.Err(), context.Cause(g.ctx)} {
+		if !Is(err, reason) {
+			err = fmt.Errorf("%w: %w", reason, err)
+		}
+	}
+	return g.call.withRetried(err)
 }

@@ -3,25 +3,19 @@ package poolimpl
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 var errNoTasks = errors.New("InvokeAny needs at least one task")
 
-// refused stands for a task that the pool did not admit.
-func refused[R any](err error) ticket[R] {
-	t := ticket[R]{Future: &Future[R]{}}
-	t.Fail(err)
-	return t
-}
-
 // failures joins the errors of settled tickets.
 func failures[R any](tickets []ticket[R]) error {
 	var errs []error
 	for i, t := range tickets {
-		if t.err != nil {
-			errs = append(errs, &pools.TaskError{Index: i, Err: t.err})
+		if err := t.readErr(); err != nil {
+			errs = append(errs, &pools.TaskError{Index: i, Err: err})
 		}
 	}
 	return errors.Join(errs...)
@@ -29,14 +23,17 @@ func failures[R any](tickets []ticket[R]) error {
 
 // InvokeAll runs every task, and returns the results by index and the failures.
 func (b Bulk[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
+	var call *bulkCall
+	if b.base.batcher != nil {
+		// The pool has to know which tasks are this call's, to send off their batches.
+		call = &bulkCall{Context: ctx, life: &b.base.Life}
+		ctx = call
+	}
 	tickets := make([]ticket[R], len(tasks))
 	for i, task := range tasks {
-		var err error
-		if tickets[i], err = b.submit(ctx, task); err != nil {
-			tickets[i] = refused[R](err)
-		}
+		tickets[i] = b.submit(ctx, task, Awaited)
 	}
-	defer b.flush()()
+	defer b.flush(call)()
 	joinAll(ctx, tickets)
 
 	results := make([]R, len(tasks))
@@ -52,27 +49,30 @@ func (b Bulk[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 	if len(tasks) == 0 {
 		return none, errNoTasks
 	}
-	batch := b.newBatch(ctx, func(err error) bool { return err == nil })
-	defer batch.cancel(nil)
+	var firstSuccess atomic.Pointer[promise]
+	call := b.newCall(ctx)
+	defer call.cancel(nil)
+	call.listener = func(p *promise) {
+		if p.err == nil && firstSuccess.CompareAndSwap(nil, p) {
+			call.cancel(nil)
+		}
+	}
 
 	var tickets []ticket[R]
 	for _, task := range tasks {
-		t, err := b.submit(batch, task)
-		if err != nil {
-			t = refused[R](err)
-		}
-		if tickets = append(tickets, t); batch.Err() != nil {
+		tickets = append(tickets, b.submit(call, task, Awaited))
+		if call.Err() != nil {
 			break
 		}
 	}
-	defer b.flush()()
+	defer b.flush(call)()
 	for _, t := range tickets {
-		if t.wait(batch) != nil {
+		if t.wait(call) != nil {
 			break
 		}
 	}
 
-	winner := batch.decider.Load()
+	winner := firstSuccess.Load()
 	cancelAll(tickets)
 	for _, t := range tickets {
 		if &t.promise == winner {
@@ -81,7 +81,7 @@ func (b Bulk[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 		}
 	}
 	if err := ctx.Err(); err != nil {
-		return none, err
+		return none, call.withRetried(err)
 	}
 	return none, failures(tickets)
 }

@@ -91,6 +91,12 @@ func (l *Life) Shutdown(ctx context.Context) error {
 	return l.AwaitTermination(ctx)
 }
 
+// Close is Shutdown with no deadline. It then returns an error if tasks were lost.
+func (l *Life) Close() error {
+	_ = l.Shutdown(context.Background()) // which cannot fail
+	return l.losses.err()
+}
+
 // closing returns a channel that is closed once the pool refuses new tasks.
 func (l *Life) closing() <-chan struct{} {
 	l.Lock()
@@ -124,9 +130,11 @@ func (b *Base[T]) ShutdownNow() (tasks []T) {
 	b.close(pools.Stop)
 	if b.HandBack != nil && !b.handingBack {
 		b.handingBack = true
-		b.HandBack(func(job Unrun[T]) {
+		b.HandBack(func(job Job[T]) {
 			b.Dropped++
-			if tasks = append(tasks, job.Task); job.Future != nil {
+			job.withdraw()
+			tasks = append(tasks, job.Task)
+			if job.Future != nil {
 				futures = append(futures, job.Future)
 			}
 		})

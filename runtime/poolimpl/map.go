@@ -2,7 +2,6 @@ package poolimpl
 
 import (
 	"context"
-	"errors"
 	"iter"
 
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -13,57 +12,22 @@ const (
 	maxDefaultWindow = 1024
 )
 
-// Map yields the outcomes of tasks in input order, with at most window of them
-// outstanding. If window is not positive, the pool's maximum of workers sets it.
-func (b Bulk[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window, workers int) iter.Seq2[pools.Item[T, R], error] {
-	if window <= 0 {
-		window = b.defaultWindow(workers)
-	}
+// Map yields the outcomes of tasks in input order, with at most window of them outstanding.
+func (b Bulk[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window int) iter.Seq2[pools.Item[T, R], error] {
+	window = b.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
-		m := mapping[T, R]{bulk: b, batch: b.newBatch(ctx, nil), yield: yield}
-		// Deferred, so that not even a panic in the loop's body leaves a task running.
-		defer func() {
-			m.batch.cancel(nil)
-			joinAll(m.batch, m.tickets)
-		}()
-
-		for task := range tasks {
-			t, ok := b.submitMapped(m.batch, task)
-			if !ok {
-				m.cutOff = true
-				break
-			}
-			m.tasks, m.tickets = append(m.tasks, task), append(m.tickets, t)
-			if !m.yieldDownTo(window - 1) {
-				return
-			}
-			if m.cutOff {
-				break
-			}
-		}
-		if m.yieldDownTo(0) {
-			yieldEnd(ctx, yield, m.cutOff)
-		}
+		m := mapping[T, R]{bulk: b, call: b.newCall(ctx), outstanding: &inputOrder[T, R]{}, yield: yield}
+		m.run(ctx, tasks, window)
 	}
 }
 
-// submitMapped is submit for Map and its kin. It reports whether the call can go on, which it can
-// after a refusal that concerns only this task.
-func (b Bulk[T, R]) submitMapped(batch *batch, task T) (ticket[R], bool) {
-	t, err := b.submit(batch, task)
-	if errors.Is(err, pools.ErrTooHeavy) {
-		return refused[R](err), true
-	}
-	return t, err == nil
-}
-
-// yieldEnd tells the consumer if the run is not complete.
-func yieldEnd[T, R any](ctx context.Context, yield func(pools.Item[T, R], error) bool, cutOff bool) {
-	// The input may have stopped early because ctx ended, so that always counts.
-	if err := ctx.Err(); err != nil {
-		yield(pools.Item[T, R]{}, err)
-	} else if cutOff {
-		yield(pools.Item[T, R]{}, pools.ErrShutdown)
+// MapUnordered is Map in the order in which the tasks finish.
+func (b Bulk[T, R]) MapUnordered(ctx context.Context, tasks iter.Seq[T], window int) iter.Seq2[pools.Item[T, R], error] {
+	window = b.window(window)
+	return func(yield func(pools.Item[T, R], error) bool) {
+		call := b.newCall(ctx)
+		m := mapping[T, R]{bulk: b, call: call, outstanding: newFinishOrder[T, R](call), yield: yield}
+		m.run(ctx, tasks, window)
 	}
 }
 
@@ -72,58 +36,120 @@ func (b Bulk[T, R]) window(asked int) int {
 	if asked > 0 {
 		return asked
 	}
-	b.life.Lock()
-	workers := b.life.Max
-	b.life.Unlock()
-	return b.defaultWindow(workers)
-}
-
-func (b Bulk[T, R]) defaultWindow(workers int) int {
-	if !b.takesBatches() {
+	b.base.Lock()
+	workers := b.base.Max
+	b.base.Unlock()
+	if b.base.batcher == nil {
 		return windowPerWorker * min(workers, maxDefaultWindow/windowPerWorker)
 	}
 	// Two batches for each worker, so that one fills while the other runs.
-	size := min(b.life.batcher.batchSize(), pools.Unbounded/2)
+	size := min(b.base.batcher.batchSize(), pools.Unbounded/2)
 	return 2 * size * min(workers, pools.Unbounded/2/size)
 }
 
-// mapping is one iteration over a Map.
-type mapping[T, R any] struct {
-	bulk  Bulk[T, R]
-	batch *batch
-	yield func(pools.Item[T, R], error) bool
-
-	tasks   []T // outstanding, oldest first
-	tickets []ticket[R]
-	index   int // of tasks[0] in the input
-	cutOff  bool
+// taken is a task that has been taken from the input, and whose outcome has yet to be yielded.
+type taken[T, R any] struct {
+	ticket[R]
+	index int
+	task  T
 }
 
-// yieldDownTo yields the outcomes that are ready, and waits for more until at most
-// limit are outstanding. It reports whether the consumer wants to go on.
-func (m *mapping[T, R]) yieldDownTo(limit int) bool {
-	for len(m.tickets) > limit || len(m.tickets) > 0 && m.tickets[0].isSettled() {
-		t := m.tickets[0]
-		if !t.isSettled() {
-			m.awaitFirst()
-		}
-		item := pools.Item[T, R]{Index: m.index, Task: m.tasks[0], Result: t.Result}
-		clear(m.tasks[:1])
-		clear(m.tickets[:1])
-		m.tasks, m.tickets, m.index = m.tasks[1:], m.tickets[1:], m.index+1
+// take submits the task at an index of the input. If the pool refuses it for a reason that will
+// hold for the later ones too, the call is cut off.
+func (b Bulk[T, R]) take(call *bulkCall, index int, task T, origin Origin) taken[T, R] {
+	t := b.submit(call, task, origin)
+	if t.isRefused() && (isShutdown(t.err) || call.Err() != nil) {
+		call.cutOff.Store(true)
+	}
+	return taken[T, R]{t, index, task}
+}
 
-		if t.cutOff {
-			m.cutOff = true
-		} else if !m.yield(item, t.err) {
-			return false
+// yieldTo yields the outcome of a task that has settled, and reports whether the consumer wants more.
+func (t taken[T, R]) yieldTo(yield func(pools.Item[T, R], error) bool) bool {
+	return yield(pools.Item[T, R]{Index: t.index, Task: t.task, Result: t.Result}, t.readErr())
+}
+
+func ticketsOf[T, R any](tasks []taken[T, R]) []ticket[R] {
+	tickets := make([]ticket[R], len(tasks))
+	for i, t := range tasks {
+		tickets[i] = t.ticket
+	}
+	return tickets
+}
+
+// yieldEnd tells the consumer if the end of ctx or a shutdown has cut call short.
+func yieldEnd[T, R any](ctx context.Context, call *bulkCall, yield func(pools.Item[T, R], error) bool) {
+	// The input may have stopped early because ctx ended, so that always counts.
+	if err := ctx.Err(); err != nil {
+		yield(pools.Item[T, R]{}, err)
+	} else if call.cutOff.Load() {
+		yield(pools.Item[T, R]{}, pools.ErrShutdown)
+	}
+}
+
+// mapping is one iteration over a Map or a MapUnordered.
+type mapping[T, R any] struct {
+	bulk        Bulk[T, R]
+	call        *bulkCall
+	outstanding yieldOrder[T, R]
+	yield       func(pools.Item[T, R], error) bool
+	cancelled   bool // the outstanding tasks have been, since the call's context ended
+}
+
+// run yields every task that it takes from tasks, unless the consumer breaks out of its loop.
+func (m *mapping[T, R]) run(ctx context.Context, tasks iter.Seq[T], window int) {
+	// Deferred, so that not even a panic in the loop's body leaves a task running.
+	defer func() {
+		m.call.cancel(nil)
+		joinAll(m.call, m.outstanding.tickets())
+	}()
+
+	if m.wantsInput() {
+		index := 0
+		for task := range tasks {
+			m.outstanding.add(m.bulk.take(m.call, index, task, Awaited))
+			index++
+			if !m.yieldDownTo(window - 1) {
+				return
+			}
+			if !m.wantsInput() {
+				break
+			}
 		}
 	}
-	return true
+	if m.yieldDownTo(0) {
+		yieldEnd(ctx, m.call, m.yield)
+	}
 }
 
-func (m *mapping[T, R]) awaitFirst() {
-	defer m.bulk.flush()()
-	if m.tickets[0].wait(m.batch) != nil {
-		joinAll(m.batch, m.tickets)
+func (m *mapping[T, R]) wantsInput() bool { return !m.call.cutOff.Load() && m.call.Err() == nil }
+
+// yieldDownTo yields the outcomes that are ready, and waits for more until at most limit tasks are
+// outstanding. It reports whether the consumer wants to go on.
+func (m *mapping[T, R]) yieldDownTo(limit int) bool {
+	for {
+		next, ready := m.outstanding.next()
+		switch {
+		case ready:
+			if !next.yieldTo(m.yield) {
+				return false
+			}
+		case m.outstanding.len() <= limit:
+			return true
+		default:
+			m.wait()
+		}
+	}
+}
+
+// wait returns once another outcome may be ready.
+func (m *mapping[T, R]) wait() {
+	defer m.bulk.flush(m.call)()
+	if m.cancelled {
+		_ = m.outstanding.wait(context.Background()) // which cannot fail
+	} else if m.outstanding.wait(m.call) != nil {
+		// The queued tasks need not wait for their turn to be dropped.
+		m.cancelled = true
+		cancelAll(m.outstanding.tickets())
 	}
 }

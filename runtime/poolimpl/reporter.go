@@ -24,27 +24,36 @@ func newReporter(name string, logger *slog.Logger) *Reporter {
 // Name returns the pool's name.
 func (r *Reporter) Name() string { return r.name }
 
-// Failed logs the failure of what: a task, or a function of the spec.
-func (r *Reporter) Failed(what string, err error) { r.failed(what, err, nil) }
+// Failed logs the failure of a function of the spec, which is known as what.
+func (r *Reporter) Failed(what string, err error) { r.failed(what, err, slog.Attr{}) }
 
-func (r *Reporter) failed(what string, err error, task slog.LogValuer) {
-	attrs := failureAttrs(err, task)
+// failed is Failed with a subject, which may be empty, that says more of what failed.
+func (r *Reporter) failed(what string, err error, subject slog.Attr) {
+	attrs := failureAttrs(err, subject)
 	if stack := stackOf(err); stack != nil {
 		attrs = append(attrs, slog.String("stack", string(stack)))
 	}
 	r.log(slog.LevelError, what+" failed", attrs...)
 }
 
-// retrying logs a failure that is not a task's last.
-func (r *Reporter) retrying(err error, task slog.LogValuer, attempt int, delay time.Duration) {
-	r.log(slog.LevelWarn, "task failed and will be retried", append(failureAttrs(err, task), slog.Int("attempt", attempt), slog.Duration("delay", delay))...)
+// retrying logs a failure that is not the last.
+func (r *Reporter) retrying(what string, err error, subject slog.Attr, attempt int, delay time.Duration) {
+	attrs := append(failureAttrs(err, subject), slog.Int("attempt", attempt), slog.Duration("delay", delay))
+	r.log(slog.LevelWarn, what+" failed and will be retried", attrs...)
 }
 
-func failureAttrs(err error, task slog.LogValuer) []slog.Attr {
-	if task == nil {
+// dropped logs that some tasks will never run, if there are any.
+func (r *Reporter) dropped(message string, tasks int) {
+	if tasks > 0 {
+		r.log(slog.LevelError, message, slog.Int("tasks", tasks))
+	}
+}
+
+func failureAttrs(err error, subject slog.Attr) []slog.Attr {
+	if subject.Key == "" {
 		return []slog.Attr{slog.Any("error", err)}
 	}
-	return []slog.Attr{slog.Any("task", task), slog.Any("error", err)}
+	return []slog.Attr{subject, slog.Any("error", err)}
 }
 
 func (r *Reporter) log(level slog.Level, message string, attrs ...slog.Attr) {

@@ -1,22 +1,28 @@
 package poolimpl
 
 import (
+	"context"
 	"fmt"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flow"
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // Series is what the runs of a periodic task share.
 type Series struct {
 	Context   Context
-	Cancelled bool // during a run; the pool's lock guards it
+	cancelled bool // during a run; the pool's lock guards it
 
 	period time.Duration
 	pace   Pace
 	slot   time.Duration // of the present period, once begun
 	begun  bool
 	dates  *dates // nil unless a calendar gives the times
+
+	// The worker that has the task leaves these for EndPeriod.
+	loss    *loss  // of the run, if that failed
+	skipped uint64 // slots of the calendar
 }
 
 // Pace says when the next run of a series is due.
@@ -25,7 +31,7 @@ type Pace uint8
 const (
 	// FixedDelay counts from the end of a run.
 	FixedDelay Pace = iota
-	// FixedRate keeps to slots a period apart, and skips those that a run has overrun.
+	// FixedRate keeps to slots a period apart, and skips those that have passed when a run ends.
 	FixedRate
 	// CatchUp is FixedRate, and skips nothing.
 	CatchUp
@@ -39,16 +45,64 @@ func NewSeries(pace Pace, period time.Duration) (*Series, error) {
 	return &Series{period: period, pace: pace}, nil
 }
 
-// Next returns when the next run is due, given when the last was due and when it ended.
-func (s *Series) Next(due, ended time.Duration) time.Duration {
-	if s.pace == FixedDelay {
-		return flow.Later(ended, s.period)
+// isOver reports whether the calendar of s has no more times.
+func (s *Series) isOver() bool { return s.dates != nil && s.dates.slot.IsZero() }
+
+// HasEnded reports whether s has come to the end of its calendar, so that its future gets the
+// result of the last run. It runs under the lock.
+func (s *Series) HasEnded() bool { return s.isOver() && !s.cancelled }
+
+// repeats reports whether periodic tasks still go on.
+func (l *Life) repeats() bool {
+	state := l.state()
+	return state == pools.Running || state == pools.Shutdown && l.spec.PeriodicAfterShutdown
+}
+
+// CancelSeries is Cancel for a periodic task that has a worker, and reports whether this call has
+// ended the task. It runs under the lock.
+func (l *Life) CancelSeries(s *Series) bool {
+	ends := !s.cancelled && l.repeats()
+	if ends {
+		s.cancelled = true
 	}
-	next := flow.Later(due, s.period)
-	if s.pace == CatchUp || next >= ended {
-		return next
+	s.Context.End()
+	return ends
+}
+
+// EndSeries follows the end of a periodic task, and does nothing for nil. It runs under the lock.
+func (l *Life) EndSeries(s *Series) {
+	// After ShutdownNow the context ends anyway, and with the right cause.
+	if s != nil && !l.hasStopped() {
+		s.Context.End()
 	}
-	return flow.Later(ended, (s.period-(ended-due)%s.period)%s.period)
+}
+
+// EndPeriod follows the last run of a period, whose error is failure. It reports whether the task
+// runs again. If not, it returns the error for the future. It runs under the lock.
+func (b *Base[T]) EndPeriod(s *Series, failure error) (again bool, err error) {
+	lost := s.loss
+	b.missed += s.skipped
+	s.loss, s.skipped = nil, 0
+	switch {
+	case s.cancelled:
+		lost.markTold()
+		return false, context.Canceled
+	case s.isOver() && s.dates.fault != nil:
+		return false, withLoss(Besides(failure, s.dates.fault), lost)
+	case s.isOver():
+		return false, withLoss(failure, lost)
+	case b.draining():
+		// Nothing else has reported the failure, so it is part of the error.
+		return false, withLoss(after(failure, pools.ErrShutdown), lost)
+	case !b.repeats():
+		lost.makeFinal()
+		return false, pools.ErrShutdown
+	case failure != nil && b.spec.StopOnFailure:
+		return false, withLoss(failure, lost)
+	default:
+		lost.makeFinal()
+		return true, nil
+	}
 }
 
 // begin notes when the first run was due.
@@ -58,14 +112,22 @@ func (s *Series) begin(due time.Duration) {
 	}
 }
 
-// Again follows a run that was due then, and returns when the next is. That is never in the
-// past, so a task that is catching up takes turns with the others that are due.
-func (s *Series) Again(due time.Duration, c *Clock) time.Duration {
-	now := c.Tick()
+// NextDue follows a run that was due then, and returns when the next is. That is never in the
+// past, so a task that is catching up takes turns with the others that are due. It runs under the lock.
+func (l *Life) NextDue(s *Series, due time.Duration, c *Clock) time.Duration {
 	if s.dates != nil {
-		return s.dates.due(now)
+		return c.NoSooner(c.FromWall(c.onWall(s.dates.slot).At))
+	}
+	now := c.Tick()
+	if s.pace == FixedDelay {
+		return flow.Later(now, s.period)
 	}
 	s.begin(due)
-	s.slot = s.Next(s.slot, now)
+	s.slot = flow.Later(s.slot, s.period)
+	if s.pace == FixedRate && s.slot < now {
+		skipped := (now-s.slot-1)/s.period + 1
+		l.missed += uint64(skipped)
+		s.slot = flow.Later(s.slot+(skipped-1)*s.period, s.period)
+	}
 	return max(s.slot, now)
 }

@@ -31,8 +31,16 @@ type Spec struct {
 	FixedSize   bool // Configure cannot change them
 	Crash       bool // a panic is not recovered
 
+	// The keys under schedule.
+	StopOnFailure         bool // a failure ends a periodic task
+	DelayedAfterShutdown  bool // tasks that are not yet due still run
+	PeriodicAfterShutdown bool // periodic tasks go on
+
 	Flow *FlowSpec // nil unless it is a flow pool
 }
+
+// retries reports whether the spec has the key retry.
+func (s *Spec) retries() bool { return s.Flow != nil && s.Flow.Attempts > 0 }
 
 // Limits are the values that Configure can change.
 type Limits struct {

@@ -13,9 +13,12 @@ type starts struct {
 	expected   bool
 	firstTries int // workers that have yet to finish theirs
 	trying     int
-	started    int // workers that have a state, and are not leaving
-	open       int // states, from the call of workers.start to the return of workers.stop
-	changed    Event
+	started    int   // workers that have a state, and are not leaving
+	open       int   // states, from the call of workers.start to the return of workers.stop
+	changed    Event // any of the above has
+	// reconsider wakes the workers that wait out the delay after a failed start. It is fired only
+	// when they may have something else to do, or each failure would wake all the others.
+	reconsider Event
 }
 
 // start is a worker's side of that.
@@ -63,7 +66,7 @@ func (l *Life) StartAgain(w *Worker, start func() error) bool {
 	l.Wake() // since another may be able to start sooner
 	if wait := time.Until(w.nextTry); wait > 0 {
 		ctx, cancel := context.WithTimeout(context.Background(), wait)
-		_ = l.starts.changed.WaitAndUnlock(ctx, &l.Mutex, false) // either way it looks again
+		_ = l.starts.reconsider.WaitAndUnlock(ctx, &l.Mutex, false) // either way it looks again
 		cancel()
 	} else if l.mayOpen() {
 		l.tryAndUnlock(w, start)
@@ -132,7 +135,21 @@ func (l *Life) tried(w *Worker) {
 		w.untried = false
 		l.starts.firstTries--
 	}
-	l.starts.changed.Fire()
+	l.starts.noteChange()
+}
+
+// noteChange wakes the workers that a change of the counts may concern.
+func (s *starts) noteChange() {
+	s.changed.Fire()
+	if s.started == 0 && s.firstTries == 0 {
+		s.reconsider.Fire() // with no state anywhere, they take the tasks and fail them
+	}
+}
+
+// wakeAll wakes every worker that is waiting to start.
+func (s *starts) wakeAll() {
+	s.changed.Fire()
+	s.reconsider.Fire()
 }
 
 // unstart notes that w will take no more tasks with its state, and if closed that this is gone.
@@ -150,5 +167,5 @@ func (l *Life) unstart(w *Worker, closed bool) {
 		w.open = false
 		l.starts.open--
 	}
-	l.starts.changed.Fire()
+	l.starts.noteChange()
 }

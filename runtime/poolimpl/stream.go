@@ -4,147 +4,207 @@ import (
 	"context"
 	"iter"
 	"runtime"
+	"sync"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// widestStream bounds a window, whose slots are allocated up front.
-const widestStream = 1 << 16
-
 // Stream is Map over a channel. A goroutine of its own reads and submits, so that neither a wait
 // for input nor one for room holds up an outcome that is ready.
-func (b Bulk[T, R]) Stream(ctx context.Context, tasks <-chan T, window int) iter.Seq2[pools.Item[T, R], error] {
-	window = min(b.window(window), widestStream)
+//
+// It is no method of Bulk, whose methods are all compiled for every pool, because Go cannot have a
+// channel of a very large task.
+func Stream[T, R any](ctx context.Context, b Bulk[T, R], tasks <-chan T, window int) iter.Seq2[pools.Item[T, R], error] {
+	window = b.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
 		s := &stream[T, R]{
-			bulk: b, batch: b.newBatch(ctx, nil), tasks: tasks, closing: b.life.closing(),
-			window: make(chan struct{}, window), submitted: make(chan outstanding[T, R], window),
+			bulk:    b,
+			call:    b.newCall(ctx),
+			input:   tasks,
+			closing: b.base.closing(),
+			window:  make(chan struct{}, window),
 		}
+		s.changed.L = &s.mu
 		go s.feed()
 		// Deferred, so that not even a panic in the loop's body leaves a task running.
 		defer s.stop()
 
-		cutOff := false
-		for o, ok := s.next(); ok; o, ok = s.next() {
+		for next, ok := s.next(); ok; next, ok = s.next() {
 			<-s.window // first, since the loop's body may be what sends the next task
-			if o.cutOff {
-				cutOff = true
-			} else if !yield(o.item(), o.err) {
+			if !next.yieldTo(yield) {
 				return
 			}
 		}
 		if !s.unwound {
-			yieldEnd(ctx, yield, cutOff || s.cutOff)
+			yieldEnd(ctx, s.call, yield)
 		}
 	}
 }
 
 // stream is one iteration over a Stream.
 type stream[T, R any] struct {
-	bulk    Bulk[T, R]
-	batch   *batch
-	tasks   <-chan T
-	closing <-chan struct{}
+	bulk      Bulk[T, R]
+	call      *bulkCall
+	input     <-chan T
+	closing   <-chan struct{}
+	window    chan struct{} // has a token for each outstanding task, and takes no memory for them
+	cancelled bool          // the outstanding tasks have been, since the call's context ended
 
-	window    chan struct{} // has a token for each outstanding task
-	submitted chan outstanding[T, R]
-	rest      []outstanding[T, R] // taken out of submitted, to be cancelled
-
-	// feed sets these before it closes submitted.
-	cutOff   bool
-	unflush  func()
-	unwound  bool // by a panic or runtime.Goexit in a function of the user's
-	panicked any
+	mu          sync.Mutex
+	changed     sync.Cond     // outstanding has grown, or fed is set
+	outstanding []taken[T, R] // oldest first
+	fed         bool          // feed has ended, and has set the two below
+	unwound     bool          // by a panic or runtime.Goexit in a function of the user's
+	panicked    any
 }
 
+// feed submits the tasks of the input, until that ends or the call is cut off.
 func (s *stream[T, R]) feed() {
-	s.unwound = true
+	returned := false
 	defer func() {
-		s.panicked = recover()
-		s.unflush = s.bulk.flush()
-		close(s.submitted)
+		panicked := recover()
+		s.bulk.flush(s.call)() // no more tasks will come to fill its batches
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.fed, s.unwound, s.panicked = true, !returned, panicked
+		s.changed.Signal()
 	}()
-	for index := 0; ; index++ {
+	for index := 0; !s.call.cutOff.Load(); index++ {
 		task, ok := s.receive()
 		if !ok {
 			break
 		}
-		t, ok := s.bulk.submitMapped(s.batch, task)
-		if s.cutOff = !ok; s.cutOff {
-			break
-		}
-		s.submitted <- outstanding[T, R]{t, index, task}
+		s.add(s.bulk.take(s.call, index, task, streamed))
 	}
-	s.unwound = false
+	returned = true
+}
+
+func (s *stream[T, R]) add(t taken[T, R]) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outstanding = append(s.outstanding, t)
+	s.changed.Signal()
 }
 
 // receive waits for room in the window, and then for a task.
 func (s *stream[T, R]) receive() (task T, ok bool) {
-	if s.awaitRoom() && s.batch.Err() == nil && s.bulk.State() == pools.Running {
+	if !s.awaitRoom() {
+		return task, false
+	}
+	if s.call.Err() == nil && s.bulk.base.state() == pools.Running {
 		select {
-		case task, ok = <-s.tasks:
+		case task, ok = <-s.input:
 			return task, ok
-		case <-s.batch.Done():
+		case <-s.call.Done():
 		case <-s.closing:
 		}
 	}
 	// A shutdown that comes after the end of the input cuts nothing off. To ask an unbuffered
 	// channel whether it is closed would take a task from a sender that waits.
-	if s.cutOff = true; s.batch.Err() == nil && len(s.tasks) == 0 && cap(s.tasks) > 0 {
+	if s.call.Err() == nil && len(s.input) == 0 && cap(s.input) > 0 {
 		select {
-		case _, s.cutOff = <-s.tasks:
+		case task, ok = <-s.input:
+			return task, ok // a task that has just arrived is yielded with its refusal
 		default:
 		}
 	}
+	s.call.cutOff.Store(true)
 	return task, false
 }
 
+// awaitRoom takes a place in the window, and reports false if the call's context ends first.
 func (s *stream[T, R]) awaitRoom() bool {
 	select {
 	case s.window <- struct{}{}:
 		return true
 	default:
 	}
-	defer s.bulk.flush()()
+	defer s.bulk.flush(s.call)()
 	select {
 	case s.window <- struct{}{}:
 		return true
-	case <-s.batch.Done():
+	case <-s.call.Done():
 		return false
 	}
 }
 
 // next returns the oldest outstanding task once it has settled, or false at the end.
-func (s *stream[T, R]) next() (o outstanding[T, R], ok bool) {
-	if len(s.rest) == 0 {
-		if o, ok = <-s.submitted; !ok || o.wait(s.batch) == nil {
-			return o, ok
-		}
-		s.rest = append(s.rest, o)
-		s.joinRest()
+func (s *stream[T, R]) next() (t taken[T, R], ok bool) {
+	s.mu.Lock()
+	for len(s.outstanding) == 0 && !s.fed {
+		s.changed.Wait()
 	}
-	o, s.rest = s.rest[0], s.rest[1:]
-	return o, true
+	if len(s.outstanding) == 0 {
+		s.mu.Unlock()
+		return t, false
+	}
+	t = popFirst(&s.outstanding)
+	s.mu.Unlock()
+
+	if !s.cancelled && t.wait(s.call) != nil {
+		// The queued tasks need not wait for their turn to be dropped.
+		s.cancelled = true
+		t.owner.Cancel()
+		cancelAll(ticketsOf(s.awaitFeed()))
+	}
+	t.join()
+	return t, true
 }
 
-// joinRest follows the end of batch. It waits for feed, and for every task that is outstanding.
-func (s *stream[T, R]) joinRest() {
-	for o := range s.submitted {
-		s.rest = append(s.rest, o)
+// awaitFeed follows the end of the call's context, and returns all that is outstanding.
+func (s *stream[T, R]) awaitFeed() []taken[T, R] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for !s.fed {
+		s.changed.Wait()
 	}
-	tickets := make([]ticket[R], len(s.rest))
-	for i, o := range s.rest {
-		tickets[i] = o.ticket
-	}
-	joinAll(s.batch, tickets)
+	return s.outstanding
 }
 
 // stop cancels and waits for what is left, and then ends the caller as feed was ended.
 func (s *stream[T, R]) stop() {
-	s.batch.cancel(nil)
-	s.joinRest()
-	s.unflush()
-	if repanic(s.panicked); s.unwound {
+	failedEarlier := s.failedTasks()
+	s.call.cancel(nil)
+	left := s.awaitFeed()
+	joinAll(s.call, ticketsOf(left))
+	s.accountFor(left, failedEarlier)
+
+	repanic(s.panicked)
+	if s.unwound {
 		runtime.Goexit()
 	}
+}
+
+// failedTasks returns the indexes of the outstanding tasks that have settled with an error.
+func (s *stream[T, R]) failedTasks() map[int]bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	failed := map[int]bool{}
+	for _, t := range s.outstanding {
+		if t.isSettled() && t.err != nil {
+			failed[t.index] = true
+		}
+	}
+	return failed
+}
+
+// accountFor follows a loop that has ended early, and left tasks that it never yields. The channel
+// no longer has them, so those that never started are losses, unless the drop hook gets them.
+func (s *stream[T, R]) accountFor(left []taken[T, R], failedEarlier map[int]bool) {
+	neverStarted := 0
+	for _, t := range left {
+		lost, err := splitLoss(t.err)
+		switch {
+		case t.isRefused():
+			if !s.bulk.base.dropRefused(t.task, err) {
+				neverStarted++
+			}
+		case lost == nil:
+		case lost.kind == taskDropped:
+			neverStarted++
+		case !failedEarlier[t.index]:
+			lost.markTold() // it was running, and the user's own break has cancelled it
+		}
+	}
+	s.bulk.base.report.dropped("a Stream's loop ended before tasks that it had taken could start", neverStarted)
 }

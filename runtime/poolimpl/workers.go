@@ -94,7 +94,7 @@ func (s *idlers) Arrive() {
 func (s *idlers) Park(w *Worker) <-chan bool {
 	if w.started {
 		// No task waits, so those that back off are to park too, and be the first to expire.
-		s.life.starts.changed.Fire()
+		s.life.starts.wakeAll()
 	}
 	w.sleeper.node.value.unfit = s.life.starts.expected && !w.started
 	w.pace.skips, w.pace.tasks = 0, 0
@@ -122,7 +122,7 @@ func (s *idlers) dismiss(keep int) {
 	for l := s.life; l.workers() > max(keep, l.Active); {
 		l.ctl.Add(^uint64(0))
 		s.parked.Dismiss()
-		l.starts.changed.Fire() // since a worker that waits to start is not parked
+		l.starts.wakeAll() // since a worker that waits to start is not parked
 	}
 }
 

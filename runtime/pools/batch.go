@@ -6,8 +6,9 @@ import (
 )
 
 // BatchErrors gives each task of a batch its own fate: it has one entry for each, in the
-// order in which the handler got them, and nil where the task succeeded. A batch handler
-// must return it as it is. Wrapped, it fails the whole batch like any other error.
+// order in which the handler got them, and nil where the task succeeded. It may be wrapped,
+// and [Permanent] or [RetryAfter] around it applies to each task that failed. Joined with
+// another error, it fails the whole batch.
 type BatchErrors []error
 
 func (e BatchErrors) Error() string {

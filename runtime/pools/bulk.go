@@ -23,9 +23,14 @@ func (g *Group[T]) inside() hidden.Grouper[T] { return hidden.Unwrap((*hidden.Gr
 // called from any goroutine. After a failure it does nothing.
 func (g *Group[T]) Go(task T) { g.inside().Go(task) }
 
+// TryGo is Go, unless that would wait or do nothing: because the group is at its limit, the
+// pool is full or a task has failed. It then returns false, and has submitted nothing.
+func (g *Group[T]) TryGo(task T) bool { return g.inside().TryGo(task) }
+
 // Wait blocks until none of the group's tasks is queued or running, and returns
 // the first failure, which cancels the others. A task that the pool refused or
-// dropped is a failure too.
+// dropped is a failure too. If the group's context ended before that, the error
+// also wraps that context's error and its cause.
 func (g *Group[T]) Wait() error { return g.inside().Wait() }
 
 // Context returns the context that governs the group's tasks. It ends at the first

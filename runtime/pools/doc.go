@@ -10,9 +10,10 @@
 //   - When a future settles, its handler and hooks have returned or will never
 //     start, [Stats] counts the task, and its worker is free.
 //   - No failure is silent. An error that no caller will see, and every panic,
-//     goes to the pool's error hook or its logger.
+//     goes to the pool's error hook or its logger. Close returns an
+//     [IncompleteError] for the tasks of which none of your code has been told.
 //   - No function of yours runs under a pool's lock, but for the Compare method
-//     of a priority, in which a panic counts as a tie. A handler or hook may make
-//     any call that does not wait; waiting for its own pool can deadlock.
+//     of a priority. A handler or hook may make any call that does not wait;
+//     waiting for its own pool can deadlock.
 //   - A terminated pool leaves no goroutine or timer behind.
 package pools

@@ -46,3 +46,17 @@ func (e *TaskError) Error() string { return fmt.Sprintf("task %d: %v", e.Index, 
 
 // Unwrap returns Err.
 func (e *TaskError) Unwrap() error { return e.Err }
+
+// IncompleteError is what a pool's Close returns if accepted tasks failed or were dropped, and
+// none of your code has been told: not by a hook, a future's Get, or a call that returned the error.
+type IncompleteError struct {
+	Failed, Dropped uint64
+	First           error // of the earliest of those tasks
+}
+
+func (e *IncompleteError) Error() string {
+	return fmt.Sprintf("pool left work undone: %d failed and %d dropped, the first with: %v", e.Failed, e.Dropped, e.First)
+}
+
+// Unwrap returns First.
+func (e *IncompleteError) Unwrap() error { return e.First }

@@ -53,7 +53,7 @@ type hashPool struct {
 	ready   hashPoolRing
 	blocked poolimpl.Blocked[hashPoolJob]
 
-	calls poolimpl.Callers[hashFuture, [32]byte]
+	calls poolimpl.Calls[hashFuture, [32]byte]
 }
 
 // hashPoolCtl packs the run state above the number of workers.
@@ -100,8 +100,8 @@ func (p *hashPool) Configure(opts ...pools.Option) error { return p.base.Configu
 func (p *hashPool) Prestart() int { return p.base.Prestart() }
 
 // Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure is logged. If the pool is full, Execute waits for room
-// or the end of ctx.
+// when ctx ends. A failure is logged, and counts in the error of Close. If the pool
+// is full, Execute waits for room or the end of ctx.
 func (p *hashPool) Execute(ctx context.Context, task file) error {
 	return p.submit(ctx, &hashPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -130,12 +130,12 @@ func (p *hashPool) ExecuteBatch(ctx context.Context, tasks []file) (n int, err e
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *hashPool) Submit(ctx context.Context, task file) (*hashFuture, error) {
-	return p.govern(ctx, task, &hashFuture{}, poolimpl.Block)
+	return p.govern(ctx, task, &hashFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *hashPool) TrySubmit(ctx context.Context, task file) (*hashFuture, error) {
-	return p.govern(ctx, task, &hashFuture{}, poolimpl.Abort)
+	return p.govern(ctx, task, &hashFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -144,13 +144,14 @@ func (p *hashPool) Call(ctx context.Context, task file) ([32]byte, error) {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &hashFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	return p.calls.Await(ctx, call, &f.core, f, refusal)
 }
 
 // govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *hashPool) govern(ctx context.Context, task file, f *hashFuture, policy poolimpl.Policy) (*hashFuture, error) {
+func (p *hashPool) govern(ctx context.Context, task file, f *hashFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*hashFuture, error) {
 	f.pool = p
+	f.core.Origin = origin
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
 	return poolimpl.Admitted(f, p.submit(ctx, &hashPoolJob{task: task, future: f}, policy))
@@ -170,12 +171,13 @@ func (p *hashPool) InvokeAny(ctx context.Context, tasks []file) ([32]byte, error
 }
 
 // Map yields each task's outcome in input order, with at most window outstanding
-// (if ≤ 0, enough to keep the workers busy). The end of ctx or a shutdown is
-// yielded once, last, with a zero item. Breaking out cancels the rest and waits for
-// those running. It pulls tasks on the caller's goroutine, and yields nothing
-// meanwhile. For tasks that are slow to come, see Stream.
+// (if ≤ 0, enough to keep the workers busy). Every task that it takes is yielded,
+// with an error if it was cut off. The end of ctx or a shutdown is then yielded
+// last, with a zero item. Breaking out cancels the rest and waits for those
+// running. It pulls tasks on the caller's goroutine, and yields nothing meanwhile.
+// For tasks that are slow to come, see Stream.
 func (p *hashPool) Map(ctx context.Context, tasks iter.Seq[file], window int) iter.Seq2[pools.Item[file, [32]byte], error] {
-	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
+	return p.bulk().Map(ctx, tasks, window)
 }
 
 // MapUnordered is Map in the order in which tasks finish, so a slow one stalls nothing.
@@ -185,8 +187,9 @@ func (p *hashPool) MapUnordered(ctx context.Context, tasks iter.Seq[file], windo
 
 // Stream is Map over a channel, until that is closed. While it waits for more input it
 // still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
+// Tasks that it has taken, and that breaking out keeps from starting, count as dropped.
 func (p *hashPool) Stream(ctx context.Context, tasks <-chan file, window int) iter.Seq2[pools.Item[file, [32]byte], error] {
-	return p.bulk().Stream(ctx, tasks, window)
+	return poolimpl.Stream(ctx, p.bulk(), tasks, window)
 }
 
 // Group returns a group of tasks in which the first failure cancels the rest.
@@ -195,11 +198,14 @@ func (p *hashPool) Group(ctx context.Context) *pools.Group[file] {
 }
 
 func (p *hashPool) bulk() poolimpl.Bulk[file, [32]byte] {
-	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task file) (*poolimpl.Future[[32]byte], poolimpl.Canceler, error) {
-		f := &hashFuture{}
-		_, err := p.govern(ctx, task, f, poolimpl.Block)
-		return &f.core, f, err
-	})
+	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+}
+
+// admitForBulk submits a task of a bulk call.
+func (p *hashPool) admitForBulk(ctx context.Context, task file, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[[32]byte], poolimpl.Canceler, error) {
+	f := &hashFuture{}
+	_, err := p.govern(ctx, task, f, origin, policy)
+	return &f.core, f, err
 }
 
 // hashFuture is the outcome of a task. It settles once the task has stopped or will
@@ -215,10 +221,14 @@ type hashFuture struct {
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
-func (f *hashFuture) Get(ctx context.Context) ([32]byte, error) { return f.core.Get(ctx) }
+func (f *hashFuture) Get(ctx context.Context) ([32]byte, error) {
+	return f.core.Get(ctx)
+}
 
 // Done returns a channel that is closed once the future has settled.
-func (f *hashFuture) Done() <-chan struct{} { return f.core.Done() }
+func (f *hashFuture) Done() <-chan struct{} {
+	return f.core.Done()
+}
 
 // Cancel reports whether it prevented the task from starting. A task that has a
 // worker has its context cancelled, and runs on. A queued task gives up its slot
@@ -232,12 +242,12 @@ func (job *hashPoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
-// unrun is what the runtime needs of a job that no worker will run.
-func (job *hashPoolJob) unrun() poolimpl.Unrun[file] {
+// forRuntime returns what the runtime needs of a job that has failed or will not run.
+func (job *hashPoolJob) forRuntime() poolimpl.Job[file] {
 	if job.future == nil {
-		return poolimpl.Unrun[file]{Task: job.task}
+		return poolimpl.Job[file]{Task: job.task}
 	}
-	return poolimpl.Unrun[file]{Task: job.task, Future: &job.future.core}
+	return poolimpl.Job[file]{Task: job.task, Future: &job.future.core}
 }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
@@ -266,8 +276,9 @@ func (p *hashPool) Drain(ctx context.Context) ([]file, error) { return p.base.Dr
 // ended, or ctx ends.
 func (p *hashPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline.
-func (p *hashPool) Close() error { return p.Shutdown(context.Background()) }
+// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
+// failed or been dropped, and no hook, future or call has told your code.
+func (p *hashPool) Close() error { return p.base.Close() }
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
@@ -391,9 +402,9 @@ func (p *hashPool) dequeuedLocked(job *hashPoolJob) {
 }
 
 // handBackLocked empties the queue for ShutdownNow.
-func (p *hashPool) handBackLocked(take func(poolimpl.Unrun[file])) {
+func (p *hashPool) handBackLocked(take func(poolimpl.Job[file])) {
 	for job := (&hashPoolJob{}); p.dispatchLocked(job); {
-		take(job.unrun())
+		take(job.forRuntime())
 		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
@@ -412,10 +423,11 @@ type hashPoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *hashPool) work(w *hashPoolWorker) {
 	for p.next(w) {
-		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
-			p.run(w)
+		w.skipped = w.future != nil && w.future.core.GivenUp()
+		if w.skipped {
+			p.base.Skip(w.forRuntime())
 		} else {
-			p.base.Skip(w.task, w.future.core.Err())
+			p.run(w)
 		}
 	}
 }
@@ -495,20 +507,30 @@ func (p *hashPool) run(w *hashPoolWorker) {
 	}
 }
 
-// conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported. A panic is reported even if there is a future.
+// conclude passes on the outcome of w's job.
 func (p *hashPool) conclude(w *hashPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
 			w.err, w.panicked = poolimpl.Panicked(value), true
 		}
 	}
-	if f := w.future; f != nil {
-		f.core.Result = w.result
-		f.core.Finish(w.err)
+	if w.future != nil {
+		w.future.core.Result = w.result
 	}
-	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
-		w.panicked = false
+	if w.err != nil {
+		p.fail(w)
+	} else if w.future != nil {
+		w.future.core.Succeed()
+	}
+}
+
+// fail has the runtime decide who hears that w's job has failed.
+func (p *hashPool) fail(w *hashPoolWorker) {
+	failure := &poolimpl.Failure{Err: w.err}
+	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	failure.Panicked = w.panicked
+	w.panicked = false
+	if p.base.Fail(w.forRuntime(), failure) {
 		p.base.Log(w.task, w.err)
 	}
 }

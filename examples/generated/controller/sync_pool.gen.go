@@ -70,7 +70,7 @@ type syncPool struct {
 	flow poolimpl.Flow[string, string, struct{}]
 
 	receiver *controller
-	calls    poolimpl.Callers[syncFuture, struct{}]
+	calls    poolimpl.Calls[syncFuture, struct{}]
 }
 
 // syncPoolCtl packs the run state above the number of workers.
@@ -96,6 +96,7 @@ func newSyncPool(receiver *controller, opts ...pools.Option) (*syncPool, error) 
 	}
 	poolimpl.ByKey(&p.flow, p.keyOf)
 	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.HasErrorHook = true
 	p.flow.OnError = p.onFailure
 	p.flow.OnRetry = p.onRetry
 	p.flow.Init(&p.base, &p.clock)
@@ -140,12 +141,12 @@ func (p *syncPool) ExecuteBatch(ctx context.Context, tasks []string) (n int, err
 // task: its end prevents the start, or else ends the task's context. A task that is
 // waiting when ctx ends is withdrawn at once.
 func (p *syncPool) Submit(ctx context.Context, task string) (*syncFuture, error) {
-	return p.govern(ctx, task, &syncFuture{}, poolimpl.Block)
+	return p.govern(ctx, task, &syncFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *syncPool) TrySubmit(ctx context.Context, task string) (*syncFuture, error) {
-	return p.govern(ctx, task, &syncFuture{}, poolimpl.Abort)
+	return p.govern(ctx, task, &syncFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -154,14 +155,15 @@ func (p *syncPool) Call(ctx context.Context, task string) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &syncFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
 // govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *syncPool) govern(ctx context.Context, task string, f *syncFuture, policy poolimpl.Policy) (*syncFuture, error) {
+func (p *syncPool) govern(ctx context.Context, task string, f *syncFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*syncFuture, error) {
 	f.pool = p
+	f.core.Origin = origin
 	return poolimpl.Admitted(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
 }
 
@@ -172,15 +174,17 @@ func (p *syncPool) Schedule(ctx context.Context, task string, delay time.Duratio
 	return p.schedule(ctx, task, p.clock.After(delay), nil)
 }
 
-// ScheduleAt is Schedule with the delay that is left until at. A later change of the
-// wall clock does not move the task.
+// ScheduleAt is Schedule for a point in time. One with a monotonic reading, as time.Now has,
+// is a delay. Any other follows the wall clock: after a step of that or a suspend, the task
+// is less than a minute late.
 func (p *syncPool) ScheduleAt(ctx context.Context, task string, at time.Time) (*syncFuture, error) {
 	return p.schedule(ctx, task, p.clock.At(at), nil)
 }
 
 // ScheduleAtFixedRate runs task after initial and then every period, without drift
-// and never twice at once. Slots that have passed when a run ends are skipped. A
-// failed run is reported and the task goes on, until it is cancelled or shut down.
+// and never twice at once. Slots that have passed when a run ends are skipped, and
+// counted in Stats.Missed. A failed run is reported and the task goes on, until it
+// is cancelled or shut down.
 func (p *syncPool) ScheduleAtFixedRate(ctx context.Context, task string, initial, period time.Duration) (*syncFuture, error) {
 	return p.repeat(ctx, task, initial, period, poolimpl.FixedRate)
 }
@@ -192,9 +196,9 @@ func (p *syncPool) ScheduleWithFixedDelay(ctx context.Context, task string, init
 }
 
 // ScheduleOn runs task at the times that calendar gives, by the wall clock: after a
-// step of that it is less than a minute late, and no time comes twice. It asks for
-// the next time after each run. A zero time ends the task, and the future gets the
-// last run's outcome.
+// step of that it is less than a minute late, and no time comes twice. Times that
+// have passed when a run ends are skipped, and counted in Stats.Missed. A zero time
+// ends the task, and the future gets the last run's outcome.
 func (p *syncPool) ScheduleOn(ctx context.Context, task string, calendar pools.Calendar) (*syncFuture, error) {
 	series, due, err := poolimpl.NewCalendarSeries(calendar, poolimpl.FixedRate, &p.clock)
 	if err != nil {
@@ -211,7 +215,7 @@ func (p *syncPool) repeat(ctx context.Context, task string, initial, period time
 	return p.schedule(ctx, task, p.clock.After(initial), series)
 }
 
-func (p *syncPool) schedule(ctx context.Context, task string, due time.Duration, series *poolimpl.Series) (*syncFuture, error) {
+func (p *syncPool) schedule(ctx context.Context, task string, due poolimpl.Due, series *poolimpl.Series) (*syncFuture, error) {
 	f := &syncFuture{pool: p}
 	return poolimpl.Admitted(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, poolimpl.Block))
 }
@@ -237,11 +241,14 @@ func (p *syncPool) Group(ctx context.Context) *pools.Group[string] {
 }
 
 func (p *syncPool) bulk() poolimpl.Bulk[string, struct{}] {
-	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task string) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f := &syncFuture{}
-		_, err := p.govern(ctx, task, f, poolimpl.Block)
-		return &f.core, f, err
-	})
+	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+}
+
+// admitForBulk submits a task of a bulk call.
+func (p *syncPool) admitForBulk(ctx context.Context, task string, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	f := &syncFuture{}
+	_, err := p.govern(ctx, task, f, origin, policy)
+	return &f.core, f, err
 }
 
 // syncFuture is the outcome of a task. It settles once the task has stopped or will
@@ -255,12 +262,14 @@ type syncFuture struct {
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *syncFuture) Get(ctx context.Context) error {
-	_, err := f.core.Get(ctx)
+	_, err := f.ticket.Get(ctx)
 	return err
 }
 
 // Done returns a channel that is closed once the future has settled.
-func (f *syncFuture) Done() <-chan struct{} { return f.core.Done() }
+func (f *syncFuture) Done() <-chan struct{} {
+	return f.ticket.Done()
+}
 
 // Cancel reports whether it prevented the task from starting. A task that has a
 // worker has its context cancelled, and runs on. For a periodic task, Cancel
@@ -282,8 +291,8 @@ func (p *syncPool) WaitIdle(ctx context.Context) error {
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 // Delayed tasks that are not yet due get pools.ErrShutdown instead. Periodic tasks
-// end with pools.ErrShutdown. It waits for retries too, but where attempts are
-// unbounded the next failure is final.
+// end with pools.ErrShutdown. It waits for retries too. Where attempts are
+// unbounded, it ends the back-offs, and the next failure is final.
 func (p *syncPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
 // ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
@@ -301,8 +310,9 @@ func (p *syncPool) Drain(ctx context.Context) ([]string, error) { return p.base.
 // ended, or ctx ends.
 func (p *syncPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline.
-func (p *syncPool) Close() error { return p.Shutdown(context.Background()) }
+// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
+// failed or been dropped, and no hook, future or call has told your code.
+func (p *syncPool) Close() error { return p.base.Close() }
 
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *syncPool) dispatchLocked(job *syncPoolJob) bool {
@@ -353,15 +363,17 @@ func (p *syncPool) unlock() {
 // syncPoolWorker is a worker, with the job that it has and the outcome of that.
 type syncPoolWorker struct {
 	syncPoolJob
-	err  error
-	busy bool // it has a job that is not counted yet
-	life poolimpl.Worker
+	err     error
+	skipped bool // the job's context had ended before its turn
+	busy    bool // it has a job that is not counted yet
+	life    poolimpl.Worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *syncPool) work(w *syncPoolWorker) {
 	for p.next(w) {
-		if w.run.Begin() {
+		w.skipped = !w.run.Begin(&w.life)
+		if !w.skipped {
 			p.run(w)
 			w.run.Returned()
 		}
@@ -407,8 +419,7 @@ func (p *syncPool) run(w *syncPoolWorker) {
 	p.handle(w)
 }
 
-// conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported.
+// conclude passes on the outcome of w's job.
 func (p *syncPool) conclude(w *syncPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

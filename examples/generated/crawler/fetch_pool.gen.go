@@ -72,7 +72,7 @@ type fetchPool struct {
 	flow poolimpl.Flow[page, string, struct{}]
 
 	receiver *crawler
-	calls    poolimpl.Callers[fetchFuture, struct{}]
+	calls    poolimpl.Calls[fetchFuture, struct{}]
 }
 
 // fetchPoolCtl packs the run state above the number of workers.
@@ -98,6 +98,7 @@ func newFetchPool(receiver *crawler, opts ...pools.Option) (*fetchPool, error) {
 	}
 	poolimpl.ByKey(&p.flow, p.keyOf)
 	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.HasErrorHook = true
 	p.flow.OnError = p.onFailure
 	p.flow.OnRetry = p.onRetry
 	p.flow.Init(&p.base, &p.clock)
@@ -142,12 +143,12 @@ func (p *fetchPool) ExecuteBatch(ctx context.Context, tasks []page) (n int, err 
 // task: its end prevents the start, or else ends the task's context. A task that is
 // waiting when ctx ends is withdrawn at once.
 func (p *fetchPool) Submit(ctx context.Context, task page) (*fetchFuture, error) {
-	return p.govern(ctx, task, &fetchFuture{}, poolimpl.Block)
+	return p.govern(ctx, task, &fetchFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *fetchPool) TrySubmit(ctx context.Context, task page) (*fetchFuture, error) {
-	return p.govern(ctx, task, &fetchFuture{}, poolimpl.Abort)
+	return p.govern(ctx, task, &fetchFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -156,14 +157,15 @@ func (p *fetchPool) Call(ctx context.Context, task page) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &fetchFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
 // govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *fetchPool) govern(ctx context.Context, task page, f *fetchFuture, policy poolimpl.Policy) (*fetchFuture, error) {
+func (p *fetchPool) govern(ctx context.Context, task page, f *fetchFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*fetchFuture, error) {
 	f.pool = p
+	f.core.Origin = origin
 	return poolimpl.Admitted(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
 }
 
@@ -188,11 +190,14 @@ func (p *fetchPool) Group(ctx context.Context) *pools.Group[page] {
 }
 
 func (p *fetchPool) bulk() poolimpl.Bulk[page, struct{}] {
-	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task page) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f := &fetchFuture{}
-		_, err := p.govern(ctx, task, f, poolimpl.Block)
-		return &f.core, f, err
-	})
+	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+}
+
+// admitForBulk submits a task of a bulk call.
+func (p *fetchPool) admitForBulk(ctx context.Context, task page, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	f := &fetchFuture{}
+	_, err := p.govern(ctx, task, f, origin, policy)
+	return &f.core, f, err
 }
 
 // fetchFuture is the outcome of a task. It settles once the task has stopped or will
@@ -211,7 +216,9 @@ func (f *fetchFuture) Get(ctx context.Context) error {
 }
 
 // Done returns a channel that is closed once the future has settled.
-func (f *fetchFuture) Done() <-chan struct{} { return f.core.Done() }
+func (f *fetchFuture) Done() <-chan struct{} {
+	return f.core.Done()
+}
 
 // Cancel reports whether it prevented the task from starting. A task that has a
 // worker has its context cancelled, and runs on. A queued task gives up its slot
@@ -235,7 +242,8 @@ func (p *fetchPool) AwaitPause(ctx context.Context) error { return p.flow.AwaitP
 // pauses, the later end stands.
 func (p *fetchPool) PauseKey(key string, d time.Duration) { p.flow.PauseKey(key, d) }
 
-// ResumeKey ends the pause of a key and the back-offs of its tasks at once.
+// ResumeKey ends the pause of a key and the back-offs of its tasks at once. A run
+// that is under way will not back off either.
 func (p *fetchPool) ResumeKey(key string) { p.flow.ResumeKey(key) }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
@@ -246,8 +254,9 @@ func (p *fetchPool) WaitIdle(ctx context.Context) error {
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
-// It lifts Pause for good, but not the pause of a key. It waits for retries too,
-// but where attempts are unbounded the next failure is final.
+// It lifts Pause for good, but not the pause of a key. It waits for retries too.
+// Where attempts are unbounded, it ends the back-offs, and the next failure is
+// final.
 func (p *fetchPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
 // ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
@@ -265,8 +274,9 @@ func (p *fetchPool) Drain(ctx context.Context) ([]page, error) { return p.base.D
 // ended, or ctx ends.
 func (p *fetchPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline.
-func (p *fetchPool) Close() error { return p.Shutdown(context.Background()) }
+// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
+// failed or been dropped, and no hook, future or call has told your code.
+func (p *fetchPool) Close() error { return p.base.Close() }
 
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *fetchPool) dispatchLocked(job *fetchPoolJob) bool {
@@ -317,15 +327,17 @@ func (p *fetchPool) unlock() {
 // fetchPoolWorker is a worker, with the job that it has and the outcome of that.
 type fetchPoolWorker struct {
 	fetchPoolJob
-	err  error
-	busy bool // it has a job that is not counted yet
-	life poolimpl.Worker
+	err     error
+	skipped bool // the job's context had ended before its turn
+	busy    bool // it has a job that is not counted yet
+	life    poolimpl.Worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *fetchPool) work(w *fetchPoolWorker) {
 	for p.next(w) {
-		if w.run.Begin() {
+		w.skipped = !w.run.Begin(&w.life)
+		if !w.skipped {
 			p.run(w)
 			w.run.Returned()
 		}
@@ -374,8 +386,7 @@ func (p *fetchPool) run(w *fetchPoolWorker) {
 	p.handle(w)
 }
 
-// conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported.
+// conclude passes on the outcome of w's job.
 func (p *fetchPool) conclude(w *fetchPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

@@ -57,7 +57,7 @@ type probePool struct {
 	roster    poolimpl.Roster[*target] // the tasks that are running
 
 	receiver *monitor
-	calls    poolimpl.Callers[probeFuture, struct{}]
+	calls    poolimpl.Calls[probeFuture, struct{}]
 }
 
 // probePoolCtl packs the run state above the number of workers.
@@ -84,6 +84,7 @@ func newProbePool(receiver *monitor, opts ...pools.Option) (*probePool, error) {
 		return nil, err
 	}
 	p.clock.Init(p.alarm)
+	p.base.OnStats(func(stats *pools.Stats) { stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek()) })
 	p.base.OnShutdown = p.purgeLocked
 	p.base.Employ(p.spawnLocked, p.unlock)
 	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
@@ -107,8 +108,8 @@ func (p *probePool) Configure(opts ...pools.Option) error { return p.base.Config
 func (p *probePool) Prestart() int { return p.base.Prestart() }
 
 // Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure is logged. If the pool is full, Execute waits for room
-// or the end of ctx.
+// when ctx ends. A failure is logged, and counts in the error of Close. If the pool
+// is full, Execute waits for room or the end of ctx.
 func (p *probePool) Execute(ctx context.Context, task *target) error {
 	return p.submit(ctx, &probePoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -136,12 +137,12 @@ func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, e
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *probePool) Submit(ctx context.Context, task *target) (*probeFuture, error) {
-	return p.govern(ctx, task, &probeFuture{}, poolimpl.Block)
+	return p.govern(ctx, task, &probeFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *probePool) TrySubmit(ctx context.Context, task *target) (*probeFuture, error) {
-	return p.govern(ctx, task, &probeFuture{}, poolimpl.Abort)
+	return p.govern(ctx, task, &probeFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -150,14 +151,15 @@ func (p *probePool) Call(ctx context.Context, task *target) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &probeFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
 // govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *probePool) govern(ctx context.Context, task *target, f *probeFuture, policy poolimpl.Policy) (*probeFuture, error) {
+func (p *probePool) govern(ctx context.Context, task *target, f *probeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*probeFuture, error) {
 	f.pool = p
+	f.core.Origin = origin
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
 	return poolimpl.Admitted(f, p.submit(ctx, &probePoolJob{task: task, future: f}, policy))
@@ -169,15 +171,17 @@ func (p *probePool) Schedule(ctx context.Context, task *target, delay time.Durat
 	return p.schedule(ctx, task, p.clock.After(delay), nil)
 }
 
-// ScheduleAt is Schedule with the delay that is left until at. A later change of the
-// wall clock does not move the task.
+// ScheduleAt is Schedule for a point in time. One with a monotonic reading, as time.Now has,
+// is a delay. Any other follows the wall clock: after a step of that or a suspend, the task
+// is less than a minute late.
 func (p *probePool) ScheduleAt(ctx context.Context, task *target, at time.Time) (*probeFuture, error) {
 	return p.schedule(ctx, task, p.clock.At(at), nil)
 }
 
 // ScheduleAtFixedRate runs task after initial and then every period, without drift
-// and never twice at once. Slots that have passed when a run ends are skipped. A
-// failed run is reported and the task goes on, until it is cancelled or shut down.
+// and never twice at once. Slots that have passed when a run ends are skipped, and
+// counted in Stats.Missed. A failed run is reported and the task goes on, until it
+// is cancelled or shut down.
 func (p *probePool) ScheduleAtFixedRate(ctx context.Context, task *target, initial, period time.Duration) (*probeFuture, error) {
 	return p.repeat(ctx, task, initial, period, poolimpl.FixedRate)
 }
@@ -189,9 +193,9 @@ func (p *probePool) ScheduleWithFixedDelay(ctx context.Context, task *target, in
 }
 
 // ScheduleOn runs task at the times that calendar gives, by the wall clock: after a
-// step of that it is less than a minute late, and no time comes twice. It asks for
-// the next time after each run. A zero time ends the task, and the future gets the
-// last run's outcome.
+// step of that it is less than a minute late, and no time comes twice. Times that
+// have passed when a run ends are skipped, and counted in Stats.Missed. A zero time
+// ends the task, and the future gets the last run's outcome.
 func (p *probePool) ScheduleOn(ctx context.Context, task *target, calendar pools.Calendar) (*probeFuture, error) {
 	series, due, err := poolimpl.NewCalendarSeries(calendar, poolimpl.FixedRate, &p.clock)
 	if err != nil {
@@ -208,16 +212,17 @@ func (p *probePool) repeat(ctx context.Context, task *target, initial, period ti
 	return p.schedule(ctx, task, p.clock.After(initial), series)
 }
 
-func (p *probePool) schedule(ctx context.Context, task *target, due time.Duration, series *poolimpl.Series) (*probeFuture, error) {
+func (p *probePool) schedule(ctx context.Context, task *target, due poolimpl.Due, series *poolimpl.Series) (*probeFuture, error) {
 	f := &probeFuture{pool: p}
-	f.core.Scheduled, f.series = true, series
+	f.core.Origin, f.core.OnWall, f.series = poolimpl.Scheduled, due.OnWall, series
+	values := poolimpl.ScheduledValues(ctx, due, series)
 	if series == nil {
-		f.ctx.Detach(ctx, &p.base.Root)
+		f.ctx.Detach(values, &p.base.Root)
 	} else {
-		series.Context.Detach(ctx, &p.base.Root)
+		series.Context.Detach(values, &p.base.Root)
 	}
 	job := &probePoolJob{task: task, future: f}
-	job.due = due
+	job.due = due.At
 	return poolimpl.Admitted(f, p.submit(ctx, job, poolimpl.Block))
 }
 
@@ -242,11 +247,14 @@ func (p *probePool) Group(ctx context.Context) *pools.Group[*target] {
 }
 
 func (p *probePool) bulk() poolimpl.Bulk[*target, struct{}] {
-	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task *target) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f := &probeFuture{}
-		_, err := p.govern(ctx, task, f, poolimpl.Block)
-		return &f.core, f, err
-	})
+	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+}
+
+// admitForBulk submits a task of a bulk call.
+func (p *probePool) admitForBulk(ctx context.Context, task *target, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	f := &probeFuture{}
+	_, err := p.govern(ctx, task, f, origin, policy)
+	return &f.core, f, err
 }
 
 // probeFuture is the outcome of a task. It settles once the task has stopped or will
@@ -269,7 +277,9 @@ func (f *probeFuture) Get(ctx context.Context) error {
 }
 
 // Done returns a channel that is closed once the future has settled.
-func (f *probeFuture) Done() <-chan struct{} { return f.core.Done() }
+func (f *probeFuture) Done() <-chan struct{} {
+	return f.core.Done()
+}
 
 // Cancel reports whether it prevented the task from starting. A task that has a
 // worker has its context cancelled, and runs on. For a periodic task, Cancel
@@ -277,19 +287,16 @@ func (f *probeFuture) Done() <-chan struct{} { return f.core.Done() }
 // worker has returned. A queued task gives up its slot and settles with
 // context.Canceled.
 func (f *probeFuture) Cancel() bool {
-	if !f.core.Scheduled {
+	if f.core.Origin != poolimpl.Scheduled {
 		return f.pool.base.Cancel(&f.core, &f.stash, &f.ctx)
 	}
 	p := f.pool
 	p.base.Lock()
-	if f.core.Phase == poolimpl.Active && f.series != nil {
-		defer p.base.Unlock()
-		ends := !f.series.Cancelled && p.repeats()
-		f.series.Cancelled = f.series.Cancelled || ends
-		f.series.Context.End()
-		return ends
-	}
-	if f.core.Phase == poolimpl.Queued {
+	if f.series != nil {
+		if f.core.Phase != poolimpl.Queued {
+			defer p.base.Unlock()
+			return p.base.CancelSeries(f.series)
+		}
 		f.endSeriesLocked()
 	}
 	return p.base.CancelAndUnlock(&f.core, &f.stash, &f.ctx)
@@ -300,12 +307,12 @@ func (job *probePoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
-// unrun is what the runtime needs of a job that no worker will run.
-func (job *probePoolJob) unrun() poolimpl.Unrun[*target] {
+// forRuntime returns what the runtime needs of a job that has failed or will not run.
+func (job *probePoolJob) forRuntime() poolimpl.Job[*target] {
 	if job.future == nil {
-		return poolimpl.Unrun[*target]{Task: job.task}
+		return poolimpl.Job[*target]{Task: job.task}
 	}
-	return poolimpl.Unrun[*target]{Task: job.task, Future: &job.future.core}
+	return poolimpl.Job[*target]{Task: job.task, Future: &job.future.core}
 }
 
 // Running returns the tasks that workers have taken, the longest-running first.
@@ -316,7 +323,7 @@ func (p *probePool) Running() []pools.Run[*target] {
 }
 
 // Waiting returns up to limit queued tasks, which stay queued, beginning with the
-// next to start. One on a calendar may be listed before its turn.
+// next to start.
 func (p *probePool) Waiting(limit int) []*target {
 	var tasks []*target
 	p.base.SweepForWalk()
@@ -365,8 +372,9 @@ func (p *probePool) Drain(ctx context.Context) ([]*target, error) {
 // ended, or ctx ends.
 func (p *probePool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline.
-func (p *probePool) Close() error { return p.Shutdown(context.Background()) }
+// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
+// failed or been dropped, and no hook, future or call has told your code.
+func (p *probePool) Close() error { return p.base.Close() }
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
@@ -408,6 +416,9 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 			return false
 		}
 	}
+	if job.future != nil && job.future.core.OnWall {
+		job.due = p.clock.FromWall(job.due)
+	}
 	if job.due == 0 || p.blocked.Len() > 0 {
 		job.due = p.clock.NoSooner(job.due)
 	}
@@ -422,16 +433,14 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *probePool) dispatchLocked(job *probePoolJob) bool {
+	if p.clock.FollowsWall() {
+		p.followWallLocked()
+	}
 	for p.dueLocked() && p.queue.pop(job) {
 		if job.withdrawn() {
 			continue
 		}
 		if job.future != nil && job.future.series != nil {
-			if job.future.series.Postpone(&job.due, &p.clock) {
-				p.queue.push(job) // the wall clock has yet to reach its slot
-				poolimpl.Breathe(&p.base.Life, &p.queue)
-				continue
-			}
 			p.repeating++
 		}
 		p.dequeuedLocked(job)
@@ -453,6 +462,20 @@ func (p *probePool) balanceLocked() {
 
 func (p *probePool) fullLocked() bool { return p.base.Queued+p.repeating >= p.base.Capacity }
 
+// followWallLocked moves the tasks that are due at a time of day, if the wall clock has stepped.
+func (p *probePool) followWallLocked() {
+	step := p.base.WallStep(&p.clock)
+	if step == 0 {
+		return
+	}
+	for i := range p.queue.len() {
+		if job := p.queue.at(i); job.future != nil && job.future.core.OnWall {
+			job.due = p.clock.Moved(job.due, step, job.future.series)
+		}
+	}
+	p.queue.sweep() // which also puts the heap in order again
+}
+
 // dueLocked reports whether the head of the queue is to be taken now.
 func (p *probePool) dueLocked() bool {
 	head := p.queue.first()
@@ -467,7 +490,7 @@ func (p *probePool) employLocked() {
 		p.promiseLocked(&job)
 	}
 	if p.base.Queued == 0 {
-		p.clock.Silence()
+		p.clock.Rest()
 	}
 	p.base.KeepOne(p.base.Queued > 0)
 }
@@ -486,47 +509,34 @@ func (p *probePool) reportCalendar(w *probePoolWorker, fault error) {
 	p.base.Log(w.task, w.err)
 }
 
-// repeats reports whether periodic tasks still go on.
-func (p *probePool) repeats() bool {
-	return p.ctl.runState() == pools.Running
-}
-
 // rearmLocked follows a run of a periodic task: it queues the next, or ends the task.
 func (p *probePool) rearmLocked(w *probePoolWorker) {
 	p.repeating--
-	switch f := w.future; {
-	case f.series.Cancelled:
-		f.endSeriesLocked()
-		f.core.Fail(context.Canceled)
-	case f.series.Over():
-		err := f.series.Outcome(w.err)
-		f.endSeriesLocked()
-		f.core.Fail(err)
-	case !p.repeats():
-		f.endSeriesLocked()
-		f.core.Fail(p.base.Stopped(w.err))
-	default:
+	f := w.future
+	again, err := p.base.EndPeriod(f.series, w.err)
+	if again {
 		job := &probePoolJob{task: w.task, future: f}
-		job.due = f.series.Again(w.due, &p.clock)
+		job.due = p.base.NextDue(f.series, w.due, &p.clock)
 		p.enqueueLocked(job)
+		return
 	}
+	f.endSeriesLocked()
+	f.core.Fail(err)
 }
 
 func (f *probeFuture) endSeriesLocked() {
-	// After ShutdownNow the context ends anyway, and with the right cause.
-	if f.series != nil && f.pool.ctl.runState() < pools.Stop {
-		f.series.Context.End()
-	}
+	f.pool.base.EndSeries(f.series)
 	f.series = nil
 }
 
 // purgeLocked takes out of the queue the tasks that are periodic or not yet due,
 // and drops them.
 func (p *probePool) purgeLocked() {
+	p.followWallLocked()
 	now := p.clock.Tick()
 	queue := p.queue
 	p.queue = probePoolHeap{}
-	p.base.Purge(func(drop func(poolimpl.Unrun[*target])) (more bool) {
+	p.base.Purge(func(drop func(job poolimpl.Job[*target], periodic bool)) (more bool) {
 		var job probePoolJob
 		more = queue.pop(&job)
 		switch f := job.future; {
@@ -534,8 +544,9 @@ func (p *probePool) purgeLocked() {
 		case f != nil && (f.series != nil ||
 			job.due > now):
 			job.task, f.stash, f.core.Phase = f.stash, job.task, poolimpl.Withdrawn
+			periodic := f.series != nil
 			f.endSeriesLocked()
-			drop(job.unrun())
+			drop(job.forRuntime(), periodic)
 		default:
 			p.queue.push(&job)
 		}
@@ -585,13 +596,14 @@ func (p *probePool) dequeuedLocked(job *probePoolJob) {
 }
 
 // handBackLocked empties the queue for ShutdownNow.
-func (p *probePool) handBackLocked(take func(poolimpl.Unrun[*target])) {
+func (p *probePool) handBackLocked(take func(poolimpl.Job[*target])) {
+	p.followWallLocked()
 	p.clock.RunOut()
 	for job := (&probePoolJob{}); p.dispatchLocked(job); {
 		if job.future != nil {
 			job.future.endSeriesLocked()
 		}
-		take(job.unrun())
+		take(job.forRuntime())
 		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
@@ -610,10 +622,11 @@ type probePoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *probePool) work(w *probePoolWorker) {
 	for p.next(w) {
-		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
-			p.run(w)
+		w.skipped = w.future != nil && w.future.core.GivenUp()
+		if w.skipped {
+			p.base.Skip(w.forRuntime())
 		} else {
-			p.base.Skip(w.task, w.future.core.Err())
+			p.run(w)
 		}
 	}
 }
@@ -678,9 +691,7 @@ func (p *probePool) run(w *probePoolWorker) {
 	p.handle(w)
 }
 
-// conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported. Nobody need be watching the future of a scheduled task.
-// A panic is reported even if there is a future.
+// conclude passes on the outcome of w's job.
 func (p *probePool) conclude(w *probePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
@@ -689,17 +700,28 @@ func (p *probePool) conclude(w *probePoolWorker) {
 	}
 	if w.future != nil && w.future.series != nil {
 		defer p.base.Consult(w.future.series, func(err error) { p.reportCalendar(w, err) })
-		if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err)) {
-			w.panicked = false
-			p.base.Log(w.task, w.err)
+		if w.err != nil {
+			p.fail(w)
 		}
-		return
+	} else {
+		if w.err != nil {
+			p.fail(w)
+		} else if w.future != nil {
+			w.future.core.Succeed()
+		}
 	}
-	if f := w.future; f != nil {
-		f.core.Finish(w.err)
+}
+
+// fail has the runtime decide who hears that w's job has failed.
+func (p *probePool) fail(w *probePoolWorker) {
+	failure := &poolimpl.Failure{Err: w.err}
+	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	if w.future != nil {
+		failure.Series = w.future.series
 	}
-	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && (w.future == nil || w.future.core.Scheduled)) {
-		w.panicked = false
+	failure.Panicked = w.panicked
+	w.panicked = false
+	if p.base.Fail(w.forRuntime(), failure) {
 		p.base.Log(w.task, w.err)
 	}
 }
@@ -764,7 +786,7 @@ type probePoolHeap struct {
 
 const probePoolPageSize = 256
 
-func (job *probePoolJob) precedes(other *probePoolJob) bool {
+func (q *probePoolHeap) precedes(job, other *probePoolJob) bool {
 	if job.due == other.due {
 		return job.seq < other.seq
 	}
@@ -795,7 +817,7 @@ func (q *probePoolHeap) push(job *probePoolJob) {
 	for q.count++; i > 0; {
 		i = (i - 1) / 4
 		parent := q.at(i)
-		if !job.precedes(parent) {
+		if !q.precedes(job, parent) {
 			break
 		}
 		*hole, hole = *parent, parent
@@ -824,18 +846,18 @@ func (q *probePoolHeap) sink(i int, job *probePoolJob) {
 		var best *probePoolJob
 		if rest := q.pages[uint(first)/probePoolPageSize][uint(first)%probePoolPageSize:]; len(rest) >= 4 && first+3 < q.count {
 			// By arithmetic, since no branch on these comparisons could be predicted.
-			left, right := poolimpl.Bit(rest[1].precedes(&rest[0])), 2+poolimpl.Bit(rest[3].precedes(&rest[2]))
-			child := left + (right-left)*poolimpl.Bit(rest[right].precedes(&rest[left]))
+			left, right := poolimpl.Bit(q.precedes(&rest[1], &rest[0])), 2+poolimpl.Bit(q.precedes(&rest[3], &rest[2]))
+			child := left + (right-left)*poolimpl.Bit(q.precedes(&rest[right], &rest[left]))
 			i, best = first+child, &rest[child]
 		} else {
 			i, best = first, &rest[0]
 			for sibling := first + 1; sibling < first+4 && sibling < q.count; sibling++ {
-				if q.at(sibling).precedes(best) {
+				if q.precedes(q.at(sibling), best) {
 					i, best = sibling, q.at(sibling)
 				}
 			}
 		}
-		if !best.precedes(job) {
+		if !q.precedes(best, job) {
 			break
 		}
 		*hole, hole = *best, best
@@ -879,8 +901,22 @@ func (q *probePoolHeap) sweep() {
 
 // all yields the jobs in order.
 func (q *probePoolHeap) all(yield func(*probePoolJob) bool) {
-	precedes := func(i, j int) bool { return q.at(i).precedes(q.at(j)) }
+	precedes := func(i, j int) bool { return q.precedes(q.at(i), q.at(j)) }
 	poolimpl.WalkHeap(q.count, precedes, func(i int) bool { return yield(q.at(i)) })
+}
+
+// countDue returns how many of the tasks at i and below are due by now.
+func (q *probePoolHeap) countDue(i int, now time.Duration) (count int) {
+	if i >= q.count || q.at(i).due > now {
+		return 0
+	}
+	if !q.at(i).withdrawn() {
+		count++
+	}
+	for child := 4*i + 1; child <= 4*i+4; child++ {
+		count += q.countDue(child, now)
+	}
+	return count
 }
 
 func (p *probePool) handle(w *probePoolWorker) {

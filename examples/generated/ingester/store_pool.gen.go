@@ -76,7 +76,7 @@ type storePool struct {
 	flow poolimpl.Flow[record, struct{}, struct{}]
 
 	receiver *ingester
-	calls    poolimpl.Callers[storeFuture, struct{}]
+	calls    poolimpl.Calls[storeFuture, struct{}]
 }
 
 // storePoolCtl packs the run state above the number of workers.
@@ -100,6 +100,7 @@ func newStorePool(receiver *ingester, opts ...pools.Option) (*storePool, error) 
 		return nil, err
 	}
 	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.HasErrorHook = true
 	p.flow.OnError = p.onFailure
 	p.flow.OnRetry = p.onRetry
 	p.flow.Weigh = p.weigh
@@ -147,12 +148,12 @@ func (p *storePool) ExecuteBatch(ctx context.Context, tasks []record) (n int, er
 // task: its end prevents the start, or else ends the task's context. A task that is
 // waiting when ctx ends is withdrawn at once.
 func (p *storePool) Submit(ctx context.Context, task record) (*storeFuture, error) {
-	return p.govern(ctx, task, &storeFuture{}, poolimpl.Block)
+	return p.govern(ctx, task, &storeFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *storePool) TrySubmit(ctx context.Context, task record) (*storeFuture, error) {
-	return p.govern(ctx, task, &storeFuture{}, poolimpl.Abort)
+	return p.govern(ctx, task, &storeFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -161,14 +162,15 @@ func (p *storePool) Call(ctx context.Context, task record) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &storeFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
 // govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *storePool) govern(ctx context.Context, task record, f *storeFuture, policy poolimpl.Policy) (*storeFuture, error) {
+func (p *storePool) govern(ctx context.Context, task record, f *storeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*storeFuture, error) {
 	f.pool = p
+	f.core.Origin = origin
 	return poolimpl.Admitted(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
 }
 
@@ -193,11 +195,14 @@ func (p *storePool) Group(ctx context.Context) *pools.Group[record] {
 }
 
 func (p *storePool) bulk() poolimpl.Bulk[record, struct{}] {
-	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task record) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f := &storeFuture{}
-		_, err := p.govern(ctx, task, f, poolimpl.Block)
-		return &f.core, f, err
-	})
+	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+}
+
+// admitForBulk submits a task of a bulk call.
+func (p *storePool) admitForBulk(ctx context.Context, task record, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	f := &storeFuture{}
+	_, err := p.govern(ctx, task, f, origin, policy)
+	return &f.core, f, err
 }
 
 // storeFuture is the outcome of a task. It settles once the task has stopped or will
@@ -216,12 +221,15 @@ func (f *storeFuture) Get(ctx context.Context) error {
 }
 
 // Done returns a channel that is closed once the future has settled.
-func (f *storeFuture) Done() <-chan struct{} { return f.core.Done() }
+func (f *storeFuture) Done() <-chan struct{} {
+	return f.core.Done()
+}
 
 // Cancel reports whether it prevented the task from starting. A task that has a
 // worker has its context cancelled, and runs on. A queued task gives up its slot
-// and settles with context.Canceled. One that backs off is queued, and its error
-// wraps its last failure too.
+// and settles with context.Canceled. A batch shares its context, which ends once
+// all its tasks are cancelled. One that backs off is queued, and its error wraps
+// its last failure too.
 func (f *storeFuture) Cancel() bool {
 	return f.pool.flow.Cancel(&f.ticket)
 }
@@ -234,8 +242,8 @@ func (p *storePool) WaitIdle(ctx context.Context) error {
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
-// It waits for retries too, but where attempts are unbounded the next failure is
-// final.
+// It waits for retries too. Where attempts are unbounded, it ends the back-offs,
+// and the next failure is final.
 func (p *storePool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
 // ShutdownNow refuses new tasks, and does not wait for those that have a worker. It
@@ -255,8 +263,9 @@ func (p *storePool) Drain(ctx context.Context) ([]record, error) {
 // ended, or ctx ends.
 func (p *storePool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline.
-func (p *storePool) Close() error { return p.Shutdown(context.Background()) }
+// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
+// failed or been dropped, and no hook, future or call has told your code.
+func (p *storePool) Close() error { return p.base.Close() }
 
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *storePool) dispatchLocked(job *storePoolJob) bool {
@@ -304,15 +313,17 @@ func (p *storePool) unlock() {
 // storePoolWorker is a worker, with the job that it has and the outcome of that.
 type storePoolWorker struct {
 	storePoolJob
-	err  error
-	busy bool // it has a job that is not counted yet
-	life poolimpl.Worker
+	err     error
+	skipped bool // the job's context had ended before its turn
+	busy    bool // it has a job that is not counted yet
+	life    poolimpl.Worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *storePool) work(w *storePoolWorker) {
 	for p.next(w) {
-		if w.run.Begin() {
+		w.skipped = !w.run.Begin(&w.life)
+		if !w.skipped {
 			p.run(w)
 			w.run.Returned()
 		}
@@ -360,8 +371,7 @@ func (p *storePool) run(w *storePoolWorker) {
 	p.handle(w)
 }
 
-// conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported.
+// conclude passes on the outcome of w's job.
 func (p *storePool) conclude(w *storePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {

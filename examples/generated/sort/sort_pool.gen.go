@@ -60,7 +60,7 @@ type sortPool struct {
 	blocked poolimpl.Blocked[sortPoolJob]
 	crew    poolimpl.Crew[sortScope] // a fork may wake an idle worker without the lock
 
-	calls poolimpl.Callers[sortFuture, struct{}]
+	calls poolimpl.Calls[sortFuture, struct{}]
 }
 
 // sortPoolCtl packs the run state above the number of workers.
@@ -105,8 +105,8 @@ func (p *sortPool) Configure(opts ...pools.Option) error { return p.base.Configu
 func (p *sortPool) Prestart() int { return p.base.Prestart() }
 
 // Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure is logged. If the pool is full, Execute waits for room
-// or the end of ctx.
+// when ctx ends. A failure is logged, and counts in the error of Close. If the pool
+// is full, Execute waits for room or the end of ctx.
 func (p *sortPool) Execute(ctx context.Context, task run) error {
 	return p.submit(ctx, &sortPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -134,12 +134,12 @@ func (p *sortPool) ExecuteBatch(ctx context.Context, tasks []run) (n int, err er
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *sortPool) Submit(ctx context.Context, task run) (*sortFuture, error) {
-	return p.govern(ctx, task, &sortFuture{}, poolimpl.Block)
+	return p.govern(ctx, task, &sortFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *sortPool) TrySubmit(ctx context.Context, task run) (*sortFuture, error) {
-	return p.govern(ctx, task, &sortFuture{}, poolimpl.Abort)
+	return p.govern(ctx, task, &sortFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -148,14 +148,15 @@ func (p *sortPool) Call(ctx context.Context, task run) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &sortFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
 // govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *sortPool) govern(ctx context.Context, task run, f *sortFuture, policy poolimpl.Policy) (*sortFuture, error) {
+func (p *sortPool) govern(ctx context.Context, task run, f *sortFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*sortFuture, error) {
 	f.pool = p
+	f.core.Origin = origin
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
 	return poolimpl.Admitted(f, p.submit(ctx, &sortPoolJob{task: task, future: f}, policy))
@@ -182,11 +183,14 @@ func (p *sortPool) Group(ctx context.Context) *pools.Group[run] {
 }
 
 func (p *sortPool) bulk() poolimpl.Bulk[run, struct{}] {
-	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task run) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f := &sortFuture{}
-		_, err := p.govern(ctx, task, f, poolimpl.Block)
-		return &f.core, f, err
-	})
+	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+}
+
+// admitForBulk submits a task of a bulk call.
+func (p *sortPool) admitForBulk(ctx context.Context, task run, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	f := &sortFuture{}
+	_, err := p.govern(ctx, task, f, origin, policy)
+	return &f.core, f, err
 }
 
 // sortFuture is the outcome of a task. It settles once the task has stopped or will
@@ -208,7 +212,9 @@ func (f *sortFuture) Get(ctx context.Context) error {
 }
 
 // Done returns a channel that is closed once the future has settled.
-func (f *sortFuture) Done() <-chan struct{} { return f.core.Done() }
+func (f *sortFuture) Done() <-chan struct{} {
+	return f.core.Done()
+}
 
 // Cancel reports whether it prevented the task from starting. A task that has a
 // worker has its context cancelled, and runs on. A queued task gives up its slot
@@ -222,12 +228,12 @@ func (job *sortPoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
-// unrun is what the runtime needs of a job that no worker will run.
-func (job *sortPoolJob) unrun() poolimpl.Unrun[run] {
+// forRuntime returns what the runtime needs of a job that has failed or will not run.
+func (job *sortPoolJob) forRuntime() poolimpl.Job[run] {
 	if job.future == nil {
-		return poolimpl.Unrun[run]{Task: job.task}
+		return poolimpl.Job[run]{Task: job.task}
 	}
-	return poolimpl.Unrun[run]{Task: job.task, Future: &job.future.core}
+	return poolimpl.Job[run]{Task: job.task, Future: &job.future.core}
 }
 
 // sortScope is a running task's way to fork others. It belongs to the goroutine that the
@@ -352,8 +358,9 @@ func (p *sortPool) Drain(ctx context.Context) ([]run, error) { return p.base.Dra
 // ended, or ctx ends.
 func (p *sortPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline.
-func (p *sortPool) Close() error { return p.Shutdown(context.Background()) }
+// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
+// failed or been dropped, and no hook, future or call has told your code.
+func (p *sortPool) Close() error { return p.base.Close() }
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
@@ -470,9 +477,9 @@ func (p *sortPool) dequeuedLocked(job *sortPoolJob) {
 }
 
 // handBackLocked empties the queue for ShutdownNow.
-func (p *sortPool) handBackLocked(take func(poolimpl.Unrun[run])) {
+func (p *sortPool) handBackLocked(take func(poolimpl.Job[run])) {
 	for job := (&sortPoolJob{}); p.dispatchLocked(job); {
-		take(job.unrun())
+		take(job.forRuntime())
 		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
@@ -492,10 +499,11 @@ type sortPoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *sortPool) work(w *sortPoolWorker) {
 	for p.next(w) {
-		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
-			p.run(w)
+		w.skipped = w.future != nil && w.future.core.GivenUp()
+		if w.skipped {
+			p.base.Skip(w.forRuntime())
 		} else {
-			p.base.Skip(w.task, w.future.core.Err())
+			p.run(w)
 		}
 	}
 }
@@ -555,19 +563,27 @@ func (p *sortPool) run(w *sortPoolWorker) {
 	w.scope.runRoot(w)
 }
 
-// conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported. A panic is reported even if there is a future.
+// conclude passes on the outcome of w's job.
 func (p *sortPool) conclude(w *sortPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
 			w.err, w.panicked = poolimpl.Panicked(value), true
 		}
 	}
-	if f := w.future; f != nil {
-		f.core.Finish(w.err)
+	if w.err != nil {
+		p.fail(w)
+	} else if w.future != nil {
+		w.future.core.Succeed()
 	}
-	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
-		w.panicked = false
+}
+
+// fail has the runtime decide who hears that w's job has failed.
+func (p *sortPool) fail(w *sortPoolWorker) {
+	failure := &poolimpl.Failure{Err: w.err}
+	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	failure.Panicked = w.panicked
+	w.panicked = false
+	if p.base.Fail(w.forRuntime(), failure) {
 		p.base.Log(w.task, w.err)
 	}
 }
@@ -576,8 +592,9 @@ func (p *sortPool) conclude(w *sortPoolWorker) {
 func (s *sortScope) stray(panicked *pools.PanicError) {
 	if root := s.root.Load().worker; panicked != nil {
 		w := &sortPoolWorker{sortPoolJob: sortPoolJob{task: root.task, ctx: root.ctx}}
-		w.err, w.panicked = panicked, true
-		s.pool.conclude(w)
+		p := s.pool
+		w.err = panicked
+		p.base.Log(w.task, w.err)
 	}
 }
 

@@ -59,7 +59,7 @@ type sumPool struct {
 	blocked poolimpl.Blocked[sumPoolJob]
 	crew    poolimpl.Crew[sumScope] // a fork may wake an idle worker without the lock
 
-	calls poolimpl.Callers[sumFuture, int64]
+	calls poolimpl.Calls[sumFuture, int64]
 }
 
 // sumPoolCtl packs the run state above the number of workers.
@@ -104,8 +104,8 @@ func (p *sumPool) Configure(opts ...pools.Option) error { return p.base.Configur
 func (p *sumPool) Prestart() int { return p.base.Prestart() }
 
 // Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure is logged. If the pool is full, Execute waits for room
-// or the end of ctx.
+// when ctx ends. A failure is logged, and counts in the error of Close. If the pool
+// is full, Execute waits for room or the end of ctx.
 func (p *sumPool) Execute(ctx context.Context, task span) error {
 	return p.submit(ctx, &sumPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -133,12 +133,12 @@ func (p *sumPool) ExecuteBatch(ctx context.Context, tasks []span) (n int, err er
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *sumPool) Submit(ctx context.Context, task span) (*sumFuture, error) {
-	return p.govern(ctx, task, &sumFuture{}, poolimpl.Block)
+	return p.govern(ctx, task, &sumFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *sumPool) TrySubmit(ctx context.Context, task span) (*sumFuture, error) {
-	return p.govern(ctx, task, &sumFuture{}, poolimpl.Abort)
+	return p.govern(ctx, task, &sumFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -147,13 +147,14 @@ func (p *sumPool) Call(ctx context.Context, task span) (int64, error) {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &sumFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Block)
+	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	return p.calls.Await(ctx, call, &f.core, f, refusal)
 }
 
 // govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *sumPool) govern(ctx context.Context, task span, f *sumFuture, policy poolimpl.Policy) (*sumFuture, error) {
+func (p *sumPool) govern(ctx context.Context, task span, f *sumFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*sumFuture, error) {
 	f.pool = p
+	f.core.Origin = origin
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
 	return poolimpl.Admitted(f, p.submit(ctx, &sumPoolJob{task: task, future: f}, policy))
@@ -173,12 +174,13 @@ func (p *sumPool) InvokeAny(ctx context.Context, tasks []span) (int64, error) {
 }
 
 // Map yields each task's outcome in input order, with at most window outstanding
-// (if ≤ 0, enough to keep the workers busy). The end of ctx or a shutdown is
-// yielded once, last, with a zero item. Breaking out cancels the rest and waits for
-// those running. It pulls tasks on the caller's goroutine, and yields nothing
-// meanwhile. For tasks that are slow to come, see Stream.
+// (if ≤ 0, enough to keep the workers busy). Every task that it takes is yielded,
+// with an error if it was cut off. The end of ctx or a shutdown is then yielded
+// last, with a zero item. Breaking out cancels the rest and waits for those
+// running. It pulls tasks on the caller's goroutine, and yields nothing meanwhile.
+// For tasks that are slow to come, see Stream.
 func (p *sumPool) Map(ctx context.Context, tasks iter.Seq[span], window int) iter.Seq2[pools.Item[span, int64], error] {
-	return p.bulk().Map(ctx, tasks, window, p.Stats().Max)
+	return p.bulk().Map(ctx, tasks, window)
 }
 
 // MapUnordered is Map in the order in which tasks finish, so a slow one stalls nothing.
@@ -188,8 +190,9 @@ func (p *sumPool) MapUnordered(ctx context.Context, tasks iter.Seq[span], window
 
 // Stream is Map over a channel, until that is closed. While it waits for more input it
 // still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
+// Tasks that it has taken, and that breaking out keeps from starting, count as dropped.
 func (p *sumPool) Stream(ctx context.Context, tasks <-chan span, window int) iter.Seq2[pools.Item[span, int64], error] {
-	return p.bulk().Stream(ctx, tasks, window)
+	return poolimpl.Stream(ctx, p.bulk(), tasks, window)
 }
 
 // Group returns a group of tasks in which the first failure cancels the rest.
@@ -198,11 +201,14 @@ func (p *sumPool) Group(ctx context.Context) *pools.Group[span] {
 }
 
 func (p *sumPool) bulk() poolimpl.Bulk[span, int64] {
-	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task span) (*poolimpl.Future[int64], poolimpl.Canceler, error) {
-		f := &sumFuture{}
-		_, err := p.govern(ctx, task, f, poolimpl.Block)
-		return &f.core, f, err
-	})
+	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+}
+
+// admitForBulk submits a task of a bulk call.
+func (p *sumPool) admitForBulk(ctx context.Context, task span, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[int64], poolimpl.Canceler, error) {
+	f := &sumFuture{}
+	_, err := p.govern(ctx, task, f, origin, policy)
+	return &f.core, f, err
 }
 
 // sumFuture is the outcome of a task. It settles once the task has stopped or will
@@ -218,10 +224,14 @@ type sumFuture struct {
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
-func (f *sumFuture) Get(ctx context.Context) (int64, error) { return f.core.Get(ctx) }
+func (f *sumFuture) Get(ctx context.Context) (int64, error) {
+	return f.core.Get(ctx)
+}
 
 // Done returns a channel that is closed once the future has settled.
-func (f *sumFuture) Done() <-chan struct{} { return f.core.Done() }
+func (f *sumFuture) Done() <-chan struct{} {
+	return f.core.Done()
+}
 
 // Cancel reports whether it prevented the task from starting. A task that has a
 // worker has its context cancelled, and runs on. A queued task gives up its slot
@@ -235,12 +245,12 @@ func (job *sumPoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
-// unrun is what the runtime needs of a job that no worker will run.
-func (job *sumPoolJob) unrun() poolimpl.Unrun[span] {
+// forRuntime returns what the runtime needs of a job that has failed or will not run.
+func (job *sumPoolJob) forRuntime() poolimpl.Job[span] {
 	if job.future == nil {
-		return poolimpl.Unrun[span]{Task: job.task}
+		return poolimpl.Job[span]{Task: job.task}
 	}
-	return poolimpl.Unrun[span]{Task: job.task, Future: &job.future.core}
+	return poolimpl.Job[span]{Task: job.task, Future: &job.future.core}
 }
 
 // sumScope is a running task's way to fork others. It belongs to the goroutine that the
@@ -368,8 +378,9 @@ func (p *sumPool) Drain(ctx context.Context) ([]span, error) { return p.base.Dra
 // ended, or ctx ends.
 func (p *sumPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline.
-func (p *sumPool) Close() error { return p.Shutdown(context.Background()) }
+// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
+// failed or been dropped, and no hook, future or call has told your code.
+func (p *sumPool) Close() error { return p.base.Close() }
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
@@ -486,9 +497,9 @@ func (p *sumPool) dequeuedLocked(job *sumPoolJob) {
 }
 
 // handBackLocked empties the queue for ShutdownNow.
-func (p *sumPool) handBackLocked(take func(poolimpl.Unrun[span])) {
+func (p *sumPool) handBackLocked(take func(poolimpl.Job[span])) {
 	for job := (&sumPoolJob{}); p.dispatchLocked(job); {
-		take(job.unrun())
+		take(job.forRuntime())
 		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
@@ -509,10 +520,11 @@ type sumPoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *sumPool) work(w *sumPoolWorker) {
 	for p.next(w) {
-		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
-			p.run(w)
+		w.skipped = w.future != nil && w.future.core.GivenUp()
+		if w.skipped {
+			p.base.Skip(w.forRuntime())
 		} else {
-			p.base.Skip(w.task, w.future.core.Err())
+			p.run(w)
 		}
 	}
 }
@@ -574,20 +586,30 @@ func (p *sumPool) run(w *sumPoolWorker) {
 	w.scope.runRoot(w)
 }
 
-// conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported. A panic is reported even if there is a future.
+// conclude passes on the outcome of w's job.
 func (p *sumPool) conclude(w *sumPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
 			w.err, w.panicked = poolimpl.Panicked(value), true
 		}
 	}
-	if f := w.future; f != nil {
-		f.core.Result = w.result
-		f.core.Finish(w.err)
+	if w.future != nil {
+		w.future.core.Result = w.result
 	}
-	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
-		w.panicked = false
+	if w.err != nil {
+		p.fail(w)
+	} else if w.future != nil {
+		w.future.core.Succeed()
+	}
+}
+
+// fail has the runtime decide who hears that w's job has failed.
+func (p *sumPool) fail(w *sumPoolWorker) {
+	failure := &poolimpl.Failure{Err: w.err}
+	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	failure.Panicked = w.panicked
+	w.panicked = false
+	if p.base.Fail(w.forRuntime(), failure) {
 		p.base.Log(w.task, w.err)
 	}
 }
@@ -596,8 +618,9 @@ func (p *sumPool) conclude(w *sumPoolWorker) {
 func (s *sumScope) stray(panicked *pools.PanicError) {
 	if root := s.root.Load().worker; panicked != nil {
 		w := &sumPoolWorker{sumPoolJob: sumPoolJob{task: root.task, ctx: root.ctx}}
-		w.err, w.panicked = panicked, true
-		s.pool.conclude(w)
+		p := s.pool
+		w.err = panicked
+		p.base.Log(w.task, w.err)
 	}
 }
 

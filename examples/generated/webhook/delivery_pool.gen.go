@@ -58,7 +58,7 @@ type deliveryPool struct {
 	blocked poolimpl.Blocked[deliveryPoolJob]
 
 	receiver *courier
-	calls    poolimpl.Callers[deliveryFuture, struct{}]
+	calls    poolimpl.Calls[deliveryFuture, struct{}]
 }
 
 // deliveryPoolCtl packs the run state above the number of workers.
@@ -86,6 +86,7 @@ func newDeliveryPool(receiver *courier, opts ...pools.Option) (*deliveryPool, er
 	}
 	p.base.Employ(p.spawnLocked, p.unlock)
 	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
+	p.base.HasErrorHook = true
 	return p, nil
 }
 
@@ -136,12 +137,12 @@ func (p *deliveryPool) ExecuteBatch(ctx context.Context, tasks []event) (n int, 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *deliveryPool) Submit(ctx context.Context, task event) (*deliveryFuture, error) {
-	return p.govern(ctx, task, &deliveryFuture{}, poolimpl.Abort)
+	return p.govern(ctx, task, &deliveryFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *deliveryPool) TrySubmit(ctx context.Context, task event) (*deliveryFuture, error) {
-	return p.govern(ctx, task, &deliveryFuture{}, poolimpl.Abort)
+	return p.govern(ctx, task, &deliveryFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -150,14 +151,15 @@ func (p *deliveryPool) Call(ctx context.Context, task event) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &deliveryFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Abort)
+	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Abort)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
 // govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *deliveryPool) govern(ctx context.Context, task event, f *deliveryFuture, policy poolimpl.Policy) (*deliveryFuture, error) {
+func (p *deliveryPool) govern(ctx context.Context, task event, f *deliveryFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*deliveryFuture, error) {
 	f.pool = p
+	f.core.Origin = origin
 	f.core.Govern(ctx)
 	f.ctx.Govern(ctx, &p.base.Root)
 	return poolimpl.Admitted(f, p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, policy))
@@ -184,11 +186,14 @@ func (p *deliveryPool) Group(ctx context.Context) *pools.Group[event] {
 }
 
 func (p *deliveryPool) bulk() poolimpl.Bulk[event, struct{}] {
-	return poolimpl.NewBulk(&p.base, func(ctx context.Context, task event) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
-		f := &deliveryFuture{}
-		_, err := p.govern(ctx, task, f, poolimpl.Block)
-		return &f.core, f, err
-	})
+	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+}
+
+// admitForBulk submits a task of a bulk call.
+func (p *deliveryPool) admitForBulk(ctx context.Context, task event, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
+	f := &deliveryFuture{}
+	_, err := p.govern(ctx, task, f, origin, policy)
+	return &f.core, f, err
 }
 
 // deliveryFuture is the outcome of a task. It settles once the task has stopped or will
@@ -210,7 +215,9 @@ func (f *deliveryFuture) Get(ctx context.Context) error {
 }
 
 // Done returns a channel that is closed once the future has settled.
-func (f *deliveryFuture) Done() <-chan struct{} { return f.core.Done() }
+func (f *deliveryFuture) Done() <-chan struct{} {
+	return f.core.Done()
+}
 
 // Cancel reports whether it prevented the task from starting. A task that has a
 // worker has its context cancelled, and runs on. A queued task gives up its slot
@@ -224,12 +231,12 @@ func (job *deliveryPoolJob) withdrawn() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
-// unrun is what the runtime needs of a job that no worker will run.
-func (job *deliveryPoolJob) unrun() poolimpl.Unrun[event] {
+// forRuntime returns what the runtime needs of a job that has failed or will not run.
+func (job *deliveryPoolJob) forRuntime() poolimpl.Job[event] {
 	if job.future == nil {
-		return poolimpl.Unrun[event]{Task: job.task}
+		return poolimpl.Job[event]{Task: job.task}
 	}
-	return poolimpl.Unrun[event]{Task: job.task, Future: &job.future.core}
+	return poolimpl.Job[event]{Task: job.task, Future: &job.future.core}
 }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
@@ -262,8 +269,9 @@ func (p *deliveryPool) AwaitTermination(ctx context.Context) error {
 	return p.base.AwaitTermination(ctx)
 }
 
-// Close is Shutdown with no deadline.
-func (p *deliveryPool) Close() error { return p.Shutdown(context.Background()) }
+// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
+// failed or been dropped, and no hook, future or call has told your code.
+func (p *deliveryPool) Close() error { return p.base.Close() }
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it. Only a task that
@@ -388,10 +396,10 @@ func (p *deliveryPool) dequeuedLocked(job *deliveryPoolJob) {
 }
 
 // handBackLocked empties the queue for ShutdownNow.
-func (p *deliveryPool) handBackLocked(take func(poolimpl.Unrun[event])) {
+func (p *deliveryPool) handBackLocked(take func(poolimpl.Job[event])) {
 	poolimpl.Aside(&p.base.Life, &p.queue, (*deliveryPoolLanes).flatten)
 	for job := (&deliveryPoolJob{}); p.dispatchLocked(job); {
-		take(job.unrun())
+		take(job.forRuntime())
 		poolimpl.Breathe(&p.base.Life, &p.queue)
 	}
 }
@@ -409,10 +417,11 @@ type deliveryPoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *deliveryPool) work(w *deliveryPoolWorker) {
 	for p.next(w) {
-		if w.skipped = w.future != nil && w.future.core.DropIfAbandoned(); !w.skipped {
-			p.run(w)
+		w.skipped = w.future != nil && w.future.core.GivenUp()
+		if w.skipped {
+			p.base.Skip(w.forRuntime())
 		} else {
-			p.base.Skip(w.task, w.future.core.Err())
+			p.run(w)
 		}
 	}
 }
@@ -473,19 +482,27 @@ func (p *deliveryPool) run(w *deliveryPoolWorker) {
 	p.handle(w)
 }
 
-// conclude passes on the outcome of w's job, to its future or else, if it is a
-// failure, to be reported. A panic is reported even if there is a future.
+// conclude passes on the outcome of w's job.
 func (p *deliveryPool) conclude(w *deliveryPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
 			w.err, w.panicked = poolimpl.Panicked(value), true
 		}
 	}
-	if f := w.future; f != nil {
-		f.core.Finish(w.err)
+	if w.err != nil {
+		p.fail(w)
+	} else if w.future != nil {
+		w.future.core.Succeed()
 	}
-	if w.err != nil && (w.panicked || !p.base.Reclaim(w.task, w.err) && w.future == nil) {
-		w.panicked = false
+}
+
+// fail has the runtime decide who hears that w's job has failed.
+func (p *deliveryPool) fail(w *deliveryPoolWorker) {
+	failure := &poolimpl.Failure{Err: w.err}
+	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	failure.Panicked = w.panicked
+	w.panicked = false
+	if p.base.Fail(w.forRuntime(), failure) {
 		p.base.Guard("hooks.error", func() { p.onError(w) })
 	}
 }

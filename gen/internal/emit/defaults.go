@@ -26,6 +26,9 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	s.flag("OneSize", pool.Queue.Kind == spec.Keyed || pool.Kind != spec.Executor || pool.IsFlow())
 	s.flag("FixedSize", pool.Kind == spec.ForkJoin)
 	s.flag("Crash", pool.Crash)
+	s.flag("StopOnFailure", pool.Schedule.StopOnFailure)
+	s.flag("DelayedAfterShutdown", pool.Schedule.DelayedAfterShutdown)
+	s.flag("PeriodicAfterShutdown", pool.Schedule.PeriodicAfterShutdown)
 	if pool.IsFlow() {
 		s.field("Flow", jen.Op("&").Add(flowDefaults(n, pool)))
 	}
@@ -67,9 +70,6 @@ func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
 		s.field("WeightLimit", n.weight(flow.Weight.Limit))
 	}
 	s.flag("Scheduled", pool.Kind == spec.Scheduled)
-	s.flag("StopOnFailure", pool.Schedule.StopOnFailure)
-	s.flag("DelayedAfterShutdown", pool.Schedule.DelayedAfterShutdown)
-	s.flag("PeriodicAfterShutdown", pool.Schedule.PeriodicAfterShutdown)
 	return s.of("FlowSpec")
 }
 

@@ -5,9 +5,18 @@ import "time"
 // Hurry says whether batches are to start without waiting to fill.
 func (q *Queue[V, K]) Hurry(hurried bool) { q.hurried = hurried }
 
+// HurryTask keeps the batch that holds t from waiting to fill, if t is ready.
+func (q *Queue[V, K]) HurryTask(t *Task[V, K]) {
+	if t.state == ready && !t.hurried {
+		t.hurried = true
+		t.lane.hurried++
+		q.refile(t.lane)
+	}
+}
+
 // batchDue returns when the batch at the head of a lane has waited enough, or 0 if it need not wait.
 func (q *Queue[V, K]) batchDue(l *lane[V, K]) time.Duration {
-	if q.rules.BatchWait == 0 || l.ready >= q.rules.BatchSize || l.lineWeight >= q.rules.BatchWeight || !q.hasKeySlot(l) {
+	if q.rules.BatchWait == 0 || l.hurried > 0 || l.ready >= q.rules.BatchSize || l.lineWeight >= q.rules.BatchWeight || !q.hasKeySlot(l) {
 		return 0
 	}
 	if first := l.line.first(); !first.retry {

@@ -7,7 +7,9 @@ type lane[V, K any] struct {
 	line       sorted[Task[V, K]] // the tasks that are ready
 	ready      int                // how many they stand for
 	lineWeight int64
-	slots      int // its waiting tasks, and its active ones that are periodic
+	hurried    int    // how many of them keep their batch from waiting to fill
+	resumes    uint64 // calls of ResumeKey
+	slots      int    // its waiting tasks, and its active ones that are periodic
 	runs       int
 	backoffs   *Task[V, K] // the first of those that back off, in no order
 	mergeable  *Task[V, K] // under Coalesce, the waiting task that is not periodic
@@ -81,14 +83,13 @@ func (q *Queue[V, K]) PauseKey(key K, until time.Duration) {
 func (q *Queue[V, K]) ResumeKey(key K) {
 	l := q.laneOf(key)
 	l.pausedUntil = 0
+	l.resumes++
 	for next := l.backoffs; next != nil; {
 		t := next
 		if next = t.next; t.Periodic && q.purgesPeriodic && t.place.in == q.aside() {
 			continue
 		}
-		q.unfile(t)
-		t.Due = q.now
-		q.join(t)
+		q.endBackoff(t)
 	}
 	q.refile(l)
 }

@@ -26,7 +26,7 @@ type job struct {
 	weight            int64
 	due               time.Duration
 	periodic, retry   bool
-	ready             bool
+	ready, hurried    bool
 	arrival           int // in its line, or before that among those not yet due
 
 	task      *Task[*job, int] // nil while it follows another
@@ -170,7 +170,8 @@ func (m *model) nextRun(key int) []*job {
 		n++
 	}
 	full := n == r.BatchSize || n < len(line) || weightOf(line[:n]) >= r.BatchWeight
-	pressed := m.hurried || len(m.blocked) > 0 || !m.hasSlot() || !m.hasKeySlot(key)
+	hasHurried := slices.ContainsFunc(line, func(j *job) bool { return j.hurried })
+	pressed := m.hurried || hasHurried || len(m.blocked) > 0 || !m.hasSlot() || !m.hasKeySlot(key)
 	if full || pressed || line[0].retry || m.now-line[0].due >= r.BatchWait {
 		return line[:n]
 	}
@@ -283,6 +284,7 @@ func (m *model) start(run []*job) {
 	m.tokens.take()
 	k.tokens.take()
 	for _, j := range run {
+		j.hurried = false
 		m.waiting, m.active = without(m.waiting, j), append(m.active, j)
 	}
 }

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"slices"
-	"time"
 )
 
 // checkOrder compares the tasks of each key with the order in which they would run.
@@ -55,18 +54,22 @@ func (h *history) stop() {
 		h.dismiss(j)
 	}
 	periodic, oneOff := h.oneIn(2), h.oneIn(2)
+	endOf := func(j *job) BackoffEnd { return BackoffEnd(j.id % 3) }
 	doomed := func(j *job) bool {
-		return j.periodic && periodic || !j.periodic && oneOff && !j.ready && !j.retry
+		return j.periodic && periodic || !j.periodic && oneOff && !j.ready && !j.retry || !j.ready && j.retry && endOf(j) == GiveUp
 	}
 	want := count(m.waiting, doomed)
-	purged := stepThrough(h.q.Purge(periodic, oneOff))
+	backoff := func(t *Task[*job, int]) BackoffEnd { return endOf(t.Value) }
+	purged := stepThrough(h.q.Purge(Purge[*job, int]{Periodic: periodic, Delayed: oneOff, Backoff: backoff}))
 	if len(purged) != want || count(purged, doomed) != want {
 		h.failf("Purge(%t, %t) took %v of %v", periodic, oneOff, purged, m.waiting)
 	}
 	m.waiting = slices.DeleteFunc(m.waiting, doomed)
-	h.checkOrder("TakeBack", stepThrough(func() (*Task[*job, int], bool) {
-		return h.q.TakeBack(func(t *Task[*job, int]) time.Duration { return t.Due })
-	}), false)
+	stillWaits := func(j *job) bool { return !j.ready && j.retry && endOf(j) == KeepWaiting }
+	if got, want := h.q.BackingOff(), count(m.waiting, stillWaits); got != want {
+		h.failf("%d tasks back off after the purge, want %d", got, want)
+	}
+	h.checkOrder("TakeBack", stepThrough(h.q.TakeBack), false)
 	if h.q.Len() != 0 || h.q.NextDue() != Never {
 		h.failf("%d tasks are left, and NextDue is %v", h.q.Len(), h.q.NextDue())
 	}

@@ -36,8 +36,6 @@ type Rules struct {
 // Queue holds tasks with a value V and a key or priority K. A new one takes ByKey or ByPriority,
 // if it needs either, and then SetRules.
 type Queue[V, K any] struct {
-	// Postpone, if it is set, may raise the Due of a periodic task that has come due, and reports whether it did.
-	Postpone func(*Task[V, K]) bool
 	// Unbundle, which Follow needs, gives the followers of a bundle their Value, Weight and Due.
 	Unbundle func(bundle *Task[V, K], followers []*Task[V, K])
 
@@ -78,6 +76,9 @@ type Queue[V, K any] struct {
 	spareTasks spares[Task[V, K]]
 	spareLanes spares[lane[V, K]]
 }
+
+// Now returns the time that Advance was last told.
+func (q *Queue[V, K]) Now() time.Duration { return q.now }
 
 // Len returns the number of waiting tasks.
 func (q *Queue[V, K]) Len() int { return q.waiting }

@@ -276,7 +276,7 @@ func TestResumeKeyDuringAPurgeStartsOnlyWhatIsToStay(t *testing.T) {
 		b.Again(r.Tasks[0], time.Hour)
 		b.End(&r)
 	}
-	step := b.Purge(true, true)
+	step := b.Purge(Purge[int, int]{Periodic: true, Delayed: true})
 	b.ResumeKey(0)
 	runs, purged := b.runAll(), 0
 	for task, more := step(); more; task, more = step() {

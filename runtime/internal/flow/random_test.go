@@ -215,7 +215,9 @@ func (h *history) randomStep() {
 		h.submit(key)
 	case n < 72 && len(h.runs) > 0:
 		h.finish(pick(h, h.runs...), false)
-	case n < 76:
+	case n < 74:
+	case n < 76 && len(m.waiting) > 0:
+		h.hurryOrReschedule(pick(h, m.waiting...))
 	case n < 81 && len(m.waiting) > 0:
 		j := pick(h, m.waiting...)
 		if j.task == nil || j.task.Leads {
@@ -252,6 +254,22 @@ func (h *history) randomStep() {
 		m.resumeKey(key)
 	}
 	h.settle()
+}
+
+// hurryOrReschedule does to j what an owner may do in a queue of this shape.
+func (h *history) hurryOrReschedule(j *job) {
+	switch {
+	case j.task == nil || j.task.Leads:
+	case h.shape.batches:
+		h.note("HurryTask", int64(j.id))
+		h.q.HurryTask(j.task)
+		j.hurried = j.ready
+	case h.shape.scheduled:
+		j.due, j.retry = h.m.now+h.span()+1, false
+		h.note("Reschedule: task, due", int64(j.id), int64(j.due))
+		h.q.Reschedule(j.task, j.due)
+		h.m.arrive(j)
+	}
 }
 
 func (h *history) pause(paused bool) {

@@ -5,10 +5,14 @@ import "time"
 // Run is one call of a handler: a task or a batch, which has a worker from Pop to End.
 // In between, each of its tasks goes to Done, Again or Rearm.
 type Run[V, K any] struct {
-	Tasks []*Task[V, K]
-	Size  int // how many they stood for at Pop
-	lane  *lane[V, K]
+	Tasks   []*Task[V, K]
+	Size    int // how many they stood for at Pop
+	lane    *lane[V, K]
+	resumes uint64 // of the lane, at Pop
 }
+
+// Resumed reports whether ResumeKey has been called for the key of r since Pop.
+func (r *Run[V, K]) Resumed() bool { return r.lane.resumes != r.resumes }
 
 // Pop fills an empty run with what starts next, if anything may. It checks every condition before
 // it charges any, so no token or slot is taken for a task that stays.
@@ -22,7 +26,7 @@ func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 	l.bucket.take(q.rules.KeyRate, q.now)
 	q.runs++
 	l.runs++
-	q.alarm, r.lane = Never, l
+	q.alarm, r.lane, r.resumes = Never, l, l.resumes
 	for t, room := q.firstUpTo(l, q.rules.BatchSize), q.rules.BatchWeight; ; {
 		q.leave(t)
 		t.state = active

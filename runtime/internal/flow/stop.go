@@ -1,29 +1,60 @@
 package flow
 
-import "time"
-
 // The ways to stop go in steps, between which the queue may be used, so that its owner need not
 // hold a lock throughout. A step returns a task that it has removed, or nil, and false at the end.
 
-// Purge begins to remove the periodic tasks, or the others that are delayed, or both.
-// From now on none of those starts.
-func (q *Queue[V, K]) Purge(periodic, oneOff bool) (step func() (*Task[V, K], bool)) {
+// Purge says what a shutdown does to the tasks that are not ready.
+type Purge[V, K any] struct {
+	Periodic bool // the periodic tasks are removed, ready ones too
+	Delayed  bool // the others that are not yet due for their first run are removed
+	// Backoff decides for each remaining task that backs off. If it is nil, they all keep waiting.
+	Backoff func(*Task[V, K]) BackoffEnd
+}
+
+// BackoffEnd is what a Purge does to a task that backs off.
+type BackoffEnd uint8
+
+// The ways for a back-off to end.
+const (
+	KeepWaiting BackoffEnd = iota
+	EndNow                 // the task is ready at once
+	GiveUp                 // the task is removed
+)
+
+// Purge begins to carry out p. From now on none of the tasks that it removes starts.
+func (q *Queue[V, K]) Purge(p Purge[V, K]) (step func() (*Task[V, K], bool)) {
 	q.swapped++
-	q.purgesPeriodic = periodic
-	if periodic && q.readyPeriodic > 0 {
+	q.purgesPeriodic = p.Periodic
+	if p.Periodic && q.readyPeriodic > 0 {
 		q.setAsidePeriodic()
 	}
 	return func() (*Task[V, K], bool) {
 		t := q.aside().first()
-		switch {
-		case t == nil:
+		if t == nil {
 			return nil, false
-		case t.Periodic && periodic, !t.Periodic && oneOff && t.state == delayed:
+		}
+		switch p.decide(t) {
+		case GiveUp:
 			q.Remove(t)
 			return t, true
+		case EndNow:
+			q.endBackoff(t)
+			q.refile(t.lane)
+		default:
+			t.place.move(q.timed(), t, t.Due, t.serial)
 		}
-		t.place.move(q.timed(), t, t.Due, t.serial)
 		return nil, true
+	}
+}
+
+func (p Purge[V, K]) decide(t *Task[V, K]) BackoffEnd {
+	switch {
+	case t.Periodic && p.Periodic, !t.Periodic && p.Delayed && t.state == delayed:
+		return GiveUp
+	case t.state == backingOff && p.Backoff != nil:
+		return p.Backoff(t)
+	default:
+		return KeepWaiting
 	}
 }
 
@@ -46,14 +77,10 @@ func (q *Queue[V, K]) setAsidePeriodic() {
 
 // TakeBack is a step in emptying a queue that has no blocked task and no Purge under way. The tasks
 // of each key come in the order in which they would have run. From the first call on, none starts.
-// trueDue returns the Due that Postpone would give a periodic task in the end.
-func (q *Queue[V, K]) TakeBack(trueDue func(*Task[V, K]) time.Duration) (t *Task[V, K], more bool) {
+func (q *Queue[V, K]) TakeBack() (t *Task[V, K], more bool) {
 	q.closed = true
 	if t = q.timed().first(); t != nil {
 		if t.state == delayed {
-			if t.Periodic {
-				t.Due = trueDue(t)
-			}
 			t.place.move(q.aside(), t, t.Due, t.serial)
 		} else {
 			q.unfile(t)

@@ -20,6 +20,7 @@ type Task[V, K any] struct {
 	Leads bool
 
 	retry     bool
+	hurried   bool // see HurryTask
 	state     state
 	followers int
 	lane      *lane[V, K]
@@ -72,24 +73,38 @@ func (q *Queue[V, K]) leave(t *Task[V, K]) {
 
 // file puts t where its due time says.
 func (q *Queue[V, K]) file(t *Task[V, K]) {
-	// One that is postponed, even to the past, goes behind the timed tasks that were due sooner.
-	postponed := t.Periodic && !t.retry && t.Due <= q.now && q.Postpone != nil && q.Postpone(t)
-	switch l := t.lane; {
-	case t.Due <= q.now && !postponed:
+	switch {
+	case t.Due <= q.now:
 		q.join(t)
-		return
 	case t.retry:
-		t.state = backingOff
-		q.backingOff++
-		if t.next = l.backoffs; t.next != nil {
-			t.next.prev = t
-		}
-		l.backoffs = t
+		q.fileBackingOff(t)
 	default:
-		t.state, t.serial = delayed, q.nextSerial()
-		q.delayed++
+		q.fileDelayed(t)
 	}
+}
+
+func (q *Queue[V, K]) fileBackingOff(t *Task[V, K]) {
+	t.state = backingOff
+	q.backingOff++
+	t.next = t.lane.backoffs
+	if t.next != nil {
+		t.next.prev = t
+	}
+	t.lane.backoffs = t
 	q.timed().insert(&t.place, t, t.Due, t.serial)
+}
+
+func (q *Queue[V, K]) fileDelayed(t *Task[V, K]) {
+	t.state, t.serial = delayed, q.nextSerial()
+	q.delayed++
+	q.timed().insert(&t.place, t, t.Due, t.serial)
+}
+
+// endBackoff makes a task that backs off ready now. Its lane is then to be refiled.
+func (q *Queue[V, K]) endBackoff(t *Task[V, K]) {
+	q.unfile(t)
+	t.Due = q.now
+	q.join(t)
 }
 
 // join puts t in its lane's line. Retries go first, in the order of their first arrival.
@@ -118,6 +133,10 @@ func (q *Queue[V, K]) unfile(t *Task[V, K]) {
 	switch t.state {
 	case ready:
 		t.lane.ready -= t.Size()
+		if t.hurried {
+			t.hurried = false
+			t.lane.hurried--
+		}
 		if t.lane.lineWeight -= t.Weight; t.Periodic {
 			q.readyPeriodic--
 		}
@@ -143,4 +162,24 @@ func (q *Queue[V, K]) Remove(t *Task[V, K]) {
 	q.leave(t)
 	q.weight -= t.Weight
 	q.refile(t.lane)
+}
+
+// Reschedule makes a waiting task wait for another time, as a new arrival. If that time has passed, the
+// task becomes ready with the next Advance, which takes all such tasks in order.
+func (q *Queue[V, K]) Reschedule(t *Task[V, K], due time.Duration) {
+	q.unfile(t)
+	t.Due, t.retry = due, false
+	q.fileDelayed(t)
+	q.refile(t.lane)
+}
+
+// DelayedTasks returns, by due time, the tasks that are not yet due for their first run.
+func (q *Queue[V, K]) DelayedTasks() (tasks []*Task[V, K]) {
+	q.timed().walk(func(t *Task[V, K]) bool {
+		if t.state == delayed {
+			tasks = append(tasks, t)
+		}
+		return true
+	})
+	return tasks
 }

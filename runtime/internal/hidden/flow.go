@@ -39,9 +39,6 @@ type Permanent struct{ Err error }
 func (e *Permanent) Error() string { return e.Err.Error() }
 func (e *Permanent) Unwrap() error { return e.Err }
 
-// PoolgenPermanent lets a [Feeder] find the error.
-func (*Permanent) PoolgenPermanent() {}
-
 // Delayed is the error of pools.RetryAfter.
 type Delayed struct {
 	Err   error
@@ -50,6 +47,3 @@ type Delayed struct {
 
 func (e *Delayed) Error() string { return e.Err.Error() }
 func (e *Delayed) Unwrap() error { return e.Err }
-
-// PoolgenRetryAfter lets a [Feeder] find the delay.
-func (e *Delayed) PoolgenRetryAfter() time.Duration { return e.Delay }

@@ -28,6 +28,7 @@ type Group[T any] struct{ group Grouper[T] }
 // Grouper does the work of a pools.Group.
 type Grouper[T any] interface {
 	Go(T)
+	TryGo(T) bool
 	Wait() error
 	Context() context.Context
 	SetLimit(int)

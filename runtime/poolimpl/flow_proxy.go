@@ -1,0 +1,114 @@
+package poolimpl
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/runtime/internal/flow"
+)
+
+// A task that keeps failing never ends, and any number of others may merge into it meanwhile. If it
+// listed all their futures, those that the user has thrown away would pile up. So a merged future is
+// listed only while something needs the pool to find it: a context that can end, or a waiter. One
+// proxy stands in the list for all the others, and they read their outcome from that.
+
+// merger is what a task needs once a future has merged into it. The pool's lock guards it.
+type merger[T, K, R any] struct {
+	proxy  *proxy[T, K, R] // nil while every future is listed
+	wanted wantedTimes     // in a scheduled pool
+}
+
+// proxy is a ticket and a future that stand for some unlisted ones.
+type proxy[T, K, R any] struct {
+	ticket  Ticket[T, K, R]
+	future  Future[R]
+	members int
+	into    *proxy[T, K, R] // has taken over its members, if its task has merged into another
+}
+
+func (p *proxy[T, K, R]) current() *proxy[T, K, R] {
+	for p.into != nil {
+		p = p.into
+	}
+	return p
+}
+
+// addToProxy makes the proxy of a merged task stand for some more futures, and returns it.
+func (f *Flow[T, K, R]) addToProxy(t *flow.Task[item[T, K, R], K], members int, origin Origin) *proxy[T, K, R] {
+	m := t.Value.merger
+	if m.proxy == nil {
+		m.proxy = &proxy[T, K, R]{}
+		m.proxy.ticket.flow, m.proxy.ticket.future = f, &m.proxy.future
+		m.proxy.ticket.join(t)
+	}
+	m.proxy.members += members
+	if origin == Scheduled {
+		m.proxy.future.Origin = Scheduled
+	}
+	return m.proxy
+}
+
+// unlist leaves t to the proxy of its task, if that has merged and nothing needs to find t.
+func (t *Ticket[T, K, R]) unlist() {
+	task := t.task
+	if task == nil || task.Value.merger == nil || t.ended != nil || t.waiters > 0 || t.future.Origin.isHidden() {
+		return
+	}
+	t.proxy = t.flow.addToProxy(task, 1, t.future.Origin)
+	t.leave()
+}
+
+// relist undoes unlist, unless the task has ended.
+func (t *Ticket[T, K, R]) relist() {
+	if t.proxy == nil {
+		return
+	}
+	p := t.proxy.current()
+	task := p.ticket.task
+	if task == nil {
+		return
+	}
+	t.proxy = nil
+	t.join(task)
+	p.members--
+	if p.members == 0 {
+		p.ticket.leave()
+		task.Value.merger.proxy = nil
+	}
+}
+
+// watch returns the future that will have the outcome of t.
+func (t *Ticket[T, K, R]) watch() *Future[R] {
+	t.flow.base.Lock()
+	defer t.flow.base.Unlock()
+	t.relist()
+	if t.proxy != nil {
+		return &t.proxy.current().future
+	}
+	t.waiters++
+	return t.future
+}
+
+// Get is that of a future in a pool whose tasks merge.
+func (t *Ticket[T, K, R]) Get(ctx context.Context) (R, error) {
+	if t.future.isSettled() {
+		return t.future.Get(ctx)
+	}
+	future := t.watch()
+	result, err := future.Get(ctx)
+	if future == t.future && !future.isSettled() {
+		t.flow.base.Lock()
+		defer t.flow.base.Unlock()
+		t.waiters--
+		t.unlist()
+	}
+	return result, err
+}
+
+// Done is that of a future in a pool whose tasks merge. The future then stays listed, since the
+// user may keep the channel alone.
+func (t *Ticket[T, K, R]) Done() <-chan struct{} {
+	if t.future.isSettled() {
+		return t.future.Done()
+	}
+	return t.watch().Done()
+}

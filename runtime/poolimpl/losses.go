@@ -1,0 +1,164 @@
+package poolimpl
+
+import (
+	"runtime"
+	"sync"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// A loss is an accepted task that failed or was dropped, and of which the user's code has not been
+// told. It stops being one if somebody reads the task's future later.
+
+// losses counts the losses of one pool for Close, and knows which of them is the earliest.
+//
+// It has a lock of its own, which may be taken under the pool's. It must not point to its pool:
+// a loss can have a finalizer, and a cycle through that would never be collected.
+type losses struct {
+	mu              sync.Mutex
+	failed, dropped uint64
+
+	// candidates has, oldest first, the errors that may yet turn out to be the earliest.
+	candidates list[candidate]
+	// complete says that the last candidate can never be read, so no later loss can be the earliest.
+	complete bool
+}
+
+type candidate struct {
+	err    error
+	losses int // how many losses share this entry
+}
+
+// lossKind says how a task was lost.
+type lossKind uint8
+
+const (
+	taskFailed lossKind = iota
+	taskDropped
+)
+
+// loss is the record of one lost task that a future can still deliver. The futures of tasks that
+// merged share one. Its methods do nothing on nil, which stands for no loss.
+type loss struct {
+	all   *losses
+	entry *node[candidate] // nil if it can never be the earliest
+	kind  lossKind
+	told  bool
+}
+
+// candidatesWithoutFinalizer is how many unread errors a pool keeps before it asks the collector
+// which of the later ones can still be read. A program that reads its futures stays below that.
+const candidatesWithoutFinalizer = 64
+
+func (l *losses) counter(kind lossKind) *uint64 {
+	if kind == taskDropped {
+		return &l.dropped
+	}
+	return &l.failed
+}
+
+// addFinal counts a loss that nothing can deliver any more.
+func (l *losses) addFinal(kind lossKind, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	*l.counter(kind)++
+	if !l.complete {
+		l.candidates.pushLast(&node[candidate]{value: candidate{err: err, losses: 1}})
+		l.complete = true
+	}
+}
+
+// add counts a loss that a future may still deliver.
+func (l *losses) add(kind lossKind, err error) *loss {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	*l.counter(kind)++
+	lost := &loss{all: l, kind: kind}
+	if l.complete {
+		return lost
+	}
+	// One shutdown may drop millions of delayed tasks, which then share an entry.
+	if last := l.candidates.last; last != nil && isShutdown(err) && isShutdown(last.value.err) {
+		last.value.losses++
+		lost.entry = last
+		return lost
+	}
+	lost.entry = &node[candidate]{value: candidate{err: err, losses: 1}}
+	l.candidates.pushLast(lost.entry)
+	if l.candidates.len > candidatesWithoutFinalizer {
+		runtime.SetFinalizer(lost, (*loss).makeFinal)
+	}
+	return lost
+}
+
+// markTold takes the loss out of the count, since the user's code has its error or has declined it.
+func (x *loss) markTold() {
+	if x == nil {
+		return
+	}
+	l := x.all
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if x.told {
+		return
+	}
+	x.told = true
+	*l.counter(x.kind)--
+	if x.entry == nil || !l.candidates.has(x.entry) {
+		return
+	}
+	x.entry.value.losses--
+	if x.entry.value.losses == 0 {
+		l.candidates.remove(x.entry)
+	}
+}
+
+// makeFinal notes that nobody can read the loss any more, and forgets the errors that came after it.
+func (x *loss) makeFinal() {
+	if x == nil {
+		return
+	}
+	l := x.all
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if x.told || x.entry == nil || !l.candidates.has(x.entry) {
+		return
+	}
+	for l.candidates.last != x.entry {
+		l.candidates.remove(l.candidates.last)
+	}
+	l.complete = true
+}
+
+// err returns the error of Close.
+func (l *losses) err() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.failed == 0 && l.dropped == 0 {
+		return nil
+	}
+	return &pools.IncompleteError{Failed: l.failed, Dropped: l.dropped, First: l.candidates.first.value.err}
+}
+
+// unread is how a future stores an error that counts as a loss until it is read. Keeping the loss
+// here, and not in a field of the future, costs a task that succeeds nothing.
+type unread struct {
+	error
+	loss *loss
+}
+
+// withLoss returns err as a future stores it.
+func withLoss(err error, lost *loss) error {
+	if lost == nil {
+		return err
+	}
+	return &unread{err, lost}
+}
+
+// splitLoss undoes withLoss.
+func splitLoss(stored error) (*loss, error) {
+	if u, ok := stored.(*unread); ok { //nolint:errorlint // only withLoss makes one, and nothing wraps it
+		return u.loss, u.error
+	}
+	return nil, stored
+}

@@ -17,14 +17,16 @@ type XScope struct {
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
 	serial uint64        // of the latest fork
 	base   uint32        // where the forks of the running task begin
-	enough int32         // how many forks on offer let Both make plain calls
+	// Both makes plain calls while top is below plainBelow. It is 0 unless the running task
+	// has made no fork yet, so that the forks from base on are those of such a call.
+	plainBelow uint32
+	enough     int32 // how many forks on offer let Both make plain calls
+
 	pool   *XPool
 	root   atomic.Pointer[XScope] // where the root of this worker's tasks runs; set before they fork
-	// chunks holds the frames. Each is twice the size of the one before, so none ever moves.
-	chunks [26][]xPoolFrame
-
+	frames poolimpl.Frames[xPoolFrame, XScope]
+	seat   poolimpl.Seat[XScope]
 	worker *xPoolWorker
-	seat   poolimpl.Seat
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
 	_      [64]byte    // keeps the next scope's bottom out of this cache line
 }
@@ -36,22 +38,22 @@ type XFork struct {
 }
 
 // Fork offers task to the pool's other workers. If the calling task returns without
-// joining it, it is joined then, and its failure becomes the caller's. A fork keeps
-// its memory until it and all newer ones have been joined.
+// joining it, it is joined then, and its failure becomes the caller's.
 func (s *XScope) Fork(task xPoolTask) XFork {
 	index := s.bottom.Load()
 	var frame *xPoolFrame
-	if first := s.chunks[0]; uint(index) < uint(len(first)) {
-		frame = &first[index]
+	if frames := s.frames.All; uint(index) < uint(len(frames)) {
+		frame = frames[index]
 	} else {
-		frame = s.at(index)
+		frame = s.frames.Grow()
 	}
 	s.serial++
+	s.plainBelow = 0
 	frame.task, frame.serial = task, s.serial
 	s.bottom.Store(index + 1)
-	// Whoever parks announces it and then looks at bottom, so one of us sees the other.
-	if s.pool.ctl.occupied() < s.pool.crew.Size || s.seat.Wanted.Load() {
-		s.pool.crew.Offer(&s.seat, index)
+	// Whoever frees a place or unlists this deque looks at bottom afterwards, so one of us sees the other.
+	if s.pool.ctl.busyWorkers() < s.pool.crew.Size || s.seat.Unlisted.Load() {
+		s.pool.crew.Offer(&s.seat)
 	}
 	return XFork{frame, s.serial}
 }
@@ -62,7 +64,8 @@ func (s *XScope) Fork(task xPoolTask) XFork {
 // [Result && !Fails] its result.
 // [!Result && Fails] its error, or that of the root's context if that ended before the fork began.
 // [!Result && !Fails] to end.
-// Meanwhile it runs the fork itself, or others that descend from the calling task.
+// Meanwhile it runs the fork itself or the forks that descend from it, and no other task. While only
+// others are on offer, a spare worker stands in for this one.
 func (f XFork) Join() (xPoolResult, xPoolFailure) {
 	result, panicked, err := f.join()
 	seam.Raise(panicked)
@@ -71,16 +74,19 @@ func (f XFork) Join() (xPoolResult, xPoolFailure) {
 
 // Both runs two tasks, in parallel if another worker is free for that, and returns
 // [Result] their results
-// once both have stopped. It may also run them one after the other as plain calls, which
-// costs far less than a fork, so they must not wait for each other.
+// once both and their forks have stopped. It may also run them one after the other as plain
+// calls, which costs far less than a fork, so they must not wait for each other.
 // [Fails] After an error the other task may be skipped, and if both have one, it is the first's.
 func (s *XScope) Both(a, b xPoolTask) (first, second xPoolResult, err xPoolFailure) {
-	if int32(s.bottom.Load()-uint32(s.top.Load())) < s.enough {
+	if uint32(s.top.Load()) >= s.plainBelow {
 		first, second, err = s.split(a, b)
 		return first, second, err
 	}
 	first, err = s.pool.compute(s, a)
 	if opt.Fails() {
+		if s.plainBelow == 0 {
+			err = s.joinPlainCall(err)
+		}
 		if err == nil {
 			err = s.Context().Err()
 		}
@@ -89,25 +95,41 @@ func (s *XScope) Both(a, b xPoolTask) (first, second xPoolResult, err xPoolFailu
 		}
 	}
 	second, err = s.pool.compute(s, b)
+	if s.plainBelow == 0 {
+		if opt.Fails() {
+			err = s.joinPlainCall(err)
+		} else {
+			var none xPoolFailure
+			_ = s.joinPlainCall(none)
+		}
+	}
 	return first, second, err
 }
 
-// split is Both with a real fork. Since plain calls share their caller's base, it helps only with
-// what descends from a and b: the rest may need a lock that one of those calls holds.
+// split is Both where it has to count the forks on offer, and forks b unless there are enough. If
+// there are, the calls of Both within a and b need not count again until a fork is made or stolen.
 func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFailure) {
-	s.enough = s.pool.crew.Enough(s.enough, int32(s.bottom.Load()-uint32(s.top.Load())))
-	fork, base := s.Fork(b), s.base
-	s.base = fork.frame.index
-	first, panicked, err := s.invoke(a)
-	if panicked != nil || opt.Fails() && err != nil {
-		s.abandon(s.base)
-	} else if opt.Recover() {
-		second, panicked, err = fork.join()
+	var fork XFork
+	bottom := s.bottom.Load()
+	if offers := int32(bottom - uint32(s.top.Load())); offers < s.enough {
+		s.enough = s.pool.crew.Enough(s.enough, offers)
+		fork = s.Fork(b)
 	} else {
-		second, _, err = fork.join()
+		s.plainBelow = bottom - uint32(s.enough) + 1
 	}
-	s.base = base
-	seam.Raise(panicked)
+	first, panicked, err := s.invoke(a)
+	switch {
+	case panicked != nil || opt.Fails() && err != nil:
+		s.abandon(bottom, panicked)
+	case fork.frame != nil:
+		second, panicked, err = fork.join()
+	default:
+		second, panicked, err = s.invokeFork(b)
+	}
+	s.plainBelow = 0
+	if panicked != nil {
+		panic(panicked)
+	}
 	return first, second, err
 }
 
@@ -116,5 +138,5 @@ func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFail
 func (s *XScope) Context() context.Context { return s.root.Load().worker.ctx }
 
 // Block calls wait, and lets a spare worker stand in for this one until it returns.
-// Join needs no Block, and inside one it would run tasks beyond the pool's size.
+// Forks that wait for each other need it, but Join does not.
 func (s *XScope) Block(wait func()) { s.pool.crew.Block(&s.seat, wait) }

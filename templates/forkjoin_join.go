@@ -26,34 +26,43 @@ func (s *XScope) runRoot(w *xPoolWorker) {
 
 // invoke runs a task, and returns once its forks have stopped too.
 func (s *XScope) invoke(task xPoolTask) (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
-	next, base := s.at(s.bottom.Load()), s.base
-	panicked, s.base = poolimpl.Unwinding, next.index
+	outerBase := s.base
+	panicked, s.base = poolimpl.Unwinding, s.bottom.Load()
 	defer func() {
 		if panicked == poolimpl.Unwinding {
-			panicked = next.unwind(recover())
+			panicked = s.unwind(outerBase, recover())
 		}
-		s.base = base
+		s.base = outerBase
 	}()
-	if result, err = s.pool.compute(s, task); s.bottom.Load() <= next.index {
+	result, err = s.pool.compute(s, task)
+	if s.bottom.Load() <= s.base {
 		return result, nil, err
 	}
-	if opt.Fails() && err != nil {
-		s.abandon(next.index)
-		return result, nil, err
-	}
-	panicked, err = s.joinRest(next.index)
+	panicked, err = s.finishForks(err)
 	return result, panicked, err
 }
 
-// join is collect and invoke made flat, for a newest fork that no thief is near. It returns
+// invokeFork is invoke for a fork.
+// [Fails] It skips the fork if the root's context has ended.
+func (s *XScope) invokeFork(task xPoolTask) (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
+	if opt.Fails() {
+		if err = s.Context().Err(); err != nil {
+			return result, nil, err
+		}
+	}
+	return s.invoke(task)
+}
+
+// join is collect and invokeFork made flat, for a newest fork that no thief is near. It returns
 // a panic, since raising one again while deferred is quadratic in the depth.
 func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
 	frame := f.frame
-	if frame == nil || frame.serial != f.serial || frame.overHole {
+	if frame == nil || frame.serial != f.serial || frame.slot.OverHole {
 		return f.collect(true)
 	}
-	s, index := frame.scope, frame.index
-	if s.bottom.Load() != index+1 {
+	s, index := frame.scope, frame.slot.Index
+	// Now and then a long run of joins goes the slow way, which shrinks the deque.
+	if s.bottom.Load() != index+1 || index%poolimpl.FramesKept == 0 {
 		return f.collect(true)
 	}
 	if s.bottom.Store(index); uint32(s.top.Load()) >= index {
@@ -67,29 +76,26 @@ func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPool
 			return result, nil, err
 		}
 	}
-	base := s.base
+	outerBase := s.base
 	panicked, s.base = poolimpl.Unwinding, index
 	defer func() {
 		if panicked == poolimpl.Unwinding {
-			panicked = frame.unwind(recover())
+			panicked = s.unwind(outerBase, recover())
 		}
-		frame.scope.base = base
+		s.base = outerBase
 	}()
-	if result, err = s.pool.compute(s, task); frame.scope.bottom.Load() <= frame.index {
+	result, err = s.pool.compute(s, task)
+	if s.bottom.Load() <= s.base {
 		return result, nil, err
 	}
-	if opt.Fails() && err != nil {
-		s.abandon(frame.index)
-		return result, nil, err
-	}
-	panicked, err = s.joinRest(frame.index)
+	panicked, err = s.finishForks(err)
 	return result, panicked, err
 }
 
-// unwind follows a panic with value or, if that is nil, runtime.Goexit, in a task whose
-// forks begin at frame.
-func (frame *xPoolFrame) unwind(value any) *pools.PanicError {
-	return seam.Unwind(frame, value)
+// unwind follows a panic with value or, if that is nil, runtime.Goexit, in the running task.
+func (s *XScope) unwind(outerBase uint32, value any) *pools.PanicError {
+	defer func() { s.base, s.plainBelow = outerBase, 0 }() // even if a fork that it waits for calls runtime.Goexit
+	return seam.Unwind(s, value)
 }
 
 // collect waits for the fork's outcome. Unless run is set, a fork that has not
@@ -100,33 +106,34 @@ func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError
 		panic("a fork was joined twice, or after the task that forked it had ended")
 	}
 	frame.serial = 0
-	s, task, newest := frame.scope, frame.task, frame.index+1 == frame.scope.bottom.Load()
-	mine := newest && s.pop(frame) || !newest && !frame.taken.Swap(true)
+	s, task, newest := frame.scope, frame.task, frame.slot.Index+1 == frame.scope.bottom.Load()
+	mine := newest && s.pop(frame) || !newest && !frame.slot.Taken.Swap(true)
+	exited := false
 	if !mine {
-		s.await(frame, true)
+		s.await(frame)
+		exited = frame.exited
 		result, frame.result = frame.result, result
 		panicked, frame.panicked = frame.panicked, nil
 		err, frame.err = frame.err, err
+		if opt.Recover() {
+			s.seat.Panics.Note(panicked)
+		}
 	}
 	var none xPoolTask
-	if frame.task = none; newest {
+	frame.task = none
+	if newest {
 		s.retract(frame, mine)
 	} else {
-		s.at(frame.index + 1).overHole = true
+		s.frames.LeaveHole(frame.slot.Index, s.base)
 	}
 
 	switch {
-	case !mine && frame.exited && run:
+	case exited && run:
 		runtime.Goexit()
-	case !mine && frame.exited:
+	case exited:
 		s.root.Load().exited.Store(true)
 	case mine && run:
-		if opt.Fails() {
-			if err = s.Context().Err(); err != nil {
-				break
-			}
-		}
-		return s.invoke(task)
+		return s.invokeFork(task)
 	}
 	return result, panicked, err
 }
@@ -135,6 +142,22 @@ func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError
 func (s *XScope) newest() XFork {
 	frame := s.at(s.bottom.Load() - 1)
 	return XFork{frame, frame.serial}
+}
+
+// finishForks follows a task that has returned err and may have left forks. It returns the task's outcome.
+func (s *XScope) finishForks(err xPoolFailure) (*pools.PanicError, xPoolFailure) {
+	if opt.Fails() && err != nil {
+		s.abandon(s.base, nil)
+		return nil, err
+	}
+	return s.joinRest(s.base)
+}
+
+// joinPlainCall is finishForks for a plain call in Both.
+func (s *XScope) joinPlainCall(err xPoolFailure) xPoolFailure {
+	panicked, err := s.finishForks(err)
+	seam.Raise(panicked)
+	return err
 }
 
 // joinRest follows a task that has succeeded. It joins the forks from base on, and returns
@@ -149,28 +172,33 @@ func (s *XScope) outranks(err error, failed bool) bool {
 	return err != nil && (!failed || !poolimpl.Is(err, s.Context().Err()))
 }
 
-// abandon follows a task that has failed. It skips the forks from base on that have
-// not started, and waits for the others.
-func (s *XScope) abandon(base uint32) {
+// abandon follows a task that has failed, by the panic given if that is not nil. It skips the forks
+// from base on that have not started, and waits for the others.
+func (s *XScope) abandon(base uint32, panicked *pools.PanicError) {
+	exited := true // stands if a hook, or a fork that it helps with, calls runtime.Goexit
 	defer func() {
-		if s.bottom.Load() > base {
-			s.abandon(base) // a hook, or a fork that it helped with, called runtime.Goexit
+		if exited {
+			defer s.abandon(base, nil)
+			seam.Stray(s, panicked)
 		}
 	}()
 	for s.bottom.Load() > base {
 		_, panicked, _ := s.newest().collect(false)
 		seam.Stray(s, panicked)
 	}
+	exited = false
 }
 
-// await returns once the thief of frame is done with it. If it may help, it runs forks that
-// descend from the running task meanwhile. Any other could need a lock that this task holds.
-func (s *XScope) await(frame *xPoolFrame, help bool) {
-	for !frame.done.Load() {
-		if !help {
-			s.seat.Doze()
-		} else if !s.stealFrom(s, s) && !s.steal(s) {
-			s.pool.crew.Hunger(s, &s.seat, s.base)
+// await returns once the thief of frame is done with it, and meanwhile runs forks that descend from it.
+func (s *XScope) await(frame *xPoolFrame) {
+	if s.pool.crew.EndsSoon(&frame.slot.Theft) {
+		return
+	}
+	s.pool.base.Lock()
+	for !frame.slot.Theft.Done.Load() {
+		if !s.stealLocked(&frame.slot.Theft) {
+			s.pool.crew.ParkJoiner(&s.seat, &frame.slot.Theft)
 		}
 	}
+	s.pool.base.Unlock()
 }

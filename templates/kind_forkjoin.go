@@ -18,40 +18,40 @@ func (o Options) Fails() bool { return o.Funcs.HandlerFails }
 var _ = bind[xPoolQueue, xPoolRing](Options.ForkJoin)
 
 type forkJoinPool struct {
-	crew poolimpl.Crew[XScope] // a fork may wake an idle worker without the lock
+	crew poolimpl.Crew[XScope]
 }
 
 type forkJoinWorker struct {
 	scope *XScope
-	woken bool // it is to look for a fork before it idles
+	stole bool // its latest task was a stolen fork, so a queued root comes next
 }
 
 //poolgen:doc XPool.Configure
 // The number of workers cannot change.
 
-var _ = plug(Options.ForkJoin, &seam.Init, func(p *XPool) {
-	p.crew.Init(&p.base.Life, poolimpl.Deques[XScope]{Enlist: p.enlist, Vacate: (*XScope).vacate, HasForks: p.hasForks})
-})
+var _ = plug(Options.ForkJoin, &seam.Init, func(p *XPool) { p.crew.Init(&p.base.Life, p.spawnThiefLocked) })
 
 var _ = plugAt(noticeLayer, Options.ForkJoin, &seam.Init, func(p *XPool) { p.base.Shrink = p.queue.shrink })
 
-var _ = plug(Options.ForkJoin, &seam.WorkerMask, func() uint64 { return 1<<15 - 1 })
+var _ = plug(Options.ForkJoin, &seam.WorkerMask, func() uint64 { return 1<<31 - 1 })
 
-// occupied returns the number of workers that are neither idle nor inside Block.
-func (c *xPoolCtl) occupied() int { return int(c.word.Load() >> 15 & (1<<15 - 1)) }
+// busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
+func (c *xPoolCtl) busyWorkers() int { return int(c.word.Load() >> 31 & (1<<30 - 1)) }
 
-// enlist gives a new or vacant scope a worker.
-func (p *XPool) enlist(s *XScope) (*poolimpl.Seat, *poolimpl.Worker, func()) {
+// spawnThiefLocked starts a worker, with a scope of its own.
+func (p *XPool) spawnThiefLocked() {
 	w := &xPoolWorker{}
-	s.pool, s.worker, s.enough = p, w, poolimpl.EnoughOffers
-	w.scope, w.woken = s, true
-	return &s.seat, &w.life, func() { p.work(w) }
+	s := &XScope{pool: p, worker: w, enough: poolimpl.EnoughOffers}
+	s.seat.Init(s, &s.top, &s.bottom)
+	slotOf := func(frame *xPoolFrame) *poolimpl.Slot[XScope] { return &frame.slot }
+	s.frames.Init(&p.base.Mutex, &s.seat, slotOf, func(frame *xPoolFrame) { frame.scope = s })
+	w.scope = s
+	p.base.Go(&w.life, func() { p.work(w) })
 }
 
 var _ = plug(Options.ForkJoin, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	switch {
-	case p.base.Queued == 0 && (p.crew.Recruit() || p.crew.HasSlack()):
-		// If none was recruited, a busy one has no task, and looks at ready next.
+	case p.base.Queued == 0 && p.crew.Reserve():
 		p.base.Active++
 		p.ready.push(job)
 	case p.base.Queued < p.base.Capacity:
@@ -74,28 +74,38 @@ var _ = plug(Options.ForkJoin, &seam.Dispatch, func(p *XPool, job *xPoolJob) boo
 
 var _ = plug(Options.ForkJoin, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.seekLocked(w) })
 
-// seekLocked is what a worker does while no root is ready: it steals if it has just been
-// woken or stolen, and otherwise idles. It releases the lock meanwhile, and reports whether the
-// worker is to stay. Only then does it hold the lock again.
+// seekLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
+// the lock meanwhile, and reports whether the worker is to stay. Only then does it hold the lock again.
 func (p *XPool) seekLocked(w *xPoolWorker) (stay bool) {
-	if w.woken {
-		w.woken = false // stands if a fork calls runtime.Goexit
-		p.base.Unlock()
-		w.woken = p.ctl.occupied() <= p.crew.Size && w.scope.steal(nil)
-		p.base.Label()
-		p.base.Lock()
+	if w.stole && p.base.Queued > 0 && p.crew.MayTakeRoot() && p.promoteRootLocked() {
+		p.crew.WakeThief() // for the fork that this worker may have been woken for
+		p.balanceLocked()
 		return true
 	}
-	w.scope.shrink(xPoolChunksKept)
-	w.woken = p.crew.Park(&w.scope.seat, &w.life)
-	return w.woken
+	if w.scope.stealLocked(nil) {
+		w.stole = true
+		p.base.Label()
+		return true
+	}
+	return p.crew.Park(&w.scope.seat, &w.life)
+}
+
+// promoteRootLocked makes the first queued root ready, and reports whether there was one.
+func (p *XPool) promoteRootLocked() bool {
+	var job xPoolJob
+	if !p.dispatchLocked(&job) {
+		return false
+	}
+	p.base.Active++
+	p.ready.push(&job)
+	return true
 }
 
 var _ = plug(Options.ForkJoin, &seam.Employ, func(p *XPool) {
 	p.crew.Trim()
 	// While ShutdownNow has set the queue aside, its tasks still count as queued.
-	for next := (xPoolJob{}); p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
-		p.ready.push(&next)
+	for p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() {
+		p.promoteRootLocked()
 	}
 })
 
@@ -103,15 +113,17 @@ var _ = plug(Options.ForkJoin, &seam.Employ, func(p *XPool) {
 var _ = plug(Options.ForkJoin, &seam.Unlock, func(p *XPool) { p.base.Unlock() })
 
 var _ = plug(Options.ForkJoin, &seam.GoesOn, func(p *XPool) bool {
-	return p.base.Queued > 0 && p.ctl.occupied() <= p.crew.Size
+	return p.base.Queued > 0 && p.crew.MayTakeRoot()
 })
 
 var _ = plug(Options.ForkJoin, &seam.Took, func(p *XPool, w *xPoolWorker) {
 	if p.ready.len() > 0 {
-		// A root that came earlier may be waiting for a worker that has just stolen a fork.
+		// A root that came earlier may be waiting for a worker that is still waking.
 		p.ready.push(&w.xPoolJob)
 		p.ready.pop(&w.xPoolJob)
 	}
 })
+
+var _ = plug(Options.ForkJoin, &seam.Started, func(p *XPool, w *xPoolWorker) { w.stole = false })
 
 var _ = plug(Options.ForkJoin, &seam.Handle, func(p *XPool, w *xPoolWorker, _ func()) { w.scope.runRoot(w) })

@@ -146,8 +146,8 @@ var seam struct {
 
 	// What a fork/join pool leaves to the panic policy.
 
-	// Unwind follows a panic with value or, if that is nil, runtime.Goexit, in a task whose forks begin at frame.
-	Unwind func(frame *xPoolFrame, value any) *pools.PanicError
+	// Unwind follows a panic with value or, if that is nil, runtime.Goexit, in the task that s runs.
+	Unwind func(s *XScope, value any) *pools.PanicError
 	// JoinRest joins the forks from base on.
 	JoinRest func(s *XScope, base uint32) (*pools.PanicError, xPoolFailure)
 	// A fork's panic, if there was one, goes to Raise in Join, to FailRoot from a root, or else to Stray.

@@ -38,15 +38,19 @@ var _ = plug(Options.Recover, &seam.Describe, func(p *XPool, w *xPoolWorker, fai
 //poolgen:doc XFork.Join
 // [Recover] If the fork panicked, Join panics with a *pools.PanicError.
 
-var _ = plug(Options.Crash, &seam.Unwind, func(frame *xPoolFrame, value any) *pools.PanicError {
+var _ = plug(Options.Crash, &seam.Unwind, func(s *XScope, value any) *pools.PanicError {
 	poolimpl.Crash(value)
-	frame.scope.abandon(frame.index)
+	s.abandon(s.base, nil)
 	return nil
 })
 
-var _ = plug(Options.Recover, &seam.Unwind, func(frame *xPoolFrame, value any) *pools.PanicError {
-	defer frame.scope.abandon(frame.index)
-	return poolimpl.Resurfaced(value)
+var _ = plug(Options.Recover, &seam.Unwind, func(s *XScope, value any) *pools.PanicError {
+	panicked, unseen := s.seat.Panics.Recovered(value)
+	defer s.abandon(s.base, panicked)
+	for _, other := range unseen {
+		s.stray(other)
+	}
+	return panicked
 })
 
 var _ = plug(Options.Recover, &seam.Raise, func(panicked *pools.PanicError) {
@@ -68,6 +72,7 @@ var _ = plug(Options.Recover, &seam.Stray, func(s *XScope, panicked *pools.Panic
 // stray reports a panic, if there is one, that no Join will see.
 func (s *XScope) stray(panicked *pools.PanicError) {
 	if root := s.root.Load().worker; panicked != nil {
+		s.seat.Panics.Forget(panicked)
 		w := &xPoolWorker{xPoolJob: xPoolJob{task: root.task, ctx: root.ctx}}
 		p := s.pool
 		w.err = panicked

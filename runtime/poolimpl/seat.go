@@ -2,79 +2,96 @@ package poolimpl
 
 import "sync/atomic"
 
-// Seat is a scope's place in its crew.
-type Seat struct {
-	// Wanted says that a hungry joiner may want the next fork made here. A joiner sets it on all
-	// seats before its last look for forks, and so does a worker whose forks change their descent.
-	Wanted atomic.Bool
+// Seat is what a crew knows of one worker and its deque.
+type Seat[S any] struct {
+	// Unlisted says that thieves do not search this deque, so the next fork has to call Crew.Offer.
+	Unlisted atomic.Bool
+	// Panics is for the worker's own goroutine.
+	Panics Panics
 
-	place    uint64        // from 1
-	version  uint64        // counts the times that it has idled
-	below    atomic.Uint64 // the idle stack beneath it; set before the CAS that pushes it
-	wake     chan bool     // its present worker's; says whether to stay
-	hunger   atomic.Uint64 // while it is parked in a join, 1 more than where its task's forks begin
-	nudge    chan struct{} // ends that park, though perhaps for no reason
-	blocking bool          // it is inside Block
+	// These never change.
+	scope  *S
+	top    *atomic.Uint64 // the index of the deque's oldest frame, under a version
+	bottom *atomic.Uint32
+	wake   chan struct{} // ends its park in a join
 
-	theft      atomic.Pointer[theft] // the innermost, or nil
-	firstTheft theft
+	// The pool's lock guards the rest.
+	listing node[*Seat[S]] // in Crew.offers
+	theft   *Theft[S]      // the innermost stolen fork that it runs, or nil
+	blocked bool           // it is inside Block
 }
 
-// theft is a stolen fork that is running at a seat. Thefts are reused, so others may read
-// one that is stale, but not while a fork that descends from it is in a deque.
-type theft struct {
-	victim atomic.Pointer[Seat]
-	index  atomic.Uint32 // of the fork, in the victim's deque
-	base   atomic.Uint32 // where its own forks begin
-	outer  *theft        // never changes
-	inner  *theft        // for the seat's worker alone
+// Init prepares the seat of scope, whose deque has the given ends.
+func (s *Seat[S]) Init(scope *S, top *atomic.Uint64, bottom *atomic.Uint32) {
+	s.scope = scope
+	s.top = top
+	s.bottom = bottom
+	s.listing.value = s
+	s.wake = make(chan struct{}, 1)
+	s.Unlisted.Store(true)
 }
 
-// Enter notes that the worker at s runs the fork that victim has at index, whose own forks begin at base.
-func (s *Seat) Enter(victim *Seat, index, base uint32) {
-	t := &s.firstTheft
-	if outer := s.theft.Load(); outer != nil {
-		if outer.inner == nil {
-			outer.inner = &theft{outer: outer}
-		}
-		t = outer.inner
+// oldest returns the top of the deque, and reports whether a frame is on offer there.
+func (s *Seat[S]) oldest() (top uint64, ok bool) {
+	top = s.top.Load()
+	return top, uint32(top) < s.bottom.Load()
+}
+
+func (s *Seat[S]) hasOffer() bool {
+	_, ok := s.oldest()
+	return ok
+}
+
+// Theft is the record of a stolen fork, and part of its frame. The running ones form a tree, in which
+// the parent of each is the nearest stolen fork that it descends from. A task outlasts its forks, so
+// the ancestors of a fork that is on offer are all still running.
+type Theft[S any] struct {
+	// Done publishes the fork's outcome. Setting it is a thief's last touch of the frame.
+	Done atomic.Bool
+
+	// The pool's lock guards the rest.
+	base   uint32    // where the forks that it makes begin in the thief's deque
+	thief  *Seat[S]  // who runs it
+	joiner *Seat[S]  // its owner, while that is parked until it is done
+	parent *Theft[S] // nil if no fork between it and its root was stolen
+	outer  *Theft[S] // the stolen fork beneath it on the thief's stack, or nil
+}
+
+// theftAround returns the nearest stolen ancestor of the fork at index, or nil. For the oldest fork
+// on offer it takes one step at most, since a join waits only for a frame that top has passed.
+func (s *Seat[S]) theftAround(index uint32) *Theft[S] {
+	t := s.theft
+	for t != nil && t.base > index {
+		t = t.outer
 	}
-	t.victim.Store(victim)
-	t.index.Store(index)
-	t.base.Store(base)
-	s.theft.Store(t)
-	s.Wanted.Store(true)
+	return t
 }
 
-// Leave undoes Enter.
-func (s *Seat) Leave() {
-	s.theft.Store(s.theft.Load().outer)
-	s.Wanted.Store(true)
-}
-
-// Descends reports whether the fork at index descends from the task of joiner whose forks begin at
-// base. That is right if the fork stays in its deque throughout.
-func (s *Seat) Descends(index uint32, joiner *Seat, base uint32) bool {
-	for s != joiner {
-		t := s.theft.Load()
-		for t != nil && t.base.Load() > index {
-			t = t.outer
-		}
-		if t == nil {
-			return false
-		}
-		s, index = t.victim.Load(), t.index.Load()
+// offersDescendant returns the top of the deque, and reports whether a fork that descends from awaited is on offer there.
+func (s *Seat[S]) offersDescendant(awaited *Theft[S]) (top uint64, ok bool) {
+	top, ok = s.oldest()
+	if !ok {
+		return 0, false
 	}
-	return index >= base
+	isAwaited := func(t *Theft[S]) bool { return t == awaited }
+	return top, s.theftAround(uint32(top)).nearest(isAwaited) != nil
 }
 
-// Doze parks a joiner until it is nudged.
-func (s *Seat) Doze() { <-s.nudge }
+// ancestorsSearched bounds a climb in the tree of thefts, so that a steal costs the same at any depth.
+// A fork that is further from a joiner is left to another worker, to which the joiner lends its place.
+const ancestorsSearched = 64
 
-// Nudge ends the present or the next Doze.
-func (s *Seat) Nudge() {
-	select {
-	case s.nudge <- struct{}{}:
-	default:
+// nearest returns t or its nearest ancestor that matches, or nil if it finds none.
+func (t *Theft[S]) nearest(matches func(*Theft[S]) bool) *Theft[S] {
+	for i := 0; t != nil && i < ancestorsSearched; i++ {
+		if matches(t) {
+			return t
+		}
+		t = t.parent
 	}
+	return nil
 }
+
+// hasFreeJoiner reports whether the fork's owner is parked, and may run a descendant meanwhile.
+// Inside Block it may not, since its place is lent already.
+func (t *Theft[S]) hasFreeJoiner() bool { return t.joiner != nil && !t.joiner.blocked }

@@ -4,8 +4,6 @@ package main
 
 import (
 	"context"
-	"math/bits"
-	"math/rand/v2"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -58,7 +56,7 @@ type sortPool struct {
 	// take up none of the queue's capacity.
 	ready   sortPoolRing
 	blocked poolimpl.Blocked[sortPoolJob]
-	crew    poolimpl.Crew[sortScope] // a fork may wake an idle worker without the lock
+	crew    poolimpl.Crew[sortScope]
 
 	calls poolimpl.Calls[sortFuture, struct{}]
 }
@@ -82,7 +80,7 @@ func newSortPool(opts ...pools.Option) (*sortPool, error) {
 	if err := p.base.Init(&sortPoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
 		return nil, err
 	}
-	p.crew.Init(&p.base.Life, poolimpl.Deques[sortScope]{Enlist: p.enlist, Vacate: (*sortScope).vacate, HasForks: p.hasForks})
+	p.crew.Init(&p.base.Life, p.spawnThiefLocked)
 	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 	p.base.Shrink = p.queue.shrink
 	return p, nil
@@ -244,14 +242,16 @@ type sortScope struct {
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
 	serial uint64        // of the latest fork
 	base   uint32        // where the forks of the running task begin
-	enough int32         // how many forks on offer let Both make plain calls
+	// Both makes plain calls while top is below plainBelow. It is 0 unless the running task
+	// has made no fork yet, so that the forks from base on are those of such a call.
+	plainBelow uint32
+	enough     int32 // how many forks on offer let Both make plain calls
+
 	pool   *sortPool
 	root   atomic.Pointer[sortScope] // where the root of this worker's tasks runs; set before they fork
-	// chunks holds the frames. Each is twice the size of the one before, so none ever moves.
-	chunks [26][]sortPoolFrame
-
+	frames poolimpl.Frames[sortPoolFrame, sortScope]
+	seat   poolimpl.Seat[sortScope]
 	worker *sortPoolWorker
-	seat   poolimpl.Seat
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
 	_      [64]byte    // keeps the next scope's bottom out of this cache line
 }
@@ -263,28 +263,29 @@ type sortFork struct {
 }
 
 // Fork offers task to the pool's other workers. If the calling task returns without
-// joining it, it is joined then, and its failure becomes the caller's. A fork keeps
-// its memory until it and all newer ones have been joined.
+// joining it, it is joined then, and its failure becomes the caller's.
 func (s *sortScope) Fork(task run) sortFork {
 	index := s.bottom.Load()
 	var frame *sortPoolFrame
-	if first := s.chunks[0]; uint(index) < uint(len(first)) {
-		frame = &first[index]
+	if frames := s.frames.All; uint(index) < uint(len(frames)) {
+		frame = frames[index]
 	} else {
-		frame = s.at(index)
+		frame = s.frames.Grow()
 	}
 	s.serial++
+	s.plainBelow = 0
 	frame.task, frame.serial = task, s.serial
 	s.bottom.Store(index + 1)
-	// Whoever parks announces it and then looks at bottom, so one of us sees the other.
-	if s.pool.ctl.occupied() < s.pool.crew.Size || s.seat.Wanted.Load() {
-		s.pool.crew.Offer(&s.seat, index)
+	// Whoever frees a place or unlists this deque looks at bottom afterwards, so one of us sees the other.
+	if s.pool.ctl.busyWorkers() < s.pool.crew.Size || s.seat.Unlisted.Load() {
+		s.pool.crew.Offer(&s.seat)
 	}
 	return sortFork{frame, s.serial}
 }
 
-// Join waits for the fork to end. Meanwhile it runs the fork itself, or others that
-// descend from the calling task. If the fork panicked, Join panics with a
+// Join waits for the fork to end. Meanwhile it runs the fork itself or the forks
+// that descend from it, and no other task. While only others are on offer, a spare
+// worker stands in for this one. If the fork panicked, Join panics with a
 // *pools.PanicError.
 func (f sortFork) Join() {
 	_, panicked, _ := f.join()
@@ -294,30 +295,43 @@ func (f sortFork) Join() {
 }
 
 // Both runs two tasks, in parallel if another worker is free for that, and returns
-// once both have stopped. It may also run them one after the other as plain calls,
-// which costs far less than a fork, so they must not wait for each other.
+// once both and their forks have stopped. It may also run them one after the other
+// as plain calls, which costs far less than a fork, so they must not wait for each
+// other.
 func (s *sortScope) Both(a, b run) {
-	if int32(s.bottom.Load()-uint32(s.top.Load())) < s.enough {
+	if uint32(s.top.Load()) >= s.plainBelow {
 		_, _, _ = s.split(a, b)
 		return
 	}
 	_, _ = s.pool.compute(s, a)
 	_, _ = s.pool.compute(s, b)
+	if s.plainBelow == 0 {
+		var none struct{}
+		_ = s.joinPlainCall(none)
+	}
 }
 
-// split is Both with a real fork. Since plain calls share their caller's base, it helps only with
-// what descends from a and b: the rest may need a lock that one of those calls holds.
+// split is Both where it has to count the forks on offer, and forks b unless there are enough. If
+// there are, the calls of Both within a and b need not count again until a fork is made or stolen.
 func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
-	s.enough = s.pool.crew.Enough(s.enough, int32(s.bottom.Load()-uint32(s.top.Load())))
-	fork, base := s.Fork(b), s.base
-	s.base = fork.frame.index
-	first, panicked, err := s.invoke(a)
-	if panicked != nil {
-		s.abandon(s.base)
+	var fork sortFork
+	bottom := s.bottom.Load()
+	if offers := int32(bottom - uint32(s.top.Load())); offers < s.enough {
+		s.enough = s.pool.crew.Enough(s.enough, offers)
+		fork = s.Fork(b)
 	} else {
-		second, panicked, err = fork.join()
+		s.plainBelow = bottom - uint32(s.enough) + 1
 	}
-	s.base = base
+	first, panicked, err := s.invoke(a)
+	switch {
+	case panicked != nil:
+		s.abandon(bottom, panicked)
+	case fork.frame != nil:
+		second, panicked, err = fork.join()
+	default:
+		second, panicked, err = s.invokeFork(b)
+	}
+	s.plainBelow = 0
 	if panicked != nil {
 		panic(panicked)
 	}
@@ -329,7 +343,7 @@ func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
 func (s *sortScope) Context() context.Context { return s.root.Load().worker.ctx }
 
 // Block calls wait, and lets a spare worker stand in for this one until it returns.
-// Join needs no Block, and inside one it would run tasks beyond the pool's size.
+// Forks that wait for each other need it, but Join does not.
 func (s *sortScope) Block(wait func()) { s.pool.crew.Block(&s.seat, wait) }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
@@ -393,8 +407,7 @@ func (p *sortPool) submit(ctx context.Context, job *sortPoolJob, policy poolimpl
 // placeLocked admits job, and reports whether there was room for it.
 func (p *sortPool) placeLocked(job *sortPoolJob) bool {
 	switch {
-	case p.base.Queued == 0 && (p.crew.Recruit() || p.crew.HasSlack()):
-		// If none was recruited, a busy one has no task, and looks at ready next.
+	case p.base.Queued == 0 && p.crew.Reserve():
 		p.base.Active++
 		p.ready.push(job)
 	case p.base.Queued < p.base.Capacity:
@@ -421,8 +434,8 @@ func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
 func (p *sortPool) balanceLocked() {
 	p.crew.Trim()
 	// While ShutdownNow has set the queue aside, its tasks still count as queued.
-	for next := (sortPoolJob{}); p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
-		p.ready.push(&next)
+	for p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() {
+		p.promoteRootLocked()
 	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
@@ -430,32 +443,45 @@ func (p *sortPool) balanceLocked() {
 	p.base.Review()
 }
 
-// occupied returns the number of workers that are neither idle nor inside Block.
-func (c *sortPoolCtl) occupied() int { return int(c.word.Load() >> 15 & (1<<15 - 1)) }
+// busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
+func (c *sortPoolCtl) busyWorkers() int { return int(c.word.Load() >> 31 & (1<<30 - 1)) }
 
-// enlist gives a new or vacant scope a worker.
-func (p *sortPool) enlist(s *sortScope) (*poolimpl.Seat, *poolimpl.Worker, func()) {
+// spawnThiefLocked starts a worker, with a scope of its own.
+func (p *sortPool) spawnThiefLocked() {
 	w := &sortPoolWorker{}
-	s.pool, s.worker, s.enough = p, w, poolimpl.EnoughOffers
-	w.scope, w.woken = s, true
-	return &s.seat, &w.life, func() { p.work(w) }
+	s := &sortScope{pool: p, worker: w, enough: poolimpl.EnoughOffers}
+	s.seat.Init(s, &s.top, &s.bottom)
+	slotOf := func(frame *sortPoolFrame) *poolimpl.Slot[sortScope] { return &frame.slot }
+	s.frames.Init(&p.base.Mutex, &s.seat, slotOf, func(frame *sortPoolFrame) { frame.scope = s })
+	w.scope = s
+	p.base.Go(&w.life, func() { p.work(w) })
 }
 
-// seekLocked is what a worker does while no root is ready: it steals if it has just been
-// woken or stolen, and otherwise idles. It releases the lock meanwhile, and reports whether the
-// worker is to stay. Only then does it hold the lock again.
+// seekLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
+// the lock meanwhile, and reports whether the worker is to stay. Only then does it hold the lock again.
 func (p *sortPool) seekLocked(w *sortPoolWorker) (stay bool) {
-	if w.woken {
-		w.woken = false // stands if a fork calls runtime.Goexit
-		p.base.Unlock()
-		w.woken = p.ctl.occupied() <= p.crew.Size && w.scope.steal(nil)
-		p.base.Label()
-		p.base.Lock()
+	if w.stole && p.base.Queued > 0 && p.crew.MayTakeRoot() && p.promoteRootLocked() {
+		p.crew.WakeThief() // for the fork that this worker may have been woken for
+		p.balanceLocked()
 		return true
 	}
-	w.scope.shrink(sortPoolChunksKept)
-	w.woken = p.crew.Park(&w.scope.seat, &w.life)
-	return w.woken
+	if w.scope.stealLocked(nil) {
+		w.stole = true
+		p.base.Label()
+		return true
+	}
+	return p.crew.Park(&w.scope.seat, &w.life)
+}
+
+// promoteRootLocked makes the first queued root ready, and reports whether there was one.
+func (p *sortPool) promoteRootLocked() bool {
+	var job sortPoolJob
+	if !p.dispatchLocked(&job) {
+		return false
+	}
+	p.base.Active++
+	p.ready.push(&job)
+	return true
 }
 
 func (p *sortPool) enqueueLocked(job *sortPoolJob) {
@@ -492,7 +518,7 @@ type sortPoolWorker struct {
 	busy     bool // it has a job that is not counted yet
 	panicked bool
 	scope    *sortScope
-	woken    bool // it is to look for a fork before it idles
+	stole    bool // its latest task was a stolen fork, so a queued root comes next
 	life     poolimpl.Worker
 }
 
@@ -524,12 +550,13 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.base.Queued > 0 && p.ctl.occupied() <= p.crew.Size && p.dispatchLocked(&w.sortPoolJob) {
+		if p.base.Queued > 0 && p.crew.MayTakeRoot() && p.dispatchLocked(&w.sortPoolJob) {
 			if p.ready.len() > 0 {
-				// A root that came earlier may be waiting for a worker that has just stolen a fork.
+				// A root that came earlier may be waiting for a worker that is still waking.
 				p.ready.push(&w.sortPoolJob)
 				p.ready.pop(&w.sortPoolJob)
 			}
+			w.stole = false
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -546,6 +573,7 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 		}
 	}
 	w.busy = true
+	w.stole = false
 	p.base.Unlock()
 	return true
 }
@@ -591,6 +619,7 @@ func (p *sortPool) fail(w *sortPoolWorker) {
 // stray reports a panic, if there is one, that no Join will see.
 func (s *sortScope) stray(panicked *pools.PanicError) {
 	if root := s.root.Load().worker; panicked != nil {
+		s.seat.Panics.Forget(panicked)
 		w := &sortPoolWorker{sortPoolJob: sortPoolJob{task: root.task, ctx: root.ctx}}
 		p := s.pool
 		w.err = panicked
@@ -599,7 +628,8 @@ func (s *sortScope) stray(panicked *pools.PanicError) {
 }
 
 // sortPoolFrame is a slot of a worker's Chase-Lev deque. The owner pushes and pops at bottom,
-// and thieves take at top. A frame stays where it is until its owner has the outcome.
+// and thieves take at top. Thieves hold the pool's lock, which the owner does not need to push or
+// pop. A frame keeps its address until its owner has the outcome.
 //
 // Why each fork runs once:
 //
@@ -611,62 +641,35 @@ func (s *sortScope) stray(panicked *pools.PanicError) {
 //   - Whenever the frame at top is popped, or top moves back over a frame that was
 //     stolen, top gets a new version. A thief that saw the former frame loses its CAS.
 //   - A fork that is joined before newer ones stays in the deque as a hole. Its owner
-//     and any thief that passes it settle who runs it on taken.
-//   - A frame that top has passed is not reused until its thief has set done.
+//     and any thief that passes it settle who runs it on slot.Taken.
+//   - A frame that top has passed is not reused until its thief is done with it.
+//   - A frame changes its index only when its owner removes the holes, under the lock. That moves no
+//     frame below the running task's base, so the indices that the tasks beneath it hold stay true.
 type sortPoolFrame struct {
-	task     run
-	serial   uint64 // that of its fork, and 0 from the join on
-	scope    *sortScope
-	index    uint32
-	overHole bool // the frame before it is a hole
+	task   run
+	serial uint64 // that of its fork, and 0 from the join on
+	scope  *sortScope
+	slot   poolimpl.Slot[sortScope]
 
-	exited   bool        // the task called runtime.Goexit
-	taken    atomic.Bool // whoever sets it runs the task, unless the owner has popped it
-	done     atomic.Bool // publishes the outcome, and is a thief's last touch
+	exited   bool // the task called runtime.Goexit
 	result   struct{}
 	panicked *pools.PanicError
 	err      struct{}
 }
 
-const sortPoolFirstChunk = 64
-
-// sortPoolChunksKept is how many chunks an idle worker holds on to.
-const sortPoolChunksKept = 4
-
 // sortPoolTopVersion is the unit of the version in a scope's top.
 const sortPoolTopVersion = 1 << 32
 
-// at returns a frame. Only the owner can ask for one that does not exist yet.
-func (s *sortScope) at(index uint32) *sortPoolFrame {
-	chunk := bits.Len32(index/sortPoolFirstChunk+1) - 1
-	start := uint32(sortPoolFirstChunk)<<chunk - sortPoolFirstChunk
-	if s.chunks[chunk] == nil {
-		frames := make([]sortPoolFrame, sortPoolFirstChunk<<chunk)
-		for i := range frames {
-			frames[i].scope, frames[i].index = s, start+uint32(i)
-		}
-		s.chunks[chunk] = frames
-	}
-	return &s.chunks[chunk][index-start]
-}
-
-// shrink gives back all but the first keep chunks. The deque must be empty.
-func (s *sortScope) shrink(keep int) {
-	for chunk := keep; chunk < len(s.chunks[:]) && s.chunks[chunk] != nil; chunk++ {
-		s.chunks[chunk] = nil
-	}
-}
-
-func (s *sortScope) vacate() { s.shrink(0) }
+func (s *sortScope) at(index uint32) *sortPoolFrame { return s.frames.All[index] }
 
 // pop removes the newest frame, unless a thief has it.
 func (s *sortScope) pop(frame *sortPoolFrame) bool {
-	s.bottom.Store(frame.index)
+	s.bottom.Store(frame.slot.Index)
 	top := s.top.Load()
-	if uint32(top) < frame.index || uint32(top) == frame.index && s.top.CompareAndSwap(top, top+sortPoolTopVersion) {
+	if uint32(top) < frame.slot.Index || uint32(top) == frame.slot.Index && s.top.CompareAndSwap(top, top+sortPoolTopVersion) {
 		return true
 	}
-	s.bottom.Store(frame.index + 1)
+	s.bottom.Store(frame.slot.Index + 1)
 	return false
 }
 
@@ -675,86 +678,61 @@ func (s *sortScope) pop(frame *sortPoolFrame) bool {
 func (s *sortScope) retract(frame *sortPoolFrame, popped bool) {
 	for {
 		if !popped {
-			s.await(frame, false)
-			frame.done.Store(false)
-			s.bottom.Store(frame.index) // first, so that the frame is never back in the deque
+			s.await(frame)
+			frame.slot.Theft.Done.Store(false)
+			s.bottom.Store(frame.slot.Index) // first, so that the frame is never back in the deque
 			s.top.Store(s.top.Load() + sortPoolTopVersion - 1)
 		}
-		frame.taken.Store(false)
-		if !frame.overHole {
+		frame.slot.Taken.Store(false)
+		if !frame.slot.OverHole {
+			s.frames.Shrink()
 			return
 		}
-		frame.overHole = false
-		frame = s.at(frame.index - 1)
+		frame.slot.OverHole = false
+		frame = s.at(frame.slot.Index - 1)
 		popped = s.pop(frame)
 	}
 }
 
-// offers reports whether the deque has a frame at top that joiner may run, or any if that is
-// nil. The answer holds for as long as top does.
-func (s *sortScope) offers(top uint64, joiner *sortScope) bool {
-	return uint32(top) < s.bottom.Load() && (joiner == nil || s.seat.Descends(uint32(top), &joiner.seat, joiner.base))
-}
-
-// hasForks reports whether any deque offers a fork.
-func (p *sortPool) hasForks(joiner *sortScope) bool {
-	for _, member := range p.crew.Members() {
-		if s := member.Scope; s.offers(s.top.Load(), joiner) {
-			return true
+// stealLocked runs a fork of another worker, and reports whether it found one. In a join, that
+// descends from awaited, which is otherwise nil.
+func (s *sortScope) stealLocked(awaited *poolimpl.Theft[sortScope]) bool {
+	var victim *sortScope
+	var top uint64
+	for {
+		victim, top = s.pool.crew.FindVictim(&s.seat, awaited)
+		if victim == nil {
+			return false
 		}
-	}
-	return false
-}
-
-// steal runs the oldest fork of a random worker, and reports whether one offered any. joiner is s or nil.
-func (s *sortScope) steal(joiner *sortScope) bool {
-	live := s.pool.crew.Members()
-	start := rand.IntN(len(live))
-	for i := range live {
-		if s.stealFrom(live[(start+i)%len(live)].Scope, joiner) {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *sortScope) stealFrom(victim, joiner *sortScope) bool {
-	for top := victim.top.Load(); victim.offers(top, joiner); top = victim.top.Load() {
 		if !victim.top.CompareAndSwap(top, top+1) {
 			continue
 		}
 		frame := victim.at(uint32(top))
-		if !frame.taken.Swap(true) {
-			s.runStolen(frame, joiner == nil)
+		if !frame.slot.Taken.Swap(true) {
+			s.runStolenLocked(frame, awaited != nil)
 			return true
 		}
-		frame.finish()
+		frame.slot.Theft.Done.Store(true) // it was a hole
 	}
-	return false
 }
 
-func (s *sortScope) runStolen(frame *sortPoolFrame, wasFree bool) {
-	defer frame.finish()
-	s.seat.Enter(&frame.scope.seat, frame.index, s.bottom.Load())
-	defer s.seat.Leave()
-	if wasFree {
-		s.pool.crew.Helping.Add(1)
-		defer s.pool.crew.Helping.Add(-1)
-	}
-	if frame.scope != s {
-		s.pool.crew.Steals.Add(1)
-		s.root.Store(frame.scope.root.Load())
-	}
-	frame.exited = true // stands unless invoke returns
-	frame.result, frame.panicked, frame.err = s.invoke(frame.task)
-	frame.exited = false
-}
-
-// finish hands a frame back to its owner.
-func (frame *sortPoolFrame) finish() {
-	owner := frame.scope
-	frame.done.Store(true)
-	owner.seat.Nudge()
+// runStolenLocked releases the lock while the fork runs, and for good if that calls runtime.Goexit.
+func (s *sortScope) runStolenLocked(frame *sortPoolFrame, inJoin bool) {
+	p, victim := s.pool, frame.scope
+	p.crew.BeginTheft(&frame.slot, &s.seat, &victim.seat, inJoin)
+	s.root.Store(victim.root.Load())
+	p.base.Unlock()
+	exited := true // stands unless the fork returns
+	defer func() {
+		frame.exited = exited
+		p.base.Lock()
+		p.crew.EndTheft(&frame.slot.Theft, inJoin)
+		if exited {
+			p.base.Unlock()
+		}
+	}()
+	frame.result, frame.panicked, frame.err = s.invokeFork(frame.task)
+	exited = false
 }
 
 // runRoot runs the job of w, whose scope s is.
@@ -775,30 +753,37 @@ func (s *sortScope) runRoot(w *sortPoolWorker) {
 
 // invoke runs a task, and returns once its forks have stopped too.
 func (s *sortScope) invoke(task run) (result struct{}, panicked *pools.PanicError, err struct{}) {
-	next, base := s.at(s.bottom.Load()), s.base
-	panicked, s.base = poolimpl.Unwinding, next.index
+	outerBase := s.base
+	panicked, s.base = poolimpl.Unwinding, s.bottom.Load()
 	defer func() {
 		if panicked == poolimpl.Unwinding {
-			panicked = next.unwind(recover())
+			panicked = s.unwind(outerBase, recover())
 		}
-		s.base = base
+		s.base = outerBase
 	}()
-	if result, err = s.pool.compute(s, task); s.bottom.Load() <= next.index {
+	result, err = s.pool.compute(s, task)
+	if s.bottom.Load() <= s.base {
 		return result, nil, err
 	}
-	panicked, err = s.joinRest(next.index)
+	panicked, err = s.finishForks(err)
 	return result, panicked, err
 }
 
-// join is collect and invoke made flat, for a newest fork that no thief is near. It returns
+// invokeFork is invoke for a fork.
+func (s *sortScope) invokeFork(task run) (result struct{}, panicked *pools.PanicError, err struct{}) {
+	return s.invoke(task)
+}
+
+// join is collect and invokeFork made flat, for a newest fork that no thief is near. It returns
 // a panic, since raising one again while deferred is quadratic in the depth.
 func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
-	if frame == nil || frame.serial != f.serial || frame.overHole {
+	if frame == nil || frame.serial != f.serial || frame.slot.OverHole {
 		return f.collect(true)
 	}
-	s, index := frame.scope, frame.index
-	if s.bottom.Load() != index+1 {
+	s, index := frame.scope, frame.slot.Index
+	// Now and then a long run of joins goes the slow way, which shrinks the deque.
+	if s.bottom.Load() != index+1 || index%poolimpl.FramesKept == 0 {
 		return f.collect(true)
 	}
 	if s.bottom.Store(index); uint32(s.top.Load()) >= index {
@@ -807,26 +792,31 @@ func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struc
 	}
 	var task run
 	task, frame.task, frame.serial = frame.task, task, 0
-	base := s.base
+	outerBase := s.base
 	panicked, s.base = poolimpl.Unwinding, index
 	defer func() {
 		if panicked == poolimpl.Unwinding {
-			panicked = frame.unwind(recover())
+			panicked = s.unwind(outerBase, recover())
 		}
-		frame.scope.base = base
+		s.base = outerBase
 	}()
-	if result, err = s.pool.compute(s, task); frame.scope.bottom.Load() <= frame.index {
+	result, err = s.pool.compute(s, task)
+	if s.bottom.Load() <= s.base {
 		return result, nil, err
 	}
-	panicked, err = s.joinRest(frame.index)
+	panicked, err = s.finishForks(err)
 	return result, panicked, err
 }
 
-// unwind follows a panic with value or, if that is nil, runtime.Goexit, in a task whose
-// forks begin at frame.
-func (frame *sortPoolFrame) unwind(value any) *pools.PanicError {
-	defer frame.scope.abandon(frame.index)
-	return poolimpl.Resurfaced(value)
+// unwind follows a panic with value or, if that is nil, runtime.Goexit, in the running task.
+func (s *sortScope) unwind(outerBase uint32, value any) *pools.PanicError {
+	defer func() { s.base, s.plainBelow = outerBase, 0 }() // even if a fork that it waits for calls runtime.Goexit
+	panicked, unseen := s.seat.Panics.Recovered(value)
+	defer s.abandon(s.base, panicked)
+	for _, other := range unseen {
+		s.stray(other)
+	}
+	return panicked
 }
 
 // collect waits for the fork's outcome. Unless run is set, a fork that has not
@@ -837,28 +827,32 @@ func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError
 		panic("a fork was joined twice, or after the task that forked it had ended")
 	}
 	frame.serial = 0
-	s, task, newest := frame.scope, frame.task, frame.index+1 == frame.scope.bottom.Load()
-	mine := newest && s.pop(frame) || !newest && !frame.taken.Swap(true)
+	s, task, newest := frame.scope, frame.task, frame.slot.Index+1 == frame.scope.bottom.Load()
+	mine := newest && s.pop(frame) || !newest && !frame.slot.Taken.Swap(true)
+	exited := false
 	if !mine {
-		s.await(frame, true)
+		s.await(frame)
+		exited = frame.exited
 		result, frame.result = frame.result, result
 		panicked, frame.panicked = frame.panicked, nil
 		err, frame.err = frame.err, err
+		s.seat.Panics.Note(panicked)
 	}
 	var none sortPoolTask
-	if frame.task = none; newest {
+	frame.task = none
+	if newest {
 		s.retract(frame, mine)
 	} else {
-		s.at(frame.index + 1).overHole = true
+		s.frames.LeaveHole(frame.slot.Index, s.base)
 	}
 
 	switch {
-	case !mine && frame.exited && run:
+	case exited && run:
 		runtime.Goexit()
-	case !mine && frame.exited:
+	case exited:
 		s.root.Load().exited.Store(true)
 	case mine && run:
-		return s.invoke(task)
+		return s.invokeFork(task)
 	}
 	return result, panicked, err
 }
@@ -867,6 +861,20 @@ func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError
 func (s *sortScope) newest() sortFork {
 	frame := s.at(s.bottom.Load() - 1)
 	return sortFork{frame, frame.serial}
+}
+
+// finishForks follows a task that has returned err and may have left forks. It returns the task's outcome.
+func (s *sortScope) finishForks(err struct{}) (*pools.PanicError, struct{}) {
+	return s.joinRest(s.base)
+}
+
+// joinPlainCall is finishForks for a plain call in Both.
+func (s *sortScope) joinPlainCall(err struct{}) struct{} {
+	panicked, err := s.finishForks(err)
+	if panicked != nil {
+		panic(panicked)
+	}
+	return err
 }
 
 // joinRest follows a task that has succeeded. It joins the forks from base on, and returns
@@ -886,30 +894,35 @@ func (s *sortScope) joinRest(base uint32) (*pools.PanicError, struct{}) {
 	return panicked, err
 }
 
-// abandon follows a task that has failed. It skips the forks from base on that have
-// not started, and waits for the others.
-func (s *sortScope) abandon(base uint32) {
+// abandon follows a task that has failed, by the panic given if that is not nil. It skips the forks
+// from base on that have not started, and waits for the others.
+func (s *sortScope) abandon(base uint32, panicked *pools.PanicError) {
+	exited := true // stands if a hook, or a fork that it helps with, calls runtime.Goexit
 	defer func() {
-		if s.bottom.Load() > base {
-			s.abandon(base) // a hook, or a fork that it helped with, called runtime.Goexit
+		if exited {
+			defer s.abandon(base, nil)
+			s.stray(panicked)
 		}
 	}()
 	for s.bottom.Load() > base {
 		_, panicked, _ := s.newest().collect(false)
 		s.stray(panicked)
 	}
+	exited = false
 }
 
-// await returns once the thief of frame is done with it. If it may help, it runs forks that
-// descend from the running task meanwhile. Any other could need a lock that this task holds.
-func (s *sortScope) await(frame *sortPoolFrame, help bool) {
-	for !frame.done.Load() {
-		if !help {
-			s.seat.Doze()
-		} else if !s.stealFrom(s, s) && !s.steal(s) {
-			s.pool.crew.Hunger(s, &s.seat, s.base)
+// await returns once the thief of frame is done with it, and meanwhile runs forks that descend from it.
+func (s *sortScope) await(frame *sortPoolFrame) {
+	if s.pool.crew.EndsSoon(&frame.slot.Theft) {
+		return
+	}
+	s.pool.base.Lock()
+	for !frame.slot.Theft.Done.Load() {
+		if !s.stealLocked(&frame.slot.Theft) {
+			s.pool.crew.ParkJoiner(&s.seat, &frame.slot.Theft)
 		}
 	}
+	s.pool.base.Unlock()
 }
 
 // sortPoolRing is a first-in, first-out buffer of jobs, which grows if it must.

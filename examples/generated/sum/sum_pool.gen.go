@@ -5,8 +5,6 @@ package main
 import (
 	"context"
 	"iter"
-	"math/bits"
-	"math/rand/v2"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -57,7 +55,7 @@ type sumPool struct {
 	// take up none of the queue's capacity.
 	ready   sumPoolRing
 	blocked poolimpl.Blocked[sumPoolJob]
-	crew    poolimpl.Crew[sumScope] // a fork may wake an idle worker without the lock
+	crew    poolimpl.Crew[sumScope]
 
 	calls poolimpl.Calls[sumFuture, int64]
 }
@@ -81,7 +79,7 @@ func newSumPool(opts ...pools.Option) (*sumPool, error) {
 	if err := p.base.Init(&sumPoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
 		return nil, err
 	}
-	p.crew.Init(&p.base.Life, poolimpl.Deques[sumScope]{Enlist: p.enlist, Vacate: (*sumScope).vacate, HasForks: p.hasForks})
+	p.crew.Init(&p.base.Life, p.spawnThiefLocked)
 	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 	p.base.Shrink = p.queue.shrink
 	return p, nil
@@ -261,14 +259,16 @@ type sumScope struct {
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
 	serial uint64        // of the latest fork
 	base   uint32        // where the forks of the running task begin
-	enough int32         // how many forks on offer let Both make plain calls
+	// Both makes plain calls while top is below plainBelow. It is 0 unless the running task
+	// has made no fork yet, so that the forks from base on are those of such a call.
+	plainBelow uint32
+	enough     int32 // how many forks on offer let Both make plain calls
+
 	pool   *sumPool
 	root   atomic.Pointer[sumScope] // where the root of this worker's tasks runs; set before they fork
-	// chunks holds the frames. Each is twice the size of the one before, so none ever moves.
-	chunks [26][]sumPoolFrame
-
+	frames poolimpl.Frames[sumPoolFrame, sumScope]
+	seat   poolimpl.Seat[sumScope]
 	worker *sumPoolWorker
-	seat   poolimpl.Seat
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
 	_      [64]byte    // keeps the next scope's bottom out of this cache line
 }
@@ -280,29 +280,30 @@ type sumFork struct {
 }
 
 // Fork offers task to the pool's other workers. If the calling task returns without
-// joining it, it is joined then, and its failure becomes the caller's. A fork keeps
-// its memory until it and all newer ones have been joined.
+// joining it, it is joined then, and its failure becomes the caller's.
 func (s *sumScope) Fork(task span) sumFork {
 	index := s.bottom.Load()
 	var frame *sumPoolFrame
-	if first := s.chunks[0]; uint(index) < uint(len(first)) {
-		frame = &first[index]
+	if frames := s.frames.All; uint(index) < uint(len(frames)) {
+		frame = frames[index]
 	} else {
-		frame = s.at(index)
+		frame = s.frames.Grow()
 	}
 	s.serial++
+	s.plainBelow = 0
 	frame.task, frame.serial = task, s.serial
 	s.bottom.Store(index + 1)
-	// Whoever parks announces it and then looks at bottom, so one of us sees the other.
-	if s.pool.ctl.occupied() < s.pool.crew.Size || s.seat.Wanted.Load() {
-		s.pool.crew.Offer(&s.seat, index)
+	// Whoever frees a place or unlists this deque looks at bottom afterwards, so one of us sees the other.
+	if s.pool.ctl.busyWorkers() < s.pool.crew.Size || s.seat.Unlisted.Load() {
+		s.pool.crew.Offer(&s.seat)
 	}
 	return sumFork{frame, s.serial}
 }
 
-// Join waits for the fork and returns its result. Meanwhile it runs the fork
-// itself, or others that descend from the calling task. If the fork panicked, Join
-// panics with a *pools.PanicError.
+// Join waits for the fork and returns its result. Meanwhile it runs the fork itself
+// or the forks that descend from it, and no other task. While only others are on
+// offer, a spare worker stands in for this one. If the fork panicked, Join panics
+// with a *pools.PanicError.
 func (f sumFork) Join() int64 {
 	result, panicked, _ := f.join()
 	if panicked != nil {
@@ -312,32 +313,44 @@ func (f sumFork) Join() int64 {
 }
 
 // Both runs two tasks, in parallel if another worker is free for that, and returns
-// their results once both have stopped. It may also run them one after the other as
-// plain calls, which costs far less than a fork, so they must not wait for each
-// other.
+// their results once both and their forks have stopped. It may also run them one
+// after the other as plain calls, which costs far less than a fork, so they must
+// not wait for each other.
 func (s *sumScope) Both(a, b span) (first, second int64) {
-	if int32(s.bottom.Load()-uint32(s.top.Load())) < s.enough {
+	if uint32(s.top.Load()) >= s.plainBelow {
 		first, second, _ = s.split(a, b)
 		return first, second
 	}
 	first, _ = s.pool.compute(s, a)
 	second, _ = s.pool.compute(s, b)
+	if s.plainBelow == 0 {
+		var none struct{}
+		_ = s.joinPlainCall(none)
+	}
 	return first, second
 }
 
-// split is Both with a real fork. Since plain calls share their caller's base, it helps only with
-// what descends from a and b: the rest may need a lock that one of those calls holds.
+// split is Both where it has to count the forks on offer, and forks b unless there are enough. If
+// there are, the calls of Both within a and b need not count again until a fork is made or stolen.
 func (s *sumScope) split(a, b span) (first, second int64, err struct{}) {
-	s.enough = s.pool.crew.Enough(s.enough, int32(s.bottom.Load()-uint32(s.top.Load())))
-	fork, base := s.Fork(b), s.base
-	s.base = fork.frame.index
-	first, panicked, err := s.invoke(a)
-	if panicked != nil {
-		s.abandon(s.base)
+	var fork sumFork
+	bottom := s.bottom.Load()
+	if offers := int32(bottom - uint32(s.top.Load())); offers < s.enough {
+		s.enough = s.pool.crew.Enough(s.enough, offers)
+		fork = s.Fork(b)
 	} else {
-		second, panicked, err = fork.join()
+		s.plainBelow = bottom - uint32(s.enough) + 1
 	}
-	s.base = base
+	first, panicked, err := s.invoke(a)
+	switch {
+	case panicked != nil:
+		s.abandon(bottom, panicked)
+	case fork.frame != nil:
+		second, panicked, err = fork.join()
+	default:
+		second, panicked, err = s.invokeFork(b)
+	}
+	s.plainBelow = 0
 	if panicked != nil {
 		panic(panicked)
 	}
@@ -349,7 +362,7 @@ func (s *sumScope) split(a, b span) (first, second int64, err struct{}) {
 func (s *sumScope) Context() context.Context { return s.root.Load().worker.ctx }
 
 // Block calls wait, and lets a spare worker stand in for this one until it returns.
-// Join needs no Block, and inside one it would run tasks beyond the pool's size.
+// Forks that wait for each other need it, but Join does not.
 func (s *sumScope) Block(wait func()) { s.pool.crew.Block(&s.seat, wait) }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
@@ -413,8 +426,7 @@ func (p *sumPool) submit(ctx context.Context, job *sumPoolJob, policy poolimpl.P
 // placeLocked admits job, and reports whether there was room for it.
 func (p *sumPool) placeLocked(job *sumPoolJob) bool {
 	switch {
-	case p.base.Queued == 0 && (p.crew.Recruit() || p.crew.HasSlack()):
-		// If none was recruited, a busy one has no task, and looks at ready next.
+	case p.base.Queued == 0 && p.crew.Reserve():
 		p.base.Active++
 		p.ready.push(job)
 	case p.base.Queued < p.base.Capacity:
@@ -441,8 +453,8 @@ func (p *sumPool) dispatchLocked(job *sumPoolJob) bool {
 func (p *sumPool) balanceLocked() {
 	p.crew.Trim()
 	// While ShutdownNow has set the queue aside, its tasks still count as queued.
-	for next := (sumPoolJob{}); p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() && p.dispatchLocked(&next); p.base.Active++ {
-		p.ready.push(&next)
+	for p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() {
+		p.promoteRootLocked()
 	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
@@ -450,32 +462,45 @@ func (p *sumPool) balanceLocked() {
 	p.base.Review()
 }
 
-// occupied returns the number of workers that are neither idle nor inside Block.
-func (c *sumPoolCtl) occupied() int { return int(c.word.Load() >> 15 & (1<<15 - 1)) }
+// busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
+func (c *sumPoolCtl) busyWorkers() int { return int(c.word.Load() >> 31 & (1<<30 - 1)) }
 
-// enlist gives a new or vacant scope a worker.
-func (p *sumPool) enlist(s *sumScope) (*poolimpl.Seat, *poolimpl.Worker, func()) {
+// spawnThiefLocked starts a worker, with a scope of its own.
+func (p *sumPool) spawnThiefLocked() {
 	w := &sumPoolWorker{}
-	s.pool, s.worker, s.enough = p, w, poolimpl.EnoughOffers
-	w.scope, w.woken = s, true
-	return &s.seat, &w.life, func() { p.work(w) }
+	s := &sumScope{pool: p, worker: w, enough: poolimpl.EnoughOffers}
+	s.seat.Init(s, &s.top, &s.bottom)
+	slotOf := func(frame *sumPoolFrame) *poolimpl.Slot[sumScope] { return &frame.slot }
+	s.frames.Init(&p.base.Mutex, &s.seat, slotOf, func(frame *sumPoolFrame) { frame.scope = s })
+	w.scope = s
+	p.base.Go(&w.life, func() { p.work(w) })
 }
 
-// seekLocked is what a worker does while no root is ready: it steals if it has just been
-// woken or stolen, and otherwise idles. It releases the lock meanwhile, and reports whether the
-// worker is to stay. Only then does it hold the lock again.
+// seekLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
+// the lock meanwhile, and reports whether the worker is to stay. Only then does it hold the lock again.
 func (p *sumPool) seekLocked(w *sumPoolWorker) (stay bool) {
-	if w.woken {
-		w.woken = false // stands if a fork calls runtime.Goexit
-		p.base.Unlock()
-		w.woken = p.ctl.occupied() <= p.crew.Size && w.scope.steal(nil)
-		p.base.Label()
-		p.base.Lock()
+	if w.stole && p.base.Queued > 0 && p.crew.MayTakeRoot() && p.promoteRootLocked() {
+		p.crew.WakeThief() // for the fork that this worker may have been woken for
+		p.balanceLocked()
 		return true
 	}
-	w.scope.shrink(sumPoolChunksKept)
-	w.woken = p.crew.Park(&w.scope.seat, &w.life)
-	return w.woken
+	if w.scope.stealLocked(nil) {
+		w.stole = true
+		p.base.Label()
+		return true
+	}
+	return p.crew.Park(&w.scope.seat, &w.life)
+}
+
+// promoteRootLocked makes the first queued root ready, and reports whether there was one.
+func (p *sumPool) promoteRootLocked() bool {
+	var job sumPoolJob
+	if !p.dispatchLocked(&job) {
+		return false
+	}
+	p.base.Active++
+	p.ready.push(&job)
+	return true
 }
 
 func (p *sumPool) enqueueLocked(job *sumPoolJob) {
@@ -513,7 +538,7 @@ type sumPoolWorker struct {
 	busy     bool // it has a job that is not counted yet
 	panicked bool
 	scope    *sumScope
-	woken    bool // it is to look for a fork before it idles
+	stole    bool // its latest task was a stolen fork, so a queued root comes next
 	life     poolimpl.Worker
 }
 
@@ -547,12 +572,13 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 		w.result = none
 
 		// The next queued task takes the place of the finished one.
-		if p.base.Queued > 0 && p.ctl.occupied() <= p.crew.Size && p.dispatchLocked(&w.sumPoolJob) {
+		if p.base.Queued > 0 && p.crew.MayTakeRoot() && p.dispatchLocked(&w.sumPoolJob) {
 			if p.ready.len() > 0 {
-				// A root that came earlier may be waiting for a worker that has just stolen a fork.
+				// A root that came earlier may be waiting for a worker that is still waking.
 				p.ready.push(&w.sumPoolJob)
 				p.ready.pop(&w.sumPoolJob)
 			}
+			w.stole = false
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -569,6 +595,7 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 		}
 	}
 	w.busy = true
+	w.stole = false
 	p.base.Unlock()
 	return true
 }
@@ -617,6 +644,7 @@ func (p *sumPool) fail(w *sumPoolWorker) {
 // stray reports a panic, if there is one, that no Join will see.
 func (s *sumScope) stray(panicked *pools.PanicError) {
 	if root := s.root.Load().worker; panicked != nil {
+		s.seat.Panics.Forget(panicked)
 		w := &sumPoolWorker{sumPoolJob: sumPoolJob{task: root.task, ctx: root.ctx}}
 		p := s.pool
 		w.err = panicked
@@ -625,7 +653,8 @@ func (s *sumScope) stray(panicked *pools.PanicError) {
 }
 
 // sumPoolFrame is a slot of a worker's Chase-Lev deque. The owner pushes and pops at bottom,
-// and thieves take at top. A frame stays where it is until its owner has the outcome.
+// and thieves take at top. Thieves hold the pool's lock, which the owner does not need to push or
+// pop. A frame keeps its address until its owner has the outcome.
 //
 // Why each fork runs once:
 //
@@ -637,62 +666,35 @@ func (s *sumScope) stray(panicked *pools.PanicError) {
 //   - Whenever the frame at top is popped, or top moves back over a frame that was
 //     stolen, top gets a new version. A thief that saw the former frame loses its CAS.
 //   - A fork that is joined before newer ones stays in the deque as a hole. Its owner
-//     and any thief that passes it settle who runs it on taken.
-//   - A frame that top has passed is not reused until its thief has set done.
+//     and any thief that passes it settle who runs it on slot.Taken.
+//   - A frame that top has passed is not reused until its thief is done with it.
+//   - A frame changes its index only when its owner removes the holes, under the lock. That moves no
+//     frame below the running task's base, so the indices that the tasks beneath it hold stay true.
 type sumPoolFrame struct {
-	task     span
-	serial   uint64 // that of its fork, and 0 from the join on
-	scope    *sumScope
-	index    uint32
-	overHole bool // the frame before it is a hole
+	task   span
+	serial uint64 // that of its fork, and 0 from the join on
+	scope  *sumScope
+	slot   poolimpl.Slot[sumScope]
 
-	exited   bool        // the task called runtime.Goexit
-	taken    atomic.Bool // whoever sets it runs the task, unless the owner has popped it
-	done     atomic.Bool // publishes the outcome, and is a thief's last touch
+	exited   bool // the task called runtime.Goexit
 	result   int64
 	panicked *pools.PanicError
 	err      struct{}
 }
 
-const sumPoolFirstChunk = 64
-
-// sumPoolChunksKept is how many chunks an idle worker holds on to.
-const sumPoolChunksKept = 4
-
 // sumPoolTopVersion is the unit of the version in a scope's top.
 const sumPoolTopVersion = 1 << 32
 
-// at returns a frame. Only the owner can ask for one that does not exist yet.
-func (s *sumScope) at(index uint32) *sumPoolFrame {
-	chunk := bits.Len32(index/sumPoolFirstChunk+1) - 1
-	start := uint32(sumPoolFirstChunk)<<chunk - sumPoolFirstChunk
-	if s.chunks[chunk] == nil {
-		frames := make([]sumPoolFrame, sumPoolFirstChunk<<chunk)
-		for i := range frames {
-			frames[i].scope, frames[i].index = s, start+uint32(i)
-		}
-		s.chunks[chunk] = frames
-	}
-	return &s.chunks[chunk][index-start]
-}
-
-// shrink gives back all but the first keep chunks. The deque must be empty.
-func (s *sumScope) shrink(keep int) {
-	for chunk := keep; chunk < len(s.chunks[:]) && s.chunks[chunk] != nil; chunk++ {
-		s.chunks[chunk] = nil
-	}
-}
-
-func (s *sumScope) vacate() { s.shrink(0) }
+func (s *sumScope) at(index uint32) *sumPoolFrame { return s.frames.All[index] }
 
 // pop removes the newest frame, unless a thief has it.
 func (s *sumScope) pop(frame *sumPoolFrame) bool {
-	s.bottom.Store(frame.index)
+	s.bottom.Store(frame.slot.Index)
 	top := s.top.Load()
-	if uint32(top) < frame.index || uint32(top) == frame.index && s.top.CompareAndSwap(top, top+sumPoolTopVersion) {
+	if uint32(top) < frame.slot.Index || uint32(top) == frame.slot.Index && s.top.CompareAndSwap(top, top+sumPoolTopVersion) {
 		return true
 	}
-	s.bottom.Store(frame.index + 1)
+	s.bottom.Store(frame.slot.Index + 1)
 	return false
 }
 
@@ -701,86 +703,61 @@ func (s *sumScope) pop(frame *sumPoolFrame) bool {
 func (s *sumScope) retract(frame *sumPoolFrame, popped bool) {
 	for {
 		if !popped {
-			s.await(frame, false)
-			frame.done.Store(false)
-			s.bottom.Store(frame.index) // first, so that the frame is never back in the deque
+			s.await(frame)
+			frame.slot.Theft.Done.Store(false)
+			s.bottom.Store(frame.slot.Index) // first, so that the frame is never back in the deque
 			s.top.Store(s.top.Load() + sumPoolTopVersion - 1)
 		}
-		frame.taken.Store(false)
-		if !frame.overHole {
+		frame.slot.Taken.Store(false)
+		if !frame.slot.OverHole {
+			s.frames.Shrink()
 			return
 		}
-		frame.overHole = false
-		frame = s.at(frame.index - 1)
+		frame.slot.OverHole = false
+		frame = s.at(frame.slot.Index - 1)
 		popped = s.pop(frame)
 	}
 }
 
-// offers reports whether the deque has a frame at top that joiner may run, or any if that is
-// nil. The answer holds for as long as top does.
-func (s *sumScope) offers(top uint64, joiner *sumScope) bool {
-	return uint32(top) < s.bottom.Load() && (joiner == nil || s.seat.Descends(uint32(top), &joiner.seat, joiner.base))
-}
-
-// hasForks reports whether any deque offers a fork.
-func (p *sumPool) hasForks(joiner *sumScope) bool {
-	for _, member := range p.crew.Members() {
-		if s := member.Scope; s.offers(s.top.Load(), joiner) {
-			return true
+// stealLocked runs a fork of another worker, and reports whether it found one. In a join, that
+// descends from awaited, which is otherwise nil.
+func (s *sumScope) stealLocked(awaited *poolimpl.Theft[sumScope]) bool {
+	var victim *sumScope
+	var top uint64
+	for {
+		victim, top = s.pool.crew.FindVictim(&s.seat, awaited)
+		if victim == nil {
+			return false
 		}
-	}
-	return false
-}
-
-// steal runs the oldest fork of a random worker, and reports whether one offered any. joiner is s or nil.
-func (s *sumScope) steal(joiner *sumScope) bool {
-	live := s.pool.crew.Members()
-	start := rand.IntN(len(live))
-	for i := range live {
-		if s.stealFrom(live[(start+i)%len(live)].Scope, joiner) {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *sumScope) stealFrom(victim, joiner *sumScope) bool {
-	for top := victim.top.Load(); victim.offers(top, joiner); top = victim.top.Load() {
 		if !victim.top.CompareAndSwap(top, top+1) {
 			continue
 		}
 		frame := victim.at(uint32(top))
-		if !frame.taken.Swap(true) {
-			s.runStolen(frame, joiner == nil)
+		if !frame.slot.Taken.Swap(true) {
+			s.runStolenLocked(frame, awaited != nil)
 			return true
 		}
-		frame.finish()
+		frame.slot.Theft.Done.Store(true) // it was a hole
 	}
-	return false
 }
 
-func (s *sumScope) runStolen(frame *sumPoolFrame, wasFree bool) {
-	defer frame.finish()
-	s.seat.Enter(&frame.scope.seat, frame.index, s.bottom.Load())
-	defer s.seat.Leave()
-	if wasFree {
-		s.pool.crew.Helping.Add(1)
-		defer s.pool.crew.Helping.Add(-1)
-	}
-	if frame.scope != s {
-		s.pool.crew.Steals.Add(1)
-		s.root.Store(frame.scope.root.Load())
-	}
-	frame.exited = true // stands unless invoke returns
-	frame.result, frame.panicked, frame.err = s.invoke(frame.task)
-	frame.exited = false
-}
-
-// finish hands a frame back to its owner.
-func (frame *sumPoolFrame) finish() {
-	owner := frame.scope
-	frame.done.Store(true)
-	owner.seat.Nudge()
+// runStolenLocked releases the lock while the fork runs, and for good if that calls runtime.Goexit.
+func (s *sumScope) runStolenLocked(frame *sumPoolFrame, inJoin bool) {
+	p, victim := s.pool, frame.scope
+	p.crew.BeginTheft(&frame.slot, &s.seat, &victim.seat, inJoin)
+	s.root.Store(victim.root.Load())
+	p.base.Unlock()
+	exited := true // stands unless the fork returns
+	defer func() {
+		frame.exited = exited
+		p.base.Lock()
+		p.crew.EndTheft(&frame.slot.Theft, inJoin)
+		if exited {
+			p.base.Unlock()
+		}
+	}()
+	frame.result, frame.panicked, frame.err = s.invokeFork(frame.task)
+	exited = false
 }
 
 // runRoot runs the job of w, whose scope s is.
@@ -802,30 +779,37 @@ func (s *sumScope) runRoot(w *sumPoolWorker) {
 
 // invoke runs a task, and returns once its forks have stopped too.
 func (s *sumScope) invoke(task span) (result int64, panicked *pools.PanicError, err struct{}) {
-	next, base := s.at(s.bottom.Load()), s.base
-	panicked, s.base = poolimpl.Unwinding, next.index
+	outerBase := s.base
+	panicked, s.base = poolimpl.Unwinding, s.bottom.Load()
 	defer func() {
 		if panicked == poolimpl.Unwinding {
-			panicked = next.unwind(recover())
+			panicked = s.unwind(outerBase, recover())
 		}
-		s.base = base
+		s.base = outerBase
 	}()
-	if result, err = s.pool.compute(s, task); s.bottom.Load() <= next.index {
+	result, err = s.pool.compute(s, task)
+	if s.bottom.Load() <= s.base {
 		return result, nil, err
 	}
-	panicked, err = s.joinRest(next.index)
+	panicked, err = s.finishForks(err)
 	return result, panicked, err
 }
 
-// join is collect and invoke made flat, for a newest fork that no thief is near. It returns
+// invokeFork is invoke for a fork.
+func (s *sumScope) invokeFork(task span) (result int64, panicked *pools.PanicError, err struct{}) {
+	return s.invoke(task)
+}
+
+// join is collect and invokeFork made flat, for a newest fork that no thief is near. It returns
 // a panic, since raising one again while deferred is quadratic in the depth.
 func (f sumFork) join() (result int64, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
-	if frame == nil || frame.serial != f.serial || frame.overHole {
+	if frame == nil || frame.serial != f.serial || frame.slot.OverHole {
 		return f.collect(true)
 	}
-	s, index := frame.scope, frame.index
-	if s.bottom.Load() != index+1 {
+	s, index := frame.scope, frame.slot.Index
+	// Now and then a long run of joins goes the slow way, which shrinks the deque.
+	if s.bottom.Load() != index+1 || index%poolimpl.FramesKept == 0 {
 		return f.collect(true)
 	}
 	if s.bottom.Store(index); uint32(s.top.Load()) >= index {
@@ -834,26 +818,31 @@ func (f sumFork) join() (result int64, panicked *pools.PanicError, err struct{})
 	}
 	var task span
 	task, frame.task, frame.serial = frame.task, task, 0
-	base := s.base
+	outerBase := s.base
 	panicked, s.base = poolimpl.Unwinding, index
 	defer func() {
 		if panicked == poolimpl.Unwinding {
-			panicked = frame.unwind(recover())
+			panicked = s.unwind(outerBase, recover())
 		}
-		frame.scope.base = base
+		s.base = outerBase
 	}()
-	if result, err = s.pool.compute(s, task); frame.scope.bottom.Load() <= frame.index {
+	result, err = s.pool.compute(s, task)
+	if s.bottom.Load() <= s.base {
 		return result, nil, err
 	}
-	panicked, err = s.joinRest(frame.index)
+	panicked, err = s.finishForks(err)
 	return result, panicked, err
 }
 
-// unwind follows a panic with value or, if that is nil, runtime.Goexit, in a task whose
-// forks begin at frame.
-func (frame *sumPoolFrame) unwind(value any) *pools.PanicError {
-	defer frame.scope.abandon(frame.index)
-	return poolimpl.Resurfaced(value)
+// unwind follows a panic with value or, if that is nil, runtime.Goexit, in the running task.
+func (s *sumScope) unwind(outerBase uint32, value any) *pools.PanicError {
+	defer func() { s.base, s.plainBelow = outerBase, 0 }() // even if a fork that it waits for calls runtime.Goexit
+	panicked, unseen := s.seat.Panics.Recovered(value)
+	defer s.abandon(s.base, panicked)
+	for _, other := range unseen {
+		s.stray(other)
+	}
+	return panicked
 }
 
 // collect waits for the fork's outcome. Unless run is set, a fork that has not
@@ -864,28 +853,32 @@ func (f sumFork) collect(run bool) (result int64, panicked *pools.PanicError, er
 		panic("a fork was joined twice, or after the task that forked it had ended")
 	}
 	frame.serial = 0
-	s, task, newest := frame.scope, frame.task, frame.index+1 == frame.scope.bottom.Load()
-	mine := newest && s.pop(frame) || !newest && !frame.taken.Swap(true)
+	s, task, newest := frame.scope, frame.task, frame.slot.Index+1 == frame.scope.bottom.Load()
+	mine := newest && s.pop(frame) || !newest && !frame.slot.Taken.Swap(true)
+	exited := false
 	if !mine {
-		s.await(frame, true)
+		s.await(frame)
+		exited = frame.exited
 		result, frame.result = frame.result, result
 		panicked, frame.panicked = frame.panicked, nil
 		err, frame.err = frame.err, err
+		s.seat.Panics.Note(panicked)
 	}
 	var none span
-	if frame.task = none; newest {
+	frame.task = none
+	if newest {
 		s.retract(frame, mine)
 	} else {
-		s.at(frame.index + 1).overHole = true
+		s.frames.LeaveHole(frame.slot.Index, s.base)
 	}
 
 	switch {
-	case !mine && frame.exited && run:
+	case exited && run:
 		runtime.Goexit()
-	case !mine && frame.exited:
+	case exited:
 		s.root.Load().exited.Store(true)
 	case mine && run:
-		return s.invoke(task)
+		return s.invokeFork(task)
 	}
 	return result, panicked, err
 }
@@ -894,6 +887,20 @@ func (f sumFork) collect(run bool) (result int64, panicked *pools.PanicError, er
 func (s *sumScope) newest() sumFork {
 	frame := s.at(s.bottom.Load() - 1)
 	return sumFork{frame, frame.serial}
+}
+
+// finishForks follows a task that has returned err and may have left forks. It returns the task's outcome.
+func (s *sumScope) finishForks(err struct{}) (*pools.PanicError, struct{}) {
+	return s.joinRest(s.base)
+}
+
+// joinPlainCall is finishForks for a plain call in Both.
+func (s *sumScope) joinPlainCall(err struct{}) struct{} {
+	panicked, err := s.finishForks(err)
+	if panicked != nil {
+		panic(panicked)
+	}
+	return err
 }
 
 // joinRest follows a task that has succeeded. It joins the forks from base on, and returns
@@ -913,30 +920,35 @@ func (s *sumScope) joinRest(base uint32) (*pools.PanicError, struct{}) {
 	return panicked, err
 }
 
-// abandon follows a task that has failed. It skips the forks from base on that have
-// not started, and waits for the others.
-func (s *sumScope) abandon(base uint32) {
+// abandon follows a task that has failed, by the panic given if that is not nil. It skips the forks
+// from base on that have not started, and waits for the others.
+func (s *sumScope) abandon(base uint32, panicked *pools.PanicError) {
+	exited := true // stands if a hook, or a fork that it helps with, calls runtime.Goexit
 	defer func() {
-		if s.bottom.Load() > base {
-			s.abandon(base) // a hook, or a fork that it helped with, called runtime.Goexit
+		if exited {
+			defer s.abandon(base, nil)
+			s.stray(panicked)
 		}
 	}()
 	for s.bottom.Load() > base {
 		_, panicked, _ := s.newest().collect(false)
 		s.stray(panicked)
 	}
+	exited = false
 }
 
-// await returns once the thief of frame is done with it. If it may help, it runs forks that
-// descend from the running task meanwhile. Any other could need a lock that this task holds.
-func (s *sumScope) await(frame *sumPoolFrame, help bool) {
-	for !frame.done.Load() {
-		if !help {
-			s.seat.Doze()
-		} else if !s.stealFrom(s, s) && !s.steal(s) {
-			s.pool.crew.Hunger(s, &s.seat, s.base)
+// await returns once the thief of frame is done with it, and meanwhile runs forks that descend from it.
+func (s *sumScope) await(frame *sumPoolFrame) {
+	if s.pool.crew.EndsSoon(&frame.slot.Theft) {
+		return
+	}
+	s.pool.base.Lock()
+	for !frame.slot.Theft.Done.Load() {
+		if !s.stealLocked(&frame.slot.Theft) {
+			s.pool.crew.ParkJoiner(&s.seat, &frame.slot.Theft)
 		}
 	}
+	s.pool.base.Unlock()
 }
 
 // sumPoolRing is a first-in, first-out buffer of jobs, which grows if it must.

@@ -124,15 +124,67 @@ func TestWhoeverRecoversFromBothFindsTheOtherStopped(t *testing.T) {
 func TestBothHelpsOnlyWithWhatDescendsFromItsTasks(t *testing.T) {
 	eachOf(t, forkers(), fixed(3, 1), func(r *rig) {
 		r.root(func(s Scope) (int, error) {
-			s.Fork(r.forking(10, r.task(3)))
-			return sumOfBoth(r.task(1), r.forking(20, r.task(4))).Split(s)
+			s.Fork(r.forking(10, r.held(3)))
+			return sumOfBoth(r.held(1), r.forking(20, r.held(4))).Split(s)
 		})
 		r.running(1, 10, 20)
 		r.finish(1, 10)
-		r.running(11, 20)
-		r.finish(20)
+		r.running(3, 11, 20)
+		r.sameWorker(1, 3, false)
+		r.finish(3, 20)
 		r.running(4, 11, 21)
+		r.sameWorker(1, 4, true)
 	})
+}
+
+// The pairs are nested, so that most are plain calls.
+func TestBothJoinsTheForksThatItsTasksLeave(t *testing.T) {
+	eachOf(t, forkers(), fixed(1, 1), func(r *rig) {
+		ran := 0
+		leaf := split(func(s Scope) (int, error) {
+			s.Fork(split(func(Scope) (int, error) {
+				ran++
+				return 0, nil
+			}))
+			return 1, nil
+		})
+		var tree func(depth int) Task
+		tree = func(depth int) Task {
+			if depth == 0 {
+				return leaf
+			}
+			return split(func(s Scope) (int, error) {
+				before := ran
+				sum, err := sumOfBoth(tree(depth-1), tree(depth-1)).Split(s)
+				if ran-before != sum {
+					r.t.Errorf("Both returned when %d of %d forks had run", ran-before, sum)
+				}
+				return sum, err
+			})
+		}
+		r.outcome(r.keep(r.Submit(bg, tree(8))), 256, nil)
+	})
+}
+
+func TestBothReturnsTheErrorOfAForkThatItsTaskLeaves(t *testing.T) {
+	leaves := split(func(s Scope) (int, error) {
+		s.Fork(Task{Body: func(context.Context) (int, error) { return 0, errPlanned }})
+		return 0, nil
+	})
+	for _, pair := range []Task{sumOfBoth(leaves, instant(1)), sumOfBoth(instant(1), leaves)} {
+		each(t, forkJoin, fixed(1, 1), func(r *rig) {
+			var got error
+			tree := split(func(s Scope) (int, error) {
+				_, got = pair.Split(s)
+				return 0, nil
+			})
+			for range 20 {
+				tree = sumOfBoth(tree, instant(0))
+			}
+			r.outcome(r.keep(r.Submit(bg, tree)), 0, nil)
+			r.is(got, errPlanned)
+		})
+	}
 }
 
 func TestBothSpreadsAnUnevenTreeOverAllTheWorkers(t *testing.T) {
@@ -157,7 +209,7 @@ func TestBothSpreadsAnUnevenTreeOverAllTheWorkers(t *testing.T) {
 				r.check(sum == leaves && err == nil, "got %d, %v", sum, err)
 				took, ideal := time.Since(began), leaves/workers*time.Second
 				r.check(took < 2*ideal, "it took %v, where a perfect spread takes %v", took, ideal)
-				equal(r, "workers", r.stats().LargestWorkers, workers)
+				equal(r, "workers", r.stats().Workers, workers)
 			})
 		})
 	}

@@ -11,6 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 	"weak"
+
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // timersFiredIn lets fake time pass. Each time.AfterFunc that fires starts a goroutine.
@@ -71,6 +73,10 @@ func TestAllocationsOnAWarmArrayPool(t *testing.T) {
 func TestFinishedAndCancelledTasksAreCollectedWhileThePoolLives(t *testing.T) {
 	each(t, all, fixed(1, 9), func(r *rig) {
 		r.forgetEvents()
+		if forkJoin(r.Variant) {
+			// A bubble keeps a timeout's stopped timer for as long as another timer is due before it.
+			r.configure(pools.WithKeepAlive(2 * Timeout))
+		}
 		var watched []weak.Pointer[[1024]byte]
 		large := func() (context.Context, Task) {
 			value, payload := new([1024]byte), new([1024]byte)

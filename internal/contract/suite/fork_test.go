@@ -35,7 +35,11 @@ func (r *rig) root(f func(Scope) (int, error)) Future {
 }
 
 // hold blocks the calling task as the task id does, without its pool knowing.
-func (r *rig) hold(s Scope, id int) (int, error) { return r.task(id).Body(s.Context()) }
+func (r *rig) hold(s Scope, id int) (int, error) {
+	return r.task(id).Body(context.WithValue(s.Context(), workerKey{}, s.Worker))
+}
+
+type workerKey struct{}
 
 func fib(n int) Task {
 	return split(func(s Scope) (int, error) {
@@ -57,7 +61,7 @@ func TestAnyNumberOfWorkersCompletesARecursion(t *testing.T) {
 		eachOf(t, forkers(), fixed(workers, 1), func(r *rig) {
 			r.outcome(r.keep(r.Submit(bg, fib(13))), 233, nil)
 			s := r.stats()
-			r.check(s.Accepted == 1 && s.LargestWorkers <= workers && (workers > 1 || s.Steals == 0), "got %+v", s)
+			r.check(s.Accepted == 1 && s.Workers <= workers && (workers > 1 || s.Steals == 0 && s.LargestWorkers == 1), "got %+v", s)
 		})
 	}
 }
@@ -174,11 +178,13 @@ func TestAJoinerIsNeverBuriedUnderAnotherRoot(t *testing.T) {
 	eachOf(t, forkers(), fixed(3, 1), func(r *rig) {
 		f := r.parkedJoiner(func(s Scope) (int, error) { return r.hold(s, 1) })
 		r.root(func(s Scope) (int, error) {
-			s.Fork(r.task(3))
+			s.Fork(r.held(3))
 			return r.hold(s, 2)
 		})
+		r.running(1, 2, 3)
+		r.sameWorker(0, 3, false)
 		r.execute(4)
-		r.running(1, 2) // the joiner holds its place, and takes neither
+		r.running(1, 2, 3)
 		r.finish(1)
 		r.outcome(f, 10, nil)
 		r.running(2, 3, 4)
@@ -194,12 +200,13 @@ func TestAJoinerPassesOverTheWaitingForksOfAnotherRoot(t *testing.T) {
 		})
 		r.running(0, 1)
 		r.root(func(s Scope) (int, error) {
-			s.Fork(r.task(3))
+			s.Fork(r.held(3))
 			return r.hold(s, 2)
 		})
 		r.running(0, 1, 2)
 		r.finish(0)
-		r.running(1, 2)
+		r.running(1, 2, 3)
+		r.sameWorker(0, 3, false)
 		r.finish(1)
 		r.outcome(f, 10, nil)
 	})

@@ -8,7 +8,11 @@ type Scope struct {
 	Context func() context.Context
 	Block   func(func())
 	Both    func(a, b Task) (int, int, error)
+	Worker  Worker
 }
+
+// Worker is the generated scope, which is equal for the tasks of one worker.
+type Worker interface{ Block(func()) }
 
 // Join is the Join method of a fork.
 type Join func() (int, error)
@@ -33,7 +37,7 @@ type infallibleScope[F any] interface {
 
 // Compute is the handler of a fork/join pool.
 func Compute[F interface{ Join() (int, error) }](s fallibleScope[F], task Task) (int, error) {
-	return task.runIn(Scope{func(t Task) Join { return s.Fork(t).Join }, s.Context, s.Block, s.Both})
+	return task.runIn(Scope{func(t Task) Join { return s.Fork(t).Join }, s.Context, s.Block, s.Both, s})
 }
 
 // ComputeSurely is a handler that has no error result, and ignores that of its task.
@@ -44,7 +48,7 @@ func ComputeSurely[F interface{ Join() int }](s infallibleScope[F], task Task) i
 	}, s.Context, s.Block, func(a, b Task) (int, int, error) {
 		first, second := s.Both(a, b)
 		return first, second, nil
-	}})
+	}, s})
 	return result
 }
 

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -27,6 +28,7 @@ const (
 // node is one task of a random tree.
 type node struct {
 	id       int
+	parent   *node
 	children []*node
 	joins    []int   // the children that it joins, in that order
 	eagerly  int     // a child that it joins straight after forking it, if there is one
@@ -64,10 +66,17 @@ func grow(random *rand.Rand, nodes *[]*node, budget int, v Variant) *node {
 			n.pair = append(n.pair, grow(random, nodes, share, v))
 		}
 	}
-	for width := 1 + random.IntN(6); budget > 1; {
+	width := 1 + random.IntN(6)
+	if random.IntN(10) == 0 {
+		width = 300 // enough for the deque to remove its holes
+	}
+	for budget > 1 {
 		share := min(budget-1, 1+random.IntN(budget/width+1))
 		budget -= share
 		n.children = append(n.children, grow(random, nodes, share, v))
+	}
+	for _, child := range slices.Concat(n.pair, n.children) {
+		child.parent = n
 	}
 	for _, i := range random.Perm(len(n.children)) {
 		if i != n.eagerly && random.IntN(6) > 0 {
@@ -145,10 +154,43 @@ func outcomeOf(sum int, err error) outcome {
 	return outcome{culprit: int(culprit), fate: errs}
 }
 
+// descendsFrom reports whether n is ancestor, or beneath it.
+func (n *node) descendsFrom(ancestor *node) bool {
+	for n != nil && n != ancestor {
+		n = n.parent
+	}
+	return n != nil
+}
+
+// joinAudit checks that a worker which is in a Join or Both starts only what that waits for, or a descendant.
+type joinAudit struct {
+	t       *testing.T
+	mu      sync.Mutex
+	awaited map[Worker][]*node // by the innermost Join or Both
+}
+
+// await notes that w waits for nodes, and returns what undoes that.
+func (a *joinAudit) await(w Worker, nodes ...*node) (undo func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	outer := a.awaited[w]
+	a.awaited[w] = nodes
+	return func() { a.await(w, outer...) }
+}
+
+func (a *joinAudit) start(w Worker, n *node) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if awaited := a.awaited[w]; len(awaited) > 0 && !slices.ContainsFunc(awaited, n.descendsFrom) {
+		a.t.Errorf("a worker that waits for node %d has started node %d", awaited[0].id, n.id)
+	}
+}
+
 // task runs the node in a pool, and counts itself in live meanwhile.
-func (n *node) task(live *atomic.Int32) Task {
+func (n *node) task(live *atomic.Int32, audit *joinAudit) Task {
 	return split(func(s Scope) (int, error) {
 		n.runs.Add(1)
+		audit.start(s.Worker, n)
 		live.Add(1)
 		defer live.Add(-1)
 		if n.trigger != nil {
@@ -158,8 +200,9 @@ func (n *node) task(live *atomic.Int32) Task {
 			s.Block(runtime.Gosched)
 		}
 		o := n.evaluate(func(child *node) func() outcome {
-			join := s.Fork(child.task(live))
+			join := s.Fork(child.task(live, audit))
 			return func() (o outcome) {
+				defer audit.await(s.Worker, child)()
 				defer func() {
 					if value := recover(); value != nil {
 						o = outcomeOf(0, value.(*pools.PanicError))
@@ -168,12 +211,13 @@ func (n *node) task(live *atomic.Int32) Task {
 				return outcomeOf(join())
 			}
 		}, func(a, b *node) (o outcome) {
+			defer audit.await(s.Worker, a, b)()
 			defer func() {
 				if value := recover(); value != nil {
 					o = outcomeOf(0, &pools.PanicError{Value: value})
 				}
 			}()
-			first, second, err := s.Both(a.enclosed(live), b.enclosed(live))
+			first, second, err := s.Both(a.enclosed(live, audit), b.enclosed(live, audit))
 			return outcomeOf(2*first+second, err)
 		})
 		switch o.fate {
@@ -186,13 +230,13 @@ func (n *node) task(live *atomic.Int32) Task {
 	})
 }
 
-// enclosed is task for Both. A plain call would leave its unjoined forks to the caller, so a
-// node that has children gets a fork of its own.
-func (n *node) enclosed(live *atomic.Int32) Task {
-	if len(n.children) == 0 {
-		return n.task(live)
+// enclosed is task for Both. A plain call that panics would leave its unjoined forks to the caller, so
+// such a node gets a fork of its own.
+func (n *node) enclosed(live *atomic.Int32, audit *joinAudit) Task {
+	if n.sequential().fate != panics {
+		return n.task(live, audit)
 	}
-	return split(func(s Scope) (int, error) { return s.Fork(n.task(live))() })
+	return split(func(s Scope) (int, error) { return s.Fork(n.task(live, audit))() })
 }
 
 // This runs outside a bubble, on the real scheduler.
@@ -207,6 +251,7 @@ func TestRandomTreesAgreeWithASequentialEvaluation(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		audit := &joinAudit{t: t, awaited: map[Worker][]*node{}}
 		var callers sync.WaitGroup
 		for range 1 + random.IntN(4) {
 			var nodes []*node
@@ -224,7 +269,7 @@ func TestRandomTreesAgreeWithASequentialEvaluation(t *testing.T) {
 			callers.Go(func() {
 				defer cancel()
 				var live atomic.Int32
-				got := outcomeOf(pool.Call(ctx, root.task(&live)))
+				got := outcomeOf(pool.Call(ctx, root.task(&live, audit)))
 				// Without an error result, forks run whatever becomes of the context.
 				cutOff := root.runs.Load() == 0 || !subject.NoError && (ctx.Err() != nil || pool.State() >= pools.Stop)
 				if got.fate != succeeds {

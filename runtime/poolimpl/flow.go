@@ -56,6 +56,7 @@ type item[T, K, R any] struct {
 	values    context.Context // for its runs
 	tickets   *Ticket[T, K, R]
 	failure   error                   // of its last run
+	joint     *jointFailure           // if that failed its whole batch
 	run       *Run[T, K, R]           // while it is active, unless it is pinned
 	runs      int                     // that have failed, in this period
 	uncounted int                     // those of them that came before its latest submission, and spend none of its attempts

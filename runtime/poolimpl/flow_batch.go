@@ -58,15 +58,27 @@ func (r *Run[T, K, R]) Batch() []T {
 	return batch
 }
 
-// sizeAttr says in a log line how many tasks have failed together.
-func (r *Run[T, K, R]) sizeAttr() slog.Attr {
-	tasks := 0
-	for i := range r.fates {
-		if r.fates[i].together {
-			tasks++
-		}
+// jointFailure is what the tasks of a batch that has failed together share, so that they make one line in the log.
+type jointFailure struct {
+	size                       slog.Attr
+	loggedFailure, loggedRetry bool
+}
+
+// jointFailureOf returns nil unless the error of a task of r is that of the whole batch.
+func (r *Run[T, K, R]) jointFailureOf(fate *fate[R]) *jointFailure {
+	if !fate.together {
+		return nil
 	}
-	return slog.Int("tasks", tasks)
+	if r.joint == nil {
+		tasks := 0
+		for i := range r.fates {
+			if r.fates[i].together {
+				tasks++
+			}
+		}
+		r.joint = &jointFailure{size: slog.Int("tasks", tasks)}
+	}
+	return r.joint
 }
 
 // RecordBatchError takes the outcome of a batch handler that has no results.

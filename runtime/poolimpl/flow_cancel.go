@@ -17,8 +17,8 @@ func (f *Flow[T, K, R]) cancel(ticket *Ticket[T, K, R], by canceller) bool {
 	b := f.base
 	b.Lock()
 	ticket.relist()
-	kept := ticket.task != nil && ticket.task.Waiting() && b.keepsForHandBack(&ticket.future.promise)
-	t := ticket.task
+	kept := !ticket.hasLeftQueue() && b.keepsForHandBack(&ticket.future.promise)
+	t := ticket.task // only now, since keepsForHandBack may have let go of the lock
 	if t == nil || kept {
 		b.Unlock()
 		return false
@@ -69,12 +69,11 @@ func (f *Flow[T, K, R]) leaveAndUnlock(ticket *Ticket[T, K, R], last bool) {
 	b.holds++
 	b.unlock()
 	defer b.release()
-	reason := ticket.future.cancelError()
+	err := after(failure, ticket.future.cancelError())
 	if last {
-		reason = b.cancelledError(&ticket.future.promise)
+		err = withLoss(err, b.decideDrop(err, ticket.audience(false)))
 	}
-	lost, reason := splitLoss(reason)
-	ticket.fail(withLoss(after(failure, reason), lost))
+	ticket.fail(err)
 }
 
 // withdrawAndUnlock releases the lock, and drops the waiting task of its only ticket.
@@ -82,7 +81,8 @@ func (f *Flow[T, K, R]) withdrawAndUnlock(ticket *Ticket[T, K, R], by canceller)
 	b := f.base
 	f.queue.Remove(ticket.task)
 	dropped := f.discard(ticket.task)
-	dropped.intended = by == byCall && ticket.future.Origin != streamed
+	// The user cannot cancel a future that stays inside a call, which does so when its context ends.
+	dropped.intended = by == byCall && !ticket.future.Origin.isHidden()
 	b.holds++
 	b.balance()
 	b.unlock()

@@ -79,7 +79,8 @@ func (f *Flow[T, K, R]) moveTickets(to, from *flow.Task[item[T, K, R], K]) {
 		kept.wanted.absorb(&gone.wanted)
 		if p := gone.proxy; p != nil {
 			p.ticket.leave()
-			p.into = f.addToProxy(to, p.members, p.future.Origin)
+			p.into = f.proxyOf(to)
+			p.into.add(p.members, p.scheduled)
 		}
 	}
 	for ticket := from.Value.tickets; ticket != nil; {
@@ -87,6 +88,9 @@ func (f *Flow[T, K, R]) moveTickets(to, from *flow.Task[item[T, K, R], K]) {
 		ticket.join(to)
 		if gone == nil {
 			f.noteWanted(kept, ticket)
+		}
+		if failure := to.Value.failure; failure != nil {
+			ticket.tellCall(failure)
 		}
 		ticket.unlist()
 		ticket = next

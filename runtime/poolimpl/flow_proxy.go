@@ -19,12 +19,14 @@ type merger[T, K, R any] struct {
 
 // proxy is a ticket and a future that stand for some unlisted ones.
 type proxy[T, K, R any] struct {
-	ticket  Ticket[T, K, R]
-	future  Future[R]
-	members int
-	into    *proxy[T, K, R] // has taken over its members, if its task has merged into another
+	ticket    Ticket[T, K, R]
+	future    Future[R]
+	members   int
+	scheduled int             // those of the members that came from Schedule
+	into      *proxy[T, K, R] // has taken over its members, if its task has merged into another
 }
 
+// current returns the proxy that stands for the members of p now.
 func (p *proxy[T, K, R]) current() *proxy[T, K, R] {
 	for p.into != nil {
 		p = p.into
@@ -32,17 +34,32 @@ func (p *proxy[T, K, R]) current() *proxy[T, K, R] {
 	return p
 }
 
-// addToProxy makes the proxy of a merged task stand for some more futures, and returns it.
-func (f *Flow[T, K, R]) addToProxy(t *flow.Task[item[T, K, R], K], members int, origin Origin) *proxy[T, K, R] {
+// add makes p stand for more futures, or for fewer if the numbers are negative.
+func (p *proxy[T, K, R]) add(members, scheduled int) {
+	p.members += members
+	p.scheduled += scheduled
+	p.future.Origin = Submitted
+	if p.scheduled > 0 {
+		p.future.Origin = Scheduled // so that a failure is reported
+	}
+}
+
+// addTicket is add for one ticket, with a change of 1 or -1.
+func (p *proxy[T, K, R]) addTicket(t *Ticket[T, K, R], change int) {
+	if t.future.Origin == Scheduled {
+		p.add(change, change)
+	} else {
+		p.add(change, 0)
+	}
+}
+
+// proxyOf returns the proxy of a merged task, for the caller to add to.
+func (f *Flow[T, K, R]) proxyOf(t *flow.Task[item[T, K, R], K]) *proxy[T, K, R] {
 	m := t.Value.merger
 	if m.proxy == nil {
 		m.proxy = &proxy[T, K, R]{}
 		m.proxy.ticket.flow, m.proxy.ticket.future = f, &m.proxy.future
 		m.proxy.ticket.join(t)
-	}
-	m.proxy.members += members
-	if origin == Scheduled {
-		m.proxy.future.Origin = Scheduled
 	}
 	return m.proxy
 }
@@ -50,10 +67,17 @@ func (f *Flow[T, K, R]) addToProxy(t *flow.Task[item[T, K, R], K], members int, 
 // unlist leaves t to the proxy of its task, if that has merged and nothing needs to find t.
 func (t *Ticket[T, K, R]) unlist() {
 	task := t.task
-	if task == nil || task.Value.merger == nil || t.ended != nil || t.waiters > 0 || t.future.Origin.isHidden() {
+	if task == nil || task.Value.merger == nil {
 		return
 	}
-	t.proxy = t.flow.addToProxy(task, 1, t.future.Origin)
+	if t.ended != nil || t.waiters > 0 || t.future.Origin.isHidden() {
+		return
+	}
+	if task.Value.givenUp {
+		return // only t's own future knows that Cancel has made a failure no loss
+	}
+	t.proxy = t.flow.proxyOf(task)
+	t.proxy.addTicket(t, 1)
 	t.leave()
 }
 
@@ -69,14 +93,15 @@ func (t *Ticket[T, K, R]) relist() {
 	}
 	t.proxy = nil
 	t.join(task)
-	p.members--
+	p.addTicket(t, -1)
 	if p.members == 0 {
 		p.ticket.leave()
 		task.Value.merger.proxy = nil
 	}
 }
 
-// watch returns the future that will have the outcome of t.
+// watch keeps t listed for one more waiter, and returns the future that will have its outcome. That
+// is the proxy's if the task has already ended without t.
 func (t *Ticket[T, K, R]) watch() *Future[R] {
 	t.flow.base.Lock()
 	defer t.flow.base.Unlock()

@@ -94,14 +94,14 @@ func (r *Run[T, K, R]) lastError(it *item[T, K, R], fate *fate[R]) error {
 }
 
 func (f *Flow[T, K, R]) announceRetry(r *Run[T, K, R], it *item[T, K, R], fate *fate[R]) {
-	switch {
+	switch joint := r.jointFailureOf(fate); {
 	case f.OnRetry != nil:
 		f.base.Guard("hooks.retry", func() { f.OnRetry(Afterwards(r.Context()), it.task, fate.Err, fate.delay) })
-	case !fate.together:
+	case joint == nil:
 		f.base.report.retrying("task", fate.Err, taskAttr(it.task), it.runs+1, fate.delay)
-	case !r.loggedRetry:
-		r.loggedRetry = true
-		f.base.report.retrying("batch", fate.Err, r.sizeAttr(), it.runs+1, fate.delay)
+	case !joint.loggedRetry:
+		joint.loggedRetry = true
+		f.base.report.retrying("batch", fate.Err, joint.size, it.runs+1, fate.delay)
 	}
 }
 
@@ -127,7 +127,10 @@ func (f *Flow[T, K, R]) requeue(r *Run[T, K, R], t *flow.Task[item[T, K, R], K],
 	}
 	it.runs++
 	it.failure, it.toldToWait = fate.Err, fate.toldToWait
-	it.tellCalls(fate.Err)
+	it.joint = r.jointFailureOf(fate)
+	for ticket := it.tickets; ticket != nil; ticket = ticket.next {
+		ticket.tellCall(fate.Err)
+	}
 	f.retried++
 
 	due := flow.Later(r.ended, fate.delay)
@@ -142,12 +145,10 @@ func (f *Flow[T, K, R]) requeue(r *Run[T, K, R], t *flow.Task[item[T, K, R], K],
 	}
 }
 
-// tellCalls gives the bulk calls that wait for the task a failure that is being retried.
-func (it *item[T, K, R]) tellCalls(failure error) {
-	for t := it.tickets; t != nil; t = t.next {
-		if call, inBulk := t.future.ctx.(*bulkCall); inBulk {
-			latest := failure
-			call.retried.Store(&latest)
-		}
+// tellCall gives a failure that is being retried to the bulk call that waits for t, if one does.
+func (t *Ticket[T, K, R]) tellCall(failure error) {
+	if call, inBulk := t.future.ctx.(*bulkCall); inBulk {
+		latest := failure // a copy, so that only a bulk call pays for the allocation
+		call.retried.Store(&latest)
 	}
 }

@@ -17,6 +17,7 @@ type Run[T, K, R any] struct {
 	listed *node[listing[T, K, R]] // under Inspect
 	own    *Context                // if a submitter can cancel the run
 	ctx    context.Context         // once it has been asked for
+	joint  *jointFailure           // once it has been asked for
 	progress
 }
 
@@ -30,13 +31,13 @@ type progress struct {
 	wanted  int  // its tasks that somebody has not given up
 	claimed bool // the callers wait for it; see claim.go
 
-	skipped, called            bool
-	panicked, returned         bool
-	stamped, draining          bool
-	failed, obeyed             bool          // a task has; the marks on such errors have been read
-	hookFailed, interrupted    bool          // see HookFailed
-	loggedFailure, loggedRetry bool          // the line for a batch that failed together
-	began, ended               time.Duration // if anything needs them
+	skipped, called         bool
+	panicked, returned      bool
+	stamped, draining       bool
+	failed                  bool          // one of its tasks has
+	obeyed                  bool          // the marks on the failures have been read
+	hookFailed, interrupted bool          // see HookFailed
+	began, ended            time.Duration // if anything needs them
 }
 
 // Take returns the run that starts next, or nil. It runs under the lock.
@@ -67,10 +68,12 @@ func (f *Flow[T, K, R]) Take() *Run[T, K, R] {
 			pinned = true
 		} else {
 			it.run = r
-			r.governed = r.governed || it.tickets.ended != nil
+			// Any ticket of a merged task may become its only one.
+			r.governed = r.governed || it.merged || it.tickets.ended != nil
 		}
 	}
-	r.wanted, r.claimed = len(r.queued.Tasks), !r.governed || !f.base.starts.expected
+	r.wanted = len(r.queued.Tasks)
+	r.claimed = !r.governed || !f.base.starts.expected
 	if first := r.queued.Tasks[0]; !pinned && !first.Periodic {
 		r.own = f.newContext(&first.Value)
 	}
@@ -138,7 +141,8 @@ func (f *Flow[T, K, R]) recycle(r *Run[T, K, R]) {
 	if r.own != nil && f.base.batcher != nil {
 		r.own.End() // which runs none of the user's code, since no context governs a batch
 	}
-	r.fates, r.own, r.ctx, r.progress = r.fates[:0], nil, nil, progress{}
+	r.fates, r.progress = r.fates[:0], progress{}
+	r.own, r.ctx, r.joint = nil, nil, nil
 	f.spareRuns = append(f.spareRuns, r)
 }
 

@@ -113,6 +113,6 @@ func (f *Flow[T, K, R]) concludeWaiting(it *item[T, K, R]) {
 		if it.values != nil {
 			ctx = f.base.Root.Bind(it.values)
 		}
-		f.report(withAttempt(ctx, it.runs), it.task, it.failure)
+		f.report(withAttempt(ctx, it.runs), it.task, it.failure, it.joint)
 	}
 }

@@ -121,7 +121,10 @@ func (it *item[T, K, R]) seal() {
 // explain adds the submitter's deadline, if that has passed, to the failure of a run that it shared
 // with others. The handler could not tell, since its context has no one submitter's deadline.
 func (t *Ticket[T, K, R]) explain(failure error, shared bool) error {
-	if failure != nil && shared && errors.Is(t.future.contextErr(), context.DeadlineExceeded) {
+	if failure == nil || !shared || Is(failure, context.DeadlineExceeded) {
+		return failure
+	}
+	if errors.Is(t.future.contextErr(), context.DeadlineExceeded) {
 		return after(failure, context.DeadlineExceeded)
 	}
 	return failure

@@ -132,20 +132,15 @@ func (f *Flow[T, K, R]) end(r *Run[T, K, R], t *flow.Task[item[T, K, R], K], fat
 	report := false
 	if t.Periodic {
 		series := it.tickets.series
-		defer f.base.Consult(series, func(err error) { f.report(r.Context(), it.task, err) })
+		defer f.base.Consult(series, func(err error) { f.report(r.Context(), it.task, err, nil) })
 		if fate.Err != nil {
 			report, series.loss = f.base.decideFailure(it.task, fate.Failure, it.tickets.audience(false))
 		}
 	} else if fate.Err != nil || it.tickets != nil {
 		report = f.finish(it, fate.result, fate.Failure)
 	}
-	switch {
-	case !report:
-	case f.OnError != nil || !fate.together:
-		f.report(r.Context(), it.task, fate.Err)
-	case !r.loggedFailure:
-		r.loggedFailure = true
-		f.base.report.failed("batch", fate.Err, r.sizeAttr())
+	if report {
+		f.report(r.Context(), it.task, fate.Err, r.jointFailureOf(fate))
 	}
 }
 
@@ -164,12 +159,17 @@ func (f *Flow[T, K, R]) finish(it *item[T, K, R], result R, failure Failure) (re
 	return report
 }
 
-// report gives a failure to the error hook, or else to the log. ctx is that of the task's run.
-func (f *Flow[T, K, R]) report(ctx context.Context, task T, err error) {
-	if f.OnError == nil {
-		f.base.Log(task, err)
-	} else {
+// report gives a failure to the error hook, or else to the log. ctx is that of the task's run, and
+// joint is nil unless the failure is that of a whole batch.
+func (f *Flow[T, K, R]) report(ctx context.Context, task T, err error, joint *jointFailure) {
+	switch {
+	case f.OnError != nil:
 		f.base.Guard("hooks.error", func() { f.OnError(Afterwards(ctx), task, err) })
+	case joint == nil:
+		f.base.Log(task, err)
+	case !joint.loggedFailure:
+		joint.loggedFailure = true
+		f.base.report.failed("batch", err, joint.size)
 	}
 }
 

@@ -80,8 +80,11 @@ func batchErrorsIn(err error) (entries pools.BatchErrors, found bool) {
 		switch wrapper := err.(type) { //nolint:errorlint // errors.As would look inside a joined error too
 		case pools.BatchErrors:
 			return markEach(wrapper, marks), true
-		case *obeyed, *pools.PanicError:
-			return nil, false // what these wrap is not what this handler returned for its batch
+		case *pools.PanicError:
+			return nil, false // what it wraps is not what the handler returned
+		case *obeyed:
+			entries, found = batchErrorsIn(wrapper.err)
+			return markEach(obeyEach(entries), marks), found
 		case interface{ Unwrap() error }:
 			marks.add(err)
 			err = wrapper.Unwrap()
@@ -89,6 +92,17 @@ func batchErrorsIn(err error) (entries pools.BatchErrors, found bool) {
 			return nil, false
 		}
 	}
+}
+
+// obeyEach keeps the marks on entries from steering another pool.
+func obeyEach(entries pools.BatchErrors) pools.BatchErrors {
+	wrapped := make(pools.BatchErrors, len(entries))
+	for i, err := range entries {
+		if err != nil {
+			wrapped[i] = &obeyed{err}
+		}
+	}
+	return wrapped
 }
 
 func markEach(entries pools.BatchErrors, marks advice) pools.BatchErrors {

@@ -262,6 +262,46 @@ func TestPoolWithRetryCountsItsOwnAttempts(t *testing.T) {
 	}
 }
 
+func TestQueueHearsTheMarksThatItsOwnPoolObeyed(t *testing.T) {
+	retrying := func(t *testing.T, h handler) *testpool.RetryingPool {
+		pool, err := testpool.NewRetryingPool(h, pools.WithLogger(quiet))
+		check(t, err)
+		t.Cleanup(func() { pool.ShutdownNow() })
+		return pool
+	}
+	permanent := pools.Permanent(io.EOF)
+	for name, test := range map[string]struct {
+		failure    error
+		nested     bool
+		backoff    time.Duration // the queue's own, which is an hour where it must not apply
+		runs       int32
+		deliveries string
+	}{
+		"Permanent":                  {permanent, false, time.Hour, 1, "1"},
+		"RetryAfter":                 {pools.RetryAfter(io.EOF, time.Millisecond), false, time.Hour, 4, "2"},
+		"an inner pool's Permanent":  {permanent, true, time.Millisecond, 4, "2"},
+		"an inner pool's RetryAfter": {pools.RetryAfter(permanent, time.Hour), true, time.Millisecond, 4, "2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, config{Attempts: 2, Backoff: test.backoff})
+			var runs atomic.Int32
+			pool := retrying(t, func(context.Context, job) error {
+				runs.Add(1)
+				return test.failure
+			})
+			if test.nested {
+				pool = retrying(t, pool.Call)
+			}
+			r.publish(1)
+			consume(t, r.queue, pool)
+			deliveries := r.awaitDeadLetter(`{"ID":0}`, "EOF").Header.Get("Poolgen-Deliveries")
+			if runs.Load() != test.runs || deliveries != test.deliveries {
+				t.Errorf("%d runs in %s deliveries, want %d in %s", runs.Load(), deliveries, test.runs, test.deliveries)
+			}
+		})
+	}
+}
+
 func TestAttemptReachesHooksButNotOtherTasks(t *testing.T) {
 	seen := make(chan string, 10)
 	note := func(ctx context.Context, who string) { seen <- fmt.Sprint(who, pools.Attempt(ctx)) }

@@ -4,7 +4,9 @@ package flowcontract
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -126,13 +128,13 @@ func TestFatesInABatch(t *testing.T) {
 		r.wantOutcome(late, "a3")
 		r.wantStats("Completed=3 Failed=1 Retried=1")
 	})
-	bubble(t, "a wrapped one fails it all", func(t *testing.T) {
+	bubble(t, "one that is joined with another error fails it all", func(t *testing.T) {
 		r := open(t, testpool.NewBatchPool, pools.WithRetry(1, 0, 0))
 		r.onBatch = func(_ context.Context, batch []Job) ([]string, error) {
-			return namesOf(batch), fmt.Errorf("wrapped: %w", pools.BatchErrors{nil, errFlaky, nil})
+			return namesOf(batch), errors.Join(pools.BatchErrors{nil, errFlaky, nil}, io.EOF)
 		}
 		r.execute(jobs("a b c")...)
-		r.wantHook("error", "a b c", errFlaky)
+		r.wantHook("error", "a b c", errFlaky, io.EOF)
 	})
 	bubble(t, "no results are needed if every task failed", func(t *testing.T) {
 		r := open(t, testpool.NewKeyedBatchPool)
@@ -196,8 +198,8 @@ func TestBatchWithAWrongCountFailsForGood(t *testing.T) {
 }
 
 func TestContextOfABatch(t *testing.T) {
-	bubble(t, "it has no submitter's values, and outlives them all", func(t *testing.T) {
-		r := open(t, testpool.NewBatchPool, pools.WithBatch(1, 0))
+	bubble(t, "it has no submitter's values or deadline", func(t *testing.T) {
+		r := open(t, testpool.NewBatchPool, pools.WithBatch(2, sec))
 		r.onHook = func(ctx context.Context, call testpool.Call) {
 			equal(t, "the value in hooks."+call.Hook, valueOf(ctx), "")
 		}
@@ -205,6 +207,7 @@ func TestContextOfABatch(t *testing.T) {
 		defer cancel()
 		value := "unset"
 		f := r.submitUnder(ctx, job("a", takes(2*sec), notes(&value)))
+		r.submitUnder(withValue("theirs"), job("b"))
 		r.wantIdleAt(2 * sec)
 		r.wantOutcome(f, "a")
 		equal(t, "the handler's value", value, "")

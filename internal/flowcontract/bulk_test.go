@@ -118,15 +118,15 @@ func TestBulkCallsWithTasksThatBackOff(t *testing.T) {
 		equal(t, "the return of Wait", r.now(), sec)
 		r.wantStats("Queued=0 Dropped=1")
 	})
-	bubble(t, "Map yields a stop once, and not for each of them", func(t *testing.T) {
+	bubble(t, "Map yields a stop for each of them, and then for itself", func(t *testing.T) {
 		r := open(t, testpool.NewPlainPool)
 		time.AfterFunc(500*ms, func() { r.pool.ShutdownNow() })
-		yielded := 0
-		for _, err := range r.pool.Map(background, slices.Values(jobs("a b", alwaysFails)), 0) {
-			yielded++
+		var yielded []string
+		for item, err := range r.pool.Map(background, slices.Values(jobs("a b", alwaysFails)), 0) {
+			yielded = append(yielded, fmt.Sprint(item.Task.Name, ":", errors.Is(err, errFlaky)))
 			wantError(t, err, pools.ErrShutdown)
 		}
-		equal(t, "yielded", yielded, 1)
+		equal(t, "the tasks, and whether each error has a failure", fmt.Sprint(yielded), "[a:true b:true :false]")
 	})
 }
 
@@ -138,6 +138,11 @@ func TestABulkCallDoesNotLookInsideTheLastFailureOfATaskThatIsCutOff(t *testing.
 		for _, err := range r.pool.Map(background, slices.Values(jobs("a b", returns(pools.ErrDiscarded))), 4) {
 			errs = append(errs, err)
 		}
-		equal(t, "what Map yields", fmt.Sprint(errs), fmt.Sprint([]error{pools.ErrShutdown}))
+		if len(errs) != 3 {
+			t.Fatalf("got %v, want an error for each task and one for the stop", errs)
+		}
+		wantError(t, errs[0], pools.ErrShutdown, pools.ErrDiscarded)
+		wantError(t, errs[1], pools.ErrShutdown, pools.ErrDiscarded)
+		equal(t, "the last error", errs[2], pools.ErrShutdown)
 	})
 }

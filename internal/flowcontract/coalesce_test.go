@@ -60,12 +60,12 @@ func TestCoalescing(t *testing.T) {
 		equal(t, "admitted", n, 2)
 		r.wantHook("drop", "a2 a3 a4", pools.ErrCoalesced)
 	})
-	bubble(t, "the task keeps its attempts and its back-off", func(t *testing.T) {
+	bubble(t, "the task keeps its back-off, and gets the newcomer's attempts", func(t *testing.T) {
 		r := open(t, testpool.NewLatestPool)
 		early := r.submit(job("a1", alwaysFails))
 		r.until(2 * sec)
 		late := r.submit(job("a2", alwaysFails))
-		r.wantOrder("a1@0s a1@1s a2@3s")
+		r.wantOrder("a1@0s a1@1s a2@3s a2@7s a2@15s")
 		r.wantOutcome(early, "", errFlaky)
 		r.wantOutcome(late, "", errFlaky)
 		r.wantStats("Completed=1 Failed=1 Coalesced=1")

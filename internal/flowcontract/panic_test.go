@@ -254,7 +254,7 @@ func TestNoHookRunsUnderTheLock(t *testing.T) {
 		}
 		r.execute(job("a1", takes(sec), fails(1)), job("a2"), job("a3", alwaysFails))
 		r.submit(job("b")).Cancel()
-		r.wantClosedAt(4 * sec)
+		r.wantClosedAt(8 * sec) // a3 has its three attempts at 2s, 4s and 8s
 		r.wantHook("drop", "a2 b a1")
 		r.wantHook("error", "a3")
 	})

@@ -96,7 +96,7 @@ func TestWhatIsRetried(t *testing.T) {
 		r := open(t, testpool.NewPlainPool, pools.WithRetry(pools.Unbounded, sec, sec))
 		f := r.submit(job("a", alwaysFails))
 		r.until(2500 * ms)
-		r.wantClosedAt(3 * sec)
+		r.wantClosedAt(2500 * ms)
 		r.wantOutcome(f, "", errFlaky)
 		r.wantStats("Failed=1 Retried=3 Dropped=0")
 	})

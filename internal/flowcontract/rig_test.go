@@ -44,6 +44,7 @@ type pool[F future] interface {
 	TryExecute(context.Context, Job) error
 	WaitIdle(context.Context) error
 	Shutdown(context.Context) error
+	Close() error
 	ShutdownNow() []Job
 	AwaitTermination(context.Context) error
 	Configure(...pools.Option) error
@@ -237,6 +238,20 @@ func (r *rig[P, F]) wantClosedAt(at time.Duration) {
 	equal(r.T, "the return of Shutdown", r.now(), at)
 }
 
+// wantLost closes the pool, and checks what that counts and that its error wraps all of errs.
+func (r *rig[P, F]) wantLost(failed, dropped uint64, errs ...error) {
+	r.Helper()
+	err := r.pool.Close()
+	var got pools.IncompleteError
+	if incomplete, ok := errors.AsType[*pools.IncompleteError](err); ok {
+		got = *incomplete
+	}
+	if got.Failed != failed || got.Dropped != dropped || (err == nil) != (failed+dropped == 0) {
+		r.Errorf("Close returned %v, want %d failed and %d dropped", err, failed, dropped)
+	}
+	wantError(r.T, err, errs...)
+}
+
 func (r *rig[P, F]) recorded() []start {
 	synctest.Wait()
 	r.mu.Lock()
@@ -373,6 +388,13 @@ func wantError(t *testing.T, err error, wanted ...error) {
 			t.Errorf("got the error %v, want %v", err, want)
 		}
 	}
+}
+
+// within returns a context that ends after d, or with the test.
+func within(t *testing.T, d time.Duration) context.Context {
+	ctx, cancel := context.WithTimeout(background, d)
+	t.Cleanup(cancel)
+	return ctx
 }
 
 func wantText(t *testing.T, err error, parts ...string) {

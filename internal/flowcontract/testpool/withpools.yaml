@@ -79,6 +79,25 @@ pools:
     rate: *fast
     retry: 5
     timings: true
+  BareSync:
+    <<: &bare
+      task: Job
+      result: string
+      handler: (*Script).run
+      workers: 1
+      pause: true
+      retry: {attempts: 3, backoff: 1s, max_backoff: 1m, jitter: 0}
+    kind: scheduled
+    queue: *keyed
+    coalesce: first
+  BareBatch: {<<: *bare, handler: (*Script).runBatch, batch: {size: 3, wait: 1s}}
+  Lasting: {<<: *bare, kind: scheduled, schedule: {periodic_after_shutdown: run}}
+  Starting:
+    <<: *bare
+    handler: (*Script).runOn
+    workers: {max: 1, state: "*Conn", start: (*Script).start}
+    queue: *keyed
+    coalesce: first
   Calendar: {task: Job, result: string, handler: (*Script).run, workers: 2, kind: scheduled, queue: *keyed}
   Ordinary: {task: Job, result: string, handler: (*Script).run, workers: 1}
   Lean:

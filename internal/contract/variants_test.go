@@ -71,6 +71,11 @@ func flowVariants() []suite.Variant {
 		{Queue: suite.Keyed, Policy: suite.Block, Hooks: suite.AllHooks, Batch: true},
 		{Queue: suite.Keyed, Policy: suite.Block, Hooks: suite.OuterHooks, Coalesce: suite.Latest},
 		{Queue: suite.Scheduled, Policy: suite.Block, Hooks: suite.OuterHooks, ByKey: true, Coalesce: suite.First, DelayedDrains: true},
+
+		// Without hooks, only Close tells of a loss.
+		{Queue: suite.Scheduled, Policy: suite.Block},
+		{Queue: suite.Array, Policy: suite.Block, Batch: true},
+		{Queue: suite.Scheduled, Policy: suite.Block, ByKey: true, Coalesce: suite.Latest},
 	}
 	for i := range all {
 		all[i].Flow = true

@@ -13,7 +13,12 @@ import (
 // history is what a flood has seen of one task.
 type history struct {
 	plan
-	refusal error // what the call that submitted it returned
+	refusal error  // what the call that submitted it returned
+	unread  Future // its future, if nobody reads that before Close
+
+	batch         atomic.Pointer[[]Task] // of its latest run
+	succeeded     atomic.Bool            // its latest run has, and no other task has failed their batch
+	failedPeriods atomic.Int32           // those that another period has followed
 
 	runs, retries atomic.Int32
 	running       atomic.Bool
@@ -64,7 +69,12 @@ func (f *flood) noteRun(id, attempt int) {
 	if fate := h.fate.Load(); fate != nil || h.over.Load() {
 		f.t.Errorf("task %d has run %d after its end; its fate is %v", id, run, fate)
 	}
-	if own := !h.way.periodic() && f.Coalesce == ""; own && (h.retries.Load() != run-1 || attempt != 0 && attempt != int(run)) {
+	lastSucceeded := h.succeeded.Swap(false)
+	if h.way.periodic() && run > 1 && attempt == 1 && !lastSucceeded {
+		h.failedPeriods.Add(1)
+	}
+	unannounced := outerHooks(f.Variant) && h.retries.Load() != run-1
+	if own := !h.way.periodic() && f.Coalesce == ""; own && (unannounced || attempt != 0 && attempt != int(run)) {
 		f.t.Errorf("run %d of task %d is attempt %d, after %d calls of the retry hook", run, id, attempt, h.retries.Load())
 	}
 	// A task of a batch may be retried after those behind it have succeeded.
@@ -75,11 +85,24 @@ func (f *flood) noteRun(id, attempt int) {
 	}
 }
 
+// noteRunEnd is told whether the task's body has returned. If not, it fails its whole batch.
+func (f *flood) noteRunEnd(id int, err error, returned bool) {
+	h := &f.tasks[id]
+	h.failed.Store(err != nil)
+	h.succeeded.Store(returned && err == nil)
+	if batch := h.batch.Load(); batch != nil && !returned {
+		for _, task := range *batch {
+			f.tasks[task.ID].succeeded.Store(false)
+		}
+	}
+}
+
 func (f *flood) noteBatch(tasks []Task) {
 	f.batches.Add(1)
 	weight := 0
 	for _, task := range tasks {
 		f.noteRun(task.ID, 0)
+		f.tasks[task.ID].batch.Store(&tasks)
 		if weight += task.Weight; f.HasKeys() && task.Key != tasks[0].Key {
 			f.t.Errorf("the batch %v mixes keys", idsOf(tasks))
 		}
@@ -141,6 +164,8 @@ func (f *flood) noteOutcome(id, result int, err error, prevented bool) {
 		ok = ok && (err != nil || f.tasks[result].key == h.key && f.tasks[result].over.Load() && !f.tasks[result].running.Load())
 	case err == nil:
 		ok = ok && result == id && fate == nil && h.over.Load() && !h.running.Load()
+	case f.Hooks == NoHooks: // so a drop is not seen
+		ok = ok && !h.running.Load() && !h.succeeded.Load()
 	case prevented:
 		ok = ok && fate == dropped && errors.Is(err, errPlanned) == (h.runs.Load() > 0)
 	case fate == nil && h.runs.Load() == 0: // only the caller of a stop learns of a fate after the future
@@ -168,6 +193,14 @@ func (f *flood) snapshot() pools.Stats {
 	return s
 }
 
+// mayHaveEndedInBackoff reports whether a Shutdown may have completed a task that was waiting as
+// pools.RetryAfter had asked. Its last run then counts both as retried and as completed.
+func (f *flood) mayHaveEndedInBackoff(h *history) bool {
+	runs := h.runs.Load()
+	toldToWait := f.Coalesce == Latest && runs == 0 || h.asksForDelay(int(runs))
+	return f.shutsDown.Load() && toldToWait && h.retries.Load() == runs
+}
+
 // conclude returns the one fate of a task, once the pool has terminated.
 func (f *flood) conclude(id int) taskFate {
 	h := &f.tasks[id]
@@ -191,6 +224,9 @@ func (f *flood) conclude(id int) taskFate {
 	case completed, repeated:
 		lost := h.way < bySubmit && h.failed.Load() && !h.reported.Load()
 		ok = runs > 0 && !lost
+		if runs == 0 && f.mayHaveEndedInBackoff(h) { // it has merged into a task whose failure it got
+			ok = h.way >= bySubmit || h.reported.Load()
+		}
 	case cutShort: // the handler's error is not reported, but the hook's is, unless a future has it
 		due, reported := h.afterFailed.Load(), h.reported.Load()
 		ok = runs == retries+1 && h.failed.Load() && (reported == due || due && h.way >= bySubmit)
@@ -207,11 +243,14 @@ func (f *flood) conclude(id int) taskFate {
 // audit compares the fates with what the terminated pool has counted.
 func (f *flood) audit() {
 	fates := map[taskFate]uint64{}
-	var runs, retries, periodicRuns, unoffered uint64
+	var runs, retries, periodicRuns, unoffered, endedInBackoff uint64
 	for id := range f.tasks {
 		h, end := &f.tasks[id], f.conclude(id)
 		fates[end]++
 		runs, retries = runs+uint64(h.runs.Load()), retries+uint64(h.retries.Load())
+		if end == completed && f.mayHaveEndedInBackoff(h) {
+			endedInBackoff++
+		}
 		if h.way.periodic() {
 			periodicRuns += uint64(h.runs.Load())
 		} else if end == refused && h.way == byInvokeAll {
@@ -223,7 +262,7 @@ func (f *flood) audit() {
 	for what, ok := range map[string]bool{
 		"what is left": s.Active+s.Queued+s.Blocked+s.Workers == 0 && f.states.Load() == 0,
 		"Completed":    s.Completed >= finished && s.Completed <= finished+periodicRuns,
-		"Retried":      s.Completed+s.Retried == runs && s.Retried <= retries,
+		"Retried":      s.Completed+s.Retried >= runs && s.Completed+s.Retried <= runs+endedInBackoff && s.Retried <= retries,
 		"Dropped":      s.Dropped >= unrun && s.Dropped <= unrun+fates[drained],
 		"Coalesced":    s.Coalesced == fates[merged],
 		"Rejected":     s.Rejected <= turnedAway && s.Rejected >= turnedAway-unoffered,

@@ -4,7 +4,7 @@ package suite
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"runtime"
@@ -26,25 +26,31 @@ const (
 )
 
 // flood is one round of the stress test of flow pools: a storm in which every limit binds, and
-// keeps changing. What it demands is in flow_audit_test.go.
+// keeps changing. What it demands is in flow_audit_test.go and flow_losses_test.go.
 type flood struct {
 	Pool
 	Variant
 	t *testing.T
 
+	// calm leaves out whatever makes the fate of a task uncertain in a pool without hooks: periodic
+	// tasks, submitters that give up, Drain and runtime.Goexit.
+	calm        bool
 	concurrency int // the most that a key is ever allowed
 	tasks       [stormSubmitters * stormTasksEach]history
 
-	holders [stormKeys]atomic.Int32
-	latest  [stormSubmitters][stormKeys]atomic.Int64 // the id that started last
-	batches atomic.Uint64
-	states  atomic.Int32 // started and not stopped
-	drains  atomic.Bool  // Drain has been called
-	ended   atomic.Bool  // the terminated hook has run
+	holders   [stormKeys]atomic.Int32
+	latest    [stormSubmitters][stormKeys]atomic.Int64 // the id that started last
+	batches   atomic.Uint64
+	states    atomic.Int32 // started and not stopped
+	shutsDown atomic.Bool  // Shutdown has been called
+	drains    atomic.Bool  // Drain has been called
+	ended     atomic.Bool  // the terminated hook has run
+
+	failuresRead sync.Map // has as keys the errors of runs that the submitters have got
 }
 
 func TestFlowStress(t *testing.T) {
-	chosen := slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool { return !and(flowing, outerHooks)(s.Variant) })
+	chosen := slices.DeleteFunc(slices.Clone(Subjects), func(s Subject) bool { return !s.Flow || s.Crash })
 	needPool(t, len(chosen) > 0)
 	eachSeed(t, 8*len(chosen), func(t *testing.T, seed uint64) int {
 		subject := chosen[seed%uint64(len(chosen))]
@@ -66,6 +72,7 @@ func (f *flood) run(subject Subject, seed uint64) {
 	if f.concurrency = 1; f.Coalesce == "" && random.IntN(2) == 0 {
 		f.concurrency = 3
 	}
+	f.calm = f.Hooks == NoHooks && random.IntN(2) == 0
 	for id := range f.tasks {
 		f.tasks[id].plan = f.plan(random)
 	}
@@ -93,10 +100,13 @@ func (f *flood) run(subject Subject, seed uint64) {
 	}
 	submitters.Wait()
 	// Nothing stirs the pool now, so a task that it has lost sight of is a deadlock.
-	if err := errors.Join(f.WaitIdle(bg), f.Close()); err != nil {
+	if err := f.WaitIdle(bg); err != nil {
 		f.t.Error(err)
 	}
-	f.audit()
+	f.auditLosses()
+	if outerHooks(f.Variant) {
+		f.audit()
+	}
 }
 
 // limits returns every option that the pool takes.
@@ -139,6 +149,9 @@ type plan struct {
 	delay       time.Duration
 }
 
+// asksForDelay reports whether a run, counted from 1, fails with pools.RetryAfter.
+func (p plan) asksForDelay(run int) bool { return run > 0 && run <= p.failures && run%2 == 0 }
+
 // way is how a task is submitted.
 type way int
 
@@ -159,7 +172,10 @@ func (w way) periodic() bool { return w >= atFixedRate }
 func (f *flood) plan(random *rand.Rand) plan {
 	ways := []way{byExecute, byExecute, byExecute, byTryExecute, byExecuteBatch, bySubmit, bySubmit, bySubmit, bySubmit, byCall, byInvokeAll}
 	if f.Queue == Scheduled {
-		ways = append(ways, bySchedule, bySchedule, bySchedule, atFixedRate, withFixedDelay)
+		ways = append(ways, bySchedule, bySchedule, bySchedule)
+	}
+	if f.Queue == Scheduled && !f.calm {
+		ways = append(ways, atFixedRate, withFixedDelay)
 	}
 	return plan{
 		key: random.IntN(stormKeys), weight: random.IntN(6), way: ways[random.IntN(len(ways))], failures: max(0, random.IntN(10)-5),
@@ -170,8 +186,11 @@ func (f *flood) plan(random *rand.Rand) plan {
 func (f *flood) task(id int) Task {
 	h := &f.tasks[id]
 	return Task{ID: id, Key: h.key, Weight: h.weight, OnBatch: f.noteBatch, Body: func(ctx context.Context) (_ int, err error) {
-		defer func() { h.failed.Store(err != nil) }()
-		if !f.Batch {
+		returned := false
+		defer func() { f.noteRunEnd(id, err, returned) }()
+		if f.NoContext {
+			f.noteRun(id, 0)
+		} else if !f.Batch {
 			f.noteRun(id, pools.Attempt(ctx))
 		}
 		defer f.hold(id)()
@@ -186,22 +205,32 @@ func (f *flood) task(id int) Task {
 		case h.work == 4 && f.HasKeys():
 			f.KeyPausing().PauseKey(h.key, h.delay)
 		}
-		if run := int(h.runs.Load()); run <= h.failures && run%2 == 0 {
-			return 0, pools.RetryAfter(errPlanned, h.delay)
-		} else if run <= h.failures {
-			return 0, errPlanned
-		}
-		h.over.Store(!h.way.periodic())
-		switch h.ending {
-		case 0:
-			return plannedPanic()
-		case 1:
-			runtime.Goexit()
-		case 2:
-			return 0, pools.Permanent(errPlanned)
-		}
-		return id, nil
+		result, err := f.endRun(id)
+		returned = true
+		return result, err
 	}}
+}
+
+// endRun gives a run the outcome that its task's plan has for it.
+func (f *flood) endRun(id int) (int, error) {
+	h := &f.tasks[id]
+	run := int(h.runs.Load())
+	failure := fmt.Errorf("run %d of task %d: %w", run, id, errPlanned)
+	if h.asksForDelay(run) {
+		return 0, pools.RetryAfter(failure, h.delay)
+	} else if run <= h.failures {
+		return 0, failure
+	}
+	h.over.Store(!h.way.periodic())
+	switch {
+	case h.ending == 0:
+		return plannedPanic()
+	case h.ending == 1 && !f.calm:
+		runtime.Goexit()
+	case h.ending == 2:
+		return 0, pools.Permanent(failure)
+	}
+	return id, nil
 }
 
 func (f *flood) hook(e Event) error {
@@ -223,7 +252,7 @@ func (f *flood) hook(e Event) error {
 func (f *flood) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 	h, task := &f.tasks[id], f.task(id)
 	ctx, cancel := bg, context.CancelFunc(func() {})
-	if random.IntN(4) == 0 {
+	if random.IntN(4) == 0 && !f.calm {
 		ctx, cancel = context.WithTimeout(bg, 2*ticks(random))
 	}
 	var future Future
@@ -249,12 +278,23 @@ func (f *flood) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 		future, err = f.ScheduleWithFixedDelay(ctx, task, h.delay, period)
 	}
 	h.refusal = err
+	f.noteRead(err)
+	if future != nil && !h.way.periodic() && random.IntN(3) == 0 {
+		h.unread = future
+		f.t.Cleanup(cancel)
+		return
+	}
 
-	cancels, after := h.way.periodic() || random.IntN(3) == 0, ticks(random)*time.Duration(random.IntN(5))
+	cancels := h.way.periodic() || random.IntN(3) == 0 && !f.calm
+	polls := random.IntN(3) == 0
+	after := ticks(random) * time.Duration(random.IntN(5))
 	calls.Go(func() {
 		defer cancel()
 		if future == nil {
 			return
+		}
+		if polls {
+			_, _ = future.Get(ended()) // which puts a merged future on its task's list, and takes it off again
 		}
 		prevented := false
 		if cancels {
@@ -262,6 +302,7 @@ func (f *flood) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 			prevented = future.Cancel()
 		}
 		result, err := future.Get(bg)
+		f.noteRead(err)
 		f.noteOutcome(id, result, err, prevented)
 	})
 }
@@ -301,8 +342,9 @@ func (f *flood) meddle(random *rand.Rand, calls *sync.WaitGroup) {
 func (f *flood) stop(random *rand.Rand) {
 	switch n := random.IntN(8); {
 	case n < 4:
+		f.shutsDown.Store(true)
 		_ = f.Shutdown(ended())
-	case n == 4:
+	case n == 4 || f.calm:
 		for _, task := range f.ShutdownNow() {
 			f.noteFate(task.ID, handedBack)
 		}

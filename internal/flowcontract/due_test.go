@@ -107,7 +107,7 @@ func TestSubmitterTakesItsDueTimeWithIt(t *testing.T) {
 		var kept []*testpool.BareSyncFuture
 		for i := range time.Duration(500) {
 			kept = append(kept, schedule(r, job("a"), sec+i))
-			schedule(r, job("a"), time.Hour-i*sec)
+			schedule(r, job("a"), time.Hour-i)
 			kept = append(kept, schedule(r, job("a"), day/2+i))
 			if i%50 == 0 {
 				runtime.GC()
@@ -116,7 +116,7 @@ func TestSubmitterTakesItsDueTimeWithIt(t *testing.T) {
 		for _, f := range kept {
 			f.Cancel()
 		}
-		r.wantOrder("a@51m41s")
+		r.wantOrder("a@59m59.999999501s")
 	})
 }
 

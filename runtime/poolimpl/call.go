@@ -46,8 +46,7 @@ func (c *Calls[F, R]) Await(ctx context.Context, call *Call[F], future *Future[R
 			<-call.signal.done // here, since every return that follows a sleep is mispredicted
 		} else if await(ctx, call.signal.done) != nil {
 			cancelled = true
-			owner.Cancel()
-			<-call.signal.done
+			cancelAndJoin(&future.promise, &call.signal, owner)
 		}
 	}
 	result, err := future.Result, future.err
@@ -56,6 +55,15 @@ func (c *Calls[F, R]) Await(ctx context.Context, call *Call[F], future *Future[R
 		c.put(call)
 	}
 	return result, err
+}
+
+// cancelAndJoin cancels the task of a call that waits with a lent signal, and waits until it has settled.
+func cancelAndJoin(p *promise, lent *signal, owner Canceler) {
+	// The worker of an abandoned task waits for the future too, and a lent signal wakes only one.
+	if p.signal.CompareAndSwap(lent, nil) {
+		owner.Cancel()
+	}
+	p.join()
 }
 
 // Admitted returns future, or nil if there is an error.

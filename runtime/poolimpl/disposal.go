@@ -270,17 +270,18 @@ func (b *Base[T]) cancelActiveAndUnlock(p *promise, ctx *Context) {
 }
 
 // cancelledError returns the error for the future of a task that is cancelled before it starts.
-// That is a loss only if a Stream has cancelled it, which is not the user's doing.
+// That is a loss only if a Stream or a group has cancelled it, which is not the user's doing.
 func (b *Base[T]) cancelledError(p *promise) error {
 	err := p.cancelError()
-	if p.Origin != streamed {
+	if !p.Origin.decidesOnLosses() {
 		return err
 	}
 	return withLoss(err, b.decideDrop(err, audienceOf(p)))
 }
 
 func (b *Base[T]) sweep() {
-	if b.Sweep(); b.Shrink != nil {
+	b.Sweep()
+	if b.Shrink != nil {
 		b.Shrink()
 	}
 }

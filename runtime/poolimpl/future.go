@@ -52,6 +52,10 @@ const (
 // isHidden reports whether the future stays inside the call that made it.
 func (o Origin) isHidden() bool { return o >= Awaited }
 
+// decidesOnLosses reports whether the call behind the future cancels tasks without the user's
+// asking, and decides for itself which of them are losses.
+func (o Origin) decidesOnLosses() bool { return o == grouped || o == streamed }
+
 type promise struct {
 	Phase  Phase
 	Origin Origin
@@ -59,8 +63,8 @@ type promise struct {
 	OnWall bool
 	early  bool // it finished before its group had listed it; the group's lock guards this
 
-	// takers counts the calls of Get that are waiting, and those of Cancel that came while the task
-	// ran. A failure that settles while there is one is no loss.
+	// takers counts the calls of Get and the Streams that are waiting, and the calls of Cancel that
+	// came while the task ran. A failure that settles while there is one is no loss.
 	takers atomic.Int32
 
 	ctx    context.Context        // governs the task; nil if none does, and once it has finished
@@ -105,7 +109,7 @@ func (p *promise) cancelError() error {
 
 // disown notes that the task was cancelled while it had a worker, so that its failure is no loss.
 func (p *promise) disown() {
-	if p.Origin != streamed { // a Stream cancels tasks that the user has never seen
+	if !p.Origin.decidesOnLosses() {
 		p.takers.Add(1)
 	}
 }

@@ -107,19 +107,20 @@ func (b *Base[T]) Fail(job Job[T], failure *Failure) (report bool) {
 func (b *Base[T]) Skip(job Job[T]) {
 	future := job.promise()
 	returned := b.draining()
+	var lost *loss
 	var err error
 	if future.Phase == Abandoned {
 		future.join() // its caller is settling it
-		_, err = splitLoss(future.err)
+		lost, err = splitLoss(future.err)
 	} else {
 		err = future.contextErr()
-		var lost *loss
 		if !returned {
 			lost = b.decideDrop(err, audienceOf(future))
 		}
 		future.finish(withLoss(err, lost), false)
 	}
 	if returned {
+		lost.markTold()
 		b.keepForDrain(job.Task)
 	} else {
 		b.tellDrop(job.Task, err, false)

@@ -115,7 +115,8 @@ func (l *Life) openAndUnlock(w *Worker, start func() error) error {
 	defer func() {
 		l.Lock()
 		defer l.unlock()
-		if s.trying--; w.started {
+		s.trying--
+		if w.started {
 			s.started++
 			w.open, w.delay = true, 0
 		} else {

@@ -141,6 +141,7 @@ func (s *stream[T, R]) next() (t taken[T, R], ok bool) {
 	t = popFirst(&s.outstanding)
 	s.mu.Unlock()
 
+	t.takers.Add(1) // it is certain to be yielded, so a Close that it holds up must not count it
 	if !s.cancelled && t.wait(s.call) != nil {
 		// The queued tasks need not wait for their turn to be dropped.
 		s.cancelled = true

@@ -123,15 +123,20 @@ func TestEveryTaskIsAccountedFor(t *testing.T) {
 					} else if i%7 == 0 && !opt.ForkJoin() {
 						cancel()
 					}
-					<-future.Done()
+					_, _ = future.Get(t.Context())
 				}
 			})
 		}
 		submitters.Wait()
 		must(t, f.WaitIdle(t.Context()))
-		must(t, f.Close())
+		err := f.Close()
 
 		s, runs := f.Stats(), f.runs.Load()
+		// Every future has been read, so only failures that no hook has got are left for Close.
+		lost, isIncomplete := errors.AsType[*pools.IncompleteError](err)
+		if err != nil && (!isIncomplete || opt.ErrorHook() || lost.Dropped > 0 || lost.Failed > s.Failed+s.CallerRuns) {
+			t.Errorf("Close returned %v, and the pool counts %+v", err, s)
+		}
 		// A fork is skipped once its root is cancelled, and a task fails unrun if its worker cannot
 		// start or its batch breaks off.
 		exact, counted := !opt.ForkJoin() && !opt.StartFails() && !opt.Batch(), s.Completed+s.CallerRuns+s.Retried

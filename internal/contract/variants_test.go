@@ -49,7 +49,12 @@ func variants() []suite.Variant {
 		suite.Variant{Queue: suite.ForkJoin, Policy: suite.Block, Crash: true},
 		suite.Variant{Queue: suite.ForkJoin, Policy: suite.Block, Hooks: suite.OuterHooks, NoError: true},
 		suite.Variant{Queue: suite.ForkJoin, Policy: suite.Block, Hooks: suite.AllHooks},
-		suite.Variant{Queue: suite.ForkJoin, Policy: suite.Abort, Hooks: suite.OuterHooks})
+		suite.Variant{Queue: suite.ForkJoin, Policy: suite.Abort, Hooks: suite.OuterHooks},
+
+		// Without hooks, what these options lose is left for Close to count.
+		suite.Variant{Queue: suite.Linked, Policy: suite.CallerRuns},
+		suite.Variant{Queue: suite.Linked, Policy: suite.DiscardOldest},
+		suite.Variant{Queue: suite.Scheduled, Policy: suite.Block, StopOnFailure: true})
 }
 
 // flowVariants are few, since one queue serves them all: each queue, policy and option occurs once.

@@ -21,8 +21,14 @@ var wallNow func() time.Time
 // wallStep is how far the wall clock is ahead of the timers.
 var wallStep atomic.Int64
 
+// wallReads counts the looks at the wall clock.
+var wallReads atomic.Int64
+
 func init() {
-	wallNow = func() time.Time { return time.Now().Add(time.Duration(wallStep.Load())).Round(0) }
+	wallNow = func() time.Time {
+		wallReads.Add(1)
+		return time.Now().Add(time.Duration(wallStep.Load())).Round(0)
+	}
 }
 
 type calendar func(time.Time) time.Time
@@ -226,9 +232,9 @@ func TestATaskThatCatchesUpStarvesNoCall(t *testing.T) {
 }
 
 // On one processor the test gets its turn whenever the stop yields.
-func TestOtherCallsGoOnWhileShutdownNowPutsManyCalendarsInOrder(t *testing.T) {
+func TestOtherCallsGoOnWhileShutdownNowHandsBackManyCalendars(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	const tasks = 5000
+	const tasks, takenAtOnce = 5000, 256
 	on(t, "Timed", func(r *rig) {
 		for range tasks {
 			r.admitted(r.scheduleOn(r.job("a", 0), hourly))
@@ -239,7 +245,7 @@ func TestOtherCallsGoOnWhileShutdownNowPutsManyCalendarsInOrder(t *testing.T) {
 		for ; stats.State == pools.Running; stats = r.Stats() {
 			runtime.Gosched()
 		}
-		equal(r, "tasks still queued at the first turn", stats.Queued, tasks)
+		equal(r, "tasks still queued at the first turn", stats.Queued, tasks-takenAtOnce)
 		equal(r, "tasks that came back", len(<-returned), tasks)
 	}, pools.WithQueueCapacity(tasks))
 }

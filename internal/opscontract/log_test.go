@@ -4,6 +4,7 @@ package opscontract
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"strings"
 	"testing"
@@ -35,7 +36,7 @@ func TestARetryNamesItToo(t *testing.T) {
 func TestAFailureNamesNoOtherTask(t *testing.T) {
 	var log strings.Builder
 	p, err := testpool.NewSecretPool(func(context.Context, string) error { return errFlaky }, pools.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
-	if err != nil || p.Execute(background, "password") != nil || p.Close() != nil {
+	if err != nil || p.Execute(background, "password") != nil || !errors.Is(p.Close(), errFlaky) {
 		t.Fatal("the task did not run:", err)
 	}
 	if line := log.String(); !strings.Contains(line, "flaky") || strings.Contains(line, "password") || strings.Contains(line, "task=") {

@@ -55,6 +55,7 @@ type submitter[F future] interface {
 
 type scheduler[F future] interface {
 	Schedule(context.Context, Job, time.Duration) (F, error)
+	ScheduleAt(context.Context, Job, time.Time) (F, error)
 	ScheduleAtFixedRate(context.Context, Job, time.Duration, time.Duration) (F, error)
 	ScheduleOn(context.Context, Job, pools.Calendar) (F, error)
 }
@@ -68,6 +69,8 @@ type rig struct {
 
 	submit     func(context.Context, Job) (future, error)
 	schedule   func(Job, time.Duration) (future, error)
+	scheduleIn func(context.Context, Job, time.Duration) (future, error)
+	scheduleAt func(Job, time.Time) (future, error)
 	repeat     func(Job, time.Duration) (future, error)
 	scheduleOn func(Job, pools.Calendar) (future, error)
 
@@ -100,6 +103,10 @@ func kind[P submitter[F], F future](build func(*testpool.Script, ...pools.Option
 		r.submit = func(ctx context.Context, j Job) (future, error) { return p.Submit(ctx, j) }
 		if s, ok := r.pool.(scheduler[F]); ok {
 			r.schedule = func(j Job, delay time.Duration) (future, error) { return s.Schedule(background, j, delay) }
+			r.scheduleIn = func(ctx context.Context, j Job, delay time.Duration) (future, error) {
+				return s.Schedule(ctx, j, delay)
+			}
+			r.scheduleAt = func(j Job, at time.Time) (future, error) { return s.ScheduleAt(background, j, at) }
 			r.repeat = func(j Job, period time.Duration) (future, error) {
 				return s.ScheduleAtFixedRate(background, j, 0, period)
 			}

@@ -182,32 +182,6 @@ func TestMapsDefaultWindowIsFourPerWorker(t *testing.T) {
 	}
 }
 
-func TestMapYieldsACutOffOnceAndLast(t *testing.T) {
-	for want, cut := range map[error]func(*rig, context.CancelFunc){
-		context.Canceled:  func(_ *rig, cancel context.CancelFunc) { cancel() },
-		pools.ErrShutdown: func(r *rig, _ context.CancelFunc) { r.ShutdownNow() },
-	} {
-		each(t, all, fixed(2, 2), func(r *rig) {
-			ctx, cancel := context.WithCancel(bg)
-			defer cancel()
-			var errs []error
-			call := r.begin(func() error {
-				for _, err := range r.Map(ctx, r.endless(new(int)), 4) {
-					errs = append(errs, err)
-				}
-				return nil
-			})
-			r.finish(0)
-			cut(r, cancel)
-			r.fail(1)
-			call.blocks()
-			r.fail(2)
-			call.returns(nil)
-			same(r, "yielded", errs, []error{nil, want})
-		})
-	}
-}
-
 func TestAGroupsFirstFailureCancelsTheRest(t *testing.T) {
 	each(t, contextual, fixed(2, 1), func(r *rig) {
 		group := r.Group(bg)

@@ -65,7 +65,11 @@ func TestOneWorkerSurvivesEveryKindOfFailure(t *testing.T) {
 		r.finish(8)
 		r.goexit(9)
 		r.outcome(last, 0, pools.ErrGoexit)
-		closing.returns(nil)
+		if outerHooks(r.Variant) {
+			closing.returnsLosses(losses{Failed: 1, First: pools.ErrGoexit})
+		} else {
+			closing.returnsLosses(losses{Failed: 5, First: errPlanned})
+		}
 		r.reported(errPlanned, errPlanned, pools.ErrGoexit, errPlanned)
 		s := r.stats()
 		r.check(s.Completed == 9 && s.Failed == 5 && s.LargestWorkers == 1, "got %+v", s)
@@ -139,11 +143,12 @@ func TestGoexitInAnyHookStrandsNothing(t *testing.T) {
 				r.running(1)
 				r.on(hook, exiting)
 				cancelled := r.submit(bg, 2)
-				r.submit(bg, 3)
+				third := r.submit(bg, 3)
 				r.beginExecute(4)
 				r.begin(func() error { cancelled.Cancel(); return nil })
 				r.goexit(1)
 				r.finish(3, 4)
+				_, _ = third.Get(bg) // some of the hooks fail it
 				r.begin(r.Close).returns(nil)
 			})
 		})

@@ -4,6 +4,7 @@ package suite
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -164,5 +165,94 @@ func TestAGroupKeepsNothingOfItsFinishedTasks(t *testing.T) {
 		kept := liveHeap() - before
 		r.check(kept < 32*tasks, "%d bytes stay", kept)
 		r.is(group.Wait(), nil)
+	})
+}
+
+func TestTryGoSubmitsNothingAtTheLimit(t *testing.T) {
+	each(t, all, fixed(2, 1), func(r *rig) {
+		group := r.Group(bg)
+		group.SetLimit(1)
+		equal(r, "TryGo below the limit", group.TryGo(r.task(1)), true)
+		equal(r, "TryGo at the limit", group.TryGo(r.task(2)), false)
+		r.finish(1)
+		equal(r, "TryGo below the limit again", group.TryGo(instant(3)), true)
+		r.is(group.Wait(), nil)
+		equal(r, "accepted", r.stats().Accepted, 2)
+	})
+}
+
+func TestTryGoSubmitsNothingToAFullPoolWhateverThePolicy(t *testing.T) {
+	each(t, all, fixed(1, 1), func(r *rig) {
+		r.fill()
+		group := r.Group(bg)
+		equal(r, "TryGo", group.TryGo(r.task(3)), false)
+		r.is(group.Context().Err(), nil)
+		r.is(group.Wait(), nil)
+		r.finish(1, 2)
+		r.running()
+		equal(r, "calls of hooks", len(r.calls("drop", "reject")), 0)
+	})
+}
+
+func TestTryGoSubmitsNothingAfterAFailure(t *testing.T) {
+	each(t, all, fixed(2, 1), func(r *rig) {
+		group := r.Group(bg)
+		equal(r, "TryGo", group.TryGo(r.task(1)), true)
+		r.fail(1)
+		equal(r, "TryGo after a failure", group.TryGo(r.task(2)), false)
+		r.is(group.Wait(), errPlanned)
+		equal(r, "accepted", r.stats().Accepted, 1)
+	})
+}
+
+func TestWaitReturnsWhyThePoolRefusedATryGoForGood(t *testing.T) {
+	each(t, all, fixed(1, 1), func(r *rig) {
+		r.beginShutdown()
+		group := r.Group(bg)
+		equal(r, "TryGo", group.TryGo(r.task(1)), true)
+		r.is(group.Wait(), pools.ErrShutdown)
+	})
+}
+
+func TestWaitWrapsTheErrorAndTheCauseOfAContextThatEndedFirst(t *testing.T) {
+	cause := errors.New("the operator gave up")
+	for name, submit := range map[string]func(r *rig, group *pools.Group[Task], end func()){
+		"running": func(r *rig, group *pools.Group[Task], end func()) {
+			group.Go(r.task(1))
+			r.running(1)
+			end()
+			r.fail(1)
+		},
+		"queued": func(r *rig, group *pools.Group[Task], end func()) {
+			r.execute(1)
+			r.beginGo(group, 2)
+			end()
+		},
+		"refused": func(r *rig, group *pools.Group[Task], end func()) {
+			end()
+			group.Go(r.task(1))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			each(t, all, fixed(1, 1), func(r *rig) {
+				ctx, cancel := context.WithCancelCause(bg)
+				group := r.Group(ctx)
+				submit(r, group, func() { cancel(cause) })
+				wait := r.begin(group.Wait)
+				wait.returns(context.Canceled)
+				wait.returns(cause)
+			})
+		})
+	}
+}
+
+func TestWaitReturnsAFailureThatCameBeforeTheEndOfItsContextAsItIs(t *testing.T) {
+	each(t, all, fixed(1, 1), func(r *rig) {
+		ctx, cancel := context.WithCancel(bg)
+		group := r.Group(ctx)
+		group.Go(r.task(1))
+		r.fail(1)
+		cancel()
+		equal(r, "error", group.Wait(), errPlanned)
 	})
 }

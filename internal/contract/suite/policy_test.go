@@ -95,7 +95,7 @@ func TestCallerRunsHoldsUpIdlenessAndTermination(t *testing.T) {
 		r.fail(3)
 		caller.returns(nil)
 		idle.returns(nil)
-		closing.returns(nil)
+		closing.returnsLosses(r.unlessHooked(losses{Failed: 1, First: errPlanned}))
 		r.reported(errPlanned)
 		s := r.stats()
 		r.check(s.CallerRuns == 1 && s.Failed+s.Rejected == 0 && int(s.Accepted) == 1+s.QueueCapacity, "got %+v", s)
@@ -146,7 +146,7 @@ func TestDiscardDropsTheNewTask(t *testing.T) {
 }
 
 func TestDiscardOldestDropsOneTaskFromTheHead(t *testing.T) {
-	each(t, policy(DiscardOldest), fixed(1, 3), func(r *rig) {
+	each(t, and(policy(DiscardOldest), outerHooks), fixed(1, 3), func(r *rig) {
 		r.execute(1)
 		cancelled, oldest := r.submit(bg, 2), r.submit(bg, 3)
 		r.execute(4)

@@ -46,7 +46,7 @@ type rig struct {
 	started []int                   // in order
 	live    map[int]bool
 	futures []Future
-	events  []Event // with the pool's log lines as the hook "log"
+	events  []Event // with the pool's log lines as the hook "log", whose Result is their number of tasks
 	hooks   map[string]func(Event) error
 	ending  chan struct{}
 }
@@ -109,6 +109,9 @@ func (l logbook) Handle(_ context.Context, record slog.Record) error {
 	for attr := range record.Attrs {
 		if err, ok := attr.Value.Any().(error); ok {
 			e.Err = err
+		}
+		if attr.Key == "tasks" {
+			e.Result = int(attr.Value.Int64())
 		}
 		named = named || attr.Key == "pool" && attr.Value.String() == "rig"
 	}

@@ -130,11 +130,12 @@ func TestShutdownDropsOrAwaitsTasksNotYetDue(t *testing.T) {
 			time.Sleep(time.Hour)
 			r.finish(3)
 			r.outcome(distant, 30, nil)
+			closing.returns(nil)
 		} else {
+			closing.returnsLosses(r.unlessHooked(losses{Dropped: 1, First: pools.ErrShutdown}))
 			r.outcome(distant, 0, pools.ErrShutdown)
 			r.dropped(pools.ErrShutdown, 3)
 		}
-		closing.returns(nil)
 		same(r, "first to run", r.order()[:2], []int{1, 2})
 		equal(r, "timers that fired afterwards", timersFiredIn(24*time.Hour), 0)
 	})

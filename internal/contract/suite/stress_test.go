@@ -22,6 +22,11 @@ const (
 	stormTasksEach  = 100
 	stormMaxWorkers = 5
 	stormKeys       = 4
+
+	// The ids of the submitters' tasks come first, then those of a Stream, and last that of a periodic task.
+	firstStreamed = stormSubmitters * stormTasksEach
+	streamedTasks = 60
+	periodicID    = firstStreamed + streamedTasks
 )
 
 // storm is one round of the stress test. Its bubble fails if a goroutine is stranded
@@ -31,12 +36,15 @@ type storm struct {
 	Variant
 	t *testing.T
 
-	fates   [stormSubmitters * stormTasksEach]atomic.Int32
-	errands [stormSubmitters * stormTasksEach]errand
+	fates   [periodicID + 1]atomic.Int32
+	errands [periodicID + 1]errand
 	runs    atomic.Uint64
 	holders [stormKeys]atomic.Int32
 	states  atomic.Int32 // started and not stopped
 	ended   atomic.Bool  // the terminated hook has run
+
+	taken  int // tasks that the Streams have taken
+	series series
 }
 
 // errand follows the error that a task's handler returned.
@@ -44,11 +52,18 @@ type errand struct {
 	failed, watched atomic.Bool  // watched says that the task has a future
 	deliveries      atomic.Int32 // to the error hook, or by Drain
 	early, drained  atomic.Bool  // its future settled before it had a fate; Drain returned it unrun
+	crashed         atomic.Bool  // it panicked or called runtime.Goexit
+	returned        atomic.Bool  // by ShutdownNow or Drain
+
+	// The goroutine that submits or follows the task sets these.
+	told    bool         // the test has its outcome, or has cancelled it
+	outcome error        // if it has been read
+	unread  func() error // reads the outcome, which the test leaves until Close has returned
+	inBulk  bool         // a group or a Stream submitted it, so a refusal shows only in its outcome
 }
 
 func TestStress(t *testing.T) {
-	// Without a drop hook, a task that is dropped has no fate that can be seen.
-	chosen := subjects(outerHooks)
+	chosen := subjects(all)
 	needPool(t, len(chosen) > 0)
 	eachSeed(t, 4*len(chosen), func(t *testing.T, seed uint64) int {
 		synctest.Test(t, func(t *testing.T) {
@@ -88,29 +103,19 @@ func (s *storm) run(subject Subject, seed uint64) {
 			calls.Wait()
 		})
 	}
+	if s.Policy != DiscardOldest { // whose victims cannot be told from what a break leaves behind
+		submitters.Go(func() { s.stream(rand.New(rand.NewPCG(seed, stormSubmitters+1))) })
+	}
+	if s.Queue == Scheduled && random.IntN(2) == 0 {
+		submitters.Go(s.repeat)
+	}
 	submitters.Wait()
-	if err := s.Close(); err != nil {
-		s.t.Error(err)
-	}
 
-	for id := range s.fates {
-		if n := s.fates[id].Load(); n != 1 {
-			s.t.Errorf("task %d has %d fates", id, n)
-		}
-		e := &s.errands[id]
-		// A task that a worker skips during a Drain settles with its context's error, and is returned later.
-		if e.early.Load() && !e.drained.Load() {
-			s.t.Errorf("the future of task %d settled before the task had a fate", id)
-		}
-		if n := e.deliveries.Load(); n > 1 || n == 0 && e.failed.Load() && !e.watched.Load() {
-			s.t.Errorf("the failure of task %d was reported or returned %d times", id, n)
-		}
+	s.auditLosses()
+	for id := range firstStreamed + s.taken {
+		s.auditFate(id)
 	}
-	got := s.snapshot()
-	if got.Completed+got.CallerRuns != s.runs.Load() || int(got.Accepted+got.Rejected+got.CallerRuns) != len(s.fates) ||
-		got.Active+got.Queued+got.Blocked+got.Workers != 0 || s.states.Load() != 0 {
-		s.t.Errorf("%d tasks ran and %d states are left, with %+v", s.runs.Load(), s.states.Load(), got)
-	}
+	s.auditStats()
 }
 
 func (s *storm) limits(random *rand.Rand) []pools.Option {
@@ -164,8 +169,10 @@ func (s *storm) task(random *rand.Rand, id int) (task Task, mayExit bool) {
 		}
 		switch ending {
 		case 0:
+			s.errands[id].crashed.Store(true)
 			return plannedPanic()
 		case 1:
+			s.errands[id].crashed.Store(true)
 			runtime.Goexit()
 		case 2:
 			s.errands[id].failed.Store(true)
@@ -182,7 +189,8 @@ func (s *storm) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 	if random.IntN(4) == 0 {
 		ctx, cancel = context.WithTimeout(bg, ticks(random))
 	}
-	way, delay, cancelAfter := random.IntN(8), ticks(random), ticks(random)
+	way, delay, cancelAfter := random.IntN(9), ticks(random), ticks(random)
+	reads := random.IntN(2) == 0
 	offer := func() {
 		var err error
 		var f Future
@@ -200,6 +208,8 @@ func (s *storm) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 				f, err = s.Submit(ctx, task)
 			}
 			s.errands[id].watched.Store(true)
+		case 5:
+			s.goInGroup(task, reads, calls)
 		default:
 			err = s.Execute(ctx, task)
 		}
@@ -208,8 +218,16 @@ func (s *storm) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 		}
 		calls.Go(func() {
 			defer cancel()
-			if f != nil {
+			switch {
+			case f == nil:
+			case reads || way == 2:
 				s.follow(f, id, way == 2, cancelAfter)
+			default:
+				<-f.Done()
+				s.errands[id].unread = func() error {
+					_, err := f.Get(bg)
+					return err
+				}
 			}
 		})
 	}
@@ -220,6 +238,74 @@ func (s *storm) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 	}
 }
 
+// goInGroup submits task in a group of its own, whose Wait comes before Close or after it.
+func (s *storm) goInGroup(task Task, waits bool, calls *sync.WaitGroup) {
+	e := &s.errands[task.ID]
+	e.inBulk = true
+	e.watched.Store(true)
+	group := s.Group(bg)
+	group.Go(task)
+	if waits {
+		calls.Go(func() { e.told, e.outcome = true, group.Wait() })
+	} else {
+		e.unread = group.Wait
+	}
+}
+
+// stream takes its tasks in Streams that each break early. The tasks succeed, since one that fails
+// at the time of a break may count or not.
+func (s *storm) stream(random *rand.Rand) {
+	for s.taken < streamedTasks && s.State() == pools.Running {
+		input := make(chan Task, streamedTasks)
+		for id := firstStreamed + s.taken; id < periodicID; id++ {
+			s.errands[id].inBulk = true
+			input <- Task{ID: id, Key: id, Body: func(context.Context) (int, error) {
+				s.fates[id].Add(1)
+				s.runs.Add(1)
+				return id, nil
+			}}
+		}
+		close(input)
+		for item, err := range s.Stream(bg, input, 1+random.IntN(8)) {
+			if item.Task.Body != nil {
+				s.errands[item.Task.ID].told, s.errands[item.Task.ID].outcome = true, err
+			}
+			if random.IntN(3) == 0 {
+				break
+			}
+		}
+		s.taken = streamedTasks - len(input)
+		time.Sleep(3 * ticks(random))
+	}
+}
+
+// series follows the periodic task of a storm.
+type series struct {
+	offered        bool
+	runs, failures int
+}
+
+// repeat submits a periodic task whose runs fail, but for the last, in which it cancels itself.
+// They fail by a panic, which no Drain explains.
+func (s *storm) repeat() {
+	const failingRuns = 20
+	future := make(chan Future, 1)
+	s.series.offered = true
+	f, err := s.ScheduleWithFixedDelay(bg, Task{ID: periodicID, Key: periodicID, Body: func(context.Context) (int, error) {
+		s.runs.Add(1)
+		s.series.runs++
+		if s.series.runs > failingRuns {
+			(<-future).Cancel()
+			return 0, nil
+		}
+		s.series.failures++
+		return plannedPanic()
+	}}, 0, time.Millisecond)
+	if err == nil {
+		future <- f
+	}
+}
+
 func (s *storm) follow(f Future, id int, cancel bool, after time.Duration) {
 	prevented := false
 	if cancel {
@@ -227,10 +313,11 @@ func (s *storm) follow(f Future, id int, cancel bool, after time.Duration) {
 		prevented = f.Cancel()
 	}
 	result, err := f.Get(bg)
+	s.errands[id].told, s.errands[id].outcome = true, err
 	if err == nil && result != id || prevented && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
 		s.t.Errorf("task %d has the outcome %d, %v; Cancel returned %v", id, result, err, prevented)
 	}
-	if s.fates[id].Load() == 0 && !errors.Is(err, pools.ErrShutdown) {
+	if outerHooks(s.Variant) && s.fates[id].Load() == 0 && !errors.Is(err, pools.ErrShutdown) {
 		if s.errands[id].early.Store(true); !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
 			s.t.Errorf("the future of task %d settled with %v before the task had a fate", id, err)
 		}
@@ -272,10 +359,12 @@ func (s *storm) shutdown(random *rand.Rand) {
 		_ = s.Shutdown(ended())
 	case n == 4:
 		for _, task := range s.ShutdownNow() {
+			s.errands[task.ID].returned.Store(true)
 			s.fates[task.ID].Add(1)
 		}
 	default:
 		for _, task := range drainSoon(s, random) {
+			s.errands[task.ID].returned.Store(true)
 			if e := &s.errands[task.ID]; e.failed.Load() {
 				e.deliveries.Add(1)
 			} else {

@@ -47,6 +47,14 @@ func doubleByForks(s *TreeScope, n int) int {
 	return 2 + s.Fork(n-1).Join()
 }
 
+type hookKey struct{}
+
+// countHooks notes in a run's context how many calls of this hook it descends from.
+func countHooks(ctx context.Context, _ int) context.Context {
+	calls, _ := ctx.Value(hookKey{}).(int)
+	return context.WithValue(ctx, hookKey{}, calls+1)
+}
+
 func weigh(n int) int      { return n }
 func note(int)             {}
 func noteError(int, error) {}

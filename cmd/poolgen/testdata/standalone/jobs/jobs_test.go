@@ -107,21 +107,44 @@ func TestAnOrderedTypeKeepsItsOrder(t *testing.T) {
 	equal(t, orderOf(t, NewFlowLevelPool, []Level{2, 3, 1}), []Level{1, 2, 3})
 }
 
-func TestAPanicInCompareIsATie(t *testing.T) {
-	tied := []*Rank{nil, {1}, nil, nil}
-	equal(t, orderOf(t, NewRankPool, tied), tied)
-	equal(t, orderOf(t, NewFlowRankPool, tied), tied)
+func refusesNil[P executor[*Rank]](t *testing.T, newPool func(func(context.Context, *Rank) error, ...pools.Option) (P, error)) {
+	t.Helper()
+	pool, err := newPool(func(context.Context, *Rank) error { return nil })
+	check(t, err)
+	var panicked *pools.PanicError
+	if err := pool.Execute(ctx, nil); !errors.As(err, &panicked) {
+		t.Errorf("%T gave %v", pool, err)
+	}
+	check(t, pool.Close())
+}
 
-	// Such ties leave no consistent order, but every task runs once.
-	var mixed []*Rank
-	for i := range 100 {
-		mixed = append(mixed, &Rank{i * 37 % 100}, nil)
-	}
-	for _, ran := range [][]*Rank{orderOf(t, NewRankPool, mixed), orderOf(t, NewFlowRankPool, mixed)} {
-		if len(ran) != len(mixed) || slices.ContainsFunc(mixed, func(r *Rank) bool { return !slices.Contains(ran, r) }) {
-			t.Errorf("of %v, these ran: %v", mixed, ran)
+func TestAPriorityThatCannotBeComparedIsRefused(t *testing.T) {
+	refusesNil(t, NewRankPool)
+	refusesNil(t, NewFlowRankPool)
+}
+
+type handlerKey struct{}
+
+// The runtime takes contexts apart by reflection, which depends on the version of Go.
+func TestADelayedTaskGetsTheHandlersValuesAndNotTheHooks(t *testing.T) {
+	var pool *TracedPool
+	got := make(chan []any, 1)
+	pool, err := NewTracedPool(func(ctx context.Context, n int) error {
+		if n == 3 {
+			got <- []any{ctx.Value(hookKey{}), ctx.Value(handlerKey{})}
+			return nil
 		}
-	}
+		ctx, cancel := context.WithCancel(context.WithValue(ctx, handlerKey{}, n))
+		defer cancel()
+		ctx, cancel = context.WithTimeout(ctx, time.Hour)
+		defer cancel()
+		_, err := pool.Schedule(ctx, n+1, time.Millisecond)
+		return err
+	})
+	check(t, err)
+	check(t, pool.Execute(ctx, 0))
+	equal(t, <-got, []any{1, 2})
+	check(t, pool.Close())
 }
 
 func TestATaskIsItsOwnKey(t *testing.T) {

@@ -27,6 +27,7 @@ pools:
   Weighed: {<<: *doubling, weight: {by: weigh, limit: 100}}
   Merging: {<<: *doubling, queue: keyed, coalesce: latest}
 
+  Traced: {kind: scheduled, task: int, workers: 1, hooks: {before: countHooks}}
   Keyed: {task: string, workers: 2, queue: keyed}
   Deadline: {task: Job, workers: 1, queue: {kind: priority, by: Job.Due}}
   FlowDeadline: {task: Job, workers: 1, queue: {kind: priority, by: Job.Due}, pause: true}

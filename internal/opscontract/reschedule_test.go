@@ -1,0 +1,109 @@
+//go:build withpools
+
+package opscontract
+
+import (
+	"context"
+	"runtime"
+	"testing"
+	"time"
+	"weak"
+)
+
+type (
+	hookKey    struct{}
+	handlerKey struct{}
+)
+
+// runValue is too large to share an allocation with another.
+type runValue struct{ run, _, _ int }
+
+// rescheduler is a job that schedules its own next run, with a context that derive makes of its own.
+type rescheduler struct {
+	*rig
+	derive func(*rescheduler, context.Context) (context.Context, context.CancelFunc)
+	runs   int
+	values []weak.Pointer[runValue]
+}
+
+func (s *rescheduler) withValue(ctx context.Context, key any) context.Context {
+	value := &runValue{run: s.runs}
+	s.values = append(s.values, weak.Make(value))
+	return context.WithValue(ctx, key, value)
+}
+
+func (s *rescheduler) before(ctx context.Context, _ Job) context.Context {
+	equal(s.rig, "an earlier hook's value", ctx.Value(hookKey{}), nil)
+	return s.withValue(ctx, hookKey{})
+}
+
+func (s *rescheduler) run(ctx context.Context) error {
+	equal(s.rig, "the first submitter's value", trail(ctx), "top")
+	equal(s.rig, "the context's error", ctx.Err(), nil)
+	ctx, cancel := s.derive(s, ctx)
+	defer cancel()
+	s.runs++
+	_, err := s.scheduleIn(ctx, Job{Do: s.run}, sec)
+	return err
+}
+
+// withOwnValue checks that the value of the last run has arrived, and adds that of this one.
+func (s *rescheduler) withOwnValue(ctx context.Context) (context.Context, context.CancelFunc) {
+	if last, _ := ctx.Value(handlerKey{}).(*runValue); s.runs > 0 && (last == nil || last.run != s.runs-1) {
+		s.Errorf("run %d has the value %v", s.runs, last)
+	}
+	return s.withValue(ctx, handlerKey{}), func() {}
+}
+
+func TestATaskThatSchedulesItsNextRunKeepsNoChainOfContexts(t *testing.T) {
+	const runs, mostKept = 100, 4
+	for name, derive := range map[string]func(*rescheduler, context.Context) (context.Context, context.CancelFunc){
+		"as it is": func(_ *rescheduler, ctx context.Context) (context.Context, context.CancelFunc) {
+			return ctx, func() {}
+		},
+		"WithTimeout": func(_ *rescheduler, ctx context.Context) (context.Context, context.CancelFunc) {
+			return context.WithTimeout(ctx, time.Millisecond)
+		},
+		"WithValue": (*rescheduler).withOwnValue,
+		"WithValue and WithCancel": func(s *rescheduler, ctx context.Context) (context.Context, context.CancelFunc) {
+			ctx, _ = s.withOwnValue(ctx)
+			return context.WithCancel(ctx)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			on(t, scheduled, func(r *rig) {
+				s := &rescheduler{rig: r, derive: derive}
+				r.script.Before = s.before
+				r.must(r.Execute(context.WithValue(background, trailKey{}, "top"), Job{Do: s.run}))
+				r.until(runs*sec - sec/2)
+				equal(r, "runs", s.runs, runs)
+
+				runtime.GC()
+				kept := 0
+				for _, value := range s.values {
+					if value.Value() != nil {
+						kept++
+					}
+				}
+				if kept > mostKept {
+					r.Errorf("%d values are kept after %d runs", kept, runs)
+				}
+			})
+		})
+	}
+}
+
+func TestOnlyADelayKeepsTheHooksValuesFromATaskThatARunSchedules(t *testing.T) {
+	for delay, want := range map[time.Duration]string{0: "/a/b#1", sec: "/b#1"} {
+		on(t, scheduled, func(r *rig) {
+			r.trace()
+			r.script.After = nil
+			r.must(r.Execute(background, Job{Name: "a", Do: func(ctx context.Context) error {
+				_, err := r.scheduleIn(ctx, r.traced("b", nil), delay)
+				return err
+			}}))
+			r.until(sec)
+			r.wantStarts(want)
+		})
+	}
+}

@@ -108,8 +108,6 @@ var seam struct {
 	Recovered func(w *xPoolWorker, value any)
 	Panicked  func(w *xPoolWorker)
 	Failed    func(p *XPool, w *xPoolWorker)
-	// HasPanicked says that the task's error is a panic of its own.
-	HasPanicked func(w *xPoolWorker) bool
 	// Describe tells the runtime what it needs to know of a failure, and readies w for its next job.
 	Describe func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure)
 	// Report passes on a failure of which no caller will hear.

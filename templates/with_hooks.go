@@ -56,7 +56,7 @@ func (p *XPool) runAfter(w *xPoolWorker) {
 	if value := recover(); value != nil {
 		seam.Recovered(w, value)
 	}
-	w.interrupted = p.base.Interrupts(w.err, seam.HasPanicked(w))
+	w.interrupted = p.base.Interrupts(w.err, pick(opt.Recover(), w.panicked, false))
 	// These stand unless the hook returns.
 	w.earlier, w.err, w.hookFailed = w.err, pools.ErrGoexit, true
 	p.after(w, w.earlier)
@@ -65,7 +65,7 @@ func (p *XPool) runAfter(w *xPoolWorker) {
 
 // This comes first, since the panic policy's body forgets the panic.
 var _ = plugAt(outcomeLayer, Options.NoAfter, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
-	failure.Interrupted = p.base.Interrupts(w.err, seam.HasPanicked(w))
+	failure.Interrupted = p.base.Interrupts(w.err, pick(opt.Recover(), w.panicked, false))
 })
 
 var _ = plug(Options.After, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {

@@ -26,8 +26,6 @@ var _ = plug(Options.Recover, &seam.Recovered, func(w *xPoolWorker, value any) {
 	seam.Panicked(w)
 })
 
-var _ = plug(Options.Recover, &seam.HasPanicked, func(w *xPoolWorker) bool { return w.panicked })
-
 var _ = plug(Options.Recover, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
 	failure.Panicked = w.panicked
 	w.panicked = false

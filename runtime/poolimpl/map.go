@@ -101,13 +101,13 @@ func (m *mapping[T, R]) run(ctx context.Context, tasks iter.Seq[T], window int) 
 	// Deferred, so that not even a panic in the loop's body leaves a task running.
 	defer func() {
 		m.call.cancel(nil)
-		joinAll(m.call, m.outstanding.tickets())
+		joinAll(m.call, m.outstanding.Tickets())
 	}()
 
 	if m.wantsInput() {
 		index := 0
 		for task := range tasks {
-			m.outstanding.add(m.bulk.take(m.call, index, task, Awaited))
+			m.outstanding.Add(m.bulk.take(m.call, index, task, Awaited))
 			index++
 			if !m.yieldDownTo(window - 1) {
 				return
@@ -128,13 +128,13 @@ func (m *mapping[T, R]) wantsInput() bool { return !m.call.cutOff.Load() && m.ca
 // outstanding. It reports whether the consumer wants to go on.
 func (m *mapping[T, R]) yieldDownTo(limit int) bool {
 	for {
-		next, ready := m.outstanding.next()
+		next, ready := m.outstanding.Next()
 		switch {
 		case ready:
 			if !next.yieldTo(m.yield) {
 				return false
 			}
-		case m.outstanding.len() <= limit:
+		case m.outstanding.Len() <= limit:
 			return true
 		default:
 			m.wait()
@@ -146,10 +146,10 @@ func (m *mapping[T, R]) yieldDownTo(limit int) bool {
 func (m *mapping[T, R]) wait() {
 	defer m.bulk.flush(m.call)()
 	if m.cancelled {
-		_ = m.outstanding.wait(context.Background()) // which cannot fail
-	} else if m.outstanding.wait(m.call) != nil {
+		_ = m.outstanding.Wait(context.Background()) // which cannot fail
+	} else if m.outstanding.Wait(m.call) != nil {
 		// The queued tasks need not wait for their turn to be dropped.
 		m.cancelled = true
-		cancelAll(m.outstanding.tickets())
+		cancelAll(m.outstanding.Tickets())
 	}
 }

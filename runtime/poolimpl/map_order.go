@@ -9,24 +9,24 @@ import (
 
 // yieldOrder holds the outstanding tasks of a mapping, and decides which is yielded next.
 type yieldOrder[T, R any] interface {
-	add(taken[T, R])
-	len() int
-	// next removes and returns the task to yield, if that has settled.
-	next() (t taken[T, R], ready bool)
-	// wait returns once next may have a task, or else the error of ctx. There must be an outstanding task.
-	wait(ctx context.Context) error
-	tickets() []ticket[R]
+	Add(taken[T, R])
+	Len() int
+	// Next removes and returns the task to yield, if that has settled.
+	Next() (t taken[T, R], ready bool)
+	// Wait returns once Next may have a task, or else the error of ctx. There must be an outstanding task.
+	Wait(ctx context.Context) error
+	Tickets() []ticket[R]
 }
 
 // inputOrder is the yieldOrder of Map.
 type inputOrder[T, R any] struct{ tasks []taken[T, R] }
 
-func (o *inputOrder[T, R]) add(t taken[T, R])              { o.tasks = append(o.tasks, t) }
-func (o *inputOrder[T, R]) len() int                       { return len(o.tasks) }
-func (o *inputOrder[T, R]) wait(ctx context.Context) error { return o.tasks[0].wait(ctx) }
-func (o *inputOrder[T, R]) tickets() []ticket[R]           { return ticketsOf(o.tasks) }
+func (o *inputOrder[T, R]) Add(t taken[T, R])              { o.tasks = append(o.tasks, t) }
+func (o *inputOrder[T, R]) Len() int                       { return len(o.tasks) }
+func (o *inputOrder[T, R]) Wait(ctx context.Context) error { return o.tasks[0].wait(ctx) }
+func (o *inputOrder[T, R]) Tickets() []ticket[R]           { return ticketsOf(o.tasks) }
 
-func (o *inputOrder[T, R]) next() (t taken[T, R], ready bool) {
+func (o *inputOrder[T, R]) Next() (t taken[T, R], ready bool) {
 	if len(o.tasks) == 0 || !o.tasks[0].isSettled() {
 		return t, false
 	}
@@ -58,21 +58,21 @@ func (o *finishOrder[T, R]) hear(p *promise) {
 	}
 }
 
-func (o *finishOrder[T, R]) add(t taken[T, R]) {
+func (o *finishOrder[T, R]) Add(t taken[T, R]) {
 	o.tasks[&t.promise] = t
 	if t.isRefused() {
 		o.hear(&t.promise) // the pool knows nothing of this future
 	}
 }
 
-func (o *finishOrder[T, R]) len() int                       { return len(o.tasks) }
-func (o *finishOrder[T, R]) wait(ctx context.Context) error { return await(ctx, o.news) }
+func (o *finishOrder[T, R]) Len() int                       { return len(o.tasks) }
+func (o *finishOrder[T, R]) Wait(ctx context.Context) error { return await(ctx, o.news) }
 
-func (o *finishOrder[T, R]) tickets() []ticket[R] {
+func (o *finishOrder[T, R]) Tickets() []ticket[R] {
 	return ticketsOf(slices.Collect(maps.Values(o.tasks)))
 }
 
-func (o *finishOrder[T, R]) next() (t taken[T, R], ready bool) {
+func (o *finishOrder[T, R]) Next() (t taken[T, R], ready bool) {
 	o.mu.Lock()
 	if len(o.finished) == 0 {
 		o.mu.Unlock()

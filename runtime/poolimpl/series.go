@@ -125,9 +125,10 @@ func (l *Life) NextDue(s *Series, due time.Duration, c *Clock) time.Duration {
 	s.begin(due)
 	s.slot = flow.Later(s.slot, s.period)
 	if s.pace == FixedRate && s.slot < now {
-		skipped := (now-s.slot-1)/s.period + 1
-		l.missed += uint64(skipped)
-		s.slot = flow.Later(s.slot+(skipped-1)*s.period, s.period)
+		late := now - s.slot - 1 // a slot at this very instant is not skipped
+		lastSkipped := s.slot + late.Truncate(s.period)
+		l.missed += uint64(late/s.period) + 1
+		s.slot = flow.Later(lastSkipped, s.period)
 	}
 	return max(s.slot, now)
 }

@@ -360,7 +360,7 @@ func TestAGroupThatItsContextEndsCountsUntilWait(t *testing.T) {
 		r.is(group.Wait(), errPlanned)
 		r.closesWith(losses{})
 	})
-	each(t, and(queues, not(flowing)), fixed(1, 2), func(r *rig) {
+	each(t, queues, fixed(1, 2), func(r *rig) {
 		ctx, cancel := context.WithCancel(bg)
 		r.execute(1)
 		group := r.Group(ctx)

@@ -59,7 +59,7 @@ func printSums(ctx context.Context, paths []string, stdout io.Writer, report fun
 	if err != nil {
 		return err
 	}
-	defer pool.Close() //nolint:errcheck // Close has no deadline to miss.
+	defer pool.Close() //nolint:errcheck // Map has yielded every failure.
 
 	// Map keeps the order of the walk and runs only this far ahead of the output, so memory stays flat.
 	// The window is wide enough for the other workers to go on while one hashes a large file.

@@ -32,6 +32,17 @@ func (s *rescheduler) withValue(ctx context.Context, key any) context.Context {
 	return context.WithValue(ctx, key, value)
 }
 
+// kept returns how many of the values are still in memory.
+func (s *rescheduler) kept() (kept int) {
+	runtime.GC()
+	for _, value := range s.values {
+		if value.Value() != nil {
+			kept++
+		}
+	}
+	return kept
+}
+
 func (s *rescheduler) before(ctx context.Context, _ Job) context.Context {
 	equal(s.rig, "an earlier hook's value", ctx.Value(hookKey{}), nil)
 	return s.withValue(ctx, hookKey{})
@@ -69,6 +80,10 @@ func TestATaskThatSchedulesItsNextRunKeepsNoChainOfContexts(t *testing.T) {
 			ctx, _ = s.withOwnValue(ctx)
 			return context.WithCancel(ctx)
 		},
+		"WithValue and WithoutCancel": func(s *rescheduler, ctx context.Context) (context.Context, context.CancelFunc) {
+			ctx, cancel := s.withOwnValue(ctx)
+			return context.WithoutCancel(ctx), cancel
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			on(t, scheduled, func(r *rig) {
@@ -77,20 +92,36 @@ func TestATaskThatSchedulesItsNextRunKeepsNoChainOfContexts(t *testing.T) {
 				r.must(r.Execute(context.WithValue(background, trailKey{}, "top"), Job{Do: s.run}))
 				r.until(runs*sec - sec/2)
 				equal(r, "runs", s.runs, runs)
-
-				runtime.GC()
-				kept := 0
-				for _, value := range s.values {
-					if value.Value() != nil {
-						kept++
-					}
-				}
-				if kept > mostKept {
+				if kept := s.kept(); kept > mostKept {
 					r.Errorf("%d values are kept after %d runs", kept, runs)
 				}
 			})
 		})
 	}
+}
+
+// The pool rebuilds such a chain at random, once in 64 tasks. So one of 2,000 is as good as impossible.
+func TestATaskThatSubmitsItsNextRunAtOnceKeepsNoLongChainOfContexts(t *testing.T) {
+	const runs, mostKept = 6000, 2000
+	on(t, scheduled, func(r *rig) {
+		s := &rescheduler{rig: r}
+		r.script.Before = func(ctx context.Context, _ Job) context.Context { return s.withValue(ctx, hookKey{}) }
+		var run func(context.Context) error
+		run = func(ctx context.Context) error {
+			equal(r, "the first submitter's value", trail(ctx), "top")
+			s.runs++
+			if s.runs < runs {
+				return r.Execute(ctx, Job{Do: run})
+			}
+			if kept := s.kept(); kept > mostKept {
+				r.Errorf("%d values are kept after %d runs", kept, runs)
+			}
+			return nil
+		}
+		r.must(r.Execute(context.WithValue(background, trailKey{}, "top"), Job{Do: run}))
+		r.must(r.WaitIdle(background))
+		equal(r, "runs", s.runs, runs)
+	})
 }
 
 func TestOnlyADelayKeepsTheHooksValuesFromATaskThatARunSchedules(t *testing.T) {

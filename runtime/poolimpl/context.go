@@ -51,7 +51,7 @@ func (r *Root) Bind(ctx context.Context) context.Context {
 	if values == context.Background() {
 		return &r.background
 	}
-	return &detached{values, r}
+	return &detached{shortenSometimes(values), r}
 }
 
 // watch returns a trigger that ends with parent or with Stop.

@@ -1,0 +1,138 @@
+package poolimpl
+
+import (
+	"context"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// A task has the values of its submitter's context, and so keeps that context alive. If each run
+// submits the next with a context derived from its own, the chain of contexts would grow for ever.
+// So the pool rebuilds such a chain without the layers that only cancel, and without the values
+// that a newer one hides.
+
+// ScheduledValues returns the values for a task that is scheduled with ctx. series is nil if it runs
+// once. A task that has a delay does not get what hooks.before added to the run that scheduled it.
+func ScheduledValues(ctx context.Context, due Due, series *Series) context.Context {
+	if ctx == context.Background() {
+		return ctx
+	}
+	isDelayed := due != Due{} || series != nil
+	return shorten(ctx, isDelayed)
+}
+
+// usualChain is how many tasks a chain without delays grows by, on average, before it is rebuilt.
+const usualChain = 64
+
+// shortenSometimes spares most tasks the cost of shorten. A count would not do in place of chance,
+// since chains that take turns could keep one of them from ever being picked.
+func shortenSometimes(values context.Context) context.Context {
+	if rand.N(usualChain) > 0 {
+		return values
+	}
+	return shorten(values, false)
+}
+
+// shorten returns a context that has the values of ctx and little else, if ctx comes from a run.
+// withoutHook leaves out what hooks.before added to that run.
+func shorten(ctx context.Context, withoutHook bool) context.Context {
+	if ctx.Value(ownerKey{}) == nil {
+		return ctx
+	}
+	var values []valueLayer // newest first
+	for {
+		switch c := ctx.(type) {
+		case *detached, *Context:
+			withoutHook = false // what lies beneath is the submitter's, whoever added it
+			ctx = valuesOf(ctx)
+		case *timed:
+			ctx = c.untimed
+		case *attempted:
+			ctx = c.Context
+		case *aftermath:
+			ctx = c.run
+		case *bulkCall:
+			ctx = c.Context
+		case *amended:
+			if withoutHook {
+				ctx = c.original
+			} else {
+				ctx = c.Context
+			}
+		default:
+			parent, layer := unwrapStandard(ctx)
+			if parent == nil {
+				return stack(values, ctx)
+			}
+			if layer.IsValid() && !slices.ContainsFunc(values, layer.hasKeyOf) {
+				values = append(values, layer)
+			}
+			ctx = parent
+		}
+	}
+}
+
+// Package context has no way to ask for a context's parent, so this takes reflection. A type that
+// is not one of these, or whose fields are not as expected, is kept with all that lies beneath it.
+var valueType, cancelType, deadlineType, withoutCancelType = standardContextTypes()
+
+func standardContextTypes() (value, cancel, deadline, withoutCancel reflect.Type) {
+	withValue := context.WithValue(context.Background(), ownerKey{}, nil)
+	withCancel, stop := context.WithCancel(context.Background())
+	defer stop()
+	withDeadline, stop := context.WithDeadline(context.Background(), time.Time{})
+	defer stop()
+	return reflect.TypeOf(withValue), reflect.TypeOf(withCancel), reflect.TypeOf(withDeadline), reflect.TypeOf(context.WithoutCancel(withValue))
+}
+
+// valueLayer is the struct behind a context that context.WithValue returned.
+type valueLayer struct{ reflect.Value }
+
+// unwrapStandard returns the parent of a context that package context has derived, or else nil.
+// The layer is valid only if ctx adds a value.
+func unwrapStandard(ctx context.Context) (parent context.Context, layer valueLayer) {
+	var field reflect.Value
+	switch reflect.TypeOf(ctx) {
+	case valueType:
+		layer = valueLayer{reflect.ValueOf(ctx).Elem()}
+		field = layer.FieldByName("Context")
+	case cancelType, deadlineType:
+		field = reflect.ValueOf(ctx).Elem().FieldByName("Context")
+	case withoutCancelType:
+		field = onlyField(reflect.ValueOf(ctx))
+	}
+	if !field.IsValid() {
+		return nil, valueLayer{}
+	}
+	parent, _ = field.Interface().(context.Context)
+	return parent, layer
+}
+
+// onlyField returns a copy of the field of a struct that has just one, even if that is not exported.
+func onlyField(value reflect.Value) reflect.Value {
+	if value.Kind() != reflect.Struct || value.NumField() != 1 {
+		return reflect.Value{}
+	}
+	clone := reflect.New(value.Type()).Elem()
+	clone.Set(value)
+	field := clone.Field(0)
+	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
+}
+
+func (l valueLayer) hasKeyOf(other valueLayer) bool {
+	key := l.FieldByName("key")
+	return key.IsValid() && key.Comparable() && key.Equal(other.FieldByName("key"))
+}
+
+// stack returns parent with copies of the layers on top, the first of them outermost.
+func stack(layers []valueLayer, parent context.Context) context.Context {
+	for _, layer := range slices.Backward(layers) {
+		clone := reflect.New(layer.Type())
+		clone.Elem().Set(layer.Value)
+		clone.Elem().FieldByName("Context").Set(reflect.ValueOf(parent))
+		parent = clone.Interface().(context.Context)
+	}
+	return parent
+}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // XScope is a running task's way to fork others. It belongs to the goroutine that the
@@ -17,8 +18,8 @@ type XScope struct {
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
 	serial uint64        // of the latest fork
 	base   uint32        // where the forks of the running task begin
-	// Both makes plain calls while top is below plainBelow. It is 0 unless the running task
-	// has made no fork yet, so that the forks from base on are those of such a call.
+	// While top is below plainBelow, enough forks are on offer, and Both makes plain calls. Fork
+	// sets it to 0, which tells Both that a plain call may have left forks: all those from base on.
 	plainBelow uint32
 	enough     int32 // how many forks on offer let Both make plain calls
 
@@ -28,7 +29,9 @@ type XScope struct {
 	seat   poolimpl.Seat[XScope]
 	worker *xPoolWorker
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
-	_      [64]byte    // keeps the next scope's bottom out of this cache line
+	// logged is the first panic among the forks of the root here that went to the log, and to no Join.
+	logged atomic.Pointer[pools.PanicError]
+	_      [64]byte // keeps the next scope's bottom out of this cache line
 }
 
 // XFork is a forked task. Join it at most once, before the task that forked it returns.
@@ -112,10 +115,10 @@ func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFail
 	var fork XFork
 	bottom := s.bottom.Load()
 	if offers := int32(bottom - uint32(s.top.Load())); offers < s.enough {
-		s.enough = s.pool.crew.Enough(s.enough, offers)
+		s.enough = s.pool.crew.OffersWanted(s.enough, offers)
 		fork = s.Fork(b)
 	} else {
-		s.plainBelow = bottom - uint32(s.enough) + 1
+		s.plainBelow = bottom - uint32(s.enough) + 1 // the top at which one fork too few is on offer
 	}
 	first, panicked, err := s.invoke(a)
 	switch {
@@ -128,6 +131,9 @@ func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFail
 	}
 	s.plainBelow = 0
 	if panicked != nil {
+		if opt.Recover() {
+			s.seat.Panics.Note(panicked) // anew, since the other task may have had a panic too
+		}
 		panic(panicked)
 	}
 	return first, second, err

@@ -46,7 +46,10 @@ func (s *XScope) at(index uint32) *xPoolFrame { return s.frames.All[index] }
 func (s *XScope) pop(frame *xPoolFrame) bool {
 	s.bottom.Store(frame.slot.Index)
 	top := s.top.Load()
-	if uint32(top) < frame.slot.Index || uint32(top) == frame.slot.Index && s.top.CompareAndSwap(top, top+xPoolTopVersion) {
+	if uint32(top) < frame.slot.Index {
+		return true
+	}
+	if uint32(top) == frame.slot.Index && s.top.CompareAndSwap(top, top+xPoolTopVersion) {
 		return true
 	}
 	s.bottom.Store(frame.slot.Index + 1)
@@ -60,7 +63,8 @@ func (s *XScope) retract(frame *xPoolFrame, popped bool) {
 		if !popped {
 			s.await(frame)
 			frame.slot.Theft.Done.Store(false)
-			s.bottom.Store(frame.slot.Index) // first, so that the frame is never back in the deque
+			// Both ends move back over the frame. Bottom goes first, so that the frame is never on offer again.
+			s.bottom.Store(frame.slot.Index)
 			s.top.Store(s.top.Load() + xPoolTopVersion - 1)
 		}
 		frame.slot.Taken.Store(false)

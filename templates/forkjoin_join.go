@@ -53,8 +53,8 @@ func (s *XScope) invokeFork(task xPoolTask) (result xPoolResult, panicked *pools
 	return s.invoke(task)
 }
 
-// join is collect and invokeFork made flat, for a newest fork that no thief is near. It returns
-// a panic, since raising one again while deferred is quadratic in the depth.
+// join is the fast path of Join, for a newest fork that no thief can have. It repeats the code of invokeFork
+// to save the calls. It returns a panic, since raising one again while deferred is quadratic in the depth.
 func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial || frame.slot.OverHole {
@@ -65,12 +65,14 @@ func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPool
 	if s.bottom.Load() != index+1 || index%poolimpl.FramesKept == 0 {
 		return f.collect(true)
 	}
-	if s.bottom.Store(index); uint32(s.top.Load()) >= index {
+	s.bottom.Store(index)
+	if uint32(s.top.Load()) >= index {
 		s.bottom.Store(index + 1)
 		return f.collect(true)
 	}
-	var task xPoolTask
-	task, frame.task, frame.serial = frame.task, task, 0
+	task := frame.task
+	var none xPoolTask
+	frame.task, frame.serial = none, 0
 	if opt.Fails() {
 		if err = s.Context().Err(); err != nil {
 			return result, nil, err
@@ -106,11 +108,17 @@ func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError
 		panic("a fork was joined twice, or after the task that forked it had ended")
 	}
 	frame.serial = 0
-	s, task, newest := frame.scope, frame.task, frame.slot.Index+1 == frame.scope.bottom.Load()
-	mine := newest && s.pop(frame) || !newest && !frame.slot.Taken.Swap(true)
-	exited := false
-	if !mine {
+	s, task := frame.scope, frame.task
+	newest := frame.slot.Index+1 == s.bottom.Load()
+	var stolen, exited bool
+	if newest {
+		stolen = !s.pop(frame)
+	} else {
+		stolen = frame.slot.Taken.Swap(true)
+	}
+	if stolen {
 		s.await(frame)
+		// The swaps leave zero values in the frame, so that it keeps nothing alive.
 		exited = frame.exited
 		result, frame.result = frame.result, result
 		panicked, frame.panicked = frame.panicked, nil
@@ -122,7 +130,7 @@ func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError
 	var none xPoolTask
 	frame.task = none
 	if newest {
-		s.retract(frame, mine)
+		s.retract(frame, !stolen)
 	} else {
 		s.frames.LeaveHole(frame.slot.Index, s.base)
 	}
@@ -132,7 +140,7 @@ func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError
 		runtime.Goexit()
 	case exited:
 		s.root.Load().exited.Store(true)
-	case mine && run:
+	case !stolen && run:
 		return s.invokeFork(task)
 	}
 	return result, panicked, err
@@ -166,10 +174,10 @@ func (s *XScope) joinRest(base uint32) (*pools.PanicError, xPoolFailure) {
 	return seam.JoinRest(s, base)
 }
 
-// outranks reports whether the error of an older fork counts, given whether a newer one
-// has failed. That of a fork which was only cut off hides no other.
-func (s *XScope) outranks(err error, failed bool) bool {
-	return err != nil && (!failed || !poolimpl.Is(err, s.Context().Err()))
+// outranks reports whether err, from an older fork, becomes the task's failure. It does, unless
+// it is only the error of the root's context and would hide the failure of a newer fork.
+func (s *XScope) outranks(err error, newerFailed bool) bool {
+	return err != nil && (!newerFailed || !poolimpl.Is(err, s.Context().Err()))
 }
 
 // abandon follows a task that has failed, by the panic given if that is not nil. It skips the forks
@@ -178,15 +186,21 @@ func (s *XScope) abandon(base uint32, panicked *pools.PanicError) {
 	exited := true // stands if a hook, or a fork that it helps with, calls runtime.Goexit
 	defer func() {
 		if exited {
+			// The task's panic will now reach no Join, and the remaining forks must still stop.
 			defer s.abandon(base, nil)
 			seam.Stray(s, panicked)
 		}
 	}()
 	for s.bottom.Load() > base {
-		_, panicked, _ := s.newest().collect(false)
-		seam.Stray(s, panicked)
+		s.discardNewest()
 	}
 	exited = false
+}
+
+// discardNewest skips the newest fork if it has not started, and otherwise waits for it.
+func (s *XScope) discardNewest() {
+	_, panicked, _ := s.newest().collect(false)
+	seam.Stray(s, panicked)
 }
 
 // await returns once the thief of frame is done with it, and meanwhile runs forks that descend from it.

@@ -36,6 +36,7 @@ var _ = plugAt(noticeLayer, Options.ForkJoin, &seam.Init, func(p *XPool) { p.bas
 var _ = plug(Options.ForkJoin, &seam.WorkerMask, func() uint64 { return 1<<31 - 1 })
 
 // busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
+// The word has that in the 30 bits between the number of workers and the run state.
 func (c *xPoolCtl) busyWorkers() int { return int(c.word.Load() >> 31 & (1<<30 - 1)) }
 
 // spawnThiefLocked starts a worker, with a scope of its own.
@@ -64,7 +65,8 @@ var _ = plug(Options.ForkJoin, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 
 var _ = plug(Options.ForkJoin, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	for p.queue.pop(job) {
-		if p.queue.shrink(); !job.withdrawn() {
+		p.queue.shrink()
+		if !job.withdrawn() {
 			p.dequeuedLocked(job)
 			return true
 		}

@@ -43,13 +43,26 @@ var _ = plug(Options.Crash, &seam.Unwind, func(s *XScope, value any) *pools.Pani
 })
 
 var _ = plug(Options.Recover, &seam.Unwind, func(s *XScope, value any) *pools.PanicError {
-	panicked, unseen := s.seat.Panics.Recovered(value)
+	panicked, unseen := s.seat.Panics.Recovered(value, s.methods())
 	defer s.abandon(s.base, panicked)
 	for _, other := range unseen {
-		s.stray(other)
+		s.reportUnseen(other)
 	}
 	return panicked
 })
+
+// methods names the methods that Panics looks for on the stack.
+func (*XScope) methods() *poolimpl.ForkMethods {
+	return &poolimpl.ForkMethods{
+		Compute: poolimpl.MethodName((*XPool).compute),
+		Both:    poolimpl.MethodName((*XScope).Both),
+		Raisers: []string{
+			poolimpl.MethodName(XFork.Join),
+			poolimpl.MethodName((*XScope).split),
+			poolimpl.MethodName((*XScope).joinPlainCall),
+		},
+	}
+}
 
 var _ = plug(Options.Recover, &seam.Raise, func(panicked *pools.PanicError) {
 	if panicked != nil {
@@ -65,18 +78,36 @@ var _ = plug(Options.Recover, &seam.FailRoot, func(w *xPoolWorker, panicked *poo
 	otherwise()
 })
 
-var _ = plug(Options.Recover, &seam.Stray, func(s *XScope, panicked *pools.PanicError) { s.stray(panicked) })
+var _ = plug(Options.Recover, &seam.Stray, func(s *XScope, panicked *pools.PanicError) { s.reportUnseen(panicked) })
 
-// stray reports a panic, if there is one, that no Join will see.
-func (s *XScope) stray(panicked *pools.PanicError) {
-	if root := s.root.Load().worker; panicked != nil {
-		s.seat.Panics.Forget(panicked)
-		w := &xPoolWorker{xPoolJob: xPoolJob{task: root.task, ctx: root.ctx}}
-		p := s.pool
-		w.err = panicked
-		seam.Report(p, w, func() { p.base.Log(w.task, w.err) })
+// reportUnseen reports a panic, if there is one, that no Join will see.
+func (s *XScope) reportUnseen(panicked *pools.PanicError) {
+	if panicked == nil {
+		return
 	}
+	p, root := s.pool, s.root.Load()
+	// The root's own worker may be running, so the report is made from a copy of its job.
+	w := &xPoolWorker{xPoolJob: xPoolJob{task: root.worker.task, ctx: root.worker.ctx}}
+	w.err = panicked
+	seam.Report(p, w, func() {
+		root.logged.CompareAndSwap(nil, panicked)
+		p.base.Log(w.task, w.err)
+	})
 }
+
+// LogsForkPanics holds if a fork's panic that no Join sees goes only to the log.
+func (o Options) LogsForkPanics() bool { return o.ForkJoin() && o.Recover() && !o.ErrorHook() }
+
+var _ = plug(Options.LogsForkPanics, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
+	// A root counts once in the error of Close, so one that has failed counts only for that.
+	if logged := w.scope.logged.Load(); logged != nil {
+		w.scope.logged.Store(nil)
+		if w.err == nil {
+			p.base.CountLoggedPanic(logged)
+		}
+	}
+	last()
+})
 
 var _ = plug(Options.Crash, &seam.JoinRest, func(s *XScope, base uint32) (*pools.PanicError, xPoolFailure) {
 	var err xPoolFailure
@@ -90,16 +121,20 @@ var _ = plug(Options.Crash, &seam.JoinRest, func(s *XScope, base uint32) (*pools
 })
 
 var _ = plug(Options.Recover, &seam.JoinRest, func(s *XScope, base uint32) (*pools.PanicError, xPoolFailure) {
-	var panicked, held *pools.PanicError // held until an older failure or runtime.Goexit displaces it
+	// held is the panic of the oldest fork so far. It is reported if an older failure or runtime.Goexit displaces it.
+	var held *pools.PanicError
 	var err xPoolFailure
-	defer func() { s.stray(held) }()
+	defer func() { s.reportUnseen(held) }()
 	for s.bottom.Load() > base {
-		if _, older, failure := s.newest().collect(true); older != nil || opt.Fails() && s.outranks(failure, held != nil || err != nil) {
+		_, panicked, failure := s.newest().collect(true)
+		if panicked != nil || opt.Fails() && s.outranks(failure, held != nil || err != nil) {
 			displaced := held
-			held, err = older, failure
-			s.stray(displaced)
+			held, err = panicked, failure
+			s.reportUnseen(displaced)
 		}
 	}
-	panicked, held = held, nil
-	return panicked, err
+	oldest := held
+	held = nil
+	s.seat.Panics.Note(oldest) // anew, since the forks that were joined after it may have had panics too
+	return oldest, err
 })

@@ -94,7 +94,8 @@ func (c *Crew[S]) Reserve() bool {
 	return true
 }
 
-// MayTakeRoot reports whether a busy worker that has finished a task may go on to a queued root.
+// MayTakeRoot reports whether a busy worker that has finished a task may go on to a queued root. The
+// place of a parked join will do only while a fork is on offer, for which the worker could have had it too.
 func (c *Crew[S]) MayTakeRoot() bool {
 	busy := c.busyWorkers()
 	if busy+c.joining <= c.Size {

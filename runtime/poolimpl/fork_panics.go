@@ -2,10 +2,8 @@ package poolimpl
 
 import (
 	"errors"
-	"runtime"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -13,35 +11,32 @@ import (
 // errReplaced stands for the value of a panic that Go no longer gives to anybody.
 var errReplaced = errors.New("a deferred Join raised a fork's panic over this one, whose value is lost; see the stack")
 
-// panicsKept bounds a Panics, since it does not hear of the panics that a task recovers.
-const panicsKept = 64
+// Panics remembers the panics that a worker has raised for forks. A deferred Join that panics
+// replaces a panic which is under way, and recover then returns only the newer one.
+//
+// The level of a panic is the number of older ones on its goroutine's stack. While it is on the
+// stack no other can have that level, so the one that was raised last at a level is the one there.
+type Panics struct{ byLevel []*pools.PanicError }
 
-// Panics has the latest panics of forks that a worker's tasks were given, oldest first. A deferred Join
-// that panics replaces a panic which is under way, and recover then returns only the newer one.
-type Panics struct{ latest []*pools.PanicError }
-
-// Note notes a panic that a Join may be about to raise, if there is one.
+// Note notes a panic that the running task's Join or Both may be about to raise, if there is one.
 func (p *Panics) Note(panicked *pools.PanicError) {
-	if panicked == nil {
-		return
+	if panicked != nil && !slices.Contains(p.byLevel, panicked) {
+		p.noteAt(panicsOnStack(), panicked)
 	}
-	p.Forget(panicked)
-	if len(p.latest) == panicsKept {
-		p.latest = slices.Delete(p.latest, 0, 1)
-	}
-	p.latest = append(p.latest, panicked)
 }
 
-// Forget undoes Note.
-func (p *Panics) Forget(panicked *pools.PanicError) {
-	p.latest = slices.DeleteFunc(p.latest, func(noted *pools.PanicError) bool { return noted == panicked })
+func (p *Panics) noteAt(level int, panicked *pools.PanicError) {
+	for len(p.byLevel) <= level {
+		p.byLevel = append(p.byLevel, nil)
+	}
+	p.byLevel = slices.Replace(p.byLevel, level, len(p.byLevel), panicked)
 }
 
-func (p *Panics) forgetAll() { p.latest = nil }
+func (p *Panics) forgetAll() { p.byLevel = nil }
 
 // Recovered is given what recover has returned in a fork/join task, while that is still on the stack. It
 // returns the panic that the task ends with, or nil if runtime.Goexit ends it, and those that no Join will see.
-func (p *Panics) Recovered(value any) (panicked *pools.PanicError, unseen []*pools.PanicError) {
+func (p *Panics) Recovered(value any, methods *ForkMethods) (panicked *pools.PanicError, unseen []*pools.PanicError) {
 	if value == nil {
 		return nil, nil
 	}
@@ -50,74 +45,37 @@ func (p *Panics) Recovered(value any) (panicked *pools.PanicError, unseen []*poo
 	if panicked == nil {
 		panicked = &pools.PanicError{Value: value, Stack: debug.Stack()}
 	}
-	p.Forget(panicked)
-	byJoin, exiting := panicsUnderWay()
+	byJoin, exiting := methods.panicsInTask()
+	newest := p.newestLevel(panicked, byJoin)
 	for i := 1; i < len(byJoin); i++ {
 		// Where the task's own code panics anew, it has most likely recovered the older panic first.
 		if byJoin[i-1] {
-			unseen = append(unseen, p.replaced(byJoin[i]))
+			unseen = append(unseen, p.replaced(newest-i, byJoin[i]))
 		}
 	}
 	if exiting {
 		return nil, append(unseen, panicked)
 	}
-	p.Note(panicked)
+	// The task's joiner raises it again once the task's own panics have left the stack.
+	p.noteAt(max(newest+1-len(byJoin), 0), panicked)
 	return panicked, unseen
 }
 
-// replaced returns the latest panic that a Join has replaced, as far as that is known.
-func (p *Panics) replaced(raisedByJoin bool) *pools.PanicError {
-	if !raisedByJoin || len(p.latest) == 0 {
-		return &pools.PanicError{Value: errReplaced, Stack: debug.Stack()}
+// newestLevel returns the level of the newest panic on the stack. A panic that passes up through
+// a chain of joins has a known level, so that the whole stack is not read for each of them.
+func (p *Panics) newestLevel(panicked *pools.PanicError, byJoin []bool) int {
+	level := slices.Index(p.byLevel, panicked)
+	raisedAgain := slices.Index(byJoin, true) // how often the task has recovered it and panicked with it anew
+	if level < 0 || raisedAgain < 0 {
+		return panicsOnStack() - 1
 	}
-	panicked := p.latest[len(p.latest)-1]
-	p.Forget(panicked)
-	return panicked
+	return level + raisedAgain
 }
 
-// panicsUnderWay reads the stack of the innermost task. For each panic on it, newest first, it
-// reports whether the pool raised that for a fork. It also reports whether runtime.Goexit is under way.
-func panicsUnderWay() (byJoin []bool, exiting bool) {
-	functions := callersInTask()
-	for i, function := range functions {
-		switch {
-		case function == "runtime.Goexit":
-			exiting = true
-		case function == "runtime.gopanic" && i+1 < len(functions):
-			byJoin = append(byJoin, raisesForFork(functions[i+1]))
-		}
+// replaced returns the panic at level, which a Join has replaced, as far as that is known.
+func (p *Panics) replaced(level int, raisedByJoin bool) *pools.PanicError {
+	if raisedByJoin && level >= 0 && level < len(p.byLevel) && p.byLevel[level] != nil {
+		return p.byLevel[level]
 	}
-	return byJoin, exiting
-}
-
-// callersInTask returns the functions on the stack, innermost first, up to the pool's call of the
-// handler. It reads no further, since the tasks beneath may be nested to any depth.
-func callersInTask() []string {
-	for size := 32; ; size *= 4 {
-		counters := make([]uintptr, size)
-		count := runtime.Callers(0, counters)
-		frames := runtime.CallersFrames(counters[:count])
-		var functions []string
-		for more := true; more; {
-			var frame runtime.Frame
-			frame, more = frames.Next()
-			if isMethod(frame.Function, "Pool).compute") {
-				return functions
-			}
-			functions = append(functions, frame.Function)
-		}
-		if count < size {
-			return functions
-		}
-	}
-}
-
-func raisesForFork(function string) bool {
-	return isMethod(function, "Fork.Join") || isMethod(function, "Scope).split") || isMethod(function, "Scope).joinPlainCall")
-}
-
-// isMethod recognises a generated method by the end of its name, to which the generator
-// adds underscores if the user has a method of that name.
-func isMethod(function, suffix string) bool {
-	return strings.HasSuffix(strings.TrimRight(function, "_"), suffix)
+	return &pools.PanicError{Value: errReplaced, Stack: debug.Stack()}
 }

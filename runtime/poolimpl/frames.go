@@ -9,7 +9,7 @@ import (
 type Slot[S any] struct {
 	Index    uint32      // in its deque
 	OverHole bool        // the frame before it is a hole: a fork that was joined before newer ones
-	Taken    atomic.Bool // whoever sets it runs the task, unless the owner has popped it
+	Taken    atomic.Bool // settles whether a thief runs the task, or an owner that joins it before newer ones
 	holes    uint32      // in a task's first frame: how many that task has made since it last removed them
 	Theft    Theft[S]
 }

@@ -173,14 +173,14 @@ func (c *Crew[S]) wakeJoiner(awaited *Theft[S]) {
 // EnoughOffers is how many forks Both keeps on offer. They are the oldest, and so in most trees the largest.
 const EnoughOffers = 4
 
-// Enough returns how many forks a scope is to keep on offer from now on, given how many it kept
-// and has. It runs without the lock.
-func (c *Crew[S]) Enough(kept, offers int32) int32 {
+// OffersWanted returns how many forks a scope is to keep on offer from now on, given the number
+// that it has wanted so far and the number that it has. It runs without the lock.
+func (c *Crew[S]) OffersWanted(wanted, offers int32) int32 {
 	switch {
 	case c.busyWorkers() < c.Size:
 		return offers + 1 + EnoughOffers // since these are for workers that are still waking
 	case offers < EnoughOffers:
 		return EnoughOffers
 	}
-	return kept
+	return wanted
 }

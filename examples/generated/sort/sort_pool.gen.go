@@ -242,8 +242,8 @@ type sortScope struct {
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
 	serial uint64        // of the latest fork
 	base   uint32        // where the forks of the running task begin
-	// Both makes plain calls while top is below plainBelow. It is 0 unless the running task
-	// has made no fork yet, so that the forks from base on are those of such a call.
+	// While top is below plainBelow, enough forks are on offer, and Both makes plain calls. Fork
+	// sets it to 0, which tells Both that a plain call may have left forks: all those from base on.
 	plainBelow uint32
 	enough     int32 // how many forks on offer let Both make plain calls
 
@@ -253,7 +253,9 @@ type sortScope struct {
 	seat   poolimpl.Seat[sortScope]
 	worker *sortPoolWorker
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
-	_      [64]byte    // keeps the next scope's bottom out of this cache line
+	// logged is the first panic among the forks of the root here that went to the log, and to no Join.
+	logged atomic.Pointer[pools.PanicError]
+	_      [64]byte // keeps the next scope's bottom out of this cache line
 }
 
 // sortFork is a forked task. Join it at most once, before the task that forked it returns.
@@ -317,10 +319,10 @@ func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
 	var fork sortFork
 	bottom := s.bottom.Load()
 	if offers := int32(bottom - uint32(s.top.Load())); offers < s.enough {
-		s.enough = s.pool.crew.Enough(s.enough, offers)
+		s.enough = s.pool.crew.OffersWanted(s.enough, offers)
 		fork = s.Fork(b)
 	} else {
-		s.plainBelow = bottom - uint32(s.enough) + 1
+		s.plainBelow = bottom - uint32(s.enough) + 1 // the top at which one fork too few is on offer
 	}
 	first, panicked, err := s.invoke(a)
 	switch {
@@ -333,6 +335,7 @@ func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
 	}
 	s.plainBelow = 0
 	if panicked != nil {
+		s.seat.Panics.Note(panicked) // anew, since the other task may have had a panic too
 		panic(panicked)
 	}
 	return first, second, err
@@ -421,7 +424,8 @@ func (p *sortPool) placeLocked(job *sortPoolJob) bool {
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
 	for p.queue.pop(job) {
-		if p.queue.shrink(); !job.withdrawn() {
+		p.queue.shrink()
+		if !job.withdrawn() {
 			p.dequeuedLocked(job)
 			return true
 		}
@@ -444,6 +448,7 @@ func (p *sortPool) balanceLocked() {
 }
 
 // busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
+// The word has that in the 30 bits between the number of workers and the run state.
 func (c *sortPoolCtl) busyWorkers() int { return int(c.word.Load() >> 31 & (1<<30 - 1)) }
 
 // spawnThiefLocked starts a worker, with a scope of its own.
@@ -598,6 +603,13 @@ func (p *sortPool) conclude(w *sortPoolWorker) {
 			w.err, w.panicked = poolimpl.Panicked(value), true
 		}
 	}
+	// A root counts once in the error of Close, so one that has failed counts only for that.
+	if logged := w.scope.logged.Load(); logged != nil {
+		w.scope.logged.Store(nil)
+		if w.err == nil {
+			p.base.CountLoggedPanic(logged)
+		}
+	}
 	if w.err != nil {
 		p.fail(w)
 	} else if w.future != nil {
@@ -616,15 +628,30 @@ func (p *sortPool) fail(w *sortPoolWorker) {
 	}
 }
 
-// stray reports a panic, if there is one, that no Join will see.
-func (s *sortScope) stray(panicked *pools.PanicError) {
-	if root := s.root.Load().worker; panicked != nil {
-		s.seat.Panics.Forget(panicked)
-		w := &sortPoolWorker{sortPoolJob: sortPoolJob{task: root.task, ctx: root.ctx}}
-		p := s.pool
-		w.err = panicked
-		p.base.Log(w.task, w.err)
+// methods names the methods that Panics looks for on the stack.
+func (*sortScope) methods() *poolimpl.ForkMethods {
+	return &poolimpl.ForkMethods{
+		Compute: poolimpl.MethodName((*sortPool).compute),
+		Both:    poolimpl.MethodName((*sortScope).Both),
+		Raisers: []string{
+			poolimpl.MethodName(sortFork.Join),
+			poolimpl.MethodName((*sortScope).split),
+			poolimpl.MethodName((*sortScope).joinPlainCall),
+		},
 	}
+}
+
+// reportUnseen reports a panic, if there is one, that no Join will see.
+func (s *sortScope) reportUnseen(panicked *pools.PanicError) {
+	if panicked == nil {
+		return
+	}
+	p, root := s.pool, s.root.Load()
+	// The root's own worker may be running, so the report is made from a copy of its job.
+	w := &sortPoolWorker{sortPoolJob: sortPoolJob{task: root.worker.task, ctx: root.worker.ctx}}
+	w.err = panicked
+	root.logged.CompareAndSwap(nil, panicked)
+	p.base.Log(w.task, w.err)
 }
 
 // sortPoolFrame is a slot of a worker's Chase-Lev deque. The owner pushes and pops at bottom,
@@ -666,7 +693,10 @@ func (s *sortScope) at(index uint32) *sortPoolFrame { return s.frames.All[index]
 func (s *sortScope) pop(frame *sortPoolFrame) bool {
 	s.bottom.Store(frame.slot.Index)
 	top := s.top.Load()
-	if uint32(top) < frame.slot.Index || uint32(top) == frame.slot.Index && s.top.CompareAndSwap(top, top+sortPoolTopVersion) {
+	if uint32(top) < frame.slot.Index {
+		return true
+	}
+	if uint32(top) == frame.slot.Index && s.top.CompareAndSwap(top, top+sortPoolTopVersion) {
 		return true
 	}
 	s.bottom.Store(frame.slot.Index + 1)
@@ -680,7 +710,8 @@ func (s *sortScope) retract(frame *sortPoolFrame, popped bool) {
 		if !popped {
 			s.await(frame)
 			frame.slot.Theft.Done.Store(false)
-			s.bottom.Store(frame.slot.Index) // first, so that the frame is never back in the deque
+			// Both ends move back over the frame. Bottom goes first, so that the frame is never on offer again.
+			s.bottom.Store(frame.slot.Index)
 			s.top.Store(s.top.Load() + sortPoolTopVersion - 1)
 		}
 		frame.slot.Taken.Store(false)
@@ -774,8 +805,8 @@ func (s *sortScope) invokeFork(task run) (result struct{}, panicked *pools.Panic
 	return s.invoke(task)
 }
 
-// join is collect and invokeFork made flat, for a newest fork that no thief is near. It returns
-// a panic, since raising one again while deferred is quadratic in the depth.
+// join is the fast path of Join, for a newest fork that no thief can have. It repeats the code of invokeFork
+// to save the calls. It returns a panic, since raising one again while deferred is quadratic in the depth.
 func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial || frame.slot.OverHole {
@@ -786,12 +817,14 @@ func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struc
 	if s.bottom.Load() != index+1 || index%poolimpl.FramesKept == 0 {
 		return f.collect(true)
 	}
-	if s.bottom.Store(index); uint32(s.top.Load()) >= index {
+	s.bottom.Store(index)
+	if uint32(s.top.Load()) >= index {
 		s.bottom.Store(index + 1)
 		return f.collect(true)
 	}
-	var task run
-	task, frame.task, frame.serial = frame.task, task, 0
+	task := frame.task
+	var none run
+	frame.task, frame.serial = none, 0
 	outerBase := s.base
 	panicked, s.base = poolimpl.Unwinding, index
 	defer func() {
@@ -811,10 +844,10 @@ func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struc
 // unwind follows a panic with value or, if that is nil, runtime.Goexit, in the running task.
 func (s *sortScope) unwind(outerBase uint32, value any) *pools.PanicError {
 	defer func() { s.base, s.plainBelow = outerBase, 0 }() // even if a fork that it waits for calls runtime.Goexit
-	panicked, unseen := s.seat.Panics.Recovered(value)
+	panicked, unseen := s.seat.Panics.Recovered(value, s.methods())
 	defer s.abandon(s.base, panicked)
 	for _, other := range unseen {
-		s.stray(other)
+		s.reportUnseen(other)
 	}
 	return panicked
 }
@@ -827,11 +860,17 @@ func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError
 		panic("a fork was joined twice, or after the task that forked it had ended")
 	}
 	frame.serial = 0
-	s, task, newest := frame.scope, frame.task, frame.slot.Index+1 == frame.scope.bottom.Load()
-	mine := newest && s.pop(frame) || !newest && !frame.slot.Taken.Swap(true)
-	exited := false
-	if !mine {
+	s, task := frame.scope, frame.task
+	newest := frame.slot.Index+1 == s.bottom.Load()
+	var stolen, exited bool
+	if newest {
+		stolen = !s.pop(frame)
+	} else {
+		stolen = frame.slot.Taken.Swap(true)
+	}
+	if stolen {
 		s.await(frame)
+		// The swaps leave zero values in the frame, so that it keeps nothing alive.
 		exited = frame.exited
 		result, frame.result = frame.result, result
 		panicked, frame.panicked = frame.panicked, nil
@@ -841,7 +880,7 @@ func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError
 	var none sortPoolTask
 	frame.task = none
 	if newest {
-		s.retract(frame, mine)
+		s.retract(frame, !stolen)
 	} else {
 		s.frames.LeaveHole(frame.slot.Index, s.base)
 	}
@@ -851,7 +890,7 @@ func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError
 		runtime.Goexit()
 	case exited:
 		s.root.Load().exited.Store(true)
-	case mine && run:
+	case !stolen && run:
 		return s.invokeFork(task)
 	}
 	return result, panicked, err
@@ -880,18 +919,22 @@ func (s *sortScope) joinPlainCall(err struct{}) struct{} {
 // joinRest follows a task that has succeeded. It joins the forks from base on, and returns
 // the failure of the oldest that fails.
 func (s *sortScope) joinRest(base uint32) (*pools.PanicError, struct{}) {
-	var panicked, held *pools.PanicError // held until an older failure or runtime.Goexit displaces it
+	// held is the panic of the oldest fork so far. It is reported if an older failure or runtime.Goexit displaces it.
+	var held *pools.PanicError
 	var err struct{}
-	defer func() { s.stray(held) }()
+	defer func() { s.reportUnseen(held) }()
 	for s.bottom.Load() > base {
-		if _, older, failure := s.newest().collect(true); older != nil {
+		_, panicked, failure := s.newest().collect(true)
+		if panicked != nil {
 			displaced := held
-			held, err = older, failure
-			s.stray(displaced)
+			held, err = panicked, failure
+			s.reportUnseen(displaced)
 		}
 	}
-	panicked, held = held, nil
-	return panicked, err
+	oldest := held
+	held = nil
+	s.seat.Panics.Note(oldest) // anew, since the forks that were joined after it may have had panics too
+	return oldest, err
 }
 
 // abandon follows a task that has failed, by the panic given if that is not nil. It skips the forks
@@ -900,15 +943,21 @@ func (s *sortScope) abandon(base uint32, panicked *pools.PanicError) {
 	exited := true // stands if a hook, or a fork that it helps with, calls runtime.Goexit
 	defer func() {
 		if exited {
+			// The task's panic will now reach no Join, and the remaining forks must still stop.
 			defer s.abandon(base, nil)
-			s.stray(panicked)
+			s.reportUnseen(panicked)
 		}
 	}()
 	for s.bottom.Load() > base {
-		_, panicked, _ := s.newest().collect(false)
-		s.stray(panicked)
+		s.discardNewest()
 	}
 	exited = false
+}
+
+// discardNewest skips the newest fork if it has not started, and otherwise waits for it.
+func (s *sortScope) discardNewest() {
+	_, panicked, _ := s.newest().collect(false)
+	s.reportUnseen(panicked)
 }
 
 // await returns once the thief of frame is done with it, and meanwhile runs forks that descend from it.

@@ -96,3 +96,136 @@ func TestAPanicIsReportedThoughTheForkThatItsWorkerThenHelpsCallsGoexit(t *testi
 		r.reported(errPlanned)
 	})
 }
+
+// losingTwoPanics is a root that recovers the panic of its fork, and returns ending. That fork leaves
+// three forks that panic, so no Join sees the panics of the newer two.
+func losingTwoPanics(ending error) Task {
+	return split(func(s Scope) (_ int, err error) {
+		defer func() {
+			_ = recover()
+			err = ending
+		}()
+		return s.Fork(split(func(s Scope) (int, error) {
+			for id := 1; id <= 3; id++ {
+				s.Fork(panicsBelow(id))
+			}
+			return 0, nil
+		}))()
+	})
+}
+
+func TestCloseCountsOnceARootThatSucceedsThoughItsForksPanicsWereOnlyLogged(t *testing.T) {
+	withAndWithoutAThief(t, func(r *rig) {
+		r.outcome(r.keep(r.Submit(bg, losingTwoPanics(nil))), 0, nil)
+		r.reported(nodeError(3), nodeError(2))
+		r.outcome(r.keep(r.Submit(bg, fib(5))), 5, nil)
+		r.closesWith(r.unlessHooked(losses{Failed: 1, First: nodeError(3)}))
+	})
+}
+
+func TestCloseCountsOnceARootThatFailsBesideItsForksPanics(t *testing.T) {
+	eachOf(t, fallibleForkers(), fixed(1, 1), func(r *rig) {
+		r.is(r.Execute(bg, losingTwoPanics(errPlanned)), nil)
+		r.outcome(r.keep(r.Submit(bg, fib(5))), 5, nil)
+		r.closesWith(r.unlessHooked(losses{Failed: 1, First: errPlanned}))
+	})
+}
+
+// Deep in a tree of Both, the tasks are plain calls, which have nothing that recovers their panics.
+func TestThePanicOfABothThatGoexitRunsIsReported(t *testing.T) {
+	eachOf(t, forkers(), fixed(1, 1), func(r *rig) {
+		panicking := Task{Body: func(context.Context) (int, error) { return plannedPanic() }}
+		tree := split(func(s Scope) (int, error) {
+			defer func() { _, _, _ = s.Both(panicking, instant(0)) }()
+			runtime.Goexit()
+			return 0, nil
+		})
+		for range 20 {
+			tree = sumOfBoth(tree, instant(0))
+		}
+		r.outcome(r.keep(r.Submit(bg, tree)), 0, pools.ErrGoexit)
+		r.reported(errPlanned)
+	})
+}
+
+// The methods of these types have names that end like those of a generated pool.
+type (
+	lookalikePool  struct{}
+	lookalikeScope struct{}
+)
+
+func (*lookalikePool) compute() { panic(errPlanned) }
+func (*lookalikeScope) split()  { panic(errPlanned) }
+
+func TestAUsersMethodIsNotTakenForThePools(t *testing.T) {
+	eachOf(t, forkers(), fixed(1, 1), func(r *rig) {
+		f := r.root(func(Scope) (int, error) {
+			defer new(lookalikePool).compute()
+			runtime.Goexit()
+			return 0, nil
+		})
+		r.outcome(f, 0, pools.ErrGoexit)
+		r.reported(errPlanned)
+	})
+	eachOf(t, forkers(), fixed(1, 1), func(r *rig) {
+		f := r.root(func(Scope) (int, error) {
+			defer func() {
+				_ = recover()
+				new(lookalikeScope).split()
+			}()
+			panic(nodeError(1))
+		})
+		r.outcome(f, 0, errPlanned)
+		r.reported(errPlanned)
+	})
+}
+
+// recovering joins a fork that panics with nodeError(id), recovers that, and succeeds.
+func recovering(id int) Task {
+	return split(func(s Scope) (int, error) {
+		defer func() { _ = recover() }()
+		return s.Fork(panicsBelow(id))()
+	})
+}
+
+func TestARecoveredPanicIsNotReportedInPlaceOfAReplacedOne(t *testing.T) {
+	leavesOne := split(func(s Scope) (int, error) {
+		s.Fork(recovering(8))
+		s.Fork(panicsBelow(2))
+		return 0, nil
+	})
+	for _, replaced := range []Task{panicsBelow(2), leavesOne} {
+		withAndWithoutAThief(t, func(r *rig) {
+			f := r.root(func(s Scope) (int, error) {
+				for _, task := range []Task{panicsBelow(1), recovering(9), replaced} {
+					join := s.Fork(task)
+					defer func() { _, _ = join() }()
+				}
+				return r.hold(s, 0)
+			})
+			r.running(0)
+			r.finish(0)
+			r.outcome(f, 0, nodeError(1))
+			r.reported(nodeError(2), nodeError(1))
+		})
+	}
+}
+
+func TestAHundredDeferredJoinsLoseNoPanicsValue(t *testing.T) {
+	var want []error
+	for id := 2; id <= 100; id++ {
+		want = append(want, nodeError(id))
+	}
+	want = append(want, nodeError(1))
+	eachOf(t, oneForker(), fixed(1, 1), func(r *rig) {
+		f := r.root(func(s Scope) (int, error) {
+			for id := 1; id <= 100; id++ {
+				join := s.Fork(panicsBelow(id))
+				defer func() { _, _ = join() }()
+			}
+			return 0, nil
+		})
+		r.outcome(f, 0, nodeError(1))
+		r.reported(want...)
+	})
+}

@@ -287,7 +287,10 @@ func TestRandomTreesAgreeWithASequentialEvaluation(t *testing.T) {
 			})
 		}
 		callers.Wait()
-		if err := pool.Close(); err != nil || !balanced(pool.Stats()) {
+		// A root may succeed although a fork that its parent had abandoned panicked.
+		err = pool.Close()
+		_, panicked := errors.AsType[*pools.PanicError](err)
+		if err != nil && (!panicked || outerHooks(subject.Variant)) || !balanced(pool.Stats()) {
 			t.Errorf("Close returned %v with %+v", err, pool.Stats())
 		}
 		return tasks

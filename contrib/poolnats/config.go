@@ -32,6 +32,9 @@ type Config[T any] struct {
 	// Partitions is how many processes can share the work of a queue with Key. It applies only
 	// when the queue is first made. The default is 16, and the most is 1,024.
 	Partitions int
+	// PerProcess says that the pool's order and limits are for each process alone. Without it, the
+	// pool's rate holds for the whole queue, and Consume refuses a pool with keys unless Key is set.
+	PerProcess bool
 
 	// Inject adds headers, such as a trace's, to a task that is being published. Those whose
 	// names start with Nats- or Poolgen- are left out.

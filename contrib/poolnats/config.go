@@ -27,7 +27,7 @@ type Config[T any] struct {
 	DuplicateWindow time.Duration
 
 	// Key makes the tasks of one key run one at a time, in the order of publishing, whichever
-	// process has them. A queue is made with or without it for good. It needs nats-server 2.11.
+	// process has them. A queue is made with or without it for good.
 	Key func(T) string
 	// Partitions is how many processes can share the work of a queue with Key. It applies only
 	// when the queue is first made. The default is 16, and the most is 1,024.

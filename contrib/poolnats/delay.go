@@ -24,16 +24,13 @@ type delays struct {
 const delayRoom = 1024
 
 // PublishAt is like Publish, but the task joins the queue only at the given time, by the server's
-// clock. It needs nats-server 2.14. The first call makes a stream for delayed tasks, and adds that
-// to the sources of the task stream.
+// clock. The first call makes a stream for delayed tasks, and adds that to the sources of the task stream.
 func (q *Queue[T]) PublishAt(ctx context.Context, task T, at time.Time) error {
 	return q.wrap(q.publishAt(ctx, task, at))
 }
 
 func (q *Queue[T]) publishAt(ctx context.Context, task T, at time.Time) error {
-	if err := needServer(q.js.Conn().ConnectedServerVersion(), "PublishAt", 2, 14); err != nil {
-		return err
-	} else if at.After(time.Unix(0, math.MaxInt64).AddDate(-1, 0, 0)) {
+	if at.After(time.Unix(0, math.MaxInt64).AddDate(-1, 0, 0)) {
 		return fmt.Errorf("the server cannot count up to %v", at) // it would wrap around, and run the task now
 	}
 	msg, err := q.taskMessage(ctx, "", task)

@@ -24,10 +24,8 @@ func Open[T any](ctx context.Context, js jetstream.JetStream, config Config[T]) 
 	if err := config.validate(); err != nil {
 		return nil, q.wrap(err)
 	}
-	if config.Key != nil {
-		if err := needServer(js.Conn().ConnectedServerVersion(), "Config.Key", 2, 11); err != nil {
-			return nil, q.wrap(err)
-		}
+	if err := checkConnectedServer(js); err != nil {
+		return nil, q.wrap(err)
 	}
 	if _, err := q.ensure(ctx, q.deadConfig()); err != nil {
 		return nil, q.wrap(err)

@@ -57,15 +57,6 @@ func pause(ctx context.Context, d time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-// needServer refuses a version before major.minor. An unknown one, as while reconnecting, passes.
-func needServer(version, feature string, major, minor int) error {
-	var gotMajor, gotMinor int
-	if n, _ := fmt.Sscanf(version, "%d.%d", &gotMajor, &gotMinor); n == 2 && (gotMajor < major || gotMajor == major && gotMinor < minor) {
-		return fmt.Errorf("%s needs nats-server %d.%d or later, and this is %s", feature, major, minor, version)
-	}
-	return nil
-}
-
 // pullSubject returns where a consumer takes requests for messages.
 func pullSubject(options jetstream.JetStreamOptions, stream, consumer string) string {
 	prefix := "$JS.API"

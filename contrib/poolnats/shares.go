@@ -3,7 +3,6 @@ package poolnats
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"strconv"
 	"sync"
@@ -56,8 +55,6 @@ func (s *shares) join(w *worker, i int) (*partition, error) {
 	})
 	if err != nil {
 		return nil, err
-	} else if source.CachedInfo().Config.PriorityPolicy != jetstream.PriorityPolicyPinned {
-		return nil, errors.New("Config.Key needs nats-server 2.11 or later, and the server that has the stream is older")
 	}
 	return &partition{
 		puller: w.newPuller(source), shares: s, ackedTo: w.conn.NewInbox() + ".",

@@ -65,6 +65,9 @@ func (q *Queue[T]) ensure(ctx context.Context, want jetstream.StreamConfig) (jet
 		return want, fmt.Errorf("stream %s: %w", want.Name, err)
 	}
 	got := found.CachedInfo().Config
+	if err := checkStreamServer(got); err != nil {
+		return got, fmt.Errorf("stream %s: %w", want.Name, err)
+	}
 	if flaw := q.flawOf(got, want); flaw != "" {
 		return got, fmt.Errorf("stream %s exists, but %s", want.Name, flaw)
 	}

@@ -67,7 +67,7 @@ func (q *Queue[T]) prepareDelays(ctx context.Context) error {
 
 	// With this consumer a due task is removed only once the task stream has stored it.
 	due := q.dueSubject(q.anyToken())
-	consumer := jetstream.StreamConsumerSource{Name: dueConsumer, DeliverSubject: "poolgen.due." + q.config.Name}
+	consumer := jetstream.StreamConsumerSource{Name: q.consumerName(dueConsumer), DeliverSubject: q.dueDeliverSubject()}
 	_, err := q.js.PushConsumer(ctx, q.delayStream(), consumer.Name)
 	if errors.Is(err, jetstream.ErrConsumerNotFound) {
 		_, err = q.js.CreateOrUpdatePushConsumer(ctx, q.delayStream(), jetstream.ConsumerConfig{

@@ -13,6 +13,7 @@ import (
 // join returns a consumer of the task stream, once that has the settings which a worker needs and
 // those of adjust. It outlasts an election.
 func (w *worker) join(ctx context.Context, name string, adjust func(*jetstream.ConsumerConfig)) (jetstream.Consumer, error) {
+	name = w.consumerName(name)
 	for {
 		source, err := w.tryJoin(ctx, name, adjust)
 		if err == nil {

@@ -40,7 +40,7 @@ func (q *Queue[T]) countDelayed(ctx context.Context, stats *Stats) error {
 		return err
 	}
 	stats.Delayed = info.State.Msgs
-	due, err := delayed.PushConsumer(ctx, dueConsumer)
+	due, err := delayed.PushConsumer(ctx, q.consumerName(dueConsumer))
 	if errors.Is(err, jetstream.ErrConsumerNotFound) {
 		return nil
 	} else if err != nil {

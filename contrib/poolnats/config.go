@@ -20,7 +20,8 @@ type Config[T any] struct {
 	// Name is the same in every process, and has only ASCII letters, digits, - and _.
 	Name string
 	// Replicas is how many servers of a cluster store a task. Open refuses a queue that
-	// was made with fewer. The default is 1.
+	// was made with fewer. By default a new queue gets three, or as many as the servers and
+	// the account allow, and an existing one keeps what it has.
 	Replicas int
 	// DuplicateWindow is how long PublishWithID remembers an id. It applies only when the
 	// queue is first made. The default is the server's, two minutes.
@@ -97,7 +98,6 @@ func (c Config[T]) validate() error {
 
 func (c Config[T]) withDefaults() Config[T] {
 	c.AckWait = cmp.Or(c.AckWait, 30*time.Second)
-	c.Replicas = cmp.Or(c.Replicas, 1)
 	c.Partitions = cmp.Or(c.Partitions, 16)
 	c.Attempts = cmp.Or(c.Attempts, 5)
 	c.Backoff = cmp.Or(c.Backoff, time.Second)

@@ -69,7 +69,7 @@ func (q *Queue[T]) Replay(ctx context.Context, seq uint64) error {
 		if q.config.Key != nil {
 			header.Set(keyHeader, q.tokenOf(letter))
 		}
-		return q.store(ctx, &nats.Msg{Subject: q.taskSubject(header.Get(keyHeader)), Header: header, Data: letter.Data})
+		return q.storeOnce(ctx, &nats.Msg{Subject: q.taskSubject(header.Get(keyHeader)), Header: header, Data: letter.Data})
 	})
 }
 

@@ -38,6 +38,7 @@ func (n names) taskStream() string  { return "POOLGEN_TASKS_" + n.queueName() }
 func (n names) deadStream() string  { return "POOLGEN_DEAD_" + n.queueName() }
 func (n names) delayStream() string { return "POOLGEN_DELAYED_" + n.queueName() }
 func (n names) trialStream() string { return "POOLGEN_TRIALS_" + n.queueName() }
+func (n names) idStream() string    { return "POOLGEN_IDS_" + n.queueName() }
 
 // taskSubject takes a key's token, or none for a queue without Key.
 func (n names) taskSubject(token string) string { return withToken("poolgen.tasks."+string(n), token) }
@@ -46,6 +47,7 @@ func (n names) dueSubject(token string) string  { return withToken(n.delaySubjec
 func (n names) deadSubject() string             { return "poolgen.dead." + string(n) }
 func (n names) dueDeliverSubject() string       { return "poolgen.due." + string(n) }
 func (n names) delaySubject(rest string) string { return "poolgen.delayed." + string(n) + "." + rest }
+func (n names) idSubject(hash string) string    { return "poolgen.ids." + string(n) + "." + hash }
 func (n names) trialSubject(task string) string { return "poolgen.trials." + string(n) + "." + task }
 func (n names) partitionSubject(part string) string {
 	return "poolgen.partition." + string(n) + "." + part

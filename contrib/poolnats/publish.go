@@ -19,11 +19,12 @@ func (q *Queue[T]) Publish(ctx context.Context, task T) error {
 }
 
 // PublishWithID is like Publish, but succeeds without storing task if one with the same id
-// was stored within Config.DuplicateWindow. An empty id is none.
+// was stored within Config.DuplicateWindow. An empty id is none. An id costs two more round trips,
+// for a record that outlives a restart of the server.
 func (q *Queue[T]) PublishWithID(ctx context.Context, id string, task T) error {
 	msg, err := q.taskMessage(ctx, id, task)
 	if err == nil {
-		err = q.store(ctx, msg)
+		err = q.storeOnce(ctx, msg)
 	}
 	return q.wrap(err)
 }
@@ -56,11 +57,16 @@ func (q *Queue[T]) taskMessage(ctx context.Context, id string, task T) (*nats.Ms
 }
 
 func (q *Queue[T]) store(ctx context.Context, msg *nats.Msg) error {
-	_, err := q.js.PublishMsg(ctx, msg)
-	if hasCode(err, exceedsStreamSize) {
-		return q.tooLarge(msg)
-	}
+	_, err := q.storeAndConfirm(ctx, msg)
 	return err
+}
+
+func (q *Queue[T]) storeAndConfirm(ctx context.Context, msg *nats.Msg) (*jetstream.PubAck, error) {
+	stored, err := q.js.PublishMsg(ctx, msg)
+	if hasCode(err, exceedsStreamSize) {
+		return nil, q.tooLarge(msg)
+	}
+	return stored, err
 }
 
 func (q *Queue[T]) tooLarge(msg *nats.Msg) error {

@@ -14,11 +14,13 @@ type Queue[T any] struct {
 	config Config[T]
 	names
 	partitions int // as the queue was made; 0 without Key
+	replicas   int // those of the task stream, which the queue's other streams are made with
 	delays     delays
+	ids        idRecords
 }
 
 // Open returns the named queue, and makes its streams on the server unless they exist. It refuses
-// a stream with a setting that could lose a task.
+// a server before nats-server 2.14.6, and a stream with a setting that could lose a task.
 func Open[T any](ctx context.Context, js jetstream.JetStream, config Config[T]) (*Queue[T], error) {
 	q := &Queue[T]{js: js, config: config.withDefaults(), names: names(config.Name)}
 	if err := config.validate(); err != nil {
@@ -27,17 +29,42 @@ func Open[T any](ctx context.Context, js jetstream.JetStream, config Config[T]) 
 	if err := checkConnectedServer(js); err != nil {
 		return nil, q.wrap(err)
 	}
-	if _, err := q.ensure(ctx, q.deadConfig()); err != nil {
-		return nil, q.wrap(err)
-	}
-	tasks, err := q.ensure(ctx, q.tasksConfig())
-	if err == nil && config.Key != nil {
-		q.partitions, err = q.partitionsOf(tasks)
-	}
-	if err != nil {
+	if err := q.openStreams(ctx); err != nil {
 		return nil, q.wrap(err)
 	}
 	return q, nil
+}
+
+func (q *Queue[T]) openStreams(ctx context.Context) error {
+	found, exists, err := findNames(ctx, q.js, q.config.Name)
+	if err != nil {
+		return err
+	}
+	q.names = found
+	if err := q.checkNamesAreUnique(ctx, exists); err != nil {
+		return err
+	}
+
+	tasks, err := q.ensureInfo(ctx, q.tasksConfig())
+	if hasCode(err, exceedsConsumerCount) {
+		return fmt.Errorf("Config.Partitions is %d, which takes %d consumers, and the account allows fewer: %w",
+			q.config.Partitions, consumersFor(q.config.Partitions), err)
+	}
+	if err != nil {
+		return err
+	}
+	q.replicas = tasks.Config.Replicas
+	if q.config.Key != nil {
+		q.partitions, err = q.partitionsOf(tasks.Config)
+		if err != nil {
+			return err
+		}
+		if err := q.makeRoomForPartitions(ctx, tasks); err != nil {
+			return err
+		}
+	}
+	_, err = q.ensure(ctx, q.deadConfig())
+	return err
 }
 
 func (q *Queue[T]) wrap(err error) error {

@@ -14,9 +14,16 @@ import (
 
 // The server's codes that the client has no name for.
 const (
-	exceedsStreamSize jetstream.ErrorCode = 10054
-	maxBytesRequired  jetstream.ErrorCode = 10113
-	exceedsAckPending jetstream.ErrorCode = 10121
+	noSuitablePeers      jetstream.ErrorCode = 10005
+	exceedsConsumerCount jetstream.ErrorCode = 10026
+	exceedsStreamCount   jetstream.ErrorCode = 10027
+	exceedsStorage       jetstream.ErrorCode = 10047
+	exceedsStreamSize    jetstream.ErrorCode = 10054
+	wrongStream          jetstream.ErrorCode = 10060
+	notClustered         jetstream.ErrorCode = 10074
+	maxBytesRequired     jetstream.ErrorCode = 10113
+	noLimitsForTier      jetstream.ErrorCode = 10120
+	exceedsAckPending    jetstream.ErrorCode = 10121
 )
 
 const (

@@ -1,6 +1,7 @@
 package poolnats
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ func (q *Queue[T]) streamConfig(name, subject string, retention jetstream.Retent
 		Retention: retention,
 		Storage:   jetstream.FileStorage,
 		Discard:   jetstream.DiscardNew, // a full stream refuses a task, rather than lose an older one
-		Replicas:  q.config.Replicas,
+		Replicas:  cmp.Or(q.replicas, q.config.Replicas, defaultReplicas),
 	}
 }
 
@@ -31,6 +32,8 @@ func (q *Queue[T]) tasksConfig() jetstream.StreamConfig {
 	if q.config.Key != nil {
 		// The key leaves the subject, or the server would keep an index entry for each.
 		config.SubjectTransform = &jetstream.SubjectTransformConfig{Source: config.Subjects[0], Destination: q.partitioning(q.config.Partitions)}
+		// This replaces the server's default limit, and makes it refuse the stream if the account's is lower.
+		config.MaxConsumers = consumersFor(q.config.Partitions)
 	}
 	return config
 }
@@ -56,22 +59,47 @@ func (q *Queue[T]) partitionsOf(config jetstream.StreamConfig) (n int, err error
 // ensure makes a stream if it is missing, and returns what it is like. It changes none, since an
 // operator may have set limits.
 func (q *Queue[T]) ensure(ctx context.Context, want jetstream.StreamConfig) (jetstream.StreamConfig, error) {
-	const tries = 3
-	found, err := findOrCreate(ctx, q.js, want)
-	for try := 1; try < tries && isPassing(err) && pause(ctx, callPause); try++ {
-		found, err = findOrCreate(ctx, q.js, want)
-	}
+	info, err := q.ensureInfo(ctx, want)
 	if err != nil {
-		return want, fmt.Errorf("stream %s: %w", want.Name, err)
+		return want, err
 	}
-	got := found.CachedInfo().Config
-	if err := checkStreamServer(got); err != nil {
-		return got, fmt.Errorf("stream %s: %w", want.Name, err)
+	return info.Config, nil
+}
+
+func (q *Queue[T]) ensureInfo(ctx context.Context, want jetstream.StreamConfig) (*jetstream.StreamInfo, error) {
+	found, err := q.provide(ctx, want)
+	if err != nil {
+		return nil, fmt.Errorf("stream %s: %w", want.Name, err)
 	}
-	if flaw := q.flawOf(got, want); flaw != "" {
-		return got, fmt.Errorf("stream %s exists, but %s", want.Name, flaw)
+	info := found.CachedInfo()
+	if err := checkStreamServer(info.Config); err != nil {
+		return nil, fmt.Errorf("stream %s: %w", want.Name, err)
 	}
-	return got, nil
+	if flaw := q.flawOf(info.Config, want); flaw != "" {
+		return nil, fmt.Errorf("stream %s exists, but %s", want.Name, flaw)
+	}
+	q.warnOfFewReplicas(info)
+	return info, nil
+}
+
+// retryLookup repeats a call that fails as it would in an election, or while a cluster's servers are
+// still finding each other.
+func retryLookup(ctx context.Context, call func() (jetstream.Stream, error)) (jetstream.Stream, error) {
+	const tries = 3
+	for try := 1; ; try++ {
+		stream, err := call()
+		mayMend := isPassing(err) || hasCode(err, noSuitablePeers)
+		if !mayMend || try == tries || !pause(ctx, callPause) {
+			return stream, err
+		}
+	}
+}
+
+// findStream has a time limit of its own, since during an election the servers drop requests.
+func findStream(ctx context.Context, js jetstream.JetStream, name string) (jetstream.Stream, error) {
+	ctx, cancel := context.WithTimeout(ctx, max(js.Options().DefaultTimeout, callTimeout))
+	defer cancel()
+	return js.Stream(ctx, name)
 }
 
 func findOrCreate(ctx context.Context, js jetstream.JetStream, want jetstream.StreamConfig) (jetstream.Stream, error) {
@@ -93,6 +121,8 @@ func findOrCreate(ctx context.Context, js jetstream.JetStream, want jetstream.St
 	return found, err
 }
 
+var errNothingToReserve = errors.New("the account requires max_bytes, and has no storage left to reserve")
+
 // allowance returns a max_bytes for an account that requires one. It leaves room for other queues.
 func allowance(ctx context.Context, js jetstream.JetStream, replicas int) (int64, error) {
 	account, err := js.AccountInfo(ctx)
@@ -111,7 +141,7 @@ func allowance(ctx context.Context, js jetstream.JetStream, replicas int) (int64
 		size = min(size, limit)
 	}
 	if size == 0 {
-		return 0, errors.New("the account requires max_bytes, and has no storage left to reserve")
+		return 0, errNothingToReserve
 	}
 	return size, nil
 }
@@ -128,8 +158,8 @@ func (q *Queue[T]) flawOf(got, want jetstream.StreamConfig) string {
 		return "was made without Config.Key"
 	case !hasSubject || got.Retention != want.Retention:
 		return fmt.Sprintf("needs the subject %s and %v retention", subject, want.Retention)
-	case got.Replicas < want.Replicas:
-		return fmt.Sprintf("its num_replicas is %d, and Config.Replicas is %d", got.Replicas, want.Replicas)
+	case got.Replicas < q.config.Replicas:
+		return fmt.Sprintf("its num_replicas is %d, and Config.Replicas is %d", got.Replicas, q.config.Replicas)
 	case dropsOldest && got.MaxBytes > 0:
 		return `its max_bytes drops the oldest tasks, since discard is not "new"`
 	case dropsOldest && got.MaxMsgs > 0:

@@ -3,7 +3,6 @@
 package poolnats_test
 
 import (
-	"context"
 	"errors"
 	"strconv"
 	"strings"
@@ -116,45 +115,4 @@ func TestDuplicateWindow(t *testing.T) {
 	if got := r.stream(tasksStream).CachedInfo().Config.Duplicates; got != time.Hour {
 		t.Errorf("got %v", got)
 	}
-}
-
-// The streams, the consumer and the messages are written out as the first release made them.
-func TestQueueOfTheFirstRelease(t *testing.T) {
-	js, err := connect(configuredServer(t, ""))
-	check(t, err)
-	defer js.Conn().Close()
-	ctx := t.Context()
-	for _, s := range []jetstream.StreamConfig{
-		{Name: tasksStream, Subjects: []string{tasksSubject}, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew},
-		{Name: deadStream, Subjects: []string{"poolgen.dead.jobs"}, Discard: jetstream.DiscardNew},
-	} {
-		_, err := js.CreateStream(ctx, s)
-		check(t, err)
-	}
-	old, err := js.CreateConsumer(ctx, tasksStream, jetstream.ConsumerConfig{Durable: "workers", AckWait: time.Second, MaxDeliver: -1, MaxAckPending: -1})
-	check(t, err)
-	for _, msg := range []*nats.Msg{
-		{Subject: tasksSubject, Data: []byte(`{"ID":1}`), Header: nats.Header{"Poolgen-Format": {"1"}, "Nats-Msg-Id": {"order%207"}}},
-		{Subject: tasksSubject, Data: []byte(`{"ID":2}`), Header: nats.Header{"Poolgen-Format": {"1"}}},
-		{Subject: "poolgen.dead.jobs", Data: []byte(`{"ID":4}`), Header: nats.Header{
-			"Poolgen-Format": {"1"}, "Poolgen-Id": {"order%207"}, "Poolgen-Error": {"EOF"}, "Poolgen-Deliveries": {"5"}, "Nats-Msg-Id": {"3-1700000000"},
-		}},
-	} {
-		_, err := js.PublishMsg(ctx, msg)
-		check(t, err)
-	}
-	_, err = old.Next() // a worker that dies with the first task
-	check(t, err)
-
-	r := dialRig(t, js.Conn().ConnectedUrl(), config{AckWait: time.Second})
-	letters := r.letters()
-	if len(letters) != 1 || letters[0].Task.ID != 4 || letters[0].Error != "EOF" || letters[0].Deliveries != 5 {
-		t.Fatalf("got %+v", letters)
-	}
-	check(t, r.queue.Replay(ctx, letters[0].Seq))
-	check(t, r.queue.PublishAt(ctx, job{ID: 8}, time.Now().Add(100*time.Millisecond)))
-	var ran atomic.Int32
-	r.consume(func(_ context.Context, j job) error { ran.Or(int32(j.ID)); return nil })
-	eventually(t, "all run", func() bool { return ran.Load() == 1+2+4+8 })
-	r.awaitStats(poolnats.Stats{})
 }

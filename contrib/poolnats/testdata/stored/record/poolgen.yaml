@@ -1,0 +1,2 @@
+pools:
+  Work: {task: Job, workers: 1}

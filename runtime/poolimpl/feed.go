@@ -18,18 +18,30 @@ type fedGroup[T, R any] struct {
 // fedContext governs the task of a fedGroup.
 type fedContext struct {
 	context.Context
-	delivery int // 0 if the pool counts attempts itself
+	attempt int // 0 if the pool counts attempts itself
 }
 
 func (b Bulk[T, R]) fedGroup(ctx context.Context, feeder hidden.Feeder) *fedGroup[T, R] {
 	g := &fedGroup[T, R]{bulk: b, feeder: feeder, ctx: fedContext{Context: ctx}}
 	if !b.base.spec.retries() {
-		g.ctx.delivery = feeder.PoolgenDelivery()
+		g.ctx.attempt = feeder.PoolgenDelivery()
 	}
 	if batcher := b.base.batcher; batcher != nil {
 		feeder.PoolgenBatches(batcher.batchSize(), batcher.flushAll)
 	}
+	if prober, ok := feeder.(hidden.Prober); ok {
+		b.base.answer(prober)
+	}
 	return g
+}
+
+func (l *Life) answer(prober hidden.Prober) {
+	if l.spec.Keyed {
+		prober.PoolgenKeyed()
+	}
+	if l.spec.Flow != nil && l.spec.Flow.Rate.N > 0 {
+		prober.PoolgenRate(l.staff.(rateSharer).shareRate())
+	}
 }
 
 func (g *fedGroup[T, R]) Go(task T) { g.task = g.bulk.submit(&g.ctx, task, Awaited) }
@@ -70,7 +82,7 @@ func (*fedGroup[T, R]) KeepGoing()                 {}
 // counts, so that a handler does not pass its own on to the tasks that it submits.
 func firstAttempt(ctx context.Context) int {
 	if fed, ok := ctx.(*fedContext); ok {
-		return max(fed.delivery, 1)
+		return max(fed.attempt, 1)
 	}
 	return 1
 }

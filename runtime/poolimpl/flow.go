@@ -48,6 +48,8 @@ type Flow[T, K, R any] struct {
 	still        Event                  // no task is active
 
 	retried, coalesced, batches uint64
+
+	shares *rateShares // nil until a queue outside the process shares the rate
 }
 
 // item is a task as the flow queue holds it.
@@ -94,7 +96,7 @@ func (f *Flow[T, K, R]) Init(base *Base[T], clock *Clock) {
 	if clock.Init(f.alarm); f.Stopwatch != nil {
 		f.Stopwatch.Follow(clock)
 	}
-	f.queue.SetRules(base.rules())
+	f.applyRules()
 	f.bundles, f.queue.Unbundle = f.mayBundle(), f.unbundle
 	base.staff = flowStaff[T, K, R]{base.staff, f}
 	base.HandBack, base.OnShutdown = f.handBack, f.shutDown
@@ -186,7 +188,7 @@ type flowStaff[T, K, R any] struct {
 func (s flowStaff[T, K, R]) configure() {
 	s.staff.configure()
 	s.f.advance()
-	s.f.queue.SetRules(s.f.base.rules())
+	s.f.applyRules()
 	s.f.refuseTheHeavy()
 }
 

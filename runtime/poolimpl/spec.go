@@ -27,6 +27,7 @@ type Spec struct {
 
 	CoreTimeout bool // core workers expire too
 	Array       bool // the queue is allocated up front
+	Keyed       bool // the queue has a line for each key
 	OneSize     bool // core must equal max
 	FixedSize   bool // Configure cannot change them
 	Crash       bool // a panic is not recovered

@@ -23,6 +23,7 @@ var syncPoolSpec = poolimpl.Spec{
 	KeepAlive:   time.Minute,
 	Capacity:    pools.Unbounded,
 	CoreTimeout: true,
+	Keyed:       true,
 	OneSize:     true,
 	Flow: &poolimpl.FlowSpec{
 		Attempts:   pools.Unbounded,

@@ -25,6 +25,7 @@ var deliveryPoolSpec = poolimpl.Spec{
 	KeepAlive:   time.Minute,
 	Capacity:    256,
 	CoreTimeout: true,
+	Keyed:       true,
 	OneSize:     true,
 }
 

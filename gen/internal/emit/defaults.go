@@ -23,6 +23,7 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	}
 	s.flag("CoreTimeout", pool.Workers.CoreTimeout)
 	s.flag("Array", pool.Queue.Kind == spec.Array)
+	s.flag("Keyed", pool.Queue.Kind == spec.Keyed)
 	s.flag("OneSize", pool.Queue.Kind == spec.Keyed || pool.Kind != spec.Executor || pool.IsFlow())
 	s.flag("FixedSize", pool.Kind == spec.ForkJoin)
 	s.flag("Crash", pool.Crash)

@@ -98,6 +98,9 @@ func (q *Queue[V, K]) Weight() int64 { return q.weight }
 // HasWorker reports whether there are fewer runs than workers.
 func (q *Queue[V, K]) HasWorker() bool { return q.runs < q.rules.Workers }
 
+// IsRefilling reports whether the bucket of the whole pool lacks tokens. The time must be fresh.
+func (q *Queue[V, K]) IsRefilling() bool { return q.bucket.fullAt(q.rules.Rate) > q.now }
+
 // Paused reports what Pause was last told.
 func (q *Queue[V, K]) Paused() bool { return q.paused }
 

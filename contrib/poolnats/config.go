@@ -1,14 +1,11 @@
 package poolnats
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"reflect"
 	"regexp"
 	"time"
 
@@ -43,7 +40,8 @@ type Config[T any] struct {
 	// Extract returns a context that has the values for the handler of a task with these headers.
 	Extract func(context.Context, nats.Header) context.Context
 
-	// Encode and Decode together replace encoding/json.
+	// Encode and Decode together replace encoding/json. Without them, Publish refuses a task that
+	// would not arrive as it left, and a message with a field that T lacks becomes a dead letter.
 	Encode func(T) ([]byte, error)
 	Decode func([]byte) (T, error)
 
@@ -55,7 +53,7 @@ type Config[T any] struct {
 	// one that started last, so lower it by at most half while older ones run. The default
 	// is 30 seconds, and the least is 100 ms.
 	AckWait time.Duration
-	// Attempts is the delivery from which on a failure is final. The default is 5.
+	// Attempts is how many failed runs make a task a dead letter. The default is 5.
 	Attempts int
 	// Backoff is the delay after a task's first failure. It doubles with each later one, up
 	// to an hour. The default is a second.
@@ -103,29 +101,16 @@ func (c Config[T]) withDefaults() Config[T] {
 	c.Backoff = cmp.Or(c.Backoff, time.Second)
 	c.Logger = cmp.Or(c.Logger, slog.Default()).With("queue", c.Name)
 	if c.Encode == nil {
-		c.Encode = func(task T) ([]byte, error) { return json.Marshal(task) }
+		c.Encode = jsonEncoder[T]()
 		c.Decode = decodeJSON[T]
 	}
 	return c
 }
 
-func decodeJSON[T any](data []byte) (task T, err error) {
-	// encoding/json takes null for any type, and leaves it zero.
-	if string(bytes.TrimSpace(data)) == "null" {
-		switch t := reflect.TypeFor[T](); t.Kind() {
-		case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
-		default:
-			return task, fmt.Errorf("the message is null, which a %v cannot be", t)
-		}
-	}
-	err = json.Unmarshal(data, &task)
-	return task, err
-}
-
-// backoffAfter returns the delay after a failure of the given delivery, counted from 1.
-func (c Config[T]) backoffAfter(delivery uint64) time.Duration {
+// backoffAfter returns the delay after a failure of the given attempt, counted from 1.
+func (c Config[T]) backoffAfter(attempt uint64) time.Duration {
 	delay := c.Backoff
-	for ; delivery > 1 && delay < longestBackoff; delivery-- {
+	for ; attempt > 1 && delay < longestBackoff; attempt-- {
 		delay *= 2
 	}
 	return min(delay, longestBackoff)

@@ -2,6 +2,7 @@ package poolnats
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math"
@@ -30,14 +31,24 @@ type Pool[T any] interface {
 // Consume outlasts a lost connection and an election. It ends in the same way, but with an error,
 // if the connection is closed, the queue is deleted, the pool is shut down, or the server denies
 // it a permission that it needs.
+//
+// Unless Config.PerProcess is set, the pool has only its part of its rate until Consume returns,
+// and a keyed pool is refused if the queue has no Config.Key.
 func (q *Queue[T]) Consume(ctx context.Context, pool Pool[T]) error {
 	c := &consumer[T]{queue: q, pool: pool, values: context.WithoutCancel(ctx)}
+	traits := &probe{feed: feed{Context: c.values}}
+	pool.Group(traits)
+	if traits.keyed && q.config.Key == nil && !q.config.PerProcess {
+		return q.wrap(errKeyedPool)
+	}
+
 	conn := q.js.Conn()
 	c.worker = &worker{
 		names: q.names, js: q.js, conn: conn, log: q.config.Logger, ackWait: q.config.AckWait,
 		trustedDeliveries: uint64(q.config.Attempts) + spareDeliveries,
 		permissions:       permissions{conn, q.taskStream(), conn.LastError()},
 		ledger:            newLedger(c.slots(pool.Stats())),
+		attempts:          q.newAttemptLog(),
 		carried:           make(chan struct{}),
 	}
 	// Ending the intake by hand, rather than deriving it from ctx, tells a failure from the end of ctx.
@@ -55,6 +66,9 @@ func (q *Queue[T]) Consume(ctx context.Context, pool Pool[T]) error {
 	var services sync.WaitGroup
 	services.Go(c.supervise)
 	lend, err := c.connect(q.partitions)
+	if err == nil && traits.rate != nil && !q.config.PerProcess {
+		err = c.shareRate(traits.rate, &services)
+	}
 	joined := err == nil
 	if joined {
 		services.Go(func() { lend(c.intake) })
@@ -86,6 +100,9 @@ func (q *Queue[T]) Consume(ctx context.Context, pool Pool[T]) error {
 
 const flushTimeout = 5 * time.Second
 
+var errKeyedPool = errors.New("the pool is keyed and the queue is not, so the tasks of a key would overlap and change order: " +
+	"use a queue with Config.Key, or set Config.PerProcess if order and limits are for each process alone")
+
 // worker is the part of a call of Consume that faces the server.
 type worker struct {
 	names
@@ -96,6 +113,7 @@ type worker struct {
 	trustedDeliveries uint64 // a task with more is a suspect
 	permissions       permissions
 
+	attempts  *attemptLog
 	ledger    *ledger
 	intake    context.Context // ends when no more tasks are to enter the pool
 	endIntake context.CancelCauseFunc
@@ -147,18 +165,19 @@ func (c *consumer[T]) slots(stats pools.Stats) int {
 	if c.queue.config.InFlight > 0 {
 		return c.queue.config.InFlight
 	}
-	probe := &feed{Context: c.values, batchSize: 1}
-	c.pool.Group(probe)
-	return min(stats.Max, defaultInFlightLimit) * min(probe.batchSize, math.MaxInt32/2/defaultInFlightLimit)
+	asking := &feed{Context: c.values, batchSize: 1}
+	c.pool.Group(asking)
+	return min(stats.Max, defaultInFlightLimit) * min(asking.batchSize, math.MaxInt32/2/defaultInFlightLimit)
 }
 
 // flush keeps the pool's batches from waiting to fill, until stop is called.
 func (c *consumer[T]) flush() (stop func()) {
-	probe := &feed{Context: c.values}
-	if c.pool.Group(probe); probe.flush == nil {
+	asking := &feed{Context: c.values}
+	c.pool.Group(asking)
+	if asking.flush == nil {
 		return func() {}
 	}
-	return probe.flush()
+	return asking.flush()
 }
 
 // supervise follows changes to the pool and to the permissions.

@@ -102,7 +102,7 @@ func TestPolicyLosesNothing(t *testing.T) {
 }
 
 func (r *rig) consumeKeyed(h func(context.Context, *job) error) {
-	queue, err := poolnats.Open(r.Context(), r.js, poolnats.Config[*job]{Name: "jobs", InFlight: 32, Attempts: 1, Logger: quiet})
+	queue, err := poolnats.Open(r.Context(), r.js, poolnats.Config[*job]{Name: "jobs", PerProcess: true, InFlight: 32, Attempts: 1, Logger: quiet})
 	check(r, err)
 	pool, err := testpool.NewKeyedPool(h)
 	check(r, err)

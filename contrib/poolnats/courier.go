@@ -49,10 +49,7 @@ func (k *courier[T]) giveUpSubmitting() {
 // carry takes the next delivery to its outcome. It returns false if no more will come.
 func (k *courier[T]) carry() bool {
 	k.turn.Lock()
-	d := k.ledger.take()
-	for d != nil && !d.lender.begin(d) {
-		d = k.ledger.take()
-	}
+	d := k.next()
 	if d == nil {
 		k.turn.Unlock()
 		return false
@@ -60,13 +57,18 @@ func (k *courier[T]) carry() bool {
 	if k.free.Add(-1) == 0 {
 		k.hire()
 	}
+	if !d.failures.known && k.intake.Err() != nil { // the stop has cut the reading short
+		k.turn.Unlock()
+		d.lender.giveBack(d)
+		return true
+	}
 	task, unfit := k.queue.decode(d.Header, d.Data)
 	if unfit == nil && d.suspect {
 		unfit = k.openTrial(d)
 	}
 	var group *pools.Group[T]
 	var err error
-	ctx := &feed{Context: k.ctx, delivery: d.count}
+	ctx := &feed{Context: k.ctx, attempt: d.attempt()}
 	if unfit == nil {
 		group, err = k.submit(ctx, d, task)
 	}
@@ -87,6 +89,21 @@ func (k *courier[T]) carry() bool {
 		k.settle(d, err, ctx.advice)
 	}
 	return true
+}
+
+// next returns a delivery that may start, or nil if no more will come.
+func (k *courier[T]) next() *delivery {
+	for {
+		d := k.ledger.take()
+		if d == nil {
+			return nil
+		}
+		// The wait comes first, since a partition's leave to begin holds only for the moment.
+		d.failures.awaitReading()
+		if d.lender.begin(d) {
+			return d
+		}
+	}
 }
 
 // submit gives task to the pool, unless a shutdown comes while it waits for room.
@@ -113,7 +130,7 @@ func (k *courier[T]) submit(ctx *feed, d *delivery, task T) (group *pools.Group[
 func (k *courier[T]) settle(d *delivery, err error, advice advice) {
 	switch {
 	case err == nil:
-		d.lender.acknowledge(d)
+		k.finish(d)
 	case k.pool.Stats().State != pools.Running:
 		k.stop(pools.ErrShutdown)
 		k.interrupted(d, err)

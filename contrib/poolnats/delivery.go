@@ -21,6 +21,8 @@ type delivery struct {
 	stored  uint64 // when the task was, in nanoseconds
 	suspect bool   // it runs alone, on trial
 
+	failures failures
+
 	place // with Key
 }
 

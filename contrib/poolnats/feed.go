@@ -14,14 +14,14 @@ import (
 type feed struct {
 	context.Context                 // ends if a shutdown finds the task waiting for room
 	extracted       context.Context // has the values, if it is set
-	delivery        uint64
+	attempt         uint64
 
 	batchSize int
 	flush     func() (stop func())
 	advice    advice // set by the group's Wait
 }
 
-func (f *feed) PoolgenDelivery() int { return int(min(f.delivery, math.MaxInt32)) }
+func (f *feed) PoolgenDelivery() int { return int(min(f.attempt, math.MaxInt32)) }
 
 func (f *feed) PoolgenBatches(size int, flush func() (stop func())) {
 	f.batchSize, f.flush = size, flush
@@ -34,6 +34,24 @@ func (f *feed) Value(key any) any {
 		}
 	}
 	return f.Context.Value(key)
+}
+
+// probe is the context that asks a pool for what the queue must know before it feeds it.
+type probe struct {
+	feed
+	keyed bool
+	rate  rateShare // nil unless the pool's spec has a rate
+}
+
+func (p *probe) PoolgenKeyed()              { p.keyed = true }
+func (p *probe) PoolgenRate(rate rateShare) { p.rate = rate }
+
+// rateShare is the runtime's hidden.RateShare, which has the comments.
+type rateShare = interface {
+	PoolID() uint64
+	Divide(rateParts, burstParts int)
+	InUse() bool
+	Release()
 }
 
 // advice is what pools.Permanent or pools.RetryAfter says of a failure.

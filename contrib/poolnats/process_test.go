@@ -24,6 +24,7 @@ var roles = map[string]func(ctx context.Context, args []string) error{
 	"worker":             playWorker,
 	"victim":             playVictim,
 	"node":               playNode,
+	"rated worker":       playRatedWorker,
 	"cluster worker":     playClusterWorker,
 	"poolnats":           playBenchmarked(consumeWithPoolnats(false)),
 	"poolnats with keys": playBenchmarked(consumeWithPoolnats(true)),

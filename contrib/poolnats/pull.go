@@ -143,6 +143,7 @@ func (p *puller) accept(msg *nats.Msg, to receiver) {
 			p.stop(err)
 		}
 	})
+	p.attempts.startReading(p.intake, d)
 	to.receive(d)
 }
 

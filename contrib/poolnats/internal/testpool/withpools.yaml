@@ -5,3 +5,5 @@ pools:
   Retrying: {task: Job, workers: 1, retry: {attempts: 2, backoff: 1ms}}
   Hooked: {task: Job, workers: 1, timeout: 1h, hooks: {after: After}}
   Keyed: {task: "*Job", workers: 4, queue: {kind: keyed, by: Job.Key}}
+  Rated: {task: Job, workers: 4, rate: 100/s}
+  KeyRated: {task: Job, workers: 4, queue: {kind: keyed, by: Job.Key}, per_key: {rate: 10/s}, rate: 100/s}

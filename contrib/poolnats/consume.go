@@ -72,6 +72,7 @@ func (q *Queue[T]) Consume(ctx context.Context, pool Pool[T]) error {
 	joined := err == nil
 	if joined {
 		services.Go(func() { lend(c.intake) })
+		services.Go(func() { q.watchSchedules(c.intake, c.complain) })
 		c.hire()
 	} else {
 		c.stop(err)

@@ -25,6 +25,7 @@ var roles = map[string]func(ctx context.Context, args []string) error{
 	"victim":             playVictim,
 	"node":               playNode,
 	"rated worker":       playRatedWorker,
+	"scheduler":          playScheduler,
 	"cluster worker":     playClusterWorker,
 	"poolnats":           playBenchmarked(consumeWithPoolnats(false)),
 	"poolnats with keys": playBenchmarked(consumeWithPoolnats(true)),

@@ -12,7 +12,7 @@ import (
 type Stats struct {
 	Waiting  uint64 // not yet given to any worker
 	InFlight uint64 // given to a worker and not finished, with those that wait out a back-off
-	Delayed  uint64 // published with PublishAt, and not yet in the queue
+	Delayed  uint64 // of PublishAt and ScheduleAt and not yet in the queue, and one for each repeating schedule
 	Dead     uint64
 }
 
@@ -20,7 +20,7 @@ type Stats struct {
 func (q *Queue[T]) Stats(ctx context.Context) (Stats, error) {
 	var stats Stats
 	// In the order in which tasks move, so that one on its way is counted twice rather than missed.
-	for _, count := range []func(context.Context, *Stats) error{q.countDelayed, q.countQueued, q.countDead} {
+	for _, count := range []func(context.Context, *Stats) error{q.countDelayed, q.countRepeating, q.countQueued, q.countDead} {
 		if err := count(ctx, &stats); err != nil {
 			return Stats{}, q.wrap(err)
 		}
@@ -51,6 +51,31 @@ func (q *Queue[T]) countDelayed(ctx context.Context, stats *Stats) error {
 	}
 	// A task that was sent may not have arrived, as in an election. The task stream confirms it within a second.
 	stats.Delayed += due.CachedInfo().NumPending + uint64(due.CachedInfo().NumAckPending)
+	return nil
+}
+
+func (q *Queue[T]) countRepeating(ctx context.Context, stats *Stats) error {
+	// The user of a queue without such schedules may have no permission to ask about their stream.
+	route := q.cronRoute()
+	tasks, err := q.js.Stream(ctx, q.taskStream())
+	if err != nil || !route.isSourceOf(tasks.CachedInfo().Config) {
+		return err
+	}
+	stream, err := q.js.Stream(ctx, route.stream.Name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(route.schedules))
+	if err != nil {
+		return err
+	}
+	due, err := stream.PushConsumer(ctx, route.consumer.Name)
+	if err != nil {
+		return err
+	}
+	stats.Delayed += uint64(len(info.State.Subjects)) + due.CachedInfo().NumPending + uint64(due.CachedInfo().NumAckPending)
 	return nil
 }
 

@@ -164,7 +164,7 @@ func (q *Queue[T]) flawOf(got, want jetstream.StreamConfig) string {
 		return `its max_bytes drops the oldest tasks, since discard is not "new"`
 	case dropsOldest && got.MaxMsgs > 0:
 		return `its max_msgs drops the oldest tasks, since discard is not "new"`
-	case got.MaxMsgsPerSubject > 0 && !got.DiscardNewPerSubject:
+	case got.MaxMsgsPerSubject > 0 && want.MaxMsgsPerSubject == 0 && !got.DiscardNewPerSubject:
 		return "its max_msgs_per_subject drops the oldest tasks, since it lacks discard_new_per_subject"
 	case got.MaxAge > 0 && got.Name != q.deadStream(): // to let old letters expire is a choice
 		return "its max_age drops tasks that have not run"

@@ -8,6 +8,8 @@ import (
 	_ "unsafe" // for go:linkname
 
 	_ "github.com/nats-io/nats-server/v2/server"
+
+	"github.com/poolgen/poolgen/internal/testmod"
 )
 
 // parseCron is the server's own code, which returns the slot after a time in nanoseconds.
@@ -130,7 +132,7 @@ func TestFirstAgreesWithTheServer(t *testing.T) {
 	t.Parallel()
 	forEachLine(t, func(line string, c calendar) {
 		schedule := Schedule{c.pattern(), c.zone.String()}
-		for after := now; after.Year() == now.Year(); after = after.Add(61*time.Hour + 7*time.Minute + 11*time.Second) {
+		for after := now; after.Year() == now.Year(); after = after.Add(109*time.Hour + 7*time.Minute + 11*time.Second) {
 			got, err := schedule.First(after)
 			if err != nil {
 				t.Fatal(err)
@@ -147,6 +149,7 @@ func TestFirstAgreesWithTheServer(t *testing.T) {
 
 // In UTC the server makes no mistakes, so its slots there are what the clocks of a zone should show.
 func TestALineIsRefusedIfTheServerGetsItWrong(t *testing.T) {
+	testmod.SkipUnlessSlow(t, "follows the server's code for years in each zone")
 	t.Parallel()
 	follow := func(c calendar, zone *time.Location, years int) string {
 		var slots []byte

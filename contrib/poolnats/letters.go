@@ -26,19 +26,34 @@ type DeadLetter[T any] struct {
 // The loop may replay or delete them. An error is the last thing that it yields.
 func (q *Queue[T]) DeadLetters(ctx context.Context) iter.Seq2[DeadLetter[T], error] {
 	return func(yield func(DeadLetter[T], error) bool) {
+		for msg, err := range q.storedLetters(ctx) {
+			if err != nil {
+				yield(DeadLetter[T]{}, q.wrap(err))
+				return
+			}
+			if !yield(q.readLetter(msg), nil) {
+				return
+			}
+		}
+	}
+}
+
+// storedLetters is DeadLetters, with the messages as the server has them.
+func (q *Queue[T]) storedLetters(ctx context.Context) iter.Seq2[*jetstream.RawStreamMsg, error] {
+	return func(yield func(*jetstream.RawStreamMsg, error) bool) {
 		dead, err := q.js.Stream(ctx, q.deadStream())
 		if err != nil {
-			yield(DeadLetter[T]{}, q.wrap(err))
+			yield(nil, err)
 			return
 		}
 		for seq, last := uint64(1), dead.CachedInfo().State.LastSeq; seq <= last; {
 			msg, err := dead.GetMsg(ctx, seq, jetstream.WithGetMsgSubject(">")) // the first from seq on
 			if err != nil {
 				if !errors.Is(err, jetstream.ErrMsgNotFound) {
-					yield(DeadLetter[T]{}, q.wrap(err))
+					yield(nil, err)
 				}
 				return
-			} else if msg.Sequence > last || !yield(q.readLetter(msg), nil) {
+			} else if msg.Sequence > last || !yield(msg, nil) {
 				return
 			}
 			seq = msg.Sequence + 1

@@ -33,6 +33,9 @@ func TestQueuesInTwoDomainsAreApart(t *testing.T) {
 			hub := hubServer.open(c)
 			awaitLink(hubServer, edgeServer)
 			testApart(t, hub, edge)
+			for _, r := range []*rig{hub, edge} {
+				check(t, r.queue.ScheduleCron(t.Context(), "id", job{}, "@every 24h"))
+			}
 			wantNoSharedNames(t, hub, edge)
 		})
 	}

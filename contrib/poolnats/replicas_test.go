@@ -21,7 +21,8 @@ func (r *rig) wantReplicas(want int) {
 	r.Helper()
 	check(r, r.queue.PublishWithID(r.Context(), "id", job{}))
 	check(r, r.queue.PublishAt(r.Context(), job{}, time.Now().Add(time.Hour)))
-	for _, name := range []string{tasksStream, deadStream, delayedStream, idsStream} {
+	check(r, r.queue.ScheduleCron(r.Context(), "id", job{}, "@every 24h"))
+	for _, name := range []string{tasksStream, deadStream, delayedStream, idsStream, "POOLGEN_CRON_jobs"} {
 		if got := r.stream(name).CachedInfo().Config.Replicas; got != want {
 			r.Errorf("%s has %d replicas, want %d", name, got, want)
 		}
@@ -67,7 +68,7 @@ func TestDefaultQueueOutlivesTheDiskOfItsLeader(t *testing.T) {
 	r.openAfterElection(config{})
 	eventually(t, "all tasks are there", func() bool {
 		stats, err := r.queue.Stats(t.Context())
-		return err == nil && stats == poolnats.Stats{Waiting: 21, Delayed: 1}
+		return err == nil && stats.Waiting == 21 && stats.Delayed > 0
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -133,11 +132,7 @@ func (q *Queue[T]) cancelOnIDDenial(ctx context.Context) (_ context.Context, sto
 	old := conn.LastError() // the connection keeps its last error, even if the cause is gone
 	go func() {
 		for pause(ctx, callPause) {
-			err := conn.LastError()
-			if err == old || !errors.Is(err, nats.ErrPermissionViolation) { //nolint:errorlint // It is the very value.
-				continue
-			}
-			if text := err.Error(); strings.Contains(text, "."+q.idStream()+`"`) || strings.Contains(text, `"`+q.idSubject("")) {
+			if err := denialOf(conn, old, "."+q.idStream()+`"`, `"`+q.idSubject("")); err != nil {
 				cancel(fmt.Errorf("%w: %w", errNoIDStream, err))
 			}
 		}

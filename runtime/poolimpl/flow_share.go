@@ -25,8 +25,8 @@ func (d division) partOf(r flow.Rate) flow.Rate {
 	}
 	r.Burst = max(r.Burst/d.burst, 1)
 	// A longer period is exact, where fewer tokens would have to be rounded.
-	if parts := time.Duration(d.rate); r.Per <= math.MaxInt64/parts {
-		r.Per *= parts
+	if r.Per <= math.MaxInt64/time.Duration(d.rate) {
+		r.Per *= time.Duration(d.rate)
 	} else {
 		r.N = max(r.N/d.rate, 1)
 	}

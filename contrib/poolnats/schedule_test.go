@@ -253,3 +253,13 @@ func testSchedulers(t *testing.T, leaderOf string) {
 	}
 	t.Logf("%d tasks, %d gaps", len(tasks), gaps)
 }
+
+func TestSchedulesFireInADomain(t *testing.T) {
+	r := dialRig(t, configuredServer(t, "jetstream {domain: hub}"), withKeys(config{}, true))
+	check(t, r.queue.ScheduleAt(t.Context(), "once", job{ID: 1}, time.Now()))
+	check(t, r.queue.ScheduleCron(t.Context(), "often", job{ID: 2}, "@every 1s"))
+	ran := r.consumeInto()
+	for seen := make(map[int]bool); !seen[1] || !seen[2]; {
+		seen[receive(t, ran).ID] = true
+	}
+}

@@ -27,5 +27,5 @@ func (p *XPool) Drain(ctx context.Context) ([]xPoolTask, error) { return p.base.
 func (p *XPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
 // Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and no hook, future or call has told your code.
+// failed or been dropped, and none of your code has been told.
 func (p *XPool) Close() error { return p.base.Close() }

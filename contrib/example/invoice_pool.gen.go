@@ -273,7 +273,7 @@ func (p *invoicePool) AwaitTermination(ctx context.Context) error {
 }
 
 // Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and no hook, future or call has told your code.
+// failed or been dropped, and none of your code has been told.
 func (p *invoicePool) Close() error { return p.base.Close() }
 
 // submit admits job, or applies policy if the pool is full. While a submitter is

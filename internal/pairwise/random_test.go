@@ -83,6 +83,10 @@ func randomPackage(t *testing.T, random *rand.Rand, words []string) map[string]s
 		// The spec says nothing of that one, so no other signature could be refused.
 		r["handler ctx"], r["handler error"] = "ctx", "error"
 	}
+	if r["handler"] == "state method" && !r.has("workers.state") {
+		// Without a state, the method's type is simply the constructor's receiver.
+		r["handler"] = "receiver method"
+	}
 	files, err := sourceFiles(r)
 	check(t, err)
 

@@ -277,7 +277,7 @@ func (p *hashPool) Drain(ctx context.Context) ([]file, error) { return p.base.Dr
 func (p *hashPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
 // Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and no hook, future or call has told your code.
+// failed or been dropped, and none of your code has been told.
 func (p *hashPool) Close() error { return p.base.Close() }
 
 // submit admits job, or applies policy if the pool is full. While a submitter is

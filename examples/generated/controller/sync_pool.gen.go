@@ -312,7 +312,7 @@ func (p *syncPool) Drain(ctx context.Context) ([]string, error) { return p.base.
 func (p *syncPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
 // Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and no hook, future or call has told your code.
+// failed or been dropped, and none of your code has been told.
 func (p *syncPool) Close() error { return p.base.Close() }
 
 // dispatchLocked moves the task that starts next into job, if there is one.

@@ -376,7 +376,7 @@ func (p *sortPool) Drain(ctx context.Context) ([]run, error) { return p.base.Dra
 func (p *sortPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
 // Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and no hook, future or call has told your code.
+// failed or been dropped, and none of your code has been told.
 func (p *sortPool) Close() error { return p.base.Close() }
 
 // submit admits job, or applies policy if the pool is full. While a submitter is

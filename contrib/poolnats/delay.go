@@ -25,32 +25,29 @@ func (q *Queue[T]) publishAt(ctx context.Context, task T, at time.Time) error {
 	if err != nil {
 		return err
 	}
-	if !at.After(time.Now()) {
-		return q.store(ctx, msg)
+	if at.After(time.Now()) {
+		if err := q.makeDelayed(ctx, "at", msg, at); err != nil {
+			return err
+		}
 	}
-	_, err = q.storeDelayed(ctx, "at", msg, at)
-	return err
+	return q.store(ctx, msg)
 }
 
-// storeDelayed stores a task's message as a schedule that fires once, and returns its sequence. Its
+// makeDelayed turns a task's message into a schedule that fires once, and prepares its stream. Its
 // subject is the prefix and a random token, since a schedule replaces any other of its subject.
-func (q *Queue[T]) storeDelayed(ctx context.Context, prefix string, msg *nats.Msg, at time.Time) (uint64, error) {
+func (q *Queue[T]) makeDelayed(ctx context.Context, prefix string, msg *nats.Msg, at time.Time) error {
 	// The server counts in nanoseconds from 1970, and takes the zero time for no schedule.
 	if at.After(time.Unix(0, math.MaxInt64).AddDate(-1, 0, 0)) {
-		return 0, fmt.Errorf("the server cannot count up to %v", at)
+		return fmt.Errorf("the server cannot count up to %v", at)
 	}
 	if earliest := time.Unix(1, 0); at.Before(earliest) {
 		at = earliest
 	}
 	if err := q.prepareDelays(ctx, msg); err != nil {
-		return 0, err
+		return err
 	}
 	msg.Subject = q.delaySubject(prefix + "." + rand.Text())
 	msg.Header.Set(jetstream.ScheduleHeader, atPrefix+at.UTC().Format(time.RFC3339Nano))
 	msg.Header.Set(jetstream.ScheduleTargetHeader, q.dueSubject(msg.Header.Get(keyHeader)))
-	ack, err := q.storeAndConfirm(ctx, msg)
-	if err != nil {
-		return 0, err
-	}
-	return ack.Sequence, nil
+	return nil
 }

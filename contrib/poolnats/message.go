@@ -59,6 +59,12 @@ func keyToken(key string) string {
 	return hex.EncodeToString(sum[:10])
 }
 
+// idToken returns what stands for the id of a task or a schedule in a subject.
+func idToken(id string) string {
+	sum := sha256.Sum256([]byte(id))
+	return hex.EncodeToString(sum[:16])
+}
+
 func sizeAsDeadLetter(task *nats.Msg) int64 {
 	size := len(task.Data) + len(task.Header.Get(jetstream.MsgIDHeader)) + deadLetterRoom
 	for name, values := range userHeaders(task.Header) {

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
@@ -18,10 +16,15 @@ import (
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/cron"
 )
 
+// An id's delayed task and its repeating schedule are in two streams, so no one write replaces either
+// with the other. Where calls of ScheduleAt and ScheduleCron overlap, the repeating schedule stays:
+// ScheduleAt removes that only before it stores its task, and ScheduleCron stores it again after it
+// has removed a task.
+
 // ScheduleAt is like PublishAt, but replaces the task or the repeating schedule that id has waiting,
 // even if at is past. An id is any text. Once its task is due, another call is a new task.
 //
-// After an error id may have both the old and the new, so call it again.
+// After an error from the server, id may have the old, the new, both or neither, so call it again.
 func (q *Queue[T]) ScheduleAt(ctx context.Context, id string, task T, at time.Time) error {
 	return q.wrap(q.scheduleAt(ctx, idToken(id), task, at))
 }
@@ -33,15 +36,37 @@ func (q *Queue[T]) scheduleAt(ctx context.Context, token string, task T, at time
 	}
 	// The new schedule cannot take the old one's subject: if the old one were firing at that moment,
 	// the server would then delete the new one.
-	seq, err := q.storeDelayed(ctx, "id."+token, msg, at)
+	if err := q.makeDelayed(ctx, "id."+token, msg, at); err != nil {
+		return err
+	}
+	if _, err := q.removeCron(ctx, token); err != nil {
+		return err
+	}
+	stored, err := q.storeAndConfirm(ctx, msg)
 	if err != nil {
 		return err
 	}
-	if _, err := q.removeDelayed(ctx, token, seq); err != nil {
+	overtaken, err := q.hasCron(ctx, token)
+	if err != nil {
 		return err
 	}
-	_, err = q.removeCron(ctx, token)
+	firstKept := stored.Sequence
+	if overtaken {
+		firstKept++
+	}
+	_, err = q.removeDelayed(ctx, token, firstKept)
 	return err
+}
+
+func (q *Queue[T]) hasCron(ctx context.Context, token string) (bool, error) {
+	stream, err := q.js.Stream(ctx, q.cronStream())
+	if err == nil {
+		_, err = stream.GetLastMsgForSubject(ctx, q.lineSubject(token))
+	}
+	if errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrMsgNotFound) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // ScheduleCron makes task join the queue once at each slot of line, by the server's clock, until id is
@@ -78,15 +103,19 @@ func (q *Queue[T]) scheduleCron(ctx context.Context, token string, task T, line 
 		msg.Header.Set(jetstream.ScheduleTimeZoneHeader, schedule.Zone)
 	}
 
-	err = q.storeCronIfChanged(ctx, msg)
-	for isConflict(err) && pause(ctx, callPause) {
-		err = q.storeCronIfChanged(ctx, msg)
+	for {
+		err := q.storeCronIfChanged(ctx, msg)
+		if isConflict(err) && pause(ctx, callPause) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		removed, err := q.removeDelayed(ctx, token, math.MaxUint64)
+		if err != nil || !removed {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	_, err = q.removeDelayed(ctx, token, math.MaxUint64)
-	return err
 }
 
 // storeCronIfChanged leaves an equal schedule alone, since a write starts its interval afresh. It fails
@@ -202,12 +231,6 @@ func deleteMessages(ctx context.Context, stream jetstream.Stream, filter string,
 			return deleted, err
 		}
 	}
-}
-
-// idToken returns what stands for a schedule's id in a subject.
-func idToken(id string) string {
-	sum := sha256.Sum256([]byte(id))
-	return hex.EncodeToString(sum[:16])
 }
 
 func (n names) cronStream() string              { return "POOLGEN_CRON_" + n.queueName() }

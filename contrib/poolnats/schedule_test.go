@@ -263,3 +263,27 @@ func TestSchedulesFireInADomain(t *testing.T) {
 		seen[receive(t, ran).ID] = true
 	}
 }
+
+func TestConcurrentCallsOfBothKindsLeaveOneSchedule(t *testing.T) {
+	r := newRig(t, config{})
+	later := time.Now().Add(time.Hour)
+	for round := range 40 {
+		errs := make(chan error, 2)
+		go func() { errs <- r.queue.ScheduleAt(t.Context(), "id", job{}, later) }()
+		go func() { errs <- r.queue.ScheduleCron(t.Context(), "id", job{}, "@every 24h") }()
+		check(t, receive(t, errs))
+		check(t, receive(t, errs))
+		if n := r.stats().Delayed; n != 1 {
+			t.Fatalf("in round %d, the id has %d schedules", round, n)
+		}
+	}
+}
+
+func TestRefusedScheduleAtLeavesTheRepeatingSchedule(t *testing.T) {
+	r := newRig(t, config{})
+	check(t, r.queue.ScheduleCron(t.Context(), "id", job{}, "@every 24h"))
+	wantError(t, r.queue.ScheduleAt(t.Context(), "id", job{}, time.Now().AddDate(1000, 0, 0)), "cannot count")
+	if n := r.stats().Delayed; n != 1 {
+		t.Errorf("the id has %d schedules", n)
+	}
+}

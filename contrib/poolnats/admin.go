@@ -27,8 +27,6 @@ func attach(ctx context.Context, js jetstream.JetStream, name string) (admin.Que
 	q := &Queue[struct{}]{js: js, config: Config[struct{}]{Name: name}.withDefaults(), names: names(name)}
 	// For a task that it cannot decode, Replay takes the key that is stored with the letter.
 	q.config.Decode = func([]byte) (struct{}, error) { return struct{}{}, errors.ErrUnsupported }
-	// To record the id of a replay, it would have to make the stream of ids.
-	q.ids.refused.Store(true)
 
 	tasks, err := js.Stream(ctx, q.taskStream())
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
@@ -39,6 +37,7 @@ func attach(ctx context.Context, js jetstream.JetStream, name string) (admin.Que
 	}
 	config := tasks.CachedInfo().Config
 	q.names = namesIn(config, name)
+	q.replicas = config.Replicas
 	if slices.Contains(config.Subjects, q.taskSubject("*")) {
 		q.config.Key = func(struct{}) string { return "" }
 		q.partitions, err = q.partitionsOf(config)

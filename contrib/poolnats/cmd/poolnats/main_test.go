@@ -143,8 +143,12 @@ func testCommands(r *rig, config poolnats.Config[string]) {
 	if after := r.stream("POOLGEN_TASKS_jobs").CachedInfo(); !reflect.DeepEqual(after.Config, tasks.CachedInfo().Config) || after.State.Consumers > 0 {
 		r.Errorf("the task stream has changed: %+v", after)
 	}
-	if made := r.countStreams() - streams; made > 0 {
-		r.Errorf("the command made %d streams", made)
+	if made := r.countStreams() - streams; made != 1 {
+		r.Fatalf("the command made %d streams, want only that of ids", made)
+	}
+	// Without this record, a replay that is repeated after a restart of the server would queue its task again.
+	if ids := r.stream("POOLGEN_IDS_jobs").CachedInfo().State.Msgs; ids != 1 {
+		r.Errorf("one replay recorded %d ids", ids)
 	}
 }
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -56,9 +56,11 @@ func (d *delivery) attempt() uint64 { return d.failures.count + 1 }
 // takes each delivery for an attempt, since a task that always fails would otherwise never be buried.
 type attemptLog struct {
 	names
-	js     jetstream.JetStream
-	config jetstream.StreamConfig
-	reads  chan struct{} // has a token for each read in progress
+	js      jetstream.JetStream
+	provide func(context.Context) (jetstream.Stream, error)
+	reads   chan struct{} // has a token for each read in progress
+
+	provided atomic.Bool // the stream is known to take this queue's records
 
 	mu        sync.Mutex
 	stream    jetstream.Stream // nil until it is found
@@ -70,7 +72,8 @@ func (q *Queue[T]) newAttemptLog() *attemptLog {
 	config := q.streamConfig(q.attemptStream(), q.attemptSubject("*"), jetstream.LimitsPolicy)
 	config.MaxMsgsPerSubject = 1
 	config.MaxAge = recordLifetime
-	return &attemptLog{names: q.names, js: q.js, config: config, reads: make(chan struct{}, mostReads)}
+	provide := func(ctx context.Context) (jetstream.Stream, error) { return q.provideRecords(ctx, config) }
+	return &attemptLog{names: q.names, js: q.js, provide: provide, reads: make(chan struct{}, mostReads)}
 }
 
 // startReading fills in d.failures. It does so in the background, so that the many tasks which a
@@ -101,7 +104,7 @@ func (a *attemptLog) read(ctx context.Context, d *delivery) {
 }
 
 func (a *attemptLog) fetch(ctx context.Context, d *delivery) error {
-	stream, err := a.open(func() (jetstream.Stream, error) { return a.js.Stream(ctx, a.config.Name) })
+	stream, err := a.find(ctx)
 	var record *jetstream.RawStreamMsg
 	if err == nil {
 		record, err = stream.GetLastMsgForSubject(ctx, a.attemptSubject(d.identity()))
@@ -134,15 +137,15 @@ func (a *attemptLog) addFailure(ctx context.Context, d *delivery) error {
 }
 
 func (a *attemptLog) store(ctx context.Context, d *delivery) error {
-	_, err := a.open(func() (jetstream.Stream, error) { return findOrCreate(ctx, a.js, a.config) })
-	if err != nil {
-		return err
+	if !a.provided.Load() {
+		if _, err := a.provide(ctx); err != nil {
+			return err
+		}
+		a.provided.Store(true)
 	}
 	stored, err := a.js.Publish(ctx, a.attemptSubject(d.identity()), strconv.AppendUint(nil, d.failures.count, 10))
 	if err != nil {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.stream = nil // it may have been deleted
+		a.provided.Store(false) // it may have been deleted
 		return err
 	}
 	d.failures.record = stored.Sequence
@@ -156,21 +159,21 @@ func (a *attemptLog) remove(ctx context.Context, record uint64) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	stream, err := a.open(func() (jetstream.Stream, error) { return a.js.Stream(ctx, a.config.Name) })
+	stream, err := a.find(ctx)
 	if err == nil {
 		_ = stream.DeleteMsg(ctx, record) // at worst, it lasts for recordLifetime
 	}
 }
 
-// open returns the stream, and calls find only if that is not known yet.
-func (a *attemptLog) open(find func() (jetstream.Stream, error)) (jetstream.Stream, error) {
+// find returns the stream, and asks the server only until it has found it.
+func (a *attemptLog) find(ctx context.Context) (jetstream.Stream, error) {
 	a.mu.Lock()
 	stream := a.stream
 	a.mu.Unlock()
 	if stream != nil {
 		return stream, nil
 	}
-	stream, err := find()
+	stream, err := a.js.Stream(ctx, a.attemptStream())
 	if err != nil {
 		return nil, err
 	}
@@ -193,14 +196,14 @@ func (a *attemptLog) call(ctx context.Context, request func(context.Context) err
 	if err == nil {
 		return nil
 	}
-	if denial := denialOf(a.js.Conn(), oldError, a.config.Name, a.attemptSubject("")); denial != nil {
+	if denial := denialOf(a.js.Conn(), oldError, a.attemptStream(), a.attemptSubject("")); denial != nil {
 		err = denial
 	} else if !isRefusal(err) {
 		return err
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.refusal = fmt.Errorf("%w in stream %s: %w", errNoRecords, a.config.Name, err)
+	a.refusal = fmt.Errorf("%w in stream %s: %w", errNoRecords, a.attemptStream(), err)
 	a.refusedAt = time.Now()
 	return a.refusal
 }
@@ -230,19 +233,4 @@ func isRefusal(err error) bool {
 		}
 	}
 	return !isPassing(err)
-}
-
-// denialOf returns the connection's last error, if that is later than oldError and denies a subject
-// with one of the parts.
-func denialOf(conn *nats.Conn, oldError error, parts ...string) error {
-	err := conn.LastError()
-	if err == oldError || !errors.Is(err, nats.ErrPermissionViolation) { //nolint:errorlint // It is the very value.
-		return nil
-	}
-	for _, part := range parts {
-		if strings.Contains(err.Error(), part) {
-			return err
-		}
-	}
-	return nil
 }

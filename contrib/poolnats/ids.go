@@ -2,11 +2,8 @@ package poolnats
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -38,8 +35,7 @@ func (q *Queue[T]) storeOnce(ctx context.Context, msg *nats.Msg) error {
 	if id == "" || q.ids.refused.Load() {
 		return q.store(ctx, msg)
 	}
-	sum := sha256.Sum256([]byte(id))
-	record := q.idSubject(hex.EncodeToString(sum[:16]))
+	record := q.idSubject(idToken(id))
 	recordCtx, stop := q.cancelOnIDDenial(ctx)
 	defer stop()
 
@@ -105,14 +101,11 @@ func (q *Queue[T]) openIDStream(ctx context.Context) (*idStream, error) {
 	}
 	want := q.streamConfig(q.idStream(), q.idSubject("*"), jetstream.LimitsPolicy)
 	want.MaxAge, want.Duplicates = window, window
-	ids, err := q.provide(ctx, want)
-	if err == nil {
-		q.warnOfFewReplicas(ids.CachedInfo())
+	ids, err := q.provideRecords(ctx, want)
+	if err == nil && ids.CachedInfo().Config.MaxAge != window {
 		config := ids.CachedInfo().Config
-		if config.MaxAge != window || !slices.Equal(config.Subjects, want.Subjects) {
-			config.MaxAge, config.Duplicates, config.Subjects = window, window, want.Subjects
-			ids, err = q.js.UpdateStream(ctx, config)
-		}
+		config.MaxAge, config.Duplicates = window, window
+		ids, err = q.js.UpdateStream(ctx, config)
 	}
 	_, isAnswer := errors.AsType[*jetstream.APIError](err)
 	if isAnswer && !isPassing(err) || errors.Is(err, errNothingToReserve) {

@@ -45,7 +45,7 @@ func (q *Queue[T]) openStreams(ctx context.Context) error {
 		return err
 	}
 
-	tasks, err := q.ensureInfo(ctx, q.tasksConfig())
+	tasks, err := q.ensure(ctx, q.tasksConfig())
 	if hasCode(err, exceedsConsumerCount) {
 		return fmt.Errorf("Config.Partitions is %d, which takes %d consumers, and the account allows fewer: %w",
 			q.config.Partitions, consumersFor(q.config.Partitions), err)

@@ -75,6 +75,21 @@ func pullSubject(options jetstream.JetStreamOptions, stream, consumer string) st
 	return prefix + ".CONSUMER.MSG.NEXT." + stream + "." + consumer
 }
 
+// denialOf returns the connection's last error, if that is later than oldError and denies a subject
+// with one of the parts.
+func denialOf(conn *nats.Conn, oldError error, parts ...string) error {
+	err := conn.LastError()
+	if err == oldError || !errors.Is(err, nats.ErrPermissionViolation) { //nolint:errorlint // It is the very value.
+		return nil
+	}
+	for _, part := range parts {
+		if strings.Contains(err.Error(), part) {
+			return err
+		}
+	}
+	return nil
+}
+
 // permissions notices that the server drops what a worker sends, which fails no call.
 type permissions struct {
 	conn   *nats.Conn
@@ -84,8 +99,8 @@ type permissions struct {
 
 // denied returns the server's refusal of a subject that has the stream's name and one of the parts.
 func (p permissions) denied(parts ...string) error {
-	err := p.conn.LastError()
-	if err == p.old || !errors.Is(err, nats.ErrPermissionViolation) { //nolint:errorlint // It is the very value.
+	err := denialOf(p.conn, p.old, p.stream)
+	if err == nil {
 		return nil
 	}
 	text := strings.ReplaceAll(err.Error(), `"`, ".")

@@ -58,15 +58,7 @@ func (q *Queue[T]) partitionsOf(config jetstream.StreamConfig) (n int, err error
 
 // ensure makes a stream if it is missing, and returns what it is like. It changes none, since an
 // operator may have set limits.
-func (q *Queue[T]) ensure(ctx context.Context, want jetstream.StreamConfig) (jetstream.StreamConfig, error) {
-	info, err := q.ensureInfo(ctx, want)
-	if err != nil {
-		return want, err
-	}
-	return info.Config, nil
-}
-
-func (q *Queue[T]) ensureInfo(ctx context.Context, want jetstream.StreamConfig) (*jetstream.StreamInfo, error) {
+func (q *Queue[T]) ensure(ctx context.Context, want jetstream.StreamConfig) (*jetstream.StreamInfo, error) {
 	found, err := q.provide(ctx, want)
 	if err != nil {
 		return nil, fmt.Errorf("stream %s: %w", want.Name, err)
@@ -95,15 +87,19 @@ func retryLookup(ctx context.Context, call func() (jetstream.Stream, error)) (je
 	}
 }
 
-// findStream has a time limit of its own, since during an election the servers drop requests.
+// withLookupTimeout gives a lookup a time limit of its own, since during an election the servers drop requests.
+func withLookupTimeout(ctx context.Context, js jetstream.JetStream) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, max(js.Options().DefaultTimeout, callTimeout))
+}
+
 func findStream(ctx context.Context, js jetstream.JetStream, name string) (jetstream.Stream, error) {
-	ctx, cancel := context.WithTimeout(ctx, max(js.Options().DefaultTimeout, callTimeout))
+	ctx, cancel := withLookupTimeout(ctx, js)
 	defer cancel()
 	return js.Stream(ctx, name)
 }
 
 func findOrCreate(ctx context.Context, js jetstream.JetStream, want jetstream.StreamConfig) (jetstream.Stream, error) {
-	ctx, cancel := context.WithTimeout(ctx, max(js.Options().DefaultTimeout, callTimeout))
+	ctx, cancel := withLookupTimeout(ctx, js)
 	defer cancel()
 	found, err := js.Stream(ctx, want.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {

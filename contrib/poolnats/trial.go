@@ -13,8 +13,8 @@ import (
 // or wait behind it. So a task that has had too many is a suspect, and runs alone. The server keeps
 // a count of such trials that have begun and never ended, and only that buries a task.
 const (
-	// spareDeliveries is how far past Attempts a task may get before it is a suspect. The server
-	// also counts deliveries that were given back.
+	// spareDeliveries is how far past Attempts a task's deliveries may get before it is a suspect.
+	// The server also counts those that were given back.
 	spareDeliveries = 2
 	// fatalTrials is more than one, since something else may have killed the process.
 	fatalTrials = 2
@@ -52,7 +52,10 @@ func (c *consumer[T]) closeTrial(d *delivery) {
 func (c *consumer[T]) unendedTrials(ctx context.Context, d *delivery) (int, error) {
 	config := c.queue.streamConfig(c.trialStream(), c.trialSubject("*"), jetstream.LimitsPolicy)
 	config.Discard, config.MaxMsgsPerSubject, config.MaxBytes, config.MaxAge = jetstream.DiscardOld, 1, 1<<20, 7*24*time.Hour
-	trials, err := findOrCreate(ctx, c.js, config)
+	// No other task starts meanwhile, so all tries together get the time of one.
+	finding, cancel := withLookupTimeout(ctx, c.js)
+	defer cancel()
+	trials, err := c.queue.provideRecords(finding, config)
 	if err != nil {
 		return 0, err
 	}

@@ -1,0 +1,24 @@
+package poolnats
+
+import (
+	"context"
+	"slices"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// provideRecords returns one of the streams that keep records about tasks: ids, attempts or trials.
+// One that a deleted queue has left may have the subjects of another domain, and gets this queue's.
+func (q *Queue[T]) provideRecords(ctx context.Context, want jetstream.StreamConfig) (jetstream.Stream, error) {
+	stream, err := q.provide(ctx, want)
+	if err != nil {
+		return nil, err
+	}
+	q.warnOfFewReplicas(stream.CachedInfo())
+	config := stream.CachedInfo().Config
+	if slices.Contains(config.Subjects, want.Subjects[0]) {
+		return stream, nil
+	}
+	config.Subjects = want.Subjects
+	return q.js.UpdateStream(ctx, config)
+}

@@ -18,7 +18,7 @@ func init() { admin.Attach = attach }
 // adminQueue is a queue whose tasks are never decoded.
 type adminQueue struct{ *Queue[struct{}] }
 
-// attach learns from the task stream what Open is told by Config. It takes a stream or a server that
+// attach reads from the task stream what Open would take from Config. It accepts a stream or a server that
 // Open would refuse, since that is when someone needs to look.
 func attach(ctx context.Context, js jetstream.JetStream, name string) (admin.Queue, error) {
 	if !validName.MatchString(name) {
@@ -66,7 +66,7 @@ func (q adminQueue) DeadLetters(ctx context.Context) iter.Seq2[admin.DeadLetter,
 
 func (q adminQueue) describe(msg *jetstream.RawStreamMsg) admin.DeadLetter {
 	id, err := url.PathUnescape(msg.Header.Get(idHeader))
-	if err != nil { // another publisher's, which is not encoded
+	if err != nil { // another program has published it, with an id that is not escaped
 		id = msg.Header.Get(idHeader)
 	}
 	letter := q.readLetter(msg)

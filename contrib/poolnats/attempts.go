@@ -9,19 +9,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/intake"
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 )
 
 // The server counts deliveries, and many of those end without a run: a worker stops, dies or hands a
-// partition over while the task waits. So attempts are counted apart, in a stream with one record for
+// partition over while the task waits. So attempts are counted separately, in a stream with one record for
 // each queued task that has failed. A task that succeeds on its first delivery never touches it.
-
-func (n names) attemptStream() string { return "POOLGEN_ATTEMPTS_" + n.queueName() }
-
-func (n names) attemptSubject(task string) string {
-	return "poolgen.attempts." + string(n) + "." + task
-}
 
 const (
 	// recordLifetime removes the records that a worker has died too soon to delete.
@@ -29,42 +25,25 @@ const (
 	// refusalPause is how long a worker does without records once the server has refused them.
 	// Each request that it has no permission for costs a timeout.
 	refusalPause = time.Minute
-	// mostReads is how many records a worker asks for at once.
-	mostReads = 16
+	// maxReads is how many records a worker asks for at once.
+	maxReads = 16
 )
 
 var errNoRecords = errors.New("the server keeps no count of failures")
 
-// failures is what a worker knows of the failed runs of a delivery's task.
-type failures struct {
-	reading chan struct{} // closed once the other fields are set; nil on a first delivery
-	known   bool          // false if the record could not be read
-	count   uint64
-	record  uint64 // its sequence in the stream, or 0
-}
-
-func (f *failures) awaitReading() {
-	if f.reading != nil {
-		<-f.reading
-	}
-}
-
-// attempt returns the number of the task's next run, from 1.
-func (d *delivery) attempt() uint64 { return d.failures.count + 1 }
-
 // attemptLog reads and writes the records for one call of Consume. If the server refuses them, it
-// takes each delivery for an attempt, since a task that always fails would otherwise never be buried.
+// takes each delivery for an attempt, since a task that always fails would otherwise never become a dead letter.
 type attemptLog struct {
 	names
-	js      jetstream.JetStream
-	provide func(context.Context) (jetstream.Stream, error)
-	reads   chan struct{} // has a token for each read in progress
+	js    jetstream.JetStream
+	open  func(context.Context) (jetstream.Stream, error)
+	reads chan struct{} // a semaphore for the reads in progress
 
-	provided atomic.Bool // the stream is known to take this queue's records
+	isOpen atomic.Bool // the stream is known to exist, and to take this queue's records
 
 	mu        sync.Mutex
 	stream    jetstream.Stream // nil until it is found
-	refusal   error
+	refusal   error            // why the server last refused a request
 	refusedAt time.Time
 }
 
@@ -72,83 +51,85 @@ func (q *Queue[T]) newAttemptLog() *attemptLog {
 	config := q.streamConfig(q.attemptStream(), q.attemptSubject("*"), jetstream.LimitsPolicy)
 	config.MaxMsgsPerSubject = 1
 	config.MaxAge = recordLifetime
-	provide := func(ctx context.Context) (jetstream.Stream, error) { return q.provideRecords(ctx, config) }
-	return &attemptLog{names: q.names, js: q.js, provide: provide, reads: make(chan struct{}, mostReads)}
+	open := func(ctx context.Context) (jetstream.Stream, error) { return q.openRecordStream(ctx, config) }
+	return &attemptLog{names: q.names, js: q.js, open: open, reads: make(chan struct{}, maxReads)}
 }
 
-// startReading fills in d.failures. It does so in the background, so that the many tasks which a
+// startLoading fills in d.Failures. It does so in the background, so that the many tasks which a
 // worker has given back need not wait for one trip to the server after another.
-func (a *attemptLog) startReading(ctx context.Context, d *delivery) {
-	if d.count == 1 {
-		d.failures.known = true
+func (a *attemptLog) startLoading(ctx context.Context, d *intake.Delivery) {
+	if d.Count == 1 {
+		d.Failures.Known = true
 		return
 	}
-	d.failures.reading = make(chan struct{})
+	d.Failures.Loaded = make(chan struct{})
 	go func() {
-		defer close(d.failures.reading)
+		defer close(d.Failures.Loaded)
 		a.reads <- struct{}{}
 		defer func() { <-a.reads }()
-		a.read(ctx, d)
+		a.load(ctx, d)
 	}()
 }
 
-// read leaves the failures unknown if the server does not answer.
-func (a *attemptLog) read(ctx context.Context, d *delivery) {
+// load fills in d.Failures, and leaves them unknown if the server does not answer.
+func (a *attemptLog) load(ctx context.Context, d *intake.Delivery) {
 	err := a.call(ctx, func(ctx context.Context) error { return a.fetch(ctx, d) })
 	if errors.Is(err, errNoRecords) {
-		d.failures.count = d.count - 1
+		d.Failures.Count = d.Count - 1
 	} else if err != nil {
 		return
 	}
-	d.failures.known = true
+	d.Failures.Known = true
 }
 
-func (a *attemptLog) fetch(ctx context.Context, d *delivery) error {
+func (a *attemptLog) fetch(ctx context.Context, d *intake.Delivery) error {
 	stream, err := a.find(ctx)
 	var record *jetstream.RawStreamMsg
 	if err == nil {
-		record, err = stream.GetLastMsgForSubject(ctx, a.attemptSubject(d.identity()))
+		record, err = stream.GetLastMsgForSubject(ctx, a.attemptSubject(d.TaskID()))
 	}
 	if errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrMsgNotFound) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	count, _ := strconv.ParseUint(string(record.Data), 10, 32) // what is no number counts as none
-	d.failures.count = max(d.failures.count, count)
-	d.failures.record = record.Sequence
+	count, _ := strconv.ParseUint(string(record.Data), 10, 32) // a record that is not a number counts as 0
+	d.Failures.Count = max(d.Failures.Count, count)
+	d.Failures.RecordSeq = record.Sequence
 	return nil
 }
 
-// addFailure counts a failed run in d.failures, and returns once the server has the count too.
-func (a *attemptLog) addFailure(ctx context.Context, d *delivery) error {
-	if !d.failures.known {
-		a.read(ctx, d)
+// addFailure counts a failed run in d.Failures, and returns once the server has the count too.
+func (a *attemptLog) addFailure(ctx context.Context, d *intake.Delivery) error {
+	if !d.Failures.Known {
+		a.load(ctx, d)
 	}
-	d.failures.count++
-	if !d.failures.known {
-		return errors.New("the earlier failures cannot be read") // and their record may be the higher
+	d.Failures.Count++
+	if !d.Failures.Known {
+		// The record may have a higher count, so it must not be overwritten.
+		return errors.New("the earlier failures cannot be read")
 	}
 	err := a.call(ctx, func(ctx context.Context) error { return a.store(ctx, d) })
 	if errors.Is(err, errNoRecords) {
-		d.failures.count = d.count
+		d.Failures.Count = d.Count
 	}
 	return err
 }
 
-func (a *attemptLog) store(ctx context.Context, d *delivery) error {
-	if !a.provided.Load() {
-		if _, err := a.provide(ctx); err != nil {
+func (a *attemptLog) store(ctx context.Context, d *intake.Delivery) error {
+	if !a.isOpen.Load() {
+		if _, err := a.open(ctx); err != nil {
 			return err
 		}
-		a.provided.Store(true)
+		a.isOpen.Store(true)
 	}
-	stored, err := a.js.Publish(ctx, a.attemptSubject(d.identity()), strconv.AppendUint(nil, d.failures.count, 10))
+	stored, err := a.js.Publish(ctx, a.attemptSubject(d.TaskID()), strconv.AppendUint(nil, d.Failures.Count, 10))
 	if err != nil {
-		a.provided.Store(false) // it may have been deleted
+		a.isOpen.Store(false) // the stream may have been deleted
 		return err
 	}
-	d.failures.record = stored.Sequence
+	d.Failures.RecordSeq = stored.Sequence
 	return nil
 }
 
@@ -157,7 +138,7 @@ func (a *attemptLog) remove(ctx context.Context, record uint64) {
 	if record == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jsapi.CallTimeout)
 	defer cancel()
 	stream, err := a.find(ctx)
 	if err == nil {
@@ -189,16 +170,16 @@ func (a *attemptLog) call(ctx context.Context, request func(context.Context) err
 	if err := a.recentRefusal(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jsapi.CallTimeout)
 	defer cancel()
 	oldError := a.js.Conn().LastError()
 	err := request(ctx)
 	if err == nil {
 		return nil
 	}
-	if denial := denialOf(a.js.Conn(), oldError, a.attemptStream(), a.attemptSubject("")); denial != nil {
+	if denial := jsapi.Denial(a.js.Conn(), oldError, a.attemptStream(), a.attemptSubject("")); denial != nil {
 		err = denial
-	} else if !isRefusal(err) {
+	} else if !jsapi.IsRefusal(err) {
 		return err
 	}
 	a.mu.Lock()
@@ -215,22 +196,4 @@ func (a *attemptLog) recentRefusal() error {
 		return nil
 	}
 	return a.refusal
-}
-
-// streamIsFull is the server's code for a message that a stream cannot store. It comes with the
-// same status as an election.
-const streamIsFull jetstream.ErrorCode = 10077
-
-// isRefusal tells a request that the server will not carry out from one that an outage has hit.
-func isRefusal(err error) bool {
-	if hasCode(err, streamIsFull) {
-		return true
-	}
-	outages := []error{context.Canceled, jetstream.ErrNoStreamResponse, nats.ErrConnectionClosed, nats.ErrConnectionDraining, nats.ErrDisconnected}
-	for _, outage := range outages {
-		if errors.Is(err, outage) {
-			return false
-		}
-	}
-	return !isPassing(err)
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsoncodec"
 )
 
 // Config describes a queue of tasks of type T. Only Name is required.
@@ -64,9 +66,9 @@ type Config[T any] struct {
 
 const (
 	defaultInFlightLimit = 1024
-	mostPartitions       = 1024
-	leastAckWait         = 100 * time.Millisecond
-	longestBackoff       = time.Hour
+	maxPartitions        = 1024
+	minAckWait           = 100 * time.Millisecond
+	maxBackoff           = time.Hour
 )
 
 // A name goes into subjects and the server's file names, where other characters have a meaning.
@@ -82,14 +84,14 @@ func (c Config[T]) validate() error {
 		return errors.New("Config.Replicas, InFlight and Attempts must not be negative")
 	case c.DuplicateWindow < 0:
 		return errors.New("Config.DuplicateWindow must not be negative")
-	case c.Partitions < 0 || c.Partitions > mostPartitions:
-		return fmt.Errorf("Config.Partitions is %d, and must be between 0 and %d", c.Partitions, mostPartitions)
+	case c.Partitions < 0 || c.Partitions > maxPartitions:
+		return fmt.Errorf("Config.Partitions is %d, and must be between 0 and %d", c.Partitions, maxPartitions)
 	case c.Partitions > 0 && c.Key == nil:
 		return errors.New("Config.Partitions needs Config.Key")
-	case c.AckWait != 0 && c.AckWait < leastAckWait:
-		return fmt.Errorf("Config.AckWait is %v, and must be at least %v", c.AckWait, leastAckWait)
-	case c.Backoff < 0 || c.Backoff > longestBackoff:
-		return fmt.Errorf("Config.Backoff is %v, and must be between 0 and %v", c.Backoff, longestBackoff)
+	case c.AckWait != 0 && c.AckWait < minAckWait:
+		return fmt.Errorf("Config.AckWait is %v, and must be at least %v", c.AckWait, minAckWait)
+	case c.Backoff < 0 || c.Backoff > maxBackoff:
+		return fmt.Errorf("Config.Backoff is %v, and must be between 0 and %v", c.Backoff, maxBackoff)
 	}
 	return nil
 }
@@ -101,8 +103,8 @@ func (c Config[T]) withDefaults() Config[T] {
 	c.Backoff = cmp.Or(c.Backoff, time.Second)
 	c.Logger = cmp.Or(c.Logger, slog.Default()).With("queue", c.Name)
 	if c.Encode == nil {
-		c.Encode = jsonEncoder[T]()
-		c.Decode = decodeJSON[T]
+		c.Encode = jsoncodec.NewEncoder[T]()
+		c.Decode = jsoncodec.Decode[T]
 	}
 	return c
 }
@@ -110,8 +112,8 @@ func (c Config[T]) withDefaults() Config[T] {
 // backoffAfter returns the delay after a failure of the given attempt, counted from 1.
 func (c Config[T]) backoffAfter(attempt uint64) time.Duration {
 	delay := c.Backoff
-	for ; attempt > 1 && delay < longestBackoff; attempt-- {
+	for ; attempt > 1 && delay < maxBackoff; attempt-- {
 		delay *= 2
 	}
-	return min(delay, longestBackoff)
+	return min(delay, maxBackoff)
 }

@@ -4,15 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
-
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/intake"
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/keyorder"
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/ratesplit"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -35,161 +36,166 @@ type Pool[T any] interface {
 // Unless Config.PerProcess is set, the pool has only its part of its rate until Consume returns,
 // and a keyed pool is refused if the queue has no Config.Key.
 func (q *Queue[T]) Consume(ctx context.Context, pool Pool[T]) error {
-	c := &consumer[T]{queue: q, pool: pool, values: context.WithoutCancel(ctx)}
-	traits := &probe{feed: feed{Context: c.values}}
+	c := &consumer[T]{queue: q, pool: pool, uncancelled: context.WithoutCancel(ctx), attempts: q.newAttemptLog()}
+	traits := &probe{feed: feed{Context: c.uncancelled}}
 	pool.Group(traits)
 	if traits.keyed && q.config.Key == nil && !q.config.PerProcess {
 		return q.wrap(errKeyedPool)
 	}
-
-	conn := q.js.Conn()
-	c.worker = &worker{
-		names: q.names, js: q.js, conn: conn, log: q.config.Logger, ackWait: q.config.AckWait,
-		trustedDeliveries: uint64(q.config.Attempts) + spareDeliveries,
-		permissions:       permissions{conn, q.taskStream(), conn.LastError()},
-		ledger:            newLedger(c.slots(pool.Stats())),
-		attempts:          q.newAttemptLog(),
-		carried:           make(chan struct{}),
-	}
-	// Ending the intake by hand, rather than deriving it from ctx, tells a failure from the end of ctx.
-	c.intake, c.endIntake = context.WithCancelCause(c.values)
-	defer context.AfterFunc(ctx, func() { c.stop(nil) })()
-	if ctx.Err() != nil {
-		c.stop(nil)
-	}
-
-	var giveUp context.CancelFunc
-	c.impatient, giveUp = context.WithCancel(c.values)
-	defer giveUp()
-	context.AfterFunc(c.intake, func() { time.AfterFunc(admissionGrace, giveUp) })
-
-	var services sync.WaitGroup
-	services.Go(c.supervise)
-	lend, err := c.connect(q.partitions)
-	if err == nil && traits.rate != nil && !q.config.PerProcess {
-		err = c.shareRate(traits.rate, &services)
-	}
-	joined := err == nil
-	if joined {
-		services.Go(func() { lend(c.intake) })
-		services.Go(func() { q.watchSchedules(c.intake, c.complain) })
-		c.hire()
-	} else {
-		c.stop(err)
-	}
-	<-c.intake.Done()
-	stopFlushing := c.flush()
-	c.couriers.Wait()
-	stopFlushing()
-	close(c.carried)
-	services.Wait()
-
-	var flushErr error
-	if c.unconfirmed.Load() {
-		flushErr = nats.ErrTimeout
-	} else if joined {
-		// The process may be about to exit, with acknowledgements still in the client's buffer.
-		flushErr = conn.FlushTimeout(flushTimeout)
-	}
-	if cause := context.Cause(c.intake); cause != context.Canceled { //nolint:errorlint // It is the very value.
-		return q.wrap(cause)
-	} else if flushErr != nil {
-		return q.wrap(fmt.Errorf("the last tasks may run again: %w", flushErr))
-	}
-	return nil
+	c.rate = traits.rate
+	return q.wrap(c.run(ctx))
 }
-
-const flushTimeout = 5 * time.Second
 
 var errKeyedPool = errors.New("the pool is keyed and the queue is not, so the tasks of a key would overlap and change order: " +
 	"use a queue with Config.Key, or set Config.PerProcess if order and limits are for each process alone")
 
-// worker is the part of a call of Consume that faces the server.
-type worker struct {
-	names
-	js                jetstream.JetStream
-	conn              *nats.Conn
-	log               *slog.Logger
-	ackWait           time.Duration
-	trustedDeliveries uint64 // a task with more is a suspect
-	permissions       permissions
-
-	attempts  *attemptLog
-	ledger    *ledger
-	intake    context.Context // ends when no more tasks are to enter the pool
-	endIntake context.CancelCauseFunc
-	carried   chan struct{} // closed once the last courier has ended
-
-	firstDelivery sync.Once
-	unconfirmed   atomic.Bool // a partition was left with acknowledgements that the server had not confirmed
-	complaints    sync.Map    // the time at which each was last logged
-}
-
-// stop ends the intake. The first cause counts.
-func (w *worker) stop(cause error) {
-	w.endIntake(cause)
-	w.ledger.close()
-}
-
-// connect joins the consumers that the queue's tasks come from. lend then fills the ledger, and
-// returns once its ctx has ended and every delivery has had its outcome.
-func (w *worker) connect(partitions int) (lend func(context.Context), err error) {
-	if partitions > 0 {
-		return w.joinPartitions(partitions)
-	}
-	source, err := w.join(w.intake, workers, func(*jetstream.ConsumerConfig) {})
-	if err != nil {
-		return nil, err
-	}
-	return newUnordered(w.newPuller(source)).run, nil
-}
-
-func (w *worker) logOf(d *delivery) *slog.Logger {
-	return w.log.With("sequence", d.seq, "delivery", d.count)
-}
+// submitGrace is how long a submission may still take after a stop. One that takes longer is waiting
+// for room in the pool, and is abandoned.
+const submitGrace = 50 * time.Millisecond
 
 // consumer is one call of Consume.
 type consumer[T any] struct {
-	*worker
-	queue *Queue[T]
-	pool  Pool[T]
+	queue    *Queue[T]
+	pool     Pool[T]
+	rate     ratesplit.Share // nil unless the pool has a rate
+	session  *intake.Session
+	attempts *attemptLog
 
-	values    context.Context // the caller's, without its end
-	impatient context.Context // ends admissionGrace after intake
+	uncancelled context.Context // has the values of the caller's context, and never ends
+	submitCtx   context.Context // ends submitGrace after the session stops
 
-	couriers sync.WaitGroup
-	free     atomic.Int32 // couriers without a delivery
-	turn     sync.Mutex   // held from taking a delivery to submitting it, so that the pool gets tasks in order
+	background sync.WaitGroup // all goroutines but the runners
+	sourceErr  error          // what the source's Run has returned; read only after background is done
+
+	runners     sync.WaitGroup
+	idleRunners atomic.Int32 // how many have no delivery
+	submitOrder sync.Mutex   // held from taking a delivery to submitting it, so that the pool gets tasks in order
 }
 
+func (c *consumer[T]) run(ctx context.Context) error {
+	q := c.queue
+	config := intake.Config{
+		JS:         q.js,
+		Stream:     q.taskStream(),
+		AckWait:    q.config.AckWait,
+		Log:        q.config.Logger,
+		OnDelivery: c.prepareDelivery,
+	}
+	// The session is not derived from ctx, so that its cause tells a failure from the end of ctx.
+	c.session = intake.NewSession(c.uncancelled, config, c.slots(c.pool.Stats()))
+	stopWatching := context.AfterFunc(ctx, func() { c.session.Stop(nil) })
+	defer stopWatching()
+	if ctx.Err() != nil {
+		c.session.Stop(nil) // AfterFunc would do so too late to keep a task from starting
+	}
+	submitCtx, endSubmissions := context.WithCancel(c.uncancelled)
+	defer endSubmissions()
+	c.submitCtx = submitCtx
+	context.AfterFunc(c.session.Context(), func() { time.AfterFunc(submitGrace, endSubmissions) })
+
+	c.background.Go(c.supervise)
+	startErr := c.start()
+	if startErr != nil {
+		c.session.Stop(startErr)
+	}
+	<-c.session.Context().Done()
+	c.awaitRunners()
+	c.session.Finish()
+	c.background.Wait()
+
+	flushErr := c.sourceErr
+	if startErr == nil && flushErr == nil {
+		// The process may be about to exit, with acknowledgements still in the client's buffer.
+		flushErr = c.session.Conn.FlushTimeout(jsapi.FlushTimeout)
+	}
+	cause := context.Cause(c.session.Context())
+	if cause != context.Canceled { //nolint:errorlint // A failure may wrap it, and only Stop(nil) gives the value itself.
+		return cause
+	}
+	if flushErr != nil {
+		return fmt.Errorf("the last tasks may run again: %w", flushErr)
+	}
+	return nil
+}
+
+// start joins the queue's other workers, and starts the goroutines that get and run tasks.
+func (c *consumer[T]) start() error {
+	source, err := c.joinSource()
+	if err != nil {
+		return err
+	}
+	if c.rate != nil && !c.queue.config.PerProcess {
+		divider, err := ratesplit.Join(c.session, c.queue.rateSubject(), c.rate)
+		if err != nil {
+			return err
+		}
+		c.background.Go(divider.Run)
+		if err := divider.Denial(); err != nil {
+			return err
+		}
+	}
+	ctx := c.session.Context()
+	c.background.Go(func() { c.sourceErr = source.Run(ctx) })
+	c.background.Go(func() { c.queue.watchSchedules(ctx, c.session.WarnThrottled) })
+	c.startRunner()
+	return nil
+}
+
+func (c *consumer[T]) joinSource() (intake.Source, error) {
+	q := c.queue
+	if q.partitions == 0 {
+		return intake.JoinUnordered(c.session, q.consumerName(sharedConsumer))
+	}
+	config := keyorder.Config{
+		KeyHeader: keyHeader,
+		Presence:  keyorder.Consumer{Name: q.consumerName(sharedConsumer), Subject: q.partitionSubject("none")},
+	}
+	for i := range q.partitions {
+		partition := keyorder.Consumer{Name: q.consumerName(partitionConsumer(i)), Subject: q.partitionSubject(strconv.Itoa(i))}
+		config.Partitions = append(config.Partitions, partition)
+	}
+	return keyorder.Join(c.session, config)
+}
+
+// prepareDelivery fills in what the task's earlier deliveries mean for this one.
+func (c *consumer[T]) prepareDelivery(d *intake.Delivery) {
+	d.Isolated = c.needsIsolation(d)
+	c.attempts.startLoading(c.session.Context(), d)
+}
+
+// slots returns how many tasks may be in the pool at once.
 func (c *consumer[T]) slots(stats pools.Stats) int {
 	if c.queue.config.InFlight > 0 {
 		return c.queue.config.InFlight
 	}
-	asking := &feed{Context: c.values, batchSize: 1}
+	asking := &feed{Context: c.uncancelled, batchSize: 1}
 	c.pool.Group(asking)
-	return min(stats.Max, defaultInFlightLimit) * min(asking.batchSize, math.MaxInt32/2/defaultInFlightLimit)
+	// This keeps the product, and twice that, within a 32-bit int.
+	const maxBatchSize = math.MaxInt32 / 2 / defaultInFlightLimit
+	return min(stats.Max, defaultInFlightLimit) * min(asking.batchSize, maxBatchSize)
 }
 
-// flush keeps the pool's batches from waiting to fill, until stop is called.
-func (c *consumer[T]) flush() (stop func()) {
-	asking := &feed{Context: c.values}
+// awaitRunners waits for the tasks that are in the pool. No more will come, so it keeps the pool's
+// batches from waiting to fill.
+func (c *consumer[T]) awaitRunners() {
+	asking := &feed{Context: c.uncancelled}
 	c.pool.Group(asking)
-	if asking.flush == nil {
-		return func() {}
+	if asking.flush != nil {
+		stopFlushing := asking.flush()
+		defer stopFlushing()
 	}
-	return asking.flush()
+	c.runners.Wait()
 }
 
-// supervise follows changes to the pool and to the permissions.
+// supervise follows changes to the pool and to the permissions, until the session stops.
 func (c *consumer[T]) supervise() {
-	for pause(c.intake, time.Second) {
+	for jsapi.Sleep(c.session.Context(), time.Second) {
 		stats := c.pool.Stats()
-		c.ledger.resize(c.slots(stats))
+		c.session.Tracker.Resize(c.slots(stats))
 		if stats.State != pools.Running {
-			c.stop(pools.ErrShutdown)
-		} else if err := c.permissions.deniedWork(); err != nil {
-			c.stop(err)
+			c.session.Stop(pools.ErrShutdown)
+			return
 		}
+		c.session.StopIfDenied()
 	}
 }

@@ -7,16 +7,17 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// defaultConsumerLimit is what nats-server 2.15 allows a stream, unless that or its account has a limit.
+// defaultConsumerLimit is how many consumers nats-server 2.15 allows a stream, unless that or its account has a limit.
 const defaultConsumerLimit = 1000
 
-// consumersFor returns how many a task stream needs: one for each partition, and one that counts the workers.
+// consumersFor returns how many consumers a task stream needs: one for each partition, and one that counts the workers.
 func consumersFor(partitions int) int { return partitions + 1 }
 
 // makeRoomForPartitions refuses a task stream that cannot have all its consumers. One that was made
 // without max_consumers gets that setting if it needs it, since its partitions are fixed for good.
 func (q *Queue[T]) makeRoomForPartitions(ctx context.Context, tasks *jetstream.StreamInfo) error {
-	config, needed := tasks.Config, consumersFor(q.partitions)
+	config := tasks.Config
+	needed := consumersFor(q.partitions)
 	switch {
 	case tasks.State.Consumers >= needed, config.MaxConsumers >= needed:
 		return nil

@@ -7,4 +7,8 @@
 //
 // Delivery is at least once: a task may run again, even while an earlier run goes on, if
 // a worker dies or loses the server. Handlers must be safe to repeat.
+//
+// The package owns a queue's streams, the format of its messages, and what follows a task's
+// success or failure. On the server it touches only streams whose names start with POOLGEN_,
+// their consumers, and subjects that start with "poolgen.".
 package poolnats

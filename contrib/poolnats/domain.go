@@ -11,6 +11,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 )
 
 // The two sides of a leaf node's link can each have a JetStream of their own, and the link carries all
@@ -58,10 +60,12 @@ func namesInDomain(name, domain string) names {
 // tell, since that takes one more permission. Without an answer, it returns none.
 func findDomain(ctx context.Context, js jetstream.JetStream) string {
 	hasJetStream, _ := js.Conn().ConnectedServerJetStream()
-	if options := js.Options(); options.Domain != "" || hasJetStream && options.APIPrefix == "" {
+	options := js.Options()
+	usesConnectedServer := hasJetStream && options.APIPrefix == ""
+	if options.Domain != "" || usesConnectedServer {
 		return configuredDomain(js)
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jsapi.CallTimeout)
 	defer cancel()
 	account, err := js.AccountInfo(ctx)
 	if err != nil {
@@ -74,12 +78,12 @@ func configuredDomain(js jetstream.JetStream) string {
 	return cmp.Or(js.Options().Domain, js.Conn().ConnectedDomain())
 }
 
-// checkNamesAreUnique refuses a queue whose names another JetStream has too. Every queue stores its
-// dead letters' subject, with or without Key.
+// checkNamesAreUnique refuses a queue whose names another JetStream has too. It looks for
+// the subject of dead letters, which is the same with and without Config.Key.
 func (q *Queue[T]) checkNamesAreUnique(ctx context.Context, exists bool) error {
-	own := 0
+	own := 0 // how many of the streams that store the subject are this queue's
 	if exists {
-		// Proving that there is no second queue takes all of probeTime, so it is for those at risk.
+		// Proving that there is no second queue takes all of probeTime, so only a queue at risk is checked.
 		madeWithoutItsDomain := configuredDomain(q.js) != "" && q.names == names(q.config.Name)
 		if !madeWithoutItsDomain {
 			return nil
@@ -118,16 +122,17 @@ func countStreams(ctx context.Context, conn *nats.Conn, subject string, most int
 		return 0, err
 	}
 
-	waiting, cancel := context.WithTimeout(ctx, probeTime)
+	waitCtx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	streams := 0
 	for streams < most {
-		answer, err := answers.NextMsgWithContext(waiting)
+		answer, err := answers.NextMsgWithContext(waitCtx)
 		if err != nil { // nobody listens, or nobody else has answered
 			break
 		}
 		var refusal struct{ Error jetstream.APIError }
-		if json.Unmarshal(answer.Data, &refusal) == nil && refusal.Error.ErrorCode == wrongStream {
+		err = json.Unmarshal(answer.Data, &refusal)
+		if err == nil && refusal.Error.ErrorCode == jsapi.WrongStream {
 			streams++
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"time"
+
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/ratesplit"
 )
 
 // The runtime and this package know each other by the names of the methods here, so that neither
@@ -40,19 +42,11 @@ func (f *feed) Value(key any) any {
 type probe struct {
 	feed
 	keyed bool
-	rate  rateShare // nil unless the pool's spec has a rate
+	rate  ratesplit.Share // nil unless the pool's spec has a rate
 }
 
-func (p *probe) PoolgenKeyed()              { p.keyed = true }
-func (p *probe) PoolgenRate(rate rateShare) { p.rate = rate }
-
-// rateShare is the runtime's hidden.RateShare, which has the comments.
-type rateShare = interface {
-	PoolID() uint64
-	Divide(rateParts, burstParts int)
-	InUse() bool
-	Release()
-}
+func (p *probe) PoolgenKeyed()                    { p.keyed = true }
+func (p *probe) PoolgenRate(rate ratesplit.Share) { p.rate = rate }
 
 // advice is what pools.Permanent or pools.RetryAfter says of a failure.
 type advice struct {
@@ -61,11 +55,11 @@ type advice struct {
 	delay     time.Duration
 }
 
-// longestDelay keeps the server, which adds the delay to the time, from overflowing.
-const longestDelay = 100 * 365 * 24 * time.Hour
+// maxDelay keeps the server, which adds the delay to the time, from overflowing.
+const maxDelay = 100 * 365 * 24 * time.Hour
 
 func (f *feed) PoolgenPermanent() { f.advice.permanent = true }
 
 func (f *feed) PoolgenRetryAfter(delay time.Duration) {
-	f.advice.hasDelay, f.advice.delay = true, min(delay, longestDelay)
+	f.advice.hasDelay, f.advice.delay = true, min(delay, maxDelay)
 }

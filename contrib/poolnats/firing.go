@@ -13,7 +13,7 @@ import (
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/cron"
 )
 
-// inspectDelayed returns the firing of a message in the stream of delayed tasks.
+// inspectDelayed returns when a message in the stream of delayed tasks is due, and how to restart it.
 func (q *Queue[T]) inspectDelayed(ctx context.Context, _ jetstream.Stream, msg *jetstream.RawStreamMsg) (firing, error) {
 	text, isSchedule := strings.CutPrefix(msg.Header.Get(jetstream.ScheduleHeader), atPrefix)
 	if !isSchedule {
@@ -23,11 +23,11 @@ func (q *Queue[T]) inspectDelayed(ctx context.Context, _ jetstream.Stream, msg *
 	if due.Before(msg.Time) {
 		due = msg.Time
 	}
-	return firing{due, func() error { return q.rewriteSchedule(ctx, msg) }}, err
+	return firing{due: due, restart: func() error { return q.rewriteSchedule(ctx, msg) }}, err
 }
 
-// inspectCron returns the firing of a repeating schedule. A restart queues one task for all the slots
-// that were missed, as the server does after an outage.
+// inspectCron returns when a repeating schedule is next due, and how to restart it. A restart
+// queues one task for all the slots that were missed, as the server does after an outage.
 func (q *Queue[T]) inspectCron(ctx context.Context, stream jetstream.Stream, msg *jetstream.RawStreamMsg) (firing, error) {
 	rewrite := func() error { return q.rewriteSchedule(ctx, msg) }
 	restart := func() error {
@@ -49,14 +49,14 @@ func (q *Queue[T]) inspectCron(ctx context.Context, stream jetstream.Stream, msg
 			q.config.Logger.Warn("this worker cannot tell whether a schedule is stuck", "subject", msg.Subject, "error", err)
 			return firing{}, nil
 		}
-		return firing{due, restart}, nil
+		return firing{due: due, restart: restart}, nil
 	}
 	next := slot.Header.Get(jetstream.ScheduleNextHeader)
 	if next == "" { // a restart has stored the missed slot, and got no further
-		return firing{slot.Time, rewrite}, nil
+		return firing{due: slot.Time, restart: rewrite}, nil
 	}
 	due, err := time.Parse(time.RFC3339Nano, next)
-	return firing{due, restart}, err
+	return firing{due: due, restart: restart}, err
 }
 
 // storeMissedSlot stores the task of a repeating schedule, unless that has changed since it was read.

@@ -9,9 +9,11 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 )
 
-// The task stream refuses a duplicate id from memory. After a restart it fills that from the messages that
+// The task stream refuses a duplicate id from memory. After a restart it fills its memory from the messages that
 // it still has, and a finished task is gone. So each id also gets a record in a stream of its own, for the
 // length of the window. The task stream still decides between calls that overlap.
 //
@@ -40,7 +42,8 @@ func (q *Queue[T]) storeOnce(ctx context.Context, msg *nats.Msg) error {
 	defer stop()
 
 	recorded, err := q.isRecorded(recordCtx, record)
-	if q.giveUpIDsIfRefused(recordCtx, err) {
+	if refusal := idRefusal(recordCtx, err); refusal != nil {
+		q.stopRecordingIDs(refusal)
 		return q.store(ctx, msg)
 	}
 	if err != nil {
@@ -55,9 +58,14 @@ func (q *Queue[T]) storeOnce(ctx context.Context, msg *nats.Msg) error {
 		return err
 	}
 	_, err = q.js.Publish(recordCtx, record, nil)
-	if err != nil && !q.giveUpIDsIfRefused(recordCtx, nil) {
-		q.config.Logger.Warn("a task is stored, but a restart of the server may forget its id", "stream", q.idStream(), "error", err)
+	if err == nil {
+		return nil
 	}
+	if refusal := idRefusal(recordCtx, err); refusal != nil {
+		q.stopRecordingIDs(refusal)
+		return nil
+	}
+	q.config.Logger.Warn("a task is stored, but a restart of the server may forget its id", "stream", q.idStream(), "error", err)
 	return nil
 }
 
@@ -100,15 +108,18 @@ func (q *Queue[T]) openIDStream(ctx context.Context) (*idStream, error) {
 		return nil, fmt.Errorf("%w: stream %s has no duplicate_window", errNoIDStream, q.taskStream())
 	}
 	want := q.streamConfig(q.idStream(), q.idSubject("*"), jetstream.LimitsPolicy)
-	want.MaxAge, want.Duplicates = window, window
-	ids, err := q.provideRecords(ctx, want)
+	want.MaxAge = window
+	want.Duplicates = window
+	ids, err := q.openRecordStream(ctx, want)
 	if err == nil && ids.CachedInfo().Config.MaxAge != window {
 		config := ids.CachedInfo().Config
-		config.MaxAge, config.Duplicates = window, window
+		config.MaxAge = window
+		config.Duplicates = window
 		ids, err = q.js.UpdateStream(ctx, config)
 	}
 	_, isAnswer := errors.AsType[*jetstream.APIError](err)
-	if isAnswer && !isPassing(err) || errors.Is(err, errNothingToReserve) {
+	isRefused := isAnswer && !jsapi.IsTransient(err)
+	if isRefused || errors.Is(err, errNothingToReserve) {
 		return nil, fmt.Errorf("%w: %w", errNoIDStream, err)
 	}
 	if err != nil {
@@ -122,10 +133,10 @@ func (q *Queue[T]) openIDStream(ctx context.Context) (*idStream, error) {
 func (q *Queue[T]) cancelOnIDDenial(ctx context.Context) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	conn := q.js.Conn()
-	old := conn.LastError() // the connection keeps its last error, even if the cause is gone
+	oldError := conn.LastError() // the connection keeps its last error, even if the cause is gone
 	go func() {
-		for pause(ctx, callPause) {
-			if err := denialOf(conn, old, "."+q.idStream()+`"`, `"`+q.idSubject("")); err != nil {
+		for jsapi.Sleep(ctx, jsapi.RetryPause) {
+			if err := jsapi.Denial(conn, oldError, "."+q.idStream()+`"`, `"`+q.idSubject("")); err != nil {
 				cancel(fmt.Errorf("%w: %w", errNoIDStream, err))
 			}
 		}
@@ -133,18 +144,23 @@ func (q *Queue[T]) cancelOnIDDenial(ctx context.Context) (_ context.Context, sto
 	return ctx, func() { cancel(nil) }
 }
 
-// giveUpIDsIfRefused reports whether err or the cause of ctx shows that the queue cannot record ids.
-// Publishing goes on all the same, since an account's limits and permissions may leave no room for them.
-func (q *Queue[T]) giveUpIDsIfRefused(ctx context.Context, err error) bool {
+// idRefusal returns the cause of ctx or else err, if that shows that the queue cannot record ids.
+func idRefusal(ctx context.Context, err error) error {
 	if cause := context.Cause(ctx); errors.Is(cause, errNoIDStream) {
-		err = cause
+		return cause
 	}
-	if !errors.Is(err, errNoIDStream) {
-		return false
+	if errors.Is(err, errNoIDStream) {
+		return err
 	}
-	if q.ids.refused.CompareAndSwap(false, true) {
+	return nil
+}
+
+// stopRecordingIDs lets publishing go on without records, since an account's limits and permissions
+// may leave no room for them. It logs the first refusal.
+func (q *Queue[T]) stopRecordingIDs(refusal error) {
+	wasRefused := q.ids.refused.Swap(true)
+	if !wasRefused {
 		q.config.Logger.Error("a restart of the server will forget the ids of finished tasks; allow this stream, and open the queue again",
-			"stream", q.idStream(), "subject", q.idSubject("*"), "error", err)
+			"stream", q.idStream(), "subject", q.idSubject("*"), "error", refusal)
 	}
-	return true
 }

@@ -4,82 +4,95 @@ import (
 	"context"
 	"errors"
 
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/intake"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// finish takes a task out of the queue.
-func (c *consumer[T]) finish(d *delivery) {
-	record := d.failures.record
-	d.lender.acknowledge(d)
-	c.attempts.remove(c.values, record)
+// acknowledge takes a task out of the queue, and deletes the record of its failures.
+func (c *consumer[T]) acknowledge(d *intake.Delivery) {
+	record := d.Failures.RecordSeq
+	d.Handle.Ack()
+	c.attempts.remove(c.uncancelled, record)
 }
 
-// fail has the task run again after its back-off, or buries it.
-func (c *consumer[T]) fail(d *delivery, cause error, advice advice) {
-	attempts := uint64(c.queue.config.Attempts)
-	// A last failure needs no record, unless the task has to stay.
-	if advice.permanent || d.attempt() >= attempts {
-		if !c.storeLetter(d, cause) {
+// handleFailure has a task run again after its back-off, or makes it a dead letter.
+func (c *consumer[T]) handleFailure(d *intake.Delivery, cause error, advice advice) {
+	config := &c.queue.config
+	maxAttempts := uint64(config.Attempts)
+	// A last failure needs no record, unless the task has to stay queued.
+	if advice.permanent || d.Attempt() >= maxAttempts {
+		moved := c.moveToDeadLetters(d, cause)
+		if !moved {
 			c.countFailure(d)
-			d.lender.retry(d, c.queue.config.backoffAfter(d.failures.count))
+			d.Handle.Retry(config.backoffAfter(d.Failures.Count))
 		}
 		return
 	}
 	c.countFailure(d)
-	if d.failures.count >= attempts { // it had more failures than were known when it started
-		c.bury(d, cause)
+	// The record may show more failures than were known when the task started.
+	if d.Failures.Count >= maxAttempts {
+		c.deadLetterOrRetry(d, cause)
 		return
 	}
-	c.logOf(d).Warn("task failed, and will be tried again", "attempt", d.failures.count, "error", cause)
-	delay := c.queue.config.backoffAfter(d.failures.count)
+	c.session.LogFor(d).Warn("task failed, and will be tried again", "attempt", d.Failures.Count, "error", cause)
+	delay := config.backoffAfter(d.Failures.Count)
 	if advice.hasDelay {
 		delay = advice.delay
 	}
-	d.lender.retry(d, delay)
+	d.Handle.Retry(delay)
 }
 
-func (c *consumer[T]) countFailure(d *delivery) {
-	if err := c.attempts.addFailure(c.values, d); errors.Is(err, errNoRecords) {
-		c.complain("every delivery counts as an attempt, even one without a run", err)
+func (c *consumer[T]) countFailure(d *intake.Delivery) {
+	err := c.attempts.addFailure(c.uncancelled, d)
+	if errors.Is(err, errNoRecords) {
+		c.session.WarnThrottled("every delivery counts as an attempt, even one without a run", err)
 	} else if err != nil {
-		c.complain("cannot record a failure, so its task may get an extra attempt", err)
+		c.session.WarnThrottled("cannot record a failure, so its task may get an extra attempt", err)
 	}
 }
 
-// bury moves the message to the dead-letter stream, or else has it come again.
-func (c *consumer[T]) bury(d *delivery, cause error) {
-	if !c.storeLetter(d, cause) {
-		d.lender.retry(d, c.queue.config.backoffAfter(d.count))
+// reject deals with a message that must not run here. One of a later format stays in the queue, for
+// a worker of a later release, and any other becomes a dead letter.
+func (c *consumer[T]) reject(d *intake.Delivery, reason error) {
+	if !errors.Is(reason, errLaterFormat) {
+		c.deadLetterOrRetry(d, reason)
+		return
+	}
+	c.session.LogFor(d).Warn("message needs a later poolnats, and stays queued", "format", d.Header.Get(formatHeader))
+	d.Handle.Retry(c.queue.config.AckWait)
+}
+
+// deadLetterOrRetry makes a task a dead letter, or has it come again if that cannot be stored.
+func (c *consumer[T]) deadLetterOrRetry(d *intake.Delivery, cause error) {
+	moved := c.moveToDeadLetters(d, cause)
+	if !moved {
+		d.Handle.Retry(c.queue.config.backoffAfter(d.Count))
 	}
 }
 
-// storeLetter reports whether the task has become a dead letter. If not, it still needs an outcome.
-func (c *consumer[T]) storeLetter(d *delivery, cause error) bool {
+// moveToDeadLetters reports whether the task has become a dead letter. If not, it still needs an outcome.
+func (c *consumer[T]) moveToDeadLetters(d *intake.Delivery, cause error) bool {
+	letter := deadLetterMessage(c.queue.deadSubject(), d, cause)
 	// The client's own timeout applies, since the context has none.
-	if _, err := c.js.PublishMsg(c.values, deadLetter(c.deadSubject(), d, cause)); err != nil {
-		c.logOf(d).Error("task failed, and stays queued since its dead letter cannot be stored", "error", cause, "storing", err)
+	_, err := c.queue.js.PublishMsg(c.uncancelled, letter)
+	if err != nil {
+		c.session.LogFor(d).Error("task failed, and stays queued since its dead letter cannot be stored", "error", cause, "storing", err)
 		return false
 	}
-	c.logOf(d).Error("task failed, and is now a dead letter", "error", cause)
-	c.finish(d)
+	c.session.LogFor(d).Error("task failed, and is now a dead letter", "error", cause)
+	c.acknowledge(d)
 	return true
 }
 
-// keep leaves the message in the queue, for a worker of a later release.
-func (c *consumer[T]) keep(d *delivery) {
-	c.logOf(d).Warn("message needs a later poolnats, and stays queued", "format", d.Header.Get(formatHeader))
-	d.lender.retry(d, c.ackWait)
-}
-
-// interrupted gives back a task whose failure may be due to a shutdown.
-func (c *consumer[T]) interrupted(d *delivery, cause error) {
-	if !blamesShutdown(cause) {
-		c.logOf(d).Warn("task failed during a shutdown, and will be tried again", "error", cause)
+// giveBackInterrupted gives back a task whose failure may be due to a shutdown, and counts no attempt.
+func (c *consumer[T]) giveBackInterrupted(d *intake.Delivery, cause error) {
+	if !isShutdownError(cause) {
+		c.session.LogFor(d).Warn("task failed during a shutdown, and will be tried again", "error", cause)
 	}
-	d.lender.giveBack(d)
+	d.Handle.GiveBack()
 }
 
-func blamesShutdown(err error) bool {
+func isShutdownError(err error) bool {
 	// A nil pointer that a task returned as its error may panic in Unwrap.
 	defer func() { _ = recover() }()
 	return errors.Is(err, pools.ErrShutdown) || errors.Is(err, context.Canceled)

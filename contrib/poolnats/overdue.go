@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 )
 
 // If storage is full when a schedule fires, the server drops the copy and does not try again until it
@@ -22,7 +24,7 @@ const (
 )
 
 // watchSchedules restarts stuck schedules until ctx ends.
-func (q *Queue[T]) watchSchedules(ctx context.Context, complain func(string, error)) {
+func (q *Queue[T]) watchSchedules(ctx context.Context, warn func(string, error)) {
 	watchers := []*scheduleWatcher{
 		{route: q.delayRoute(), inspect: q.inspectDelayed},
 		{route: q.cronRoute(), inspect: q.inspectCron},
@@ -30,9 +32,9 @@ func (q *Queue[T]) watchSchedules(ctx context.Context, complain func(string, err
 	for {
 		err := q.checkSchedules(ctx, watchers)
 		if err != nil && ctx.Err() == nil {
-			complain("delayed or scheduled tasks may be late", err)
+			warn("delayed or scheduled tasks may be late", err)
 		}
-		if !pause(ctx, overdueInterval) {
+		if !jsapi.Sleep(ctx, overdueInterval) {
 			return
 		}
 	}
@@ -65,15 +67,15 @@ type scheduleWatcher struct {
 	inspect         func(context.Context, jetstream.Stream, *jetstream.RawStreamMsg) (firing, error)
 	consumerChecked bool
 
-	created  time.Time // of the stream that the sequences belong to
-	lastRead uint64
+	created  time.Time         // of the stream that the sequences belong to
+	lastRead uint64            // the sequence up to which the schedules have been read
 	watched  []watchedSchedule // the earliest first
 }
 
-// firing is what a schedule is to do next.
+// firing is the next time that the server should fire a schedule.
 type firing struct {
 	due     time.Time    // zero if the message is no schedule
-	restart func() error // for when the server has missed it
+	restart func() error // makes the server fire it, after it has missed that time
 }
 
 type watchedSchedule struct {
@@ -82,6 +84,7 @@ type watchedSchedule struct {
 	overdue bool // an earlier round found it still waiting after due
 }
 
+// round restarts the known schedules that are stuck, and then reads the new ones.
 func (w *scheduleWatcher) round(ctx context.Context, js jetstream.JetStream) error {
 	stream, err := js.Stream(ctx, w.route.stream.Name)
 	if err != nil {
@@ -89,15 +92,20 @@ func (w *scheduleWatcher) round(ctx context.Context, js jetstream.JetStream) err
 	}
 	info := stream.CachedInfo()
 	// A schedule that was deleted stays on the list until its time, so start over if most are such.
-	if !info.Created.Equal(w.created) || uint64(len(w.watched)) > 2*info.State.Msgs+10_000 {
-		w.created, w.lastRead, w.watched = info.Created, 0, nil
+	mostlyDeleted := uint64(len(w.watched)) > 2*info.State.Msgs+10_000
+	isNewStream := !info.Created.Equal(w.created)
+	if mostlyDeleted || isNewStream {
+		w.created = info.Created
+		w.lastRead = 0
+		w.watched = nil
 	}
 	cutoff := info.TimeStamp.Add(-overdueGrace) // by the server's clock
 
 	checked, checkErr := w.checkDue(ctx, stream, cutoff)
 	added, readErr := w.readNew(ctx, stream, cutoff)
 	if len(checked)+len(added) > 0 {
-		w.watched = append(append(w.watched, checked...), added...)
+		w.watched = append(w.watched, checked...)
+		w.watched = append(w.watched, added...)
 		slices.SortFunc(w.watched, func(a, b watchedSchedule) int { return a.due.Compare(b.due) })
 	}
 	return errors.Join(checkErr, readErr)
@@ -107,27 +115,32 @@ func (w *scheduleWatcher) round(ctx context.Context, js jetstream.JetStream) err
 // to go back on it. It goes on after an error, since there may be room for a smaller task.
 func (w *scheduleWatcher) checkDue(ctx context.Context, stream jetstream.Stream, cutoff time.Time) (kept []watchedSchedule, lastErr error) {
 	deadline := time.Now().Add(overdueBudget)
-	for len(w.watched) > 0 && w.watched[0].due.Before(cutoff) && time.Now().Before(deadline) && ctx.Err() == nil {
+	for len(w.watched) > 0 && w.watched[0].due.Before(cutoff) {
+		if !time.Now().Before(deadline) || ctx.Err() != nil {
+			break
+		}
 		s := w.watched[0]
 		w.watched = w.watched[1:]
 		next, err := w.nextFiring(ctx, stream, s.seq)
 		switch {
 		case err != nil:
-			kept, lastErr = append(kept, s), err
+			kept = append(kept, s)
+			lastErr = err
 		case next.due.IsZero():
+			// It has fired for the last time, or has been deleted.
 		case s.overdue && next.due.Equal(s.due):
-			// Only now is it certain: at the first sight, the server may just have come back.
+			// It takes a second round to be sure, since the server may just have restarted at the first.
 			err := next.restart()
 			if err == nil {
 				deadline = time.Now().Add(overdueBudget)
 				continue // readNew finds the copy that replaced it
 			}
 			kept = append(kept, s)
-			if !isConflict(err) { // as when another worker came first
+			if !jsapi.IsConflict(err) { // a conflict only means that another worker came first
 				lastErr = err
 			}
 		default:
-			kept = append(kept, watchedSchedule{s.seq, next.due, next.due.Before(cutoff)})
+			kept = append(kept, watchedSchedule{seq: s.seq, due: next.due, overdue: next.due.Before(cutoff)})
 		}
 	}
 	return kept, lastErr
@@ -149,7 +162,7 @@ func (w *scheduleWatcher) readNew(ctx context.Context, stream jetstream.Stream, 
 	last := stream.CachedInfo().State.LastSeq
 	deadline := time.Now().Add(overdueBudget)
 	for w.lastRead < last && time.Now().Before(deadline) {
-		msg, err := stream.GetMsg(ctx, w.lastRead+1, jetstream.WithGetMsgSubject(w.route.schedules)) // the first from there on
+		msg, err := firstMessageFrom(ctx, stream, w.lastRead+1, w.route.schedules)
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			w.lastRead = last
 			break
@@ -166,7 +179,7 @@ func (w *scheduleWatcher) readNew(ctx context.Context, stream jetstream.Stream, 
 			continue
 		}
 		overdue := next.due.Before(cutoff)
-		added = append(added, watchedSchedule{msg.Sequence, next.due, overdue})
+		added = append(added, watchedSchedule{seq: msg.Sequence, due: next.due, overdue: overdue})
 		if overdue {
 			deadline = time.Now().Add(overdueBudget)
 		}

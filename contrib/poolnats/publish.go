@@ -8,6 +8,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 )
 
 // Publish returns once the server has stored task. After an error such as a timeout the task
@@ -39,7 +41,7 @@ func (q *Queue[T]) taskMessage(ctx context.Context, id string, task T) (*nats.Ms
 		q.config.Inject(ctx, header)
 		header = userHeaders(header)
 	}
-	header.Set(formatHeader, strconv.Itoa(format))
+	header.Set(formatHeader, strconv.Itoa(currentFormat))
 	if id != "" {
 		// The client trims a header and blanks its line breaks, which would make distinct ids equal.
 		header.Set(jetstream.MsgIDHeader, url.PathEscape(id))
@@ -48,8 +50,9 @@ func (q *Queue[T]) taskMessage(ctx context.Context, id string, task T) (*nats.Ms
 		header.Set(keyHeader, keyToken(q.config.Key(task)))
 	}
 	msg := &nats.Msg{Subject: q.taskSubject(header.Get(keyHeader)), Header: header, Data: data}
-	// The limit is 0 until the first connection.
-	if size, limit := sizeAsDeadLetter(msg), q.js.Conn().MaxPayload(); limit > 0 && size > limit {
+	size := sizeAsDeadLetter(msg)
+	limit := q.js.Conn().MaxPayload() // 0 until the first connection
+	if limit > 0 && size > limit {
 		return nil, fmt.Errorf("a task of %d bytes needs %d with its headers, and the server's max_payload is %d: %w",
 			len(data), size, limit, nats.ErrMaxPayload)
 	}
@@ -63,7 +66,7 @@ func (q *Queue[T]) store(ctx context.Context, msg *nats.Msg) error {
 
 func (q *Queue[T]) storeAndConfirm(ctx context.Context, msg *nats.Msg) (*jetstream.PubAck, error) {
 	stored, err := q.js.PublishMsg(ctx, msg)
-	if hasCode(err, exceedsStreamSize) {
+	if jsapi.HasCode(err, jsapi.ExceedsStreamSize) {
 		return nil, q.tooLarge(msg)
 	}
 	return stored, err

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 )
 
 // Queue holds tasks of type T on the server. Any goroutines may share it, and it has
@@ -13,9 +15,9 @@ type Queue[T any] struct {
 	js     jetstream.JetStream
 	config Config[T]
 	names
-	partitions int // as the queue was made; 0 without Key
+	partitions int // the number that the queue was made with, or 0 without Config.Key
 	replicas   int // those of the task stream, which the queue's other streams are made with
-	delays     delays
+	routes     routeState
 	ids        idRecords
 }
 
@@ -45,8 +47,8 @@ func (q *Queue[T]) openStreams(ctx context.Context) error {
 		return err
 	}
 
-	tasks, err := q.ensure(ctx, q.tasksConfig())
-	if hasCode(err, exceedsConsumerCount) {
+	tasks, err := q.ensureStream(ctx, q.tasksConfig())
+	if jsapi.HasCode(err, jsapi.ExceedsConsumerCount) {
 		return fmt.Errorf("Config.Partitions is %d, which takes %d consumers, and the account allows fewer: %w",
 			q.config.Partitions, consumersFor(q.config.Partitions), err)
 	}
@@ -63,10 +65,11 @@ func (q *Queue[T]) openStreams(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err = q.ensure(ctx, q.deadConfig())
+	_, err = q.ensureStream(ctx, q.deadConfig())
 	return err
 }
 
+// wrap adds the queue's name to an error. It returns nil for nil.
 func (q *Queue[T]) wrap(err error) error {
 	if err == nil {
 		return nil

@@ -7,10 +7,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// provideRecords returns one of the streams that keep records about tasks: ids, attempts or trials.
+// openRecordStream returns one of the streams that keep records about tasks: ids, attempts or trials.
 // One that a deleted queue has left may have the subjects of another domain, and gets this queue's.
-func (q *Queue[T]) provideRecords(ctx context.Context, want jetstream.StreamConfig) (jetstream.Stream, error) {
-	stream, err := q.provide(ctx, want)
+func (q *Queue[T]) openRecordStream(ctx context.Context, want jetstream.StreamConfig) (jetstream.Stream, error) {
+	stream, err := q.openStream(ctx, want)
 	if err != nil {
 		return nil, err
 	}

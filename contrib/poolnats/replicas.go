@@ -7,14 +7,16 @@ import (
 	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 )
 
-// defaultReplicas is the fewest that keep a queue working while one server is down.
+// defaultReplicas is the fewest replicas that keep a queue working while one server is down.
 const defaultReplicas = 3
 
-// provide returns a stream, and makes it if it is missing. Unless Config.Replicas demands a number, a new
+// openStream returns a stream, and makes it if it is missing. Unless Config.Replicas demands a number, a new
 // one gets as many of want.Replicas as the servers and the account allow.
-func (q *Queue[T]) provide(ctx context.Context, want jetstream.StreamConfig) (jetstream.Stream, error) {
+func (q *Queue[T]) openStream(ctx context.Context, want jetstream.StreamConfig) (jetstream.Stream, error) {
 	for {
 		stream, err := retryLookup(ctx, func() (jetstream.Stream, error) { return findOrCreate(ctx, q.js, want) })
 		if q.config.Replicas > 0 || want.Replicas <= 1 || !mayFitFewerReplicas(err) {
@@ -27,8 +29,8 @@ func (q *Queue[T]) provide(ctx context.Context, want jetstream.StreamConfig) (je
 // mayFitFewerReplicas reports whether a stream was refused for a reason that depends on its replicas.
 // An account may have separate limits for each number of them, or none for some.
 func mayFitFewerReplicas(err error) bool {
-	for _, code := range []jetstream.ErrorCode{notClustered, noSuitablePeers, noLimitsForTier, exceedsStreamCount, exceedsStorage} {
-		if hasCode(err, code) {
+	for _, code := range []jetstream.ErrorCode{jsapi.NotClustered, jsapi.NoSuitablePeers, jsapi.NoLimitsForTier, jsapi.ExceedsStreamCount, jsapi.ExceedsStorage} {
+		if jsapi.HasCode(err, code) {
 			return true
 		}
 	}

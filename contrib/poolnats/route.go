@@ -9,23 +9,26 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 )
 
 const (
 	// delayRoom is more than the server adds to a scheduled task's headers.
 	delayRoom = 1024
 
-	// mostUnconfirmed is how many due tasks the task stream takes before it confirms them. It confirms
+	// maxUnconfirmed is how many due tasks the task stream takes before it confirms them. It confirms
 	// fewer only after a second without one, so each further task could add a second to the time for
 	// which a crash repeats them.
-	mostUnconfirmed = 2
+	maxUnconfirmed = 2
 
 	// slotsKept is how many tasks of a repeating schedule stay in its stream. The last one says when the
 	// next is due, and the others are for a task stream that cannot take them for a while.
 	slotsKept = 64
 )
 
-// route is the way from a stream of schedules to the task stream. Schedules need streams of their
+// route describes how tasks get from a stream of schedules to the task stream.
+// Schedules need streams of their
 // own, since the server keeps none in a stream that refuses messages when it is full.
 type route struct {
 	stream      jetstream.StreamConfig
@@ -35,10 +38,10 @@ type route struct {
 	consumer    jetstream.StreamConsumerSource
 }
 
-// delays is what a Queue knows of its routes.
-type delays struct {
-	delayReady, cronReady atomic.Bool
-	largest               atomic.Int32 // the task stream's max_msg_size
+// routeState is what a Queue knows of its routes.
+type routeState struct {
+	delayReady, cronReady atomic.Bool  // the route is known to exist
+	maxMsgSize            atomic.Int32 // the task stream's max_msg_size
 }
 
 // delayRoute is for schedules that fire once. Nothing stays of a task that has joined the queue.
@@ -75,7 +78,9 @@ func (q *Queue[T]) cronRoute() route {
 
 func (q *Queue[T]) scheduleConfig(name, subject string, retention jetstream.RetentionPolicy) jetstream.StreamConfig {
 	config := q.streamConfig(name, subject, retention)
-	config.Discard, config.AllowMsgSchedules, config.AllowRollup = jetstream.DiscardOld, true, true
+	config.Discard = jetstream.DiscardOld
+	config.AllowMsgSchedules = true
+	config.AllowRollup = true
 	return config
 }
 
@@ -86,29 +91,31 @@ func (r route) isSourceOf(tasks jetstream.StreamConfig) bool {
 
 // prepareDelays makes sure that msg can join the queue from the stream of delayed tasks.
 func (q *Queue[T]) prepareDelays(ctx context.Context, msg *nats.Msg) error {
-	if !q.delays.delayReady.Load() {
+	if !q.routes.delayReady.Load() {
 		if err := q.createRoute(ctx, q.delayRoute(), q.cronRoute()); err != nil {
 			return err
 		}
-		q.delays.delayReady.Store(true)
+		q.routes.delayReady.Store(true)
 	}
 	return q.checkScheduledSize(msg)
 }
 
 // prepareCron makes sure that msg can join the queue from the stream of repeating schedules.
 func (q *Queue[T]) prepareCron(ctx context.Context, msg *nats.Msg) error {
-	if !q.delays.cronReady.Load() {
+	if !q.routes.cronReady.Load() {
 		if err := q.createRoute(ctx, q.cronRoute(), q.delayRoute()); err != nil {
 			return err
 		}
-		q.delays.cronReady.Store(true)
+		q.routes.cronReady.Store(true)
 	}
 	return q.checkScheduledSize(msg)
 }
 
-// checkScheduledSize refuses a task that the task stream would, since it would hold up all that are due after it.
+// checkScheduledSize refuses a task that is too large for the task stream. It would hold up all the
+// tasks that are due after it.
 func (q *Queue[T]) checkScheduledSize(msg *nats.Msg) error {
-	if largest := int(q.delays.largest.Load()); largest > 0 && msg.Size()+delayRoom > largest {
+	limit := int(q.routes.maxMsgSize.Load())
+	if limit > 0 && msg.Size()+delayRoom > limit {
 		return q.tooLarge(msg)
 	}
 	return nil
@@ -116,8 +123,8 @@ func (q *Queue[T]) checkScheduledSize(msg *nats.Msg) error {
 
 // createRoute makes what is missing of r. Any number of processes may do so at once, for either route.
 func (q *Queue[T]) createRoute(ctx context.Context, r, other route) error {
-	_, err := q.ensure(ctx, r.stream)
-	if hasCode(err, maxBytesRequired) {
+	_, err := q.ensureStream(ctx, r.stream)
+	if jsapi.HasCode(err, jsapi.MaxBytesRequired) {
 		return fmt.Errorf("delays and schedules cannot work under max_bytes_required, since a full stream of schedules drops the oldest: %w", err)
 	}
 	if err != nil {
@@ -133,7 +140,7 @@ func (q *Queue[T]) createRoute(ctx context.Context, r, other route) error {
 
 	// An update replaces the whole list of sources, so it may have undone another process's.
 	_, err = q.js.PushConsumer(ctx, other.stream.Name, other.consumer.Name)
-	if isGone(err) {
+	if jsapi.IsNotFound(err) {
 		return nil
 	}
 	if err != nil {
@@ -143,24 +150,27 @@ func (q *Queue[T]) createRoute(ctx context.Context, r, other route) error {
 	return err
 }
 
-// ensureDueConsumer makes the consumer with which a due task counts as sent only once the task stream
-// has stored it. It lowers the limit of one that exists.
+// ensureDueConsumer makes the consumer through which the task stream reads the route, so that a due task
+// counts as sent only once it is stored there. If that exists, its max_ack_pending is lowered as needed.
 func (q *Queue[T]) ensureDueConsumer(ctx context.Context, r route) error {
 	config := jetstream.ConsumerConfig{
-		Durable: r.consumer.Name, DeliverSubject: r.consumer.DeliverSubject, FilterSubject: r.due, AckPolicy: jetstream.AckFlowControlPolicy,
+		Durable:        r.consumer.Name,
+		DeliverSubject: r.consumer.DeliverSubject,
+		FilterSubject:  r.due,
+		AckPolicy:      jetstream.AckFlowControlPolicy,
 	}
 	found, err := q.js.PushConsumer(ctx, r.stream.Name, r.consumer.Name)
 	if err == nil {
 		config = found.CachedInfo().Config
-		if config.MaxAckPending <= mostUnconfirmed {
+		if config.MaxAckPending <= maxUnconfirmed {
 			return nil
 		}
 	}
 	if err == nil || errors.Is(err, jetstream.ErrConsumerNotFound) {
-		config.MaxAckPending = mostUnconfirmed
+		config.MaxAckPending = maxUnconfirmed
 		_, err = q.js.CreateOrUpdatePushConsumer(ctx, r.stream.Name, config)
 	}
-	if hasCode(err, exceedsAckPending) {
+	if jsapi.HasCode(err, jsapi.ExceedsAckPending) {
 		config.MaxAckPending = 1
 		_, err = q.js.CreateOrUpdatePushConsumer(ctx, r.stream.Name, config)
 	}
@@ -177,7 +187,7 @@ func (q *Queue[T]) addSource(ctx context.Context, r route) (added bool, err erro
 		return false, err
 	}
 	config := tasks.CachedInfo().Config
-	q.delays.largest.Store(config.MaxMsgSize)
+	q.routes.maxMsgSize.Store(config.MaxMsgSize)
 	if r.isSourceOf(config) {
 		return false, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/cron"
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 )
 
 // An id's delayed task and its repeating schedule are in two streams, so no one write replaces either
@@ -46,12 +47,13 @@ func (q *Queue[T]) scheduleAt(ctx context.Context, token string, task T, at time
 	if err != nil {
 		return err
 	}
-	overtaken, err := q.hasCron(ctx, token)
+	// If an overlapping ScheduleCron has stored its schedule meanwhile, the new task must go too.
+	hasCron, err := q.hasCron(ctx, token)
 	if err != nil {
 		return err
 	}
 	firstKept := stored.Sequence
-	if overtaken {
+	if hasCron {
 		firstKept++
 	}
 	_, err = q.removeDelayed(ctx, token, firstKept)
@@ -98,19 +100,21 @@ func (q *Queue[T]) scheduleCron(ctx context.Context, token string, task T, line 
 	}
 	msg.Subject = q.lineSubject(token)
 	msg.Header.Set(jetstream.ScheduleHeader, schedule.Pattern)
-	msg.Header.Set(jetstream.ScheduleTargetHeader, q.slotSubject(token, cmp.Or(msg.Header.Get(keyHeader), "none")))
+	key := cmp.Or(msg.Header.Get(keyHeader), "none")
+	msg.Header.Set(jetstream.ScheduleTargetHeader, q.slotSubject(token, key))
 	if schedule.Zone != "" {
 		msg.Header.Set(jetstream.ScheduleTimeZoneHeader, schedule.Zone)
 	}
 
 	for {
 		err := q.storeCronIfChanged(ctx, msg)
-		if isConflict(err) && pause(ctx, callPause) {
-			continue
+		if jsapi.IsConflict(err) && jsapi.Sleep(ctx, jsapi.RetryPause) {
+			continue // another process has written meanwhile
 		}
 		if err != nil {
 			return err
 		}
+		// A delayed task may be that of an overlapping ScheduleAt, which has then removed the schedule.
 		removed, err := q.removeDelayed(ctx, token, math.MaxUint64)
 		if err != nil || !removed {
 			return err
@@ -140,7 +144,8 @@ func (q *Queue[T]) storeCronIfChanged(ctx context.Context, msg *nats.Msg) error 
 	return err
 }
 
-// isSameCron ignores the headers of Config.Inject, which differ from call to call.
+// isSameCron reports whether msg has the stored schedule's line and task. It ignores the
+// headers of Config.Inject, which differ from call to call.
 func (q *Queue[T]) isSameCron(stored *jetstream.RawStreamMsg, msg *nats.Msg) bool {
 	for _, name := range []string{jetstream.ScheduleHeader, jetstream.ScheduleTimeZoneHeader, jetstream.ScheduleTargetHeader, formatHeader} {
 		if stored.Header.Get(name) != msg.Header.Get(name) {
@@ -154,11 +159,6 @@ func (q *Queue[T]) isSameCron(stored *jetstream.RawStreamMsg, msg *nats.Msg) boo
 	storedTask, storedErr := q.decode(stored.Header, stored.Data)
 	task, err := q.decode(msg.Header, msg.Data)
 	return storedErr == nil && err == nil && reflect.DeepEqual(storedTask, task)
-}
-
-// isConflict reports whether a subject's last message was not the one that a write expected.
-func isConflict(err error) bool {
-	return hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence) || hasCode(err, jetstream.JSErrCodeStreamWrongLastSequenceConstant)
 }
 
 // Unschedule removes the task or the repeating schedule that id has waiting, and reports whether it had
@@ -203,16 +203,16 @@ func (q *Queue[T]) removeCron(ctx context.Context, token string) (found bool, er
 	if err != nil {
 		return true, err
 	}
-	// Those that the task stream has not confirmed stay.
+	// The copies that the task stream has not confirmed must stay, or their tasks would be lost.
 	confirmed := due.CachedInfo().AckFloor.Stream
 	return true, stream.Purge(ctx, jetstream.WithPurgeSubject(q.slotSubject(token, "*")), jetstream.WithPurgeSequence(confirmed+1))
 }
 
-// deleteMessages deletes those that match filter and have a sequence below before. It reports whether
+// deleteMessages deletes the messages that match filter and have a sequence below before. It reports whether
 // this call deleted any, which a purge would not.
 func deleteMessages(ctx context.Context, stream jetstream.Stream, filter string, before uint64) (deleted bool, err error) {
 	for seq := uint64(1); ; seq++ {
-		msg, err := stream.GetMsg(ctx, seq, jetstream.WithGetMsgSubject(filter)) // the first from seq on
+		msg, err := firstMessageFrom(ctx, stream, seq, filter)
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			return deleted, nil
 		}
@@ -232,10 +232,3 @@ func deleteMessages(ctx context.Context, stream jetstream.Stream, filter string,
 		}
 	}
 }
-
-func (n names) cronStream() string              { return "POOLGEN_CRON_" + n.queueName() }
-func (n names) cronSubject(rest string) string  { return "poolgen.cron." + string(n) + "." + rest }
-func (n names) lineSubject(token string) string { return n.cronSubject("line." + token) }
-
-// slotSubject takes the tokens of a schedule's id and of its task's key.
-func (n names) slotSubject(id, key string) string { return n.cronSubject("slot." + id + "." + key) }

@@ -16,10 +16,10 @@ type Stats struct {
 	Dead     uint64
 }
 
-// Stats asks the server.
+// Stats asks the server for the queue's counts.
 func (q *Queue[T]) Stats(ctx context.Context) (Stats, error) {
 	var stats Stats
-	// In the order in which tasks move, so that one on its way is counted twice rather than missed.
+	// The counts follow the order in which tasks move, so that one on its way is counted twice rather than missed.
 	for _, count := range []func(context.Context, *Stats) error{q.countDelayed, q.countRepeating, q.countQueued, q.countDead} {
 		if err := count(ctx, &stats); err != nil {
 			return Stats{}, q.wrap(err)
@@ -32,7 +32,8 @@ func (q *Queue[T]) countDelayed(ctx context.Context, stats *Stats) error {
 	delayed, err := q.js.Stream(ctx, q.delayStream())
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	info, err := delayed.Info(ctx, jetstream.WithSubjectFilter(q.dueSubject(q.anyToken())))
@@ -43,9 +44,11 @@ func (q *Queue[T]) countDelayed(ctx context.Context, stats *Stats) error {
 	due, err := delayed.PushConsumer(ctx, q.consumerName(dueConsumer))
 	if errors.Is(err, jetstream.ErrConsumerNotFound) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
+	// The copies of due tasks are counted by their consumer instead.
 	for _, n := range info.State.Subjects {
 		stats.Delayed -= min(n, stats.Delayed)
 	}
@@ -64,7 +67,8 @@ func (q *Queue[T]) countRepeating(ctx context.Context, stats *Stats) error {
 	stream, err := q.js.Stream(ctx, route.stream.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(route.schedules))
@@ -84,15 +88,17 @@ func (q *Queue[T]) countQueued(ctx context.Context, stats *Stats) error {
 	if err != nil {
 		return err
 	}
-	consumers, found := tasks.ListConsumers(ctx), 0
+	consumers := tasks.ListConsumers(ctx)
+	found := 0
 	for info := range consumers.Info() {
 		stats.Waiting += info.NumPending
 		stats.InFlight += uint64(info.NumAckPending)
 		found++
 	}
-	// The stream's size is the second choice, since a server that stops in the middle of an
-	// acknowledgement can keep the message.
-	if stored := tasks.CachedInfo().State.Msgs; found <= q.partitions {
+	// The stream's size is used only until a worker has made all the consumers, since a server that
+	// stops in the middle of an acknowledgement can keep the message.
+	if found < consumersFor(q.partitions) {
+		stored := tasks.CachedInfo().State.Msgs
 		stats.Waiting = stored - min(stats.InFlight, stored)
 	}
 	return consumers.Err()

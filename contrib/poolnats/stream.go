@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 )
 
 func (q *Queue[T]) streamConfig(name, subject string, retention jetstream.RetentionPolicy) jetstream.StreamConfig {
@@ -31,14 +33,14 @@ func (q *Queue[T]) tasksConfig() jetstream.StreamConfig {
 	config.Duplicates = q.config.DuplicateWindow
 	if q.config.Key != nil {
 		// The key leaves the subject, or the server would keep an index entry for each.
-		config.SubjectTransform = &jetstream.SubjectTransformConfig{Source: config.Subjects[0], Destination: q.partitioning(q.config.Partitions)}
+		config.SubjectTransform = &jetstream.SubjectTransformConfig{Source: config.Subjects[0], Destination: q.partitionTransform(q.config.Partitions)}
 		// This replaces the server's default limit, and makes it refuse the stream if the account's is lower.
 		config.MaxConsumers = consumersFor(q.config.Partitions)
 	}
 	return config
 }
 
-// anyToken returns the token that matches those of all tasks.
+// anyToken returns the key token that matches every task of the queue.
 func (q *Queue[T]) anyToken() string {
 	if q.config.Key != nil {
 		return "*"
@@ -46,20 +48,22 @@ func (q *Queue[T]) anyToken() string {
 	return ""
 }
 
-// partitionsOf returns how many the task stream was made with.
+// partitionsOf returns how many partitions the task stream was made with.
 func (q *Queue[T]) partitionsOf(config jetstream.StreamConfig) (n int, err error) {
-	if t := config.SubjectTransform; t != nil && t.Source == q.taskSubject("*") {
-		if _, err := fmt.Sscanf(t.Destination, q.partitionSubject(partitionFunction), &n); err == nil && n > 0 {
+	transform := config.SubjectTransform
+	if transform != nil && transform.Source == q.taskSubject("*") {
+		_, err := fmt.Sscanf(transform.Destination, q.partitionSubject(partitionFunction), &n)
+		if err == nil && n > 0 {
 			return n, nil
 		}
 	}
-	return 0, fmt.Errorf("stream %s needs a subject_transform from %s to %s", config.Name, q.taskSubject("*"), q.partitioning(q.config.Partitions))
+	return 0, fmt.Errorf("stream %s needs a subject_transform from %s to %s", config.Name, q.taskSubject("*"), q.partitionTransform(q.config.Partitions))
 }
 
-// ensure makes a stream if it is missing, and returns what it is like. It changes none, since an
-// operator may have set limits.
-func (q *Queue[T]) ensure(ctx context.Context, want jetstream.StreamConfig) (*jetstream.StreamInfo, error) {
-	found, err := q.provide(ctx, want)
+// ensureStream makes a stream for tasks if it is missing, and refuses one that could lose them. It
+// never changes a stream, since an operator may have set limits.
+func (q *Queue[T]) ensureStream(ctx context.Context, want jetstream.StreamConfig) (*jetstream.StreamInfo, error) {
+	found, err := q.openStream(ctx, want)
 	if err != nil {
 		return nil, fmt.Errorf("stream %s: %w", want.Name, err)
 	}
@@ -67,8 +71,8 @@ func (q *Queue[T]) ensure(ctx context.Context, want jetstream.StreamConfig) (*je
 	if err := checkStreamServer(info.Config); err != nil {
 		return nil, fmt.Errorf("stream %s: %w", want.Name, err)
 	}
-	if flaw := q.flawOf(info.Config, want); flaw != "" {
-		return nil, fmt.Errorf("stream %s exists, but %s", want.Name, flaw)
+	if problem := q.streamProblem(info.Config, want); problem != "" {
+		return nil, fmt.Errorf("stream %s exists, but %s", want.Name, problem)
 	}
 	q.warnOfFewReplicas(info)
 	return info, nil
@@ -80,8 +84,11 @@ func retryLookup(ctx context.Context, call func() (jetstream.Stream, error)) (je
 	const tries = 3
 	for try := 1; ; try++ {
 		stream, err := call()
-		mayMend := isPassing(err) || hasCode(err, noSuitablePeers)
-		if !mayMend || try == tries || !pause(ctx, callPause) {
+		isTransient := jsapi.IsTransient(err) || jsapi.HasCode(err, jsapi.NoSuitablePeers)
+		if !isTransient || try == tries {
+			return stream, err
+		}
+		if !jsapi.Sleep(ctx, jsapi.RetryPause) {
 			return stream, err
 		}
 	}
@@ -89,13 +96,18 @@ func retryLookup(ctx context.Context, call func() (jetstream.Stream, error)) (je
 
 // withLookupTimeout gives a lookup a time limit of its own, since during an election the servers drop requests.
 func withLookupTimeout(ctx context.Context, js jetstream.JetStream) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, max(js.Options().DefaultTimeout, callTimeout))
+	return context.WithTimeout(ctx, max(js.Options().DefaultTimeout, jsapi.CallTimeout))
 }
 
 func findStream(ctx context.Context, js jetstream.JetStream, name string) (jetstream.Stream, error) {
 	ctx, cancel := withLookupTimeout(ctx, js)
 	defer cancel()
 	return js.Stream(ctx, name)
+}
+
+// firstMessageFrom returns the first message that matches filter, and has a sequence of at least seq.
+func firstMessageFrom(ctx context.Context, stream jetstream.Stream, seq uint64, filter string) (*jetstream.RawStreamMsg, error) {
+	return stream.GetMsg(ctx, seq, jetstream.WithGetMsgSubject(filter))
 }
 
 func findOrCreate(ctx context.Context, js jetstream.JetStream, want jetstream.StreamConfig) (jetstream.Stream, error) {
@@ -105,9 +117,10 @@ func findOrCreate(ctx context.Context, js jetstream.JetStream, want jetstream.St
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		found, err = js.CreateStream(ctx, want)
 	}
-	// With discard-old, a limit would drop tasks.
-	if hasCode(err, maxBytesRequired) && want.Discard == jetstream.DiscardNew {
-		if want.MaxBytes, err = allowance(ctx, js, want.Replicas); err == nil {
+	// Only a stream that refuses new messages can have a limit, since any other would drop tasks at it.
+	if jsapi.HasCode(err, jsapi.MaxBytesRequired) && want.Discard == jetstream.DiscardNew {
+		want.MaxBytes, err = chooseMaxBytes(ctx, js, want.Replicas)
+		if err == nil {
 			found, err = js.CreateStream(ctx, want)
 		}
 	}
@@ -119,8 +132,8 @@ func findOrCreate(ctx context.Context, js jetstream.JetStream, want jetstream.St
 
 var errNothingToReserve = errors.New("the account requires max_bytes, and has no storage left to reserve")
 
-// allowance returns a max_bytes for an account that requires one. It leaves room for other queues.
-func allowance(ctx context.Context, js jetstream.JetStream, replicas int) (int64, error) {
+// chooseMaxBytes returns a max_bytes for an account that requires one. It leaves room for other queues.
+func chooseMaxBytes(ctx context.Context, js jetstream.JetStream, replicas int) (int64, error) {
 	account, err := js.AccountInfo(ctx)
 	if err != nil {
 		return 0, err
@@ -131,7 +144,8 @@ func allowance(ctx context.Context, js jetstream.JetStream, replicas int) (int64
 	}
 	size := int64(1 << 30)
 	if limit := tier.Limits.MaxStore; limit > 0 {
-		size = min(size, max(limit-int64(tier.ReservedStore), 0)/int64(8*replicas))
+		unreserved := max(limit-int64(tier.ReservedStore), 0)
+		size = min(size, unreserved/int64(8*replicas))
 	}
 	if limit := tier.Limits.StoreMaxStreamBytes; limit > 0 {
 		size = min(size, limit)
@@ -142,8 +156,8 @@ func allowance(ctx context.Context, js jetstream.JetStream, replicas int) (int64
 	return size, nil
 }
 
-// flawOf says why a stream cannot serve, if it cannot.
-func (q *Queue[T]) flawOf(got, want jetstream.StreamConfig) string {
+// streamProblem says why the queue cannot use a stream, or returns nothing if it can.
+func (q *Queue[T]) streamProblem(got, want jetstream.StreamConfig) string {
 	subject := want.Subjects[0]
 	hasSubject := slices.Contains(got.Subjects, subject)
 	dropsOldest := got.Discard == jetstream.DiscardOld
@@ -162,7 +176,7 @@ func (q *Queue[T]) flawOf(got, want jetstream.StreamConfig) string {
 		return `its max_msgs drops the oldest tasks, since discard is not "new"`
 	case got.MaxMsgsPerSubject > 0 && want.MaxMsgsPerSubject == 0 && !got.DiscardNewPerSubject:
 		return "its max_msgs_per_subject drops the oldest tasks, since it lacks discard_new_per_subject"
-	case got.MaxAge > 0 && got.Name != q.deadStream(): // to let old letters expire is a choice
+	case got.MaxAge > 0 && got.Name != q.deadStream(): // an operator may choose to let dead letters expire
 		return "its max_age drops tasks that have not run"
 	case got.Storage != jetstream.FileStorage:
 		return "its storage is memory, so a restart drops tasks"

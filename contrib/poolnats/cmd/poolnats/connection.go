@@ -48,6 +48,7 @@ type connection struct {
 	configDir string
 }
 
+// register defines the flags, with the environment's variables as their defaults.
 func (c *connection) register(flags *flag.FlagSet, getenv func(string) string) error {
 	c.home = cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
 	c.configDir = filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(c.home, ".config")), "nats")
@@ -83,13 +84,14 @@ func (c *connection) open() (jetstream.JetStream, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := c.over(saved)
+	s := c.withFallback(saved)
 	options, err := s.options()
 	if err != nil {
 		return nil, err
 	}
 	// Without a handler the client would print the server's words as they are.
-	options = append(options, nats.Name("poolnats"), nats.Timeout(c.timeout), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+	ignoreErrors := nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})
+	options = append(options, nats.Name("poolnats"), nats.Timeout(c.timeout), ignoreErrors)
 	conn, err := nats.Connect(cmp.Or(s.URL, nats.DefaultURL), options...)
 	if err != nil {
 		return nil, fmt.Errorf("connecting: %w", err)
@@ -144,14 +146,18 @@ func (c *connection) readContext() (settings, error) {
 	return s, nil
 }
 
-// over fills in what s leaves open from a context.
-func (s settings) over(saved settings) settings {
+// withFallback fills in what s leaves empty from the settings of a saved context.
+func (s settings) withFallback(saved settings) settings {
 	// Of several kinds of credentials only one is used, which must be the one that was given.
-	if s.User+s.Token+s.Creds+s.NKey == "" {
-		s.User, s.Token, s.Creds, s.NKey = saved.User, saved.Token, saved.Creds, saved.NKey
+	if cmp.Or(s.User, s.Token, s.Creds, s.NKey) == "" {
+		s.User = saved.User
+		s.Token = saved.Token
+		s.Creds = saved.Creds
+		s.NKey = saved.NKey
 	}
-	if s.Domain+s.APIPrefix == "" {
-		s.Domain, s.APIPrefix = saved.Domain, saved.APIPrefix
+	if s.Domain == "" && s.APIPrefix == "" {
+		s.Domain = saved.Domain
+		s.APIPrefix = saved.APIPrefix
 	}
 	s.URL = cmp.Or(s.URL, saved.URL)
 	s.Password = cmp.Or(s.Password, saved.Password)
@@ -209,8 +215,8 @@ func (s settings) options() ([]nats.Option, error) {
 	return options, nil
 }
 
-// explain adds the cause to a timeout, if that is a request which the server did not permit.
-func explain(conn *nats.Conn, err error) error {
+// withDenial adds the cause to a timeout, if that is a request which the server did not permit.
+func withDenial(conn *nats.Conn, err error) error {
 	denial := conn.LastError()
 	if errors.Is(err, context.DeadlineExceeded) && errors.Is(denial, nats.ErrPermissionViolation) {
 		return fmt.Errorf("%w: %w", err, denial)

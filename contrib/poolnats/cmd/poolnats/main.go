@@ -1,5 +1,3 @@
-// Poolnats shows a queue's backlog and dead letters, and replays or deletes those. It needs no task
-// type, and never creates a queue. Run "poolnats -h" for the usage.
 package main
 
 import (
@@ -73,7 +71,7 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdout,
 		fmt.Fprintln(stderr, `Run "poolnats -h" for the usage.`)
 		return exitUsage
 	}
-	for _, err := range inv.execute(ctx, printer{stdout, inv.json}) {
+	for _, err := range inv.execute(ctx, printer{out: stdout, json: inv.json}) {
 		if err != nil {
 			printError(stderr, err)
 			status = exitFailure
@@ -99,7 +97,8 @@ func parse(args []string, getenv func(string) string) (*invocation, error) {
 		if flags.NArg() == 0 {
 			break
 		}
-		words, args = append(words, flags.Arg(0)), flags.Args()[1:]
+		words = append(words, flags.Arg(0))
+		args = flags.Args()[1:]
 	}
 	if inv.connection.timeout <= 0 {
 		return nil, errors.New("the timeout must be positive")
@@ -143,7 +142,7 @@ func (inv *invocation) execute(ctx context.Context, out printer) []error {
 	defer js.Conn().Close()
 	queue, err := admin.Attach(ctx, js, inv.queue)
 	if err != nil {
-		return []error{explain(js.Conn(), err)}
+		return []error{withDenial(js.Conn(), err)}
 	}
 
 	var errs []error
@@ -158,7 +157,7 @@ func (inv *invocation) execute(ctx context.Context, out printer) []error {
 		errs = changeLetters(ctx, inv.seqs, queue.Delete, "deleted", out)
 	}
 	for i, err := range errs {
-		errs[i] = explain(js.Conn(), err)
+		errs[i] = withDenial(js.Conn(), err)
 	}
 	return errs
 }

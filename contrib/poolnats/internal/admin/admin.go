@@ -1,5 +1,3 @@
-// Package admin gives the command poolnats a queue without its task type, which is no part of
-// package poolnats's API.
 package admin
 
 import (

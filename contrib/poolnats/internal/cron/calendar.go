@@ -32,9 +32,11 @@ func (c calendar) pattern() string {
 	return fmt.Sprintf("0 %v %v %v %v %v", c.minutes, c.hours, c.days, c.months, c.weekdays)
 }
 
-// matchesDay leaves the month aside. As in every cron, if both fields for days are given, either will do.
+// matchesDay reports whether the day of t matches, whatever its month.
+// As in every cron, if both fields for days are given, either will do.
 func (c calendar) matchesDay(t time.Time) bool {
-	day, weekday := c.days.has(t.Day()), c.weekdays.has(int(t.Weekday()))
+	day := c.days.has(t.Day())
+	weekday := c.weekdays.has(int(t.Weekday()))
 	if c.days.star || c.weekdays.star {
 		return day && weekday
 	}
@@ -66,7 +68,8 @@ func (c calendar) serverNext(after time.Time) (next time.Time, ok bool) {
 	stepped := false
 	rewind := func(start time.Time) {
 		if !stepped {
-			t, stepped = start, true
+			t = start
+			stepped = true
 		}
 	}
 search:
@@ -102,7 +105,8 @@ search:
 		if t.Second() == 0 {
 			return t, true
 		}
-		t, stepped = t.Truncate(time.Minute).Add(time.Minute), true
+		t = t.Truncate(time.Minute).Add(time.Minute)
+		stepped = true
 	}
 	return time.Time{}, false
 }

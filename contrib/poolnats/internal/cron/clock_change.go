@@ -11,7 +11,7 @@ const yearsChecked = 28
 // checkClockChanges compares what the server would do with what the line says, around each change.
 func (c calendar) checkClockChanges(now time.Time) error {
 	if c.isHourly() {
-		// Its minutes all fare alike, and there may be 1,440 in a day.
+		// A change affects all of its minutes alike, so two stand for the up to 1,440 slots of a day.
 		minutes := c.minutes.values()
 		c.minutes = set{bits: 1<<minutes[0] | 1<<minutes[len(minutes)-1]}
 	}
@@ -30,7 +30,7 @@ func (c calendar) checkClockChanges(now time.Time) error {
 	return nil
 }
 
-// isHourly reports whether the line runs in every hour of its days. Such a line keeps its pace when
+// isHourly reports whether the line runs in every hour of its days. Such a line still runs every hour when
 // an hour is left out or repeated.
 func (c calendar) isHourly() bool { return len(c.hours.values()) == 24 }
 
@@ -38,7 +38,9 @@ func (c calendar) isHourly() bool { return len(c.hours.values()) == 24 }
 // is on the given date or the next, to the first after it. It describes the first mistake, if any.
 func (c calendar) mistakeAround(date time.Time) string {
 	const layout = "15:04 on Monday 2 January 2006"
-	slots := c.slotsBetween(c.nearestDate(date.AddDate(0, 0, -1), -1), c.nearestDate(date.AddDate(0, 0, 2), 1))
+	dateBefore := c.nearestDate(date.AddDate(0, 0, -1), -1)
+	dateAfter := c.nearestDate(date.AddDate(0, 0, 2), 1)
+	slots := c.slotsBetween(dateBefore, dateAfter)
 	last := slots[len(slots)-1]
 
 	runs := make(map[time.Time]int)

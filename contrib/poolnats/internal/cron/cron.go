@@ -1,5 +1,3 @@
-// Package cron checks a five-field cron line and translates it for nats-server, which takes six
-// fields and gives one message for every mistake.
 package cron
 
 import (
@@ -103,7 +101,7 @@ func loadZone(name string) (*time.Location, error) {
 	return zone, nil
 }
 
-// shorthands are those of other crons.
+// shorthands are those that other crons accept. They are refused, with the fields to write instead.
 var shorthands = map[string]string{
 	"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@midnight": "0 0 * * *", "@weekly": "0 0 * * 0",
 	"@monthly": "0 0 1 * *", "@yearly": "0 0 1 1 *", "@annually": "0 0 1 1 *",

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// field describes one of the five.
+// field describes one of the five fields of a line.
 type field struct {
 	name        string
 	first, last int

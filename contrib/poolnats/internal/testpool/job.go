@@ -1,4 +1,3 @@
-// Package testpool holds the pools of poolnats's tests, which package withpools generates for each run.
 package testpool
 
 import "context"

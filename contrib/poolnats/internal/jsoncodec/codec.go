@@ -1,4 +1,4 @@
-package poolnats
+package jsoncodec
 
 import (
 	"bytes"
@@ -10,16 +10,16 @@ import (
 	"strings"
 )
 
-// jsonEncoder returns the default Config.Encode, which refuses a task that decodeJSON would not give
-// back. It finds that out by decoding, unless T is so plain that only a string could change.
-func jsonEncoder[T any]() func(T) ([]byte, error) {
-	plain := isPlain(reflect.TypeFor[T](), nil)
+// NewEncoder returns the default Config.Encode, which refuses a task that Decode would not give
+// back. It finds that out by decoding, unless T is a type in which only a string could change.
+func NewEncoder[T any]() func(T) ([]byte, error) {
+	isSafeType := alwaysRoundTrips(reflect.TypeFor[T](), nil)
 	return func(task T) ([]byte, error) {
 		data, err := json.Marshal(task)
 		if err != nil {
 			return nil, err
 		}
-		if plain && !mayHaveReplacedBytes(data) {
+		if isSafeType && !mayHaveReplacedBytes(data) {
 			return data, nil
 		}
 		return encodeChecked(task, data)
@@ -28,13 +28,13 @@ func jsonEncoder[T any]() func(T) ([]byte, error) {
 
 // encodeChecked returns data, or another encoding of task, if that decodes to the same value.
 func encodeChecked[T any](task T, data []byte) ([]byte, error) {
-	if checkArrival(&task, data) == nil {
+	if checkRoundTrip(&task, data) == nil {
 		return data, nil
 	}
 	// Only through a pointer does encoding/json find the methods of a field such as a big.Int.
 	data, err := json.Marshal(&task)
 	if err == nil {
-		err = checkArrival(&task, data)
+		err = checkRoundTrip(&task, data)
 	}
 	if err != nil {
 		return nil, err
@@ -42,14 +42,15 @@ func encodeChecked[T any](task T, data []byte) ([]byte, error) {
 	return data, nil
 }
 
-func checkArrival[T any](task *T, data []byte) error {
-	arrived, err := decodeJSON[T](data)
+func checkRoundTrip[T any](task *T, data []byte) error {
+	arrived, err := Decode[T](data)
 	if err != nil {
 		return fmt.Errorf("a worker could not decode it (%w): use types that JSON can decode, or set Config.Encode and Decode", err)
 	}
 	var c comparison
-	if changed := c.values(reflect.ValueOf(task).Elem(), reflect.ValueOf(&arrived).Elem()); changed != nil {
-		return fmt.Errorf("task%s would not arrive as it left: %s, or set Config.Encode and Decode", changed.path, changed.advice)
+	diff := c.values(reflect.ValueOf(task).Elem(), reflect.ValueOf(&arrived).Elem())
+	if diff != nil {
+		return fmt.Errorf("task%s would not arrive as it left: %s, or set Config.Encode and Decode", diff.path, diff.advice)
 	}
 	return nil
 }
@@ -59,10 +60,12 @@ func mayHaveReplacedBytes(data []byte) bool {
 	return bytes.Contains(data, []byte(`\ufffd`)) || bytes.Contains(data, []byte("\ufffd"))
 }
 
-// decodeJSON is the default Config.Decode. It refuses a field that T lacks, since the task would run without it.
-func decodeJSON[T any](data []byte) (task T, err error) {
+// Decode is the default Config.Decode. It refuses a field that T lacks, since the task would run without it.
+func Decode[T any](data []byte) (task T, err error) {
 	// encoding/json takes null for any type, and leaves it zero.
-	if t := reflect.TypeFor[T](); string(bytes.TrimSpace(data)) == "null" && !isNilable(t) {
+	t := reflect.TypeFor[T]()
+	isNull := string(bytes.TrimSpace(data)) == "null"
+	if isNull && !isNilable(t) {
 		return task, fmt.Errorf("the message is null, which a %v cannot be", t)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -91,9 +94,9 @@ func hasOwnCodec(t reflect.Type) bool {
 	return slices.ContainsFunc(codecInterfaces, reflect.PointerTo(t).Implements)
 }
 
-// isPlain reports whether JSON carries every value of t whose strings are UTF-8. In doubt it says no,
-// which costs only time. outer has the types that t is a part of.
-func isPlain(t reflect.Type, outer []reflect.Type) bool {
+// alwaysRoundTrips reports whether JSON carries every value of t whose strings are UTF-8.
+// If unsure it says no, which costs only time. The slice outer has the types that t is a part of.
+func alwaysRoundTrips(t reflect.Type, outer []reflect.Type) bool {
 	// A recursive value may be nested more deeply than the decoder allows.
 	if hasOwnCodec(t) || t == reflect.TypeFor[json.Number]() || slices.Contains(outer, t) {
 		return false
@@ -105,18 +108,18 @@ func isPlain(t reflect.Type, outer []reflect.Type) bool {
 		reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
 		return true
 	case reflect.Slice, reflect.Array:
-		return isPlain(t.Elem(), outer)
+		return alwaysRoundTrips(t.Elem(), outer)
 	case reflect.Map:
-		return isPlain(t.Key(), outer) && isPlain(t.Elem(), outer)
+		return alwaysRoundTrips(t.Key(), outer) && alwaysRoundTrips(t.Elem(), outer)
 	case reflect.Pointer:
-		return !isNilable(t.Elem()) && isPlain(t.Elem(), outer) // a pointer to nil arrives as nil
+		return !isNilable(t.Elem()) && alwaysRoundTrips(t.Elem(), outer) // a pointer to nil arrives as nil
 	case reflect.Struct:
-		return hasPlainFields(t, outer)
+		return fieldsRoundTrip(t, outer)
 	}
 	return false
 }
 
-func hasPlainFields(t reflect.Type, outer []reflect.Type) bool {
+func fieldsRoundTrip(t reflect.Type, outer []reflect.Type) bool {
 	// encoding/json leaves out fields that share a name. It goes by the Go name if the tag's is not valid.
 	taken := make(map[string]bool)
 	for field := range t.Fields() {
@@ -127,7 +130,7 @@ func hasPlainFields(t reflect.Type, outer []reflect.Type) bool {
 		if !field.IsExported() || field.Anonymous || taken[name] || taken[field.Name] {
 			return false
 		}
-		if !hasPlainOptions(field.Type, options) || !isPlain(field.Type, outer) {
+		if !optionsRoundTrip(field.Type, options) || !alwaysRoundTrips(field.Type, outer) {
 			return false
 		}
 		taken[field.Name] = true
@@ -138,7 +141,7 @@ func hasPlainFields(t reflect.Type, outer []reflect.Type) bool {
 	return true
 }
 
-func hasPlainOptions(t reflect.Type, options string) bool {
+func optionsRoundTrip(t reflect.Type, options string) bool {
 	if options == "omitzero" {
 		_, decidesItself := reflect.PointerTo(t).MethodByName("IsZero")
 		return !decidesItself && t.Kind() != reflect.Pointer

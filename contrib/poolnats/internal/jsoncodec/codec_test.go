@@ -1,4 +1,4 @@
-package poolnats
+package jsoncodec
 
 import (
 	"encoding/json"
@@ -15,7 +15,7 @@ import (
 type with[V any] struct{ V V }
 
 func encodes[T any](task T) error {
-	_, err := jsonEncoder[T]()(task)
+	_, err := NewEncoder[T]()(task)
 	return err
 }
 
@@ -84,7 +84,7 @@ func TestEncoderRefusesWhatWouldChange(t *testing.T) {
 		{encodesField(map[string]int{"\xfe": 1}), `task.V["\xfe"] `, "use a []byte"},
 		{encodes(logEntry{time.Now(), "text"}), "task.Text ", "embedded time.Time"},
 		{encodes(both{right: right{1}}), "task.right.ID ", "another value"},
-		{encodesField(degrees{20, "C"}), "task.V.unit ", "encode and decode poolnats.degrees"},
+		{encodesField(degrees{20, "C"}), "task.V.unit ", "encode and decode jsoncodec.degrees"},
 		{encodesField(new([]int)), "task.V ", "another value"},
 		{encodesField(json.Number("")), "task.V ", "another value"},
 		{encodes(optional{-1}), "task.L ", "another value"},
@@ -147,7 +147,7 @@ func TestPlainTaskCostsOnlyItsEncoding(t *testing.T) {
 		Notes []string `json:"notes,omitempty"`
 		Owner *left
 	}
-	task, encode := order{1, []string{"a"}, &left{2}}, jsonEncoder[order]()
+	task, encode := order{1, []string{"a"}, &left{2}}, NewEncoder[order]()
 	got := testing.AllocsPerRun(1000, func() { _, _ = encode(task) })
 	// Under the race detector a sync.Pool drops some of what it gets.
 	if want := testing.AllocsPerRun(1000, func() { _, _ = json.Marshal(task) }); got > want+1 {
@@ -163,7 +163,7 @@ func TestDecoderTakesOneWholeValue(t *testing.T) {
 		`{"V":{}}}`:              "after top-level value",
 		`{"V":`:                  "unexpected end",
 	} {
-		_, err := decodeJSON[with[left]]([]byte(data))
+		_, err := Decode[with[left]]([]byte(data))
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", data, err, want)
 		}

@@ -22,7 +22,7 @@ type DeadLetter[T any] struct {
 	Time       time.Time // when it became a dead letter
 }
 
-// DeadLetters yields those that exist when the loop starts, oldest first, and fetches one at a time.
+// DeadLetters yields the dead letters that exist when the loop starts, oldest first, and fetches one at a time.
 // The loop may replay or delete them. An error is the last thing that it yields.
 func (q *Queue[T]) DeadLetters(ctx context.Context) iter.Seq2[DeadLetter[T], error] {
 	return func(yield func(DeadLetter[T], error) bool) {
@@ -46,14 +46,17 @@ func (q *Queue[T]) storedLetters(ctx context.Context) iter.Seq2[*jetstream.RawSt
 			yield(nil, err)
 			return
 		}
-		for seq, last := uint64(1), dead.CachedInfo().State.LastSeq; seq <= last; {
-			msg, err := dead.GetMsg(ctx, seq, jetstream.WithGetMsgSubject(">")) // the first from seq on
-			if err != nil {
-				if !errors.Is(err, jetstream.ErrMsgNotFound) {
-					yield(nil, err)
-				}
+		last := dead.CachedInfo().State.LastSeq
+		for seq := uint64(1); seq <= last; {
+			msg, err := firstMessageFrom(ctx, dead, seq, ">")
+			if errors.Is(err, jetstream.ErrMsgNotFound) {
 				return
-			} else if msg.Sequence > last || !yield(msg, nil) {
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if msg.Sequence > last || !yield(msg, nil) {
 				return
 			}
 			seq = msg.Sequence + 1
@@ -82,20 +85,25 @@ func (q *Queue[T]) Replay(ctx context.Context, seq uint64) error {
 		header.Set(jetstream.MsgIDHeader, fmt.Sprintf("replay/%d-%d", seq, letter.Time.UnixNano()))
 		header.Set(replayHeader, strconv.FormatUint(seq, 10))
 		if q.config.Key != nil {
-			header.Set(keyHeader, q.tokenOf(letter))
+			header.Set(keyHeader, q.keyTokenOf(letter))
 		}
 		return q.storeOnce(ctx, &nats.Msg{Subject: q.taskSubject(header.Get(keyHeader)), Header: header, Data: letter.Data})
 	})
 }
 
-// tokenOf prefers the task's own key, since one that was published by hand may have no header for it.
-func (q *Queue[T]) tokenOf(letter *jetstream.RawStreamMsg) string {
+// keyTokenOf returns the token of a dead letter's key. It prefers the key of the decoded task, since
+// a message that was published by hand may have no header for it.
+func (q *Queue[T]) keyTokenOf(letter *jetstream.RawStreamMsg) string {
 	token := letter.Header.Get(keyHeader)
 	if !validName.MatchString(token) { // it goes into a subject
 		token = keyToken("")
 	}
 	if task, err := q.decode(letter.Header, letter.Data); err == nil {
-		_ = recovering(func() error { token = keyToken(q.config.Key(task)); return nil })
+		// If Config.Key panics, the header's token has to do.
+		_ = catchPanic(func() error {
+			token = keyToken(q.config.Key(task))
+			return nil
+		})
 	}
 	return token
 }
@@ -105,7 +113,8 @@ func (q *Queue[T]) Delete(ctx context.Context, seq uint64) error {
 	return q.removeLetter(ctx, seq, func(*jetstream.RawStreamMsg) error { return nil })
 }
 
-func (q *Queue[T]) removeLetter(ctx context.Context, seq uint64, first func(*jetstream.RawStreamMsg) error) (err error) {
+// removeLetter deletes a dead letter, once beforeDelete has succeeded for it.
+func (q *Queue[T]) removeLetter(ctx context.Context, seq uint64, beforeDelete func(*jetstream.RawStreamMsg) error) (err error) {
 	defer func() {
 		if err != nil {
 			err = q.wrap(fmt.Errorf("dead letter %d: %w", seq, err))
@@ -121,13 +130,17 @@ func (q *Queue[T]) removeLetter(ctx context.Context, seq uint64, first func(*jet
 	letter, err := dead.GetMsg(ctx, seq)
 	if err != nil {
 		return err
-	} else if err := first(letter); err != nil {
+	}
+	if err := beforeDelete(letter); err != nil {
 		return err
 	}
-	if err = dead.DeleteMsg(ctx, seq); err != nil {
-		if _, lookup := dead.GetMsg(ctx, seq); errors.Is(lookup, jetstream.ErrMsgNotFound) {
-			return nil // another call has deleted it meanwhile
-		}
+	err = dead.DeleteMsg(ctx, seq)
+	if err == nil {
+		return nil
+	}
+	_, lookupErr := dead.GetMsg(ctx, seq)
+	if errors.Is(lookupErr, jetstream.ErrMsgNotFound) {
+		return nil // another call has deleted it meanwhile
 	}
 	return err
 }

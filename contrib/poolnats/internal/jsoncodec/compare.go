@@ -1,4 +1,4 @@
-package poolnats
+package jsoncodec
 
 import (
 	"bytes"
@@ -13,23 +13,27 @@ import (
 	"unicode/utf8"
 )
 
-// change is the first difference between a task and what its JSON decodes to.
-type change struct {
+// difference is the first difference between a task and what its JSON decodes to.
+type difference struct {
 	path   string // from the task to the part that differs, such as .Items[2].Name
 	advice string // the cause, and then a remedy
 }
 
-// under returns c as seen from one step further out.
-func (c *change) under(step string) *change {
-	c.path = step + c.path
-	return c
+// under puts the step that leads to the compared value, such as .Name or [2], before the path.
+func (d *difference) under(step string) *difference {
+	d.path = step + d.path
+	return d
 }
 
-func changeUnless(same bool) *change {
+func differenceUnless(same bool) *difference {
 	if same {
 		return nil
 	}
-	return &change{advice: `JSON gives back another value, so use a type that it can carry, or tag the field json:"-" if it may go`}
+	return otherValue()
+}
+
+func otherValue() *difference {
+	return &difference{advice: `JSON gives back another value, so use a type that it can carry, or tag the field json:"-" if it may go`}
 }
 
 // comparison is like reflect.DeepEqual, but says where two values differ, and overlooks what is only
@@ -66,12 +70,13 @@ func factsOf(t reflect.Type) *typeFacts {
 	return facts
 }
 
-func (c *comparison) values(sent, arrived reflect.Value) *change {
-	switch facts := factsOf(sent.Type()); {
+func (c *comparison) values(sent, arrived reflect.Value) *difference {
+	facts := factsOf(sent.Type())
+	switch {
 	case sent.Type() == reflect.TypeFor[json.RawMessage]():
-		return changeUnless(isSameJSON(sent.Bytes(), arrived.Bytes()))
+		return differenceUnless(isSameJSON(sent.Bytes(), arrived.Bytes()))
 	case facts.isTime:
-		return changeUnless(asTime(sent).Equal(asTime(arrived)))
+		return differenceUnless(asTime(sent).Equal(asTime(arrived)))
 	case facts.hasOwnCodec:
 		return c.selfEncoded(sent, arrived)
 	}
@@ -92,33 +97,33 @@ func isSameJSON(sent, arrived json.RawMessage) bool {
 }
 
 // selfEncoded compares values of a type that has its own methods for JSON or text.
-func (c *comparison) selfEncoded(sent, arrived reflect.Value) *change {
-	changed := c.contents(sent, arrived)
-	if changed == nil || claimsEquality(sent, arrived) {
+func (c *comparison) selfEncoded(sent, arrived reflect.Value) *difference {
+	diff := c.contents(sent, arrived)
+	if diff == nil || equalByMethod(sent, arrived) {
 		return nil
 	}
-	changed.advice = fmt.Sprintf(`the methods that encode and decode %v lose it, so have them carry it, or tag it json:"-" if it may go`, sent.Type())
+	diff.advice = fmt.Sprintf(`the methods that encode and decode %v lose it, so have them carry it, or tag it json:"-" if it may go`, sent.Type())
 	for _, field := range factsOf(sent.Type()).fields {
 		embedded := field.Type
 		if embedded.Kind() == reflect.Pointer {
 			embedded = embedded.Elem()
 		}
 		if field.Anonymous && hasOwnCodec(embedded) {
-			changed.advice = fmt.Sprintf("the methods of the embedded %v may stand for all of %v, so give that field a name", embedded, sent.Type())
+			diff.advice = fmt.Sprintf("the methods of the embedded %v may stand for all of %v, so give that field a name", embedded, sent.Type())
 		}
 	}
-	return changed
+	return diff
 }
 
-// claimsEquality asks a method Equal or Cmp, since a type such as net.IP or big.Rat has several forms of one value.
-func claimsEquality(sent, arrived reflect.Value) bool {
+// equalByMethod asks a method Equal or Cmp, since a type such as net.IP or big.Rat has several forms of one value.
+func equalByMethod(sent, arrived reflect.Value) bool {
 	// The names are constants, or else the linker would keep every method of the program.
-	return answers(sent.Addr().MethodByName("Equal"), arrived, reflect.ValueOf(true)) ||
-		answers(sent.Addr().MethodByName("Cmp"), arrived, reflect.ValueOf(0))
+	return methodReturns(sent.Addr().MethodByName("Equal"), arrived, reflect.ValueOf(true)) ||
+		methodReturns(sent.Addr().MethodByName("Cmp"), arrived, reflect.ValueOf(0))
 }
 
-// answers reports whether method exists, takes arg or its address, and returns want for it.
-func answers(method, arg, want reflect.Value) bool {
+// methodReturns reports whether method exists, takes arg or its address, and returns want for it.
+func methodReturns(method, arg, want reflect.Value) bool {
 	if !method.IsValid() {
 		return false
 	}
@@ -130,7 +135,7 @@ func answers(method, arg, want reflect.Value) bool {
 	return false
 }
 
-func (c *comparison) contents(sent, arrived reflect.Value) *change {
+func (c *comparison) contents(sent, arrived reflect.Value) *difference {
 	switch sent.Kind() {
 	case reflect.Struct:
 		return c.fields(sent, arrived)
@@ -142,29 +147,32 @@ func (c *comparison) contents(sent, arrived reflect.Value) *change {
 		return c.interfaces(sent, arrived)
 	case reflect.Pointer:
 		if sent.IsNil() || arrived.IsNil() {
-			return changeUnless(sent.IsNil() == arrived.IsNil())
-		} else if c.isRepeat(sent, arrived) {
+			return differenceUnless(sent.IsNil() == arrived.IsNil())
+		}
+		if c.visitedBefore(sent, arrived) {
 			return nil
 		}
 		return c.values(sent.Elem(), arrived.Elem())
 	case reflect.Func:
-		return changeUnless(sent.Pointer() == arrived.Pointer())
+		return differenceUnless(sent.Pointer() == arrived.Pointer())
 	case reflect.Float32, reflect.Float64:
-		return changeUnless(sent.Equal(arrived) || math.IsNaN(sent.Float()) && math.IsNaN(arrived.Float()))
+		bothNaN := math.IsNaN(sent.Float()) && math.IsNaN(arrived.Float())
+		return differenceUnless(bothNaN || sent.Equal(arrived))
 	case reflect.String:
 		if !sent.Equal(arrived) && !utf8.ValidString(sent.String()) {
 			return notUTF8()
 		}
 	}
-	return changeUnless(sent.Equal(arrived))
+	return differenceUnless(sent.Equal(arrived))
 }
 
-func notUTF8() *change {
-	return &change{advice: "JSON replaces the bytes of a string that are not UTF-8, so use a []byte"}
+func notUTF8() *difference {
+	return &difference{advice: "JSON replaces the bytes of a string that are not UTF-8, so use a []byte"}
 }
 
-// isRepeat reports whether two pointers or maps have been compared before.
-func (c *comparison) isRepeat(sent, arrived reflect.Value) bool {
+// visitedBefore records a pair of pointers or maps, and reports whether it needs no comparison
+// because it has had one, or is one value twice.
+func (c *comparison) visitedBefore(sent, arrived reflect.Value) bool {
 	v := visit{sent.Pointer(), arrived.Pointer(), sent.Type()}
 	if v.sent == v.arrived || c.visited[v] {
 		return true
@@ -176,17 +184,17 @@ func (c *comparison) isRepeat(sent, arrived reflect.Value) bool {
 	return false
 }
 
-func (c *comparison) fields(sent, arrived reflect.Value) *change {
+func (c *comparison) fields(sent, arrived reflect.Value) *difference {
 	for _, field := range factsOf(sent.Type()).fields {
 		i := field.Index[0]
-		changed := c.values(readable(sent.Field(i)), readable(arrived.Field(i)))
-		if changed == nil {
+		diff := c.values(readable(sent.Field(i)), readable(arrived.Field(i)))
+		if diff == nil {
 			continue
 		}
 		if !field.IsExported() && !field.Anonymous {
-			changed = &change{advice: `JSON leaves out an unexported field, so export it, or tag it json:"-" if it may go`}
+			diff = &difference{advice: `JSON leaves out an unexported field, so export it, or tag it json:"-" if it may go`}
 		}
-		return changed.under("." + field.Name)
+		return diff.under("." + field.Name)
 	}
 	return nil
 }
@@ -205,23 +213,23 @@ func addressable(v reflect.Value) reflect.Value {
 	return copied
 }
 
-func (c *comparison) elements(sent, arrived reflect.Value) *change {
+func (c *comparison) elements(sent, arrived reflect.Value) *difference {
 	if sent.Len() != arrived.Len() {
-		return changeUnless(false)
+		return otherValue()
 	}
 	if sent.Type().Elem() == reflect.TypeFor[byte]() {
-		return changeUnless(bytes.Equal(sent.Bytes(), arrived.Bytes()))
+		return differenceUnless(bytes.Equal(sent.Bytes(), arrived.Bytes()))
 	}
 	for i := range sent.Len() {
-		if changed := c.values(sent.Index(i), arrived.Index(i)); changed != nil {
-			return changed.under(fmt.Sprintf("[%d]", i))
+		if diff := c.values(sent.Index(i), arrived.Index(i)); diff != nil {
+			return diff.under(fmt.Sprintf("[%d]", i))
 		}
 	}
 	return nil
 }
 
-func (c *comparison) entries(sent, arrived reflect.Value) *change {
-	if c.isRepeat(sent, arrived) {
+func (c *comparison) entries(sent, arrived reflect.Value) *difference {
+	if c.visitedBefore(sent, arrived) {
 		return nil
 	}
 	var byText map[string]reflect.Value // the keys that arrived
@@ -239,19 +247,19 @@ func (c *comparison) entries(sent, arrived reflect.Value) *change {
 		if !match.IsValid() {
 			return lostKey(key)
 		}
-		if changed := c.values(addressable(value), addressable(match)); changed != nil {
-			return changed.under(fmt.Sprintf("[%#v]", key))
+		if diff := c.values(addressable(value), addressable(match)); diff != nil {
+			return diff.under(fmt.Sprintf("[%#v]", key))
 		}
 	}
-	return changeUnless(sent.Len() == arrived.Len())
+	return differenceUnless(sent.Len() == arrived.Len())
 }
 
-func lostKey(key reflect.Value) *change {
-	changed := changeUnless(false)
+func lostKey(key reflect.Value) *difference {
+	diff := otherValue()
 	if key.Kind() == reflect.String && !utf8.ValidString(key.String()) {
-		changed = notUTF8()
+		diff = notUTF8()
 	}
-	return changed.under(fmt.Sprintf("[%#v]", key))
+	return diff.under(fmt.Sprintf("[%#v]", key))
 }
 
 func keysByText(m reflect.Value) map[string]reflect.Value {
@@ -272,13 +280,13 @@ func textOf(key reflect.Value) string {
 	return string(text)
 }
 
-func (c *comparison) interfaces(sent, arrived reflect.Value) *change {
+func (c *comparison) interfaces(sent, arrived reflect.Value) *difference {
 	if sent.IsNil() && arrived.IsNil() {
 		return nil
 	}
 	if sent.IsNil() || arrived.IsNil() || sent.Elem().Type() != arrived.Elem().Type() {
 		advice := fmt.Sprintf("JSON turns the %T in an interface into %T, so use a concrete type", sent.Interface(), arrived.Interface())
-		return &change{advice: advice}
+		return &difference{advice: advice}
 	}
 	return c.values(addressable(sent.Elem()), addressable(arrived.Elem()))
 }

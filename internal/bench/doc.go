@@ -18,6 +18,5 @@
 //
 // To add a workload, declare it in a workload_*.go file, list it in [workloads] and
 // give it a pair of markers in performance.md. The tests then cover it. Beside
-// rivals, the names of the generated pools must start with "poolgen". A workload that the
-// first release cannot generate goes in a newer_*.go file instead, which lists it in an init.
+// rivals, the names of the generated pools must start with "poolgen".
 package main

@@ -16,8 +16,9 @@ pools:
   timer: {kind: scheduled, task: task, handler: runTask}
   fib: {kind: forkjoin, task: int, result: int, handler: fibForked}
   sum: {kind: forkjoin, task: "[]float64", result: float64, handler: sumForked}
+  pair: {kind: forkjoin, task: int, result: int, handler: fibBoth}
 
-  # Beyond the first release. For a commit that lacks these, scripts/compare-speed cuts here.
+  # Flow pools.
   held: {task: task, handler: runTask, queue: {kind: linked, capacity: unbounded}, pause: true}
   paced: {<<: *plain, rate: 20000/s}
   polite:
@@ -34,7 +35,6 @@ pools:
     retry: 2
     pause: true
     hooks: {retry: ignoreRetry}
-  pair: {kind: forkjoin, task: int, result: int, handler: fibBoth}
   merging:
     task: int64
     handler: reconcile

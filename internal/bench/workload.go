@@ -10,7 +10,8 @@ import (
 
 var workloads = []workload{
 	tiny, crowd, compute, sleepers, futures, roundTrip, batches, queueKinds, contexts, timings, depth,
-	queuedMemory, idleMemory, timers, timerMemory, lateness, fibonacci, summing,
+	queuedMemory, idleMemory, timers, timerMemory, lateness, fibonacci, summing, both,
+	flowDepth, flowMemory, flowRate, reconciling, batching, limiting, throttled,
 }
 
 // workload is one kind of work, and all who compete at it. Less is always better.

@@ -16,8 +16,6 @@ import (
 // These workloads set flow pools beside what one writes by hand. But for the last, their limits
 // are too high to bind, so that the cost of the pool shows.
 
-func init() { workloads = append(workloads, reconciling, batching, limiting, throttled) }
-
 const manyKeys = 1000
 
 func flowCells(keys int64) []cell {

@@ -9,8 +9,6 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-func init() { workloads = append(workloads, both) }
-
 var both = workload{name: "both", unit: "ms", cells: []cell{{label: "`fib(32)`, with `Both` at every call", tasks: 32}},
 	contenders: []contender{
 		{"plain recursion", fibWith(func(n int) (int, error) { return fibPlain(n), nil })},

@@ -11,8 +11,6 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-func init() { workloads = append(workloads, flowDepth, flowMemory, flowRate) }
-
 // flowDepth is depth for flow pools.
 var flowDepth = workload{name: "flow-depth", unit: perTask, mostRounds: 5,
 	cells: []cell{

@@ -2,8 +2,6 @@ version: "2"
 
 run:
   allow-parallel-runners: true
-  build-tags:
-    - generated # the contract suite
 
 linters:
   default: standard

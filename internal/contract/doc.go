@@ -1,23 +1,40 @@
-// Package contract tests the promises of the generated API on generated pools of
-// every kind, queue and policy.
+// Package contract tests the promises of the generated API, on generated pools of every kind,
+// queue and policy. It uses the pools as a user does, but for replacing their wall clock.
 //
-// The tests are in the folder suite, behind the build tag "generated", since they
-// need pools that are too many to commit. This package's test copies the suite into
-// a downstream module, generates the pools of its variants there, and runs it.
-// Flags for the suite go in -suite:
+// The pools are too many to commit, so the tests have the build tag "withpools". Without that tag,
+// launch_test.go generates the pools, builds the tests with them, and passes on its flags:
 //
-//	export POOLGEN_SLOW=1
-//	go test ./internal/contract -run Suite -v -suite '-test.run Cancel/linked -test.v'
-//	go test ./internal/contract -run Suite -v -timeout 0 -suite '-test.run Stress -test.cpu 1,2,8 -soak 200s'
-//	go test ./internal/contract -run Suite -v -suite '-test.run JDK -traces /abs/more.jsonl.gz'
+//	go test -race ./internal/contract -run TestRates -v
+//	go test -race ./internal/contract -run Cancel -variants '^linked'
+//	go test -race ./internal/contract -run JDK -variants . -traces /abs/more.jsonl.gz
 //
-// The suite runs every third variant, on four processors. With POOLGEN_SLOW=1 it runs them all,
-// on one processor and on four.
-// With -norace the suite runs without the race detector, which hides some orderings.
-// With -variants it generates all the pools whose names match and no others, and
-// -keep leaves them in a folder outside the checkout. So this builds a binary for a long run:
+// # Files
 //
-//	go test ./internal/contract -run Suite -variants flow -keep /tmp/suite
-//	go test -C /tmp/suite -c -race -tags generated -o flow.test ./suite
-//	/tmp/suite/flow.test -test.run FlowStress -test.timeout 0 -test.cpu 1,2,8 -soak 200s
+// A file is named for what it tests, such as drain_test.go, fork_panic_test.go or
+// flow_retry_test.go. All tests share assert_test.go. Most drive a pool through one of three rigs:
+//
+//   - rig_test.go runs a test on each pool of package variant that fits it. Its tasks run until
+//     the test ends them. Use it for a promise that many kinds of pool make.
+//   - rig_flow_test.go opens one pool of package flowpools, with all its methods. Its jobs take
+//     some time or fail, and the test checks when each started.
+//   - rig_ops_test.go runs a test on named pools of package opspools, and records their log.
+//
+// A test that needs types of its own takes a pool from package typedpools.
+//
+// # Variants
+//
+// By default every third variant is generated, and the tests run on four processors. With
+// POOLGEN_SLOW=1 all are, and they run on one processor and on four, which needs -timeout 25m.
+// With -variants, those whose names match are generated, and no others.
+//
+// # Long runs
+//
+// The seeded tests go on for as long as -soak says, for each value of -cpu. Run them without -race
+// too, since the race detector hides some orderings. With -keep the launcher builds the tests into
+// a file instead of running them, with all variants unless -variants chooses:
+//
+//	go test -race ./internal/contract -keep /tmp/contract.test
+//	/tmp/contract.test -test.run Stress -test.cpu 1,2,8 -soak 100s
+//
+// Run that file in this folder if it is to find the JDK's traces.
 package contract

@@ -4,6 +4,7 @@
 // that need them have the build tag "withpools". Without that tag, the package's main or TestMain
 // calls [Main] or [Test]. These generate the pools into a temporary folder, build the package again
 // with the tag and an overlay, and run the result with the same arguments.
+// A launcher with several specs or flags of its own uses [Tests].
 //
 // The second build takes over -race, -cover and -trimpath. Give other build flags in GOFLAGS.
 // The cover tool ignores overlays, so -cover fails if the pools are in the tested package itself.

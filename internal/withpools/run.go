@@ -14,18 +14,41 @@ import (
 )
 
 // Main runs the command in the current folder with the pools of the spec in specDir, and exits.
-func Main(specDir string) { exit(relaunch(specDir, []string{"build"}, os.Args[1:])) }
+func Main(specDir string) {
+	command := program{subcommand: []string{"build"}, specDirs: []string{specDir}}
+	Exit(command.buildAndRun(os.Args[1:]))
+}
 
 // Test runs the tests in the current folder with the pools of the spec in specDir, and exits.
+func Test(specDir string) {
+	tests := Tests{SpecDirs: []string{specDir}}
+	Exit(tests.Run(os.Args[1:]))
+}
+
+// Tests are the tests in the current folder, for a launcher that needs more than [Test] does.
+type Tests struct {
+	SpecDirs []string          // the folders whose specs are generated
+	Files    map[string]string // the content of more files that the build sees, by path
+}
+
+// Build compiles the tests into the file binary.
+func (t Tests) Build(binary string) error { return t.program().build(binary) }
+
+// Run compiles the tests, and runs them with args.
 //
 // The result is never cached: go test cannot see the tagged files, nor changes in another module.
 // It caches nothing without a log of the test's inputs, so the flag that asks for one is dropped.
-func Test(specDir string) {
-	args := slices.DeleteFunc(slices.Clone(os.Args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile=") })
-	exit(relaunch(specDir, []string{"test", "-c", "-vet=off"}, args))
+func (t Tests) Run(args []string) error {
+	asksForLog := func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile=") }
+	return t.program().buildAndRun(slices.DeleteFunc(slices.Clone(args), asksForLog))
 }
 
-func exit(err error) {
+func (t Tests) program() program {
+	return program{subcommand: []string{"test", "-c", "-vet=off"}, specDirs: t.SpecDirs, files: t.Files}
+}
+
+// Exit ends this process with the outcome of a build or a run.
+func Exit(err error) {
 	if err == nil {
 		os.Exit(0)
 	}
@@ -36,24 +59,43 @@ func exit(err error) {
 	os.Exit(1)
 }
 
-// relaunch builds the current folder with a subcommand of go, and runs the result with args.
-func relaunch(specDir string, subcommand, args []string) error {
+// program is what a subcommand of go builds from the current folder.
+type program struct {
+	subcommand []string
+	specDirs   []string
+	files      map[string]string
+}
+
+func (p program) build(binary string) error {
+	return inScratchDir(func(scratch string) error {
+		overlay, err := writeOverlay(p.specDirs, p.files, scratch)
+		if err != nil {
+			return err
+		}
+		flags := []string{"-tags=" + tag, "-overlay=" + overlay, "-o", binary}
+		return run("go", slices.Concat(p.subcommand, ownBuildFlags(), flags, []string{"."}))
+	})
+}
+
+func (p program) buildAndRun(args []string) error {
+	return inScratchDir(func(scratch string) error {
+		// Windows needs the suffix, and no other system minds it.
+		binary := filepath.Join(scratch, "withpools.exe")
+		if err := p.build(binary); err != nil {
+			return err
+		}
+		return run(binary, args)
+	})
+}
+
+// inScratchDir calls work with a new folder, which it then removes.
+func inScratchDir(work func(scratch string) error) error {
 	scratch, err := os.MkdirTemp("", "poolgen-withpools-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-
-	overlay, err := writeOverlay(specDir, scratch)
-	if err != nil {
-		return err
-	}
-	// Windows needs the suffix, and no other system minds it.
-	binary := filepath.Join(scratch, "withpools.exe")
-	if err := run("go", slices.Concat(subcommand, ownBuildFlags(), []string{"-tags=" + tag, "-overlay=" + overlay, "-o", binary, "."})); err != nil {
-		return err
-	}
-	return run(binary, args)
+	return work(scratch)
 }
 
 // ownBuildFlags returns the flags of this binary that the second build must share.
@@ -69,8 +111,8 @@ func ownBuildFlags() (flags []string) {
 }
 
 // run passes signals on, so that the program does not outlive this one and its folder is removed.
-func run(program string, args []string) error {
-	cmd := exec.Command(program, args...)
+func run(name string, args []string) error {
+	cmd := exec.Command(name, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)

@@ -1,0 +1,17 @@
+//go:build withpools
+
+package flowpools
+
+import "sync/atomic"
+
+// Counted is how many tasks the pools whose handlers take no ctx have run.
+var Counted atomic.Int64
+
+func count(int) error {
+	Counted.Add(1)
+	return nil
+}
+
+func countAll(tasks []int) { Counted.Add(int64(len(tasks))) }
+
+func weigh(task int) uint64 { return uint64(task) }

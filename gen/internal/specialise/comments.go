@@ -17,34 +17,34 @@ var (
 	ownName     = regexp.MustCompile(`\b(NewXPool|X(Pool|Future|Scope|Fork)|xPool\w+)\b`)
 )
 
-// guard is a condition on options alone, as comments spell them. A nil one holds.
-type guard func(options map[string]bool) bool
+// optionCondition is a condition on options alone, as comments spell them. A nil one holds.
+type optionCondition func(options map[string]bool) bool
 
-func (e *Engine) holds(g guard) bool { return g == nil || g(e.Options) }
+func (e *Engine) holds(g optionCondition) bool { return g == nil || g(e.Options) }
 
 // directive returns the condition with which a comment ends.
-func (p *program) directive(comment *ast.CommentGroup) guard {
+func (p *program) directive(comment *ast.CommentGroup) optionCondition {
 	if comment == nil {
 		return nil
 	}
 	last := comment.List[len(comment.List)-1]
 	if text, ok := strings.CutPrefix(last.Text, "//poolgen:if "); ok {
-		return p.parseGuard(last.Pos(), text)
+		return p.parseCondition(last.Pos(), text)
 	}
 	return nil
 }
 
-// lineGuard returns the condition with which a line of a comment begins, and the rest of it.
-func (p *program) lineGuard(at token.Pos, line string) (guard, string) {
+// lineCondition returns the condition with which a line of a comment begins, and the rest of it.
+func (p *program) lineCondition(at token.Pos, line string) (optionCondition, string) {
 	if match := conditional.FindStringSubmatch(line); match != nil {
-		return p.parseGuard(at, match[1]), line[len(match[0]):]
+		return p.parseCondition(at, match[1]), line[len(match[0]):]
 	}
 	return nil, strings.TrimPrefix(line, "//")
 }
 
-func (p *program) parseGuard(at token.Pos, text string) guard {
-	var compile func(ast.Expr) guard
-	compile = func(e ast.Expr) guard {
+func (p *program) parseCondition(at token.Pos, text string) optionCondition {
+	var compile func(ast.Expr) optionCondition
+	compile = func(e ast.Expr) optionCondition {
 		switch e := ast.Unparen(e).(type) {
 		case *ast.Ident:
 			if e.Name == "false" || p.member(p.pkg.Scope().Lookup("Options"), e.Name) != nil {
@@ -61,7 +61,7 @@ func (p *program) parseGuard(at token.Pos, text string) guard {
 				return func(options map[string]bool) bool { return x(options) || y(options) }
 			}
 		}
-		p.faultf(at, "%q is not a condition on options", text)
+		p.failf(at, "%q is not a condition on options", text)
 		return nil
 	}
 	syntax, _ := parser.ParseExpr(text)
@@ -69,11 +69,11 @@ func (p *program) parseGuard(at token.Pos, text string) guard {
 }
 
 // gap returns the text between two pieces of syntax, with its comments as the variant has them.
-func (w *writer) gap(from, to token.Pos) string { return w.commented(from, to, "") }
+func (w *writer) gap(from, to token.Pos) string { return w.gapBeforeDeclaration(from, to, "") }
 
-// commented is gap for the text before a declaration, to whose comment other files may add.
-func (w *writer) commented(from, to token.Pos, target string) string {
-	text := w.slice(from, to)
+// gapBeforeDeclaration is gap for the text before a declaration, to whose comment other files may add.
+func (w *writer) gapBeforeDeclaration(from, to token.Pos, target string) string {
+	text := w.textBetween(from, to)
 	if w.spell == nil || !strings.Contains(text, "//") {
 		return text
 	}
@@ -99,7 +99,7 @@ func (w *writer) paragraph(at token.Pos, lines []string, target string) string {
 	var words []string
 	changed := false
 	add := func(line string) {
-		condition, text := w.lineGuard(at, strings.TrimLeft(line, "\t"))
+		condition, text := w.lineCondition(at, strings.TrimLeft(line, "\t"))
 		if changed = changed || condition != nil; w.holds(condition) {
 			words = append(words, strings.Fields(text)...)
 		}
@@ -134,12 +134,12 @@ func fill(prefix string, words []string) string {
 	return out.String()
 }
 
-// top returns the start of the line at pos, or of the comment above it. A comment that
-// is indented further belongs to what went before. If pos does not begin its line, top returns pos.
-func (p *program) top(pos token.Pos) token.Pos {
+// leadingStart returns the start of the line at pos, or of the comment above it. A comment that
+// denotes indented further belongs to what went before. If pos does not begin its line, top returns pos.
+func (p *program) leadingStart(pos token.Pos) token.Pos {
 	lineStart := func(pos token.Pos) token.Pos { return token.Pos(strings.LastIndexByte(p.text[:pos], '\n') + 1) }
 	start := lineStart(pos)
-	indent := p.slice(start, pos)
+	indent := p.textBetween(start, pos)
 	if strings.TrimLeft(indent, "\t") != "" {
 		return pos
 	}
@@ -149,8 +149,8 @@ func (p *program) top(pos token.Pos) token.Pos {
 	return start
 }
 
-// bottom returns the start of the next line, unless more than a comment follows pos on this one.
-func (p *program) bottom(pos token.Pos) token.Pos {
+// trailingEnd returns the start of the next line, unless more than a comment follows pos on this one.
+func (p *program) trailingEnd(pos token.Pos) token.Pos {
 	rest, _, _ := strings.Cut(p.text[pos:], "\n")
 	if code := strings.TrimSpace(rest); code != "" && !strings.HasPrefix(code, "//") {
 		return pos

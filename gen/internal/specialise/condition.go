@@ -7,27 +7,27 @@ import (
 	"slices"
 )
 
-// constant returns the value of a condition, if the variant decides it.
-func (w *writer) constant(e ast.Expr) (value, known bool) {
+// fold returns the value of a condition, if the variant decides it.
+func (w *writer) fold(e ast.Expr) (value, known bool) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
 		return e.Name == "true", isBool(w.objectOf(e))
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {
-			value, known = w.constant(e.X)
+			value, known = w.fold(e.X)
 			return !value, known
 		}
 	case *ast.BinaryExpr:
 		if e.Op == token.LAND || e.Op == token.LOR {
-			return w.junction(e.Op, e.X, e.Y)
+			return w.foldLogical(e.Op, e.X, e.Y)
 		}
 	case *ast.CallExpr:
-		if value, known = w.query(e); known {
+		if value, known = w.evalOptionCall(e); known {
 			return value, true
 		}
 		if seam := w.memberOf(e.Fun, "seam"); seam != nil && returnsBool(seam) {
-			if operands, ok := w.expressions(seam); ok {
-				return w.junction(token.LOR, operands...)
+			if operands, ok := w.returnedExpressions(seam); ok {
+				return w.foldLogical(token.LOR, operands...)
 			}
 		}
 	}
@@ -38,33 +38,33 @@ func isBool(obj types.Object) bool {
 	return obj == types.Universe.Lookup("true") || obj == types.Universe.Lookup("false")
 }
 
-// query answers a call of an option, empty or emptyBut.
-func (w *writer) query(call *ast.CallExpr) (value, known bool) {
+// evalOptionCall answers a call of an option, empty or emptyBut.
+func (w *writer) evalOptionCall(call *ast.CallExpr) (value, known bool) {
 	switch option := w.memberOf(call.Fun, "opt"); {
 	case option != nil:
 		return w.Options[option.Name()], true
-	case w.is(call.Fun, "empty"):
-		return len(w.bodies(w.seamAt(call.Args[0]))) == 0, true
-	case w.is(call.Fun, "emptyBut"):
-		bodies := w.bodies(w.seamAt(call.Args[0]))
+	case w.denotes(call.Fun, "empty"):
+		return len(w.activeBodies(w.seamAt(call.Args[0]))) == 0, true
+	case w.denotes(call.Fun, "emptyBut"):
+		bodies := w.activeBodies(w.seamAt(call.Args[0]))
 		for _, ignored := range call.Args[1:] {
-			bodies = slices.DeleteFunc(bodies, func(p *plug) bool { return p.layer == w.layerNamed(ignored) })
+			bodies = slices.DeleteFunc(bodies, func(p *seamBody) bool { return p.layer == w.layerNamed(ignored) })
 		}
 		return len(bodies) == 0, true
 	}
 	return false, false
 }
 
-// junction is constant for operands that && or || joins.
-func (w *writer) junction(op token.Token, operands ...ast.Expr) (value, known bool) {
+// foldLogical is constant for operands that && or || joins.
+func (w *writer) foldLogical(op token.Token, operands ...ast.Expr) (value, known bool) {
 	decisive := op == token.LOR
 	var open []ast.Expr
 	for _, operand := range operands {
-		if value, known := w.constant(operand); !known {
+		if value, known := w.fold(operand); !known {
 			open = append(open, operand)
 		} else if value == decisive {
 			for _, earlier := range open {
-				w.drop(earlier)
+				w.noteDropped(earlier)
 			}
 			return decisive, true
 		}
@@ -72,9 +72,9 @@ func (w *writer) junction(op token.Token, operands ...ast.Expr) (value, known bo
 	return !decisive, len(open) == 0
 }
 
-// drop is told of an expression that would have been evaluated, and is left out. An effect is
+// noteDropped is told of an expression that would have been evaluated, and is left out. An effect is
 // no fault yet, since what it is for may still come alive.
-func (w *writer) drop(e ast.Expr) {
+func (w *writer) noteDropped(e ast.Expr) {
 	if !w.isPure(e) {
 		w.dropped[w.decl] = e
 	}
@@ -99,10 +99,10 @@ func (w *writer) isPure(e ast.Expr) bool {
 
 func (w *writer) isPureCall(call *ast.CallExpr) bool {
 	if seam := w.memberOf(call.Fun, "seam"); seam != nil {
-		operands, ok := w.expressions(seam)
+		operands, ok := w.returnedExpressions(seam)
 		return ok && !slices.ContainsFunc(operands, func(e ast.Expr) bool { return !w.isPure(e) })
 	}
-	_, isQuery := w.query(call)
+	_, isQuery := w.evalOptionCall(call)
 	_, isConversion := w.objectOf(call.Fun).(*types.TypeName)
-	return isQuery || isConversion || w.is(call.Fun, "pick") || w.objectOf(call.Fun) == types.Universe.Lookup("len")
+	return isQuery || isConversion || w.denotes(call.Fun, "pick") || w.objectOf(call.Fun) == types.Universe.Lookup("len")
 }

@@ -6,24 +6,24 @@ import (
 	"strings"
 )
 
-// phrase is an expression as written.
-type phrase struct {
+// exprText is an expression as written.
+type exprText struct {
 	text       string
 	precedence int // of its outermost operator
 }
 
-func primary(text string) phrase { return phrase{text, token.HighestPrec} }
+func primary(text string) exprText { return exprText{text, token.HighestPrec} }
 
 // under spells p for use under an operator of the given precedence.
-func (p phrase) under(precedence int) string {
+func (p exprText) asOperand(precedence int) string {
 	if p.precedence < precedence {
 		return "(" + p.text + ")"
 	}
 	return p.text
 }
 
-// tightness returns the precedence that child needs to stand in parent without parentheses.
-func tightness(parent ast.Node, child ast.Expr) int {
+// requiredPrecedence returns the precedence that child needs to stand in parent without parentheses.
+func requiredPrecedence(parent ast.Node, child ast.Expr) int {
 	switch parent := parent.(type) {
 	case *ast.BinaryExpr:
 		if child == parent.Y {
@@ -40,7 +40,7 @@ func tightness(parent ast.Node, child ast.Expr) int {
 	return token.LowestPrec
 }
 
-func (w *writer) expression(e ast.Expr) phrase {
+func (w *writer) expression(e ast.Expr) exprText {
 	switch e := e.(type) {
 	case *ast.Ident:
 		if value := w.values[w.info.Uses[e]]; value != nil {
@@ -48,7 +48,7 @@ func (w *writer) expression(e ast.Expr) phrase {
 		}
 		return primary(w.name(e))
 	case *ast.ParenExpr:
-		if inner, ok := e.X.(*ast.BinaryExpr); ok && isJunction(inner) {
+		if inner, ok := e.X.(*ast.BinaryExpr); ok && isLogical(inner) {
 			return w.expression(inner) // which gets its parentheses back if it still needs them
 		}
 	case *ast.UnaryExpr, *ast.StarExpr:
@@ -57,13 +57,13 @@ func (w *writer) expression(e ast.Expr) phrase {
 				return primary(operand.text[1:]) // a body has brought the second one
 			}
 		}
-		return phrase{w.verbatim(e), token.UnaryPrec}
+		return exprText{w.copyNode(e), token.UnaryPrec}
 	case *ast.BinaryExpr:
-		if isJunction(e) {
-			separator := w.slice(e.OpPos+2, e.Y.Pos()) // may break the line
-			return w.join(e, e.Op, separator, e.X, e.Y)
+		if isLogical(e) {
+			separator := w.textBetween(e.OpPos+2, e.Y.Pos()) // may break the line
+			return w.logical(e, e.Op, separator, e.X, e.Y)
 		}
-		return phrase{w.verbatim(e), e.Op.Precedence()}
+		return exprText{w.copyNode(e), e.Op.Precedence()}
 	case *ast.CallExpr:
 		return w.call(e)
 	case *ast.CompositeLit:
@@ -75,21 +75,21 @@ func (w *writer) expression(e ast.Expr) phrase {
 		mayExit, cutResults := w.mayExit, w.cutResults
 		w.mayExit, w.cutResults = true, nil
 		defer func() { w.mayExit, w.cutResults = mayExit, cutResults }()
-		return primary(w.verbatim(e.Type) + " " + w.block(e.Body, true))
+		return primary(w.copyNode(e.Type) + " " + w.block(e.Body, true))
 	}
-	return primary(w.verbatim(e))
+	return primary(w.copyNode(e))
 }
 
-func isJunction(e *ast.BinaryExpr) bool { return e.Op == token.LAND || e.Op == token.LOR }
+func isLogical(e *ast.BinaryExpr) bool { return e.Op == token.LAND || e.Op == token.LOR }
 
-// join writes the operands of && or || that the variant leaves open.
-func (w *writer) join(whole ast.Expr, op token.Token, separator string, operands ...ast.Expr) phrase {
-	if _, known := w.junction(op, operands...); known {
-		w.faultf(whole.Pos(), "%s is constant in this variant, so it can only decide an if, a case or a pick", w.textOf(whole))
+// logical writes the operands of && or || that the variant leaves open.
+func (w *writer) logical(whole ast.Expr, op token.Token, separator string, operands ...ast.Expr) exprText {
+	if _, known := w.foldLogical(op, operands...); known {
+		w.failf(whole.Pos(), "%s is constant in this variant, so it can only decide an if, a case or a pick", w.textOf(whole))
 	}
-	var open []phrase
+	var open []exprText
 	for _, operand := range operands {
-		if _, known := w.constant(operand); !known {
+		if _, known := w.fold(operand); !known {
 			open = append(open, w.expression(operand))
 		}
 	}
@@ -98,30 +98,30 @@ func (w *writer) join(whole ast.Expr, op token.Token, separator string, operands
 	}
 	var texts []string
 	for _, operand := range open {
-		texts = append(texts, operand.under(op.Precedence()))
+		texts = append(texts, operand.asOperand(op.Precedence()))
 	}
-	return phrase{strings.Join(texts, " "+op.String()+separator), op.Precedence()}
+	return exprText{strings.Join(texts, " "+op.String()+separator), op.Precedence()}
 }
 
-func (w *writer) call(call *ast.CallExpr) phrase {
-	if _, isQuery := w.query(call); isQuery {
-		w.faultf(call.Pos(), "%s can only decide an if, a case or a pick", w.textOf(call))
+func (w *writer) call(call *ast.CallExpr) exprText {
+	if _, isQuery := w.evalOptionCall(call); isQuery {
+		w.failf(call.Pos(), "%s can only decide an if, a case or a pick", w.textOf(call))
 	}
 	if seam := w.memberOf(call.Fun, "seam"); seam != nil {
 		return w.pasteExpression(call, seam)
 	}
-	if !w.is(call.Fun, "pick") {
-		return primary(w.verbatim(call))
+	if !w.denotes(call.Fun, "pick") {
+		return primary(w.copyNode(call))
 	}
-	value, known := w.constant(call.Args[0])
+	value, known := w.fold(call.Args[0])
 	if !known {
-		w.faultf(call.Pos(), "pick needs a condition on options alone")
+		w.failf(call.Pos(), "pick needs a condition on options alone")
 	}
 	taken, other := call.Args[1], call.Args[2]
 	if !value {
 		taken, other = other, taken
 	}
-	w.drop(other)
+	w.noteDropped(other)
 	return w.expression(taken)
 }
 
@@ -129,14 +129,14 @@ func (w *writer) call(call *ast.CallExpr) phrase {
 func (w *writer) literal(literal *ast.CompositeLit) string {
 	var kept []ast.Expr
 	for _, element := range literal.Elts {
-		if pair, ok := element.(*ast.KeyValueExpr); ok && w.isDeadField(w.objectOf(pair.Key)) {
-			w.drop(pair.Value)
+		if pair, ok := element.(*ast.KeyValueExpr); ok && w.isUnreadField(w.objectOf(pair.Key)) {
+			w.noteDropped(pair.Value)
 		} else {
 			kept = append(kept, element)
 		}
 	}
 	if len(kept) == len(literal.Elts) {
-		return w.verbatim(literal)
+		return w.copyNode(literal)
 	}
 	return w.expression(literal.Type).text + "{" + w.list(kept) + "}"
 }

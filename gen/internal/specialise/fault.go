@@ -8,7 +8,7 @@ import (
 // fault is a template's breach of the rules. It travels as a panic, as far as catch.
 type fault struct{ error }
 
-func (p *program) faultf(at token.Pos, format string, args ...any) {
+func (p *program) failf(at token.Pos, format string, args ...any) {
 	panic(fault{fmt.Errorf("templates/%s: %s", p.fset.Position(at), fmt.Sprintf(format, args...))})
 }
 

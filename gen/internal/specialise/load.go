@@ -24,7 +24,7 @@ type program struct {
 	declarationOf map[types.Object]*declaration
 	methodsOf     map[types.Object][]*declaration
 	structs       map[types.Object]*ast.StructType
-	plugs         map[types.Object][]*plug // by seam, lowest layer first
+	plugs         map[types.Object][]*seamBody // by seam, lowest layer first
 	bindings      map[types.Object][]binding
 	additions     map[string][]addition // by Type.Name
 }
@@ -32,20 +32,20 @@ type program struct {
 type file struct {
 	name      string
 	syntax    *ast.File
-	condition guard
+	condition optionCondition
 }
 
 type declaration struct {
 	file      *file
 	syntax    ast.Decl
 	doc       *ast.CommentGroup
-	condition guard
+	condition optionCondition
 	object    types.Object
 	receiver  types.Object // the type, of a method
 }
 
 // plug is one body of a seam.
-type plug struct {
+type seamBody struct {
 	option string
 	layer  int64
 	body   *ast.FuncLit
@@ -70,7 +70,7 @@ func load(files fs.FS, order []string) (p *program, err error) {
 		fset: token.NewFileSet(), text: "\n",
 		info:          &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}},
 		declarationOf: map[types.Object]*declaration{}, methodsOf: map[types.Object][]*declaration{},
-		structs: map[types.Object]*ast.StructType{}, plugs: map[types.Object][]*plug{}, bindings: map[types.Object][]binding{}, additions: map[string][]addition{},
+		structs: map[types.Object]*ast.StructType{}, plugs: map[types.Object][]*seamBody{}, bindings: map[types.Object][]binding{}, additions: map[string][]addition{},
 	}
 	all, err := p.parse(files)
 	if err != nil {
@@ -97,11 +97,11 @@ func load(files fs.FS, order []string) (p *program, err error) {
 	emitted := slices.DeleteFunc(all, func(f *file) bool { return rank(f) < 0 })
 	slices.SortStableFunc(emitted, func(a, b *file) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, f := range emitted {
-		p.resolveRest(f.syntax)
+		p.resolveSkippedNames(f.syntax)
 		p.index(f)
 	}
 	for _, plugs := range p.plugs {
-		slices.SortStableFunc(plugs, func(a, b *plug) int { return cmp.Compare(a.layer, b.layer) })
+		slices.SortStableFunc(plugs, func(a, b *seamBody) int { return cmp.Compare(a.layer, b.layer) })
 	}
 	p.checkAdditions()
 	return p, nil
@@ -126,11 +126,11 @@ func (p *program) parse(files fs.FS) (all []*file, err error) {
 	return all, err
 }
 
-func (p *program) slice(from, to token.Pos) string { return p.text[from:to] }
-func (p *program) textOf(n ast.Node) string        { return p.slice(n.Pos(), n.End()) }
+func (p *program) textBetween(from, to token.Pos) string { return p.text[from:to] }
+func (p *program) textOf(n ast.Node) string              { return p.textBetween(n.Pos(), n.End()) }
 
-// resolveRest looks up the names that go/types has passed over, inside something foreign.
-func (p *program) resolveRest(f *ast.File) {
+// resolveSkippedNames looks up the names that go/types has passed over, inside something foreign.
+func (p *program) resolveSkippedNames(f *ast.File) {
 	ast.PreorderStack(f, nil, func(n ast.Node, stack []ast.Node) bool {
 		id, ok := n.(*ast.Ident)
 		if !ok || id == f.Name || id.Name == "_" || p.info.ObjectOf(id) != nil {
@@ -141,7 +141,7 @@ func (p *program) resolveRest(f *ast.File) {
 			if id != parent.Sel {
 				break
 			} else if !id.IsExported() {
-				p.faultf(id.Pos(), "the type of %s comes through another package: declare it, or add to the specialiser's sketches", p.textOf(parent.X))
+				p.failf(id.Pos(), "the type of %s comes through another package: declare it, or add to the specialiser's sketches", p.textOf(parent.X))
 			}
 			return true
 		case *ast.KeyValueExpr:
@@ -159,7 +159,7 @@ func (p *program) resolveRest(f *ast.File) {
 func (p *program) index(f *file) {
 	for _, group := range f.syntax.Comments {
 		for _, line := range group.List {
-			p.lineGuard(line.Pos(), line.Text) // to find a fault in it, whatever the variant
+			p.lineCondition(line.Pos(), line.Text) // to find a fault in it, whatever the variant
 		}
 		if target, ok := strings.CutPrefix(group.List[0].Text, "//poolgen:doc "); ok {
 			p.additions[target] = append(p.additions[target], addition{f, group.List[1:]})
@@ -190,7 +190,7 @@ func (p *program) index(f *file) {
 // indexSpec returns what a declaration declares. That is nothing for imports, plugs and bindings.
 func (p *program) indexSpec(decl *ast.GenDecl) types.Object {
 	if decl.Tok != token.IMPORT && len(decl.Specs) != 1 {
-		p.faultf(decl.Pos(), "a group cannot be cut in part: declare these one by one")
+		p.failf(decl.Pos(), "a group cannot be cut in part: declare these one by one")
 	}
 	switch spec := decl.Specs[0].(type) {
 	case *ast.TypeSpec:
@@ -199,35 +199,35 @@ func (p *program) indexSpec(decl *ast.GenDecl) types.Object {
 		if spec.Names[0].Name != "_" {
 			return p.info.Defs[spec.Names[0]]
 		}
-		p.register(spec.Values[0])
+		p.indexPlugOrBind(spec.Values[0])
 	}
 	return nil
 }
 
-// register notes a call of plug, plugAt or bind.
-func (p *program) register(value ast.Expr) {
+// indexPlugOrBind notes a call of plug, plugAt or bind.
+func (p *program) indexPlugOrBind(value ast.Expr) {
 	call, ok := value.(*ast.CallExpr)
 	if !ok {
-		p.faultf(value.Pos(), "var _ is only for plug, plugAt and bind")
+		p.failf(value.Pos(), "var _ is only for plug, plugAt and bind")
 	}
-	if generic, ok := call.Fun.(*ast.IndexListExpr); ok && p.is(generic.X, "bind") {
+	if generic, ok := call.Fun.(*ast.IndexListExpr); ok && p.denotes(generic.X, "bind") {
 		standIn := p.typeName(generic.Indices[0])
 		p.bindings[standIn] = append(p.bindings[standIn], binding{p.optionNamed(call.Args[0]), p.typeName(generic.Indices[1])})
 		return
 	}
 	args, layer := call.Args, int64(0)
-	if p.is(call.Fun, "plugAt") {
+	if p.denotes(call.Fun, "plugAt") {
 		args, layer = args[1:], p.layerNamed(args[0])
-	} else if !p.is(call.Fun, "plug") {
-		p.faultf(value.Pos(), "var _ is only for plug, plugAt and bind")
+	} else if !p.denotes(call.Fun, "plug") {
+		p.failf(value.Pos(), "var _ is only for plug, plugAt and bind")
 	}
 	body, ok := args[2].(*ast.FuncLit)
 	if !ok {
-		p.faultf(args[2].Pos(), "the body of a seam must be a function literal")
+		p.failf(args[2].Pos(), "the body of a seam must be a function literal")
 	}
 	p.checkBody(body)
 	seam := p.seamAt(args[1])
-	p.plugs[seam] = append(p.plugs[seam], &plug{p.optionNamed(args[0]), layer, body})
+	p.plugs[seam] = append(p.plugs[seam], &seamBody{p.optionNamed(args[0]), layer, body})
 }
 
 // checkBody finds what would mean something else once a body has been pasted.
@@ -237,7 +237,7 @@ func (p *program) checkBody(body *ast.FuncLit) {
 		return obj != nil && body.Type.Pos() <= obj.Pos() && obj.Pos() < body.Type.End()
 	}
 	if results := body.Type.Results; results != nil && results.List[0].Names != nil {
-		p.faultf(results.Pos(), "the body of a seam cannot name its results")
+		p.failf(results.Pos(), "the body of a seam cannot name its results")
 	}
 	ast.PreorderStack(body.Body, nil, func(n ast.Node, stack []ast.Node) bool {
 		var changed []ast.Expr
@@ -248,11 +248,11 @@ func (p *program) checkBody(body *ast.FuncLit) {
 			changed = []ast.Expr{n.X}
 		case *ast.CallExpr:
 			if p.objectOf(n.Fun) == types.Universe.Lookup("recover") && !slices.ContainsFunc(stack, isA[*ast.FuncLit]) {
-				p.faultf(n.Pos(), "the body of a seam cannot call recover: defer a function that does")
+				p.failf(n.Pos(), "the body of a seam cannot call recover: defer a function that does")
 			}
 		}
 		if i := slices.IndexFunc(changed, isParameter); i >= 0 {
-			p.faultf(changed[i].Pos(), "the body of a seam cannot assign its parameter %s", p.textOf(changed[i]))
+			p.failf(changed[i].Pos(), "the body of a seam cannot assign its parameter %s", p.textOf(changed[i]))
 		}
 		return true
 	})
@@ -265,7 +265,7 @@ func (p *program) checkAdditions() {
 		owner, name, isMember := strings.Cut(target, ".")
 		obj := p.pkg.Scope().Lookup(owner)
 		if obj == nil || isMember && p.member(obj, name) == nil {
-			p.faultf(additions[0].lines[0].Pos(), "there is no %s to add this comment to", target)
+			p.failf(additions[0].lines[0].Pos(), "there is no %s to add this comment to", target)
 		}
 	}
 }
@@ -277,15 +277,15 @@ func (p *program) objectOf(e ast.Expr) types.Object {
 	return nil
 }
 
-// is reports whether e denotes the package-level name.
-func (p *program) is(e ast.Expr, name string) bool {
+// denotes reports whether e denotes the package-level name.
+func (p *program) denotes(e ast.Expr, name string) bool {
 	obj := p.objectOf(e)
 	return obj != nil && obj == p.pkg.Scope().Lookup(name)
 }
 
 // memberOf returns the field or method that e selects of the package-level name, or nil.
 func (p *program) memberOf(e ast.Expr, name string) types.Object {
-	if selector, ok := e.(*ast.SelectorExpr); ok && p.is(selector.X, name) {
+	if selector, ok := e.(*ast.SelectorExpr); ok && p.denotes(selector.X, name) {
 		return p.info.Uses[selector.Sel]
 	}
 	return nil
@@ -307,7 +307,7 @@ func (p *program) typeName(e ast.Expr) types.Object {
 func (p *program) optionNamed(e ast.Expr) string {
 	option := p.memberOf(e, "Options")
 	if option == nil {
-		p.faultf(e.Pos(), "expected an option, such as Options.Result")
+		p.failf(e.Pos(), "expected an option, such as Options.Result")
 	}
 	return option.Name()
 }
@@ -315,7 +315,7 @@ func (p *program) optionNamed(e ast.Expr) string {
 func (p *program) layerNamed(e ast.Expr) int64 {
 	layer, ok := p.objectOf(e).(*types.Const)
 	if !ok {
-		p.faultf(e.Pos(), "expected the name of a layer")
+		p.failf(e.Pos(), "expected the name of a layer")
 	}
 	value, _ := constant.Int64Val(layer.Val())
 	return value
@@ -324,7 +324,7 @@ func (p *program) layerNamed(e ast.Expr) int64 {
 func (p *program) seamAt(e ast.Expr) types.Object {
 	address, ok := e.(*ast.UnaryExpr)
 	if !ok || p.memberOf(address.X, "seam") == nil {
-		p.faultf(e.Pos(), "expected a seam, such as &seam.Init")
+		p.failf(e.Pos(), "expected a seam, such as &seam.Init")
 	}
 	return p.memberOf(address.X, "seam")
 }

@@ -8,27 +8,27 @@ import (
 	"strings"
 )
 
-// paster is what a writer knows of the bodies that it is in the middle of.
-type paster struct {
+// pasteState is what a writer knows of the bodies that it is in the middle of.
+type pasteState struct {
 	// mayExit says that the end of the present body is that of the function which it lands in,
 	// so that defer and return mean the same there.
 	mayExit   bool
 	arguments map[types.Object]types.Object           // by parameter
 	values    map[types.Object]ast.Expr               // by parameter, where the argument is no variable
 	inner     map[types.Object]func(last bool) string // by parameter: writes what a body surrounds
-	pasted    map[string]*plug                        // the names that bodies have brought into the function
+	pasted    map[string]*seamBody                    // the names that bodies have brought into the function
 }
 
 func (w *writer) checkExit(s ast.Stmt) {
 	if !w.mayExit {
 		keyword, _, _ := strings.Cut(w.textOf(s), " ")
-		w.faultf(s.Pos(), "this %s would reach beyond its body in %s, where more follows the seam", keyword, w.decl.object.Name())
+		w.failf(s.Pos(), "this %s would reach beyond its body in %s, where more follows the seam", keyword, w.decl.object.Name())
 	}
 }
 
-// bodies returns those that the variant plugs into a seam.
-func (w *writer) bodies(seam types.Object) []*plug {
-	return slices.DeleteFunc(slices.Clone(w.plugs[seam]), func(p *plug) bool { return !w.Options[p.option] })
+// activeBodies returns those that the variant plugs into a seam.
+func (w *writer) activeBodies(seam types.Object) []*seamBody {
+	return slices.DeleteFunc(slices.Clone(w.plugs[seam]), func(p *seamBody) bool { return !w.Options[p.option] })
 }
 
 func signatureOf(seam types.Object) *types.Signature { return seam.Type().(*types.Signature) }
@@ -47,9 +47,9 @@ func surrounds(seam types.Object) bool {
 	return ok
 }
 
-// expressions returns what the bodies of a seam return, if that is all they do.
-func (w *writer) expressions(seam types.Object) (operands []ast.Expr, ok bool) {
-	for _, p := range w.bodies(seam) {
+// returnedExpressions returns what the bodies of a seam return, if that is all they do.
+func (w *writer) returnedExpressions(seam types.Object) (operands []ast.Expr, ok bool) {
+	for _, p := range w.activeBodies(seam) {
 		list := p.body.Body.List
 		if len(list) != 1 || !isA[*ast.ReturnStmt](list[0]) || len(list[0].(*ast.ReturnStmt).Results) != 1 {
 			return nil, false
@@ -60,19 +60,19 @@ func (w *writer) expressions(seam types.Object) (operands []ast.Expr, ok bool) {
 }
 
 // pasteExpression writes a call of a seam that stands inside an expression.
-func (w *writer) pasteExpression(call *ast.CallExpr, seam types.Object) phrase {
-	operands, ok := w.expressions(seam)
+func (w *writer) pasteExpression(call *ast.CallExpr, seam types.Object) exprText {
+	operands, ok := w.returnedExpressions(seam)
 	if !ok {
-		w.faultf(call.Pos(), "seam.%s stands in an expression, so each of its bodies must be one return", seam.Name())
+		w.failf(call.Pos(), "seam.%s stands in an expression, so each of its bodies must be one return", seam.Name())
 	}
-	for _, p := range w.bodies(seam) {
-		w.pass(call, p)
+	for _, p := range w.activeBodies(seam) {
+		w.bindArguments(call, p)
 	}
 	if returnsBool(seam) {
-		return w.join(call, token.LOR, " ", operands...)
+		return w.logical(call, token.LOR, " ", operands...)
 	}
 	if len(operands) != 1 {
-		w.faultf(call.Pos(), "seam.%s needs one body, and has %d in this variant", seam.Name(), len(operands))
+		w.failf(call.Pos(), "seam.%s needs one body, and has %d in this variant", seam.Name(), len(operands))
 	}
 	return w.expression(operands[0])
 }
@@ -90,16 +90,16 @@ func (w *writer) paste(e ast.Expr, last bool) (text string, pasted bool) {
 	if seam == nil {
 		return "", false
 	}
-	plugs := w.bodies(seam)
+	plugs := w.activeBodies(seam)
 	if surrounds(seam) {
-		return w.nest(call, plugs, last), true
+		return w.pasteNested(call, plugs, last), true
 	}
 	if signatureOf(seam).Results().Len() > 0 && len(plugs) != 1 {
 		return "", false
 	}
 	var texts []string
 	for i, p := range plugs {
-		w.pass(call, p)
+		w.bindArguments(call, p)
 		if text := w.body(p.body, last && i == len(plugs)-1); text != "" {
 			texts = append(texts, text)
 		}
@@ -107,20 +107,20 @@ func (w *writer) paste(e ast.Expr, last bool) (text string, pasted bool) {
 	return strings.Join(texts, "\n"), true
 }
 
-// nest writes the first of plugs around the others, and those around the call's last argument.
-func (w *writer) nest(call *ast.CallExpr, plugs []*plug, last bool) string {
+// pasteNested writes the first of plugs around the others, and those around the call's last argument.
+func (w *writer) pasteNested(call *ast.CallExpr, plugs []*seamBody, last bool) string {
 	if len(plugs) == 0 {
 		innermost, ok := call.Args[len(call.Args)-1].(*ast.FuncLit)
 		if !ok {
-			w.faultf(call.Pos(), "what a seam surrounds must be a function literal")
+			w.failf(call.Pos(), "what a seam surrounds must be a function literal")
 		}
 		return w.body(innermost, last)
 	}
-	params := w.pass(call, plugs[0])
+	params := w.bindArguments(call, plugs[0])
 	if w.inner == nil {
 		w.inner = map[types.Object]func(bool) string{}
 	}
-	w.inner[params[len(params)-1]] = func(last bool) string { return w.nest(call, plugs[1:], last) }
+	w.inner[params[len(params)-1]] = func(last bool) string { return w.pasteNested(call, plugs[1:], last) }
 	return w.body(plugs[0].body, last)
 }
 
@@ -131,10 +131,10 @@ func (w *writer) body(body *ast.FuncLit, last bool) string {
 	return w.contents(body.Body, true)
 }
 
-// pass makes the parameters of p stand for the arguments of call, and returns them.
-func (w *writer) pass(call *ast.CallExpr, p *plug) (params []types.Object) {
+// bindArguments makes the parameters of p stand for the arguments of call, and returns them.
+func (w *writer) bindArguments(call *ast.CallExpr, p *seamBody) (params []types.Object) {
 	if w.arguments == nil {
-		w.arguments, w.values, w.pasted = map[types.Object]types.Object{}, map[types.Object]ast.Expr{}, map[string]*plug{}
+		w.arguments, w.values, w.pasted = map[types.Object]types.Object{}, map[types.Object]ast.Expr{}, map[string]*seamBody{}
 	}
 	for _, field := range p.body.Type.Params.List {
 		for _, name := range field.Names {
@@ -148,7 +148,7 @@ func (w *writer) pass(call *ast.CallExpr, p *plug) (params []types.Object) {
 				continue
 			}
 			if id, ok := arg.(*ast.Ident); !ok || id.Name != name.Name && name.Name != "_" {
-				w.faultf(arg.Pos(), "this argument must be a variable called %s, as at %s", name.Name, w.fset.Position(name.Pos()))
+				w.failf(arg.Pos(), "this argument must be a variable called %s, as at %s", name.Name, w.fset.Position(name.Pos()))
 			}
 			delete(w.values, param)
 			w.arguments[param] = w.objectOf(arg)
@@ -172,7 +172,7 @@ func (w *writer) isFixed(arg ast.Expr) bool {
 }
 
 // checkNames finds a name that p would bring into a scope where it already means something.
-func (w *writer) checkNames(p *plug, params []types.Object) {
+func (w *writer) checkNames(p *seamBody, params []types.Object) {
 	reaches := []token.Pos{p.body.Body.Rbrace - 1} // the places at which other code sees the names of p
 	for n := range ast.Preorder(p.body.Body) {
 		if call, ok := n.(*ast.CallExpr); ok && slices.Contains(params, w.objectOf(call.Fun)) {
@@ -185,7 +185,7 @@ func (w *writer) checkNames(p *plug, params []types.Object) {
 		}
 		named := func(other types.Object) bool { return other.Name() == local.Name() }
 		if earlier := w.pasted[local.Name()]; earlier != nil && earlier != p || slices.ContainsFunc(w.localsIn(w.decl.syntax), named) {
-			w.faultf(local.Pos(), "%s is declared in %s too, where this body lands: rename one", local.Name(), w.decl.object.Name())
+			w.failf(local.Pos(), "%s is declared in %s too, where this body lands: rename one", local.Name(), w.decl.object.Name())
 		}
 		w.pasted[local.Name()] = p
 	}

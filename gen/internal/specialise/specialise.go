@@ -82,11 +82,11 @@ func (p *program) specialise(v Variant) (e *Engine, err error) {
 		dropped: map[*declaration]ast.Expr{},
 	}
 	for _, field := range v.Keep {
-		e.revive(p.member(p.pkg.Scope().Lookup(field.Type), field.Name))
+		e.markLive(p.member(p.pkg.Scope().Lookup(field.Type), field.Name))
 	}
 	for _, d := range p.declarations {
-		if d.receiver == nil && d.object.Exported() && e.has(d) {
-			e.revive(d.object)
+		if d.receiver == nil && d.object.Exported() && e.includes(d) {
+			e.markLive(d.object)
 		}
 	}
 	for len(e.stale) > 0 {
@@ -97,40 +97,40 @@ func (p *program) specialise(v Variant) (e *Engine, err error) {
 	}
 	for _, d := range p.declarations {
 		if effect := e.dropped[d]; effect != nil {
-			p.faultf(effect.Pos(), "%s may have effects, and this variant would drop it: put an option before it", p.textOf(effect))
+			p.failf(effect.Pos(), "%s may have effects, and this variant would drop it: put an option before it", p.textOf(effect))
 		}
 	}
 	return e, nil
 }
 
-// has reports whether the conditions on a declaration and on its file hold.
-func (e *Engine) has(d *declaration) bool {
+// includes reports whether the conditions on a declaration and on its file hold.
+func (e *Engine) includes(d *declaration) bool {
 	return e.holds(d.file.condition) && e.holds(d.condition)
 }
 
-// revive notes that something reads obj.
-func (e *Engine) revive(obj types.Object) {
+// markLive notes that something reads obj.
+func (e *Engine) markLive(obj types.Object) {
 	if e.live[obj] {
 		return
 	}
 	e.live[obj] = true
 	for _, d := range e.waiting[obj] {
-		e.rewrite(d)
+		e.enqueue(d)
 	}
 	d := e.declarationOf[obj]
 	if d == nil {
 		return
 	}
 	e.locals[d] = map[string]bool{}
-	e.rewrite(d)
+	e.enqueue(d)
 	for _, method := range e.methodsOf[obj] {
-		if method.object.Exported() && e.has(method) {
-			e.revive(method.object)
+		if method.object.Exported() && e.includes(method) {
+			e.markLive(method.object)
 		}
 	}
 }
 
-func (e *Engine) rewrite(d *declaration) {
+func (e *Engine) enqueue(d *declaration) {
 	if !slices.Contains(e.stale, d) {
 		e.stale = append(e.stale, d)
 	}
@@ -173,11 +173,11 @@ func (e *Engine) Source(spell func(Use) string) string {
 		all.WriteString((&writer{Engine: e, decl: d, spell: spell}).declaration() + "\n")
 		previous = d
 	}
-	return tighten(all.String())
+	return trimBlockEdges(all.String())
 }
 
-// tighten drops the empty lines that cuts have left at the edges of blocks.
-func tighten(text string) string {
+// trimBlockEdges drops the empty lines that cuts have left at the edges of blocks.
+func trimBlockEdges(text string) string {
 	var lines []string
 	for line := range strings.Lines(text) {
 		if line == "\n" && strings.HasSuffix(lines[len(lines)-1], "{\n") {

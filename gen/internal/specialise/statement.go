@@ -25,7 +25,7 @@ func (w *writer) statement(s ast.Stmt, last bool) string {
 			return w.assignment(s)
 		}
 	case *ast.DeclStmt:
-		if w.declaresOnlyTheDead(s) {
+		if w.declaresOnlyUnread(s) {
 			return ""
 		}
 	case *ast.ExprStmt:
@@ -38,7 +38,7 @@ func (w *writer) statement(s ast.Stmt, last bool) string {
 		w.checkExit(s)
 		return w.returnStatement(s, last)
 	}
-	return w.verbatim(s)
+	return w.copyNode(s)
 }
 
 func (w *writer) statements(from, to token.Pos, list []ast.Stmt, last bool) (text string, kept int) {
@@ -57,7 +57,7 @@ func (w *writer) block(b *ast.BlockStmt, last bool) string { return w.braced(b, 
 
 func (w *writer) braced(b *ast.BlockStmt, contents string) string {
 	if strings.Contains(w.textOf(b)+contents, "\n") || strings.Contains(contents, "//") {
-		if rest := w.slice(b.Lbrace+1, w.bottom(b.Lbrace+1)); strings.Contains(rest, "//") {
+		if rest := w.textBetween(b.Lbrace+1, w.trailingEnd(b.Lbrace+1)); strings.Contains(rest, "//") {
 			return "{ " + contents + "\n}" // which begins with the comment on the brace
 		}
 		return "{\n" + contents + "\n}"
@@ -80,9 +80,9 @@ func (w *writer) ifStatement(s *ast.IfStmt, last, isElse bool) string {
 		}
 		return ""
 	}
-	switch value, known := w.constant(s.Cond); {
+	switch value, known := w.fold(s.Cond); {
 	case known && s.Init != nil:
-		w.faultf(s.Init.Pos(), "this variant decides the condition, so the statement before it needs a line of its own")
+		w.failf(s.Init.Pos(), "this variant decides the condition, so the statement before it needs a line of its own")
 	case known && value:
 		return branch(s.Body, isElse)
 	case known:
@@ -92,14 +92,14 @@ func (w *writer) ifStatement(s *ast.IfStmt, last, isElse bool) string {
 	if then == "" && otherwise == "" && s.Init == nil && w.isPure(s.Cond) {
 		return ""
 	}
-	text := "if " + w.preamble(s.Init) + w.expression(s.Cond).text + " " + w.braced(s.Body, then)
+	text := "if " + w.initClause(s.Init) + w.expression(s.Cond).text + " " + w.braced(s.Body, then)
 	if otherwise != "" {
 		text += " else " + otherwise
 	}
 	return text
 }
 
-func (w *writer) preamble(init ast.Stmt) string {
+func (w *writer) initClause(init ast.Stmt) string {
 	if init == nil {
 		return ""
 	}
@@ -108,15 +108,15 @@ func (w *writer) preamble(init ast.Stmt) string {
 
 // switchStatement folds a switch without a tag.
 func (w *writer) switchStatement(s *ast.SwitchStmt, last bool) string {
-	text := "switch " + w.preamble(s.Init) + "{\n"
+	text := "switch " + w.initClause(s.Init) + "{\n"
 	for i, clause := range s.Body.List {
-		clause, end := clause.(*ast.CaseClause), w.top(s.Body.Rbrace)
+		clause, end := clause.(*ast.CaseClause), w.leadingStart(s.Body.Rbrace)
 		if i+1 < len(s.Body.List) {
-			end = w.top(s.Body.List[i+1].Pos())
+			end = w.leadingStart(s.Body.List[i+1].Pos())
 		}
 		value, known := true, clause.List == nil
 		if len(clause.List) == 1 {
-			value, known = w.constant(clause.List[0])
+			value, known = w.fold(clause.List[0])
 		}
 		if known && !value {
 			continue
@@ -126,17 +126,17 @@ func (w *writer) switchStatement(s *ast.SwitchStmt, last bool) string {
 			label = "case " + w.list(clause.List) + ":"
 		}
 		body, _ := w.statements(clause.Colon+1, end, clause.Body, last)
-		if text += w.gap(w.top(clause.Pos()), clause.Pos()) + label + body; known && clause.List != nil {
+		if text += w.gap(w.leadingStart(clause.Pos()), clause.Pos()) + label + body; known && clause.List != nil {
 			break
 		}
 	}
 	return text + "}"
 }
 
-// isDead reports whether target is a variable or field that nothing reads.
-func (w *writer) isDead(target ast.Expr) bool {
+// isUnread reports whether target is a variable or field that nothing reads.
+func (w *writer) isUnread(target ast.Expr) bool {
 	if selector, ok := target.(*ast.SelectorExpr); ok {
-		return w.isDeadField(w.info.Uses[selector.Sel]) && w.isPure(selector.X)
+		return w.isUnreadField(w.info.Uses[selector.Sel]) && w.isPure(selector.X)
 	}
 	v, ok := w.objectOf(target).(*types.Var)
 	if !ok || v.Name() == "_" {
@@ -152,14 +152,14 @@ func (w *writer) isDead(target ast.Expr) bool {
 
 // assignment leaves out the writes that nothing reads, and keeps the effects of their operands.
 func (w *writer) assignment(s *ast.AssignStmt) string {
-	if !slices.ContainsFunc(s.Lhs, w.isDead) {
-		return w.verbatim(s)
+	if !slices.ContainsFunc(s.Lhs, w.isUnread) {
+		return w.copyNode(s)
 	}
 	var targets []string
 	var values []ast.Expr
 	paired, operator := len(s.Lhs) == len(s.Rhs), " = "
 	for i, target := range s.Lhs {
-		switch dead := w.isDead(target); {
+		switch dead := w.isUnread(target); {
 		case dead && paired && w.isPure(s.Rhs[i]):
 			continue
 		case dead:
@@ -180,10 +180,10 @@ func (w *writer) assignment(s *ast.AssignStmt) string {
 	return strings.Join(targets, ", ") + operator + w.list(values)
 }
 
-func (w *writer) declaresOnlyTheDead(s *ast.DeclStmt) bool {
+func (w *writer) declaresOnlyUnread(s *ast.DeclStmt) bool {
 	return !slices.ContainsFunc(s.Decl.(*ast.GenDecl).Specs, func(spec ast.Spec) bool {
 		v, ok := spec.(*ast.ValueSpec)
-		return !ok || slices.ContainsFunc(v.Names, func(name *ast.Ident) bool { return !w.isDead(name) }) ||
+		return !ok || slices.ContainsFunc(v.Names, func(name *ast.Ident) bool { return !w.isUnread(name) }) ||
 			slices.ContainsFunc(v.Values, func(value ast.Expr) bool { return !w.isPure(value) })
 	})
 }
@@ -193,17 +193,17 @@ func (w *writer) returnStatement(s *ast.ReturnStmt, last bool) string {
 	if len(s.Results) == 1 {
 		if text, pasted := w.paste(s.Results[0], true); pasted {
 			if text == "" {
-				w.faultf(s.Pos(), "%s has no body in this variant", w.textOf(s.Results[0]))
+				w.failf(s.Pos(), "%s has no body in this variant", w.textOf(s.Results[0]))
 			}
 			return text
 		}
 	}
 	if !slices.Contains(w.cutResults, true) {
-		return w.verbatim(s)
+		return w.copyNode(s)
 	}
 	if len(s.Results) != len(w.cutResults) {
 		if len(s.Results) != 1 || !slices.Equal(w.cutResults, []bool{true, false}) {
-			w.faultf(s.Pos(), "this variant cuts a result, so give each its own operand")
+			w.failf(s.Pos(), "this variant cuts a result, so give each its own operand")
 		}
 		w.locals[w.decl]["err"] = true
 		return "_, err := " + w.list(s.Results) + "\nreturn err"
@@ -211,7 +211,7 @@ func (w *writer) returnStatement(s *ast.ReturnStmt, last bool) string {
 	var kept []ast.Expr
 	for i, result := range s.Results {
 		if w.cutResults[i] {
-			w.drop(result)
+			w.noteDropped(result)
 		} else {
 			kept = append(kept, result)
 		}

@@ -17,7 +17,7 @@ type writer struct {
 
 	inBody     bool
 	cutResults []bool // of the function that a return would leave
-	paster
+	pasteState
 }
 
 // isLive reports whether anything reads obj so far.
@@ -33,35 +33,35 @@ func (w *writer) declaration() string {
 	if d.receiver != nil {
 		target = d.receiver.Name() + "." + target
 	}
-	doc := w.commented(w.top(d.syntax.Pos()), d.syntax.Pos(), target)
+	doc := w.gapBeforeDeclaration(w.leadingStart(d.syntax.Pos()), d.syntax.Pos(), target)
 	if fn, ok := d.syntax.(*ast.FuncDecl); ok {
 		return doc + w.function(fn)
 	}
-	return doc + w.verbatim(d.syntax) + strings.TrimSuffix(w.gap(d.syntax.End(), w.bottom(d.syntax.End())), "\n")
+	return doc + w.copyNode(d.syntax) + strings.TrimSuffix(w.gap(d.syntax.End(), w.trailingEnd(d.syntax.End())), "\n")
 }
 
 func (w *writer) function(fn *ast.FuncDecl) string {
 	text := "func "
 	if fn.Recv != nil {
-		text += w.verbatim(fn.Recv) + " "
+		text += w.copyNode(fn.Recv) + " "
 	}
 	text += w.name(fn.Name)
 	if fn.Name.IsExported() {
-		params, _ := w.present(fn.Type.Params)
-		results, cut := w.present(fn.Type.Results)
+		params, _ := w.presentFields(fn.Type.Params)
+		results, cut := w.presentFields(fn.Type.Results)
 		text, w.cutResults = text+params+" "+strings.TrimSuffix(results, "()"), cut
 	} else {
-		text += w.verbatim(fn.Type.Params) + " "
+		text += w.copyNode(fn.Type.Params) + " "
 		if fn.Type.Results != nil {
-			text += w.verbatim(fn.Type.Results)
+			text += w.copyNode(fn.Type.Results)
 		}
 	}
 	w.inBody, w.mayExit = true, true
 	return text + " " + w.block(fn.Body, true)
 }
 
-// present writes the parameters or results whose types the pool has, and says which it cut.
-func (w *writer) present(list *ast.FieldList) (text string, cut []bool) {
+// presentFields writes the parameters or results whose types the pool has, and says which it cut.
+func (w *writer) presentFields(list *ast.FieldList) (text string, cut []bool) {
 	if list == nil {
 		return "", nil
 	}
@@ -71,17 +71,17 @@ func (w *writer) present(list *ast.FieldList) (text string, cut []bool) {
 		if slice, ok := element.(*ast.ArrayType); ok {
 			element = slice.Elt
 		}
-		absent := slices.ContainsFunc(w.Absent, func(name string) bool { return w.is(element, name) })
+		absent := slices.ContainsFunc(w.Absent, func(name string) bool { return w.denotes(element, name) })
 		if !absent {
-			kept = append(kept, w.verbatim(field))
+			kept = append(kept, w.copyNode(field))
 		}
 		cut = append(cut, slices.Repeat([]bool{absent}, max(1, len(field.Names)))...)
 	}
 	return "(" + strings.Join(kept, ", ") + ")", cut
 }
 
-// verbatim writes n as it stands, and its children as the variant has them.
-func (w *writer) verbatim(n ast.Node) string {
+// copyNode writes n as it stands, and its children as the variant has them.
+func (w *writer) copyNode(n ast.Node) string {
 	var out strings.Builder
 	done := n.Pos()
 	ast.Inspect(n, func(child ast.Node) bool {
@@ -91,11 +91,11 @@ func (w *writer) verbatim(n ast.Node) string {
 		out.WriteString(w.gap(done, child.Pos()))
 		switch child := child.(type) {
 		case ast.Expr:
-			out.WriteString(w.expression(child).under(tightness(n, child)))
+			out.WriteString(w.expression(child).asOperand(requiredPrecedence(n, child)))
 		case ast.Stmt:
 			out.WriteString(w.statement(child, false))
 		default:
-			out.WriteString(w.verbatim(child))
+			out.WriteString(w.copyNode(child))
 		}
 		done = child.End()
 		return false
@@ -110,7 +110,7 @@ func (w *writer) name(id *ast.Ident) string {
 		obj = w.info.Defs[id]
 	} else {
 		obj = w.replacement(id, obj)
-		w.revive(obj)
+		w.markLive(obj)
 	}
 	use := Use{Name: id.Name}
 	switch obj := obj.(type) {
@@ -131,7 +131,7 @@ func (w *writer) name(id *ast.Ident) string {
 			return w.memberName(id)
 		}
 		if use.Name = obj.Name(); obj.Pkg() == nil && slices.Contains(shadowable, id.Name) {
-			w.faultf(id.Pos(), "a user's package may declare %s, so the engines do without it", id.Name)
+			w.failf(id.Pos(), "a user's package may declare %s, so the engines do without it", id.Name)
 		}
 	}
 	if w.spell == nil {
@@ -169,16 +169,16 @@ func (w *writer) replacement(id *ast.Ident, obj types.Object) types.Object {
 		}
 		i := slices.IndexFunc(bindings, func(b binding) bool { return w.Options[b.option] })
 		if i < 0 {
-			w.faultf(id.Pos(), "no type is bound to %s in this variant", standIn.Name())
+			w.failf(id.Pos(), "no type is bound to %s in this variant", standIn.Name())
 		}
 		if obj == standIn {
 			obj = bindings[i].chosen
 		} else if obj = w.member(bindings[i].chosen, id.Name); obj == nil {
-			w.faultf(id.Pos(), "%s has no method %s", bindings[i].chosen.Name(), id.Name)
+			w.failf(id.Pos(), "%s has no method %s", bindings[i].chosen.Name(), id.Name)
 		}
 	}
-	if d := w.declarationOf[obj]; d != nil && !w.has(d) {
-		w.faultf(id.Pos(), "this variant lacks %s, which %s declares", id.Name, d.file.name)
+	if d := w.declarationOf[obj]; d != nil && !w.includes(d) {
+		w.failf(id.Pos(), "this variant lacks %s, which %s declares", id.Name, d.file.name)
 	}
 	return obj
 }
@@ -188,10 +188,10 @@ func (w *writer) replacement(id *ast.Ident, obj types.Object) types.Object {
 func lines[N ast.Node](w *writer, from, to token.Pos, items []N, write func(i int) (text, target string)) (text string, kept int) {
 	var out strings.Builder
 	for i, item := range items {
-		top, bottom := w.top(item.Pos()), w.bottom(item.End())
+		top, bottom := w.leadingStart(item.Pos()), w.trailingEnd(item.End())
 		out.WriteString(w.gap(from, top))
 		if text, target := write(i); text != "" {
-			out.WriteString(w.commented(top, item.Pos(), target) + text + w.gap(item.End(), bottom))
+			out.WriteString(w.gapBeforeDeclaration(top, item.Pos(), target) + text + w.gap(item.End(), bottom))
 			kept++
 		}
 		from = bottom
@@ -209,7 +209,7 @@ func (w *writer) fields(list *ast.FieldList) (text string, kept int) {
 		}
 		var names, spelled []string
 		for _, name := range field.Names {
-			if !w.isDeadField(w.info.Defs[name]) {
+			if !w.isUnreadField(w.info.Defs[name]) {
 				names, spelled = append(names, name.Name), append(spelled, w.memberName(name))
 			}
 		}
@@ -230,7 +230,7 @@ func (w *writer) partAt(field *ast.Field) *ast.FieldList {
 	return w.structs[w.info.Uses[id]].Fields
 }
 
-func (w *writer) isDeadField(obj types.Object) bool {
+func (w *writer) isUnreadField(obj types.Object) bool {
 	field, ok := obj.(*types.Var)
 	return ok && field.IsField() && !field.Embedded() && !field.Exported() && field.Name() != "_" && !w.isLive(field)
 }

@@ -6,20 +6,22 @@ import (
 	"strings"
 )
 
-// exprText is an expression as written.
+// exprText is a written expression. Folding and pasting can change its outermost operator, so
+// whether it needs parentheses is decided where it is used.
 type exprText struct {
 	text       string
-	precedence int // of its outermost operator
+	precedence int // that of the outermost operator
 }
 
+// primary returns an expression that never needs parentheses.
 func primary(text string) exprText { return exprText{text, token.HighestPrec} }
 
-// under spells p for use under an operator of the given precedence.
-func (p exprText) asOperand(precedence int) string {
-	if p.precedence < precedence {
-		return "(" + p.text + ")"
+// asOperand returns the text, in parentheses if its operator binds less tightly than required.
+func (e exprText) asOperand(required int) string {
+	if e.precedence < required {
+		return "(" + e.text + ")"
 	}
-	return p.text
+	return e.text
 }
 
 // requiredPrecedence returns the precedence that child needs to stand in parent without parentheses.
@@ -27,12 +29,13 @@ func requiredPrecedence(parent ast.Node, child ast.Expr) int {
 	switch parent := parent.(type) {
 	case *ast.BinaryExpr:
 		if child == parent.Y {
-			return parent.Op.Precedence() + 1
+			return parent.Op.Precedence() + 1 // operators associate to the left
 		}
 		return parent.Op.Precedence()
 	case *ast.UnaryExpr, *ast.StarExpr:
 		return token.UnaryPrec
 	case *ast.SelectorExpr, *ast.IndexExpr, *ast.SliceExpr, *ast.CallExpr:
+		// Only the leading operand is exposed, since brackets enclose the others.
 		if child.Pos() == parent.Pos() {
 			return token.HighestPrec
 		}
@@ -43,76 +46,97 @@ func requiredPrecedence(parent ast.Node, child ast.Expr) int {
 func (w *writer) expression(e ast.Expr) exprText {
 	switch e := e.(type) {
 	case *ast.Ident:
-		if value := w.values[w.info.Uses[e]]; value != nil {
-			return w.expression(value)
+		if argument := w.constantArgs[w.info.Uses[e]]; argument != nil {
+			return w.expression(argument)
 		}
 		return primary(w.name(e))
 	case *ast.ParenExpr:
+		// Folding may leave a single operand. The parentheses come back if they are still needed.
 		if inner, ok := e.X.(*ast.BinaryExpr); ok && isLogical(inner) {
-			return w.expression(inner) // which gets its parentheses back if it still needs them
+			return w.expression(inner)
 		}
-	case *ast.UnaryExpr, *ast.StarExpr:
-		if negation, ok := e.(*ast.UnaryExpr); ok && negation.Op == token.NOT {
-			if operand := w.expression(negation.X); operand.precedence == token.UnaryPrec && operand.text[0] == '!' {
-				return primary(operand.text[1:]) // a body has brought the second one
-			}
-		}
+	case *ast.UnaryExpr:
+		return w.unary(e)
+	case *ast.StarExpr:
 		return exprText{w.copyNode(e), token.UnaryPrec}
 	case *ast.BinaryExpr:
 		if isLogical(e) {
-			separator := w.textBetween(e.OpPos+2, e.Y.Pos()) // may break the line
-			return w.logical(e, e.Op, separator, e.X, e.Y)
+			operatorEnd := e.OpPos + token.Pos(len(e.Op.String()))
+			return w.logical(e, e.Op, w.textBetween(operatorEnd, e.Y.Pos()), e.X, e.Y)
 		}
 		return exprText{w.copyNode(e), e.Op.Precedence()}
 	case *ast.CallExpr:
 		return w.call(e)
 	case *ast.CompositeLit:
-		return primary(w.literal(e))
+		return primary(w.compositeLiteral(e))
 	case *ast.StructType:
-		text, _ := w.fields(e.Fields)
-		return primary("struct {" + text + "}")
+		return primary("struct {" + w.structFields(e.Fields) + "}")
 	case *ast.FuncLit:
-		mayExit, cutResults := w.mayExit, w.cutResults
-		w.mayExit, w.cutResults = true, nil
-		defer func() { w.mayExit, w.cutResults = mayExit, cutResults }()
-		return primary(w.copyNode(e.Type) + " " + w.block(e.Body, true))
+		return primary(w.functionLiteral(e))
 	}
 	return primary(w.copyNode(e))
 }
 
-func isLogical(e *ast.BinaryExpr) bool { return e.Op == token.LAND || e.Op == token.LOR }
+// unary cancels the double negation that arises when !seam.X() meets a body that returns !y.
+func (w *writer) unary(e *ast.UnaryExpr) exprText {
+	if e.Op == token.NOT {
+		operand := w.expression(e.X)
+		if operand.precedence == token.UnaryPrec && operand.text[0] == '!' {
+			return primary(operand.text[1:])
+		}
+	}
+	return exprText{w.copyNode(e), token.UnaryPrec}
+}
 
-// logical writes the operands of && or || that the variant leaves open.
-func (w *writer) logical(whole ast.Expr, op token.Token, separator string, operands ...ast.Expr) exprText {
+// functionLiteral sets aside what is known of the enclosing function, since a return or defer
+// within the literal concerns only the literal.
+func (w *writer) functionLiteral(e *ast.FuncLit) string {
+	outerMayExit, outerCutResults := w.mayExit, w.cutResults
+	w.mayExit = true
+	w.cutResults = nil
+	text := w.copyNode(e.Type) + " " + w.block(e.Body, atEnd)
+	w.mayExit = outerMayExit
+	w.cutResults = outerCutResults
+	return text
+}
+
+// logical joins with op, which is && or ||, the operands that the variant does not decide.
+// spacing follows each operator, and may be a line break. whole is what an error is about.
+func (w *writer) logical(whole ast.Expr, op token.Token, spacing string, operands ...ast.Expr) exprText {
 	if _, known := w.foldLogical(op, operands...); known {
 		w.failf(whole.Pos(), "%s is constant in this variant, so it can only decide an if, a case or a pick", w.textOf(whole))
 	}
-	var open []exprText
+	var kept []exprText
 	for _, operand := range operands {
 		if _, known := w.fold(operand); !known {
-			open = append(open, w.expression(operand))
+			kept = append(kept, w.expression(operand))
 		}
 	}
-	if len(open) == 1 {
-		return open[0]
+	if len(kept) == 1 {
+		return kept[0]
 	}
 	var texts []string
-	for _, operand := range open {
+	for _, operand := range kept {
 		texts = append(texts, operand.asOperand(op.Precedence()))
 	}
-	return exprText{strings.Join(texts, " "+op.String()+separator), op.Precedence()}
+	return exprText{strings.Join(texts, " "+op.String()+spacing), op.Precedence()}
 }
 
 func (w *writer) call(call *ast.CallExpr) exprText {
-	if _, isQuery := w.evalOptionCall(call); isQuery {
+	if _, known := w.evalOptionCall(call); known {
 		w.failf(call.Pos(), "%s can only decide an if, a case or a pick", w.textOf(call))
 	}
-	if seam := w.memberOf(call.Fun, "seam"); seam != nil {
+	if seam := w.calledSeam(call); seam != nil {
 		return w.pasteExpression(call, seam)
 	}
-	if !w.denotes(call.Fun, "pick") {
-		return primary(w.copyNode(call))
+	if w.denotes(call.Fun, "pick") {
+		return w.pick(call)
 	}
+	return primary(w.copyNode(call))
+}
+
+// pick writes pick(condition, x, y) as x if the condition holds, and otherwise as y.
+func (w *writer) pick(call *ast.CallExpr) exprText {
 	value, known := w.fold(call.Args[0])
 	if !known {
 		w.failf(call.Pos(), "pick needs a condition on options alone")
@@ -125,8 +149,8 @@ func (w *writer) call(call *ast.CallExpr) exprText {
 	return w.expression(taken)
 }
 
-// literal leaves out the fields that nothing reads.
-func (w *writer) literal(literal *ast.CompositeLit) string {
+// compositeLiteral leaves out the fields that nothing reads.
+func (w *writer) compositeLiteral(literal *ast.CompositeLit) string {
 	var kept []ast.Expr
 	for _, element := range literal.Elts {
 		if pair, ok := element.(*ast.KeyValueExpr); ok && w.isUnreadField(w.objectOf(pair.Key)) {
@@ -138,12 +162,12 @@ func (w *writer) literal(literal *ast.CompositeLit) string {
 	if len(kept) == len(literal.Elts) {
 		return w.copyNode(literal)
 	}
-	return w.expression(literal.Type).text + "{" + w.list(kept) + "}"
+	return w.expression(literal.Type).text + "{" + w.expressionList(kept) + "}"
 }
 
-func (w *writer) list(expressions []ast.Expr) string {
+func (w *writer) expressionList(list []ast.Expr) string {
 	var texts []string
-	for _, e := range expressions {
+	for _, e := range list {
 		texts = append(texts, w.expression(e).text)
 	}
 	return strings.Join(texts, ", ")

@@ -8,37 +8,49 @@ import (
 	"strings"
 )
 
-// pasteState is what a writer knows of the bodies that it is in the middle of.
+// pasteState is what a writer knows of the seam bodies that it pastes into its declaration.
+// Most declarations call no seam, so the maps are nil until the first body is pasted.
 type pasteState struct {
-	// mayExit says that the end of the present body is that of the function which it lands in,
-	// so that defer and return mean the same there.
-	mayExit   bool
-	arguments map[types.Object]types.Object           // by parameter
-	values    map[types.Object]ast.Expr               // by parameter, where the argument is no variable
-	inner     map[types.Object]func(last bool) string // by parameter: writes what a body surrounds
-	pasted    map[string]*seamBody                    // the names that bodies have brought into the function
+	// mayExit is set while the end of the current body is also the end of the function that it
+	// is pasted into. Only then do defer and return keep their meaning.
+	mayExit bool
+	// variableArgs maps a body's parameter to the variable that was passed for it.
+	variableArgs map[types.Object]types.Object
+	// constantArgs maps a body's parameter to the expression that is written in its place.
+	constantArgs map[types.Object]ast.Expr
+	// wrapped maps the last parameter of a wrapping body to a function that writes the code
+	// which a call of that parameter runs.
+	wrapped map[types.Object]func(place) string
+	// declaredBy maps each name that pasting has added to the function to the body that declares it.
+	declaredBy map[string]*seamBody
 }
 
-func (w *writer) checkExit(s ast.Stmt) {
+// checkMayExit refuses a defer or return that pasting would give another meaning.
+func (w *writer) checkMayExit(s ast.Stmt) {
 	if !w.mayExit {
 		keyword, _, _ := strings.Cut(w.textOf(s), " ")
 		w.failf(s.Pos(), "this %s would reach beyond its body in %s, where more follows the seam", keyword, w.decl.object.Name())
 	}
 }
 
-// activeBodies returns those that the variant plugs into a seam.
+// activeBodies returns, in a new slice, the bodies of a seam whose options hold.
 func (w *writer) activeBodies(seam types.Object) []*seamBody {
-	return slices.DeleteFunc(slices.Clone(w.plugs[seam]), func(p *seamBody) bool { return !w.Options[p.option] })
+	bodies := slices.Clone(w.bodiesOf[seam])
+	return slices.DeleteFunc(bodies, func(b *seamBody) bool { return !w.Options[b.option] })
 }
 
 func signatureOf(seam types.Object) *types.Signature { return seam.Type().(*types.Signature) }
 
-func returnsBool(seam types.Object) bool {
+// isPredicate reports whether a seam returns a bool, which is true if that of any body is.
+func isPredicate(seam types.Object) bool {
 	results := signatureOf(seam).Results()
-	return results.Len() == 1 && results.At(0).Type() == types.Typ[types.Bool] && !surrounds(seam)
+	returnsBool := results.Len() == 1 && results.At(0).Type() == types.Typ[types.Bool]
+	return returnsBool && !isWrapper(seam)
 }
 
-func surrounds(seam types.Object) bool {
+// isWrapper reports whether a seam's last parameter is a function, which its bodies wrap as
+// middleware wraps a handler.
+func isWrapper(seam types.Object) bool {
 	params := signatureOf(seam).Params()
 	if params.Len() == 0 {
 		return false
@@ -47,155 +59,177 @@ func surrounds(seam types.Object) bool {
 	return ok
 }
 
-// returnedExpressions returns what the bodies of a seam return, if that is all they do.
-func (w *writer) returnedExpressions(seam types.Object) (operands []ast.Expr, ok bool) {
-	for _, p := range w.activeBodies(seam) {
-		list := p.body.Body.List
-		if len(list) != 1 || !isA[*ast.ReturnStmt](list[0]) || len(list[0].(*ast.ReturnStmt).Results) != 1 {
+// returnedExpressions returns the x of each active body of a seam, if all have the form "return x".
+func (w *writer) returnedExpressions(seam types.Object) (results []ast.Expr, ok bool) {
+	if isWrapper(seam) {
+		return nil, false
+	}
+	for _, body := range w.activeBodies(seam) {
+		statements := body.function.Body.List
+		if len(statements) != 1 {
 			return nil, false
 		}
-		operands = append(operands, list[0].(*ast.ReturnStmt).Results[0])
+		only, isReturn := statements[0].(*ast.ReturnStmt)
+		if !isReturn || len(only.Results) != 1 {
+			return nil, false
+		}
+		results = append(results, only.Results[0])
 	}
-	return operands, !surrounds(seam)
+	return results, true
 }
 
 // pasteExpression writes a call of a seam that stands inside an expression.
 func (w *writer) pasteExpression(call *ast.CallExpr, seam types.Object) exprText {
-	operands, ok := w.returnedExpressions(seam)
+	results, ok := w.returnedExpressions(seam)
 	if !ok {
 		w.failf(call.Pos(), "seam.%s stands in an expression, so each of its bodies must be one return", seam.Name())
 	}
-	for _, p := range w.activeBodies(seam) {
-		w.bindArguments(call, p)
+	for _, body := range w.activeBodies(seam) {
+		w.bindArguments(call, body)
 	}
-	if returnsBool(seam) {
-		return w.logical(call, token.LOR, " ", operands...)
+	if isPredicate(seam) {
+		return w.logical(call, token.LOR, " ", results...)
 	}
-	if len(operands) != 1 {
-		w.failf(call.Pos(), "seam.%s needs one body, and has %d in this variant", seam.Name(), len(operands))
+	if len(results) != 1 {
+		w.failf(call.Pos(), "seam.%s needs one body, and has %d in this variant", seam.Name(), len(results))
 	}
-	return w.expression(operands[0])
+	return w.expression(results[0])
 }
 
-// paste writes e, if that is a call of a seam or of what a body surrounds, as statements.
-func (w *writer) paste(e ast.Expr, last bool) (text string, pasted bool) {
+// pasteStatements writes the statements that e runs, if e calls a seam or the function that a
+// body wraps. Otherwise pasted is false, and e must be written as an expression.
+func (w *writer) pasteStatements(e ast.Expr, at place) (text string, pasted bool) {
 	call, ok := e.(*ast.CallExpr)
 	if !ok {
 		return "", false
 	}
-	if inner := w.inner[w.objectOf(call.Fun)]; inner != nil {
-		return inner(last), true
+	if writeWrapped := w.wrapped[w.objectOf(call.Fun)]; writeWrapped != nil {
+		return writeWrapped(at), true
 	}
-	seam := w.memberOf(call.Fun, "seam")
+	seam := w.calledSeam(call)
 	if seam == nil {
 		return "", false
 	}
-	plugs := w.activeBodies(seam)
-	if surrounds(seam) {
-		return w.pasteNested(call, plugs, last), true
+	bodies := w.activeBodies(seam)
+	if isWrapper(seam) {
+		return w.pasteNested(call, bodies, at), true
 	}
-	if signatureOf(seam).Results().Len() > 0 && len(plugs) != 1 {
+	// Statements cannot combine the results of several bodies, or supply that of none.
+	if signatureOf(seam).Results().Len() > 0 && len(bodies) != 1 {
 		return "", false
 	}
 	var texts []string
-	for i, p := range plugs {
-		w.bindArguments(call, p)
-		if text := w.body(p.body, last && i == len(plugs)-1); text != "" {
+	for i, body := range bodies {
+		w.bindArguments(call, body)
+		text := w.pasteBody(body.function, at.ofItem(i, len(bodies)))
+		if text != "" {
 			texts = append(texts, text)
 		}
 	}
 	return strings.Join(texts, "\n"), true
 }
 
-// pasteNested writes the first of plugs around the others, and those around the call's last argument.
-func (w *writer) pasteNested(call *ast.CallExpr, plugs []*seamBody, last bool) string {
-	if len(plugs) == 0 {
+// pasteNested writes the first of bodies around the others, and those around the call's last argument.
+func (w *writer) pasteNested(call *ast.CallExpr, bodies []*seamBody, at place) string {
+	if len(bodies) == 0 {
 		innermost, ok := call.Args[len(call.Args)-1].(*ast.FuncLit)
 		if !ok {
 			w.failf(call.Pos(), "what a seam surrounds must be a function literal")
 		}
-		return w.body(innermost, last)
+		return w.pasteBody(innermost, at)
 	}
-	params := w.bindArguments(call, plugs[0])
-	if w.inner == nil {
-		w.inner = map[types.Object]func(bool) string{}
-	}
-	w.inner[params[len(params)-1]] = func(last bool) string { return w.pasteNested(call, plugs[1:], last) }
-	return w.body(plugs[0].body, last)
+	outer, inner := bodies[0], bodies[1:]
+	params := w.bindArguments(call, outer)
+	next := params[len(params)-1]
+	w.wrapped[next] = func(at place) string { return w.pasteNested(call, inner, at) }
+	return w.pasteBody(outer.function, at)
 }
 
-func (w *writer) body(body *ast.FuncLit, last bool) string {
-	mayExit := w.mayExit
-	w.mayExit = mayExit && last
-	defer func() { w.mayExit = mayExit }()
-	return w.contents(body.Body, true)
+// pasteBody writes the statements of a function literal, for use outside it.
+func (w *writer) pasteBody(function *ast.FuncLit, at place) string {
+	outerMayExit := w.mayExit
+	w.mayExit = outerMayExit && at == atEnd
+	text := w.blockContents(function.Body, atEnd)
+	w.mayExit = outerMayExit
+	return text
 }
 
-// bindArguments makes the parameters of p stand for the arguments of call, and returns them.
-func (w *writer) bindArguments(call *ast.CallExpr, p *seamBody) (params []types.Object) {
-	if w.arguments == nil {
-		w.arguments, w.values, w.pasted = map[types.Object]types.Object{}, map[types.Object]ast.Expr{}, map[string]*seamBody{}
+// bindArguments makes the parameters of body stand for the arguments of call, and returns the parameters.
+func (w *writer) bindArguments(call *ast.CallExpr, body *seamBody) []types.Object {
+	if w.variableArgs == nil {
+		w.variableArgs = map[types.Object]types.Object{}
+		w.constantArgs = map[types.Object]ast.Expr{}
+		w.wrapped = map[types.Object]func(place) string{}
+		w.declaredBy = map[string]*seamBody{}
 	}
-	for _, field := range p.body.Type.Params.List {
+	var params []types.Object
+	for _, field := range body.function.Type.Params.List {
 		for _, name := range field.Names {
-			arg, param := call.Args[len(params)], w.info.Defs[name]
-			params = append(params, param)
-			if isA[*ast.FuncLit](arg) {
-				continue
-			}
-			if w.isFixed(arg) {
-				w.values[param] = arg
-				continue
-			}
-			if id, ok := arg.(*ast.Ident); !ok || id.Name != name.Name && name.Name != "_" {
-				w.failf(arg.Pos(), "this argument must be a variable called %s, as at %s", name.Name, w.fset.Position(name.Pos()))
-			}
-			delete(w.values, param)
-			w.arguments[param] = w.objectOf(arg)
+			w.bindArgument(name, call.Args[len(params)])
+			params = append(params, w.info.Defs[name])
 		}
 	}
-	w.checkNames(p, params)
+	w.checkNoNameClashes(body, params)
 	return params
 }
 
-// isFixed reports whether an argument means the same wherever a body mentions it: a name from
-// another package, or a call of a seam that has no parameters and no effects.
-func (w *writer) isFixed(arg ast.Expr) bool {
+func (w *writer) bindArgument(paramName *ast.Ident, arg ast.Expr) {
+	if isA[*ast.FuncLit](arg) {
+		return // it is the wrapped code, which is pasted where the body calls it
+	}
+	param := w.info.Defs[paramName]
+	if w.isConstantArgument(arg) {
+		w.constantArgs[param] = arg
+		return
+	}
+	// The body's text keeps the parameter's name, so the variable must have that name too.
+	variable, isVariable := arg.(*ast.Ident)
+	namesAgree := isVariable && (variable.Name == paramName.Name || paramName.Name == "_")
+	if !namesAgree {
+		w.failf(arg.Pos(), "this argument must be a variable called %s, as at %s", paramName.Name, w.fset.Position(paramName.Pos()))
+	}
+	delete(w.constantArgs, param) // an earlier call of the seam may have passed one
+	w.variableArgs[param] = w.objectOf(arg)
+}
+
+// isConstantArgument reports whether an argument means the same wherever a body mentions it: a
+// name from another package, or a call of a seam that has no parameters and no effects.
+func (w *writer) isConstantArgument(arg ast.Expr) bool {
 	switch arg := arg.(type) {
 	case *ast.SelectorExpr:
 		_, imported := w.objectOf(arg.X).(*types.PkgName)
 		return imported
 	case *ast.CallExpr:
-		return len(arg.Args) == 0 && w.memberOf(arg.Fun, "seam") != nil && w.isPure(arg)
+		return len(arg.Args) == 0 && w.calledSeam(arg) != nil && w.isPure(arg)
 	}
 	return false
 }
 
-// checkNames finds a name that p would bring into a scope where it already means something.
-func (w *writer) checkNames(p *seamBody, params []types.Object) {
-	reaches := []token.Pos{p.body.Body.Rbrace - 1} // the places at which other code sees the names of p
-	for n := range ast.Preorder(p.body.Body) {
+// checkNoNameClashes refuses a variable of body whose name the enclosing function or another
+// pasted body uses too. That matters only if other code comes to lie in the variable's scope.
+func (w *writer) checkNoNameClashes(body *seamBody, params []types.Object) {
+	block := body.function.Body
+	// Other code follows the body's end, and replaces each call of the wrapped function.
+	otherCode := []token.Pos{block.Rbrace - 1}
+	for n := range ast.Preorder(block) {
 		if call, ok := n.(*ast.CallExpr); ok && slices.Contains(params, w.objectOf(call.Fun)) {
-			reaches = append(reaches, call.Pos())
+			otherCode = append(otherCode, call.Pos())
 		}
 	}
-	for _, local := range w.localsIn(p.body.Body) {
-		if !slices.ContainsFunc(reaches, local.Parent().Contains) {
+	for _, local := range w.localsIn(block) {
+		if !slices.ContainsFunc(otherCode, local.Parent().Contains) {
 			continue
 		}
-		named := func(other types.Object) bool { return other.Name() == local.Name() }
-		if earlier := w.pasted[local.Name()]; earlier != nil && earlier != p || slices.ContainsFunc(w.localsIn(w.decl.syntax), named) {
+		earlier := w.declaredBy[local.Name()]
+		inOtherBody := earlier != nil && earlier != body
+		if inOtherBody || w.declaresLocal(local.Name()) {
 			w.failf(local.Pos(), "%s is declared in %s too, where this body lands: rename one", local.Name(), w.decl.object.Name())
 		}
-		w.pasted[local.Name()] = p
+		w.declaredBy[local.Name()] = body
 	}
 }
 
-func (p *program) localsIn(root ast.Node) (locals []types.Object) {
-	for n := range ast.Preorder(root) {
-		if id, ok := n.(*ast.Ident); ok && id.Name != "_" && p.info.Defs[id] != nil && isLocal(p.info.Defs[id]) {
-			locals = append(locals, p.info.Defs[id])
-		}
-	}
-	return locals
+// declaresLocal reports whether the current declaration has a local of this name before any pasting.
+func (w *writer) declaresLocal(name string) bool {
+	return slices.ContainsFunc(w.localsIn(w.decl.syntax), func(local types.Object) bool { return local.Name() == name })
 }

@@ -1,10 +1,3 @@
-// Package specialise turns the templates into the engine of one pool, by the rules
-// in package templates.
-//
-// The templates are type-checked once, so every name is known by what it denotes. A variant is
-// then written out by copying byte ranges, since rewriting the syntax tree would lose comments
-// or leave them behind. Nothing is live at first: writing a declaration shows what it reads,
-// and whatever left something out for being dead is written again if that comes alive.
 package specialise
 
 import (
@@ -20,15 +13,15 @@ import (
 
 // Variant is what a spec decides about the engine.
 type Variant struct {
-	Options map[string]bool // see OptionsOf
-	Absent  []string        // stand-in types that the pool lacks
-	Keep    []Field         // those that the code around the engine uses
+	Options map[string]bool // the value of each option, as OptionsOf returns them
+	Absent  []string        // the stand-in types that the pool lacks, such as its result
+	Keep    []Field         // the members that must stay because code outside the engine uses them
 }
 
 // Field names a field or method of one of the templates' types.
 type Field struct{ Type, Name string }
 
-// OptionsOf evaluates every option.
+// OptionsOf evaluates every option, and returns the values by name.
 func OptionsOf(options templates.Options) map[string]bool {
 	values := map[string]bool{}
 	for method, option := range reflect.ValueOf(options).Methods() {
@@ -37,8 +30,8 @@ func OptionsOf(options templates.Options) map[string]bool {
 	return values
 }
 
-// Use is a mention of a name from outside the function or type that it is in: a
-// package-level name or stand-in, an import, a predeclared name, or an unexported field or method.
+// Use is a mention of a name that the caller may want to spell differently: a package-level
+// name or stand-in, an import, a predeclared name, or an unexported field or method.
 type Use struct {
 	Name     string
 	IsImport bool
@@ -53,21 +46,31 @@ type Use struct {
 type Engine struct {
 	*program
 	Variant
-	live    map[types.Object]bool
-	waiting map[types.Object][]*declaration // those that have left it out
-	stale   []*declaration
-	locals  map[*declaration]map[string]bool // by live declaration
-	dropped map[*declaration]ast.Expr        // an effect that the latest writing left out
+
+	// live holds every declaration, field and variable that the variant reads. It only grows.
+	live map[types.Object]bool
+	// omittedBy lists the declarations that left out a field or variable because nothing had
+	// read it yet. They must be written again if it becomes live.
+	omittedBy map[types.Object][]*declaration
+	// worklist holds the live declarations that have yet to be written, each at most once.
+	worklist []*declaration
+	// locals holds the local names of each live declaration, with those of pasted bodies.
+	locals map[*declaration]map[string]bool
+	// droppedEffect holds an expression with effects that the latest writing of a declaration
+	// left out. One that is still here when the worklist is empty is an error.
+	droppedEffect map[*declaration]ast.Expr
 }
 
-var theTemplates = sync.OnceValues(func() (*program, error) { return load(templates.Files, templates.Order) })
+var loadTemplates = sync.OnceValues(func() (*program, error) {
+	return load(templates.Files, templates.Order)
+})
 
-// Prepare does the work that all variants share, for a caller that has time to spare.
-func Prepare() { _, _ = theTemplates() }
+// Prepare loads the templates ahead of the first call of [New], which reports any error.
+func Prepare() { _, _ = loadTemplates() }
 
-// New specialises the templates. An error is a fault in them, and has its position.
+// New specialises the templates. An error means that a template breaks a rule, and has its position.
 func New(v Variant) (*Engine, error) {
-	p, err := theTemplates()
+	p, err := loadTemplates()
 	if err != nil {
 		return nil, err
 	}
@@ -75,54 +78,73 @@ func New(v Variant) (*Engine, error) {
 }
 
 func (p *program) specialise(v Variant) (e *Engine, err error) {
-	defer catch(&err)
+	defer recoverTemplateError(&err)
 	e = &Engine{
-		program: p, Variant: v,
-		live: map[types.Object]bool{}, waiting: map[types.Object][]*declaration{}, locals: map[*declaration]map[string]bool{},
-		dropped: map[*declaration]ast.Expr{},
+		program:       p,
+		Variant:       v,
+		live:          map[types.Object]bool{},
+		omittedBy:     map[types.Object][]*declaration{},
+		locals:        map[*declaration]map[string]bool{},
+		droppedEffect: map[*declaration]ast.Expr{},
 	}
-	for _, field := range v.Keep {
-		e.markLive(p.member(p.pkg.Scope().Lookup(field.Type), field.Name))
+	e.markRoots()
+	e.markReachable()
+	e.checkNoEffectIsDropped()
+	return e, nil
+}
+
+// markRoots marks what is live from the start: the exported API, and what the caller wants kept.
+func (e *Engine) markRoots() {
+	for _, field := range e.Keep {
+		e.markLive(e.member(e.lookUp(field.Type), field.Name))
 	}
-	for _, d := range p.declarations {
+	for _, d := range e.declarations {
 		if d.receiver == nil && d.object.Exported() && e.includes(d) {
 			e.markLive(d.object)
 		}
 	}
-	for len(e.stale) > 0 {
-		d := e.stale[0]
-		e.stale = e.stale[1:]
-		delete(e.dropped, d)
-		(&writer{Engine: e, decl: d}).declaration()
-	}
-	for _, d := range p.declarations {
-		if effect := e.dropped[d]; effect != nil {
-			p.failf(effect.Pos(), "%s may have effects, and this variant would drop it: put an option before it", p.textOf(effect))
-		}
-	}
-	return e, nil
 }
 
-// includes reports whether the conditions on a declaration and on its file hold.
+// markReachable writes declarations, only to learn what they read, until nothing more becomes live.
+func (e *Engine) markReachable() {
+	for len(e.worklist) > 0 {
+		d := e.worklist[0]
+		e.worklist = e.worklist[1:]
+		delete(e.droppedEffect, d)
+		w := &writer{Engine: e, decl: d}
+		w.declaration()
+	}
+}
+
+func (e *Engine) checkNoEffectIsDropped() {
+	for _, d := range e.declarations {
+		if effect := e.droppedEffect[d]; effect != nil {
+			e.failf(effect.Pos(), "%s may have effects, and this variant would drop it: put an option before it", e.textOf(effect))
+		}
+	}
+}
+
+// includes reports whether the //poolgen:if conditions of a declaration and of its file hold.
 func (e *Engine) includes(d *declaration) bool {
 	return e.holds(d.file.condition) && e.holds(d.condition)
 }
 
-// markLive notes that something reads obj.
+// markLive records that something reads obj, and queues the declarations whose text that changes.
 func (e *Engine) markLive(obj types.Object) {
 	if e.live[obj] {
 		return
 	}
 	e.live[obj] = true
-	for _, d := range e.waiting[obj] {
+	for _, d := range e.omittedBy[obj] {
 		e.enqueue(d)
 	}
 	d := e.declarationOf[obj]
 	if d == nil {
-		return
+		return // obj is a field, a local variable, or not emitted
 	}
 	e.locals[d] = map[string]bool{}
 	e.enqueue(d)
+	// A type's exported methods may be called from outside the engine.
 	for _, method := range e.methodsOf[obj] {
 		if method.object.Exported() && e.includes(method) {
 			e.markLive(method.object)
@@ -131,8 +153,8 @@ func (e *Engine) markLive(obj types.Object) {
 }
 
 func (e *Engine) enqueue(d *declaration) {
-	if !slices.Contains(e.stale, d) {
-		e.stale = append(e.stale, d)
+	if !slices.Contains(e.worklist, d) {
+		e.worklist = append(e.worklist, d)
 	}
 }
 
@@ -147,12 +169,12 @@ func (e *Engine) Declared() []string {
 	return names
 }
 
-// ExportedMethods returns the engine's API, less its constructor.
+// ExportedMethods returns the exported methods of all the engine's types.
 func (e *Engine) ExportedMethods() []Field {
 	var methods []Field
 	for _, d := range e.declarations {
 		if d.receiver != nil && d.object.Exported() && e.live[d.object] {
-			methods = append(methods, Field{d.receiver.Name(), d.object.Name()})
+			methods = append(methods, Field{Type: d.receiver.Name(), Name: d.object.Name()})
 		}
 	}
 	return methods
@@ -161,29 +183,37 @@ func (e *Engine) ExportedMethods() []Field {
 // Source returns the declarations, with each use of a name replaced by what spell
 // returns for it. They have yet to be formatted.
 func (e *Engine) Source(spell func(Use) string) string {
-	var all strings.Builder
+	var source strings.Builder
 	var previous *declaration
 	for _, d := range e.declarations {
 		if !e.live[d.object] {
 			continue
 		}
-		if previous != nil && previous.syntax.End()+1 != d.syntax.Pos() { // one-liners stay together
-			all.WriteString("\n")
+		if previous != nil && !areAdjacent(previous, d) {
+			source.WriteString("\n")
 		}
-		all.WriteString((&writer{Engine: e, decl: d, spell: spell}).declaration() + "\n")
+		w := &writer{Engine: e, decl: d, spell: spell}
+		source.WriteString(w.declaration())
+		source.WriteString("\n")
 		previous = d
 	}
-	return trimBlockEdges(all.String())
+	return trimBlockEdges(source.String())
 }
 
-// trimBlockEdges drops the empty lines that cuts have left at the edges of blocks.
+// areAdjacent reports whether second begins on the line after first, as in a run of one-line functions.
+func areAdjacent(first, second *declaration) bool {
+	return first.syntax.End()+1 == second.syntax.Pos()
+}
+
+// trimBlockEdges drops the empty lines that cuts have left after a { or before a }.
 func trimBlockEdges(text string) string {
 	var lines []string
 	for line := range strings.Lines(text) {
 		if line == "\n" && strings.HasSuffix(lines[len(lines)-1], "{\n") {
 			continue
 		}
-		for strings.HasPrefix(strings.TrimLeft(line, "\t"), "}") && lines[len(lines)-1] == "\n" {
+		closesBlock := strings.HasPrefix(strings.TrimLeft(line, "\t"), "}")
+		for closesBlock && lines[len(lines)-1] == "\n" {
 			lines = lines[:len(lines)-1]
 		}
 		lines = append(lines, line)

@@ -3,22 +3,36 @@ package specialise
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 	"strings"
 )
 
-// statement returns nothing for one that the variant lacks. If last is set, nothing follows
-// it in the body that it is in.
-func (w *writer) statement(s ast.Stmt, last bool) string {
+// place says whether anything runs after a statement, within its function or seam body.
+type place bool
+
+const (
+	beforeEnd place = false
+	atEnd     place = true
+)
+
+// ofItem returns the place of item i in a sequence of n, when the whole sequence is at p.
+func (p place) ofItem(i, n int) place {
+	if i < n-1 {
+		return beforeEnd
+	}
+	return p
+}
+
+// statement writes s, or returns "" if the variant lacks it.
+func (w *writer) statement(s ast.Stmt, at place) string {
 	switch s := s.(type) {
 	case *ast.BlockStmt:
-		return w.block(s, last)
+		return w.block(s, at)
 	case *ast.IfStmt:
-		return w.ifStatement(s, last, false)
+		return w.ifStatement(s, at, w.blockContents)
 	case *ast.SwitchStmt:
 		if s.Tag == nil {
-			return w.switchStatement(s, last)
+			return w.taglessSwitch(s, at)
 		}
 	case *ast.AssignStmt:
 		if s.Tok == token.ASSIGN || s.Tok == token.DEFINE {
@@ -29,169 +43,186 @@ func (w *writer) statement(s ast.Stmt, last bool) string {
 			return ""
 		}
 	case *ast.ExprStmt:
-		if text, pasted := w.paste(s.X, last); pasted {
+		if text, pasted := w.pasteStatements(s.X, at); pasted {
 			return text
 		}
 	case *ast.DeferStmt:
-		w.checkExit(s)
+		w.checkMayExit(s)
 	case *ast.ReturnStmt:
-		w.checkExit(s)
-		return w.returnStatement(s, last)
+		w.checkMayExit(s)
+		return w.returnStatement(s, at)
 	}
 	return w.copyNode(s)
 }
 
-func (w *writer) statements(from, to token.Pos, list []ast.Stmt, last bool) (text string, kept int) {
-	return lines(w, from, to, list, func(i int) (string, string) { return w.statement(list[i], last && i == len(list)-1), "" })
+// statements writes the text between from and to, which holds list, and counts the statements that it keeps.
+func (w *writer) statements(from, to token.Pos, list []ast.Stmt, at place) (text string, kept int) {
+	return writeItems(w, from, to, list, func(i int) (string, string) {
+		return w.statement(list[i], at.ofItem(i, len(list))), ""
+	})
 }
 
-// contents writes a block without its braces.
-func (w *writer) contents(b *ast.BlockStmt, last bool) string {
-	if text, kept := w.statements(b.Lbrace+1, b.Rbrace, b.List, last); kept > 0 {
-		return strings.TrimSpace(text)
-	}
-	return ""
-}
-
-func (w *writer) block(b *ast.BlockStmt, last bool) string { return w.braced(b, w.contents(b, last)) }
-
-func (w *writer) braced(b *ast.BlockStmt, contents string) string {
-	if strings.Contains(w.textOf(b)+contents, "\n") || strings.Contains(contents, "//") {
-		if rest := w.textBetween(b.Lbrace+1, w.trailingEnd(b.Lbrace+1)); strings.Contains(rest, "//") {
-			return "{ " + contents + "\n}" // which begins with the comment on the brace
-		}
-		return "{\n" + contents + "\n}"
-	}
-	return "{ " + contents + " }"
-}
-
-// ifStatement folds s. What follows an else must stay an if or a block.
-func (w *writer) ifStatement(s *ast.IfStmt, last, isElse bool) string {
-	branch := func(s ast.Stmt, isElse bool) string {
-		switch s := s.(type) {
-		case *ast.IfStmt:
-			return w.ifStatement(s, last, isElse)
-		case *ast.BlockStmt:
-			contents := w.contents(s, last)
-			if contents != "" && isElse {
-				return w.braced(s, contents)
-			}
-			return contents
-		}
+// blockContents writes a block without its braces, or returns "" if none of its statements is left.
+func (w *writer) blockContents(b *ast.BlockStmt, at place) string {
+	text, kept := w.statements(b.Lbrace+1, b.Rbrace, b.List, at)
+	if kept == 0 {
 		return ""
 	}
-	switch value, known := w.fold(s.Cond); {
-	case known && s.Init != nil:
-		w.failf(s.Init.Pos(), "this variant decides the condition, so the statement before it needs a line of its own")
-	case known && value:
-		return branch(s.Body, isElse)
-	case known:
-		return branch(s.Else, isElse)
-	}
-	then, otherwise := w.contents(s.Body, last), branch(s.Else, true)
-	if then == "" && otherwise == "" && s.Init == nil && w.isPure(s.Cond) {
+	return strings.TrimSpace(text)
+}
+
+func (w *writer) block(b *ast.BlockStmt, at place) string {
+	return w.withBraces(b, w.blockContents(b, at))
+}
+
+// elseBlock writes a block that follows an else, or returns "" if none of its statements is left.
+func (w *writer) elseBlock(b *ast.BlockStmt, at place) string {
+	contents := w.blockContents(b, at)
+	if contents == "" {
 		return ""
 	}
-	text := "if " + w.initClause(s.Init) + w.expression(s.Cond).text + " " + w.braced(s.Body, then)
+	return w.withBraces(b, contents)
+}
+
+// withBraces wraps what is left of b. A block of one line stays on one line if it can.
+func (w *writer) withBraces(b *ast.BlockStmt, contents string) string {
+	isMultiline := strings.Contains(w.textOf(b), "\n") || strings.Contains(contents, "\n")
+	if !isMultiline && !strings.Contains(contents, "//") {
+		return "{ " + contents + " }"
+	}
+	afterBrace := w.textBetween(b.Lbrace+1, w.trailingEnd(b.Lbrace+1))
+	if strings.Contains(afterBrace, "//") {
+		return "{ " + contents + "\n}" // contents begins with the comment beside the brace
+	}
+	return "{\n" + contents + "\n}"
+}
+
+// blockWriter writes the block that is all that remains of a folded if statement. That block
+// normally loses its braces, but must keep them after an else.
+type blockWriter func(*ast.BlockStmt, place) string
+
+// ifStatement writes s or, if the variant decides its condition, only the branch that is taken.
+func (w *writer) ifStatement(s *ast.IfStmt, at place, writeTaken blockWriter) string {
+	if value, known := w.fold(s.Cond); known {
+		if s.Init != nil {
+			w.failf(s.Init.Pos(), "this variant decides the condition, so the statement before it needs a line of its own")
+		}
+		if value {
+			return writeTaken(s.Body, at)
+		}
+		return w.elseBranch(s, at, writeTaken)
+	}
+
+	then := w.blockContents(s.Body, at)
+	otherwise := w.elseBranch(s, at, w.elseBlock)
+	isEmpty := then == "" && otherwise == ""
+	if isEmpty && s.Init == nil && w.isPure(s.Cond) {
+		return ""
+	}
+	text := "if " + w.initClause(s.Init) + w.expression(s.Cond).text + " " + w.withBraces(s.Body, then)
 	if otherwise != "" {
 		text += " else " + otherwise
 	}
 	return text
 }
 
+// elseBranch writes what follows the else of s, if anything does.
+func (w *writer) elseBranch(s *ast.IfStmt, at place, writeBlock blockWriter) string {
+	switch branch := s.Else.(type) {
+	case *ast.IfStmt:
+		return w.ifStatement(branch, at, writeBlock)
+	case *ast.BlockStmt:
+		return writeBlock(branch, at)
+	}
+	return ""
+}
+
+// initClause writes the statement that may begin an if or a switch, with its semicolon.
 func (w *writer) initClause(init ast.Stmt) string {
 	if init == nil {
 		return ""
 	}
-	return w.statement(init, false) + "; "
+	return w.statement(init, beforeEnd) + "; "
 }
 
-// switchStatement folds a switch without a tag.
-func (w *writer) switchStatement(s *ast.SwitchStmt, last bool) string {
+// taglessSwitch cuts the cases that never hold. One that always holds becomes the default.
+func (w *writer) taglessSwitch(s *ast.SwitchStmt, at place) string {
 	text := "switch " + w.initClause(s.Init) + "{\n"
-	for i, clause := range s.Body.List {
-		clause, end := clause.(*ast.CaseClause), w.leadingStart(s.Body.Rbrace)
-		if i+1 < len(s.Body.List) {
-			end = w.leadingStart(s.Body.List[i+1].Pos())
-		}
-		value, known := true, clause.List == nil
+	for i, stmt := range s.Body.List {
+		clause := stmt.(*ast.CaseClause)
+		isDefault := clause.List == nil
+		value, known := true, isDefault
 		if len(clause.List) == 1 {
 			value, known = w.fold(clause.List[0])
 		}
 		if known && !value {
 			continue
 		}
+
 		label := "default:"
 		if !known {
-			label = "case " + w.list(clause.List) + ":"
+			label = "case " + w.expressionList(clause.List) + ":"
 		}
-		body, _ := w.statements(clause.Colon+1, end, clause.Body, last)
-		if text += w.gap(w.leadingStart(clause.Pos()), clause.Pos()) + label + body; known && clause.List != nil {
-			break
+		next := s.Body.Rbrace
+		if i+1 < len(s.Body.List) {
+			next = s.Body.List[i+1].Pos()
+		}
+		body, _ := w.statements(clause.Colon+1, w.leadingStart(next), clause.Body, at)
+		comment := w.gap(w.leadingStart(clause.Pos()), clause.Pos())
+		text += comment + label + body
+		if known && !isDefault {
+			break // no later case can be reached
 		}
 	}
 	return text + "}"
 }
 
-// isUnread reports whether target is a variable or field that nothing reads.
-func (w *writer) isUnread(target ast.Expr) bool {
-	if selector, ok := target.(*ast.SelectorExpr); ok {
-		return w.isUnreadField(w.info.Uses[selector.Sel]) && w.isPure(selector.X)
-	}
-	v, ok := w.objectOf(target).(*types.Var)
-	if !ok || v.Name() == "_" {
-		return false
-	}
-	if v.Kind() == types.ResultVar && w.cutResults != nil {
-		results := w.decl.object.(*types.Func).Signature().Results()
-		i := slices.Index(slices.Collect(results.Variables()), v)
-		return i >= 0 && w.cutResults[i]
-	}
-	return v.Kind() == types.LocalVar && !w.isLive(v)
-}
-
-// assignment leaves out the writes that nothing reads, and keeps the effects of their operands.
+// assignment leaves out the writes that nothing reads. A value that may have effects stays, and
+// is assigned to the blank identifier.
 func (w *writer) assignment(s *ast.AssignStmt) string {
 	if !slices.ContainsFunc(s.Lhs, w.isUnread) {
 		return w.copyNode(s)
 	}
 	var targets []string
 	var values []ast.Expr
-	paired, operator := len(s.Lhs) == len(s.Rhs), " = "
+	operator := " = "
+	valuePerTarget := len(s.Lhs) == len(s.Rhs)
 	for i, target := range s.Lhs {
-		switch dead := w.isUnread(target); {
-		case dead && paired && w.isPure(s.Rhs[i]):
+		unread := w.isUnread(target)
+		switch {
+		case unread && valuePerTarget && w.isPure(s.Rhs[i]):
 			continue
-		case dead:
+		case unread:
 			targets = append(targets, "_")
 		default:
 			targets = append(targets, w.expression(target).text)
-			if id, ok := target.(*ast.Ident); ok && id.Name != "_" && w.info.Defs[id] != nil {
+			if w.declaresVariable(target) {
 				operator = " := "
 			}
 		}
-		if paired || i == 0 {
+		if valuePerTarget {
 			values = append(values, s.Rhs[i])
 		}
 	}
-	if targets == nil {
+	if len(targets) == 0 {
 		return ""
 	}
-	return strings.Join(targets, ", ") + operator + w.list(values)
+	if !valuePerTarget {
+		values = s.Rhs
+	}
+	return strings.Join(targets, ", ") + operator + w.expressionList(values)
 }
 
-func (w *writer) declaresOnlyUnread(s *ast.DeclStmt) bool {
-	return !slices.ContainsFunc(s.Decl.(*ast.GenDecl).Specs, func(spec ast.Spec) bool {
-		v, ok := spec.(*ast.ValueSpec)
-		return !ok || slices.ContainsFunc(v.Names, func(name *ast.Ident) bool { return !w.isUnread(name) }) ||
-			slices.ContainsFunc(v.Values, func(value ast.Expr) bool { return !w.isPure(value) })
-	})
+// declaresVariable reports whether target is a new variable on the left of a :=.
+func (w *writer) declaresVariable(target ast.Expr) bool {
+	id, ok := target.(*ast.Ident)
+	return ok && id.Name != "_" && w.info.Defs[id] != nil
 }
 
-// returnStatement leaves out the results that the function has lost.
-func (w *writer) returnStatement(s *ast.ReturnStmt, last bool) string {
+// returnStatement pastes a seam whose call is returned, or leaves out the results that the variant lacks.
+func (w *writer) returnStatement(s *ast.ReturnStmt, at place) string {
 	if len(s.Results) == 1 {
-		if text, pasted := w.paste(s.Results[0], true); pasted {
+		if text, pasted := w.pasteStatements(s.Results[0], atEnd); pasted {
 			if text == "" {
 				w.failf(s.Pos(), "%s has no body in this variant", w.textOf(s.Results[0]))
 			}
@@ -202,11 +233,7 @@ func (w *writer) returnStatement(s *ast.ReturnStmt, last bool) string {
 		return w.copyNode(s)
 	}
 	if len(s.Results) != len(w.cutResults) {
-		if len(s.Results) != 1 || !slices.Equal(w.cutResults, []bool{true, false}) {
-			w.failf(s.Pos(), "this variant cuts a result, so give each its own operand")
-		}
-		w.locals[w.decl]["err"] = true
-		return "_, err := " + w.list(s.Results) + "\nreturn err"
+		return w.returnOnlyError(s)
 	}
 	var kept []ast.Expr
 	for i, result := range s.Results {
@@ -216,8 +243,19 @@ func (w *writer) returnStatement(s *ast.ReturnStmt, last bool) string {
 			kept = append(kept, result)
 		}
 	}
-	if kept == nil && last {
+	if len(kept) == 0 && at == atEnd {
 		return ""
 	}
-	return "return " + w.list(kept)
+	return "return " + w.expressionList(kept)
+}
+
+// returnOnlyError writes "return f()", where f gives a value and an error, in a function that
+// has lost the value from its results.
+func (w *writer) returnOnlyError(s *ast.ReturnStmt) string {
+	cutsFirstOfTwo := slices.Equal(w.cutResults, []bool{true, false})
+	if len(s.Results) != 1 || !cutsFirstOfTwo {
+		w.failf(s.Pos(), "this variant cuts a result, so give each its own operand")
+	}
+	w.locals[w.decl]["err"] = true
+	return "_, err := " + w.expressionList(s.Results) + "\nreturn err"
 }

@@ -46,7 +46,7 @@ func (s *scope) findAliases(u *unit) {
 		for _, typeSpec := range aliasSpecs(file) {
 			name := typeSpec.Name.Name
 			accessible := token.IsExported(name) || u == s.unit && name != "_"
-			if accessible && buildtags.Any(s.sitesOf(u.meta).names[name]) == nil {
+			if accessible && buildtags.Any(s.declarationBuildsOf(u.meta).names[name]) == nil {
 				s.aliases = append(s.aliases, alias{u, name})
 			}
 		}

@@ -16,15 +16,15 @@ import (
 	"github.com/poolgen/poolgen/internal/gomod"
 )
 
-// sites has the constraint of each file that declares a name or a method, tests aside. It comes
+// declarationBuilds has the constraint of each file that declares a name or a method, tests aside. It comes
 // from all the files of a folder, so it is the same on every machine.
-type sites struct {
+type declarationBuilds struct {
 	names   map[string][]constraint.Expr
 	methods map[Method][]constraint.Expr // and under no Type, those of every type
 }
 
-func sitesIn(sources []sourceFile, packageName string) sites {
-	s := sites{names: make(map[string][]constraint.Expr), methods: make(map[Method][]constraint.Expr)}
+func declarationBuildsIn(sources []sourceFile, packageName string) declarationBuilds {
+	s := declarationBuilds{names: make(map[string][]constraint.Expr), methods: make(map[Method][]constraint.Expr)}
 	aliases := aliasesIn(sources, packageName)
 	for _, source := range sources {
 		if source.syntax.Name.Name != packageName || strings.HasSuffix(source.name, "_test.go") {
@@ -44,21 +44,21 @@ func sitesIn(sources []sourceFile, packageName string) sites {
 	return s
 }
 
-// sitesOf knows only the packages of the spec's module: the files of the standard library change
+// declarationBuildsOf knows only the packages of the spec's module: the files of the standard library change
 // with its release, and the output must not.
-func (s *scope) sitesOf(meta *packages.Package) sites {
+func (s *scope) declarationBuildsOf(meta *packages.Package) declarationBuilds {
 	if meta == s.unit.meta {
-		return s.folder.sites
+		return s.folder.builds
 	}
 	u := s.prog.unit(meta)
-	if u.sites == nil {
-		u.sites = new(sites)
+	if u.builds == nil {
+		u.builds = new(declarationBuilds)
 		if root, _ := gomod.Root(meta.Dir); root == s.module.root && !strings.HasPrefix(s.module.pattern(meta.Dir), "./vendor/") {
 			sources, _ := parseHandWritten(token.NewFileSet(), meta.Dir) // a copy of the runtime may have no folder yet
-			*u.sites = sitesIn(sources, meta.Name)
+			*u.builds = declarationBuildsIn(sources, meta.Name)
 		}
 	}
-	return *u.sites
+	return *u.builds
 }
 
 // constrain gives each pool the constraint under which it compiles.
@@ -103,14 +103,14 @@ func (r *poolResolver) namedByPool() (needs []constraint.Expr, local []string) {
 				return false
 			case *ast.SelectorExpr:
 				if metas := e.imports[types.ExprString(node.X)]; metas != nil {
-					needs = append(needs, buildtags.Any(r.sitesOf(metas[0]).names[node.Sel.Name]))
+					needs = append(needs, buildtags.Any(r.declarationBuildsOf(metas[0]).names[node.Sel.Name]))
 				} else {
 					ast.Inspect(node.X, visit)
 				}
 				return false
 			case *ast.Ident:
 				if types.Universe.Lookup(node.Name) == nil { // or every build has it
-					needs, local = append(needs, buildtags.Any(r.folder.sites.names[node.Name])), append(local, node.Name)
+					needs, local = append(needs, buildtags.Any(r.folder.builds.names[node.Name])), append(local, node.Name)
 				}
 			}
 			return true
@@ -129,7 +129,7 @@ func (s *scope) buildsWithMethod(owner types.Type, name string) constraint.Expr 
 	if !isNamed || !isMethod || method.Pkg() == nil || method.Pkg() != named.Obj().Pkg() || types.IsInterface(method.Signature().Recv().Type()) {
 		return nil
 	}
-	sites := s.sitesOf(s.prog.units[method.Pkg().Path()].meta)
+	sites := s.declarationBuildsOf(s.prog.units[method.Pkg().Path()].meta)
 	fields, _ := named.Underlying().(*types.Struct)
 	switch {
 	case len(sites.names[named.Obj().Name()]) != 1: // other builds may define the type otherwise

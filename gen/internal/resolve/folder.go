@@ -25,22 +25,22 @@ type folder struct {
 	outputs  []Output
 	declared map[string]token.Position
 	methods  map[Method][]token.Position
-	sites    sites
+	builds   declarationBuilds
 }
 
 // sourceFile is a hand-written Go file.
 type sourceFile struct {
-	name     string
-	syntax   *ast.File
-	build    constraint.Expr // nil if every build takes the file in
-	standing standing
+	name   string
+	syntax *ast.File
+	build  constraint.Expr // nil if every build takes the file in
+	rank   clauseRank
 }
 
-// standing is how far a file's package clause speaks for its folder, best first.
-type standing int
+// clauseRank is how far a file's package clause speaks for its folder, best first.
+type clauseRank int
 
 const (
-	alwaysBuilt standing = iota
+	alwaysBuilt clauseRank = iota
 	constrained
 	constrainedMain // often a script that sits beside a library
 	testOnly
@@ -87,7 +87,7 @@ func (f *folder) read(diags *spec.Diagnostics) error {
 	f.choosePackageName(sources, diags)
 	f.declared = declaredIn(fset, sources, f.name)
 	f.methods = methodsIn(fset, sources, f.name)
-	f.sites = sitesIn(sources, f.name)
+	f.builds = declarationBuildsIn(sources, f.name)
 	return nil
 }
 
@@ -117,7 +117,7 @@ func declaredIn(fset *token.FileSet, sources []sourceFile, packageName string) m
 	return declared
 }
 
-// parseHandWritten returns the Go files of dir other than outputs, in order of standing.
+// parseHandWritten returns the Go files of dir other than outputs, in order of clauseRank.
 func parseHandWritten(fset *token.FileSet, dir string) ([]sourceFile, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -145,14 +145,14 @@ func parseHandWritten(fset *token.FileSet, dir string) ([]sourceFile, error) {
 			return nil, err
 		}
 		if syntax.Name.Name != "" {
-			sources = append(sources, sourceFile{name, syntax, buildtags.OfFile(name, syntax), standingOf(name, syntax)})
+			sources = append(sources, sourceFile{name, syntax, buildtags.OfFile(name, syntax), rankOf(name, syntax)})
 		}
 	}
-	slices.SortStableFunc(sources, func(a, b sourceFile) int { return cmp.Compare(a.standing, b.standing) })
+	slices.SortStableFunc(sources, func(a, b sourceFile) int { return cmp.Compare(a.rank, b.rank) })
 	return sources, nil
 }
 
-func standingOf(name string, file *ast.File) standing {
+func rankOf(name string, file *ast.File) clauseRank {
 	buildLine := buildtags.Line(file)
 	switch {
 	case buildtags.IsIgnored(file):
@@ -170,9 +170,9 @@ func standingOf(name string, file *ast.File) standing {
 
 func inferPackageName(sources []sourceFile) string {
 	switch {
-	case len(sources) == 0 || sources[0].standing == neverBuilt:
+	case len(sources) == 0 || sources[0].rank == neverBuilt:
 		return ""
-	case sources[0].standing == testOnly:
+	case sources[0].rank == testOnly:
 		return strings.TrimSuffix(sources[0].syntax.Name.Name, "_test")
 	default:
 		return sources[0].syntax.Name.Name
@@ -182,7 +182,7 @@ func inferPackageName(sources []sourceFile) string {
 // choosePackageName sets f.name and drops the specs that disagree with it.
 func (f *folder) choosePackageName(sources []sourceFile, diags *spec.Diagnostics) {
 	inferred, authority := inferPackageName(sources), ""
-	if len(sources) > 0 && sources[0].standing == alwaysBuilt {
+	if len(sources) > 0 && sources[0].rank == alwaysBuilt {
 		f.name, authority = inferred, "the Go files in this folder are in"
 	}
 	f.specs = slices.DeleteFunc(f.specs, func(file *spec.File) bool {
@@ -205,7 +205,7 @@ func (f *folder) choosePackageName(sources []sourceFile, diags *spec.Diagnostics
 
 // hasTestsOutside reports whether some test file has another package clause than name.
 func hasTestsOutside(sources []sourceFile, name string) bool {
-	return slices.ContainsFunc(sources, func(s sourceFile) bool { return s.standing == testOnly && s.syntax.Name.Name != name })
+	return slices.ContainsFunc(sources, func(s sourceFile) bool { return s.rank == testOnly && s.syntax.Name.Name != name })
 }
 
 // declaredNames returns the names that decl adds to the package's scope.

@@ -56,7 +56,7 @@ func (r *poolResolver) functionAndType(text spec.Text, want signature) (*Func, *
 	}
 	fn.Form, fn.Name = form, target.name
 	if want.anyResult == "" {
-		r.pin(fn, target.owner, target.signature, want)
+		r.recordType(fn, target.owner, target.signature, want)
 	}
 	return fn, target.signature
 }

@@ -44,7 +44,7 @@ func (r *poolResolver) resolveHandler(task, state parameter) *Func {
 		}
 		handler.Form = TaskItself
 		if task.typ != taskFunc { // or the spec itself has the signature
-			r.pin(handler, nil, taskFunc, want)
+			r.recordType(handler, nil, taskFunc, want)
 		}
 	}
 	if handler != nil {

@@ -19,8 +19,8 @@ func (r *poolResolver) resolveKey(want signature) {
 		return
 	}
 	key := found.Results().At(0).Type()
-	if flaw := r.keyFlaw(key, queue.Kind); flaw != "" {
-		r.failf(queue.By.Pos, "queue.by gives %s, %s", r.show(key), flaw)
+	if problem := r.keyProblem(key, queue.Kind); problem != "" {
+		r.failf(queue.By.Pos, "queue.by gives %s, %s", r.show(key), problem)
 		return
 	}
 	r.pool.By, r.pool.KeyCompares = by, needsCompare(key, queue.Kind)
@@ -39,8 +39,8 @@ func (r *poolResolver) resolveKey(want signature) {
 
 // useTaskAsKey serves a queue without by.
 func (r *poolResolver) useTaskAsKey(kind spec.QueueKind) {
-	flaw := r.keyFlaw(r.task, kind)
-	if flaw == "" {
+	problem := r.keyProblem(r.task, kind)
+	if problem == "" {
 		r.pool.Key, r.pool.KeyCompares = r.pool.Task, needsCompare(r.task, kind)
 		return
 	}
@@ -49,16 +49,16 @@ func (r *poolResolver) useTaskAsKey(kind spec.QueueKind) {
 		role, example = "priority", "Job.Rank"
 	}
 	r.failf(r.pool.Spec.Task.Pos, "with no queue.by the %[1]s is the task itself, %[2]s, %[3]s; add the function, method or field that gives a task's %[1]s, as in `queue: {kind: %[4]s, by: %[5]s}`",
-		role, r.show(r.task), flaw, kind, example)
+		role, r.show(r.task), problem, kind, example)
 }
 
-// keyFlaw says why a queue cannot use key, or returns the empty string.
-func (s *scope) keyFlaw(key types.Type, kind spec.QueueKind) string {
+// keyProblem says why a queue cannot use key, or returns the empty string.
+func (s *scope) keyProblem(key types.Type, kind spec.QueueKind) string {
 	if isUnknown(key) {
 		return ""
 	}
 	if kind == spec.Priority {
-		return s.priorityFlaw(key)
+		return s.priorityProblem(key)
 	}
 	if !types.Comparable(key) {
 		return "but a keyed queue needs a comparable type"

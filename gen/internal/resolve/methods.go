@@ -12,7 +12,7 @@ func methodsIn(fset *token.FileSet, sources []sourceFile, packageName string) ma
 	aliases := aliasesIn(sources, packageName)
 	methods := make(map[Method][]token.Position)
 	for _, source := range sources {
-		if source.syntax.Name.Name != packageName || source.standing == neverBuilt {
+		if source.syntax.Name.Name != packageName || source.rank == neverBuilt {
 			continue
 		}
 		for _, decl := range source.syntax.Decls {

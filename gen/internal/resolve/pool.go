@@ -76,7 +76,7 @@ func (r *poolResolver) resolveFunctions() {
 	p.Handler = r.resolveHandler(task, state)
 	p.Start = r.function(workers.Start, signature{key: "workers.start", context: true, result: r.state, err: optional})
 	p.Stop = r.function(workers.Stop, signature{key: "workers.stop", params: present(state), err: optional})
-	p.Before = r.function(hooks.Before, signature{key: "hooks.before", context: true, params: present(task), amends: true})
+	p.Before = r.function(hooks.Before, signature{key: "hooks.before", context: true, params: present(task), mayReturnContext: true})
 	if p.Before != nil && p.Before.ReturnsContext && r.batches() {
 		r.failf(hooks.Before.Pos, "hooks.before %s returns a context, but the tasks of a batch share one: remove that result, or batch", oneLine(hooks.Before.Value))
 	}

@@ -7,18 +7,18 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
-// priorityFlaw says why a queue cannot be ordered by key, or returns the empty string.
-func (s *scope) priorityFlaw(key types.Type) string {
+// priorityProblem says why a queue cannot be ordered by key, or returns the empty string.
+func (s *scope) priorityProblem(key types.Type) string {
 	if isOrdered(key) || hasCompare(key, key) {
 		return ""
 	}
-	flaw := "but a priority queue needs an integer, a float, a string, or a type K with a method Compare(K) int"
+	problem := "but a priority queue needs an integer, a float, a string, or a type K with a method Compare(K) int"
 	if pointer := types.NewPointer(key); hasCompare(pointer, pointer) {
-		flaw += fmt.Sprintf(", as %s is", s.show(pointer))
+		problem += fmt.Sprintf(", as %s is", s.show(pointer))
 	} else if hasCompare(pointer, key) {
-		flaw += ", whose receiver is a K and not a pointer to one"
+		problem += ", whose receiver is a K and not a pointer to one"
 	}
-	return flaw
+	return problem
 }
 
 // needsCompare reports whether a key without flaws has no order but its method's. An ordered

@@ -33,7 +33,7 @@ type unit struct {
 	decls       map[string][]declaration // a type's name also leads to its methods
 	syntaxError error                    // the first
 
-	sites *sites // set by sitesOf
+	builds *declarationBuilds // set by declarationBuildsOf
 
 	needed map[string]bool
 	kept   map[ast.Decl]bool // the declarations of the needed names

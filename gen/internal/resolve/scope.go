@@ -25,8 +25,8 @@ type scope struct {
 
 	expressions map[spec.Text]*expression // nil for one with an error
 
-	aliases   []alias // set by needAliases, best first
-	lacksName bool    // spellType has failed
+	aliases           []alias // set by needAliases, best first
+	metUnnameableType bool    // spellType has failed
 }
 
 // expression is a parsed value of the spec.
@@ -134,7 +134,7 @@ func (s *scope) undefinedHint(message string) string {
 		if strings.HasSuffix(file, "_test.go") {
 			return fmt.Sprintf("; it is declared in %s, and a pool cannot depend on a test file", file)
 		}
-		return fmt.Sprintf("; it is declared in %s, which build constraints exclude%s", file, buildHint(s.folder.sites.names[name]))
+		return fmt.Sprintf("; it is declared in %s, which build constraints exclude%s", file, buildHint(s.folder.builds.names[name]))
 	}
 	if hint := s.dotImportHint(name); hint != "" {
 		return hint

@@ -16,13 +16,13 @@ var durationType types.Type = types.NewNamed(
 
 // signature is what a key of the spec asks of its function.
 type signature struct {
-	key       string
-	context   bool // a ctx may come first
-	params    []parameter
-	result    types.Type // nil for none
-	anyResult string     // if set, there is one result of any type, which messages call this
-	err       presence   // of a last result of type error
-	amends    bool       // if it takes a ctx, it may return one
+	key              string
+	context          bool // a ctx may come first
+	params           []parameter
+	result           types.Type // nil for none
+	anyResult        string     // if set, there is one result of any type, which messages call this
+	err              presence   // of a last result of type error
+	mayReturnContext bool       // if it takes a ctx, it may return one
 }
 
 // parameter is a value that the pool passes.
@@ -61,18 +61,18 @@ func (want signature) match(found *types.Signature) *Func {
 		return nil
 	}
 
-	if want.amends && fn.TakesContext && len(results) == 1 && isContext(results[0]) {
+	if want.mayReturnContext && fn.TakesContext && len(results) == 1 && isContext(results[0]) {
 		fn.ReturnsContext, results = true, nil
 	}
 	// Results must be identical: were assignable enough, a nil *MyError would
 	// become a failure, and an error could pass for a result of type any.
 	if want.result != nil || want.anyResult != "" {
-		if len(results) == 0 || want.anyResult == "" && !isSame(results[0], want.result) {
+		if len(results) == 0 || want.anyResult == "" && !mayBeIdentical(results[0], want.result) {
 			return nil
 		}
 		results = results[1:]
 	}
-	if want.err != absent && len(results) == 1 && isSame(results[0], errorType) {
+	if want.err != absent && len(results) == 1 && mayBeIdentical(results[0], errorType) {
 		fn.ReturnsError = true
 	} else if len(results) > 0 || want.err == required {
 		return nil
@@ -88,8 +88,8 @@ func typesOf(tuple *types.Tuple) []types.Type {
 	return list
 }
 
-// isSame gives unknown types the benefit of the doubt: the compiler will judge them.
-func isSame(a, b types.Type) bool {
+// mayBeIdentical gives unknown types the benefit of the doubt: the compiler will judge them.
+func mayBeIdentical(a, b types.Type) bool {
 	return types.Identical(a, b) || types.Unalias(a) == types.Typ[types.Invalid] || types.Unalias(b) == types.Typ[types.Invalid]
 }
 
@@ -131,7 +131,7 @@ func (s *scope) showWanted(want signature) string {
 		results = " " + want.anyResult
 	case want.result != nil:
 		results = fmt.Sprintf(" (%s[, error])", s.show(want.result))
-	case want.amends:
+	case want.mayReturnContext:
 		results = " or func(" + strings.Join(append([]string{"context.Context"}, list...), ", ") + ") context.Context"
 	case want.err == optional:
 		results = " [error]"

@@ -12,7 +12,7 @@ import (
 func (s *scope) spellType(t types.Type) Expr {
 	t = s.nameable(t)
 	if t == nil {
-		s.lacksName = true
+		s.metUnnameableType = true
 		return nil
 	}
 	// Numbered qualifiers keep apart the packages that share a name.

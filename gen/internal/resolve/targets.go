@@ -94,7 +94,7 @@ func (m *module) resolveFor(target *buildtags.Target, specs []*spec.File, files 
 	}
 	for _, s := range scopes {
 		outcomes[s.file].pkg = s.resolve()
-		if s.lacksName {
+		if s.metUnnameableType {
 			outcomes[s.file] = m.resolveWithAliases(s, files)
 		}
 	}

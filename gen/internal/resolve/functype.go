@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// pin records the type of a function that fits want, in the spec's own spelling, which holds on
+// recordType records the type of a function that fits want, in the spec's own spelling, which holds on
 // every platform. owner is nil for a plain function.
-func (r *poolResolver) pin(fn *Func, owner *receiver, found *types.Signature, want signature) {
+func (r *poolResolver) recordType(fn *Func, owner *receiver, found *types.Signature, want signature) {
 	fn.Type = new(FuncType)
 	params := typesOf(found.Params())
 	if owner != nil {
@@ -17,10 +17,10 @@ func (r *poolResolver) pin(fn *Func, owner *receiver, found *types.Signature, wa
 		fn.Type.Params, params = []Expr{standardType("context", "Context")}, params[1:]
 	}
 	for i, param := range params {
-		fn.Type.Params = append(fn.Type.Params, r.spellAs(param, want.params[i].typ))
+		fn.Type.Params = append(fn.Type.Params, r.spellIfIdentical(param, want.params[i].typ))
 	}
 	if want.result != nil {
-		fn.Type.Results = []Expr{r.spellAs(found.Results().At(0).Type(), want.result)}
+		fn.Type.Results = []Expr{r.spellIfIdentical(found.Results().At(0).Type(), want.result)}
 	}
 	if fn.ReturnsContext {
 		fn.Type.Results = append(fn.Type.Results, standardType("context", "Context"))
@@ -30,19 +30,19 @@ func (r *poolResolver) pin(fn *Func, owner *receiver, found *types.Signature, wa
 	}
 }
 
-// spellAs returns the pool's spelling of own, or nil unless found is known to be that very type.
-func (r *poolResolver) spellAs(found, own types.Type) Expr {
+// spellIfIdentical returns the pool's spelling of own, or nil unless found is known to be that very type.
+func (r *poolResolver) spellIfIdentical(found, own types.Type) Expr {
 	switch {
 	case own == durationType && isNamed(found, "time", "Duration"):
 		return standardType("time", "Duration")
 	case !types.Identical(found, own) || types.Unalias(found) == types.Typ[types.Invalid]:
 		return nil
 	}
-	return r.spellOwn(own)
+	return r.spellPoolType(own)
 }
 
-// spellOwn spells a type that the pool passes to a function or gets from one.
-func (r *poolResolver) spellOwn(t types.Type) Expr {
+// spellPoolType spells a type that the pool passes to a function or gets from one.
+func (r *poolResolver) spellPoolType(t types.Type) Expr {
 	switch t {
 	case r.task:
 		return r.pool.Task
@@ -52,7 +52,7 @@ func (r *poolResolver) spellOwn(t types.Type) Expr {
 		return r.pool.State
 	}
 	if batch, ok := t.(*types.Slice); ok {
-		return slices.Concat(Expr{{Text: "[]"}}, r.spellOwn(batch.Elem()))
+		return slices.Concat(Expr{{Text: "[]"}}, r.spellPoolType(batch.Elem()))
 	}
 	return r.spellType(t)
 }

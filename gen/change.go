@@ -14,7 +14,7 @@ type Change struct {
 	Old  []byte // nil if the file is missing
 	New  []byte // nil if the file must go
 
-	ownsFolder bool // the folder comes and goes with the file
+	ownsFolder bool // the folder is created for the file, and removed once it is empty
 }
 
 // Diff returns the change as a unified diff, with paths as git writes them.

@@ -39,8 +39,8 @@ func compare(pkgs []*resolve.Package, sources map[*spec.Pool][]byte) ([]Change, 
 	return changes, diags, nil
 }
 
-// compareFolder takes the specs of one folder together, since a pool may have
-// moved from one to another.
+// compareFolder returns how one folder differs from sources. It takes the folder's specs
+// together, since a pool may have moved from one to another.
 func compareFolder(specs []*spec.File, sources map[*spec.Pool][]byte, diags *spec.Diagnostics) ([]Change, error) {
 	dir := filepath.Dir(specs[0].Path)
 	outputs, err := resolve.Outputs(dir)
@@ -63,15 +63,11 @@ func compareFolder(specs []*spec.File, sources map[*spec.Pool][]byte, diags *spe
 			owners[name] = pool
 
 			change := Change{Path: filepath.Join(dir, name), New: sources[pool]}
-			if i := slices.IndexFunc(outputs, func(o resolve.Output) bool { return o.Name == name }); i >= 0 {
-				change.Old = outputs[i].Content
-			} else if _, err := os.Lstat(change.Path); err == nil {
-				// Another generator may have written it since the folder was read.
-				change.Old, err = os.ReadFile(change.Path)
-				if _, ours := resolve.AsOutput(name, change.Old); err != nil || !ours {
-					diags.Errorf(pool.Key.Pos, "%s was not written by poolgen and will not be overwritten: move it, or rename the pool", name)
-				}
+			old, replaceable := currentContent(dir, name, outputs)
+			if !replaceable {
+				diags.Errorf(pool.Key.Pos, "%s was not written by poolgen and will not be overwritten: move it, or rename the pool", name)
 			}
+			change.Old = old
 			if !bytes.Equal(withLF(change.Old), change.New) {
 				changes = append(changes, change)
 			}
@@ -85,6 +81,24 @@ func compareFolder(specs []*spec.File, sources map[*spec.Pool][]byte, diags *spe
 	return changes, nil
 }
 
+// currentContent returns what a pool's file holds now, which is nil if it is missing, and whether
+// poolgen may replace that. outputs are those that dir had when it was read.
+func currentContent(dir, name string, outputs []resolve.Output) (content []byte, replaceable bool) {
+	for _, output := range outputs {
+		if output.Name == name {
+			return output.Content, true
+		}
+	}
+	path := filepath.Join(dir, name)
+	if _, err := os.Lstat(path); err != nil {
+		return nil, true
+	}
+	// Another generator may have written the file since the folder was read.
+	content, err := os.ReadFile(path)
+	_, isOutput := resolve.AsOutput(name, content)
+	return content, err == nil && isOutput
+}
+
 // wrote reports whether output's header names one of specs.
 func wrote(specs []*spec.File, output resolve.Output) bool {
 	return slices.ContainsFunc(specs, func(file *spec.File) bool { return filepath.Base(file.Path) == output.Spec })
@@ -96,8 +110,10 @@ func claimsOfOtherSpecs(dir string, specs []*spec.File, outputs []resolve.Output
 	claims := make(map[string]*spec.Pool)
 	read := make(map[string]bool)
 	for _, output := range outputs {
-		// poolgen writes only base names into headers.
-		if output.Spec != filepath.Base(output.Spec) || read[output.Spec] || wrote(specs, output) {
+		if output.Spec != filepath.Base(output.Spec) {
+			continue // poolgen writes only base names into headers
+		}
+		if read[output.Spec] || wrote(specs, output) {
 			continue
 		}
 		read[output.Spec] = true

@@ -41,6 +41,7 @@ func findSpecs(paths []string) ([]string, error) {
 	return specs, errors.Join(errs...)
 }
 
+// specsAt returns the specs that one path names: a file, a folder, or a tree such as "./...".
 func specsAt(path string) ([]string, error) {
 	root := filepath.Clean(path)
 	if isTree(path) {
@@ -49,12 +50,13 @@ func specsAt(path string) ([]string, error) {
 	info, err := os.Stat(root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is not a command, spec or folder; see poolgen help", path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	if !info.IsDir() && !isTree(path) {
 		// The name goes into a line comment, the header of the output.
-		if !utf8.ValidString(info.Name()) || strings.ContainsFunc(info.Name(), func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		if !isPrintable(info.Name()) {
 			return nil, fmt.Errorf("%q: a spec's file name must be printable", path)
 		}
 		return []string{root}, nil
@@ -79,16 +81,23 @@ func specsAt(path string) ([]string, error) {
 	return specs, err
 }
 
+func isPrintable(name string) bool {
+	isHidden := func(r rune) bool { return !unicode.IsGraphic(r) }
+	return utf8.ValidString(name) && !strings.ContainsFunc(name, isHidden)
+}
+
+// isTree reports whether path ends in "...", and so stands for a folder and all below it.
 func isTree(path string) bool { return filepath.Base(path) == "..." }
 
 // walkFolders visits root and the folders below it that "./..." takes in.
 func walkFolders(root string, visit func(dir string) error) error {
 	var ignores gomod.Ignores
 	top := realPath(root)
-	namedOutright := ignores.Covers(top)
+	// An ignore directive of go.mod does not apply to a folder that the user has named.
+	rootIsIgnored := ignores.Covers(top)
 	isIgnored := func(path string) bool {
 		within, _ := filepath.Rel(root, path) // the walk began at root
-		return !namedOutright && ignores.Covers(filepath.Join(top, within))
+		return !rootIsIgnored && ignores.Covers(filepath.Join(top, within))
 	}
 	root += string(filepath.Separator) // so that a link to a folder is followed
 	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {

@@ -1,9 +1,3 @@
-// Package gen turns specs into the files of their pools.
-//
-// [Plan] finds the specs, parses them, resolves them against their packages,
-// emits each pool and compares the result with what is on disk, all in memory.
-// [Write] applies the changes that it returns. The package serves the poolgen
-// command, and its API may change.
 package gen
 
 import (
@@ -44,11 +38,17 @@ func Plan(paths []string, tags string) ([]Change, spec.Diagnostics, error) {
 	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 
 	diags := slices.Concat(parseDiags, resolveDiags, emitDiags, compareDiags)
-	slices.SortStableFunc(diags, func(a, b spec.Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Col, b.Pos.Col))
-	})
+	slices.SortStableFunc(diags, byPosition)
 	if err != nil || diags.HasErrors() {
 		return nil, diags, err
 	}
 	return changes, diags, nil
+}
+
+func byPosition(a, b spec.Diagnostic) int {
+	return cmp.Or(
+		cmp.Compare(a.Pos.File, b.Pos.File),
+		cmp.Compare(a.Pos.Line, b.Pos.Line),
+		cmp.Compare(a.Pos.Col, b.Pos.Col),
+	)
 }

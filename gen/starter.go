@@ -23,7 +23,11 @@ var starterTemplates embed.FS
 // starter is what the templates are given.
 type starter struct {
 	spec.Names
-	Key, Package, Command, Task, Handler string
+	Key     string // the pool's key in the spec
+	Package string
+	Command string // what the go:generate directive runs
+	Task    string // the name of the task's type
+	Handler string
 }
 
 // Starter returns a first spec for the current folder, with a pool of the given

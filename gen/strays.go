@@ -12,13 +12,14 @@ import (
 
 // Strays searches those paths that end in "..." for output whose spec is gone, and
 // returns it as removals. [Plan] leaves such a file alone: without its spec, it cannot
-// be generated again. rest is paths, less the trees that hold strays and no spec.
+// be generated again. rest is paths without the trees that hold strays and no spec.
 func Strays(paths []string) (strays []Change, rest []string, err error) {
 	// The pools come first, since a stray one is no reason to keep a copy of the runtime.
 	pools := make([][]Change, len(paths))
 	for i, path := range paths {
 		if isTree(path) {
-			if pools[i], err = straysBelow(filepath.Dir(path)); err != nil {
+			pools[i], err = straysBelow(filepath.Dir(path))
+			if err != nil {
 				return nil, nil, err
 			}
 		}
@@ -34,7 +35,9 @@ func Strays(paths []string) (strays []Change, rest []string, err error) {
 			}
 			found = append(found, copies...)
 		}
-		if _, err := specsAt(path); len(found) == 0 || !errors.Is(err, errNoSpec) {
+		_, err := specsAt(path)
+		onlyStrays := len(found) > 0 && errors.Is(err, errNoSpec)
+		if !onlyStrays {
 			rest = append(rest, path)
 		}
 		for _, stray := range found {
@@ -51,7 +54,7 @@ func straysBelow(root string) ([]Change, error) {
 	err := walkFolders(root, func(dir string) error {
 		outputs, err := resolve.Outputs(dir)
 		for _, output := range outputs {
-			// A blank file has no spec to look for, and this finds its folder.
+			// A blank file names no spec. The path is then its folder, so it is never a stray.
 			if _, err := os.Stat(filepath.Join(dir, output.Spec)); errors.Is(err, fs.ErrNotExist) {
 				strays = append(strays, Change{Path: filepath.Join(dir, output.Name), Old: output.Content})
 			}

@@ -65,7 +65,8 @@ func (c Change) commit(temp string) error {
 		}
 		return nil
 	}
-	// Another generator may take temp for a leftover, but each of them only once.
+	// A concurrent generator may remove temp as a leftover, and then it is staged again. The loop
+	// ends, since each generator looks for leftovers only once.
 	for {
 		if err := os.Rename(temp, c.Path); !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -76,6 +77,7 @@ func (c Change) commit(temp string) error {
 	}
 }
 
+// stagedName matches the temporary files that hold new content until it is renamed into place.
 var stagedName = regexp.MustCompile(`^\.poolgen-[A-Z2-7]{26,}$`)
 
 // removeLeftovers removes what a generator that was killed had staged for the same folders.
@@ -98,9 +100,14 @@ func removeLeftovers(changes []Change) {
 
 // removeEmptyFolders removes dir and its parents, up to the first that holds anything or is a link.
 func removeEmptyFolders(dir string) {
-	for ; ; dir = filepath.Dir(dir) {
-		if info, err := os.Lstat(dir); err != nil || !info.IsDir() || os.Remove(dir) != nil {
+	for {
+		info, err := os.Lstat(dir)
+		if err != nil || !info.IsDir() {
 			return
 		}
+		if err := os.Remove(dir); err != nil {
+			return
+		}
+		dir = filepath.Dir(dir)
 	}
 }

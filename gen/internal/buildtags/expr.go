@@ -1,5 +1,3 @@
-// Package buildtags reasons about build constraints: which builds take a file in, whether one
-// constraint follows from another, and which build satisfies one. A nil constraint always holds.
 package buildtags
 
 import (
@@ -14,7 +12,7 @@ func Parse(text string) constraint.Expr {
 	return expr
 }
 
-// And holds where both do.
+// And returns the constraint that holds where both x and y do.
 func And(x, y constraint.Expr) constraint.Expr {
 	switch {
 	case x == nil:
@@ -25,7 +23,7 @@ func And(x, y constraint.Expr) constraint.Expr {
 	return &constraint.AndExpr{X: x, Y: y}
 }
 
-// Any holds where one of exprs does, and always if there are none.
+// Any returns the constraint that holds where one of exprs does. With no exprs, it always holds.
 func Any(exprs []constraint.Expr) constraint.Expr {
 	if len(exprs) == 0 || slices.Contains(exprs, nil) {
 		return nil
@@ -39,7 +37,7 @@ func Any(exprs []constraint.Expr) constraint.Expr {
 	return union
 }
 
-// Narrow is And, but leaves need out if expr implies it.
+// Narrow returns "expr && need", or only expr if that implies need.
 func Narrow(expr, need constraint.Expr) constraint.Expr {
 	if Implies(expr, need) {
 		return expr
@@ -49,9 +47,13 @@ func Narrow(expr, need constraint.Expr) constraint.Expr {
 
 // Implies reports whether y is known to hold in every build in which x does.
 func Implies(x, y constraint.Expr) bool {
-	if y == nil || x != nil && x.String() == y.String() {
+	if y == nil {
 		return true
 	}
+	if x != nil && x.String() == y.String() {
+		return true
+	}
+	// Try every port with every combination of the other tags, unless there are too many.
 	free := slices.DeleteFunc(tagsIn(And(x, y)), isPlatform)
 	if len(free) > maxFreeTags {
 		return false
@@ -64,8 +66,8 @@ func Implies(x, y constraint.Expr) bool {
 	return true
 }
 
-// WithLanguage keeps expr from lowering a file's language below a version such as go1.23, as
-// the release that a //go:build line requires otherwise does.
+// WithLanguage returns expr, made to require at least a version such as go1.23. The release that a
+// //go:build line requires sets the file's language version, which must not fall below that.
 func WithLanguage(expr constraint.Expr, least string) constraint.Expr {
 	if expr == nil {
 		return nil
@@ -79,7 +81,7 @@ func WithLanguage(expr constraint.Expr, least string) constraint.Expr {
 // tagsIn returns the tags of expr, sorted.
 func tagsIn(expr constraint.Expr) []string {
 	var tags []string
-	expr.Eval(func(tag string) bool { // it visits them all
+	expr.Eval(func(tag string) bool { // Eval visits every tag, whatever the answers
 		tags = append(tags, tag)
 		return false
 	})

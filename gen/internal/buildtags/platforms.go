@@ -12,7 +12,7 @@ type system struct {
 	arches []string // those of its ports
 }
 
-// The likeliest come first, since a search takes the first that fits.
+// systems has the likeliest first, since a search takes the first that fits.
 var systems = []system{
 	{"linux", []string{"unix"}, strings.Fields("amd64 arm64 386 arm loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x")},
 	{"darwin", []string{"unix"}, strings.Fields("amd64 arm64")},
@@ -34,7 +34,7 @@ var systems = []system{
 	{"zos", nil, nil},
 }
 
-// The go command knows these in a file's name, though it has no port for them.
+// unportedArches are those that the go command knows in a file's name, though it has no port for them.
 var unportedArches = strings.Fields("amd64p32 armbe arm64be mips64p32 mips64p32le ppc riscv s390 sparc sparc64")
 
 func isSystem(tag string) bool {
@@ -42,7 +42,8 @@ func isSystem(tag string) bool {
 }
 
 func isArchitecture(tag string) bool {
-	return slices.Contains(unportedArches, tag) || slices.ContainsFunc(systems, func(s system) bool { return slices.Contains(s.arches, tag) })
+	hasPort := func(s system) bool { return slices.Contains(s.arches, tag) }
+	return slices.Contains(unportedArches, tag) || slices.ContainsFunc(systems, hasPort)
 }
 
 func isPlatform(tag string) bool { return tag == "unix" || isSystem(tag) || isArchitecture(tag) }

@@ -37,7 +37,8 @@ func (s *scope) needAliases() {
 	}
 }
 
-// findAliases adds those of u. One that only some builds declare would tie the output to them.
+// findAliases adds the aliases of u that the output can use. It skips one that only some builds
+// declare, which would tie the output to those builds.
 func (s *scope) findAliases(u *unit) {
 	for _, file := range u.files {
 		if u == s.unit && s.folder.isOutput(s.prog.fset.File(file.Pos()).Name()) {
@@ -45,7 +46,7 @@ func (s *scope) findAliases(u *unit) {
 		}
 		for _, typeSpec := range aliasSpecs(file) {
 			name := typeSpec.Name.Name
-			accessible := token.IsExported(name) || u == s.unit && name != "_"
+			accessible := token.IsExported(name) || (u == s.unit && name != "_")
 			if accessible && buildtags.Any(s.declarationBuildsOf(u.meta).names[name]) == nil {
 				s.aliases = append(s.aliases, alias{u, name})
 			}
@@ -70,7 +71,7 @@ func aliasSpecs(file *ast.File) []*ast.TypeSpec {
 	return specs
 }
 
-// aliasFor returns t under one of the aliases that needAliases found, or nil.
+// aliasFor returns an alias of t that the output can use, or nil.
 func (s *scope) aliasFor(t types.Type) types.Type {
 	for _, a := range s.aliases {
 		obj := s.prog.check(a.unit).Scope().Lookup(a.name)

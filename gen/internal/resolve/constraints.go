@@ -16,11 +16,12 @@ import (
 	"github.com/poolgen/poolgen/internal/gomod"
 )
 
-// declarationBuilds has the constraint of each file that declares a name or a method, tests aside. It comes
-// from all the files of a folder, so it is the same on every machine.
+// declarationBuilds lists, for each name and method of a package, the build constraints of the
+// files that declare it. Tests do not count. It comes from all the files of the folder, so it is
+// the same on every machine.
 type declarationBuilds struct {
 	names   map[string][]constraint.Expr
-	methods map[Method][]constraint.Expr // and under no Type, those of every type
+	methods map[Method][]constraint.Expr // a key with no Type lists that method of every type
 }
 
 func declarationBuildsIn(sources []sourceFile, packageName string) declarationBuilds {
@@ -44,8 +45,8 @@ func declarationBuildsIn(sources []sourceFile, packageName string) declarationBu
 	return s
 }
 
-// declarationBuildsOf knows only the packages of the spec's module: the files of the standard library change
-// with its release, and the output must not.
+// declarationBuildsOf returns nothing for a package outside the spec's module. The files of the
+// standard library change with its release, and the output must not.
 func (s *scope) declarationBuildsOf(meta *packages.Package) declarationBuilds {
 	if meta == s.unit.meta {
 		return s.folder.builds
@@ -53,7 +54,9 @@ func (s *scope) declarationBuildsOf(meta *packages.Package) declarationBuilds {
 	u := s.prog.unit(meta)
 	if u.builds == nil {
 		u.builds = new(declarationBuilds)
-		if root, _ := gomod.Root(meta.Dir); root == s.module.root && !strings.HasPrefix(s.module.pattern(meta.Dir), "./vendor/") {
+		root, _ := gomod.Root(meta.Dir)
+		isVendored := strings.HasPrefix(s.module.pattern(meta.Dir), "./vendor/")
+		if root == s.module.root && !isVendored {
 			sources, _ := parseHandWritten(token.NewFileSet(), meta.Dir) // a copy of the runtime may have no folder yet
 			*u.builds = declarationBuildsIn(sources, meta.Name)
 		}
@@ -73,7 +76,8 @@ func (s *scope) constrain(pools []*poolResolver) {
 	for _, r := range pools {
 		build := buildtags.Parse(s.file.Build.Value)
 		// A pool that names the types of another needs all that the other does.
-		for i, used := 0, []*poolResolver{r}; i < len(used); i++ {
+		used := []*poolResolver{r}
+		for i := 0; i < len(used); i++ { // used grows as the loop runs
 			needs, local := used[i].namedByPool()
 			for _, need := range slices.Concat(needs, used[i].needs) {
 				build = buildtags.Narrow(build, need)
@@ -84,14 +88,15 @@ func (s *scope) constrain(pools []*poolResolver) {
 				}
 			}
 		}
-		if build = buildtags.WithLanguage(build, "go"+runtimecopy.GoVersion); build != nil {
+		build = buildtags.WithLanguage(build, "go"+runtimecopy.GoVersion)
+		if build != nil {
 			r.pool.Build = build.String()
 		}
 	}
 }
 
-// namedByPool returns the builds that declare each package-level name in the pool's keys, and
-// those of the names that have no qualifier.
+// namedByPool looks at each package-level name in the pool's keys. needs has the builds that
+// declare each, and local has the names that belong to the pool's own package.
 func (r *poolResolver) namedByPool() (needs []constraint.Expr, local []string) {
 	for _, text := range goValues(r.pool.Spec) {
 		e := r.expressions[text]
@@ -109,8 +114,9 @@ func (r *poolResolver) namedByPool() (needs []constraint.Expr, local []string) {
 				}
 				return false
 			case *ast.Ident:
-				if types.Universe.Lookup(node.Name) == nil { // or every build has it
-					needs, local = append(needs, buildtags.Any(r.folder.builds.names[node.Name])), append(local, node.Name)
+				if types.Universe.Lookup(node.Name) == nil { // every build has the predeclared names
+					needs = append(needs, buildtags.Any(r.folder.builds.names[node.Name]))
+					local = append(local, node.Name)
 				}
 			}
 			return true
@@ -124,22 +130,32 @@ func (r *poolResolver) namedByPool() (needs []constraint.Expr, local []string) {
 // since a constraint that is too narrow would take a pool from a build in which it works.
 func (s *scope) buildsWithMethod(owner types.Type, name string) constraint.Expr {
 	named, isNamed := pointee(owner).(*types.Named)
-	member, path, _ := types.LookupFieldOrMethod(owner, true, s.pkg(), name)
+	member, path, _ := types.LookupFieldOrMethod(owner, addressable, s.pkg(), name)
 	method, isMethod := member.(*types.Func)
-	if !isNamed || !isMethod || method.Pkg() == nil || method.Pkg() != named.Obj().Pkg() || types.IsInterface(method.Signature().Recv().Type()) {
+	if !isNamed || !isMethod {
 		return nil
 	}
-	sites := s.declarationBuildsOf(s.prog.units[method.Pkg().Path()].meta)
-	fields, _ := named.Underlying().(*types.Struct)
+	inOwnersPackage := method.Pkg() != nil && method.Pkg() == named.Obj().Pkg()
+	if !inOwnersPackage || types.IsInterface(method.Signature().Recv().Type()) {
+		return nil
+	}
+	builds := s.declarationBuildsOf(s.prog.units[method.Pkg().Path()].meta)
+	typeName := named.Obj().Name()
+	isPromoted := len(path) > 1
 	switch {
-	case len(sites.names[named.Obj().Name()]) != 1: // other builds may define the type otherwise
-		return nil
-	case len(path) > 1:
-		return buildtags.Any(sites.methods[Method{Name: name}])
-	case fields != nil && slices.ContainsFunc(slices.Collect(fields.Fields()), (*types.Var).Embedded):
-		return nil // other builds may promote it
+	case len(builds.names[typeName]) != 1:
+		return nil // other builds may define the type otherwise
+	case isPromoted:
+		return buildtags.Any(builds.methods[Method{Name: name}])
+	case hasEmbeddedField(named):
+		return nil // other builds may promote the method from that field
 	}
-	return buildtags.Any(sites.methods[Method{named.Obj().Name(), name}])
+	return buildtags.Any(builds.methods[Method{Type: typeName, Name: name}])
+}
+
+func hasEmbeddedField(t types.Type) bool {
+	fields, ok := t.Underlying().(*types.Struct)
+	return ok && slices.ContainsFunc(slices.Collect(fields.Fields()), (*types.Var).Embedded)
 }
 
 // buildHint says how to load files that have these constraints.

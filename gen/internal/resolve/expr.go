@@ -62,7 +62,8 @@ func toExpr(node ast.Expr, imports map[string]*Import) Expr {
 		}
 		var imp *Import
 		if word.token == token.IDENT {
-			imp, idents = qualifiers[idents[0]], idents[1:]
+			imp = qualifiers[idents[0]]
+			idents = idents[1:]
 		}
 		if imp == nil {
 			text.WriteString(word.text)
@@ -98,8 +99,10 @@ func canonicalWords(node ast.Expr) []word {
 	var words []word
 	for {
 		pos, tok, text := tokens.Scan()
-		if last := len(words) - 1; (tok == token.EOF || tok == token.RBRACE) && words[last].token == token.SEMICOLON {
-			words = words[:last]
+		// The scanner inserts a semicolon at each line's end. None is needed before a } or at the end.
+		endsList := tok == token.EOF || tok == token.RBRACE
+		if endsList && words[len(words)-1].token == token.SEMICOLON {
+			words = words[:len(words)-1]
 		}
 		switch {
 		case tok == token.EOF:
@@ -110,7 +113,8 @@ func canonicalWords(node ast.Expr) []word {
 			text = tok.String()
 		}
 		offset := file.Offset(pos)
-		words = append(words, word{tok, text, offset > 0 && strings.ContainsRune(" \t\n", rune(source[offset-1]))})
+		spaced := offset > 0 && strings.ContainsRune(" \t\n", rune(source[offset-1]))
+		words = append(words, word{token: tok, text: text, spaced: spaced})
 	}
 }
 

@@ -23,8 +23,8 @@ type folder struct {
 	specs    []*spec.File
 	name     string // of the package
 	outputs  []Output
-	declared map[string]token.Position
-	methods  map[Method][]token.Position
+	declared map[string]token.Position   // the first hand-written declaration of each package-level name
+	methods  map[Method][]token.Position // every hand-written declaration of each method
 	builds   declarationBuilds
 }
 
@@ -36,7 +36,8 @@ type sourceFile struct {
 	rank   clauseRank
 }
 
-// clauseRank is how far a file's package clause speaks for its folder, best first.
+// clauseRank orders files by how reliably their package clause names the folder's package. The
+// most reliable comes first.
 type clauseRank int
 
 const (
@@ -75,10 +76,11 @@ func readFolders(files []*spec.File, diags *spec.Diagnostics) []*folder {
 
 func (f *folder) read(diags *spec.Diagnostics) error {
 	dir := filepath.Dir(f.specs[0].Path) // as the user gave it, for messages
-	var err error
-	if f.outputs, err = Outputs(dir); err != nil {
+	outputs, err := Outputs(dir)
+	if err != nil {
 		return err
 	}
+	f.outputs = outputs
 	fset := token.NewFileSet()
 	sources, err := parseHandWritten(fset, dir)
 	if err != nil {
@@ -117,7 +119,8 @@ func declaredIn(fset *token.FileSet, sources []sourceFile, packageName string) m
 	return declared
 }
 
-// parseHandWritten returns the Go files of dir other than outputs, in order of clauseRank.
+// parseHandWritten returns the Go files of dir other than outputs, those with the most reliable
+// package clause first.
 func parseHandWritten(fset *token.FileSet, dir string) ([]sourceFile, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -134,9 +137,11 @@ func parseHandWritten(fset *token.FileSet, dir string) ([]sourceFile, error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		if _, ok := AsOutput(name, content); ok {
+		// An output that has just been removed reads as blank, and so still counts as one.
+		if _, isOutput := AsOutput(name, content); isOutput {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		// A file with syntax errors still yields the declarations around them.
@@ -145,7 +150,12 @@ func parseHandWritten(fset *token.FileSet, dir string) ([]sourceFile, error) {
 			return nil, err
 		}
 		if syntax.Name.Name != "" {
-			sources = append(sources, sourceFile{name, syntax, buildtags.OfFile(name, syntax), rankOf(name, syntax)})
+			sources = append(sources, sourceFile{
+				name:   name,
+				syntax: syntax,
+				build:  buildtags.OfFile(name, syntax),
+				rank:   rankOf(name, syntax),
+			})
 		}
 	}
 	slices.SortStableFunc(sources, func(a, b sourceFile) int { return cmp.Compare(a.rank, b.rank) })
@@ -179,28 +189,36 @@ func inferPackageName(sources []sourceFile) string {
 	}
 }
 
-// choosePackageName sets f.name and drops the specs that disagree with it.
+// choosePackageName sets f.name and drops the specs that disagree with it. A Go file that every
+// build takes in decides the name. Without one, the first spec does.
 func (f *folder) choosePackageName(sources []sourceFile, diags *spec.Diagnostics) {
-	inferred, authority := inferPackageName(sources), ""
+	inferred := inferPackageName(sources)
+	var decidedBy string // as a message says it
 	if len(sources) > 0 && sources[0].rank == alwaysBuilt {
-		f.name, authority = inferred, "the Go files in this folder are in"
+		f.name = inferred
+		decidedBy = "the Go files in this folder are in"
 	}
-	f.specs = slices.DeleteFunc(f.specs, func(file *spec.File) bool {
+	var agreeing []*spec.File
+	for _, file := range f.specs {
 		name := cmp.Or(file.Package.Value, inferred)
+		pos := cmp.Or(file.Package.Pos, startOf(file))
 		switch {
 		case name == "":
 			diags.Errorf(startOf(file), "this folder has no Go files to take the package name from: add a line such as `package: jobs`")
 		case f.name == "" && strings.HasSuffix(name, "_test") && hasTestsOutside(sources, name+"_test"):
-			diags.Errorf(cmp.Or(file.Package.Pos, startOf(file)), "package cannot be %s, since a pool's file is not a test file and Go keeps that name for tests: write `package: %s`, and import that from the tests",
+			diags.Errorf(pos, "package cannot be %s, since a pool's file is not a test file and Go keeps that name for tests: write `package: %s`, and import that from the tests",
 				name, strings.TrimSuffix(name, "_test"))
-			return true
 		case f.name == "":
-			f.name, authority = name, filepath.Base(file.Path)+" in this folder has"
+			f.name = name
+			decidedBy = filepath.Base(file.Path) + " in this folder has"
+			agreeing = append(agreeing, file)
 		case name != f.name:
-			diags.Errorf(cmp.Or(file.Package.Pos, startOf(file)), "package is %s, but %s package %s", name, authority, f.name)
+			diags.Errorf(pos, "package is %s, but %s package %s", name, decidedBy, f.name)
+		default:
+			agreeing = append(agreeing, file)
 		}
-		return name == "" || name != f.name
-	})
+	}
+	f.specs = agreeing
 }
 
 // hasTestsOutside reports whether some test file has another package clause than name.

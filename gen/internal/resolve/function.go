@@ -9,6 +9,13 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
+// These are the values for the parameter of types.LookupFieldOrMethod that says whether a T also
+// has the methods of *T.
+const (
+	addressable    = true
+	notAddressable = false
+)
+
 // callee is a function, method or field that a spec names.
 type callee struct {
 	name      Expr
@@ -30,6 +37,7 @@ func (r *poolResolver) function(text spec.Text, want signature) *Func {
 	return fn
 }
 
+// functionAndType resolves a key that names a function, and also returns the signature that it found.
 func (r *poolResolver) functionAndType(text spec.Text, want signature) (*Func, *types.Signature) {
 	if !text.IsSet() {
 		return nil, nil
@@ -43,7 +51,8 @@ func (r *poolResolver) functionAndType(text spec.Text, want signature) (*Func, *
 	form := Plain
 	if target.owner != nil {
 		var ok bool
-		if form, ok = r.bindOwner(text, target, &want); !ok {
+		form, ok = r.bindOwner(text, target, &want)
+		if !ok {
 			return nil, nil
 		}
 		r.needs = append(r.needs, r.buildsWithMethod(target.owner.typ, target.name.String()))
@@ -105,10 +114,10 @@ func (s *scope) lookUpMember(e *expression, ownerSyntax ast.Expr, name string) *
 	if owner.typ == nil {
 		return nil
 	}
-	member, _, needsPointer := types.LookupFieldOrMethod(owner.typ, false, s.pkg(), name)
+	member, _, needsPointer := types.LookupFieldOrMethod(owner.typ, notAddressable, s.pkg(), name)
 	if member == nil && needsPointer {
 		owner = &receiver{typ: types.NewPointer(owner.typ), spelling: e.spell(&ast.StarExpr{X: ownerSyntax})}
-		member, _, _ = types.LookupFieldOrMethod(owner.typ, false, s.pkg(), name)
+		member, _, _ = types.LookupFieldOrMethod(owner.typ, notAddressable, s.pkg(), name)
 	}
 
 	target := &callee{name: Expr{{Text: name}}, owner: owner}
@@ -117,10 +126,11 @@ func (s *scope) lookUpMember(e *expression, ownerSyntax ast.Expr, name string) *
 		target.signature = member.Signature()
 	case *types.Var:
 		results := types.NewTuple(types.NewParam(member.Pos(), member.Pkg(), "", member.Type()))
-		target.signature, target.isField = types.NewSignatureType(nil, nil, nil, nil, results, false), true
+		target.signature = types.NewSignatureType(nil, nil, nil, nil, results, false)
+		target.isField = true
 	default:
 		if named, ok := pointee(owner.typ).(*types.Named); ok && !token.IsExported(name) {
-			if hidden, _, _ := types.LookupFieldOrMethod(named, true, named.Obj().Pkg(), name); hidden != nil {
+			if hidden, _, _ := types.LookupFieldOrMethod(named, addressable, named.Obj().Pkg(), name); hidden != nil {
 				s.errorf(e.text.Pos, "%s is not exported by package %s", name, hidden.Pkg().Name())
 				return nil
 			}
@@ -145,13 +155,13 @@ func (r *poolResolver) bindOwner(text spec.Text, target *callee, want *signature
 		return TaskField, true
 	}
 
-	// The task comes first where it has the state's type.
+	// If the task and the state have one type, the method is called on the task.
 	for _, form := range []Form{TaskMethod, StateMethod} {
 		i := slices.IndexFunc(want.params, func(p parameter) bool { return p.method == form && owns(p.typ) })
 		if i < 0 {
 			continue
 		}
-		if method, _, _ := types.LookupFieldOrMethod(want.params[i].typ, true, r.pkg(), target.name.String()); method == nil {
+		if method, _, _ := types.LookupFieldOrMethod(want.params[i].typ, addressable, r.pkg(), target.name.String()); method == nil {
 			r.failf(text.Pos, "%s cannot be called on %s, a pointer to an interface", name, r.show(want.params[i].typ))
 			return 0, false
 		}
@@ -170,7 +180,7 @@ func (r *poolResolver) bindOwner(text spec.Text, target *callee, want *signature
 		r.failf(text.Pos, "%s needs a receiver of type %s, but the constructor already takes %s, and a pool has at most one", name, target.owner.spelling, r.receiver.spelling)
 	default:
 		// A pointer serves for the methods of both T and *T.
-		if r.receiver == nil || !isPointer(r.receiver.typ) && isPointer(target.owner.typ) {
+		if r.receiver == nil || (isPointer(target.owner.typ) && !isPointer(r.receiver.typ)) {
 			r.receiver = target.owner
 		}
 		return ReceiverMethod, true

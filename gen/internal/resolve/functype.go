@@ -14,7 +14,8 @@ func (r *poolResolver) recordType(fn *Func, owner *receiver, found *types.Signat
 		fn.Type.Owner = owner.spelling
 	}
 	if fn.TakesContext {
-		fn.Type.Params, params = []Expr{standardType("context", "Context")}, params[1:]
+		fn.Type.Params = []Expr{standardType("context", "Context")}
+		params = params[1:]
 	}
 	for i, param := range params {
 		fn.Type.Params = append(fn.Type.Params, r.spellIfIdentical(param, want.params[i].typ))
@@ -35,7 +36,7 @@ func (r *poolResolver) spellIfIdentical(found, own types.Type) Expr {
 	switch {
 	case own == durationType && isNamed(found, "time", "Duration"):
 		return standardType("time", "Duration")
-	case !types.Identical(found, own) || types.Unalias(found) == types.Typ[types.Invalid]:
+	case !types.Identical(found, own) || isInvalid(found):
 		return nil
 	}
 	return r.spellPoolType(own)

@@ -18,8 +18,9 @@ func (r *poolResolver) resolveHandler(task, state parameter) *Func {
 			return nil
 		}
 		scope := types.NewPointer(r.pkg().Scope().Lookup(pool.Names.Scope).Type())
-		want.context, want.params = false, present(parameter{typ: scope}, task)
-		return r.function(pool.Handler, want) // a timeout reaches it through the scope
+		want.context = false // a timeout reaches the handler through the scope
+		want.params = present(parameter{typ: scope}, task)
+		return r.function(pool.Handler, want)
 	}
 	if r.batches() {
 		want = want.forBatch()
@@ -33,17 +34,20 @@ func (r *poolResolver) resolveHandler(task, state parameter) *Func {
 	case !taskIsFunc:
 		handler = &Func{Form: Passed, TakesContext: true, ReturnsError: true}
 	case r.typesFailed:
+		return nil // the error in the types has been reported
 	case r.batches():
 		r.failf(pool.Task.Pos, "with no handler the task is called itself, so there is nothing to give a batch to: add `handler` with a %s, or remove batch", r.showWanted(want))
 	default:
 		want.params = present(state)
-		if handler = want.match(taskFunc); handler == nil {
+		handler = want.match(taskFunc)
+		if handler == nil {
 			r.failf(pool.Task.Pos, "with no handler the task is called itself, but it does not fit: found %s, wanted %s%s",
 				r.showFound(taskFunc), r.showWanted(want), r.resultHint(taskFunc, want))
 			return nil
 		}
 		handler.Form = TaskItself
-		if task.typ != taskFunc { // or the spec itself has the signature
+		// A function type that is written out in the spec cannot change unless the spec does.
+		if task.typ != taskFunc {
 			r.recordType(handler, nil, taskFunc, want)
 		}
 	}
@@ -59,11 +63,12 @@ func (r *poolResolver) checkHandler(handler *Func) {
 	if pool.Timeout.Value != 0 && !handler.TakesContext {
 		r.failf(pool.Timeout.Pos, "timeout has no effect unless the handler takes a ctx: make context.Context its first parameter, or remove timeout")
 	}
-	switch {
-	case pool.Flow.Retry.Attempts == 0 || handler.ReturnsError:
-	case handler.Form == TaskItself:
+	if pool.Flow.Retry.Attempts == 0 || handler.ReturnsError {
+		return
+	}
+	if handler.Form == TaskItself {
 		r.failf(pool.Task.Pos, "retry has no effect unless the task returns an error: make error its last result, or remove retry")
-	default:
+	} else {
 		r.failf(pool.Handler.Pos, "retry has no effect unless the handler returns an error: make error the last result of %s, or remove retry", oneLine(pool.Handler.Value))
 	}
 }
@@ -89,8 +94,10 @@ func (r *poolResolver) handlerHint(found *types.Signature, want signature) strin
 	}
 	params := typesOf(found.Params())
 	if len(params) > 0 && !found.Variadic() && r.pool.Spec.Kind != spec.ForkJoin {
-		last, slice := params[len(params)-1], types.NewSlice(r.task)
-		takesOne, takesMany := types.AssignableTo(r.task, last), types.AssignableTo(slice, last)
+		last := params[len(params)-1]
+		slice := types.NewSlice(r.task)
+		takesOne := types.AssignableTo(r.task, last)
+		takesMany := types.AssignableTo(slice, last)
 		switch {
 		case r.batches() && takesOne && !takesMany:
 			return fmt.Sprintf("; it takes one task, so make it take %s, or remove batch", r.show(slice))
@@ -101,7 +108,7 @@ func (r *poolResolver) handlerHint(found *types.Signature, want signature) strin
 	return r.resultHint(found, want)
 }
 
-// resultHint spots a handler that would fit if the spec had a result.
+// resultHint ends the message for a handler that would fit if the spec had a result.
 func (r *poolResolver) resultHint(found *types.Signature, want signature) string {
 	if want.result != nil || found.Results().Len() == 0 {
 		return ""

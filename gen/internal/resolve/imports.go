@@ -36,7 +36,7 @@ func (s *scope) bindQualifiers(e *expression) (ok bool) {
 }
 
 // packageFor returns the package that name stands for before a dot, or nil if
-// it stands for a type or variable.
+// it stands for a type or variable. If ok is false, it has reported an error.
 func (s *scope) packageFor(name string, pos spec.Pos) (meta *packages.Package, ok bool) {
 	for _, imp := range s.file.Imports {
 		if imp.Qualifier.Value != name {
@@ -65,14 +65,19 @@ func (s *scope) packageFor(name string, pos spec.Pos) (meta *packages.Package, o
 	case name == "C":
 		s.errorf(pos, "cgo lets only a file that imports \"C\" refer to C: declare a Go name there, as in `type Job = C.int`, and use that")
 	default:
-		candidates = slices.DeleteFunc(s.module.packagesNamed(name), func(meta *packages.Package) bool { return s.checkImport(meta) != nil })
-		if hint := s.dotImportHint(name); hint != "" {
-			s.errorf(pos, "undefined: %s%s", name, hint)
-			break
-		}
-		s.errorf(pos, "undefined: %s; if it is a package, add %s%s", name, importLines(name, candidates), s.unloadedImportHint())
+		s.errorf(pos, "undefined: %s%s", name, s.qualifierHint(name))
 	}
 	return nil, false
+}
+
+// qualifierHint suggests the import that an undefined qualifier lacks.
+func (s *scope) qualifierHint(name string) string {
+	if hint := s.dotImportHint(name); hint != "" {
+		return hint
+	}
+	cannotImport := func(meta *packages.Package) bool { return s.checkImport(meta) != nil }
+	candidates := slices.DeleteFunc(s.module.packagesNamed(name), cannotImport)
+	return "; if it is a package, add " + importLines(name, candidates) + s.unloadedImportHint()
 }
 
 // ownImportsNamed returns the packages that the hand-written files import as
@@ -160,6 +165,12 @@ func isVisible(path, from string) bool {
 	if strings.HasPrefix(path, "vendor/") {
 		return false
 	}
-	parent := strings.LastIndex("/"+path+"/", "/internal/")
-	return parent < 0 || parent > 0 && strings.HasPrefix(from+"/", path[:parent])
+	parentEnd := strings.LastIndex("/"+path+"/", "/internal/")
+	switch parentEnd {
+	case -1:
+		return true
+	case 0:
+		return false // it is internal to the standard library
+	}
+	return strings.HasPrefix(from+"/", path[:parentEnd])
 }

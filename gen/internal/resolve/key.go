@@ -23,25 +23,28 @@ func (r *poolResolver) resolveKey(want signature) {
 		r.failf(queue.By.Pos, "queue.by gives %s, %s", r.show(key), problem)
 		return
 	}
-	r.pool.By, r.pool.KeyCompares = by, needsCompare(key, queue.Kind)
+	r.pool.By = by
+	r.pool.KeyCompares = needsCompare(key, queue.Kind)
 
 	r.pool.Key = r.spellType(key)
 	if r.pool.Key != nil {
 		return
 	}
 	if basic, ok := key.Underlying().(*types.Basic); ok && !r.pool.KeyCompares {
-		r.pool.Key, r.pool.ConvertKey = r.spellType(basic), true
+		r.pool.Key = r.spellType(basic)
+		r.pool.ConvertKey = true
 	}
 	if r.pool.Key == nil {
 		r.failf(queue.By.Pos, "queue.by gives %s, which this package cannot name: return an exported or a basic type, or list a package with an alias of it under imports", r.show(key))
 	}
 }
 
-// useTaskAsKey serves a queue without by.
+// useTaskAsKey makes the task its own key or priority, for a queue that has no queue.by.
 func (r *poolResolver) useTaskAsKey(kind spec.QueueKind) {
 	problem := r.keyProblem(r.task, kind)
 	if problem == "" {
-		r.pool.Key, r.pool.KeyCompares = r.pool.Task, needsCompare(r.task, kind)
+		r.pool.Key = r.pool.Task
+		r.pool.KeyCompares = needsCompare(r.task, kind)
 		return
 	}
 	role, example := "key", "Job.Account"

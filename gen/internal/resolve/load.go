@@ -14,7 +14,7 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
-// module is the folders that share a go.mod, and so a package load.
+// module is the folders that share a go.mod. One run of the go command lists them all.
 type module struct {
 	root    string
 	tags    string
@@ -23,10 +23,10 @@ type module struct {
 
 	runtimes map[*spec.File]*Runtime // the copies that the specs ask for
 
-	// Set by load.
+	// These describe the latest load, and the next one replaces them.
 	target  *buildtags.Target            // nil for the one that the environment and tags give
-	byDir   map[string]*packages.Package // the folders and the probe
-	catalog []*packages.Package          // see packagesNamed
+	byDir   map[string]*packages.Package // the packages of the folders, and the probe package
+	catalog []*packages.Package          // all of the module and the standard library, once an error needs them
 }
 
 func groupByModule(folders []*folder, tags string, diags *spec.Diagnostics) []*module {
@@ -47,13 +47,19 @@ func groupByModule(folders []*folder, tags string, diags *spec.Diagnostics) []*m
 	return modules
 }
 
-// probeDir holds a package that exists only in the overlay and imports all that
-// the specs list under imports, and the runtime. Importing from the specs' own packages
-// instead would let one bad import, such as a cycle, spoil their metadata.
+// probeDir returns the folder of the probe package, which exists only in the overlay. It imports
+// the runtime and all that the specs list under imports, so that the go command lists them.
+// Importing them from the specs' own packages would let one bad import, such as a cycle, spoil
+// those packages' metadata.
 func (m *module) probeDir() string { return filepath.Join(m.root, "poolgen-probe") }
 
 func (m *module) config(mode packages.LoadMode) *packages.Config {
-	cfg := &packages.Config{Mode: mode, Dir: m.root, Env: append(os.Environ(), gomod.NoGOFLAGS), BuildFlags: m.env.ListFlags(m.tags)}
+	cfg := &packages.Config{
+		Mode:       mode,
+		Dir:        m.root,
+		Env:        append(os.Environ(), gomod.NoGOFLAGS),
+		BuildFlags: m.env.ListFlags(m.tags),
+	}
 	if m.target != nil {
 		cfg.Env = append(cfg.Env, m.target.Env()...)
 		cfg.BuildFlags = append(cfg.BuildFlags, m.target.Flag())
@@ -61,14 +67,10 @@ func (m *module) config(mode packages.LoadMode) *packages.Config {
 	return cfg
 }
 
-// load lists the module's folders and their dependencies. Any mode beyond
-// these would have the go command run cgo or the compiler.
-func (m *module) load(files overlay, target *buildtags.Target) error {
-	m.target, m.catalog = target, nil
+// probeSource returns the one file of the probe package.
+func (m *module) probeSource() []byte {
 	probe := []byte("package probe\n")
-	var dirs []string
 	for _, f := range m.folders {
-		dirs = append(dirs, m.pattern(f.dir))
 		for _, file := range f.specs {
 			for _, imp := range file.Imports {
 				if imp.Path.Value != "C" { // which would make the probe need cgo
@@ -81,9 +83,21 @@ func (m *module) load(files overlay, target *buildtags.Target) error {
 	if m.needsSharedRuntime() && m.env.MaySelectRuntime() {
 		probe = fmt.Appendf(probe, "import _ %q\n", sharedRuntime)
 	}
-	dirs = append(dirs, m.pattern(m.probeDir()))
-	files[filepath.Join(m.probeDir(), "probe.go")] = probe
+	return probe
+}
 
+// load lists the module's folders and their dependencies.
+func (m *module) load(files overlay, target *buildtags.Target) error {
+	m.target = target
+	m.catalog = nil
+	var dirs []string
+	for _, f := range m.folders {
+		dirs = append(dirs, m.pattern(f.dir))
+	}
+	dirs = append(dirs, m.pattern(m.probeDir()))
+	files[filepath.Join(m.probeDir(), "probe.go")] = m.probeSource()
+
+	// Any mode beyond these would have the go command run cgo or the compiler.
 	cfg := m.config(packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule)
 	cfg.Overlay = files
 	roots, err := packages.Load(cfg, dirs...)
@@ -118,12 +132,14 @@ func (m *module) packageIn(f *folder) (*packages.Package, error) {
 	pkg := m.byDir[f.dir]
 	if pkg == nil && strings.Contains(m.pattern(f.dir), "...") {
 		return nil, fmt.Errorf(`the go command takes the "..." in %s for a wildcard: rename that folder`, m.pattern(f.dir))
-	} else if pkg == nil {
+	}
+	if pkg == nil {
 		return nil, errors.New("the go command does not list this folder")
 	}
 	if len(pkg.Errors) == 0 {
 		return pkg, nil
 	}
+	// The stubs file is not the user's, so the message names the key that its package clause came from.
 	first := pkg.Errors[0]
 	first.Msg = strings.ReplaceAll(first.Msg, stubsFile, "the key `package` of "+filepath.Base(f.specs[0].Path))
 	if first.Pos == "" {

@@ -46,7 +46,7 @@ func methodsOf(decl ast.Decl, aliases map[string][]string) []Method {
 		return nil
 	}
 	methods := []Method{{baseTypeName(fn.Recv.List[0].Type), fn.Name.Name}}
-	for i := 0; i < len(methods); i++ {
+	for i := 0; i < len(methods); i++ { // methods grows, since an alias may stand for another
 		for _, target := range aliases[methods[i].Type] {
 			if method := (Method{target, fn.Name.Name}); !slices.Contains(methods, method) {
 				methods = append(methods, method)

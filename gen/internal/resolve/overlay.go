@@ -26,7 +26,7 @@ func (o overlay) readFile(path string) ([]byte, error) {
 }
 
 // addFrom takes in the file that the go command's -overlay flag names, if any, since a listing
-// has only one overlay. What o has already stands.
+// has only one overlay. The entries that o already has take precedence.
 func (o overlay) addFrom(overlayFile string) error {
 	if overlayFile == "" {
 		return nil

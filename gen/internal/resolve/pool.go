@@ -17,13 +17,19 @@ type poolResolver struct {
 
 	needs []constraint.Expr // the builds that have each method that the pool calls
 
-	failed      bool
-	typesFailed bool // its functions can then be looked up, but not matched
+	failed      bool // the pool has an error, and will not be generated
+	typesFailed bool // one of its types has an error, so functions can be looked up but not matched
 }
 
 func (s *scope) resolve() *Package {
 	s.declareQualifiers()
-	pkg := &Package{Spec: s.file, Name: s.folder.name, Declared: s.folder.declared, Methods: s.folder.methods, Runtime: s.module.runtimes[s.file]}
+	pkg := &Package{
+		Spec:     s.file,
+		Name:     s.folder.name,
+		Declared: s.folder.declared,
+		Methods:  s.folder.methods,
+		Runtime:  s.module.runtimes[s.file],
+	}
 	var resolved []*poolResolver
 	for _, pool := range s.file.Pools {
 		r := &poolResolver{scope: s, pool: &Pool{Spec: pool}}
@@ -62,16 +68,19 @@ func (r *poolResolver) resolveType(text spec.Text) (types.Type, Expr) {
 			return t, e.spell(e.syntax)
 		}
 	}
-	r.failed, r.typesFailed = true, true
+	r.failed = true
+	r.typesFailed = true
 	return types.Typ[types.Invalid], nil
 }
 
-// resolveFunctions holds the signature that each key prescribes.
+// resolveFunctions matches each function that the pool names with the signature that its key prescribes.
 func (r *poolResolver) resolveFunctions() {
 	p := r.pool
 	workers, hooks := p.Spec.Workers, p.Spec.Hooks
-	task, state := parameter{r.task, TaskMethod}, parameter{r.state, StateMethod}
-	result, failure := parameter{typ: r.result}, parameter{typ: errorType}
+	task := parameter{typ: r.task, method: TaskMethod}
+	state := parameter{typ: r.state, method: StateMethod}
+	result := parameter{typ: r.result}
+	failure := parameter{typ: errorType}
 
 	p.Handler = r.resolveHandler(task, state)
 	p.Start = r.function(workers.Start, signature{key: "workers.start", context: true, result: r.state, err: optional})

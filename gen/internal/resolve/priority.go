@@ -21,7 +21,7 @@ func (s *scope) priorityProblem(key types.Type) string {
 	return problem
 }
 
-// needsCompare reports whether a key without flaws has no order but its method's. An ordered
+// needsCompare reports whether the queue must order a valid key by its method Compare. An ordered
 // type keeps its natural order, whatever methods it has.
 func needsCompare(key types.Type, kind spec.QueueKind) bool {
 	return kind == spec.Priority && !isUnknown(key) && !isOrdered(key)
@@ -36,5 +36,6 @@ func isOrdered(t types.Type) bool {
 func hasCompare(receiver, operand types.Type) bool {
 	params, results := tupleOf([]types.Type{operand}), tupleOf([]types.Type{types.Typ[types.Int]})
 	method := types.NewMethodSet(receiver).Lookup(nil, "Compare")
-	return method != nil && types.Identical(method.Type(), types.NewSignatureType(nil, nil, nil, params, results, false))
+	want := types.NewSignatureType(nil, nil, nil, params, results, false)
+	return method != nil && types.Identical(method.Type(), want)
 }

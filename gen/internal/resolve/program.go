@@ -28,17 +28,18 @@ type program struct {
 type unit struct {
 	meta *packages.Package
 
-	// Set by parse.
+	// These are set when the package is parsed. Until then, decls is nil.
 	files       []*ast.File
-	decls       map[string][]declaration // a type's name also leads to its methods
-	syntaxError error                    // the first
+	decls       map[string][]declaration // by name; a type's methods are listed under its name
+	syntaxError error                    // the first, if there are several
 
-	builds *declarationBuilds // set by declarationBuildsOf
+	builds *declarationBuilds // nil until a pool names something of this package
 
-	needed map[string]bool
+	needed map[string]bool   // the package-level names that some spec depends on
 	kept   map[ast.Decl]bool // the declarations of the needed names
 
-	// Set by check, after which nothing more can be needed.
+	// These are set when the package is type-checked. That discards the declarations which are
+	// not kept, so every name must have been marked as needed by then.
 	types      *types.Package
 	typeErrors []types.Error
 }
@@ -78,8 +79,8 @@ func (p *program) need(u *unit, name string) {
 	}
 }
 
-// needReferences needs whatever node may refer to outside function bodies. It
-// goes by name alone, so it may need too much but never too little.
+// needReferences marks as needed whatever node may refer to outside function bodies.
+// It goes by name alone, so it may mark too much but never too little.
 func (p *program) needReferences(u *unit, node ast.Node, imports fileImports) {
 	var visit func(ast.Node) bool
 	visit = func(node ast.Node) bool {
@@ -92,7 +93,7 @@ func (p *program) needReferences(u *unit, node ast.Node, imports fileImports) {
 			}
 			ast.Inspect(node.Type, visit)
 			return false
-		case *ast.Field: // nor does a field's or a parameter's
+		case *ast.Field: // the name of a field or parameter refers to nothing
 			if node.Type != nil {
 				ast.Inspect(node.Type, visit)
 			}

@@ -1,11 +1,3 @@
-// Package resolve joins specs with the Go packages in their folders: it finds
-// the types and functions that a spec names and checks that they fit.
-//
-// Such a package usually does not compile until its pools exist, and its old
-// output may be in any state. So the go command is asked for metadata only,
-// with the old output hidden and stubs in its place, and only the declarations
-// that a spec depends on are type-checked. Errors elsewhere are left to the
-// compiler.
 package resolve
 
 import (
@@ -19,7 +11,7 @@ import (
 // Specs resolves files, with one package load for each module among them, and one
 // more for each other target that their `build` keys call for.
 // tags is a value for the go command's -tags flag. The packages keep the order
-// of files, less the specs whose folder could not be loaded.
+// of files, and leave out the specs whose folder could not be loaded.
 func Specs(files []*spec.File, tags string) ([]*Package, spec.Diagnostics) {
 	var diags spec.Diagnostics
 	folders := readFolders(files, &diags)
@@ -40,18 +32,21 @@ func Specs(files []*spec.File, tags string) ([]*Package, spec.Diagnostics) {
 
 	var pkgs []*Package
 	for _, file := range files {
-		if o := outcomes[file]; o != nil {
-			// The specs of a folder or module that did not load share one error.
-			diags = append(diags, slices.DeleteFunc(o.diags, func(d spec.Diagnostic) bool { return slices.Contains(diags, d) })...)
-			if o.pkg != nil {
-				pkgs = append(pkgs, o.pkg)
-			}
+		o := outcomes[file]
+		if o == nil {
+			continue
+		}
+		// The specs of a folder or module that did not load share one error.
+		isReported := func(d spec.Diagnostic) bool { return slices.Contains(diags, d) }
+		diags = append(diags, slices.DeleteFunc(o.diags, isReported)...)
+		if o.pkg != nil {
+			pkgs = append(pkgs, o.pkg)
 		}
 	}
 	return pkgs, diags
 }
 
-// startOf is where an error goes that concerns no key in particular.
+// startOf returns the position for an error that concerns no key in particular.
 func startOf(file *spec.File) spec.Pos {
 	return spec.Pos{File: file.Path, Line: 1, Col: 1}
 }

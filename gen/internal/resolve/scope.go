@@ -25,8 +25,8 @@ type scope struct {
 
 	expressions map[spec.Text]*expression // nil for one with an error
 
-	aliases           []alias // set by needAliases, best first
-	metUnnameableType bool    // spellType has failed
+	aliases           []alias // those that the output may use, best first; empty on a first attempt
+	metUnnameableType bool    // the output needs a type that the package cannot name without an alias
 }
 
 // expression is a parsed value of the spec.
@@ -38,7 +38,15 @@ type expression struct {
 
 // newScope parses the spec's expressions and tells prog what they need.
 func newScope(file *spec.File, f *folder, m *module, prog *program, u *unit, diags *spec.Diagnostics) *scope {
-	s := &scope{file: file, folder: f, module: m, prog: prog, unit: u, diags: diags, expressions: make(map[spec.Text]*expression)}
+	s := &scope{
+		file:        file,
+		folder:      f,
+		module:      m,
+		prog:        prog,
+		unit:        u,
+		diags:       diags,
+		expressions: make(map[spec.Text]*expression),
+	}
 	prog.parse(u)
 	for _, pool := range file.Pools {
 		if pool.Kind == spec.ForkJoin {
@@ -70,7 +78,8 @@ func (s *scope) errorf(pos spec.Pos, format string, args ...any) {
 
 func (s *scope) pkg() *types.Package { return s.prog.check(s.unit) }
 
-// parse relies on package spec to have refused function bodies and comments.
+// parse parses a value of the spec and marks what it refers to as needed. It returns nil after an
+// error. Package spec has already refused function bodies and comments.
 func (s *scope) parse(text spec.Text) *expression {
 	syntax, err := parser.ParseExprFrom(s.prog.fset, "", text.Value, parser.SkipObjectResolution)
 	if err != nil {

@@ -20,17 +20,18 @@ type signature struct {
 	context          bool // a ctx may come first
 	params           []parameter
 	result           types.Type // nil for none
-	anyResult        string     // if set, there is one result of any type, which messages call this
-	err              presence   // of a last result of type error
+	anyResult        string     // if set, there is one result of any type, and this is its name in messages
+	err              presence   // whether the last result is an error
 	mayReturnContext bool       // if it takes a ctx, it may return one
 }
 
 // parameter is a value that the pool passes.
 type parameter struct {
 	typ    types.Type
-	method Form // of a call on this value; Plain if it cannot be a receiver
+	method Form // the form of a call of this value's method, or Plain if it cannot be a receiver
 }
 
+// presence says whether a function must, may or must not have some part.
 type presence int
 
 const (
@@ -52,22 +53,24 @@ func (want signature) match(found *types.Signature) *Func {
 	var fn Func
 	params, results := typesOf(found.Params()), typesOf(found.Results())
 	if want.context && len(params) == len(want.params)+1 && isContext(params[0]) {
-		fn.TakesContext, params = true, params[1:]
-	}
-	accepts := func(param types.Type, arg parameter) bool {
-		return types.AssignableTo(arg.typ, param) || isUnknown(param) || arg.typ == durationType && isNamed(param, "time", "Duration")
+		fn.TakesContext = true
+		params = params[1:]
 	}
 	if found.Variadic() || !slices.EqualFunc(params, want.params, accepts) {
 		return nil
 	}
 
 	if want.mayReturnContext && fn.TakesContext && len(results) == 1 && isContext(results[0]) {
-		fn.ReturnsContext, results = true, nil
+		fn.ReturnsContext = true
+		results = nil
 	}
 	// Results must be identical: were assignable enough, a nil *MyError would
 	// become a failure, and an error could pass for a result of type any.
 	if want.result != nil || want.anyResult != "" {
-		if len(results) == 0 || want.anyResult == "" && !mayBeIdentical(results[0], want.result) {
+		if len(results) == 0 {
+			return nil
+		}
+		if want.anyResult == "" && !mayBeIdentical(results[0], want.result) {
 			return nil
 		}
 		results = results[1:]
@@ -80,6 +83,14 @@ func (want signature) match(found *types.Signature) *Func {
 	return &fn
 }
 
+// accepts reports whether the pool can pass arg for a parameter of type param.
+func accepts(param types.Type, arg parameter) bool {
+	if arg.typ == durationType && isNamed(param, "time", "Duration") {
+		return true
+	}
+	return types.AssignableTo(arg.typ, param) || isUnknown(param)
+}
+
 func typesOf(tuple *types.Tuple) []types.Type {
 	var list []types.Type
 	for v := range tuple.Variables() {
@@ -88,10 +99,12 @@ func typesOf(tuple *types.Tuple) []types.Type {
 	return list
 }
 
-// mayBeIdentical gives unknown types the benefit of the doubt: the compiler will judge them.
+// mayBeIdentical reports whether a and b are identical, or one is invalid. The compiler judges those.
 func mayBeIdentical(a, b types.Type) bool {
-	return types.Identical(a, b) || types.Unalias(a) == types.Typ[types.Invalid] || types.Unalias(b) == types.Typ[types.Invalid]
+	return types.Identical(a, b) || isInvalid(a) || isInvalid(b)
 }
+
+func isInvalid(t types.Type) bool { return types.Unalias(t) == types.Typ[types.Invalid] }
 
 func isContext(t types.Type) bool { return isUnknown(t) || isNamed(t, "context", "Context") }
 

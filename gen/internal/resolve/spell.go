@@ -43,7 +43,8 @@ func (s *scope) nameable(t types.Type) types.Type {
 	return s.aliasFor(t)
 }
 
-// withNameableParts is nameable, but leaves the outermost name or constructor of t as it is.
+// withNameableParts rebuilds t from parts that the package can name, or returns nil. It keeps the
+// outermost name or type constructor of t, and looks for no alias of t as a whole.
 func (s *scope) withNameableParts(t types.Type) types.Type {
 	switch t := t.(type) {
 	case *types.Basic:
@@ -96,9 +97,11 @@ func (s *scope) canUse(obj types.Object) bool {
 	return obj.Exported() || obj.Pkg() == nil || obj.Pkg() == s.pkg()
 }
 
-// nameableInstance serves a defined type or an alias, whose args are empty unless it is generic.
+// nameableInstance returns a defined type or an alias with type arguments that the package can
+// name, or nil if it cannot name the type or one of them. args is empty unless the type is generic.
 func (s *scope) nameableInstance(name *types.TypeName, origin types.Type, args *types.TypeList) types.Type {
-	if !s.canUse(name) || name.Pkg() != nil && !isVisible(name.Pkg().Path(), s.pkg().Path()) {
+	canImport := name.Pkg() == nil || isVisible(name.Pkg().Path(), s.pkg().Path())
+	if !s.canUse(name) || !canImport {
 		return nil
 	}
 	if args.Len() == 0 {
@@ -113,7 +116,8 @@ func (s *scope) instantiate(generic types.Type, args []types.Type) types.Type {
 	if !ok {
 		return nil
 	}
-	instance, err := types.Instantiate(nil, generic, args, true)
+	const checkConstraints = true
+	instance, err := types.Instantiate(nil, generic, args, checkConstraints)
 	if err != nil {
 		return nil
 	}
@@ -143,8 +147,11 @@ func (s *scope) nameableStruct(t *types.Struct) types.Type {
 	for i := range t.NumFields() {
 		field := t.Field(i)
 		fieldType := s.nameable(field.Type())
-		if fieldType == nil || !s.canUse(field) || field.Embedded() && embeddedName(fieldType) != field.Name() {
+		if fieldType == nil || !s.canUse(field) {
 			return nil
+		}
+		if field.Embedded() && embeddedName(fieldType) != field.Name() {
+			return nil // embedding the type under an alias would rename the field
 		}
 		fields = append(fields, types.NewField(token.NoPos, field.Pkg(), field.Name(), fieldType, field.Embedded()))
 		tags = append(tags, t.Tag(i))

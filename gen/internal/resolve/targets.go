@@ -15,34 +15,48 @@ type outcome struct {
 	diags spec.Diagnostics
 }
 
-// resolve sees each of the module's specs as a build that takes in its output would.
+// resolve resolves each of the module's specs for a target that satisfies its `build` key. That
+// is the current target where possible.
 func (m *module) resolve(files overlay) map[*spec.File]*outcome {
-	current := sync.OnceValues(func() (buildtags.Target, error) { return buildtags.Current(m.root, m.env.ListFlags(m.tags)) })
-	var here []*spec.File
-	elsewhere := make(map[string][]*spec.File)
+	// Asking for the current target runs the go command, and most specs have no `build` key.
+	current := sync.OnceValues(func() (buildtags.Target, error) {
+		return buildtags.Current(m.root, m.env.ListFlags(m.tags))
+	})
+	var forCurrent []*spec.File
+	forOther := make(map[string][]*spec.File) // by the target's name
 	targets := make(map[string]*buildtags.Target)
 	for _, f := range m.folders {
 		for _, file := range f.specs {
-			if target := otherTarget(file, current); target == nil {
-				here = append(here, file)
-			} else {
-				name := target.String()
-				targets[name], elsewhere[name] = target, append(elsewhere[name], file)
+			target := otherTarget(file, current)
+			if target == nil {
+				forCurrent = append(forCurrent, file)
+				continue
 			}
+			name := target.String()
+			targets[name] = target
+			forOther[name] = append(forOther[name], file)
 		}
 	}
 
 	outcomes := make(map[*spec.File]*outcome)
 	for _, name := range slices.Sorted(maps.Keys(targets)) {
-		maps.Copy(outcomes, m.resolveFor(targets[name], elsewhere[name], files))
-		// Many targets may satisfy a constraint, and the one chosen may lack what the current one has.
-		here = append(here, slices.DeleteFunc(elsewhere[name], func(file *spec.File) bool { return !outcomes[file].diags.HasErrors() })...)
-	}
-	if len(here) > 0 {
-		for file, o := range m.resolveFor(nil, here, files) {
-			if outcomes[file] == nil || o.pkg != nil && !o.diags.HasErrors() {
-				outcomes[file] = o
+		maps.Copy(outcomes, m.resolveFor(targets[name], forOther[name], files))
+		// Many targets may satisfy a constraint, and the one chosen may lack what the current
+		// one has. So a spec that has failed gets a second try with the current one.
+		for _, file := range forOther[name] {
+			if outcomes[file].diags.HasErrors() {
+				forCurrent = append(forCurrent, file)
 			}
+		}
+	}
+	if len(forCurrent) == 0 {
+		return outcomes
+	}
+	for file, o := range m.resolveFor(nil, forCurrent, files) {
+		// If the second try fails too, the errors of the first are reported.
+		succeeded := o.pkg != nil && !o.diags.HasErrors()
+		if outcomes[file] == nil || succeeded {
+			outcomes[file] = o
 		}
 	}
 	return outcomes
@@ -55,7 +69,10 @@ func otherTarget(file *spec.File, current func() (buildtags.Target, error)) *bui
 		return nil
 	}
 	target, err := current()
-	if err != nil || target.Satisfies(build) { // the load will report the error
+	if err != nil {
+		return nil // loading the module will report the error
+	}
+	if target.Satisfies(build) {
 		return nil
 	}
 	if nearest, ok := target.Nearest(build); ok {
@@ -85,6 +102,7 @@ func (m *module) resolveFor(target *buildtags.Target, specs []*spec.File, files 
 		for _, file := range f.specs {
 			switch o := outcomes[file]; {
 			case o == nil:
+				// This spec is resolved for another target.
 			case err != nil:
 				o.diags.Errorf(startOf(f.specs[0]), "cannot load the package: %s", oneLine(err.Error()))
 			default:

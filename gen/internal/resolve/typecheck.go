@@ -23,7 +23,8 @@ func (p *program) check(u *unit) *types.Package {
 	for _, file := range u.files {
 		file.Decls = slices.DeleteFunc(file.Decls, func(decl ast.Decl) bool {
 			group, ok := decl.(*ast.GenDecl)
-			return !u.kept[decl] && (!ok || group.Tok != token.IMPORT)
+			isImport := ok && group.Tok == token.IMPORT
+			return !isImport && !u.kept[decl]
 		})
 	}
 	config := &types.Config{
@@ -75,8 +76,8 @@ func (p *program) whyUnknown(obj types.Object) (cause string, ok bool) {
 		// The uses of a package that failed to load raise no errors of their own.
 		related := at.Line == declared.Line || strings.HasPrefix(err.Msg, "could not import")
 		if at.Filename == declared.Filename && related {
-			cause, ok = fmt.Sprintf("%s:%d:%d: %s", filepath.Base(at.Filename), at.Line, at.Column, oneLine(err.Msg)), true
+			cause = fmt.Sprintf("%s:%d:%d: %s", filepath.Base(at.Filename), at.Line, at.Column, oneLine(err.Msg))
 		}
 	}
-	return cause, ok
+	return cause, cause != ""
 }

@@ -11,9 +11,14 @@ func (r *poolResolver) resolveWeight(want signature) {
 		return
 	}
 	weight := found.Results().At(0).Type()
-	if basic, ok := weight.Underlying().(*types.Basic); !isUnknown(weight) && (!ok || basic.Info()&types.IsInteger == 0) {
+	if !isUnknown(weight) && !isInteger(weight) {
 		r.failf(text.Pos, "weight.by gives %s, but a weight is an integer: name a function, method or field that gives one, such as a length in bytes", r.show(weight))
 		return
 	}
 	r.pool.Weigh = weigh
+}
+
+func isInteger(t types.Type) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&types.IsInteger != 0
 }

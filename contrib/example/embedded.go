@@ -14,7 +14,13 @@ func startEmbedded() (url string, stop func() error, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: dir, NoSigs: true})
+	s, err := server.NewServer(&server.Options{
+		Host:      "127.0.0.1",
+		Port:      server.RANDOM_PORT,
+		JetStream: true,
+		StoreDir:  dir,
+		NoSigs:    true, // main handles the signals
+	})
 	if err != nil {
 		return "", nil, errors.Join(err, os.RemoveAll(dir))
 	}

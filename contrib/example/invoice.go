@@ -33,13 +33,16 @@ func send(ctx context.Context, inv invoice) error {
 	}
 }
 
-// issueInvoices publishes one at each interval until ctx ends. One in 500 can never be sent.
+// issueInvoices publishes an invoice at each interval until ctx ends. One in 500 has no address,
+// and so ends as a dead letter.
 func issueInvoices(ctx context.Context, queue *poolnats.Queue[invoice], interval time.Duration, log *slog.Logger) {
-	if err := queue.PublishAt(ctx, invoice{To: "reminder@example.com"}, time.Now().Add(3*time.Second)); err != nil {
+	reminder := invoice{To: "reminder@example.com"}
+	if err := queue.PublishAt(ctx, reminder, time.Now().Add(3*time.Second)); err != nil {
 		log.Warn("cannot publish the delayed invoice", "error", err)
 	}
 	series := rand.Text()
-	for number := 1; ; {
+	number := 1
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -50,7 +53,9 @@ func issueInvoices(ctx context.Context, queue *poolnats.Queue[invoice], interval
 			inv.To = ""
 		}
 		// With an id, it is safe to repeat a call that may have got through.
-		if err := queue.PublishWithID(ctx, series+"-"+strconv.Itoa(number), inv); err == nil {
+		id := series + "-" + strconv.Itoa(number)
+		err := queue.PublishWithID(ctx, id, inv)
+		if err == nil {
 			number++
 		} else if ctx.Err() == nil {
 			log.Warn("cannot publish", "error", err)
@@ -67,10 +72,14 @@ func replayLetters(ctx context.Context, queue *poolnats.Queue[invoice], log *slo
 		case <-time.After(time.Second):
 		}
 		for letter, err := range queue.DeadLetters(ctx) {
-			if err == nil && queue.Replay(ctx, letter.Seq) == nil {
-				log.Info("replayed a dead letter", "invoice", letter.Task.Number, "error", letter.Error)
-				return
+			if err != nil {
+				continue
 			}
+			if err := queue.Replay(ctx, letter.Seq); err != nil {
+				continue
+			}
+			log.Info("replayed a dead letter", "invoice", letter.Task.Number, "error", letter.Error)
+			return
 		}
 	}
 }

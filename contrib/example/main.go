@@ -62,7 +62,8 @@ func main() {
 func run(ctx context.Context, o options, log *slog.Logger) (err error) {
 	if o.url == "" {
 		var stop func() error
-		if o.url, stop, err = startEmbedded(); err != nil {
+		o.url, stop, err = startEmbedded()
+		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, stop()) }()
@@ -77,8 +78,10 @@ func run(ctx context.Context, o options, log *slog.Logger) (err error) {
 		return err
 	}
 	queue, err := poolnats.Open(ctx, js, poolnats.Config[invoice]{
-		Name: "invoices", Attempts: 3, Logger: log,
-		Key: func(inv invoice) string { return inv.To }, // each address gets its invoices in order
+		Name:     "invoices",
+		Attempts: 3,
+		Logger:   log,
+		Key:      func(inv invoice) string { return inv.To }, // each address gets its invoices in order
 	})
 	if err != nil {
 		return err

@@ -1,15 +1,6 @@
-// Package poolotel reports generated pools to OpenTelemetry: [Register] their statistics as
-// metrics, and a [Tracer] their runs as spans.
+// Package poolotel reports generated pools to OpenTelemetry. [Register] reports a pool's
+// statistics as metrics, and a [Tracer] reports each run of a task as a span.
+//
+// For metrics it calls only a pool's Name and Stats. For spans it never sees the pool: the user's
+// hooks call it. It uses the providers that it is given, and starts no goroutine.
 package poolotel
-
-import "go.opentelemetry.io/otel/attribute"
-
-// scope is the instrumentation scope of the metrics and the spans.
-const scope = "github.com/poolgen/poolgen/contrib/poolotel"
-
-const (
-	poolNameKey attribute.Key = "poolgen.pool.name"
-	stateKey    attribute.Key = "poolgen.pool.state"
-	attemptKey  attribute.Key = "poolgen.task.attempt"
-	outcomeKey  attribute.Key = "poolgen.task.outcome"
-)

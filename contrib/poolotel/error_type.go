@@ -42,6 +42,7 @@ func onlyCause(err error) error {
 // publicPackage is the one package of the runtime whose types a user can name.
 var publicPackage = reflect.TypeFor[pools.PanicError]().PkgPath()
 
+// isPrivateWrapper reports whether err wraps another, and has a type of the runtime that users cannot name.
 func isPrivateWrapper(err error) bool {
 	t := reflect.TypeOf(err)
 	if t.Kind() == reflect.Pointer {

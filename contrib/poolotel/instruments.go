@@ -13,6 +13,7 @@ type number struct {
 	value                   func(pools.Stats) int64
 }
 
+// kind decides which type of instrument reports a number.
 type kind int
 
 const (

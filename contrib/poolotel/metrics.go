@@ -53,7 +53,7 @@ func registerCallback(meter metric.Meter, pool Pool, reserved *reservation) (met
 	return callback, err
 }
 
-// registration is that of a pool's callback, and also frees the pool's name when it ends.
+// registration wraps the registration of a pool's callback, so that ending it also frees the pool's name.
 type registration struct {
 	metric.Registration
 	reserved *reservation
@@ -68,9 +68,10 @@ func (r *registration) Unregister() error {
 	return nil
 }
 
+// observer holds the instruments of one pool, and gives them their values at each collection.
 type observer struct {
 	pool      Pool
-	reserved  *reservation
+	reserved  *reservation // holding it keeps the pool's name in use for as long as the provider has the callback
 	numbers   [len(numbers)]metric.Int64Observable
 	status    metric.Int64Observable
 	wait, run metric.Float64Observable // sums, since no observable instrument is a histogram
@@ -79,7 +80,8 @@ type observer struct {
 func newObserver(meter metric.Meter, pool Pool, reserved *reservation) (o *observer, err error) {
 	o = &observer{pool: pool, reserved: reserved}
 	for i, n := range numbers {
-		if o.numbers[i], err = n.instrument(meter); err != nil {
+		o.numbers[i], err = n.instrument(meter)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -102,15 +104,19 @@ func (o *observer) instruments() []metric.Observable {
 }
 
 func (o *observer) observe(_ context.Context, out metric.Observer) error {
-	stats, name := o.pool.Stats(), poolNameKey.String(o.reserved.name)
+	stats := o.pool.Stats()
+	name := poolNameKey.String(o.reserved.name)
 	named := metric.WithAttributes(name)
 	for i, n := range numbers {
-		if value := n.value(stats); n.kind != limit || value != pools.Unbounded {
-			out.ObserveInt64(o.numbers[i], value, named)
+		value := n.value(stats)
+		if n.kind == limit && value == pools.Unbounded {
+			continue
 		}
+		out.ObserveInt64(o.numbers[i], value, named)
 	}
 	for state := pools.Running; state <= pools.Terminated; state++ {
-		out.ObserveInt64(o.status, oneIf(state == stats.State), metric.WithAttributes(name, stateKey.String(strings.ToLower(state.String()))))
+		stateName := stateKey.String(strings.ToLower(state.String()))
+		out.ObserveInt64(o.status, oneIf(state == stats.State), metric.WithAttributes(name, stateName))
 	}
 	if stats.Timings != nil {
 		out.ObserveFloat64(o.wait, stats.Timings.Wait.Sum, named)

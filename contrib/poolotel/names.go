@@ -24,7 +24,7 @@ var reservations struct {
 	list []weak.Pointer[reservation]
 }
 
-// reserve returns false if the name is in use with provider.
+// reserve claims a pool's name with provider. It returns false if the name is already in use there.
 func reserve(provider metric.MeterProvider, name string) (*reservation, bool) {
 	reservations.Lock()
 	defer reservations.Unlock()
@@ -61,7 +61,7 @@ func shareMetrics(a, b metric.MeterProvider) bool {
 	return identical(a, b) || identical(meter, b.Meter(scope))
 }
 
-// identical is == for interface values, but false where that would panic.
+// identical compares two interface values, and returns false where == would panic.
 func identical[T comparable](a, b T) bool {
 	return reflect.ValueOf(a).Comparable() && a == b
 }

@@ -15,7 +15,8 @@ func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
 
 func isInvalidText(s string) bool { return !utf8.ValidString(s) }
 
-// repairAttributes overwrites those of span's attributes from options whose text is not UTF-8.
+// repairAttributes finds the attributes in options whose text is not UTF-8, and sets them on span
+// again with valid text.
 func repairAttributes(span trace.Span, options []trace.SpanStartOption) {
 	if len(options) == 0 || !span.IsRecording() {
 		return

@@ -34,7 +34,7 @@ func (spanKey) PoolgenRunKey() {}
 // the receiver of the hooks exists first.
 func NewTracer(provider trace.TracerProvider, pool string) *Tracer {
 	pool = validText(pool)
-	return &Tracer{provider.Tracer(scope), pool, "run " + pool}
+	return &Tracer{tracer: provider.Tracer(scope), pool: pool, spanName: "run " + pool}
 }
 
 // Start starts the span of a run, as a child of the submitter's. Call it in hooks.before,
@@ -53,17 +53,20 @@ func (t *Tracer) End(ctx context.Context, err error) {
 	if !ok {
 		return
 	}
-	switch panicErr := panicIn(err); {
+	panicErr := panicIn(err)
+	switch {
 	case err == nil:
 		span.SetAttributes(outcomeKey.String("success"))
 	case panicErr != nil:
-		fail(span, "panic", err, semconv.ExceptionStacktrace(validText(string(panicErr.Stack))))
+		stack := validText(string(panicErr.Stack))
+		recordFailure(span, "panic", err, semconv.ExceptionStacktrace(stack))
 	default:
-		fail(span, "error", err)
+		recordFailure(span, "error", err)
 	}
 	span.End()
 }
 
+// panicIn returns the panic that err is or wraps, or nil.
 func panicIn(err error) *pools.PanicError {
 	// A nil pointer that a task returned as its error may panic in Unwrap.
 	defer func() { _ = recover() }()
@@ -71,7 +74,8 @@ func panicIn(err error) *pools.PanicError {
 	return panicErr
 }
 
-func fail(span trace.Span, outcome string, err error, details ...attribute.KeyValue) {
+// recordFailure gives span an error status and an exception event, to which details are added.
+func recordFailure(span trace.Span, outcome string, err error, details ...attribute.KeyValue) {
 	// Unlike a call of Error, fmt survives a nil pointer.
 	message := validText(fmt.Sprint(err))
 	typeName := validText(errorType(err))

@@ -9,13 +9,14 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// number is a metric with one value.
+// number is a gauge or a counter that has one value for each pool.
 type number struct {
 	name, help string
 	kind       prometheus.ValueType
 	value      func(pools.Stats) float64
 }
 
+// gauge describes a metric that goes up and down. An unbounded limit is reported as +Inf.
 func gauge(name, help string, field func(pools.Stats) int) number {
 	return number{name, help, prometheus.GaugeValue, func(s pools.Stats) float64 {
 		if field(s) == pools.Unbounded {
@@ -63,10 +64,12 @@ var numbers = [...]number{
 	counter("batches_total", "Calls of the batch handler.", func(s pools.Stats) uint64 { return s.Batches }),
 }
 
+// collector reports one pool. It never changes, so scrapes may overlap.
 type collector struct {
-	pool             Pool
-	numbers          [len(numbers)]*prometheus.Desc
-	state, wait, run *prometheus.Desc
+	pool      Pool
+	numbers   [len(numbers)]*prometheus.Desc // in the order of the table above
+	state     *prometheus.Desc
+	wait, run *prometheus.Desc // histograms, which only a pool with timings has
 }
 
 func newCollector(pool Pool) *collector {
@@ -108,6 +111,7 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
+// histogram converts h, whose buckets count separately, into Prometheus's cumulative form.
 func histogram(desc *prometheus.Desc, h pools.Histogram) prometheus.Metric {
 	cumulative := make(map[float64]uint64, len(h.Buckets))
 	var count uint64

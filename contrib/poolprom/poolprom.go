@@ -1,4 +1,3 @@
-// Package poolprom reports the statistics of generated pools to Prometheus.
 package poolprom
 
 import (
@@ -24,9 +23,10 @@ func Register(r prometheus.Registerer, pool Pool) (prometheus.Collector, error) 
 	c := newCollector(pool)
 	err := r.Register(c)
 	if _, taken := errors.AsType[prometheus.AlreadyRegisteredError](err); taken {
-		// Not wrapped: callers take that error to mean that the metrics are being reported.
+		// The error is not wrapped, since callers take it to mean that the metrics are being reported.
 		return nil, fmt.Errorf("poolprom: a pool named %q is already registered; rename one with pools.WithName", pool.Name())
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("poolprom: pool %q: %w", pool.Name(), err)
 	}
 	return c, nil

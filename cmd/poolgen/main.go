@@ -1,10 +1,3 @@
-// Poolgen generates typed worker pools from a YAML spec.
-//
-// Put a poolgen.yaml beside your code, and in one of its Go files
-//
-//	//go:generate go tool poolgen
-//
-// Run "poolgen help" for the commands and flags.
 package main
 
 import (

@@ -1,5 +1,3 @@
-// Package embedded passes files from the module's root package to the generator, so that neither
-// has to export them.
 package embedded
 
 import "io/fs"

@@ -1,4 +1,3 @@
-// Package gomod tells how the go command sees a user's module, and how that gets hold of poolgen.
 package gomod
 
 import (

@@ -16,19 +16,31 @@ import (
 )
 
 // compareCopies returns how the copies of the runtime differ from what pkgs need. That includes the
-// removal of those that the changes to their pools leave unused.
-func compareCopies(pkgs []*resolve.Package, pools []Change, diags *spec.Diagnostics) ([]Change, error) {
+// removal of those that the changes to their pools leave unused. sources has the pools of pkgs as they are to be.
+func compareCopies(pkgs []*resolve.Package, sources map[*spec.Pool][]byte, pools []Change, diags *spec.Diagnostics) ([]Change, error) {
 	var changes []Change
 	var specs []string
-	seen := make(map[string]bool)
+	importers := make(map[string][][]byte) // by the root of a copy
 	for _, pkg := range pkgs {
 		specs = append(specs, pkg.Spec.Path)
 		if pkg.Runtime == nil {
 			continue
 		}
-		if root := filepath.Join(realPath(pkg.Runtime.Module), pkg.Runtime.Dir); !seen[root] {
+		root := rootOfCopy(pkg.Runtime)
+		for _, pool := range pkg.Pools {
+			importers[root] = append(importers[root], sources[pool.Spec])
+		}
+	}
+
+	users := newCopyUsers(specs, pools)
+	seen := make(map[string]bool)
+	for _, pkg := range pkgs {
+		if pkg.Runtime == nil {
+			continue
+		}
+		if root := rootOfCopy(pkg.Runtime); !seen[root] {
 			seen[root] = true
-			stale, err := compareCopy(root, pkg, diags)
+			stale, err := compareCopy(root, pkg, importers[root], users, diags)
 			if err != nil {
 				return nil, err
 			}
@@ -36,7 +48,6 @@ func compareCopies(pkgs []*resolve.Package, pools []Change, diags *spec.Diagnost
 		}
 	}
 
-	users := newCopyUsers(specs, pools)
 	for _, pool := range pools {
 		for _, root := range copiesImported(filepath.Dir(pool.Path), pool.Old) {
 			if seen[root] {
@@ -55,14 +66,33 @@ func compareCopies(pkgs []*resolve.Package, pools []Change, diags *spec.Diagnost
 	return changes, nil
 }
 
-// compareCopy compares the copy in root with the one that pkg asks for.
-func compareCopy(root string, pkg *resolve.Package, diags *spec.Diagnostics) ([]Change, error) {
+func rootOfCopy(runtime *resolve.Runtime) string {
+	return filepath.Join(realPath(runtime.Module), runtime.Dir)
+}
+
+// neededFiles returns the files of a copy that pools import. If the copy has more than those, as present
+// says, it adds what the module's other pools import. Only then is the module searched.
+func neededFiles(runtime *resolve.Runtime, pools [][]byte, present []Change, users *copyUsers) []runtimecopy.File {
+	needed := runtimecopy.Needed(runtime.Files, runtime.ImportPath, pools)
+	isSurplus := func(old Change) bool {
+		pkg, _ := runtimecopy.PackageOf(old.Old)
+		return !slices.ContainsFunc(needed, func(file runtimecopy.File) bool { return file.Package == pkg })
+	}
+	if !slices.ContainsFunc(present, isSurplus) {
+		return needed
+	}
+	pools = slices.Concat(pools, users.importersOf(rootOfCopy(runtime)))
+	return runtimecopy.Needed(runtime.Files, runtime.ImportPath, pools)
+}
+
+// compareCopy compares the copy in root with the one that pkg asks for, and that pools import.
+func compareCopy(root string, pkg *resolve.Package, pools [][]byte, users *copyUsers, diags *spec.Diagnostics) ([]Change, error) {
 	obsolete, err := filesOfCopy(root, pkg.Spec.Path)
 	if err != nil {
 		return nil, err
 	}
 	var changes []Change
-	for _, file := range pkg.Runtime.Files {
+	for _, file := range neededFiles(pkg.Runtime, pools, obsolete, users) {
 		change := Change{Path: spelledLike(pkg.Spec.Path, filepath.Join(root, file.Path())), New: file.Content, ownsFolder: true}
 		obsolete = slices.DeleteFunc(obsolete, func(old Change) bool { return old.Path == change.Path })
 		name := path.Join(pkg.Spec.Runtime.Value, file.Path())

@@ -14,14 +14,15 @@ import (
 // copyUsers finds out which copies of the runtime a spec names or a pool imports. A copy goes by
 // the real path of its root.
 type copyUsers struct {
-	unread   []string        // specs that a search may miss, since they can have any name
-	leaving  map[string]bool // the pools whose present imports do not count
-	searched map[string]bool // by module
-	used     map[string]bool
+	unread    []string        // specs that a search may miss, since they can have any name
+	leaving   map[string]bool // the pools whose present imports do not count
+	searched  map[string]bool // by module
+	used      map[string]bool
+	importers map[string][][]byte // the pools that a search has found to import each copy
 }
 
 func newCopyUsers(specs []string, leaving []Change) *copyUsers {
-	u := &copyUsers{unread: specs, leaving: map[string]bool{}, searched: map[string]bool{}, used: map[string]bool{}}
+	u := &copyUsers{unread: specs, leaving: map[string]bool{}, searched: map[string]bool{}, used: map[string]bool{}, importers: map[string][][]byte{}}
 	for _, pool := range leaving {
 		u.leaving[realPath(pool.Path)] = true
 	}
@@ -33,11 +34,24 @@ func (u *copyUsers) need(root string) bool {
 	for ; !u.used[root] && len(u.unread) > 0; u.unread = u.unread[1:] {
 		u.readSpec(u.unread[0])
 	}
-	if module, ok := gomod.Root(root); ok && !u.used[root] && !u.searched[module] {
+	if !u.used[root] {
+		u.searchAround(root)
+	}
+	return u.used[root]
+}
+
+// importersOf returns the text of each pool in its module that imports the copy in root, and is not about to change.
+func (u *copyUsers) importersOf(root string) [][]byte {
+	u.searchAround(root)
+	return u.importers[root]
+}
+
+// searchAround searches the module that has root, unless that has been done.
+func (u *copyUsers) searchAround(root string) {
+	if module, ok := gomod.Root(root); ok && !u.searched[module] {
 		u.searched[module] = true
 		u.search(module)
 	}
-	return u.used[root]
 }
 
 // search also looks where "./..." does not, since a spec there may have been named outright. It
@@ -60,6 +74,7 @@ func (u *copyUsers) search(module string) {
 			if !u.leaving[filepath.Join(dir, output.Name)] {
 				for _, root := range copiesImported(dir, output.Content) {
 					u.used[root] = true
+					u.importers[root] = append(u.importers[root], output.Content)
 				}
 			}
 		}

@@ -32,7 +32,7 @@ func Plan(paths []string, tags string) ([]Change, spec.Diagnostics, error) {
 	changes, compareDiags, err := compare(pkgs, files)
 	if err == nil {
 		var copies []Change
-		copies, err = compareCopies(pkgs, changes, &compareDiags)
+		copies, err = compareCopies(pkgs, files, changes, &compareDiags)
 		changes = append(changes, copies...)
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })

@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/bulkcall"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -48,7 +49,7 @@ func (p *XPool) MapUnordered(ctx context.Context, tasks iter.Seq[xPoolTask], win
 //
 //poolgen:if Stream
 func (p *XPool) Stream(ctx context.Context, tasks <-chan xPoolTask, window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {
-	return poolimpl.Stream(ctx, p.bulk(), tasks, window)
+	return bulkcall.Stream(ctx, p.bulk(), tasks, window)
 }
 
 // Group returns a group of tasks in which the first failure cancels the rest.
@@ -56,8 +57,8 @@ func (p *XPool) Group(ctx context.Context) *pools.Group[xPoolTask] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *XPool) bulk() poolimpl.Bulk[xPoolTask, xPoolResult] {
-	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+func (p *XPool) bulk() bulkcall.Bulk[xPoolTask, xPoolResult] {
+	return bulkcall.NewBulk(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.

@@ -25,6 +25,7 @@
 //
 //   - An unexported declaration that nothing uses is cut. So is a field or variable that nothing
 //     reads, with the writes to it. An operand that has effects always stays.
+//   - A field of a literal for which pick gives nil or false is left out.
 //   - An exported function loses the parameters and results whose types the pool lacks.
 //   - The fields of an embedded part (parts.go) become those of the struct around it.
 //   - The X and xPool that begin every package-level name become the pool's own.
@@ -44,6 +45,6 @@ var Files embed.FS
 var Order = []string{
 	"pool.go", "submit.go", "scheduled_api.go", "bulk.go", "future.go", "forkjoin_api.go", "with_pause.go", "with_inspect.go",
 	"lifecycle.go",
-	"admit.go", "kind_*.go", "scheduled_*.go", "idlers.go", "blocked.go", "queue.go", "worker.go", "run.go",
+	"callbacks.go", "admit.go", "kind_*.go", "scheduled_*.go", "idlers.go", "blocked.go", "queue.go", "worker.go", "run.go",
 	"with_*.go", "forkjoin_*.go", "ring.go", "queue_*.go",
 }

@@ -6,7 +6,7 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/forkjoin"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -25,8 +25,8 @@ type XScope struct {
 
 	pool   *XPool
 	root   atomic.Pointer[XScope] // where the root of this worker's tasks runs; set before they fork
-	frames poolimpl.Frames[xPoolFrame, XScope]
-	seat   poolimpl.Seat[XScope]
+	frames forkjoin.Frames[xPoolFrame, XScope]
+	seat   forkjoin.Seat[XScope]
 	worker *xPoolWorker
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
 	// logged is the first panic among the forks of the root here that went to the log, and to no Join.

@@ -3,7 +3,7 @@
 package templates
 
 import (
-	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/forkjoin"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -29,7 +29,7 @@ type xPoolFrame struct {
 	task   xPoolTask
 	serial uint64 // that of its fork, and 0 from the join on
 	scope  *XScope
-	slot   poolimpl.Slot[XScope]
+	slot   forkjoin.Slot[XScope]
 
 	exited   bool // the task called runtime.Goexit
 	result   xPoolResult
@@ -80,7 +80,7 @@ func (s *XScope) retract(frame *xPoolFrame, popped bool) {
 
 // stealLocked runs a fork of another worker, and reports whether it found one. In a join, that
 // descends from awaited, which is otherwise nil.
-func (s *XScope) stealLocked(awaited *poolimpl.Theft[XScope]) bool {
+func (s *XScope) stealLocked(awaited *forkjoin.Theft[XScope]) bool {
 	var victim *XScope
 	var top uint64
 	for {

@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/forkjoin"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -27,9 +28,9 @@ func (s *XScope) runRoot(w *xPoolWorker) {
 // invoke runs a task, and returns once its forks have stopped too.
 func (s *XScope) invoke(task xPoolTask) (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
 	outerBase := s.base
-	panicked, s.base = poolimpl.Unwinding, s.bottom.Load()
+	panicked, s.base = forkjoin.Unwinding, s.bottom.Load()
 	defer func() {
-		if panicked == poolimpl.Unwinding {
+		if panicked == forkjoin.Unwinding {
 			panicked = s.unwind(outerBase, recover())
 		}
 		s.base = outerBase
@@ -62,7 +63,7 @@ func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPool
 	}
 	s, index := frame.scope, frame.slot.Index
 	// Now and then a long run of joins goes the slow way, which shrinks the deque.
-	if s.bottom.Load() != index+1 || index%poolimpl.FramesKept == 0 {
+	if s.bottom.Load() != index+1 || index%forkjoin.FramesKept == 0 {
 		return f.collect(true)
 	}
 	s.bottom.Store(index)
@@ -79,9 +80,9 @@ func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPool
 		}
 	}
 	outerBase := s.base
-	panicked, s.base = poolimpl.Unwinding, index
+	panicked, s.base = forkjoin.Unwinding, index
 	defer func() {
-		if panicked == poolimpl.Unwinding {
+		if panicked == forkjoin.Unwinding {
 			panicked = s.unwind(outerBase, recover())
 		}
 		s.base = outerBase

@@ -9,8 +9,6 @@ func (o Options) Sleepers() bool { return o.Spec.Kind != spec.ForkJoin }
 
 var _ = plug(Options.Sleepers, &seam.Init, func(p *XPool) { p.base.Employ(p.spawnLocked, p.unlock) })
 
-var _ = plug(Options.Sleepers, &seam.WorkerMask, func() uint64 { return 1<<31 - 1 })
-
 var _ = plug(Options.Sleepers, &seam.Enter, func(p *XPool) { p.base.Arrive() })
 
 var _ = plug(Options.Sleepers, &seam.Unlock, func(p *XPool) { p.unlock() })

@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/flowpool"
 	"github.com/poolgen/poolgen/spec"
 )
 
@@ -25,15 +26,15 @@ func (o Options) Coalesce() bool { return o.Spec.Flow.Coalesce != "" }
 type flowPool struct {
 	// flow has the tasks that wait and the submitters that are blocked, and decides what
 	// starts next.
-	flow poolimpl.Flow[xPoolTask, xPoolKey, xPoolResult]
+	flow flowpool.Flow[xPoolTask, xPoolKey, xPoolResult]
 }
 
 type flowJob struct {
-	run *poolimpl.Run[xPoolTask, xPoolKey, xPoolResult]
+	run *flowpool.Run[xPoolTask, xPoolKey, xPoolResult]
 }
 
 type flowFuture struct {
-	ticket poolimpl.Ticket[xPoolTask, xPoolKey, xPoolResult]
+	ticket flowpool.Ticket[xPoolTask, xPoolKey, xPoolResult]
 }
 
 //poolgen:doc XPool.Submit
@@ -53,13 +54,13 @@ type flowFuture struct {
 
 var _ = plug(Options.Flow, &seam.Line, func(p *XPool) poolimpl.Line { return &p.flow })
 
-var _ = plugAt(noticeLayer, Options.Flow, &seam.Init, func(p *XPool) { p.flow.Init(&p.base, &p.clock) })
+var _ = plugAt(noticeLayer, Options.Flow, &seam.Init, func(p *XPool) { p.flow.Init(&p.base, &p.clock, p.flowConfig()) })
 
-var _ = plug(Options.FlowKeyed, &seam.Init, func(p *XPool) { poolimpl.ByKey(&p.flow, p.keyOf) })
+var _ = plug(Options.FlowKeyed, &seam.Init, func(p *XPool) { flowpool.ByKey(&p.flow, p.keyOf) })
 
 var _ = plug(Options.FlowPriority, &seam.Init, func(p *XPool) {
 	if opt.Compared() {
-		poolimpl.ByComparison(&p.flow, p.keyOf)
+		flowpool.ByComparison(&p.flow, p.keyOf)
 	} else {
 		p.flow.ByPriority(p.keyOf, cmp.Compare)
 	}

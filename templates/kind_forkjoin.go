@@ -3,7 +3,7 @@
 package templates
 
 import (
-	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/forkjoin"
 	"github.com/poolgen/poolgen/spec"
 )
 
@@ -18,7 +18,7 @@ func (o Options) Fails() bool { return o.Funcs.HandlerFails }
 var _ = bind[xPoolQueue, xPoolRing](Options.ForkJoin)
 
 type forkJoinPool struct {
-	crew poolimpl.Crew[XScope]
+	crew forkjoin.Crew[XScope]
 }
 
 type forkJoinWorker struct {
@@ -31,20 +31,17 @@ type forkJoinWorker struct {
 
 var _ = plug(Options.ForkJoin, &seam.Init, func(p *XPool) { p.crew.Init(&p.base.Life, p.spawnThiefLocked) })
 
-var _ = plugAt(noticeLayer, Options.ForkJoin, &seam.Init, func(p *XPool) { p.base.Shrink = p.queue.shrink })
-
-var _ = plug(Options.ForkJoin, &seam.WorkerMask, func() uint64 { return 1<<31 - 1 })
-
 // busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
-// The word has that in the 30 bits between the number of workers and the run state.
-func (c *xPoolCtl) busyWorkers() int { return int(c.word.Load() >> 31 & (1<<30 - 1)) }
+func (c *xPoolCtl) busyWorkers() int {
+	return int(c.word.Load() >> forkjoin.BusyShift & forkjoin.BusyMask)
+}
 
 // spawnThiefLocked starts a worker, with a scope of its own.
 func (p *XPool) spawnThiefLocked() {
 	w := &xPoolWorker{}
-	s := &XScope{pool: p, worker: w, enough: poolimpl.EnoughOffers}
+	s := &XScope{pool: p, worker: w, enough: forkjoin.EnoughOffers}
 	s.seat.Init(s, &s.top, &s.bottom)
-	slotOf := func(frame *xPoolFrame) *poolimpl.Slot[XScope] { return &frame.slot }
+	slotOf := func(frame *xPoolFrame) *forkjoin.Slot[XScope] { return &frame.slot }
 	s.frames.Init(&p.base.Mutex, &s.seat, slotOf, func(frame *xPoolFrame) { frame.scope = s })
 	w.scope = s
 	p.base.Go(&w.life, func() { p.work(w) })

@@ -4,6 +4,7 @@ package templates
 
 import (
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/keyedqueue"
 	"github.com/poolgen/poolgen/spec"
 )
 
@@ -11,6 +12,12 @@ import (
 
 // Keyed holds for an executor with a keyed queue, unless that is a flow pool.
 func (o Options) Keyed() bool { return o.Spec.Queue.Kind == spec.Keyed && !o.Flow() }
+
+type keyedPool struct {
+	passed keyedqueue.PassedOver[xPoolJob] // the blocked submitters whose keys were taken
+}
+
+var _ = plug(Options.Keyed, &seam.Init, func(p *XPool) { p.passed.Init(&p.blocked) })
 
 var _ = plug(Options.Keyed, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	switch {
@@ -38,7 +45,7 @@ var _ = plug(Options.Keyed, &seam.Passes, func(p *XPool, job *xPoolJob) bool {
 var _ = plug(Options.Keyed, &seam.Unblock, func(p *XPool, unblock func()) {
 	unblock()
 	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
-		p.blocked.Admit(p.base.Max-p.base.Active, p.passLocked, func(a, b *xPoolJob) bool { return a.key == b.key })
+		p.passed.Admit(p.base.Max-p.base.Active, p.passLocked, func(a, b *xPoolJob) bool { return a.key == b.key })
 	}
 })
 

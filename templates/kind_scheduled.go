@@ -6,7 +6,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -20,7 +20,7 @@ func (o Options) CoreTimeout() bool { return o.Spec.Workers.CoreTimeout }
 
 type scheduledPool struct {
 	repeating int // periodic tasks that have a worker; each keeps its slot
-	clock     poolimpl.Clock
+	clock     schedule.Clock
 }
 
 type scheduledJob struct {
@@ -79,7 +79,7 @@ var _ = plug(Options.Timetable, &seam.Dispatch, func(p *XPool, job *xPoolJob) bo
 
 // followWallLocked moves the tasks that are due at a time of day, if the wall clock has stepped.
 func (p *XPool) followWallLocked() {
-	step := p.base.WallStep(&p.clock)
+	step := p.clock.WallStep(&p.base.Life)
 	if step == 0 {
 		return
 	}

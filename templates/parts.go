@@ -9,6 +9,8 @@ type poolParts struct {
 	forkJoinPool
 	timedPool
 	inspectedPool
+	keyedPool
+	statefulPool
 }
 
 type jobParts struct {

@@ -28,8 +28,8 @@ type XPool struct {
 // xPoolCtl packs the run state above the number of workers.
 type xPoolCtl struct{ word atomic.Uint64 }
 
-func (c *xPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *xPoolCtl) workers() int          { return int(c.word.Load() & seam.WorkerMask()) }
+func (c *xPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> poolimpl.StateShift) }
+func (c *xPoolCtl) workers() int          { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // xPoolJob is a task on its way through the pool.
 type xPoolJob struct {
@@ -45,7 +45,7 @@ type xPoolJob struct {
 // [Receiver] The pool calls the methods that its spec names on receiver.
 func NewXPool(receiver xPoolReceiver, handler xPoolHandler, opts ...pools.Option) (*XPool, error) {
 	p := &XPool{receiver: receiver, handler: handler}
-	if err := p.base.Init(&xPoolSpec, opts, &p.ctl.word, seam.Line(p), p.balanceLocked); err != nil {
+	if err := p.base.Init(&xPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
 	if seam.LacksHandler(p) {

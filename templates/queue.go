@@ -22,10 +22,6 @@ func (o Options) Queue() bool { return o.Spec.Queue.Kind != spec.Synchronous && 
 //poolgen:doc XPool.ShutdownNow
 // It returns the queued tasks in the order in which they would have run; their futures get pools.ErrShutdown.
 
-var _ = plug(Options.Queue, &seam.Init, func(p *XPool) {
-	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
-})
-
 func (p *XPool) enqueueLocked(job *xPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.stash = f.stash, job.task

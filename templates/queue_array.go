@@ -12,10 +12,9 @@ func (o Options) Array() bool { return o.Executor() && o.Spec.Queue.Kind == spec
 
 var _ = bind[xPoolQueue, xPoolRing](Options.Array)
 
-var _ = plug(Options.Array, &seam.Init, func(p *XPool) {
-	p.base.OnConfigure = func() { p.queue.resize(p.base.Capacity) }
-	p.base.OnConfigure()
-})
+var _ = plug(Options.Array, &seam.Init, func(p *XPool) { p.resizeQueueLocked() })
+
+func (p *XPool) resizeQueueLocked() { p.queue.resize(p.base.Capacity) }
 
 // extend is add for at most n slots in a row.
 func (r *xPoolRing) extend(n int) []xPoolJob {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/inspection"
+	"github.com/poolgen/poolgen/runtime/poolimpl/priorityqueue"
 	"github.com/poolgen/poolgen/spec"
 )
 
@@ -23,9 +25,9 @@ var _ = bind[xPoolQueue, xPoolHeap](Options.Heap)
 // ComparedInHeap holds if the pool orders such priorities itself. A flow pool leaves that to the runtime.
 func (o Options) ComparedInHeap() bool { return o.Heap() && o.Compared() }
 
-var _ = plug(Options.ComparedInHeap, &seam.Init, func(p *XPool) { p.queue.logTo(&p.base.Life) })
+var _ = plug(Options.ComparedInHeap, &seam.Init, func(p *XPool) { p.queue.logTo(priorityqueue.NewPanicLog(&p.base.Life)) })
 
-var _ = plug(Options.ComparedInHeap, &seam.Refusal, func(job *xPoolJob) error { return poolimpl.CheckPriority(job.key) })
+var _ = plug(Options.ComparedInHeap, &seam.Refusal, func(job *xPoolJob) error { return priorityqueue.CheckPriority(job.key) })
 
 type orderedJob struct {
 	seq uint64 // order of arrival
@@ -40,7 +42,7 @@ type xPoolHeap struct {
 	pages    []*[xPoolPageSize]xPoolJob
 	count    int
 	arrivals uint64
-	life     *poolimpl.Life // logs a panic in Compare
+	panics   *priorityqueue.PanicLog // of Compare
 }
 
 const xPoolPageSize = 256
@@ -52,7 +54,7 @@ func (q *xPoolHeap) precedes(job, other *xPoolJob) bool {
 		}
 		return job.due < other.due
 	} else if opt.Compared() {
-		order := poolimpl.Compare(q.life, job.key, other.key)
+		order := priorityqueue.Compare(q.panics, job.key, other.key)
 		return order < 0 || order == 0 && job.seq < other.seq
 	} else {
 		less := cmp.Less(job.key, other.key)
@@ -63,7 +65,7 @@ func (q *xPoolHeap) precedes(job, other *xPoolJob) bool {
 	}
 }
 
-func (q *xPoolHeap) logTo(life *poolimpl.Life) { q.life = life }
+func (q *xPoolHeap) logTo(panics *priorityqueue.PanicLog) { q.panics = panics }
 
 func (q *xPoolHeap) len() int { return q.count }
 
@@ -177,7 +179,7 @@ func (q *xPoolHeap) sweep() {
 // all yields the jobs in order.
 func (q *xPoolHeap) all(yield func(*xPoolJob) bool) {
 	precedes := func(i, j int) bool { return q.precedes(q.at(i), q.at(j)) }
-	poolimpl.WalkHeap(q.count, precedes, func(i int) bool { return yield(q.at(i)) })
+	inspection.WalkHeap(q.count, precedes, func(i int) bool { return yield(q.at(i)) })
 }
 
 // countDue returns how many of the tasks at i and below are due by now.

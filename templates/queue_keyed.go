@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/keyedqueue"
 )
 
 var _ = bind[xPoolQueue, xPoolLanes](Options.Keyed)
@@ -19,7 +19,7 @@ var _ = bind[xPoolQueue, xPoolLanes](Options.Keyed)
 // many keys are waiting, and a job in a lane is older than any in the line.
 type xPoolLanes struct {
 	line     xPoolChain
-	taken    poolimpl.KeySet[xPoolKey]
+	taken    keyedqueue.KeySet[xPoolKey]
 	laneOf   map[xPoolKey]*xPoolLane // for the taken keys that have jobs waiting
 	lanes    []*xPoolLane            // the same, since a scan of a map costs as much as its peak
 	spare    *xPoolLane              // saves a steady load from allocating

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 	"github.com/poolgen/poolgen/runtime/pools"
 	"github.com/poolgen/poolgen/spec"
 )
@@ -49,13 +50,13 @@ func (p *XPool) ScheduleAt(ctx context.Context, task xPoolTask, at time.Time) (*
 // [StopOnFailure] The future settles when the task is cancelled, fails or is shut down.
 // [!StopOnFailure] A failed run is reported and the task goes on, until it is cancelled or shut down.
 func (p *XPool) ScheduleAtFixedRate(ctx context.Context, task xPoolTask, initial, period time.Duration) (*XFuture, error) {
-	return p.repeat(ctx, task, initial, period, pick(opt.CatchUp(), poolimpl.CatchUp, poolimpl.FixedRate))
+	return p.repeat(ctx, task, initial, period, pick(opt.CatchUp(), schedule.CatchUp, schedule.FixedRate))
 }
 
 // ScheduleWithFixedDelay is like ScheduleAtFixedRate, and waits for delay between the
 // end of one run and the start of the next.
 func (p *XPool) ScheduleWithFixedDelay(ctx context.Context, task xPoolTask, initial, delay time.Duration) (*XFuture, error) {
-	return p.repeat(ctx, task, initial, delay, poolimpl.FixedDelay)
+	return p.repeat(ctx, task, initial, delay, schedule.FixedDelay)
 }
 
 // ScheduleOn runs task at the times that calendar gives, by the wall clock: after a step
@@ -64,29 +65,29 @@ func (p *XPool) ScheduleWithFixedDelay(ctx context.Context, task xPoolTask, init
 // [!CatchUp] Times that have passed when a run ends are skipped, and counted in Stats.Missed.
 // A zero time ends the task, and the future gets the last run's outcome.
 func (p *XPool) ScheduleOn(ctx context.Context, task xPoolTask, calendar pools.Calendar) (*XFuture, error) {
-	series, due, err := poolimpl.NewCalendarSeries(calendar, pick(opt.CatchUp(), poolimpl.CatchUp, poolimpl.FixedRate), &p.clock)
+	series, due, err := schedule.NewCalendarSeries(calendar, pick(opt.CatchUp(), schedule.CatchUp, schedule.FixedRate), &p.clock)
 	if err != nil {
 		return nil, err
 	}
 	return p.schedule(ctx, task, due, series)
 }
 
-func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time.Duration, pace poolimpl.Pace) (*XFuture, error) {
-	series, err := poolimpl.NewSeries(pace, period)
+func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time.Duration, pace schedule.Pace) (*XFuture, error) {
+	series, err := schedule.NewSeries(pace, period)
 	if err != nil {
 		return nil, err
 	}
 	return p.schedule(ctx, task, p.clock.After(initial), series)
 }
 
-func (p *XPool) schedule(ctx context.Context, task xPoolTask, due poolimpl.Due, series *poolimpl.Series) (*XFuture, error) {
+func (p *XPool) schedule(ctx context.Context, task xPoolTask, due schedule.Due, series *schedule.Series) (*XFuture, error) {
 	f := &XFuture{pool: p}
 	if opt.Flow() {
 		return poolimpl.Admitted(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, seam.Policy()))
 	} else {
 		f.core.Origin, f.core.OnWall, f.series = poolimpl.Scheduled, due.OnWall, series
 		if opt.Context() {
-			values := poolimpl.ScheduledValues(ctx, due, series)
+			values := schedule.ScheduledValues(ctx, due, series)
 			if series == nil {
 				f.ctx.Detach(values, &p.base.Root)
 			} else {

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 )
 
 // A periodic task goes back into the queue after each run, until its series ends.
@@ -14,7 +15,7 @@ import (
 func (o Options) StopOnFailure() bool { return o.Spec.Schedule.StopOnFailure }
 
 type scheduledFuture struct {
-	series *poolimpl.Series // of a periodic task, until that ends
+	series *schedule.Series // of a periodic task, until that ends
 }
 
 var _ = plug(Options.Timetable, &seam.RunsAgain, func(f *XFuture) bool { return f.series != nil })
@@ -23,13 +24,13 @@ var _ = plug(Options.Timetable, &seam.RunContext, func(f *XFuture) context.Conte
 
 var _ = plug(Options.Timetable, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
 	if w.future != nil {
-		failure.Series = w.future.series
+		failure.SeriesLoss = w.future.series.LossSlot()
 	}
 })
 
 var _ = plug(Options.Timetable, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
 	if w.future != nil && w.future.series != nil {
-		defer p.base.Consult(w.future.series, func(err error) { p.reportCalendar(w, err) })
+		defer w.future.series.Consult(&p.base.Life, func(err error) { p.reportCalendar(w, err) })
 		if w.err != nil {
 			p.fail(w)
 		}
@@ -61,7 +62,7 @@ var _ = plug(Options.Timetable, &seam.Cancel, func(f *XFuture, cancel func() boo
 	if f.series != nil {
 		if f.core.Phase != poolimpl.Queued {
 			defer p.base.Unlock()
-			return p.base.CancelSeries(f.series)
+			return f.series.Cancel(&p.base.Life)
 		}
 		f.endSeriesLocked()
 	}
@@ -78,10 +79,10 @@ var _ = plug(Options.Timetable, &seam.HandBack, func(job *xPoolJob) {
 func (p *XPool) rearmLocked(w *xPoolWorker) {
 	p.repeating--
 	f := w.future
-	again, err := p.base.EndPeriod(f.series, w.err)
+	again, err := f.series.EndPeriod(&p.base.Life, w.err)
 	if again {
 		job := &xPoolJob{task: w.task, future: f}
-		job.due = p.base.NextDue(f.series, w.due, &p.clock)
+		job.due = f.series.NextDue(&p.base.Life, w.due, &p.clock)
 		p.enqueueLocked(job)
 		return
 	}
@@ -93,6 +94,6 @@ func (p *XPool) rearmLocked(w *xPoolWorker) {
 }
 
 func (f *XFuture) endSeriesLocked() {
-	f.pool.base.EndSeries(f.series)
+	f.series.End(&f.pool.base.Life)
 	f.series = nil
 }

@@ -2,19 +2,16 @@
 
 package templates
 
-import "github.com/poolgen/poolgen/runtime/poolimpl"
+import (
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
+)
 
 // DelayedDrains holds under delayed_after_shutdown: run.
 func (o Options) DelayedDrains() bool { return o.Spec.Schedule.DelayedAfterShutdown }
 
 // PeriodicDrains holds under periodic_after_shutdown: run.
 func (o Options) PeriodicDrains() bool { return o.Spec.Schedule.PeriodicAfterShutdown }
-
-var _ = plug(Options.Timetable, &seam.Init, func(p *XPool) {
-	if !opt.DelayedDrains() || !opt.PeriodicDrains() {
-		p.base.OnShutdown = p.purgeLocked
-	}
-})
 
 // purgeLocked takes out of the queue the tasks that
 // [!DelayedDrains && !PeriodicDrains] are periodic or not yet due,
@@ -26,7 +23,7 @@ func (p *XPool) purgeLocked() {
 	now := p.clock.Tick()
 	queue := p.queue
 	p.queue = xPoolQueue{}
-	p.base.Purge(func(drop func(job poolimpl.Job[xPoolTask], periodic bool)) (more bool) {
+	schedule.Purge(&p.base, func(drop func(job poolimpl.Job[xPoolTask], periodic bool)) (more bool) {
 		var job xPoolJob
 		more = queue.pop(&job)
 		switch f := job.future; {

@@ -42,8 +42,6 @@ var seam struct {
 	LacksHandler func(p *XPool) bool
 	// Init prepares a new pool, whose limits are known.
 	Init func(p *XPool)
-	// WorkerMask has the bits of ctl that count workers.
-	WorkerMask func() uint64
 	// Line returns the pool's blocked submitters.
 	Line func(p *XPool) poolimpl.Line
 

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/flowpool"
+	"github.com/poolgen/poolgen/runtime/poolimpl/priorityqueue"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -39,7 +41,7 @@ func (k xPoolKey) Compare(other xPoolKey) int { return int(k - other) }
 
 func (p *XPool) keyOf(task xPoolTask) xPoolKey { return task.key }
 
-func (p *XPool) weigh(task xPoolTask) poolimpl.Weight { return poolimpl.WeightOf(task.weight) }
+func (p *XPool) weigh(task xPoolTask) flowpool.Weight { return flowpool.WeightOf(task.weight) }
 
 func (p *XPool) handle(w *xPoolWorker) {
 	if !opt.Batch() {
@@ -128,8 +130,8 @@ func (q *xPoolQueue) shrink()                        { q.chosen().(*xPoolRing).s
 func (q *xPoolQueue) release(key xPoolKey)           { q.chosen().(*xPoolLanes).release(key) }
 func (q *xPoolQueue) flatten()                       { q.chosen().(*xPoolLanes).flatten() }
 
-func (q *xPoolQueue) at(i int) *xPoolJob        { return q.chosen().(*xPoolHeap).at(i) }
-func (q *xPoolQueue) logTo(life *poolimpl.Life) { q.chosen().(*xPoolHeap).logTo(life) }
+func (q *xPoolQueue) at(i int) *xPoolJob                   { return q.chosen().(*xPoolHeap).at(i) }
+func (q *xPoolQueue) logTo(panics *priorityqueue.PanicLog) { q.chosen().(*xPoolHeap).logTo(panics) }
 
 func (q *xPoolQueue) countDue(i int, now time.Duration) int {
 	return q.chosen().(*xPoolHeap).countDue(i, now)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/flowpool"
 	"github.com/poolgen/poolgen/spec"
 )
 
@@ -119,9 +120,9 @@ func (v variant) become() {
 		StopOnFailure: pool.Schedule.StopOnFailure, DelayedAfterShutdown: opt.DelayedDrains(), PeriodicAfterShutdown: opt.PeriodicDrains(),
 	}
 	if flow := pool.Flow; opt.Flow() {
-		xPoolSpec.Flow = &poolimpl.FlowSpec{
+		xPoolSpec.Flow = &flowpool.FlowSpec{
 			Attempts: int(flow.Retry.Attempts), Backoff: flow.Retry.Backoff, MaxBackoff: flow.Retry.MaxBackoff,
-			Rate: poolimpl.Rate(flow.Rate), Coalesce: pick(opt.Coalesce(), poolimpl.KeepLatest, 0),
+			Rate: flowpool.Rate(flow.Rate), Coalesce: pick(opt.Coalesce(), flowpool.KeepLatest, 0),
 			BatchSize: int(flow.Batch.Size), BatchWait: flow.Batch.Wait, WeightLimit: int64(flow.Weight.Limit),
 			Scheduled: opt.Scheduled(),
 		}

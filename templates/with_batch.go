@@ -22,10 +22,6 @@ type batchWorker struct {
 //poolgen:doc XPool.WaitIdle
 // Meanwhile batches do not wait to fill.
 
-var _ = plug(Options.BeforeEach, &seam.Init, func(p *XPool) { p.flow.Before = p.beforeEach })
-
-var _ = plug(Options.AfterEach, &seam.Init, func(p *XPool) { p.flow.After = p.afterEach })
-
 var _ = plugAt(noticeLayer, Options.BeforeEach, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
 	if !w.run.Notify() {
 		return

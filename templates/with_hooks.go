@@ -85,14 +85,3 @@ var _ = plug(Options.After, &seam.Failed, func(p *XPool, w *xPoolWorker) {
 var _ = plugAt(handlerLayer, Options.ErrorHook, &seam.Report, func(p *XPool, w *xPoolWorker, _ func()) {
 	p.base.Guard("hooks.error", func() { p.onError(w) })
 })
-
-var _ = plug(Options.ErrorHook, &seam.Init, func(p *XPool) {
-	p.base.HasErrorHook = true
-	if opt.Flow() {
-		p.flow.OnError = p.onFailure
-	}
-})
-
-var _ = plug(Options.DropHook, &seam.Init, func(p *XPool) { p.base.OnDrop = p.onDrop })
-
-var _ = plug(Options.Terminated, &seam.Init, func(p *XPool) { p.base.OnTerminated = p.onTerminated })

@@ -3,7 +3,7 @@
 package templates
 
 import (
-	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/inspection"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -14,11 +14,11 @@ func (o Options) Inspect() bool { return o.Spec.Inspect }
 func (o Options) InspectedByWorkers() bool { return o.Inspect() && !o.Flow() }
 
 type inspectedPool struct {
-	roster poolimpl.Roster[xPoolTask] // the tasks that are running
+	roster inspection.Roster[xPoolTask] // the tasks that are running
 }
 
 type inspectedWorker struct {
-	entry poolimpl.Entry[xPoolTask] // in the pool's roster
+	entry inspection.Entry[xPoolTask] // in the pool's roster
 }
 
 // Running returns the tasks that workers have taken, the longest-running first.
@@ -60,12 +60,6 @@ func (p *XPool) Waiting(limit int) []xPoolTask {
 		return nil
 	}
 }
-
-var _ = plug(Options.Inspect, &seam.Init, func(p *XPool) {
-	if opt.Flow() {
-		p.flow.Inspect = true
-	}
-})
 
 var _ = plug(Options.InspectedByWorkers, &seam.Started, func(p *XPool, w *xPoolWorker) { p.roster.Add(&w.entry, w.task) })
 

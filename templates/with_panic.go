@@ -2,6 +2,7 @@ package templates
 
 import (
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/forkjoin"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -52,14 +53,14 @@ var _ = plug(Options.Recover, &seam.Unwind, func(s *XScope, value any) *pools.Pa
 })
 
 // methods names the methods that Panics looks for on the stack.
-func (*XScope) methods() *poolimpl.ForkMethods {
-	return &poolimpl.ForkMethods{
-		Compute: poolimpl.MethodName((*XPool).compute),
-		Both:    poolimpl.MethodName((*XScope).Both),
+func (*XScope) methods() *forkjoin.ForkMethods {
+	return &forkjoin.ForkMethods{
+		Compute: forkjoin.MethodName((*XPool).compute),
+		Both:    forkjoin.MethodName((*XScope).Both),
 		Raisers: []string{
-			poolimpl.MethodName(XFork.Join),
-			poolimpl.MethodName((*XScope).split),
-			poolimpl.MethodName((*XScope).joinPlainCall),
+			forkjoin.MethodName(XFork.Join),
+			forkjoin.MethodName((*XScope).split),
+			forkjoin.MethodName((*XScope).joinPlainCall),
 		},
 	}
 }

@@ -17,12 +17,6 @@ func (o Options) Custom() bool { return o.Spec.Policy == spec.Custom }
 
 var _ = plug(Options.Custom, &seam.Policy, func() poolimpl.Policy { return poolimpl.Divert })
 
-var _ = plug(Options.Custom, &seam.Init, func(p *XPool) {
-	if opt.Flow() {
-		p.flow.OnReject = p.onReject
-	}
-})
-
 var _ = plug(Options.Custom, &seam.Divert, func(ctx context.Context, p *XPool, job *xPoolJob) error {
 	return p.base.RejectAndUnlock(job.forRuntime().Future, func() error { return p.onReject(ctx, job.task) })
 })

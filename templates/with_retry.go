@@ -12,5 +12,3 @@ func (o Options) RetryHook() bool { return o.Spec.Hooks.Retry.IsSet() }
 
 //poolgen:doc XFuture.Cancel
 // One that backs off is queued, and its error wraps its last failure too.
-
-var _ = plug(Options.RetryHook, &seam.Init, func(p *XPool) { p.flow.OnRetry = p.onRetry })

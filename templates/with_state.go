@@ -1,5 +1,7 @@
 package templates
 
+import "github.com/poolgen/poolgen/runtime/poolimpl/workerstate"
+
 // Start holds if the spec has workers.start.
 func (o Options) Start() bool { return o.Spec.Workers.Start.IsSet() }
 
@@ -9,22 +11,26 @@ func (o Options) StartFails() bool { return o.Funcs.StartFails }
 // Stop holds if the spec has workers.stop.
 func (o Options) Stop() bool { return o.Spec.Workers.Stop.IsSet() }
 
+type statefulPool struct {
+	starts workerstate.Tracker
+}
+
 type statefulWorker struct {
 	state     xPoolState
 	unstarted error // why workers.start has failed for the present task
 }
 
-var _ = plug(Options.Start, &seam.Init, func(p *XPool) { p.base.ExpectStarts() })
+var _ = plug(Options.Start, &seam.Init, func(p *XPool) { p.starts.Init(&p.base.Life) })
 
 var _ = plugAt(handlerLayer, Options.Start, &seam.Serve, func(p *XPool, w *xPoolWorker, work func()) {
-	p.base.StartFirst(&w.life, func() error { return p.start(w) })
+	p.starts.StartFirst(&w.life, func() error { return p.start(w) })
 	work()
 })
 
-var _ = plug(Options.Start, &seam.Unfit, func(p *XPool, w *xPoolWorker) bool { return p.base.Unfit(&w.life) })
+var _ = plug(Options.Start, &seam.Unfit, func(p *XPool, w *xPoolWorker) bool { return p.starts.Unfit(&w.life) })
 
 var _ = plug(Options.Start, &seam.Recovers, func(p *XPool, w *xPoolWorker) bool {
-	return p.ready.len() > 0 && p.base.StartAgain(&w.life, func() error { return p.start(w) })
+	return p.ready.len() > 0 && p.starts.StartAgain(&w.life, func() error { return p.start(w) })
 })
 
 var _ = plug(Options.Start, &seam.Took, func(p *XPool, w *xPoolWorker) {
@@ -47,7 +53,7 @@ var _ = plugAt(startLayer, Options.Start, &seam.Started, func(p *XPool, w *xPool
 })
 
 var _ = plugAt(startLayer, Options.Start, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
-	if !w.life.Started() {
+	if !w.life.Started {
 		p.startWithJob(w)
 	}
 	if w.skipped {
@@ -63,15 +69,15 @@ func (p *XPool) startWithJob(w *xPoolWorker) {
 	if opt.Flow() {
 		defer func() { w.skipped = !w.run.BeginAfterStart() }()
 	} else if w.future != nil {
-		p.base.Unclaim(&w.life, &w.future.core)
-		defer p.base.ClaimOrSkip(&w.life, w.forRuntime(), &w.skipped)
+		workerstate.Unclaim(&p.base, &w.life, &w.future.core)
+		defer workerstate.ClaimOrSkip(&p.base, &w.life, w.forRuntime(), &w.skipped)
 	}
-	w.unstarted = p.base.Start(&w.life, func() error { return p.start(w) })
+	w.unstarted = p.starts.Start(&w.life, func() error { return p.start(w) })
 }
 
 var _ = plugAt(startLayer, Options.Start, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
 	if w.skipped {
-		p.base.LogUnusedStart(w.err)
+		p.starts.LogUnusedStart(w.err)
 		if opt.Recover() {
 			w.panicked = false
 		}
@@ -81,7 +87,7 @@ var _ = plugAt(startLayer, Options.Start, &seam.Verdict, func(p *XPool, w *xPool
 })
 
 var _ = plugAt(checkLayer, Options.StartFails, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
-	if !w.life.Started() {
+	if !w.life.Started {
 		w.err = w.unstarted
 		return
 	}
@@ -89,11 +95,11 @@ var _ = plugAt(checkLayer, Options.StartFails, &seam.Attempt, func(p *XPool, w *
 })
 
 var _ = plug(Options.Stop, &seam.Serve, func(p *XPool, w *xPoolWorker, work func()) {
-	defer p.base.Retire(&w.life, func() error { return p.stop(w) })
+	defer workerstate.Retire(&p.base.Life, pick(opt.Start(), &p.starts, nil), &w.life, func() error { return p.stop(w) })
 	work()
 })
 
 var _ = plug(Options.Stop, &seam.Borrow, func(p *XPool, w *xPoolWorker, work func()) {
-	defer p.base.Retire(&w.life, func() error { return p.stop(w) })
+	defer workerstate.Retire(&p.base.Life, pick(opt.Start(), &p.starts, nil), &w.life, func() error { return p.stop(w) })
 	work()
 })

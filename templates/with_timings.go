@@ -3,7 +3,7 @@ package templates
 import (
 	"time"
 
-	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/stopwatch"
 )
 
 // Timings holds under timings: true.
@@ -17,7 +17,7 @@ func (o Options) TimedByWorkers() bool { return o.Timings() && !o.Flow() }
 func (o Options) TimedFromArrival() bool { return o.TimedByWorkers() && !o.Scheduled() }
 
 type timedPool struct {
-	stopwatch poolimpl.Stopwatch
+	stopwatch stopwatch.Stopwatch
 }
 
 type timedJob struct {
@@ -31,10 +31,8 @@ type timedWorker struct {
 var _ = plug(Options.Timings, &seam.Init, func(p *XPool) {
 	if opt.TimedFromArrival() {
 		p.stopwatch.Init()
-	} else if opt.Flow() {
-		p.flow.Stopwatch = &p.stopwatch
-	} else {
-		p.stopwatch.Follow(&p.clock)
+	} else if !opt.Flow() {
+		p.stopwatch.Follow(p.clock.Epoch())
 	}
 	p.base.OnStats(p.stopwatch.Describe)
 })

@@ -7,5 +7,3 @@ func (o Options) Weight() bool { return o.Spec.Flow.Weight.By.IsSet() }
 
 //poolgen:doc XPool.Execute
 // A task that could never fit gets an error that wraps pools.ErrTooHeavy.
-
-var _ = plug(Options.Weight, &seam.Init, func(p *XPool) { p.flow.Weigh = p.weigh })

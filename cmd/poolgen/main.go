@@ -10,6 +10,15 @@ import (
 	// Generated code imports the runtime. Importing it here too makes
 	// "go mod vendor" copy it along with the tool, before any pool exists.
 	_ "github.com/poolgen/poolgen/runtime/poolimpl"
+	_ "github.com/poolgen/poolgen/runtime/poolimpl/bulkcall"
+	_ "github.com/poolgen/poolgen/runtime/poolimpl/flowpool"
+	_ "github.com/poolgen/poolgen/runtime/poolimpl/forkjoin"
+	_ "github.com/poolgen/poolgen/runtime/poolimpl/inspection"
+	_ "github.com/poolgen/poolgen/runtime/poolimpl/keyedqueue"
+	_ "github.com/poolgen/poolgen/runtime/poolimpl/priorityqueue"
+	_ "github.com/poolgen/poolgen/runtime/poolimpl/schedule"
+	_ "github.com/poolgen/poolgen/runtime/poolimpl/stopwatch"
+	_ "github.com/poolgen/poolgen/runtime/poolimpl/workerstate"
 	_ "github.com/poolgen/poolgen/runtime/pools"
 )
 

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/bulkcall"
+	"github.com/poolgen/poolgen/runtime/poolimpl/stopwatch"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -57,7 +59,7 @@ type invoicePool struct {
 	// take up none of the queue's capacity.
 	ready     invoicePoolRing
 	blocked   poolimpl.Blocked[invoicePoolJob]
-	stopwatch poolimpl.Stopwatch
+	stopwatch stopwatch.Stopwatch
 
 	calls poolimpl.Calls[invoiceFuture, struct{}]
 }
@@ -65,8 +67,10 @@ type invoicePool struct {
 // invoicePoolCtl packs the run state above the number of workers.
 type invoicePoolCtl struct{ word atomic.Uint64 }
 
-func (c *invoicePoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *invoicePoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
+func (c *invoicePoolCtl) runState() pools.State {
+	return pools.State(c.word.Load() >> poolimpl.StateShift)
+}
+func (c *invoicePoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // invoicePoolJob is a task on its way through the pool.
 type invoicePoolJob struct {
@@ -80,15 +84,13 @@ type invoicePoolJob struct {
 // options override the spec, and the error names any that is refused.
 func newInvoicePool(opts ...pools.Option) (*invoicePool, error) {
 	p := &invoicePool{}
-	if err := p.base.Init(&invoicePoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
+	if err := p.base.Init(&invoicePoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
 	p.base.Employ(p.spawnLocked, p.unlock)
-	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 	p.stopwatch.Init()
 	p.base.OnStats(p.stopwatch.Describe)
-	p.base.OnConfigure = func() { p.queue.resize(p.base.Capacity) }
-	p.base.OnConfigure()
+	p.resizeQueueLocked()
 	return p, nil
 }
 
@@ -188,8 +190,8 @@ func (p *invoicePool) Group(ctx context.Context) *pools.Group[invoice] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *invoicePool) bulk() poolimpl.Bulk[invoice, struct{}] {
-	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+func (p *invoicePool) bulk() bulkcall.Bulk[invoice, struct{}] {
+	return bulkcall.NewBulk(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -275,6 +277,18 @@ func (p *invoicePool) AwaitTermination(ctx context.Context) error {
 // Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
 // failed or been dropped, and none of your code has been told.
 func (p *invoicePool) Close() error { return p.base.Close() }
+
+// callbacks returns what the runtime calls in this pool.
+func (p *invoicePool) callbacks() poolimpl.Callbacks[invoice] {
+	return poolimpl.Callbacks[invoice]{
+		Blocked:     &p.blocked,
+		Balance:     p.balanceLocked,
+		HandBack:    p.handBackLocked,
+		QueueLen:    p.queue.len,
+		Sweep:       p.queue.sweep,
+		OnConfigure: p.resizeQueueLocked,
+	}
+}
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
@@ -586,6 +600,8 @@ func (r *invoicePoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.co
 func (r *invoicePoolRing) sweep() {
 	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*invoicePoolJob).withdrawn)
 }
+
+func (p *invoicePool) resizeQueueLocked() { p.queue.resize(p.base.Capacity) }
 
 // extend is add for at most n slots in a row.
 func (r *invoicePoolRing) extend(n int) []invoicePoolJob {

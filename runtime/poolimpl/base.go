@@ -5,27 +5,30 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/poolgen/poolgen/runtime/internal/hidden"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // Base is what all pools have in common: the lock, the counts, and everything that
 // happens seldom. It is the first field of a pool, and the queue is the second.
 type Base[T any] struct {
-	Disposal[T]
+	disposal[T]
 	_ [basePadding]byte
 	Life
 }
 
 // basePadding starts a cache line at the lock, so that all which a task writes is in it.
-const basePadding = (64 - (unsafe.Sizeof(Disposal[int]{})+unsafe.Offsetof(Life{}.Mutex))%64) % 64
+const basePadding = (64 - (unsafe.Sizeof(disposal[int]{})+unsafe.Offsetof(Life{}.Mutex))%64) % 64
 
 // Life is the part of a Base that knows nothing of the type of a task.
 type Life struct {
-	// A constructor sets these, if its pool needs them. The first two run under the lock.
-	OnConfigure  func() // the limits have changed
-	OnShutdown   func() // the pool is about to leave Running for Shutdown
-	OnTerminated func() // the user's hook
-	HasErrorHook bool
+	// These are from Callbacks and FlowCallbacks, and may be nil.
+	onConfigure, onShutdown, onTerminated func()
+	hasReadyTasks                         func() bool
+	shareRate                             func() hidden.RateShare
+	hasErrorHook                          bool
+
+	drainCalled atomic.Bool
 
 	Root Root
 
@@ -33,12 +36,11 @@ type Life struct {
 	report          *Reporter
 	losses          *losses
 	ctl             *atomic.Uint64
-	workerMask      uint64 // the bits of ctl that count workers
 	blocked         Line
 	balance, unlock func()
-	staff           staff
+	staff           WorkerSet
 	describers      []func(*pools.Stats) // see OnStats
-	batcher         batcher              // nil unless the handler takes batches
+	batcher         Batcher              // nil unless the handler takes batches
 
 	// Mutex guards the rest.
 	idlers
@@ -48,15 +50,14 @@ type Life struct {
 	callers           int // submitters that are running a task themselves
 	goroutines        int // of the workers, with those that are leaving
 	callerRuns        uint64
-	missed            uint64 // slots that periodic tasks have skipped
-	comparePanics     comparePanics
+	missed            uint64      // slots that periodic tasks have skipped
 	snapshot          pools.Stats // saves Stats an allocation
 	largest           int
 	quiet, terminated Event
 	closed            chan struct{} // see closing
 	insiders          insiders
-	starts            starts
-	chore             func() (more bool) // see startChore
+	starts            StartTracker       // nil unless the spec has workers.start
+	chore             func() (more bool) // see StartShutdownSteps
 	steps             int
 	handingBack       bool // a ShutdownNow has taken on the queue
 
@@ -75,47 +76,44 @@ type Line interface {
 	Answer(error)
 }
 
-// staff is a pool's workers. Its methods run under the lock.
-type staff interface {
-	// prestart starts the missing core workers, and returns how many that was.
-	prestart() int
-	// configure takes up new limits.
-	configure()
-	// disband dismisses the idle workers of a pool that will get no more tasks.
-	disband()
-	// busy reports whether WaitIdle has to wait, though no task is Active.
-	busy() bool
-	describe(*pools.Stats)
+// WorkerSet is a pool's workers. Its methods run under the lock.
+type WorkerSet interface {
+	// StartCore starts the missing core workers, and returns how many that was.
+	StartCore() int
+	// ApplyLimits takes up new limits.
+	ApplyLimits()
+	// DismissAll dismisses the idle workers of a pool that will get no more tasks.
+	DismissAll()
+	// HasPendingWork reports whether WaitIdle has to wait, though no task is Active.
+	HasPendingWork() bool
+	// Describe adds to a snapshot.
+	Describe(*pools.Stats)
 }
 
-const stateShift = 61
-
-// Init applies a constructor's options to spec. ctl is the word in which the pool has its
-// run state above its number of workers. balance restores the pool's invariants under
-// the lock, and ends by calling Review.
-func (l *Life) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, blocked Line, balance func()) (err error) {
-	l.spec, l.ctl, l.blocked, l.balance, l.unlock = spec, ctl, blocked, balance, l.Unlock
-	if own, ok := blocked.(interface{ serve(*Life) }); ok {
-		own.serve(l)
-	}
-	l.Mutex.Init()
-	l.Root.Init()
-	l.losses = &losses{}
-	l.Limits, l.report, err = spec.New(opts)
-	return err
-}
+// A pool has its run state and its number of workers in one word, called ctl, so that it can read them without the lock.
+const (
+	// StateShift is the lowest bit of the run state.
+	StateShift = 61
+	// WorkersMask has the bits that count workers.
+	WorkersMask = 1<<31 - 1
+)
 
 // Name returns the pool's name.
 func (l *Life) Name() string { return l.report.Name() }
 
-func (l *Life) state() pools.State { return pools.State(l.ctl.Load() >> stateShift) }
-func (l *Life) hasStopped() bool   { return l.state() >= pools.Stop }
-func (l *Life) workers() int       { return int(l.ctl.Load() & l.workerMask) }
+// State returns the run state. Like the two below, it needs no lock.
+func (l *Life) State() pools.State { return pools.State(l.ctl.Load() >> StateShift) }
+
+// HasStopped reports whether ShutdownNow has been called, or the pool is past that state.
+func (l *Life) HasStopped() bool { return l.State() >= pools.Stop }
+
+// Workers returns the number of workers.
+func (l *Life) Workers() int { return int(l.ctl.Load() & WorkersMask) }
 
 // advance moves the state forward, never back.
 func (l *Life) advance(to pools.State) {
-	if from := l.state(); from < to {
-		l.ctl.Add(uint64(to-from) << stateShift)
+	if from := l.State(); from < to {
+		l.ctl.Add(uint64(to-from) << StateShift)
 	}
 }
 
@@ -128,14 +126,14 @@ func (l *Life) Stats() pools.Stats {
 	defer l.Unlock()
 	s := &l.snapshot
 	*s = pools.Stats{
-		State: l.state(), Core: l.Core, Max: l.Max, QueueCapacity: l.Capacity,
-		Workers: l.workers(), LargestWorkers: l.largest,
+		State: l.State(), Core: l.Core, Max: l.Max, QueueCapacity: l.Capacity,
+		Workers: l.Workers(), LargestWorkers: l.largest,
 		Active: l.Active, Queued: l.Queued, Blocked: l.blocked.Len(),
 		Accepted:  uint64(l.Active+l.Queued) + l.Completed + l.Dropped,
 		Completed: l.Completed, Failed: l.Failed, Dropped: l.Dropped, Rejected: l.Rejected, CallerRuns: l.callerRuns,
 		Missed: l.missed,
 	}
-	l.staff.describe(s)
+	l.staff.Describe(s)
 	for _, describe := range l.describers {
 		describe(s)
 	}
@@ -149,9 +147,9 @@ func (l *Life) Configure(opts []pools.Option) error {
 	if err := l.spec.Configure(&l.Limits, l.Name(), opts); err != nil {
 		return err
 	}
-	l.staff.configure()
-	if l.OnConfigure != nil {
-		l.OnConfigure()
+	l.staff.ApplyLimits()
+	if l.onConfigure != nil {
+		l.onConfigure()
 	}
 	l.balance()
 	return nil
@@ -161,18 +159,18 @@ func (l *Life) Configure(opts []pools.Option) error {
 func (l *Life) Prestart() int {
 	l.Lock()
 	defer l.unlock()
-	if l.state() != pools.Running {
+	if l.State() != pools.Running {
 		return 0
 	}
-	return l.staff.prestart()
+	return l.staff.StartCore()
 }
 
 // Log logs the failure of a task.
-func (b *Base[T]) Log(task T, err error) { b.report.failed("task", err, taskAttr(task)) }
+func (b *Base[T]) Log(task T, err error) { b.report.FailedWith("task", err, TaskAttr(task)) }
 
-// taskAttr names the task in a log line if it says how it is to be logged. Any other may hold
+// TaskAttr names the task in a log line if it says how it is to be logged. Any other may hold
 // secrets or megabytes, and gives the empty attribute.
-func taskAttr[T any](task T) slog.Attr {
+func TaskAttr[T any](task T) slog.Attr {
 	if valuer, ok := any(task).(slog.LogValuer); ok {
 		return slog.Any("task", valuer)
 	}

@@ -3,87 +3,100 @@ package poolimpl
 import (
 	"context"
 	"sync"
+
+	"github.com/poolgen/poolgen/runtime/internal/list"
 )
 
 // Blocked holds the submitters that wait for room, in arrival order. Each waits
 // with its job, so that whoever makes room can admit it before a newcomer passes.
 // The pool's lock guards it.
 type Blocked[J any] struct {
-	waiting list[submitter[J]]
+	waiting list.List[Submitter[J]]
 	spare   sync.Pool // per pool, since a channel must not leave its synctest bubble
 	life    *Life
-	passed  passedOver[J]
+	// onLeave hears that a submitter which has been passed over is about to leave the line.
+	onLeave func(*list.Node[Submitter[J]])
 }
 
 func (b *Blocked[J]) serve(l *Life) { b.life = l }
 
-func (b *Blocked[J]) remove(n *node[submitter[J]]) {
-	if n.value.behind != nil {
-		b.passed.remove(n)
+func (b *Blocked[J]) remove(n *list.Node[Submitter[J]]) {
+	if n.Value.Behind != nil {
+		b.onLeave(n)
 	}
-	if b.waiting.remove(n); n.value.insider {
-		b.life.insiders.count--
+	if b.waiting.Remove(n); n.Value.insider {
+		b.life.InsiderLeft()
 	}
 }
 
-type submitter[J any] struct {
-	job     J
+// Submitter is one who waits for room.
+type Submitter[J any] struct {
+	Job     J
 	answer  chan error
 	insider bool
-	kin[J]
+	SameKey[J]
+}
+
+// SameKey joins in a ring, by arrival, the submitters that a keyed pool has passed over for one key.
+// It is zero for the others. Only package keyedqueue sets it.
+type SameKey[J any] struct {
+	Ahead, Behind *list.Node[Submitter[J]]
+	Serial        uint64
 }
 
 // Len returns the number of waiting submitters.
-func (b *Blocked[J]) Len() int { return b.waiting.len }
+func (b *Blocked[J]) Len() int { return b.waiting.Len }
 
 // First returns the job that has waited longest. There must be one.
-func (b *Blocked[J]) First() *J { return &b.waiting.first.value.job }
+func (b *Blocked[J]) First() *J { return &b.waiting.First.Value.Job }
 
 // Answer makes the first submitter's WaitAndUnlock return err.
-func (b *Blocked[J]) Answer(err error) {
-	first := b.waiting.first
-	b.remove(first)
-	first.value.answer <- err
+func (b *Blocked[J]) Answer(err error) { b.AnswerTo(b.waiting.First, err) }
+
+// AnswerTo is Answer for any submitter in the line.
+func (b *Blocked[J]) AnswerTo(n *list.Node[Submitter[J]], err error) {
+	b.remove(n)
+	n.Value.answer <- err
 }
+
+// Front returns the first submitter, or nil.
+func (b *Blocked[J]) Front() *list.Node[Submitter[J]] { return b.waiting.First }
+
+// OnPassedLeaving has onLeave hear of each submitter that has its SameKey set, before that leaves the line.
+func (b *Blocked[J]) OnPassedLeaving(onLeave func(*list.Node[Submitter[J]])) { b.onLeave = onLeave }
 
 // WaitAndUnlock joins the line, releases mu, and waits for an answer or the end
 // of ctx.
 func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, mu *Mutex, job *J) error {
-	n, ok := b.spare.Get().(*node[submitter[J]])
+	n, ok := b.spare.Get().(*list.Node[Submitter[J]])
 	if !ok {
-		n = &node[submitter[J]]{value: submitter[J]{answer: make(chan error, 1)}}
+		n = &list.Node[Submitter[J]]{Value: Submitter[J]{answer: make(chan error, 1)}}
 	}
-	n.value.job = *job
-	b.waiting.pushLast(n)
-	b.life.parked.hasten(b.waiting.len)
-	crowded := b.waiting.len > 1
-	if mu.Unlock(); crowded {
-		mu.giveWay()
-	}
-
-	b.life.watchInsider(ctx, func() bool {
-		n.value.insider = b.waiting.has(n)
-		return n.value.insider
+	n.Value.Job = *job
+	b.waiting.PushLast(n)
+	b.life.UnlockToWait(ctx, b.waiting.Len, mu.Unlock, func() bool {
+		n.Value.insider = b.waiting.Has(n)
+		return n.Value.insider
 	})
 	var err error
 	if ctx.Done() == nil {
-		err = <-n.value.answer
+		err = <-n.Value.answer
 	} else {
 		err = b.awaitAnswer(ctx, mu, n)
 	}
-	n.value = submitter[J]{answer: n.value.answer}
+	n.Value = Submitter[J]{answer: n.Value.answer}
 	b.spare.Put(n)
 	return err
 }
 
-func (b *Blocked[J]) awaitAnswer(ctx context.Context, mu *Mutex, n *node[submitter[J]]) error {
+func (b *Blocked[J]) awaitAnswer(ctx context.Context, mu *Mutex, n *list.Node[Submitter[J]]) error {
 	select {
-	case err := <-n.value.answer:
+	case err := <-n.Value.answer:
 		return err
 	case <-ctx.Done():
 	}
 	mu.Lock()
-	unanswered := b.waiting.has(n)
+	unanswered := b.waiting.Has(n)
 	if unanswered {
 		b.remove(n)
 	}
@@ -92,5 +105,18 @@ func (b *Blocked[J]) awaitAnswer(ctx context.Context, mu *Mutex, n *node[submitt
 		return ctx.Err()
 	}
 	// The job may be running by now, so the answer outranks the end of ctx.
-	return <-n.value.answer
+	return <-n.Value.answer
+}
+
+// UnlockToWait follows the arrival of a submitter at the end of a line that now has blocked of them,
+// and releases the lock by calling unlock. If ctx is that of one of the pool's own tasks, it calls
+// markInsider under the lock. That reports whether the submitter is still blocked, in which case
+// InsiderLeft must follow its leaving.
+func (l *Life) UnlockToWait(ctx context.Context, blocked int, unlock func(), markInsider func() bool) {
+	l.parked.hasten(blocked)
+	unlock()
+	if blocked > 1 {
+		l.giveWay()
+	}
+	l.watchInsider(ctx, markInsider)
 }

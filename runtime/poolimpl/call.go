@@ -44,9 +44,9 @@ func (c *Calls[F, R]) Await(ctx context.Context, call *Call[F], future *Future[R
 	if future.signal.CompareAndSwap(nil, &call.signal) {
 		if ctx.Done() == nil {
 			<-call.signal.done // here, since every return that follows a sleep is mispredicted
-		} else if await(ctx, call.signal.done) != nil {
+		} else if Await(ctx, call.signal.done) != nil {
 			cancelled = true
-			cancelAndJoin(&future.promise, &call.signal, owner)
+			cancelAndJoin(&future.Promise, &call.signal, owner)
 		}
 	}
 	result, err := future.Result, future.err
@@ -58,12 +58,12 @@ func (c *Calls[F, R]) Await(ctx context.Context, call *Call[F], future *Future[R
 }
 
 // cancelAndJoin cancels the task of a call that waits with a lent signal, and waits until it has settled.
-func cancelAndJoin(p *promise, lent *signal, owner Canceler) {
+func cancelAndJoin(p *Promise, lent *signal, owner Canceler) {
 	// The worker of an abandoned task waits for the future too, and a lent signal wakes only one.
 	if p.signal.CompareAndSwap(lent, nil) {
 		owner.Cancel()
 	}
-	p.join()
+	p.Join()
 }
 
 // Admitted returns future, or nil if there is an error.

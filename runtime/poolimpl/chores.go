@@ -10,14 +10,14 @@ import (
 // millisecond's worth, even from a heap of millions.
 const stepsAtOnce = 256
 
-// startChore calls step until that reports no more: at once if that takes few calls, and
+// StartShutdownSteps calls step until that reports no more: at once if that takes few calls, and
 // otherwise on a goroutine that lets go of the lock now and then. It runs under the lock.
-func (l *Life) startChore(step func() (more bool)) {
+func (l *Life) StartShutdownSteps(step func() (more bool)) {
 	if l.chore = step; l.stepChore() {
 		l.holds++
 		go func() {
 			l.report.Label()
-			defer l.release()
+			defer l.ReleaseHold()
 			l.Lock()
 			defer l.unlock()
 			l.finishChore()
@@ -47,17 +47,17 @@ func (l *Life) finishChore() {
 func (l *Life) unlocked(work func()) {
 	l.unlock()
 	defer l.Lock()
-	if l.hasStopped() {
+	if l.HasStopped() {
 		l.Root.Stop() // for which the running tasks need not wait until the queue is empty
 	}
 	work()
 }
 
-// keepsForHandBack reports whether a queued task is past withdrawing. The stop itself may have cancelled
+// KeepsForHandBack reports whether a queued task is past withdrawing. The stop itself may have cancelled
 // its context, by way of a running task, and ShutdownNow must still return it. It may let go of the lock,
 // since that context is the user's.
-func (l *Life) keepsForHandBack(p *promise) bool {
-	if !l.hasStopped() || p.ctx == nil {
+func (l *Life) KeepsForHandBack(p *Promise) bool {
+	if !l.HasStopped() || p.ctx == nil {
 		return false
 	}
 	ctx := p.ctx
@@ -65,6 +65,17 @@ func (l *Life) keepsForHandBack(p *promise) bool {
 	err := ctx.Err()
 	l.Lock() // not deferred: after a panic, no caller would unlock
 	return errors.Is(err, context.Canceled)
+}
+
+// IsShutdownUnderWay reports whether a shutdown is still working through the queue, and so has
+// some of the tasks out of that. It runs under the lock.
+func (l *Life) IsShutdownUnderWay() bool { return l.chore != nil }
+
+// YieldNowAndThen is Breathe for a queue that gives no task to a worker once the pool has stopped.
+func (l *Life) YieldNowAndThen() {
+	if l.isTired() {
+		l.unlocked(runtime.Gosched)
+	}
 }
 
 // isTired counts a task that ShutdownNow has taken, and reports whether others are due a turn at the lock.
@@ -75,7 +86,7 @@ func (l *Life) isTired() bool {
 
 // Breathe follows each task that is taken from queue. During a ShutdownNow, it now and then lets go of the lock.
 func Breathe[Q any](l *Life, queue *Q) {
-	if l.hasStopped() && l.isTired() {
+	if l.HasStopped() && l.isTired() {
 		Aside(l, queue, func(*Q) { runtime.Gosched() })
 	}
 }

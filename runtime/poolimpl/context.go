@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/poolgen/poolgen/runtime/internal/list"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -18,7 +19,7 @@ type Root struct {
 	mu sync.Mutex
 	// watched has the tasks that someone is listening to. context.AfterFunc could
 	// serve, but would cancel them on other goroutines, after Stop has returned.
-	watched list[trigger]
+	watched list.List[trigger]
 }
 
 // Init prepares r for use.
@@ -32,7 +33,7 @@ func (r *Root) Stop() {
 	r.cancel(pools.ErrShutdown)
 	for {
 		r.mu.Lock()
-		n := r.watched.first
+		n := r.watched.First
 		r.mu.Unlock()
 		if n == nil {
 			return
@@ -46,7 +47,7 @@ func (r *Root) Context() context.Context { return &r.background }
 
 // Bind returns a context that has the values of ctx and ends only with Stop.
 func (r *Root) Bind(ctx context.Context) context.Context {
-	values := valuesOf(ctx)
+	values := ValuesOf(ctx)
 	// The comparison cannot panic: it looks at the types first.
 	if values == context.Background() {
 		return &r.background
@@ -55,15 +56,15 @@ func (r *Root) Bind(ctx context.Context) context.Context {
 }
 
 // watch returns a trigger that ends with parent or with Stop.
-func (r *Root) watch(parent context.Context) *node[trigger] {
+func (r *Root) watch(parent context.Context) *list.Node[trigger] {
 	if r.stop.Err() != nil {
 		// If parent has ended too, nobody knows which came first. Stop has a promised cause.
 		parent = context.WithoutCancel(parent)
 	}
-	n := &node[trigger]{}
-	n.value.ctx, n.value.cancel = context.WithCancelCause(parent)
+	n := &list.Node[trigger]{}
+	n.Value.ctx, n.Value.cancel = context.WithCancelCause(parent)
 	r.mu.Lock()
-	r.watched.pushLast(n)
+	r.watched.PushLast(n)
 	r.mu.Unlock()
 	if r.stop.Err() != nil {
 		r.release(n, pools.ErrShutdown)
@@ -71,18 +72,18 @@ func (r *Root) watch(parent context.Context) *node[trigger] {
 	return n
 }
 
-func (r *Root) release(n *node[trigger], cause error) {
-	n.value.cancel(cause)
+func (r *Root) release(n *list.Node[trigger], cause error) {
+	n.Value.cancel(cause)
 	r.mu.Lock()
-	if r.watched.has(n) {
-		r.watched.remove(n)
+	if r.watched.Has(n) {
+		r.watched.Remove(n)
 	}
 	r.mu.Unlock()
 }
 
-// valuesOf strips the pool's own wrappers, so that a handler which resubmits with
+// ValuesOf strips the pool's own wrappers, so that a handler which resubmits with
 // its ctx builds no chain.
-func valuesOf(ctx context.Context) context.Context {
+func ValuesOf(ctx context.Context) context.Context {
 	for {
 		switch c := ctx.(type) {
 		case *detached:
@@ -125,7 +126,7 @@ func (c *detached) Value(key any) any {
 // and makes a standard cancellable context only once somebody listens.
 type Context struct {
 	detached detached
-	trigger  atomic.Pointer[node[trigger]] // nil, then a watched one or unheard
+	trigger  atomic.Pointer[list.Node[trigger]] // nil, then a watched one or unheard
 	governed bool
 }
 
@@ -135,10 +136,10 @@ type trigger struct {
 }
 
 // unheard is the trigger of every Context that ended before anybody listened.
-var unheard = func() *node[trigger] {
+var unheard = func() *list.Node[trigger] {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	return &node[trigger]{value: trigger{ctx: ctx}}
+	return &list.Node[trigger]{Value: trigger{ctx: ctx}}
 }()
 
 // Govern gives c the values, the deadline and the end of ctx.
@@ -148,8 +149,11 @@ func (c *Context) Govern(ctx context.Context, root *Root) {
 
 // Detach gives c only the values of ctx.
 func (c *Context) Detach(ctx context.Context, root *Root) {
-	c.detached = detached{valuesOf(ctx), root}
+	c.detached = detached{ValuesOf(ctx), root}
 }
+
+// IsGoverned reports whether c was made by Govern.
+func (c *Context) IsGoverned() bool { return c.governed }
 
 // End cancels c, unless it has ended for another reason.
 func (c *Context) End() {
@@ -178,7 +182,7 @@ func (c *Context) listen() context.Context {
 			root.release(n, nil)
 		}
 	}
-	return c.trigger.Load().value.ctx
+	return c.trigger.Load().Value.ctx
 }
 
 // Deadline implements context.Context.
@@ -199,13 +203,13 @@ func (c *Context) Err() error {
 func (c *Context) Value(key any) any {
 	if value, own := c.detached.root.answer(key); own {
 		if value == nil { // the key is that of the attempt
-			return firstAttempt(c.detached.values)
+			return FirstAttempt(c.detached.values)
 		}
 		return value
 	}
 	if n := c.trigger.Load(); n != nil {
 		// A watched trigger has asked the parent already.
-		if value := n.value.ctx.Value(key); value != nil || n != unheard {
+		if value := n.Value.ctx.Value(key); value != nil || n != unheard {
 			return value
 		}
 	}

@@ -13,16 +13,6 @@ import (
 // So the pool rebuilds such a chain without the layers that only cancel, and without the values
 // that a newer one hides.
 
-// ScheduledValues returns the values for a task that is scheduled with ctx. series is nil if it runs
-// once. A task that has a delay does not get what hooks.before added to the run that scheduled it.
-func ScheduledValues(ctx context.Context, due Due, series *Series) context.Context {
-	if ctx == context.Background() {
-		return ctx
-	}
-	isDelayed := due != Due{} || series != nil
-	return shorten(ctx, isDelayed)
-}
-
 // usualChain is how many tasks a chain without delays grows by, on average, before it is rebuilt.
 const usualChain = 64
 
@@ -32,12 +22,12 @@ func shortenSometimes(values context.Context) context.Context {
 	if rand.N(usualChain) > 0 {
 		return values
 	}
-	return shorten(values, false)
+	return ShortenChain(values, false)
 }
 
-// shorten returns a context that has the values of ctx and little else, if ctx comes from a run.
+// ShortenChain returns a context that has the values of ctx and little else, if ctx comes from a run.
 // withoutHook leaves out what hooks.before added to that run.
-func shorten(ctx context.Context, withoutHook bool) context.Context {
+func ShortenChain(ctx context.Context, withoutHook bool) context.Context {
 	if ctx.Value(ownerKey{}) == nil {
 		return ctx
 	}
@@ -46,14 +36,14 @@ func shorten(ctx context.Context, withoutHook bool) context.Context {
 		switch c := ctx.(type) {
 		case *detached, *Context:
 			withoutHook = false // what lies beneath is the submitter's, whoever added it
-			ctx = valuesOf(ctx)
+			ctx = ValuesOf(ctx)
 		case *timed:
 			ctx = c.untimed
 		case *attempted:
 			ctx = c.Context
 		case *aftermath:
 			ctx = c.run
-		case *bulkCall:
+		case *BulkContext:
 			ctx = c.Context
 		case *amended:
 			if withoutHook {

@@ -29,7 +29,8 @@ type attempted struct {
 	attempt int
 }
 
-func withAttempt(ctx context.Context, attempt int) context.Context {
+// WithAttempt returns the context for a run of a task, given the number of that run.
+func WithAttempt(ctx context.Context, attempt int) context.Context {
 	if attempt == 1 {
 		return ctx
 	}
@@ -69,7 +70,7 @@ func Afterwards(ctx context.Context) context.Context {
 	case *attempted:
 		return &attempted{Afterwards(c.Context), c.attempt}
 	case *Context:
-		return withAttempt(c.detached.root.Bind(c), firstAttempt(c.detached.values))
+		return WithAttempt(c.detached.root.Bind(c), FirstAttempt(c.detached.values))
 	}
 	// A before hook has made it.
 	if root, ok := ctx.Value(ownerKey{}).(*Root); ok {
@@ -90,4 +91,19 @@ func (c *aftermath) Value(key any) any {
 		return c.run.Value(key)
 	}
 	return c.Context.Value(key)
+}
+
+// DeliveryContext governs a task that comes from a queue outside the process, which may have delivered it before.
+type DeliveryContext struct {
+	context.Context
+	Attempt int // 0 if the pool counts attempts itself
+}
+
+// FirstAttempt returns the attempt on which a task that ctx governs starts. Only the direct parent
+// counts, so that a handler does not pass its own on to the tasks that it submits.
+func FirstAttempt(ctx context.Context) int {
+	if fed, ok := ctx.(*DeliveryContext); ok {
+		return max(fed.Attempt, 1)
+	}
+	return 1
 }

@@ -24,7 +24,7 @@ func (l *Life) watchInsider(ctx context.Context, mark func() bool) {
 		l.insiders.count++
 	}
 	blocked := l.insiders.count
-	stuck := blocked >= max(l.Max, l.workers())
+	stuck := blocked >= max(l.Max, l.Workers())
 	l.Unlock()
 	if stuck && !l.insiders.warned.Swap(true) {
 		l.report.log(slog.LevelWarn, "likely deadlock: every worker's task is waiting for room in its own pool; "+
@@ -32,3 +32,6 @@ func (l *Life) watchInsider(ctx context.Context, mark func() bool) {
 			slog.Int("blocked", blocked))
 	}
 }
+
+// InsiderLeft notes that a submitter which UnlockToWait has marked is no longer blocked. It runs under the lock.
+func (l *Life) InsiderLeft() { l.insiders.count-- }

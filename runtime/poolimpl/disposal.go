@@ -2,25 +2,19 @@ package poolimpl
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Disposal is how a Base gets rid of the tasks that no worker will run. A constructor
-// sets the fields that its pool needs.
-type Disposal[T any] struct {
-	// HandBack empties the queue, in the order in which its tasks would have run. Jobs counts what
-	// the queue holds, with the shells of cancelled tasks, and Sweep removes those. All run under the lock.
-	HandBack func(take func(Job[T]))
-	Jobs     func() int
-	Sweep    func()
-	Shrink   func() // follows Sweep, in a queue that does not shrink by itself
-	// OnDrop is the user's hook.
-	OnDrop func(T, error)
+// disposal is how a Base gets rid of the tasks that no worker will run.
+type disposal[T any] struct {
+	// These are from Callbacks, and may be nil.
+	handBack                func(take func(Job[T]))
+	queueLen                func() int
+	sweepQueue, shrinkQueue func()
+	onDrop                  func(T, error)
 
 	interrupted []T // for Drain; the lock guards it
-	drainCalled atomic.Bool
 }
 
 // Job is a task with its future.
@@ -28,15 +22,16 @@ type Job[T any] struct {
 	Task   T
 	Future Outcome // nil if nobody waits
 
-	unattended bool // see tellDrop
+	// Unattended says that one of the pool's own goroutines drops the job, so that nobody could recover a panic.
+	Unattended bool
 }
 
 // promise returns nil if nobody waits.
-func (job Job[T]) promise() *promise {
+func (job Job[T]) promise() *Promise {
 	if job.Future == nil {
 		return nil
 	}
-	return job.Future.promised()
+	return job.Future.AsPromise()
 }
 
 // withdraw notes that no worker will get the job, so that Cancel leaves it alone. It runs under the lock.
@@ -50,35 +45,36 @@ func (job Job[T]) withdraw() {
 type Outcome interface {
 	Fail(error)
 	Settle()
-	promised() *promise
+	AsPromise() *Promise
 }
 
-func (p *promise) promised() *promise { return p }
+// AsPromise returns the part of a future that does not depend on its result.
+func (p *Promise) AsPromise() *Promise { return p }
 
 // DropAndUnlock releases the lock, and gives job to the drop hook and err to its future.
 func (b *Base[T]) DropAndUnlock(job Job[T], err error) {
 	job.withdraw()
 	b.holds++
 	b.Unlock()
-	b.drop(job, err)
+	b.Drop(job, err)
 }
 
-// drop gives job to the drop hook and err, which may hold a loss, to its future. It releases the
+// Drop gives job to the drop hook and err, which may hold a loss, to its future. It releases the
 // hold that was taken for job.
-func (b *Base[T]) drop(job Job[T], err error) {
-	defer b.release()
+func (b *Base[T]) Drop(job Job[T], err error) {
+	defer b.ReleaseHold()
 	if job.Future != nil {
 		defer job.Future.Fail(err)
 	}
 	_, reason := splitLoss(err)
-	b.tellDrop(job.Task, reason, job.unattended)
+	b.CallDropHook(job.Task, reason, job.Unattended)
 }
 
-// dropRefused disposes of a task that the pool refused, and that its submitter cannot give back to
+// DropRefused disposes of a task that the pool refused, and that its submitter cannot give back to
 // the user. It reports whether the drop hook got the task, which otherwise is a loss.
-func (b *Base[T]) dropRefused(task T, err error) bool {
+func (b *Base[T]) DropRefused(task T, err error) bool {
 	b.Lock()
-	if b.OnDrop == nil || b.state() >= pools.Tidying { // no hook runs after the terminated hook
+	if b.onDrop == nil || b.State() >= pools.Tidying { // no hook runs after the terminated hook
 		b.Unlock()
 		b.losses.addFinal(taskDropped, err)
 		return false
@@ -87,59 +83,30 @@ func (b *Base[T]) dropRefused(task T, err error) bool {
 	return true
 }
 
-// tellDrop calls the drop hook. If the goroutine is the pool's own, nobody could recover a panic
+// CallDropHook calls the drop hook. If the goroutine is the pool's own, nobody could recover a panic
 // that is to crash, so that ends the process before anything deferred can settle a future.
-func (b *Base[T]) tellDrop(task T, err error, unattended bool) {
-	if b.OnDrop == nil {
+func (b *Base[T]) CallDropHook(task T, err error, unattended bool) {
+	if b.onDrop == nil {
 		return
 	}
 	if unattended && b.spec.Crash {
 		defer func() { Crash(recover()) }()
 	}
-	b.Guard("hooks.drop", func() { b.OnDrop(task, err) })
+	b.Guard("hooks.drop", func() { b.onDrop(task, err) })
 }
 
-// Purge calls step until that reports no more, under the lock but not all in one hold of it. step
-// gives drop the scheduled tasks that a shutdown has taken out of the queue, and says which are periodic.
-func (b *Base[T]) Purge(step func(drop func(job Job[T], periodic bool)) (more bool)) {
-	var forHook []Job[T]
-	lostTasks := 0
-	drop := func(job Job[T], periodic bool) {
-		b.Queued--
-		b.Dropped++
-		switch {
-		case b.OnDrop != nil:
-			b.holds++
-			job.unattended = true
-			forHook = append(forHook, job)
-		case periodic:
-			job.Future.Fail(pools.ErrShutdown)
-		default:
-			lostTasks++
-			lost := b.decideDrop(pools.ErrShutdown, audienceOf(job.promise()))
-			job.Future.Fail(withLoss(pools.ErrShutdown, lost))
-		}
-	}
-	b.startChore(func() bool {
-		if step(drop) {
-			return true
-		}
-		b.logPurged(lostTasks)
-		if len(forHook) > 0 {
-			// The hook may be slow, and Shutdown has a deadline to keep.
-			b.holds++
-			go b.inBackground(0, len(forHook), func(i int) { b.drop(forHook[i], pools.ErrShutdown) }, nil)
-		}
-		return false
-	})
+// InBackground calls step n times on a goroutine of its own, which termination waits for. It runs under the lock.
+func (l *Life) InBackground(n int, step func(i int)) {
+	l.holds++
+	go l.inBackground(0, n, step, nil)
 }
 
-// logPurged logs how many delayed tasks a shutdown has dropped without a hook to tell. It runs
-// under the lock, so it leaves the user's logger to another goroutine.
-func (l *Life) logPurged(tasks int) {
-	if tasks > 0 {
+// FinishInBackground is InBackground for the end of n tasks, which WaitIdle waits for too.
+func (l *Life) FinishInBackground(n int, step func(i int)) {
+	if n > 0 {
 		l.holds++
-		go l.inBackground(0, 1, func(int) { l.report.dropped("a shutdown dropped tasks that were not yet due", tasks) }, nil)
+		l.callers++
+		go l.inBackground(0, n, step, func() { l.callers-- })
 	}
 }
 
@@ -149,7 +116,7 @@ func (l *Life) inBackground(next, n int, step func(i int), last func()) {
 	l.report.Label()
 	defer func() {
 		if l.spec.Crash {
-			repanic(recover())
+			Repanic(recover())
 		}
 		if next < n {
 			go l.inBackground(next, n, step, last)
@@ -160,7 +127,7 @@ func (l *Life) inBackground(next, n int, step func(i int), last func()) {
 			last()
 			l.Unlock()
 		}
-		l.release()
+		l.ReleaseHold()
 	}()
 	for next < n {
 		next++
@@ -174,12 +141,12 @@ func (l *Life) RejectAndUnlock(future Outcome, hook func() error) error {
 	l.Rejected++
 	l.holds++
 	l.Unlock()
-	return l.reject(future, hook)
+	return l.Reject(future, hook)
 }
 
-// reject releases the hold that was taken for it.
-func (l *Life) reject(future Outcome, hook func() error) error {
-	defer l.release()
+// Reject releases the hold that was taken for it.
+func (l *Life) Reject(future Outcome, hook func() error) error {
+	defer l.ReleaseHold()
 	if future != nil {
 		defer future.Fail(pools.ErrDiscarded)
 	}
@@ -202,7 +169,7 @@ func (l *Life) RunAndUnlock(future Outcome, run func()) {
 		}
 		l.callers--
 		l.Unlock()
-		l.release()
+		l.ReleaseHold()
 	}()
 	run()
 }
@@ -216,8 +183,8 @@ func (b *Base[T]) Cancel(future Outcome, stash *T, ctx *Context) bool {
 
 // CancelAndUnlock is Cancel for a caller that has the lock.
 func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
-	p := future.promised()
-	kept := p.Phase == Queued && b.keepsForHandBack(p)
+	p := future.AsPromise()
+	kept := p.Phase == Queued && b.KeepsForHandBack(p)
 	if p.Phase == Active || p.Phase == Claimed {
 		b.cancelActiveAndUnlock(p, ctx)
 		return false
@@ -235,10 +202,10 @@ func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 	p.Phase = Withdrawn
 	b.Queued--
 	b.Dropped++
-	if b.Jobs() > 2*b.Queued {
+	if b.queueLen() > 2*b.Queued {
 		b.sweep() // which costs a constant for each shell, now that they are in the majority
 	}
-	if p.Origin == Scheduled && b.OnDrop == nil {
+	if p.Origin == Scheduled && b.onDrop == nil {
 		// No context governs it, so settling it runs none of the user's code.
 		p.Fail(context.Canceled)
 		if b.Queued == 0 || b.blocked.Len() > 0 {
@@ -250,20 +217,20 @@ func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 	b.holds++
 	b.balance()
 	b.unlock()
-	b.drop(job, b.cancelledError(p))
+	b.Drop(job, b.cancelledError(p))
 	return true
 }
 
 // CancelActive is Cancel in a pool that queues nothing. ctx is nil if the task has none.
 func (b *Base[T]) CancelActive(future Outcome, ctx *Context) {
 	b.Lock()
-	b.cancelActiveAndUnlock(future.promised(), ctx)
+	b.cancelActiveAndUnlock(future.AsPromise(), ctx)
 }
 
 // cancelActiveAndUnlock releases the lock, and cancels a task that has a worker.
-func (b *Base[T]) cancelActiveAndUnlock(p *promise, ctx *Context) {
-	p.disown()
-	b.abandonAndUnlock(p)
+func (b *Base[T]) cancelActiveAndUnlock(p *Promise, ctx *Context) {
+	p.Disown()
+	b.AbandonAndUnlock(p)
 	if ctx != nil {
 		ctx.End()
 	}
@@ -271,18 +238,18 @@ func (b *Base[T]) cancelActiveAndUnlock(p *promise, ctx *Context) {
 
 // cancelledError returns the error for the future of a task that is cancelled before it starts.
 // That is a loss only if a Stream or a group has cancelled it, which is not the user's doing.
-func (b *Base[T]) cancelledError(p *promise) error {
-	err := p.cancelError()
+func (b *Base[T]) cancelledError(p *Promise) error {
+	err := p.CancelError()
 	if !p.Origin.decidesOnLosses() {
 		return err
 	}
-	return withLoss(err, b.decideDrop(err, audienceOf(p)))
+	return WithLoss(err, b.DecideDrop(err, AudienceOf(p)))
 }
 
 func (b *Base[T]) sweep() {
-	b.Sweep()
-	if b.Shrink != nil {
-		b.Shrink()
+	b.sweepQueue()
+	if b.shrinkQueue != nil {
+		b.shrinkQueue()
 	}
 }
 
@@ -290,7 +257,7 @@ func (b *Base[T]) sweep() {
 func (b *Base[T]) SweepForWalk() {
 	b.Lock()
 	defer b.unlock()
-	if jobs := b.Jobs(); jobs-b.Queued > max(jobs/64, stepsAtOnce) {
+	if jobs := b.queueLen(); jobs-b.Queued > max(jobs/64, stepsAtOnce) {
 		b.sweep()
 		b.balance() // since a shell may have held a key
 	}

@@ -19,12 +19,12 @@ func (b *Base[T]) Drain(waitErr error) ([]T, error) {
 	return tasks, waitErr
 }
 
-// draining reports whether a Drain has stopped the pool. It needs no lock. Before the stop, a
+// IsDraining reports whether a Drain has stopped the pool. It needs no lock. Before the stop, a
 // periodic task that was kept for Drain could be queued again, and so be returned twice.
-func (b *Base[T]) draining() bool { return b.drainCalled.Load() && b.hasStopped() }
+func (l *Life) IsDraining() bool { return l.drainCalled.Load() && l.HasStopped() }
 
-// keepForDrain adds a task to those that Drain returns. The lock must be free.
-func (b *Base[T]) keepForDrain(task T) {
+// KeepForDrain adds a task to those that Drain returns. The lock must be free.
+func (b *Base[T]) KeepForDrain(task T) {
 	b.Lock()
 	defer b.Unlock()
 	b.interrupted = append(b.interrupted, task)

@@ -20,7 +20,7 @@ func (e *Event) WaitAndUnlock(ctx context.Context, mu *Mutex, happened bool) err
 	}
 	fired := e.fired
 	mu.Unlock()
-	return await(ctx, fired)
+	return Await(ctx, fired)
 }
 
 // Fire wakes those who are waiting now.
@@ -31,8 +31,8 @@ func (e *Event) Fire() {
 	}
 }
 
-// await waits until done is closed or ctx ends. If both hold, done wins.
-func await(ctx context.Context, done <-chan struct{}) error {
+// Await waits until done is closed or ctx ends. If both hold, done wins.
+func Await(ctx context.Context, done <-chan struct{}) error {
 	ended := ctx.Done()
 	if ended == nil {
 		<-done

@@ -16,7 +16,7 @@ func (l *Life) ExecuteAll(ctx context.Context, count int, place func(n, end int)
 	for n < count {
 		err := ctx.Err()
 		l.Lock()
-		fits := err == nil && l.state() == pools.Running && l.blocked.Len() == 0
+		fits := err == nil && l.State() == pools.Running && l.blocked.Len() == 0
 		for end := min(n+mostAtOnce, count); fits && n < end; {
 			placed := place(n, end)
 			n, fits = n+placed, placed > 0

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime/debug"
 )
 
 // Is is errors.Is for a task's error, which may be a nil pointer that panics in Unwrap.
@@ -33,10 +34,20 @@ func (e *interrupted) Error() string {
 
 func (e *interrupted) Unwrap() []error { return []error{e.reason, e.failure} }
 
-// after returns reason, and wraps with it the failure that came before, if any did.
-func after(failure, reason error) error {
+// WithLastFailure returns reason, and wraps with it the failure that came before, if any did.
+func WithLastFailure(failure, reason error) error {
 	if failure == nil {
 		return reason
 	}
 	return &interrupted{reason, failure}
+}
+
+// Crash ends the process, unless what recover has returned is nil, and prints the stack.
+// Panicking again here would not do: a joiner could recover that.
+func Crash(value any) {
+	if value != nil {
+		message := fmt.Sprintf("%v\n\n%s", value, debug.Stack())
+		go func() { panic(message) }()
+		select {}
+	}
 }

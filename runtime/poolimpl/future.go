@@ -11,7 +11,7 @@ import (
 // the future and then settles it.
 type Future[R any] struct {
 	Result R
-	promise
+	Promise
 }
 
 // Phase says who has a future's task. The pool's lock guards it.
@@ -43,32 +43,33 @@ const (
 	Scheduled
 	// Awaited is the origin of a future whose outcome a waiting call will return.
 	Awaited
-	// grouped is the origin of a future that its group's Wait reads, if that is ever called.
-	grouped
-	// streamed is the origin of a future that a Stream yields, unless its loop breaks.
-	streamed
+	// Grouped is the origin of a future that its group's Wait reads, if that is ever called.
+	Grouped
+	// Streamed is the origin of a future that a Stream yields, unless its loop breaks.
+	Streamed
 )
 
-// isHidden reports whether the future stays inside the call that made it.
-func (o Origin) isHidden() bool { return o >= Awaited }
+// IsHidden reports whether the future stays inside the call that made it.
+func (o Origin) IsHidden() bool { return o >= Awaited }
 
 // decidesOnLosses reports whether the call behind the future cancels tasks without the user's
 // asking, and decides for itself which of them are losses.
-func (o Origin) decidesOnLosses() bool { return o == grouped || o == streamed }
+func (o Origin) decidesOnLosses() bool { return o == Grouped || o == Streamed }
 
-type promise struct {
+// Promise is the part of a Future that does not depend on the type of its result.
+type Promise struct {
 	Phase  Phase
 	Origin Origin
 	// OnWall marks a scheduled task whose due time follows the wall clock.
-	OnWall bool
-	early  bool // it finished before its group had listed it; the group's lock guards this
+	OnWall        bool
+	FinishedEarly bool // it finished before its group had listed it; the group's lock guards this
 
 	// takers counts the calls of Get and the Streams that are waiting, and the calls of Cancel that
 	// came while the task ran. A failure that settles while there is one is no loss.
 	takers atomic.Int32
 
 	ctx    context.Context        // governs the task; nil if none does, and once it has finished
-	err    error                  // as withLoss returns it
+	err    error                  // as WithLoss returns it
 	signal atomic.Pointer[signal] // nil until someone waits, and settled in the end
 }
 
@@ -85,10 +86,13 @@ var settled = func() *signal {
 }()
 
 // Govern makes the task's start depend on ctx.
-func (p *promise) Govern(ctx context.Context) { p.ctx = ctx }
+func (p *Promise) Govern(ctx context.Context) { p.ctx = ctx }
 
-// contextErr returns the error of the governing context, if that has ended.
-func (p *promise) contextErr() error {
+// GoverningContext returns what Govern was given, or nil once the future has finished.
+func (p *Promise) GoverningContext() context.Context { return p.ctx }
+
+// ContextErr returns the error of the governing context, if that has ended.
+func (p *Promise) ContextErr() error {
 	if p.ctx == nil {
 		return nil
 	}
@@ -97,18 +101,18 @@ func (p *promise) contextErr() error {
 
 // GivenUp reports, to the worker that has the task, whether its context has ended. The task
 // must then not run.
-func (p *promise) GivenUp() bool { return p.Phase == Abandoned || p.contextErr() != nil }
+func (p *Promise) GivenUp() bool { return p.Phase == Abandoned || p.ContextErr() != nil }
 
-// cancelError returns the error for a task that is cancelled before it starts.
-func (p *promise) cancelError() error {
-	if err := p.contextErr(); err != nil {
+// CancelError returns the error for a task that is cancelled before it starts.
+func (p *Promise) CancelError() error {
+	if err := p.ContextErr(); err != nil {
 		return err
 	}
 	return context.Canceled
 }
 
-// disown notes that the task was cancelled while it had a worker, so that its failure is no loss.
-func (p *promise) disown() {
+// Disown notes that the task was cancelled while it had a worker, so that its failure is no loss.
+func (p *Promise) Disown() {
 	if !p.Origin.decidesOnLosses() {
 		p.takers.Add(1)
 	}
@@ -116,30 +120,30 @@ func (p *promise) disown() {
 
 // Succeed finishes the future of a task that has succeeded. It must not run under the pool's
 // lock, since it may cancel the rest of a bulk call.
-func (p *promise) Succeed() { p.finish(nil, true) }
+func (p *Promise) Succeed() { p.Finish(nil, true) }
 
 // Fail finishes and settles the future of a task that never ran.
-func (p *promise) Fail(err error) {
-	p.finish(err, false)
+func (p *Promise) Fail(err error) {
+	p.Finish(err, false)
 	p.Settle()
 }
 
-// finish records the task's error, and tells the bulk call that governs the task, if one does.
-func (p *promise) finish(err error, ran bool) {
-	call, inBulk := p.ctx.(*bulkCall)
+// Finish records the task's error, and tells the bulk call that governs the task, if one does.
+func (p *Promise) Finish(err error, ran bool) {
+	call, inBulk := p.ctx.(*BulkContext)
 	p.ctx, p.err = nil, err
 	if inBulk {
-		call.finished(p, ran)
+		call.Call.TaskFinished(p, ran)
 	}
 }
 
 // Settle publishes the outcome, unless that has been done.
-func (p *promise) Settle() {
+func (p *Promise) Settle() {
 	// The error is read first, since a Call reuses its future as soon as it has the signal.
 	lost, _ := splitLoss(p.err)
 	s := p.signal.Swap(settled)
 	if lost != nil && p.takers.Load() > 0 {
-		lost.markTold()
+		lost.MarkTold()
 	}
 	switch {
 	case s == nil || s == settled:
@@ -150,52 +154,63 @@ func (p *promise) Settle() {
 	}
 }
 
-func (p *promise) isSettled() bool { return p.signal.Load() == settled }
+// IsSettled reports whether the outcome has been published.
+func (p *Promise) IsSettled() bool { return p.signal.Load() == settled }
 
 // Done returns a channel that is closed once the future has settled.
-func (p *promise) Done() <-chan struct{} {
+func (p *Promise) Done() <-chan struct{} {
 	if p.signal.Load() == nil {
 		p.signal.CompareAndSwap(nil, &signal{done: make(chan struct{})})
 	}
 	return p.signal.Load().done
 }
 
-// wait blocks until the future has settled, or returns the error of ctx.
-func (p *promise) wait(ctx context.Context) error {
-	if p.isSettled() {
+// Wait blocks until the future has settled, or returns the error of ctx.
+func (p *Promise) Wait(ctx context.Context) error {
+	if p.IsSettled() {
 		return nil
 	}
-	return await(ctx, p.Done())
+	return Await(ctx, p.Done())
 }
 
-func (p *promise) join() {
-	if !p.isSettled() {
+// Join blocks until the future has settled.
+func (p *Promise) Join() {
+	if !p.IsSettled() {
 		<-p.Done()
 	}
 }
 
-// readErr returns the error of a finished future, for a caller that hands it to the user's code.
-func (p *promise) readErr() error {
+// PeekErr returns the error of a finished future and its loss, if it is one, which still counts.
+func (p *Promise) PeekErr() (*Loss, error) { return splitLoss(p.err) }
+
+// HasFailed reports whether a finished future has an error.
+func (p *Promise) HasFailed() bool { return p.err != nil }
+
+// ExpectReader notes that the outcome is certain to reach the user's code, so that a failure is no loss.
+func (p *Promise) ExpectReader() { p.takers.Add(1) }
+
+// ReadErr returns the error of a finished future, for a caller that hands it to the user's code.
+func (p *Promise) ReadErr() error {
 	lost, err := splitLoss(p.err)
-	lost.markTold()
+	lost.MarkTold()
 	return err
 }
 
 // Get returns the outcome, or the error of ctx if that ends first.
 func (f *Future[R]) Get(ctx context.Context) (R, error) {
-	if !f.isSettled() {
+	if !f.IsSettled() {
 		f.takers.Add(1)
-		err := await(ctx, f.Done())
+		err := Await(ctx, f.Done())
 		if err != nil {
 			f.takers.Add(-1)
 		}
 		// If Settle has counted on this call, the future has settled by now.
-		if !f.isSettled() {
+		if !f.IsSettled() {
 			var none R
 			return none, err
 		}
 	}
-	return f.Result, f.readErr()
+	return f.Result, f.ReadErr()
 }
 
 // Canceler is a generated future.

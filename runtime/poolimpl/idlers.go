@@ -1,6 +1,10 @@
 package poolimpl
 
-import "time"
+import (
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/list"
+)
 
 // Idlers parks the workers that have nothing to do, and times their keep-alive.
 // The pool's lock guards it.
@@ -10,10 +14,10 @@ import "time"
 // is warm, and dismisses the longest idle. A new worker parks before it has a
 // goroutine, and never gets one if the others always come first.
 type Idlers struct {
-	parked list[sleeper] // longest idle first
-	waking bool          // a woken worker has yet to take the lock
-	unborn int           // parked workers that have no goroutine
-	owed   int           // dismissals that found nobody parked; if positive, nobody is
+	parked list.List[sleeper] // longest idle first
+	waking bool               // a woken worker has yet to take the lock
+	unborn int                // parked workers that have no goroutine
+	owed   int                // dismissals that found nobody parked; if positive, nobody is
 
 	workers       int
 	largest       int
@@ -27,9 +31,6 @@ type Idlers struct {
 	timer         *time.Timer
 	armed         bool
 }
-
-// Sleeper is a worker's place among the Idlers.
-type Sleeper struct{ node node[sleeper] }
 
 type sleeper struct {
 	stay  chan bool     // nil for an unborn worker
@@ -52,9 +53,9 @@ func (s *Idlers) Configure(limits Limits) {
 		s.keep = 0
 	}
 	s.elastic = s.keep < limits.Max
-	for n := s.parked.first; n != nil; n = n.next {
-		if n.value.since < 0 {
-			n.value.since = time.Since(s.epoch)
+	for n := s.parked.First; n != nil; n = n.Next {
+		if n.Value.since < 0 {
+			n.Value.since = time.Since(s.epoch)
 		}
 	}
 	s.disarm()
@@ -77,16 +78,16 @@ func (s *Idlers) Hire() (largest int) {
 		s.arm()
 	} else {
 		s.unborn++
-		s.push(&node[sleeper]{})
+		s.push(&list.Node[sleeper]{})
 	}
 	return s.largest
 }
 
 // SpawnAll gives every worker its goroutine now.
 func (s *Idlers) SpawnAll() {
-	for n := s.parked.last; s.unborn > 0; {
-		prev := n.prev
-		if n.value.stay == nil {
+	for n := s.parked.Last; s.unborn > 0; {
+		prev := n.Prev
+		if n.Value.stay == nil {
 			s.rouse(n)
 		}
 		n = prev
@@ -100,17 +101,17 @@ func (s *Idlers) Arrive() { s.waking = false }
 // of the next to run out of work.
 func (s *Idlers) Dismiss() {
 	s.workers--
-	switch n := s.parked.first; {
+	switch n := s.parked.First; {
 	case n == nil:
 		s.owed++
-	case n.value.stay == nil:
-		s.parked.remove(n)
+	case n.Value.stay == nil:
+		s.parked.Remove(n)
 		s.unborn--
 	default:
-		s.parked.remove(n)
-		n.value.stay <- false
+		s.parked.Remove(n)
+		n.Value.stay <- false
 	}
-	if s.parked.first == nil {
+	if s.parked.First == nil {
 		s.disarm()
 	}
 }
@@ -118,11 +119,17 @@ func (s *Idlers) Dismiss() {
 // Wake sees to it that a worker is on its way, if any is parked. One at a time is
 // enough, as long as each calls Wake when it leaves work behind.
 func (s *Idlers) Wake() {
-	if !s.waking && s.parked.last != nil {
+	if !s.waking && s.parked.Last != nil {
 		s.waking = true
-		s.rouse(s.parked.last)
+		s.rouse(s.parked.Last)
 	}
 }
+
+// HasParked reports whether any worker is parked.
+func (s *Idlers) HasParked() bool { return s.parked.Last != nil }
+
+// WakeLatest wakes the worker that parked last, even if another is on its way. There must be one.
+func (s *Idlers) WakeLatest() { s.rouse(s.parked.Last) }
 
 // crowd is how many blocked submitters show that the worker on its way is in line behind more of them.
 const crowd = 8
@@ -130,53 +137,41 @@ const crowd = 8
 // hasten wakes another worker for the last of a crowd of blocked submitters, whose processor that
 // one gets next. For fewer it would only add to the workers that contend for the lock.
 func (s *Idlers) hasten(blocked int) {
-	if last := s.parked.last; blocked >= crowd && s.waking && last != nil && !last.value.unfit {
+	if last := s.parked.Last; blocked >= crowd && s.waking && last != nil && !last.Value.unfit {
 		s.rouse(last)
 	}
 }
 
 // wakeFit is Wake, unless no parked worker could take a task.
 func (s *Idlers) wakeFit() {
-	if last := s.parked.last; last != nil && !last.value.unfit {
+	if last := s.parked.Last; last != nil && !last.Value.unfit {
 		s.Wake()
 	}
 }
 
-func (s *Idlers) rouse(n *node[sleeper]) {
-	if s.parked.remove(n); n.value.stay == nil {
+func (s *Idlers) rouse(n *list.Node[sleeper]) {
+	if s.parked.Remove(n); n.Value.stay == nil {
 		s.unborn--
 		s.spawn()
 	} else {
-		n.value.stay <- true
+		n.Value.stay <- true
 	}
 }
 
-func (s *Idlers) push(n *node[sleeper]) {
-	n.value.since = -1
-	first := s.parked.first
-	if n.value.unfit && first != nil {
-		n.value.since = first.value.since // which keeps the list in order
-		s.parked.pushFirst(n)
+func (s *Idlers) push(n *list.Node[sleeper]) {
+	n.Value.since = -1
+	first := s.parked.First
+	if n.Value.unfit && first != nil {
+		n.Value.since = first.Value.since // which keeps the list in order
+		s.parked.PushFirst(n)
 		s.arm()
 		return
 	}
-	s.parked.pushLast(n)
+	s.parked.PushLast(n)
 	if s.elastic {
-		n.value.since = time.Since(s.epoch)
+		n.Value.since = time.Since(s.epoch)
 		s.arm()
 	}
-}
-
-// Park releases mu until the worker is woken or dismissed, and reports whether it
-// is to stay. Only then does it hold mu again.
-func (s *Idlers) Park(mu *Mutex, w *Sleeper) bool {
-	stay := s.enlist(w)
-	if mu.Unlock(); !<-stay {
-		return false
-	}
-	mu.Lock()
-	s.Arrive()
-	return true
 }
 
 // dismissal may be shared between synctest bubbles, since it never blocks.
@@ -186,18 +181,18 @@ var dismissal = func() chan bool {
 	return stay
 }()
 
-// enlist parks w, and returns the channel that will say whether it is to stay.
-func (s *Idlers) enlist(w *Sleeper) <-chan bool {
+// Enlist parks w, and returns the channel that will say whether it is to stay.
+func (s *Idlers) Enlist(w *Worker) <-chan bool {
 	if s.owed > 0 {
 		s.owed--
 		return dismissal
 	}
-	n := &w.node
-	if n.value.stay == nil {
-		n.value.stay = make(chan bool, 1)
+	n := &w.sleeper
+	if n.Value.stay == nil {
+		n.Value.stay = make(chan bool, 1)
 	}
 	s.push(n)
-	return n.value.stay
+	return n.Value.stay
 }
 
 // Expire dismisses the workers that have idled for the whole keep-alive, as far as
@@ -219,11 +214,11 @@ func (s *Idlers) Expire(active int) (dismissed int) {
 func (s *Idlers) overdue() bool { return s.expiring() && s.timeLeft() <= 0 }
 
 func (s *Idlers) expiring() bool {
-	return s.elastic && s.workers > s.keep && (s.workers > 1 || !s.needed) && s.parked.first != nil
+	return s.elastic && s.workers > s.keep && (s.workers > 1 || !s.needed) && s.parked.First != nil
 }
 
 func (s *Idlers) timeLeft() time.Duration {
-	return s.keepAlive - (time.Since(s.epoch) - s.parked.first.value.since)
+	return s.keepAlive - (time.Since(s.epoch) - s.parked.First.Value.since)
 }
 
 func (s *Idlers) arm() {

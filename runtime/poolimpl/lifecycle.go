@@ -13,13 +13,13 @@ func (l *Life) Review() {
 	if l.quiet.fired != nil && l.isQuiet() {
 		l.quiet.Fire()
 	}
-	if l.state() == pools.Running || l.Queued > 0 {
+	if l.State() == pools.Running || l.Queued > 0 {
 		return
 	}
-	l.staff.disband()
+	l.staff.DismissAll()
 	switch {
-	case l.Active > 0 || l.holds > 0 || l.state() >= pools.Tidying:
-	case l.OnTerminated == nil:
+	case l.Active > 0 || l.holds > 0 || l.State() >= pools.Tidying:
+	case l.onTerminated == nil:
 		l.terminate()
 	default:
 		l.advance(pools.Tidying)
@@ -29,7 +29,10 @@ func (l *Life) Review() {
 
 // isQuiet does not hold during a chore, which may have due tasks still to put back.
 func (l *Life) isQuiet() bool {
-	return l.Active == 0 && l.callers == 0 && l.chore == nil && !l.staff.busy()
+	if l.Active > 0 || l.callers > 0 || l.chore != nil || l.staff.HasPendingWork() {
+		return false
+	}
+	return l.hasReadyTasks == nil || !l.hasReadyTasks()
 }
 
 func (l *Life) terminate() {
@@ -42,25 +45,25 @@ func (l *Life) tidy() {
 	l.report.Label()
 	defer func() {
 		if l.spec.Crash {
-			repanic(recover())
+			Repanic(recover())
 		}
 		l.Lock()
 		defer l.Unlock()
 		l.terminate()
 	}()
-	l.Guard("hooks.terminated", l.OnTerminated)
+	l.Guard("hooks.terminated", l.onTerminated)
 }
 
-// repanic lets a panic go on, if recover has returned one. A deferred function calls it
+// Repanic lets a panic go on, if recover has returned one. A deferred function calls it
 // where the panic would pass for runtime.Goexit, and a waiter could end the process cleanly.
-func repanic(value any) {
+func Repanic(value any) {
 	if value != nil {
 		panic(value)
 	}
 }
 
-// release gives up a hold on termination.
-func (l *Life) release() {
+// ReleaseHold gives up a hold on termination.
+func (l *Life) ReleaseHold() {
 	l.Lock()
 	l.holds--
 	l.balance()
@@ -76,14 +79,14 @@ func (l *Life) WaitIdle(ctx context.Context) error {
 // AwaitTermination waits until the pool has terminated, or ctx ends.
 func (l *Life) AwaitTermination(ctx context.Context) error {
 	l.Lock()
-	return l.terminated.WaitAndUnlock(ctx, &l.Mutex, l.state() == pools.Terminated)
+	return l.terminated.WaitAndUnlock(ctx, &l.Mutex, l.State() == pools.Terminated)
 }
 
 // Shutdown refuses new tasks, and waits as AwaitTermination does.
 func (l *Life) Shutdown(ctx context.Context) error {
 	l.Lock()
-	if l.OnShutdown != nil && l.state() == pools.Running {
-		l.OnShutdown()
+	if l.onShutdown != nil && l.State() == pools.Running {
+		l.onShutdown()
 	}
 	l.close(pools.Shutdown)
 	l.balance()
@@ -97,12 +100,12 @@ func (l *Life) Close() error {
 	return l.losses.err()
 }
 
-// closing returns a channel that is closed once the pool refuses new tasks.
-func (l *Life) closing() <-chan struct{} {
+// Closing returns a channel that is closed once the pool refuses new tasks.
+func (l *Life) Closing() <-chan struct{} {
 	l.Lock()
 	defer l.Unlock()
 	if l.closed == nil {
-		if l.closed = make(chan struct{}); l.state() != pools.Running {
+		if l.closed = make(chan struct{}); l.State() != pools.Running {
 			close(l.closed)
 		}
 	}
@@ -111,7 +114,7 @@ func (l *Life) closing() <-chan struct{} {
 
 // close turns away new and blocked submitters.
 func (l *Life) close(to pools.State) {
-	if l.closed != nil && l.state() == pools.Running {
+	if l.closed != nil && l.State() == pools.Running {
 		close(l.closed)
 	}
 	l.advance(to)
@@ -123,14 +126,14 @@ func (l *Life) close(to pools.State) {
 // ShutdownNow refuses new tasks, cancels the running ones, and returns the queued ones.
 func (b *Base[T]) ShutdownNow() (tasks []T) {
 	var futures []Outcome
-	defer b.release()
+	defer b.ReleaseHold()
 	b.Lock()
 	b.holds++
 	b.finishChore() // of an earlier Shutdown, which decides what is left to return
 	b.close(pools.Stop)
-	if b.HandBack != nil && !b.handingBack {
+	if b.handBack != nil && !b.handingBack {
 		b.handingBack = true
-		b.HandBack(func(job Job[T]) {
+		b.handBack(func(job Job[T]) {
 			b.Dropped++
 			job.withdraw()
 			tasks = append(tasks, job.Task)

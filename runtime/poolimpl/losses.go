@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/poolgen/poolgen/runtime/internal/list"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -19,7 +20,7 @@ type losses struct {
 	failed, dropped uint64
 
 	// candidates has, oldest first, the errors that may yet turn out to be the earliest.
-	candidates list[candidate]
+	candidates list.List[candidate]
 	// complete says that the last candidate can never be read, so no later loss can be the earliest.
 	complete bool
 }
@@ -37,11 +38,11 @@ const (
 	taskDropped
 )
 
-// loss is the record of one lost task that a future can still deliver. The futures of tasks that
+// Loss is the record of one lost task that a future can still deliver. The futures of tasks that
 // merged share one. Its methods do nothing on nil, which stands for no loss.
-type loss struct {
+type Loss struct {
 	all   *losses
-	entry *node[candidate] // nil if it can never be the earliest
+	entry *list.Node[candidate] // nil if it can never be the earliest
 	kind  lossKind
 	told  bool
 }
@@ -63,36 +64,36 @@ func (l *losses) addFinal(kind lossKind, err error) {
 	defer l.mu.Unlock()
 	*l.counter(kind)++
 	if !l.complete {
-		l.candidates.pushLast(&node[candidate]{value: candidate{err: err, losses: 1}})
+		l.candidates.PushLast(&list.Node[candidate]{Value: candidate{err: err, losses: 1}})
 		l.complete = true
 	}
 }
 
 // add counts a loss that a future may still deliver.
-func (l *losses) add(kind lossKind, err error) *loss {
+func (l *losses) add(kind lossKind, err error) *Loss {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	*l.counter(kind)++
-	lost := &loss{all: l, kind: kind}
+	lost := &Loss{all: l, kind: kind}
 	if l.complete {
 		return lost
 	}
 	// One shutdown may drop millions of delayed tasks, which then share an entry.
-	if last := l.candidates.last; last != nil && isShutdown(err) && isShutdown(last.value.err) {
-		last.value.losses++
+	if last := l.candidates.Last; last != nil && IsShutdown(err) && IsShutdown(last.Value.err) {
+		last.Value.losses++
 		lost.entry = last
 		return lost
 	}
-	lost.entry = &node[candidate]{value: candidate{err: err, losses: 1}}
-	l.candidates.pushLast(lost.entry)
-	if l.candidates.len > candidatesWithoutFinalizer {
-		runtime.SetFinalizer(lost, (*loss).makeFinal)
+	lost.entry = &list.Node[candidate]{Value: candidate{err: err, losses: 1}}
+	l.candidates.PushLast(lost.entry)
+	if l.candidates.Len > candidatesWithoutFinalizer {
+		runtime.SetFinalizer(lost, (*Loss).MakeFinal)
 	}
 	return lost
 }
 
-// markTold takes the loss out of the count, since the user's code has its error or has declined it.
-func (x *loss) markTold() {
+// MarkTold takes the loss out of the count, since the user's code has its error or has declined it.
+func (x *Loss) MarkTold() {
 	if x == nil {
 		return
 	}
@@ -104,28 +105,28 @@ func (x *loss) markTold() {
 	}
 	x.told = true
 	*l.counter(x.kind)--
-	if x.entry == nil || !l.candidates.has(x.entry) {
+	if x.entry == nil || !l.candidates.Has(x.entry) {
 		return
 	}
-	x.entry.value.losses--
-	if x.entry.value.losses == 0 {
-		l.candidates.remove(x.entry)
+	x.entry.Value.losses--
+	if x.entry.Value.losses == 0 {
+		l.candidates.Remove(x.entry)
 	}
 }
 
-// makeFinal notes that nobody can read the loss any more, and forgets the errors that came after it.
-func (x *loss) makeFinal() {
+// MakeFinal notes that nobody can read the loss any more, and forgets the errors that came after it.
+func (x *Loss) MakeFinal() {
 	if x == nil {
 		return
 	}
 	l := x.all
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if x.told || x.entry == nil || !l.candidates.has(x.entry) {
+	if x.told || x.entry == nil || !l.candidates.Has(x.entry) {
 		return
 	}
-	for l.candidates.last != x.entry {
-		l.candidates.remove(l.candidates.last)
+	for l.candidates.Last != x.entry {
+		l.candidates.Remove(l.candidates.Last)
 	}
 	l.complete = true
 }
@@ -137,28 +138,31 @@ func (l *losses) err() error {
 	if l.failed == 0 && l.dropped == 0 {
 		return nil
 	}
-	return &pools.IncompleteError{Failed: l.failed, Dropped: l.dropped, First: l.candidates.first.value.err}
+	return &pools.IncompleteError{Failed: l.failed, Dropped: l.dropped, First: l.candidates.First.Value.err}
 }
 
 // unread is how a future stores an error that counts as a loss until it is read. Keeping the loss
 // here, and not in a field of the future, costs a task that succeeds nothing.
 type unread struct {
 	error
-	loss *loss
+	loss *Loss
 }
 
-// withLoss returns err as a future stores it.
-func withLoss(err error, lost *loss) error {
+// WithLoss returns err as a future stores it.
+func WithLoss(err error, lost *Loss) error {
 	if lost == nil {
 		return err
 	}
 	return &unread{err, lost}
 }
 
-// splitLoss undoes withLoss.
-func splitLoss(stored error) (*loss, error) {
-	if u, ok := stored.(*unread); ok { //nolint:errorlint // only withLoss makes one, and nothing wraps it
+// splitLoss undoes WithLoss.
+func splitLoss(stored error) (*Loss, error) {
+	if u, ok := stored.(*unread); ok { //nolint:errorlint // only WithLoss makes one, and nothing wraps it
 		return u.loss, u.error
 	}
 	return nil, stored
 }
+
+// IsDrop reports whether the task was dropped, and so never failed.
+func (x *Loss) IsDrop() bool { return x != nil && x.kind == taskDropped }

@@ -103,3 +103,12 @@ func pause(spins int) {
 		runtime.KeepAlive(nil)
 	}
 }
+
+// SpinUntil makes up to so many short pauses while done is not set, if there is another processor to set it.
+func (m *Mutex) SpinUntil(done *atomic.Bool, pauses int) {
+	if m.slow.parallel {
+		for i := 0; i < pauses && !done.Load(); i++ {
+			pause(shortPause)
+		}
+	}
+}

@@ -17,28 +17,29 @@ type Failure struct {
 	// CallerExited says that runtime.Goexit is ending a submitter that ran its own task, and
 	// which will therefore never get the future.
 	CallerExited bool
-	// Series is nil unless the task is periodic, so that its future outlives the run.
-	Series *Series
+	// SeriesLoss is nil unless the task is periodic, so that its future outlives the run. It then
+	// gets the loss that the future would have held.
+	SeriesLoss **Loss
 }
 
-// audience is who stands to get the outcome of a task.
-type audience struct {
-	unwatched bool // a submitter expects a failure to be reported: that of Execute or Schedule
+// Audience is who stands to get the outcome of a task.
+type Audience struct {
+	Unwatched bool // a submitter expects a failure to be reported: that of Execute or Schedule
 	awaited   bool // a call is waiting, and will return the outcome
 	readable  bool // a future holds the outcome for whoever reads it
 }
 
-// audienceOf returns the audience of a task that has one submitter, whose future may be nil.
-func audienceOf(future *promise) audience {
+// AudienceOf returns the audience of a task that has one submitter, whose future may be nil.
+func AudienceOf(future *Promise) Audience {
 	if future == nil {
-		return audience{unwatched: true}
+		return Audience{Unwatched: true}
 	}
-	return audience{}.with(future)
+	return Audience{}.With(future)
 }
 
-// with adds the holder of future to the audience.
-func (a audience) with(future *promise) audience {
-	a.unwatched = a.unwatched || future.Origin == Scheduled
+// With adds the holder of future to the audience.
+func (a Audience) With(future *Promise) Audience {
+	a.Unwatched = a.Unwatched || future.Origin == Scheduled
 	a.awaited = a.awaited || future.Origin == Awaited
 	a.readable = true
 	return a
@@ -46,35 +47,35 @@ func (a audience) with(future *promise) audience {
 
 // Interrupts reports whether a Drain explains the error with which a handler has just ended.
 func (b *Base[T]) Interrupts(err error, panicked bool) bool {
-	return err != nil && !panicked && !exited(err) && b.draining()
+	return err != nil && !panicked && !exited(err) && b.IsDraining()
 }
 
-// decideFailure follows the last run of a task that failed. It reports whether the failure goes to
+// DecideFailure follows the last run of a task that failed. It reports whether the failure goes to
 // the error hook or else the log, and returns the loss that the task's futures are to hold.
 // The lock must be free.
-func (b *Base[T]) decideFailure(task T, failure Failure, to audience) (report bool, lost *loss) {
+func (b *Base[T]) DecideFailure(task T, failure Failure, to Audience) (report bool, lost *Loss) {
 	if failure.Interrupted {
-		b.keepForDrain(task)
-		return failure.HookFailed && (failure.Panicked || to.unwatched), nil
+		b.KeepForDrain(task)
+		return failure.HookFailed && (failure.Panicked || to.Unwatched), nil
 	}
-	report = failure.Panicked || to.unwatched
-	if report && b.HasErrorHook {
+	report = failure.Panicked || to.Unwatched
+	if report && b.hasErrorHook {
 		return true, nil
 	}
 	return report, b.countLoss(taskFailed, failure.Err, to)
 }
 
-// decideDrop follows the end of a task that nobody cancelled and that will not run again. It returns
+// DecideDrop follows the end of a task that nobody cancelled and that will not run again. It returns
 // the loss that the task's futures are to hold. The lock may be held.
-func (b *Base[T]) decideDrop(err error, to audience) *loss {
-	if b.OnDrop != nil {
+func (b *Base[T]) DecideDrop(err error, to Audience) *Loss {
+	if b.onDrop != nil {
 		return nil
 	}
 	return b.countLoss(taskDropped, err, to)
 }
 
 // countLoss counts a task that no hook hears of, unless a waiting call returns its error.
-func (l *Life) countLoss(kind lossKind, err error, to audience) *loss {
+func (l *Life) countLoss(kind lossKind, err error, to Audience) *Loss {
 	switch {
 	case to.awaited:
 		return nil
@@ -86,19 +87,30 @@ func (l *Life) countLoss(kind lossKind, err error, to audience) *loss {
 	}
 }
 
+// CountFailure counts a failure that a future may still deliver, unless the error hook hears of it.
+func (l *Life) CountFailure(err error) *Loss {
+	if l.hasErrorHook {
+		return nil
+	}
+	return l.losses.add(taskFailed, err)
+}
+
+// CountLoggedPanic makes Close count a root that has succeeded, though a panic among its forks reached only the log.
+func (l *Life) CountLoggedPanic(panicked *pools.PanicError) { l.losses.addFinal(taskFailed, panicked) }
+
 // Fail gives the future of job, if it has one, the failure of its run. It reports whether the
 // failure goes to the error hook or else the log.
 func (b *Base[T]) Fail(job Job[T], failure *Failure) (report bool) {
 	future := job.promise()
-	to := audienceOf(future)
+	to := AudienceOf(future)
 	if failure.CallerExited {
-		to = audienceOf(nil)
+		to = AudienceOf(nil)
 	}
-	report, lost := b.decideFailure(job.Task, *failure, to)
-	if failure.Series != nil {
-		failure.Series.loss = lost
+	report, lost := b.DecideFailure(job.Task, *failure, to)
+	if failure.SeriesLoss != nil {
+		*failure.SeriesLoss = lost
 	} else if future != nil {
-		future.finish(withLoss(failure.Err, lost), true)
+		future.Finish(WithLoss(failure.Err, lost), true)
 	}
 	return report
 }
@@ -106,24 +118,24 @@ func (b *Base[T]) Fail(job Job[T], failure *Failure) (report bool) {
 // Skip disposes of a job that has a worker, but whose context ended before it could run.
 func (b *Base[T]) Skip(job Job[T]) {
 	future := job.promise()
-	returned := b.draining()
-	var lost *loss
+	returned := b.IsDraining()
+	var lost *Loss
 	var err error
 	if future.Phase == Abandoned {
-		future.join() // its caller is settling it
+		future.Join() // its caller is settling it
 		lost, err = splitLoss(future.err)
 	} else {
-		err = future.contextErr()
+		err = future.ContextErr()
 		if !returned {
-			lost = b.decideDrop(err, audienceOf(future))
+			lost = b.DecideDrop(err, AudienceOf(future))
 		}
-		future.finish(withLoss(err, lost), false)
+		future.Finish(WithLoss(err, lost), false)
 	}
 	if returned {
-		lost.markTold()
-		b.keepForDrain(job.Task)
+		lost.MarkTold()
+		b.KeepForDrain(job.Task)
 	} else {
-		b.tellDrop(job.Task, err, false)
+		b.CallDropHook(job.Task, err, false)
 	}
 }
 
@@ -132,7 +144,7 @@ func exited(err error) bool {
 	return err == pools.ErrGoexit //nolint:errorlint // one that wraps it is a handler's ordinary error
 }
 
-// isShutdown reports whether err is the pool's own word for a task that a shutdown refused or dropped.
-func isShutdown(err error) bool {
+// IsShutdown reports whether err is the pool's own word for a task that a shutdown refused or dropped.
+func IsShutdown(err error) bool {
 	return err == pools.ErrShutdown //nolint:errorlint // one that wraps it has more to say
 }

@@ -25,10 +25,10 @@ func newReporter(name string, logger *slog.Logger) *Reporter {
 func (r *Reporter) Name() string { return r.name }
 
 // Failed logs the failure of a function of the spec, which is known as what.
-func (r *Reporter) Failed(what string, err error) { r.failed(what, err, slog.Attr{}) }
+func (r *Reporter) Failed(what string, err error) { r.FailedWith(what, err, slog.Attr{}) }
 
-// failed is Failed with a subject, which may be empty, that says more of what failed.
-func (r *Reporter) failed(what string, err error, subject slog.Attr) {
+// FailedWith is Failed with a subject, which may be empty, that says more of what failed.
+func (r *Reporter) FailedWith(what string, err error, subject slog.Attr) {
 	attrs := failureAttrs(err, subject)
 	if stack := stackOf(err); stack != nil {
 		attrs = append(attrs, slog.String("stack", string(stack)))
@@ -36,14 +36,14 @@ func (r *Reporter) failed(what string, err error, subject slog.Attr) {
 	r.log(slog.LevelError, what+" failed", attrs...)
 }
 
-// retrying logs a failure that is not the last.
-func (r *Reporter) retrying(what string, err error, subject slog.Attr, attempt int, delay time.Duration) {
+// Retrying logs a failure that is not the last.
+func (r *Reporter) Retrying(what string, err error, subject slog.Attr, attempt int, delay time.Duration) {
 	attrs := append(failureAttrs(err, subject), slog.Int("attempt", attempt), slog.Duration("delay", delay))
 	r.log(slog.LevelWarn, what+" failed and will be retried", attrs...)
 }
 
-// dropped logs that some tasks will never run, if there are any.
-func (r *Reporter) dropped(message string, tasks int) {
+// Dropped logs that some tasks will never run, if there are any.
+func (r *Reporter) Dropped(message string, tasks int) {
 	if tasks > 0 {
 		r.log(slog.LevelError, message, slog.Int("tasks", tasks))
 	}

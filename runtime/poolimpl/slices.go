@@ -36,17 +36,9 @@ func Compact[E any](ring []E, head, count int, dead func(*E) bool) (kept, tail i
 	return kept, tail
 }
 
-// popFirst removes and returns the first of a slice that is not empty, and lets the collector have its slot.
-func popFirst[E any](s *[]E) E {
-	first := (*s)[0]
-	clear((*s)[:1])
-	*s = (*s)[1:]
-	return first
-}
-
-// appendSweeping appends e to s, having first removed the stale elements if s is full. It then leaves
+// AppendSweeping appends e to s, having first removed the stale elements if s is full. It then leaves
 // as much room again, so the cost for each element is constant.
-func appendSweeping[E any](s []E, e E, isStale func(E) bool) []E {
+func AppendSweeping[E any](s []E, e E, isStale func(E) bool) []E {
 	if len(s) == cap(s) {
 		s = slices.DeleteFunc(s, isStale)
 		s = slices.Grow(s, len(s))

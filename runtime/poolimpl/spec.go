@@ -37,18 +37,25 @@ type Spec struct {
 	DelayedAfterShutdown  bool // tasks that are not yet due still run
 	PeriodicAfterShutdown bool // periodic tasks go on
 
-	Flow *FlowSpec // nil unless it is a flow pool
+	Flow FlowLimits // nil unless it is a flow pool
 }
 
-// retries reports whether the spec has the key retry.
-func (s *Spec) retries() bool { return s.Flow != nil && s.Flow.Attempts > 0 }
+// Retries reports whether the spec has the key retry.
+func (s *Spec) Retries() bool { return s.Flow != nil && s.Flow.Retries() }
 
 // Limits are the values that Configure can change.
 type Limits struct {
+	Flow                FlowLimits // nil unless it is a flow pool
 	Core, Max, Capacity int
 	KeepAlive           time.Duration
+}
 
-	flow *FlowSpec // replaced, never changed
+// FlowLimits is the limits that only a flow pool has. A value never changes.
+type FlowLimits interface {
+	// With returns the limits as request changes them, which are of no use after an error.
+	With(request hidden.FlowRequest) (FlowLimits, error)
+	// Retries reports whether the spec has the key retry.
+	Retries() bool
 }
 
 // Policy is what a submission does when the pool is full.
@@ -65,7 +72,7 @@ const (
 
 // New applies a constructor's options to the defaults.
 func (s *Spec) New(opts []pools.Option) (Limits, *Reporter, error) {
-	limits := Limits{Core: s.Core, Max: s.Max, Capacity: s.Capacity, KeepAlive: s.KeepAlive, flow: s.Flow}
+	limits := Limits{Core: s.Core, Max: s.Max, Capacity: s.Capacity, KeepAlive: s.KeepAlive, Flow: s.Flow}
 	if limits.Max == Auto {
 		limits.Max = max(runtime.GOMAXPROCS(0), limits.Core)
 	}
@@ -131,6 +138,40 @@ func (s *Spec) apply(limits *Limits, request hidden.Request) error {
 		}
 	}
 	return errors.Join(append(errs, applyFlow(limits, request.FlowRequest))...)
+}
+
+// applyFlow is apply for the options of flow pools, which any other pool refuses.
+func applyFlow(limits *Limits, request hidden.FlowRequest) (err error) {
+	if limits.Flow != nil {
+		limits.Flow, err = limits.Flow.With(request)
+		return err
+	}
+	var errs []error
+	refuse := func(key, call string, args ...any) {
+		errs = append(errs, fmt.Errorf("%s: this pool's spec has no %s", fmt.Sprintf(call, args...), key))
+	}
+	if r := request.Retry; r != nil {
+		refuse("retry", "WithRetry(%d, %v, %v)", r.Attempts, r.Backoff, r.MaxBackoff)
+	}
+	if r := request.Rate; r != nil {
+		refuse("rate", "WithRate(%d, %v, %d)", r.N, r.Per, r.Burst)
+	}
+	if r := request.KeyRate; r != nil {
+		refuse("per_key.rate", "WithKeyRate(%d, %v, %d)", r.N, r.Per, r.Burst)
+	}
+	if n := request.KeyConcurrency; n != nil {
+		refuse("per_key", "WithKeyConcurrency(%d)", *n)
+	}
+	if n := request.KeyCapacity; n != nil {
+		refuse("per_key", "WithKeyCapacity(%d)", *n)
+	}
+	if b := request.Batch; b != nil {
+		refuse("batch", "WithBatch(%d, %v)", b.Size, b.Wait)
+	}
+	if n := request.WeightLimit; n != nil {
+		refuse("weight", "WithWeightLimit(%d)", *n)
+	}
+	return errors.Join(errs...)
 }
 
 func (s *Spec) checkWorkers(core, most int) error {

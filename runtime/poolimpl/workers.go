@@ -1,23 +1,61 @@
 package poolimpl
 
-import "github.com/poolgen/poolgen/runtime/pools"
+import (
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/list"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
 
 // Worker is the runtime's side of a worker, which outlives a goroutine that runtime.Goexit ends.
 type Worker struct {
-	sleeper   Sleeper
+	sleeper   list.Node[sleeper] // its place among the Idlers
 	pace      pace
 	served    bool // it is no submitter that runs its own task
 	dismissed bool
 	replaced  bool // runtime.Goexit has ended a goroutine of its
-	start
+	StartState
 }
+
+// StartState is a worker's side of workers.start. Only the pool's StartTracker sets it.
+type StartState struct {
+	Untried bool          // it has yet to finish its first try
+	Started bool          // workers.start has succeeded for its present goroutine
+	Open    bool          // it has a state that workers.stop has yet to finish with
+	Delay   time.Duration // between its latest failure and NextTry
+	NextTry time.Time
+}
+
+// StartTracker counts the states of a pool that has workers.start.
+type StartTracker interface {
+	// WorkerAdded precedes a worker's first goroutine. It runs under the lock.
+	WorkerAdded(*Worker)
+	// WorkerExited follows the end of a goroutine. It runs without the lock.
+	WorkerExited(*Worker)
+	// WakeAll wakes every worker that is waiting to start. It runs under the lock.
+	WakeAll()
+}
+
+// TrackStarts is for a pool with workers.start. Each new worker then gets its goroutine at once,
+// so that slow starts overlap.
+func (l *Life) TrackStarts(tracker StartTracker) { l.starts = tracker }
+
+// IsCaller reports whether w stands for a submitter that runs its own task.
+func (w *Worker) IsCaller() bool { return !w.served }
+
+// WasReplaced reports whether runtime.Goexit has ended a goroutine of w.
+func (w *Worker) WasReplaced() bool { return w.replaced }
+
+// NoteDismissal lets the goroutine of w end without another taking over.
+func (w *Worker) NoteDismissal() { w.dismissed = true }
 
 // Go calls work on a new goroutine, which termination waits for. It runs under the lock.
 func (l *Life) Go(w *Worker, work func()) {
 	l.holds++
 	l.goroutines++
-	if w.served, w.untried = true, l.starts.expected; w.untried {
-		l.starts.firstTries++
+	w.served = true
+	if l.starts != nil {
+		l.starts.WorkerAdded(w)
 	}
 	go l.serve(w, work)
 }
@@ -32,28 +70,19 @@ func (l *Life) serve(w *Worker, work func()) {
 // runtime.Goexit, and a new goroutine takes over where this one stopped.
 func (l *Life) exit(w *Worker, work func()) {
 	if l.spec.Crash {
-		repanic(recover())
+		Repanic(recover())
 	}
-	if l.unstart(w, true); w.dismissed {
+	if l.starts != nil {
+		l.starts.WorkerExited(w)
+	}
+	if w.dismissed {
 		l.Lock()
 		l.goroutines--
 		l.Unlock()
-		l.release()
+		l.ReleaseHold()
 	} else {
 		w.replaced = true
 		go l.serve(w, work)
-	}
-}
-
-// Retire, when deferred, calls stop as workers.stop, unless workers.start has not succeeded.
-// A crash does not wait for that, but a panic in a submitter may yet be recovered.
-func (l *Life) Retire(w *Worker, stop func() error) {
-	if l.spec.Crash && w.served {
-		repanic(recover())
-	}
-	if w.started || !l.starts.expected {
-		l.unstart(w, false)
-		l.Try("workers.stop", stop)
 	}
 }
 
@@ -66,7 +95,7 @@ type idlers struct {
 // Employ gives the pool workers that sleep until they are handed a task. spawn calls Go for
 // a new one. unlock releases the lock, having called Wake if a task is waiting for a worker.
 func (l *Life) Employ(spawn, unlock func()) {
-	l.life, l.staff, l.workerMask, l.unlock = l, &l.idlers, 1<<31-1, unlock
+	l.life, l.staff, l.unlock = l, &l.idlers, unlock
 	l.parked.Init(l.spec, l.Limits, spawn, l.expire)
 }
 
@@ -74,7 +103,7 @@ func (l *Life) Employ(spawn, unlock func()) {
 func (s *idlers) Hire() {
 	s.life.ctl.Add(1)
 	s.life.largest = s.parked.Hire()
-	if s.life.starts.expected {
+	if s.life.starts != nil {
 		s.parked.SpawnAll()
 	}
 }
@@ -82,9 +111,12 @@ func (s *idlers) Hire() {
 // Wake sees to it that a worker is on its way, if any is idle.
 func (s *idlers) Wake() { s.parked.Wake() }
 
+// WakeStarted is Wake, unless no idle worker has the state to take a task.
+func (s *idlers) WakeStarted() { s.parked.wakeFit() }
+
 // Arrive notes that a new worker has taken the lock for the first time.
 func (s *idlers) Arrive() {
-	if !s.life.starts.expected { // or else it was not Wake that sent it
+	if s.life.starts == nil { // or else it was not Wake that sent it
 		s.parked.Arrive()
 	}
 }
@@ -92,13 +124,13 @@ func (s *idlers) Arrive() {
 // Park releases the lock, and returns the channel on which w hears whether it is to stay, for Stays.
 // The worker's loop receives it, since every return that follows a sleep is mispredicted.
 func (s *idlers) Park(w *Worker) <-chan bool {
-	if w.started {
+	if w.Started {
 		// No task waits, so those that back off are to park too, and be the first to expire.
-		s.life.starts.wakeAll()
+		s.life.starts.WakeAll()
 	}
-	w.sleeper.node.value.unfit = s.life.starts.expected && !w.started
+	w.sleeper.Value.unfit = s.life.starts != nil && !w.Started
 	w.pace.skips, w.pace.tasks = 0, 0
-	stay := s.parked.enlist(&w.sleeper)
+	stay := s.parked.Enlist(w)
 	s.life.Unlock()
 	return stay
 }
@@ -119,10 +151,12 @@ func (s *idlers) KeepOne(needed bool) { s.parked.KeepOne(needed) }
 func (s *idlers) Trim() { s.dismiss(s.life.Max) }
 
 func (s *idlers) dismiss(keep int) {
-	for l := s.life; l.workers() > max(keep, l.Active); {
+	for l := s.life; l.Workers() > max(keep, l.Active); {
 		l.ctl.Add(^uint64(0))
 		s.parked.Dismiss()
-		l.starts.wakeAll() // since a worker that waits to start is not parked
+		if l.starts != nil {
+			l.starts.WakeAll() // since a worker that waits to start is not parked
+		}
 	}
 }
 
@@ -132,19 +166,19 @@ func (s *idlers) expire() {
 	l.Lock()
 	defer l.unlock()
 	// No more than Max are leaving at a time, so that a slow workers.stop delays no start.
-	leaving := max(l.goroutines-l.workers(), 0)
-	l.ctl.Add(-uint64(s.parked.Expire(max(l.Active, l.workers()-(l.Max-leaving)))))
+	leaving := max(l.goroutines-l.Workers(), 0)
+	l.ctl.Add(-uint64(s.parked.Expire(max(l.Active, l.Workers()-(l.Max-leaving)))))
 }
 
-func (s *idlers) prestart() (started int) {
-	for ; s.life.workers() < s.life.Core; started++ {
+func (s *idlers) StartCore() (started int) {
+	for ; s.life.Workers() < s.life.Core; started++ {
 		s.Hire()
 	}
 	s.parked.SpawnAll()
 	return started
 }
 
-func (s *idlers) configure()            { s.parked.Configure(s.life.Limits) }
-func (s *idlers) disband()              { s.dismiss(0) }
-func (s *idlers) busy() bool            { return false }
-func (s *idlers) describe(*pools.Stats) {}
+func (s *idlers) ApplyLimits()          { s.parked.Configure(s.life.Limits) }
+func (s *idlers) DismissAll()           { s.dismiss(0) }
+func (s *idlers) HasPendingWork() bool  { return false }
+func (s *idlers) Describe(*pools.Stats) {}

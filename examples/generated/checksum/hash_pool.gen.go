@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/bulkcall"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -59,8 +60,10 @@ type hashPool struct {
 // hashPoolCtl packs the run state above the number of workers.
 type hashPoolCtl struct{ word atomic.Uint64 }
 
-func (c *hashPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *hashPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
+func (c *hashPoolCtl) runState() pools.State {
+	return pools.State(c.word.Load() >> poolimpl.StateShift)
+}
+func (c *hashPoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // hashPoolJob is a task on its way through the pool.
 type hashPoolJob struct {
@@ -73,13 +76,11 @@ type hashPoolJob struct {
 // options override the spec, and the error names any that is refused.
 func newHashPool(opts ...pools.Option) (*hashPool, error) {
 	p := &hashPool{}
-	if err := p.base.Init(&hashPoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
+	if err := p.base.Init(&hashPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
 	p.base.Employ(p.spawnLocked, p.unlock)
-	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
-	p.base.OnConfigure = func() { p.queue.resize(p.base.Capacity) }
-	p.base.OnConfigure()
+	p.resizeQueueLocked()
 	return p, nil
 }
 
@@ -189,7 +190,7 @@ func (p *hashPool) MapUnordered(ctx context.Context, tasks iter.Seq[file], windo
 // still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
 // Tasks that it has taken, and that breaking out keeps from starting, count as dropped.
 func (p *hashPool) Stream(ctx context.Context, tasks <-chan file, window int) iter.Seq2[pools.Item[file, [32]byte], error] {
-	return poolimpl.Stream(ctx, p.bulk(), tasks, window)
+	return bulkcall.Stream(ctx, p.bulk(), tasks, window)
 }
 
 // Group returns a group of tasks in which the first failure cancels the rest.
@@ -197,8 +198,8 @@ func (p *hashPool) Group(ctx context.Context) *pools.Group[file] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *hashPool) bulk() poolimpl.Bulk[file, [32]byte] {
-	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+func (p *hashPool) bulk() bulkcall.Bulk[file, [32]byte] {
+	return bulkcall.NewBulk(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -279,6 +280,18 @@ func (p *hashPool) AwaitTermination(ctx context.Context) error { return p.base.A
 // Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
 // failed or been dropped, and none of your code has been told.
 func (p *hashPool) Close() error { return p.base.Close() }
+
+// callbacks returns what the runtime calls in this pool.
+func (p *hashPool) callbacks() poolimpl.Callbacks[file] {
+	return poolimpl.Callbacks[file]{
+		Blocked:     &p.blocked,
+		Balance:     p.balanceLocked,
+		HandBack:    p.handBackLocked,
+		QueueLen:    p.queue.len,
+		Sweep:       p.queue.sweep,
+		OnConfigure: p.resizeQueueLocked,
+	}
+}
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
@@ -602,6 +615,8 @@ func (r *hashPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count
 func (r *hashPoolRing) sweep() {
 	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*hashPoolJob).withdrawn)
 }
+
+func (p *hashPool) resizeQueueLocked() { p.queue.resize(p.base.Capacity) }
 
 // extend is add for at most n slots in a row.
 func (r *hashPoolRing) extend(n int) []hashPoolJob {

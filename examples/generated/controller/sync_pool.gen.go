@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/bulkcall"
+	"github.com/poolgen/poolgen/runtime/poolimpl/flowpool"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -25,12 +28,12 @@ var syncPoolSpec = poolimpl.Spec{
 	CoreTimeout: true,
 	Keyed:       true,
 	OneSize:     true,
-	Flow: &poolimpl.FlowSpec{
+	Flow: &flowpool.FlowSpec{
 		Attempts:   pools.Unbounded,
 		Backoff:    100 * time.Millisecond,
 		MaxBackoff: 5 * time.Minute,
 		Jitter:     0.2,
-		Coalesce:   poolimpl.KeepFirst,
+		Coalesce:   flowpool.KeepFirst,
 		Scheduled:  true,
 	},
 }
@@ -65,10 +68,10 @@ type syncPool struct {
 	ctl  syncPoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first.
 	ready syncPoolRing
-	clock poolimpl.Clock
+	clock schedule.Clock
 	// flow has the tasks that wait and the submitters that are blocked, and decides what
 	// starts next.
-	flow poolimpl.Flow[string, string, struct{}]
+	flow flowpool.Flow[string, string, struct{}]
 
 	receiver *controller
 	calls    poolimpl.Calls[syncFuture, struct{}]
@@ -77,14 +80,16 @@ type syncPool struct {
 // syncPoolCtl packs the run state above the number of workers.
 type syncPoolCtl struct{ word atomic.Uint64 }
 
-func (c *syncPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *syncPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
+func (c *syncPoolCtl) runState() pools.State {
+	return pools.State(c.word.Load() >> poolimpl.StateShift)
+}
+func (c *syncPoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // syncPoolJob is a task on its way through the pool.
 type syncPoolJob struct {
 	task string
 	ctx  context.Context // the submitter's or nil, until the run has its own
-	run  *poolimpl.Run[string, string, struct{}]
+	run  *flowpool.Run[string, string, struct{}]
 }
 
 // newSyncPool returns a running pool. It starts no goroutine until there is work. The
@@ -92,15 +97,12 @@ type syncPoolJob struct {
 // calls the methods that its spec names on receiver.
 func newSyncPool(receiver *controller, opts ...pools.Option) (*syncPool, error) {
 	p := &syncPool{receiver: receiver}
-	if err := p.base.Init(&syncPoolSpec, opts, &p.ctl.word, &p.flow, p.balanceLocked); err != nil {
+	if err := p.base.Init(&syncPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
-	poolimpl.ByKey(&p.flow, p.keyOf)
+	flowpool.ByKey(&p.flow, p.keyOf)
 	p.base.Employ(p.spawnLocked, p.unlock)
-	p.base.HasErrorHook = true
-	p.flow.OnError = p.onFailure
-	p.flow.OnRetry = p.onRetry
-	p.flow.Init(&p.base, &p.clock)
+	p.flow.Init(&p.base, &p.clock, p.flowConfig())
 	return p, nil
 }
 
@@ -187,13 +189,13 @@ func (p *syncPool) ScheduleAt(ctx context.Context, task string, at time.Time) (*
 // counted in Stats.Missed. A failed run is reported and the task goes on, until it
 // is cancelled or shut down.
 func (p *syncPool) ScheduleAtFixedRate(ctx context.Context, task string, initial, period time.Duration) (*syncFuture, error) {
-	return p.repeat(ctx, task, initial, period, poolimpl.FixedRate)
+	return p.repeat(ctx, task, initial, period, schedule.FixedRate)
 }
 
 // ScheduleWithFixedDelay is like ScheduleAtFixedRate, and waits for delay between the
 // end of one run and the start of the next.
 func (p *syncPool) ScheduleWithFixedDelay(ctx context.Context, task string, initial, delay time.Duration) (*syncFuture, error) {
-	return p.repeat(ctx, task, initial, delay, poolimpl.FixedDelay)
+	return p.repeat(ctx, task, initial, delay, schedule.FixedDelay)
 }
 
 // ScheduleOn runs task at the times that calendar gives, by the wall clock: after a
@@ -201,22 +203,22 @@ func (p *syncPool) ScheduleWithFixedDelay(ctx context.Context, task string, init
 // have passed when a run ends are skipped, and counted in Stats.Missed. A zero time
 // ends the task, and the future gets the last run's outcome.
 func (p *syncPool) ScheduleOn(ctx context.Context, task string, calendar pools.Calendar) (*syncFuture, error) {
-	series, due, err := poolimpl.NewCalendarSeries(calendar, poolimpl.FixedRate, &p.clock)
+	series, due, err := schedule.NewCalendarSeries(calendar, schedule.FixedRate, &p.clock)
 	if err != nil {
 		return nil, err
 	}
 	return p.schedule(ctx, task, due, series)
 }
 
-func (p *syncPool) repeat(ctx context.Context, task string, initial, period time.Duration, pace poolimpl.Pace) (*syncFuture, error) {
-	series, err := poolimpl.NewSeries(pace, period)
+func (p *syncPool) repeat(ctx context.Context, task string, initial, period time.Duration, pace schedule.Pace) (*syncFuture, error) {
+	series, err := schedule.NewSeries(pace, period)
 	if err != nil {
 		return nil, err
 	}
 	return p.schedule(ctx, task, p.clock.After(initial), series)
 }
 
-func (p *syncPool) schedule(ctx context.Context, task string, due poolimpl.Due, series *poolimpl.Series) (*syncFuture, error) {
+func (p *syncPool) schedule(ctx context.Context, task string, due schedule.Due, series *schedule.Series) (*syncFuture, error) {
 	f := &syncFuture{pool: p}
 	return poolimpl.Admitted(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, poolimpl.Block))
 }
@@ -241,8 +243,8 @@ func (p *syncPool) Group(ctx context.Context) *pools.Group[string] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *syncPool) bulk() poolimpl.Bulk[string, struct{}] {
-	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+func (p *syncPool) bulk() bulkcall.Bulk[string, struct{}] {
+	return bulkcall.NewBulk(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -256,7 +258,7 @@ func (p *syncPool) admitForBulk(ctx context.Context, task string, origin poolimp
 // never start. Any number of goroutines may use it.
 type syncFuture struct {
 	core   poolimpl.Future[struct{}]
-	ticket poolimpl.Ticket[string, string, struct{}]
+	ticket flowpool.Ticket[string, string, struct{}]
 	pool   *syncPool
 }
 
@@ -314,6 +316,23 @@ func (p *syncPool) AwaitTermination(ctx context.Context) error { return p.base.A
 // Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
 // failed or been dropped, and none of your code has been told.
 func (p *syncPool) Close() error { return p.base.Close() }
+
+// callbacks returns what the runtime calls in this pool.
+func (p *syncPool) callbacks() poolimpl.Callbacks[string] {
+	return poolimpl.Callbacks[string]{
+		Blocked:      &p.flow,
+		Balance:      p.balanceLocked,
+		HasErrorHook: true,
+	}
+}
+
+// flowConfig returns what the flow calls or keeps for this pool.
+func (p *syncPool) flowConfig() flowpool.Config[string, struct{}] {
+	return flowpool.Config[string, struct{}]{
+		OnRetry: p.onRetry,
+		OnError: p.onFailure,
+	}
+}
 
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *syncPool) dispatchLocked(job *syncPoolJob) bool {

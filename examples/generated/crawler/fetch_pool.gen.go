@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/bulkcall"
+	"github.com/poolgen/poolgen/runtime/poolimpl/flowpool"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -25,14 +28,14 @@ var fetchPoolSpec = poolimpl.Spec{
 	CoreTimeout: true,
 	Keyed:       true,
 	OneSize:     true,
-	Flow: &poolimpl.FlowSpec{
+	Flow: &flowpool.FlowSpec{
 		Attempts:       4,
 		Backoff:        time.Second,
 		MaxBackoff:     time.Minute,
 		Jitter:         0.2,
 		KeyConcurrency: 2,
 		KeyCapacity:    pools.Unbounded,
-		KeyRate:        poolimpl.Rate{N: 5, Per: time.Second, Burst: 1},
+		KeyRate:        flowpool.Rate{N: 5, Per: time.Second, Burst: 1},
 	},
 }
 
@@ -67,10 +70,10 @@ type fetchPool struct {
 	ctl  fetchPoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first.
 	ready fetchPoolRing
-	clock poolimpl.Clock
+	clock schedule.Clock
 	// flow has the tasks that wait and the submitters that are blocked, and decides what
 	// starts next.
-	flow poolimpl.Flow[page, string, struct{}]
+	flow flowpool.Flow[page, string, struct{}]
 
 	receiver *crawler
 	calls    poolimpl.Calls[fetchFuture, struct{}]
@@ -79,14 +82,16 @@ type fetchPool struct {
 // fetchPoolCtl packs the run state above the number of workers.
 type fetchPoolCtl struct{ word atomic.Uint64 }
 
-func (c *fetchPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *fetchPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
+func (c *fetchPoolCtl) runState() pools.State {
+	return pools.State(c.word.Load() >> poolimpl.StateShift)
+}
+func (c *fetchPoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // fetchPoolJob is a task on its way through the pool.
 type fetchPoolJob struct {
 	task page
 	ctx  context.Context // the submitter's or nil, until the run has its own
-	run  *poolimpl.Run[page, string, struct{}]
+	run  *flowpool.Run[page, string, struct{}]
 }
 
 // newFetchPool returns a running pool. It starts no goroutine until there is work. The
@@ -94,15 +99,12 @@ type fetchPoolJob struct {
 // calls the methods that its spec names on receiver.
 func newFetchPool(receiver *crawler, opts ...pools.Option) (*fetchPool, error) {
 	p := &fetchPool{receiver: receiver}
-	if err := p.base.Init(&fetchPoolSpec, opts, &p.ctl.word, &p.flow, p.balanceLocked); err != nil {
+	if err := p.base.Init(&fetchPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
-	poolimpl.ByKey(&p.flow, p.keyOf)
+	flowpool.ByKey(&p.flow, p.keyOf)
 	p.base.Employ(p.spawnLocked, p.unlock)
-	p.base.HasErrorHook = true
-	p.flow.OnError = p.onFailure
-	p.flow.OnRetry = p.onRetry
-	p.flow.Init(&p.base, &p.clock)
+	p.flow.Init(&p.base, &p.clock, p.flowConfig())
 	return p, nil
 }
 
@@ -190,8 +192,8 @@ func (p *fetchPool) Group(ctx context.Context) *pools.Group[page] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *fetchPool) bulk() poolimpl.Bulk[page, struct{}] {
-	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+func (p *fetchPool) bulk() bulkcall.Bulk[page, struct{}] {
+	return bulkcall.NewBulk(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -205,7 +207,7 @@ func (p *fetchPool) admitForBulk(ctx context.Context, task page, origin poolimpl
 // never start. Any number of goroutines may use it.
 type fetchFuture struct {
 	core   poolimpl.Future[struct{}]
-	ticket poolimpl.Ticket[page, string, struct{}]
+	ticket flowpool.Ticket[page, string, struct{}]
 	pool   *fetchPool
 }
 
@@ -278,6 +280,23 @@ func (p *fetchPool) AwaitTermination(ctx context.Context) error { return p.base.
 // Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
 // failed or been dropped, and none of your code has been told.
 func (p *fetchPool) Close() error { return p.base.Close() }
+
+// callbacks returns what the runtime calls in this pool.
+func (p *fetchPool) callbacks() poolimpl.Callbacks[page] {
+	return poolimpl.Callbacks[page]{
+		Blocked:      &p.flow,
+		Balance:      p.balanceLocked,
+		HasErrorHook: true,
+	}
+}
+
+// flowConfig returns what the flow calls or keeps for this pool.
+func (p *fetchPool) flowConfig() flowpool.Config[page, struct{}] {
+	return flowpool.Config[page, struct{}]{
+		OnRetry: p.onRetry,
+		OnError: p.onFailure,
+	}
+}
 
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *fetchPool) dispatchLocked(job *fetchPoolJob) bool {

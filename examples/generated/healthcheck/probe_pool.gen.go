@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/bulkcall"
+	"github.com/poolgen/poolgen/runtime/poolimpl/inspection"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -53,8 +56,8 @@ type probePool struct {
 	ready     probePoolRing
 	blocked   poolimpl.Blocked[probePoolJob]
 	repeating int // periodic tasks that have a worker; each keeps its slot
-	clock     poolimpl.Clock
-	roster    poolimpl.Roster[*target] // the tasks that are running
+	clock     schedule.Clock
+	roster    inspection.Roster[*target] // the tasks that are running
 
 	receiver *monitor
 	calls    poolimpl.Calls[probeFuture, struct{}]
@@ -63,8 +66,10 @@ type probePool struct {
 // probePoolCtl packs the run state above the number of workers.
 type probePoolCtl struct{ word atomic.Uint64 }
 
-func (c *probePoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *probePoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
+func (c *probePoolCtl) runState() pools.State {
+	return pools.State(c.word.Load() >> poolimpl.StateShift)
+}
+func (c *probePoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // probePoolJob is a task on its way through the pool.
 type probePoolJob struct {
@@ -80,14 +85,12 @@ type probePoolJob struct {
 // calls the methods that its spec names on receiver.
 func newProbePool(receiver *monitor, opts ...pools.Option) (*probePool, error) {
 	p := &probePool{receiver: receiver}
-	if err := p.base.Init(&probePoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
+	if err := p.base.Init(&probePoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
 	p.clock.Init(p.alarm)
 	p.base.OnStats(func(stats *pools.Stats) { stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek()) })
-	p.base.OnShutdown = p.purgeLocked
 	p.base.Employ(p.spawnLocked, p.unlock)
-	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
 	return p, nil
 }
 
@@ -183,13 +186,13 @@ func (p *probePool) ScheduleAt(ctx context.Context, task *target, at time.Time) 
 // counted in Stats.Missed. A failed run is reported and the task goes on, until it
 // is cancelled or shut down.
 func (p *probePool) ScheduleAtFixedRate(ctx context.Context, task *target, initial, period time.Duration) (*probeFuture, error) {
-	return p.repeat(ctx, task, initial, period, poolimpl.FixedRate)
+	return p.repeat(ctx, task, initial, period, schedule.FixedRate)
 }
 
 // ScheduleWithFixedDelay is like ScheduleAtFixedRate, and waits for delay between the
 // end of one run and the start of the next.
 func (p *probePool) ScheduleWithFixedDelay(ctx context.Context, task *target, initial, delay time.Duration) (*probeFuture, error) {
-	return p.repeat(ctx, task, initial, delay, poolimpl.FixedDelay)
+	return p.repeat(ctx, task, initial, delay, schedule.FixedDelay)
 }
 
 // ScheduleOn runs task at the times that calendar gives, by the wall clock: after a
@@ -197,25 +200,25 @@ func (p *probePool) ScheduleWithFixedDelay(ctx context.Context, task *target, in
 // have passed when a run ends are skipped, and counted in Stats.Missed. A zero time
 // ends the task, and the future gets the last run's outcome.
 func (p *probePool) ScheduleOn(ctx context.Context, task *target, calendar pools.Calendar) (*probeFuture, error) {
-	series, due, err := poolimpl.NewCalendarSeries(calendar, poolimpl.FixedRate, &p.clock)
+	series, due, err := schedule.NewCalendarSeries(calendar, schedule.FixedRate, &p.clock)
 	if err != nil {
 		return nil, err
 	}
 	return p.schedule(ctx, task, due, series)
 }
 
-func (p *probePool) repeat(ctx context.Context, task *target, initial, period time.Duration, pace poolimpl.Pace) (*probeFuture, error) {
-	series, err := poolimpl.NewSeries(pace, period)
+func (p *probePool) repeat(ctx context.Context, task *target, initial, period time.Duration, pace schedule.Pace) (*probeFuture, error) {
+	series, err := schedule.NewSeries(pace, period)
 	if err != nil {
 		return nil, err
 	}
 	return p.schedule(ctx, task, p.clock.After(initial), series)
 }
 
-func (p *probePool) schedule(ctx context.Context, task *target, due poolimpl.Due, series *poolimpl.Series) (*probeFuture, error) {
+func (p *probePool) schedule(ctx context.Context, task *target, due schedule.Due, series *schedule.Series) (*probeFuture, error) {
 	f := &probeFuture{pool: p}
 	f.core.Origin, f.core.OnWall, f.series = poolimpl.Scheduled, due.OnWall, series
-	values := poolimpl.ScheduledValues(ctx, due, series)
+	values := schedule.ScheduledValues(ctx, due, series)
 	if series == nil {
 		f.ctx.Detach(values, &p.base.Root)
 	} else {
@@ -246,8 +249,8 @@ func (p *probePool) Group(ctx context.Context) *pools.Group[*target] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *probePool) bulk() poolimpl.Bulk[*target, struct{}] {
-	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+func (p *probePool) bulk() bulkcall.Bulk[*target, struct{}] {
+	return bulkcall.NewBulk(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -265,7 +268,7 @@ type probeFuture struct {
 	// stash has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	stash  *target
-	series *poolimpl.Series // of a periodic task, until that ends
+	series *schedule.Series // of a periodic task, until that ends
 	pool   *probePool
 }
 
@@ -295,7 +298,7 @@ func (f *probeFuture) Cancel() bool {
 	if f.series != nil {
 		if f.core.Phase != poolimpl.Queued {
 			defer p.base.Unlock()
-			return p.base.CancelSeries(f.series)
+			return f.series.Cancel(&p.base.Life)
 		}
 		f.endSeriesLocked()
 	}
@@ -375,6 +378,18 @@ func (p *probePool) AwaitTermination(ctx context.Context) error { return p.base.
 // Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
 // failed or been dropped, and none of your code has been told.
 func (p *probePool) Close() error { return p.base.Close() }
+
+// callbacks returns what the runtime calls in this pool.
+func (p *probePool) callbacks() poolimpl.Callbacks[*target] {
+	return poolimpl.Callbacks[*target]{
+		Blocked:    &p.blocked,
+		Balance:    p.balanceLocked,
+		HandBack:   p.handBackLocked,
+		QueueLen:   p.queue.len,
+		Sweep:      p.queue.sweep,
+		OnShutdown: p.purgeLocked,
+	}
+}
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
@@ -464,7 +479,7 @@ func (p *probePool) fullLocked() bool { return p.base.Queued+p.repeating >= p.ba
 
 // followWallLocked moves the tasks that are due at a time of day, if the wall clock has stepped.
 func (p *probePool) followWallLocked() {
-	step := p.base.WallStep(&p.clock)
+	step := p.clock.WallStep(&p.base.Life)
 	if step == 0 {
 		return
 	}
@@ -513,10 +528,10 @@ func (p *probePool) reportCalendar(w *probePoolWorker, fault error) {
 func (p *probePool) rearmLocked(w *probePoolWorker) {
 	p.repeating--
 	f := w.future
-	again, err := p.base.EndPeriod(f.series, w.err)
+	again, err := f.series.EndPeriod(&p.base.Life, w.err)
 	if again {
 		job := &probePoolJob{task: w.task, future: f}
-		job.due = p.base.NextDue(f.series, w.due, &p.clock)
+		job.due = f.series.NextDue(&p.base.Life, w.due, &p.clock)
 		p.enqueueLocked(job)
 		return
 	}
@@ -525,7 +540,7 @@ func (p *probePool) rearmLocked(w *probePoolWorker) {
 }
 
 func (f *probeFuture) endSeriesLocked() {
-	f.pool.base.EndSeries(f.series)
+	f.series.End(&f.pool.base.Life)
 	f.series = nil
 }
 
@@ -536,7 +551,7 @@ func (p *probePool) purgeLocked() {
 	now := p.clock.Tick()
 	queue := p.queue
 	p.queue = probePoolHeap{}
-	p.base.Purge(func(drop func(job poolimpl.Job[*target], periodic bool)) (more bool) {
+	schedule.Purge(&p.base, func(drop func(job poolimpl.Job[*target], periodic bool)) (more bool) {
 		var job probePoolJob
 		more = queue.pop(&job)
 		switch f := job.future; {
@@ -615,7 +630,7 @@ type probePoolWorker struct {
 	skipped  bool // the job's context had ended before its turn
 	busy     bool // it has a job that is not counted yet
 	panicked bool
-	entry    poolimpl.Entry[*target] // in the pool's roster
+	entry    inspection.Entry[*target] // in the pool's roster
 	life     poolimpl.Worker
 }
 
@@ -699,7 +714,7 @@ func (p *probePool) conclude(w *probePoolWorker) {
 		}
 	}
 	if w.future != nil && w.future.series != nil {
-		defer p.base.Consult(w.future.series, func(err error) { p.reportCalendar(w, err) })
+		defer w.future.series.Consult(&p.base.Life, func(err error) { p.reportCalendar(w, err) })
 		if w.err != nil {
 			p.fail(w)
 		}
@@ -717,7 +732,7 @@ func (p *probePool) fail(w *probePoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
 	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
 	if w.future != nil {
-		failure.Series = w.future.series
+		failure.SeriesLoss = w.future.series.LossSlot()
 	}
 	failure.Panicked = w.panicked
 	w.panicked = false
@@ -902,7 +917,7 @@ func (q *probePoolHeap) sweep() {
 // all yields the jobs in order.
 func (q *probePoolHeap) all(yield func(*probePoolJob) bool) {
 	precedes := func(i, j int) bool { return q.precedes(q.at(i), q.at(j)) }
-	poolimpl.WalkHeap(q.count, precedes, func(i int) bool { return yield(q.at(i)) })
+	inspection.WalkHeap(q.count, precedes, func(i int) bool { return yield(q.at(i)) })
 }
 
 // countDue returns how many of the tasks at i and below are due by now.

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/bulkcall"
+	"github.com/poolgen/poolgen/runtime/poolimpl/flowpool"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -25,7 +28,7 @@ var storePoolSpec = poolimpl.Spec{
 	CoreTimeout: true,
 	Array:       true,
 	OneSize:     true,
-	Flow: &poolimpl.FlowSpec{
+	Flow: &flowpool.FlowSpec{
 		Attempts:    6,
 		Backoff:     250 * time.Millisecond,
 		MaxBackoff:  time.Minute,
@@ -70,10 +73,10 @@ type storePool struct {
 	ctl  storePoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first.
 	ready storePoolRing
-	clock poolimpl.Clock
+	clock schedule.Clock
 	// flow has the tasks that wait and the submitters that are blocked, and decides what
 	// starts next.
-	flow poolimpl.Flow[record, struct{}, struct{}]
+	flow flowpool.Flow[record, struct{}, struct{}]
 
 	receiver *ingester
 	calls    poolimpl.Calls[storeFuture, struct{}]
@@ -82,13 +85,15 @@ type storePool struct {
 // storePoolCtl packs the run state above the number of workers.
 type storePoolCtl struct{ word atomic.Uint64 }
 
-func (c *storePoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *storePoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
+func (c *storePoolCtl) runState() pools.State {
+	return pools.State(c.word.Load() >> poolimpl.StateShift)
+}
+func (c *storePoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // storePoolJob is a task on its way through the pool.
 type storePoolJob struct {
 	ctx context.Context // the submitter's or nil, until the run has its own
-	run *poolimpl.Run[record, struct{}, struct{}]
+	run *flowpool.Run[record, struct{}, struct{}]
 }
 
 // newStorePool returns a running pool. It starts no goroutine until there is work. The
@@ -96,15 +101,11 @@ type storePoolJob struct {
 // calls the methods that its spec names on receiver.
 func newStorePool(receiver *ingester, opts ...pools.Option) (*storePool, error) {
 	p := &storePool{receiver: receiver}
-	if err := p.base.Init(&storePoolSpec, opts, &p.ctl.word, &p.flow, p.balanceLocked); err != nil {
+	if err := p.base.Init(&storePoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
 	p.base.Employ(p.spawnLocked, p.unlock)
-	p.base.HasErrorHook = true
-	p.flow.OnError = p.onFailure
-	p.flow.OnRetry = p.onRetry
-	p.flow.Weigh = p.weigh
-	p.flow.Init(&p.base, &p.clock)
+	p.flow.Init(&p.base, &p.clock, p.flowConfig())
 	return p, nil
 }
 
@@ -194,8 +195,8 @@ func (p *storePool) Group(ctx context.Context) *pools.Group[record] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *storePool) bulk() poolimpl.Bulk[record, struct{}] {
-	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+func (p *storePool) bulk() bulkcall.Bulk[record, struct{}] {
+	return bulkcall.NewBulk(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -209,7 +210,7 @@ func (p *storePool) admitForBulk(ctx context.Context, task record, origin poolim
 // never start. Any number of goroutines may use it.
 type storeFuture struct {
 	core   poolimpl.Future[struct{}]
-	ticket poolimpl.Ticket[record, struct{}, struct{}]
+	ticket flowpool.Ticket[record, struct{}, struct{}]
 	pool   *storePool
 }
 
@@ -266,6 +267,24 @@ func (p *storePool) AwaitTermination(ctx context.Context) error { return p.base.
 // Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
 // failed or been dropped, and none of your code has been told.
 func (p *storePool) Close() error { return p.base.Close() }
+
+// callbacks returns what the runtime calls in this pool.
+func (p *storePool) callbacks() poolimpl.Callbacks[record] {
+	return poolimpl.Callbacks[record]{
+		Blocked:      &p.flow,
+		Balance:      p.balanceLocked,
+		HasErrorHook: true,
+	}
+}
+
+// flowConfig returns what the flow calls or keeps for this pool.
+func (p *storePool) flowConfig() flowpool.Config[record, struct{}] {
+	return flowpool.Config[record, struct{}]{
+		Weigh:   p.weigh,
+		OnRetry: p.onRetry,
+		OnError: p.onFailure,
+	}
+}
 
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *storePool) dispatchLocked(job *storePoolJob) bool {
@@ -442,8 +461,8 @@ func (p *storePool) onFailure(_ context.Context, task record, err error) {
 	p.receiver.setAside(task, err)
 }
 
-func (p *storePool) weigh(task record) poolimpl.Weight {
-	return poolimpl.WeightOf(task.size())
+func (p *storePool) weigh(task record) flowpool.Weight {
+	return flowpool.WeightOf(task.size())
 }
 
 // An error here means that a signature has changed: run poolgen again.

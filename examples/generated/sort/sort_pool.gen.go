@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/bulkcall"
+	"github.com/poolgen/poolgen/runtime/poolimpl/forkjoin"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -56,7 +58,7 @@ type sortPool struct {
 	// take up none of the queue's capacity.
 	ready   sortPoolRing
 	blocked poolimpl.Blocked[sortPoolJob]
-	crew    poolimpl.Crew[sortScope]
+	crew    forkjoin.Crew[sortScope]
 
 	calls poolimpl.Calls[sortFuture, struct{}]
 }
@@ -64,7 +66,9 @@ type sortPool struct {
 // sortPoolCtl packs the run state above the number of workers.
 type sortPoolCtl struct{ word atomic.Uint64 }
 
-func (c *sortPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
+func (c *sortPoolCtl) runState() pools.State {
+	return pools.State(c.word.Load() >> poolimpl.StateShift)
+}
 
 // sortPoolJob is a task on its way through the pool.
 type sortPoolJob struct {
@@ -77,12 +81,10 @@ type sortPoolJob struct {
 // options override the spec, and the error names any that is refused.
 func newSortPool(opts ...pools.Option) (*sortPool, error) {
 	p := &sortPool{}
-	if err := p.base.Init(&sortPoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
+	if err := p.base.Init(&sortPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
 	p.crew.Init(&p.base.Life, p.spawnThiefLocked)
-	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
-	p.base.Shrink = p.queue.shrink
 	return p, nil
 }
 
@@ -180,8 +182,8 @@ func (p *sortPool) Group(ctx context.Context) *pools.Group[run] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *sortPool) bulk() poolimpl.Bulk[run, struct{}] {
-	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+func (p *sortPool) bulk() bulkcall.Bulk[run, struct{}] {
+	return bulkcall.NewBulk(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -249,8 +251,8 @@ type sortScope struct {
 
 	pool   *sortPool
 	root   atomic.Pointer[sortScope] // where the root of this worker's tasks runs; set before they fork
-	frames poolimpl.Frames[sortPoolFrame, sortScope]
-	seat   poolimpl.Seat[sortScope]
+	frames forkjoin.Frames[sortPoolFrame, sortScope]
+	seat   forkjoin.Seat[sortScope]
 	worker *sortPoolWorker
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
 	// logged is the first panic among the forks of the root here that went to the log, and to no Join.
@@ -379,6 +381,18 @@ func (p *sortPool) AwaitTermination(ctx context.Context) error { return p.base.A
 // failed or been dropped, and none of your code has been told.
 func (p *sortPool) Close() error { return p.base.Close() }
 
+// callbacks returns what the runtime calls in this pool.
+func (p *sortPool) callbacks() poolimpl.Callbacks[run] {
+	return poolimpl.Callbacks[run]{
+		Blocked:  &p.blocked,
+		Balance:  p.balanceLocked,
+		HandBack: p.handBackLocked,
+		QueueLen: p.queue.len,
+		Sweep:    p.queue.sweep,
+		Shrink:   p.queue.shrink,
+	}
+}
+
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *sortPool) submit(ctx context.Context, job *sortPoolJob, policy poolimpl.Policy) error {
@@ -448,15 +462,16 @@ func (p *sortPool) balanceLocked() {
 }
 
 // busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
-// The word has that in the 30 bits between the number of workers and the run state.
-func (c *sortPoolCtl) busyWorkers() int { return int(c.word.Load() >> 31 & (1<<30 - 1)) }
+func (c *sortPoolCtl) busyWorkers() int {
+	return int(c.word.Load() >> forkjoin.BusyShift & forkjoin.BusyMask)
+}
 
 // spawnThiefLocked starts a worker, with a scope of its own.
 func (p *sortPool) spawnThiefLocked() {
 	w := &sortPoolWorker{}
-	s := &sortScope{pool: p, worker: w, enough: poolimpl.EnoughOffers}
+	s := &sortScope{pool: p, worker: w, enough: forkjoin.EnoughOffers}
 	s.seat.Init(s, &s.top, &s.bottom)
-	slotOf := func(frame *sortPoolFrame) *poolimpl.Slot[sortScope] { return &frame.slot }
+	slotOf := func(frame *sortPoolFrame) *forkjoin.Slot[sortScope] { return &frame.slot }
 	s.frames.Init(&p.base.Mutex, &s.seat, slotOf, func(frame *sortPoolFrame) { frame.scope = s })
 	w.scope = s
 	p.base.Go(&w.life, func() { p.work(w) })
@@ -629,14 +644,14 @@ func (p *sortPool) fail(w *sortPoolWorker) {
 }
 
 // methods names the methods that Panics looks for on the stack.
-func (*sortScope) methods() *poolimpl.ForkMethods {
-	return &poolimpl.ForkMethods{
-		Compute: poolimpl.MethodName((*sortPool).compute),
-		Both:    poolimpl.MethodName((*sortScope).Both),
+func (*sortScope) methods() *forkjoin.ForkMethods {
+	return &forkjoin.ForkMethods{
+		Compute: forkjoin.MethodName((*sortPool).compute),
+		Both:    forkjoin.MethodName((*sortScope).Both),
 		Raisers: []string{
-			poolimpl.MethodName(sortFork.Join),
-			poolimpl.MethodName((*sortScope).split),
-			poolimpl.MethodName((*sortScope).joinPlainCall),
+			forkjoin.MethodName(sortFork.Join),
+			forkjoin.MethodName((*sortScope).split),
+			forkjoin.MethodName((*sortScope).joinPlainCall),
 		},
 	}
 }
@@ -676,7 +691,7 @@ type sortPoolFrame struct {
 	task   run
 	serial uint64 // that of its fork, and 0 from the join on
 	scope  *sortScope
-	slot   poolimpl.Slot[sortScope]
+	slot   forkjoin.Slot[sortScope]
 
 	exited   bool // the task called runtime.Goexit
 	result   struct{}
@@ -727,7 +742,7 @@ func (s *sortScope) retract(frame *sortPoolFrame, popped bool) {
 
 // stealLocked runs a fork of another worker, and reports whether it found one. In a join, that
 // descends from awaited, which is otherwise nil.
-func (s *sortScope) stealLocked(awaited *poolimpl.Theft[sortScope]) bool {
+func (s *sortScope) stealLocked(awaited *forkjoin.Theft[sortScope]) bool {
 	var victim *sortScope
 	var top uint64
 	for {
@@ -785,9 +800,9 @@ func (s *sortScope) runRoot(w *sortPoolWorker) {
 // invoke runs a task, and returns once its forks have stopped too.
 func (s *sortScope) invoke(task run) (result struct{}, panicked *pools.PanicError, err struct{}) {
 	outerBase := s.base
-	panicked, s.base = poolimpl.Unwinding, s.bottom.Load()
+	panicked, s.base = forkjoin.Unwinding, s.bottom.Load()
 	defer func() {
-		if panicked == poolimpl.Unwinding {
+		if panicked == forkjoin.Unwinding {
 			panicked = s.unwind(outerBase, recover())
 		}
 		s.base = outerBase
@@ -814,7 +829,7 @@ func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struc
 	}
 	s, index := frame.scope, frame.slot.Index
 	// Now and then a long run of joins goes the slow way, which shrinks the deque.
-	if s.bottom.Load() != index+1 || index%poolimpl.FramesKept == 0 {
+	if s.bottom.Load() != index+1 || index%forkjoin.FramesKept == 0 {
 		return f.collect(true)
 	}
 	s.bottom.Store(index)
@@ -826,9 +841,9 @@ func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struc
 	var none run
 	frame.task, frame.serial = none, 0
 	outerBase := s.base
-	panicked, s.base = poolimpl.Unwinding, index
+	panicked, s.base = forkjoin.Unwinding, index
 	defer func() {
-		if panicked == poolimpl.Unwinding {
+		if panicked == forkjoin.Unwinding {
 			panicked = s.unwind(outerBase, recover())
 		}
 		s.base = outerBase

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/bulkcall"
+	"github.com/poolgen/poolgen/runtime/poolimpl/forkjoin"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -55,7 +57,7 @@ type sumPool struct {
 	// take up none of the queue's capacity.
 	ready   sumPoolRing
 	blocked poolimpl.Blocked[sumPoolJob]
-	crew    poolimpl.Crew[sumScope]
+	crew    forkjoin.Crew[sumScope]
 
 	calls poolimpl.Calls[sumFuture, int64]
 }
@@ -63,7 +65,7 @@ type sumPool struct {
 // sumPoolCtl packs the run state above the number of workers.
 type sumPoolCtl struct{ word atomic.Uint64 }
 
-func (c *sumPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
+func (c *sumPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> poolimpl.StateShift) }
 
 // sumPoolJob is a task on its way through the pool.
 type sumPoolJob struct {
@@ -76,12 +78,10 @@ type sumPoolJob struct {
 // options override the spec, and the error names any that is refused.
 func newSumPool(opts ...pools.Option) (*sumPool, error) {
 	p := &sumPool{}
-	if err := p.base.Init(&sumPoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
+	if err := p.base.Init(&sumPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
 	p.crew.Init(&p.base.Life, p.spawnThiefLocked)
-	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
-	p.base.Shrink = p.queue.shrink
 	return p, nil
 }
 
@@ -190,7 +190,7 @@ func (p *sumPool) MapUnordered(ctx context.Context, tasks iter.Seq[span], window
 // still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
 // Tasks that it has taken, and that breaking out keeps from starting, count as dropped.
 func (p *sumPool) Stream(ctx context.Context, tasks <-chan span, window int) iter.Seq2[pools.Item[span, int64], error] {
-	return poolimpl.Stream(ctx, p.bulk(), tasks, window)
+	return bulkcall.Stream(ctx, p.bulk(), tasks, window)
 }
 
 // Group returns a group of tasks in which the first failure cancels the rest.
@@ -198,8 +198,8 @@ func (p *sumPool) Group(ctx context.Context) *pools.Group[span] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *sumPool) bulk() poolimpl.Bulk[span, int64] {
-	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+func (p *sumPool) bulk() bulkcall.Bulk[span, int64] {
+	return bulkcall.NewBulk(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -266,8 +266,8 @@ type sumScope struct {
 
 	pool   *sumPool
 	root   atomic.Pointer[sumScope] // where the root of this worker's tasks runs; set before they fork
-	frames poolimpl.Frames[sumPoolFrame, sumScope]
-	seat   poolimpl.Seat[sumScope]
+	frames forkjoin.Frames[sumPoolFrame, sumScope]
+	seat   forkjoin.Seat[sumScope]
 	worker *sumPoolWorker
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
 	// logged is the first panic among the forks of the root here that went to the log, and to no Join.
@@ -398,6 +398,18 @@ func (p *sumPool) AwaitTermination(ctx context.Context) error { return p.base.Aw
 // failed or been dropped, and none of your code has been told.
 func (p *sumPool) Close() error { return p.base.Close() }
 
+// callbacks returns what the runtime calls in this pool.
+func (p *sumPool) callbacks() poolimpl.Callbacks[span] {
+	return poolimpl.Callbacks[span]{
+		Blocked:  &p.blocked,
+		Balance:  p.balanceLocked,
+		HandBack: p.handBackLocked,
+		QueueLen: p.queue.len,
+		Sweep:    p.queue.sweep,
+		Shrink:   p.queue.shrink,
+	}
+}
+
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *sumPool) submit(ctx context.Context, job *sumPoolJob, policy poolimpl.Policy) error {
@@ -467,15 +479,16 @@ func (p *sumPool) balanceLocked() {
 }
 
 // busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
-// The word has that in the 30 bits between the number of workers and the run state.
-func (c *sumPoolCtl) busyWorkers() int { return int(c.word.Load() >> 31 & (1<<30 - 1)) }
+func (c *sumPoolCtl) busyWorkers() int {
+	return int(c.word.Load() >> forkjoin.BusyShift & forkjoin.BusyMask)
+}
 
 // spawnThiefLocked starts a worker, with a scope of its own.
 func (p *sumPool) spawnThiefLocked() {
 	w := &sumPoolWorker{}
-	s := &sumScope{pool: p, worker: w, enough: poolimpl.EnoughOffers}
+	s := &sumScope{pool: p, worker: w, enough: forkjoin.EnoughOffers}
 	s.seat.Init(s, &s.top, &s.bottom)
-	slotOf := func(frame *sumPoolFrame) *poolimpl.Slot[sumScope] { return &frame.slot }
+	slotOf := func(frame *sumPoolFrame) *forkjoin.Slot[sumScope] { return &frame.slot }
 	s.frames.Init(&p.base.Mutex, &s.seat, slotOf, func(frame *sumPoolFrame) { frame.scope = s })
 	w.scope = s
 	p.base.Go(&w.life, func() { p.work(w) })
@@ -654,14 +667,14 @@ func (p *sumPool) fail(w *sumPoolWorker) {
 }
 
 // methods names the methods that Panics looks for on the stack.
-func (*sumScope) methods() *poolimpl.ForkMethods {
-	return &poolimpl.ForkMethods{
-		Compute: poolimpl.MethodName((*sumPool).compute),
-		Both:    poolimpl.MethodName((*sumScope).Both),
+func (*sumScope) methods() *forkjoin.ForkMethods {
+	return &forkjoin.ForkMethods{
+		Compute: forkjoin.MethodName((*sumPool).compute),
+		Both:    forkjoin.MethodName((*sumScope).Both),
 		Raisers: []string{
-			poolimpl.MethodName(sumFork.Join),
-			poolimpl.MethodName((*sumScope).split),
-			poolimpl.MethodName((*sumScope).joinPlainCall),
+			forkjoin.MethodName(sumFork.Join),
+			forkjoin.MethodName((*sumScope).split),
+			forkjoin.MethodName((*sumScope).joinPlainCall),
 		},
 	}
 }
@@ -701,7 +714,7 @@ type sumPoolFrame struct {
 	task   span
 	serial uint64 // that of its fork, and 0 from the join on
 	scope  *sumScope
-	slot   poolimpl.Slot[sumScope]
+	slot   forkjoin.Slot[sumScope]
 
 	exited   bool // the task called runtime.Goexit
 	result   int64
@@ -752,7 +765,7 @@ func (s *sumScope) retract(frame *sumPoolFrame, popped bool) {
 
 // stealLocked runs a fork of another worker, and reports whether it found one. In a join, that
 // descends from awaited, which is otherwise nil.
-func (s *sumScope) stealLocked(awaited *poolimpl.Theft[sumScope]) bool {
+func (s *sumScope) stealLocked(awaited *forkjoin.Theft[sumScope]) bool {
 	var victim *sumScope
 	var top uint64
 	for {
@@ -811,9 +824,9 @@ func (s *sumScope) runRoot(w *sumPoolWorker) {
 // invoke runs a task, and returns once its forks have stopped too.
 func (s *sumScope) invoke(task span) (result int64, panicked *pools.PanicError, err struct{}) {
 	outerBase := s.base
-	panicked, s.base = poolimpl.Unwinding, s.bottom.Load()
+	panicked, s.base = forkjoin.Unwinding, s.bottom.Load()
 	defer func() {
-		if panicked == poolimpl.Unwinding {
+		if panicked == forkjoin.Unwinding {
 			panicked = s.unwind(outerBase, recover())
 		}
 		s.base = outerBase
@@ -840,7 +853,7 @@ func (f sumFork) join() (result int64, panicked *pools.PanicError, err struct{})
 	}
 	s, index := frame.scope, frame.slot.Index
 	// Now and then a long run of joins goes the slow way, which shrinks the deque.
-	if s.bottom.Load() != index+1 || index%poolimpl.FramesKept == 0 {
+	if s.bottom.Load() != index+1 || index%forkjoin.FramesKept == 0 {
 		return f.collect(true)
 	}
 	s.bottom.Store(index)
@@ -852,9 +865,9 @@ func (f sumFork) join() (result int64, panicked *pools.PanicError, err struct{})
 	var none span
 	frame.task, frame.serial = none, 0
 	outerBase := s.base
-	panicked, s.base = poolimpl.Unwinding, index
+	panicked, s.base = forkjoin.Unwinding, index
 	defer func() {
-		if panicked == poolimpl.Unwinding {
+		if panicked == forkjoin.Unwinding {
 			panicked = s.unwind(outerBase, recover())
 		}
 		s.base = outerBase

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/bulkcall"
+	"github.com/poolgen/poolgen/runtime/poolimpl/keyedqueue"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -57,6 +59,7 @@ type deliveryPool struct {
 	// take up none of the queue's capacity.
 	ready   deliveryPoolRing
 	blocked poolimpl.Blocked[deliveryPoolJob]
+	passed  keyedqueue.PassedOver[deliveryPoolJob] // the blocked submitters whose keys were taken
 
 	receiver *courier
 	calls    poolimpl.Calls[deliveryFuture, struct{}]
@@ -65,8 +68,10 @@ type deliveryPool struct {
 // deliveryPoolCtl packs the run state above the number of workers.
 type deliveryPoolCtl struct{ word atomic.Uint64 }
 
-func (c *deliveryPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> 61) }
-func (c *deliveryPoolCtl) workers() int          { return int(c.word.Load() & (1<<31 - 1)) }
+func (c *deliveryPoolCtl) runState() pools.State {
+	return pools.State(c.word.Load() >> poolimpl.StateShift)
+}
+func (c *deliveryPoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // deliveryPoolJob is a task on its way through the pool.
 type deliveryPoolJob struct {
@@ -82,12 +87,11 @@ type deliveryPoolJob struct {
 // calls the methods that its spec names on receiver.
 func newDeliveryPool(receiver *courier, opts ...pools.Option) (*deliveryPool, error) {
 	p := &deliveryPool{receiver: receiver}
-	if err := p.base.Init(&deliveryPoolSpec, opts, &p.ctl.word, &p.blocked, p.balanceLocked); err != nil {
+	if err := p.base.Init(&deliveryPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
+	p.passed.Init(&p.blocked)
 	p.base.Employ(p.spawnLocked, p.unlock)
-	p.base.Jobs, p.base.Sweep, p.base.HandBack = p.queue.len, p.queue.sweep, p.handBackLocked
-	p.base.HasErrorHook = true
 	return p, nil
 }
 
@@ -186,8 +190,8 @@ func (p *deliveryPool) Group(ctx context.Context) *pools.Group[event] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *deliveryPool) bulk() poolimpl.Bulk[event, struct{}] {
-	return poolimpl.NewBulk(&p.base, p.admitForBulk)
+func (p *deliveryPool) bulk() bulkcall.Bulk[event, struct{}] {
+	return bulkcall.NewBulk(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -274,6 +278,18 @@ func (p *deliveryPool) AwaitTermination(ctx context.Context) error {
 // failed or been dropped, and none of your code has been told.
 func (p *deliveryPool) Close() error { return p.base.Close() }
 
+// callbacks returns what the runtime calls in this pool.
+func (p *deliveryPool) callbacks() poolimpl.Callbacks[event] {
+	return poolimpl.Callbacks[event]{
+		Blocked:      &p.blocked,
+		Balance:      p.balanceLocked,
+		HandBack:     p.handBackLocked,
+		QueueLen:     p.queue.len,
+		Sweep:        p.queue.sweep,
+		HasErrorHook: true,
+	}
+}
+
 // submit admits job, or applies policy if the pool is full. While a submitter is
 // blocked the pool counts as full, so that nobody overtakes it. Only a task that
 // needs no slot does, since its key and a worker are free.
@@ -345,7 +361,7 @@ func (p *deliveryPool) balanceLocked() {
 		p.blocked.Answer(nil)
 	}
 	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
-		p.blocked.Admit(p.base.Max-p.base.Active, p.passLocked, func(a, b *deliveryPoolJob) bool { return a.key == b.key })
+		p.passed.Admit(p.base.Max-p.base.Active, p.passLocked, func(a, b *deliveryPoolJob) bool { return a.key == b.key })
 	}
 	p.base.Review()
 }
@@ -578,7 +594,7 @@ func (r *deliveryPoolRing) sweep() {
 // many keys are waiting, and a job in a lane is older than any in the line.
 type deliveryPoolLanes struct {
 	line     deliveryPoolChain
-	taken    poolimpl.KeySet[string]
+	taken    keyedqueue.KeySet[string]
 	laneOf   map[string]*deliveryPoolLane // for the taken keys that have jobs waiting
 	lanes    []*deliveryPoolLane          // the same, since a scan of a map costs as much as its peak
 	spare    *deliveryPoolLane            // saves a steady load from allocating

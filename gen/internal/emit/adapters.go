@@ -60,9 +60,9 @@ func (a *adapters) measures() {
 		a.method("keyOf", []jen.Code{a.taskParam()}, a.names.name("xPoolKey"), jen.Return(key))
 	}
 	if pool.Weigh != nil {
-		poolimpl := a.names.engine("poolimpl")
-		weight := jen.Id(poolimpl).Dot("WeightOf").Call(a.call(pool.Weigh, arguments{task: task}))
-		a.method("weigh", []jen.Code{a.taskParam()}, poolimpl+".Weight", jen.Return(weight))
+		flowpool := a.names.engine("flowpool")
+		weight := jen.Id(flowpool).Dot("WeightOf").Call(a.call(pool.Weigh, arguments{task: task}))
+		a.method("weigh", []jen.Code{a.taskParam()}, flowpool+".Weight", jen.Return(weight))
 	}
 }
 

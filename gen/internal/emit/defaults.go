@@ -36,7 +36,7 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 
 	name := n.declare("xPoolSpec")
 	decls := jen.Comment(name + " holds the defaults, which options can override.").Line()
-	decls.Var().Id(name).Op("=").Add(s.of("Spec")).Line().Line()
+	decls.Var().Id(name).Op("=").Add(s.of("poolimpl", "Spec")).Line().Line()
 	if timeout := pool.Timeout.Value; timeout > 0 {
 		decls.Const().Id(n.declare("xPoolTimeout")).Op("=").Add(n.duration(timeout)).Line().Line()
 	}
@@ -58,7 +58,7 @@ func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
 	}
 	s.rate("KeyRate", flow.PerKey.Rate)
 	if kept := map[spec.Coalesce]string{spec.First: "KeepFirst", spec.Latest: "KeepLatest"}[flow.Coalesce]; kept != "" {
-		s.field("Coalesce", jen.Id(n.engine("poolimpl")).Dot(kept))
+		s.field("Coalesce", jen.Id(n.engine("flowpool")).Dot(kept))
 	}
 	if batch := flow.Batch; batch.Size > 0 {
 		s.field("BatchSize", n.size(batch.Size))
@@ -71,10 +71,10 @@ func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
 		s.field("WeightLimit", n.weight(flow.Weight.Limit))
 	}
 	s.flag("Scheduled", pool.Kind == spec.Scheduled)
-	return s.of("FlowSpec")
+	return s.of("flowpool", "FlowSpec")
 }
 
-// literal is a struct of package poolimpl, with a field to a line.
+// literal is a struct of the runtime, with a field to a line.
 type literal struct {
 	names  *namer
 	fields []jen.Code
@@ -96,12 +96,12 @@ func (l *literal) rate(name string, rate spec.Rate) {
 		r.field("N", jen.Lit(rate.N))
 		r.field("Per", l.names.duration(rate.Per))
 		r.field("Burst", jen.Lit(rate.Burst))
-		l.field(name, jen.Id(l.names.engine("poolimpl")).Dot("Rate").Values(r.fields...))
+		l.field(name, jen.Id(l.names.engine("flowpool")).Dot("Rate").Values(r.fields...))
 	}
 }
 
-func (l *literal) of(typeName string) jen.Code {
-	return jen.Id(l.names.engine("poolimpl")).Dot(typeName).Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, l.fields...)
+func (l *literal) of(pkg, typeName string) jen.Code {
+	return jen.Id(l.names.engine(pkg)).Dot(typeName).Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, l.fields...)
 }
 
 // weight is size for an int64.

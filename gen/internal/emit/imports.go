@@ -20,6 +20,12 @@ var standardPaths = map[string]string{
 	"rand": "math/rand/v2", "runtime": "runtime", "slices": "slices", "sync": "sync", "time": "time",
 }
 
+// runtimeFolders has the packages of the runtime that generated code may need.
+var runtimeFolders = []string{
+	"pools", "poolimpl", "poolimpl/bulkcall", "poolimpl/flowpool", "poolimpl/forkjoin", "poolimpl/inspection",
+	"poolimpl/keyedqueue", "poolimpl/priorityqueue", "poolimpl/schedule", "poolimpl/stopwatch", "poolimpl/workerstate",
+}
+
 // enginePaths adds those of the runtime that pkg uses.
 func enginePaths(pkg *resolve.Package) map[string]string {
 	runtime := runtimecopy.Original
@@ -27,7 +33,9 @@ func enginePaths(pkg *resolve.Package) map[string]string {
 		runtime = pkg.Runtime.ImportPath
 	}
 	paths := maps.Clone(standardPaths)
-	paths["pools"], paths["poolimpl"] = runtime+"/pools", runtime+"/poolimpl"
+	for _, folder := range runtimeFolders {
+		paths[path.Base(folder)] = runtime + "/" + folder
+	}
 	return paths
 }
 
@@ -95,7 +103,9 @@ func (i *imports) importBlock() *jen.Statement {
 		if pkg.as != pkg.name || pkg.as != path.Base(importPath) && i.enginePaths[pkg.as] != importPath {
 			line = jen.Id(pkg.as).Lit(importPath)
 		}
-		if first, _, _ := strings.Cut(importPath, "/"); strings.Contains(first, ".") || importPath == i.enginePaths["pools"] || importPath == i.enginePaths["poolimpl"] {
+		first, _, _ := strings.Cut(importPath, "/")
+		isRuntime := importPath == i.enginePaths[pkg.name] && standardPaths[pkg.name] == ""
+		if strings.Contains(first, ".") || isRuntime {
 			others = append(others, line)
 		} else {
 			standard = append(standard, line)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	_ "github.com/poolgen/poolgen" // fills embedded.Files
@@ -27,7 +28,7 @@ var mark = regexp.MustCompile(`(?m)^\x{FEFF}?` + fmt.Sprintf(regexp.QuoteMeta(ma
 
 // File is one package of a copy.
 type File struct {
-	Package string // its folder within the copy, such as internal/flow
+	Package string // its folder within the copy, such as internal/list
 	Content []byte
 }
 
@@ -46,7 +47,7 @@ func PackageOf(content []byte) (pkg string, ok bool) {
 	return string(match[1]), true
 }
 
-// Files returns the copy for the folder with this import path. An error is a fault in the runtime.
+// Files returns the whole runtime as a copy for the folder with this import path. An error is a fault in the runtime.
 func Files(importPath string) ([]File, error) { return filesOf(embedded.Files, importPath) }
 
 func filesOf(tree fs.FS, importPath string) ([]File, error) {
@@ -74,6 +75,28 @@ func filesOf(tree fs.FS, importPath string) ([]File, error) {
 		return err
 	})
 	return files, err
+}
+
+// Needed returns those of files that the given pools import, at first hand or by way of another,
+// and always the package pools. importPath is that of the copy.
+func Needed(files []File, importPath string, pools [][]byte) []File {
+	// A pattern, since a pool with the markers of a merge conflict does not parse.
+	imports := regexp.MustCompile(`(?m)^(?:\t|import )(?:\w+ )?"` + regexp.QuoteMeta(importPath) + `/([^"\n]+)"\r?$`)
+	contents := make(map[string][]byte)
+	for _, file := range files {
+		contents[file.Package] = file.Content
+	}
+	needed := map[string]bool{"pools": true}
+	unread := append(slices.Clone(pools), contents["pools"])
+	for ; len(unread) > 0; unread = unread[1:] {
+		for _, match := range imports.FindAllSubmatch(unread[0], -1) {
+			if pkg := string(match[1]); !needed[pkg] {
+				needed[pkg] = true
+				unread = append(unread, contents[pkg])
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(file File) bool { return !needed[file.Package] })
 }
 
 // readText undoes the line ends that a checkout may have, on which the output must not depend.

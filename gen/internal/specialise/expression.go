@@ -149,11 +149,11 @@ func (w *writer) pick(call *ast.CallExpr) exprText {
 	return w.expression(taken)
 }
 
-// compositeLiteral leaves out the fields that nothing reads.
+// compositeLiteral leaves out the fields that nothing reads, and those for which pick gives nil or false.
 func (w *writer) compositeLiteral(literal *ast.CompositeLit) string {
 	var kept []ast.Expr
 	for _, element := range literal.Elts {
-		if pair, ok := element.(*ast.KeyValueExpr); ok && w.isUnreadField(w.objectOf(pair.Key)) {
+		if pair, ok := element.(*ast.KeyValueExpr); ok && (w.isUnreadField(w.objectOf(pair.Key)) || w.picksZero(pair.Value)) {
 			w.noteDropped(pair.Value)
 		} else {
 			kept = append(kept, element)
@@ -162,7 +162,32 @@ func (w *writer) compositeLiteral(literal *ast.CompositeLit) string {
 	if len(kept) == len(literal.Elts) {
 		return w.copyNode(literal)
 	}
-	return w.expression(literal.Type).text + "{" + w.expressionList(kept) + "}"
+	text := w.expression(literal.Type).text + "{"
+	if !strings.Contains(w.textOf(literal), "\n") {
+		return text + w.expressionList(kept) + "}"
+	}
+	for _, element := range kept {
+		text += "\n" + w.expression(element).text + ","
+	}
+	if len(kept) > 0 {
+		text += "\n"
+	}
+	return text + "}"
+}
+
+// picksZero reports whether e is a call of pick that gives nil or false in this variant.
+func (w *writer) picksZero(e ast.Expr) bool {
+	call, ok := e.(*ast.CallExpr)
+	if !ok || !w.denotes(call.Fun, "pick") {
+		return false
+	}
+	value, known := w.fold(call.Args[0])
+	taken := call.Args[2]
+	if value {
+		taken = call.Args[1]
+	}
+	text := w.textOf(taken)
+	return known && (text == "nil" || text == "false")
 }
 
 func (w *writer) expressionList(list []ast.Expr) string {

@@ -15,8 +15,7 @@ import (
 var sketches = map[string]string{
 	"atomic": `type Pointer[T any] struct{}; func (*Pointer[T]) Load() *T`,
 	"poolimpl": `type Blocked[J any] struct{}; func (*Blocked[J]) First() *J
-		type Calls[F, R any] struct{}; func (*Calls[F, R]) Get() *struct{ Future F }
-		type Crew[S any] struct{}; func (*Crew[S]) Members() []struct{ Scope *S }`,
+		type Calls[F, R any] struct{}; func (*Calls[F, R]) Get() *struct{ Future F }`,
 }
 
 // sketcher imports packages of which most is unknown.

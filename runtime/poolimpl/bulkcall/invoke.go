@@ -1,0 +1,88 @@
+package bulkcall
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+var errNoTasks = errors.New("InvokeAny needs at least one task")
+
+// failures joins the errors of settled tickets.
+func failures[R any](tickets []ticket[R]) error {
+	var errs []error
+	for i, t := range tickets {
+		if err := t.ReadErr(); err != nil {
+			errs = append(errs, &pools.TaskError{Index: i, Err: err})
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// InvokeAll runs every task, and returns the results by index and the failures.
+func (b Bulk[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
+	var call *bulkCall
+	if b.base.Batcher() != nil {
+		// The pool has to know which tasks are this call's, to send off their batches.
+		call = b.newUncancellableCall(ctx)
+		ctx = &call.BulkContext
+	}
+	tickets := make([]ticket[R], len(tasks))
+	for i, task := range tasks {
+		tickets[i] = b.submit(ctx, task, poolimpl.Awaited)
+	}
+	defer b.flush(call)()
+	joinAll(ctx, tickets)
+
+	results := make([]R, len(tasks))
+	for i, t := range tickets {
+		results[i] = t.Result
+	}
+	return results, failures(tickets)
+}
+
+// InvokeAny returns the first success and cancels the other tasks.
+func (b Bulk[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
+	var none R
+	if len(tasks) == 0 {
+		return none, errNoTasks
+	}
+	var firstSuccess atomic.Pointer[poolimpl.Promise]
+	call := b.newCall(ctx)
+	defer call.cancel(nil)
+	call.listener = func(p *poolimpl.Promise) {
+		if !p.HasFailed() && firstSuccess.CompareAndSwap(nil, p) {
+			call.cancel(nil)
+		}
+	}
+
+	var tickets []ticket[R]
+	for _, task := range tasks {
+		tickets = append(tickets, b.submit(&call.BulkContext, task, poolimpl.Awaited))
+		if call.Err() != nil {
+			break
+		}
+	}
+	defer b.flush(call)()
+	for _, t := range tickets {
+		if t.Wait(call) != nil {
+			break
+		}
+	}
+
+	winner := firstSuccess.Load()
+	cancelAll(tickets)
+	for _, t := range tickets {
+		if &t.Promise == winner {
+			t.Join()
+			return t.Result, nil
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return none, call.withRetried(err)
+	}
+	return none, failures(tickets)
+}

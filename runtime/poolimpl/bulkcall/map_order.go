@@ -1,0 +1,98 @@
+package bulkcall
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+)
+
+// yieldOrder holds the outstanding tasks of a mapping, and decides which is yielded next.
+type yieldOrder[T, R any] interface {
+	Add(taken[T, R])
+	Len() int
+	// Next removes and returns the task to yield, if that has settled.
+	Next() (t taken[T, R], ready bool)
+	// Wait returns once Next may have a task, or else the error of ctx. There must be an outstanding task.
+	Wait(ctx context.Context) error
+	Tickets() []ticket[R]
+}
+
+// inputOrder is the yieldOrder of Map.
+type inputOrder[T, R any] struct{ tasks []taken[T, R] }
+
+func (o *inputOrder[T, R]) Add(t taken[T, R])              { o.tasks = append(o.tasks, t) }
+func (o *inputOrder[T, R]) Len() int                       { return len(o.tasks) }
+func (o *inputOrder[T, R]) Wait(ctx context.Context) error { return o.tasks[0].Wait(ctx) }
+func (o *inputOrder[T, R]) Tickets() []ticket[R]           { return ticketsOf(o.tasks) }
+
+func (o *inputOrder[T, R]) Next() (t taken[T, R], ready bool) {
+	if len(o.tasks) == 0 || !o.tasks[0].IsSettled() {
+		return t, false
+	}
+	return popFirst(&o.tasks), true
+}
+
+// finishOrder is the yieldOrder of MapUnordered.
+type finishOrder[T, R any] struct {
+	tasks map[*poolimpl.Promise]taken[T, R]
+	news  chan struct{} // has a token once finished has grown
+
+	mu       sync.Mutex
+	finished []*poolimpl.Promise // oldest first
+}
+
+func newFinishOrder[T, R any](call *bulkCall) *finishOrder[T, R] {
+	o := &finishOrder[T, R]{tasks: map[*poolimpl.Promise]taken[T, R]{}, news: make(chan struct{}, 1)}
+	call.listener = o.hear
+	return o
+}
+
+func (o *finishOrder[T, R]) hear(p *poolimpl.Promise) {
+	o.mu.Lock()
+	o.finished = append(o.finished, p)
+	o.mu.Unlock()
+	select {
+	case o.news <- struct{}{}:
+	default:
+	}
+}
+
+func (o *finishOrder[T, R]) Add(t taken[T, R]) {
+	o.tasks[&t.Promise] = t
+	if t.isRefused() {
+		o.hear(&t.Promise) // the pool knows nothing of this future
+	}
+}
+
+func (o *finishOrder[T, R]) Len() int                       { return len(o.tasks) }
+func (o *finishOrder[T, R]) Wait(ctx context.Context) error { return poolimpl.Await(ctx, o.news) }
+
+func (o *finishOrder[T, R]) Tickets() []ticket[R] {
+	return ticketsOf(slices.Collect(maps.Values(o.tasks)))
+}
+
+func (o *finishOrder[T, R]) Next() (t taken[T, R], ready bool) {
+	o.mu.Lock()
+	if len(o.finished) == 0 {
+		o.mu.Unlock()
+		return t, false
+	}
+	p := popFirst(&o.finished)
+	o.mu.Unlock()
+
+	p.Join()
+	t = o.tasks[p]
+	delete(o.tasks, p)
+	return t, true
+}
+
+// popFirst removes and returns the first of a slice that is not empty, and lets the collector have its slot.
+func popFirst[E any](s *[]E) E {
+	first := (*s)[0]
+	clear((*s)[:1])
+	*s = (*s)[1:]
+	return first
+}

@@ -1,0 +1,85 @@
+package poolimpl
+
+import (
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/runtime/internal/hidden"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Callbacks is what the core calls in a generated pool. Only the first two are always set. The
+// hooks run without the lock, and the rest under it.
+type Callbacks[T any] struct {
+	// Blocked is the submitters that wait for room.
+	Blocked Line
+	// Balance restores the pool's invariants, and ends by calling Review.
+	Balance func()
+
+	// HandBack empties the queue, in the order in which its tasks would have run.
+	HandBack func(take func(Job[T]))
+	// QueueLen counts what the queue holds, with the shells of cancelled tasks.
+	QueueLen func() int
+	// Sweep removes those shells.
+	Sweep func()
+	// Shrink follows Sweep, in a queue that does not shrink by itself.
+	Shrink func()
+	// OnConfigure follows a change of the limits.
+	OnConfigure func()
+	// OnShutdown comes just before the pool leaves Running for Shutdown.
+	OnShutdown func()
+
+	// OnDrop and OnTerminated are the user's hooks.
+	OnDrop       func(T, error)
+	OnTerminated func()
+	// HasErrorHook says that the pool gives failures to a hook, and not to the log.
+	HasErrorHook bool
+}
+
+// Init applies a constructor's options to spec. ctl is the word in which the pool has its
+// run state above its number of workers.
+func (b *Base[T]) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, callbacks Callbacks[T]) (err error) {
+	b.spec = spec
+	b.ctl = ctl
+	b.unlock = b.Unlock
+	b.blocked = callbacks.Blocked
+	b.balance = callbacks.Balance
+	b.handBack = callbacks.HandBack
+	b.queueLen = callbacks.QueueLen
+	b.sweepQueue = callbacks.Sweep
+	b.shrinkQueue = callbacks.Shrink
+	b.onConfigure = callbacks.OnConfigure
+	b.onShutdown = callbacks.OnShutdown
+	b.onDrop = callbacks.OnDrop
+	b.onTerminated = callbacks.OnTerminated
+	b.hasErrorHook = callbacks.HasErrorHook
+	if own, ok := b.blocked.(interface{ serve(*Life) }); ok {
+		own.serve(&b.Life)
+	}
+	b.Mutex.Init()
+	b.Root.Init()
+	b.losses = &losses{}
+	b.Limits, b.report, err = spec.New(opts)
+	return err
+}
+
+// FlowCallbacks is what the core calls in a flow pool. The first three stand in for those of Callbacks.
+type FlowCallbacks[T any] struct {
+	HandBack                func(take func(Job[T]))
+	OnConfigure, OnShutdown func()
+	// HasReadyTasks reports, under the lock, whether WaitIdle has to wait though no task is active.
+	HasReadyTasks func() bool
+	// Batcher is nil unless the handler takes batches.
+	Batcher Batcher
+	// ShareRate is nil unless the spec has a rate. It runs without the lock.
+	ShareRate func() hidden.RateShare
+}
+
+// InitFlow follows Init in a flow pool.
+func (b *Base[T]) InitFlow(callbacks FlowCallbacks[T]) {
+	b.handBack = callbacks.HandBack
+	b.onConfigure = callbacks.OnConfigure
+	b.onShutdown = callbacks.OnShutdown
+	b.hasReadyTasks = callbacks.HasReadyTasks
+	b.batcher = callbacks.Batcher
+	b.shareRate = callbacks.ShareRate
+}

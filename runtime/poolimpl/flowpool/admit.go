@@ -1,0 +1,209 @@
+package flowpool
+
+import (
+	"context"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// newcomer is a task that has yet to be admitted, with all that the user's functions say of it.
+type newcomer[T, K, R any] struct {
+	task      T
+	key       K
+	weight    Weight
+	values    context.Context
+	unordered error            // why its priority is refused, if it is
+	ticket    *Ticket[T, K, R] // nil if nobody waits for the outcome
+}
+
+func (f *Flow[T, K, R]) prepare(values context.Context, n *newcomer[T, K, R], task T) {
+	n.task, n.values = task, values
+	if f.keyOf != nil {
+		n.key = f.keyOf(task)
+	}
+	if f.checkKey != nil {
+		n.unordered = f.checkKey(n.key)
+	}
+	if f.config.Weigh != nil {
+		n.weight = f.config.Weigh(task)
+	}
+}
+
+// Execute admits a task that nobody waits for, or applies policy if the pool is full.
+func (f *Flow[T, K, R]) Execute(ctx context.Context, task T, policy poolimpl.Policy) error {
+	var n newcomer[T, K, R]
+	f.prepare(ctx, &n, task)
+	return f.submit(ctx, &n, policy)
+}
+
+// chunkSize is how many tasks ExecuteAll admits under one hold of the lock.
+const chunkSize = 64
+
+// ExecuteAll is a loop of Execute. It returns how many tasks came before the first error.
+func (f *Flow[T, K, R]) ExecuteAll(ctx context.Context, tasks []T, policy poolimpl.Policy) (done int, err error) {
+	var buffer [chunkSize]newcomer[T, K, R]
+	for done < len(tasks) {
+		chunk := buffer[:min(chunkSize, len(tasks)-done)]
+		for i := range chunk {
+			f.prepare(ctx, &chunk[i], tasks[done+i])
+		}
+		for len(chunk) > 0 {
+			admitted := f.admitSome(ctx, chunk)
+			if admitted < len(chunk) {
+				if err := f.submit(ctx, &chunk[admitted], policy); err != nil {
+					return done + admitted, err
+				}
+				admitted++
+			}
+			done, chunk = done+admitted, chunk[admitted:]
+		}
+	}
+	return done, nil
+}
+
+// admitSome admits newcomers until one calls for a wait, an error or a hook, and returns how many.
+func (f *Flow[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T, K, R]) int {
+	b := f.base
+	if ctx.Err() != nil || f.spec.Coalesce != 0 && b.HasDropHook() {
+		return 0
+	}
+	b.Lock()
+	defer b.WakeAndUnlock()
+	f.tick()
+	for i := range chunk {
+		if f.refusal(&chunk[i]) != nil {
+			return i
+		}
+		if f.bundles && f.follow(&chunk[i], f.clock.Now()) {
+			continue
+		}
+		t := f.newTask(&chunk[i])
+		admitted := f.queue.Offer(t)
+		if admitted == nil {
+			f.queue.Recycle(t)
+			return i
+		}
+		f.welcome(t, admitted)
+	}
+	return len(chunk)
+}
+
+// submit admits n, or applies policy if the pool is full.
+func (f *Flow[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy poolimpl.Policy) error {
+	b, err := f.base, ctx.Err()
+	var now time.Duration
+	mayFollow := f.bundles && n.ticket == nil
+	if mayFollow {
+		now = time.Since(f.clock.Epoch()) // here, where it holds nobody up
+	}
+	if !b.TryLock() { // Lock, inlined
+		b.Contend()
+	}
+	if err == nil {
+		err = f.refusal(n)
+	}
+	if err != nil {
+		return f.rejectAndUnlock(err)
+	}
+	if mayFollow && f.follow(n, now) || f.limits.Coalesce != 0 && f.absorb(n) {
+		b.Unlock()
+		return nil
+	}
+	t := f.newTask(n)
+	if f.config.Stopwatch == nil && f.queue.Append(t) {
+		f.adopt(t, t)
+		b.Queued++
+		b.Unlock()
+		return nil
+	}
+	f.tick()
+	if n.ticket != nil {
+		t.Due = f.poolTime(n.ticket.due)
+	}
+	admitted := f.queue.Offer(t)
+	if admitted == nil && f.queue.HasWorker() {
+		b.Balance() // since a task may have come due that the alarm has yet to start
+		admitted = f.queue.Offer(t)
+	}
+	if admitted != nil {
+		loser := f.welcome(t, admitted)
+		b.WakeAndUnlock()
+		loser.drop(b)
+		return nil
+	}
+	if policy == poolimpl.Block {
+		return f.blockAndUnlock(ctx, t)
+	}
+	f.queue.Recycle(t)
+	if policy == poolimpl.Abort {
+		return f.rejectAndUnlock(pools.ErrRejected)
+	}
+	return f.divertAndUnlock(ctx, n.task, n.ticket)
+}
+
+// refusal returns the error for a newcomer that no policy can admit.
+func (f *Flow[T, K, R]) refusal(n *newcomer[T, K, R]) error {
+	if f.base.State() != pools.Running {
+		return pools.ErrShutdown
+	}
+	if n.unordered != nil {
+		return n.unordered
+	}
+	if f.config.Weigh != nil {
+		return n.weight.check(weightBound(f.limits.WeightLimit))
+	}
+	return nil
+}
+
+func (f *Flow[T, K, R]) rejectAndUnlock(err error) error {
+	f.base.Rejected++
+	f.base.WakeAndUnlock()
+	return err
+}
+
+// divertAndUnlock carries out the policy custom or discard.
+func (f *Flow[T, K, R]) divertAndUnlock(ctx context.Context, task T, ticket *Ticket[T, K, R]) error {
+	b := f.base
+	b.Rejected++
+	b.AddHold()
+	b.WakeAndUnlock()
+	if f.config.OnReject == nil {
+		b.Drop(poolimpl.Job[T]{Task: task, Future: ticket.outcome()}, pools.ErrDiscarded)
+		return nil
+	}
+	return b.Reject(ticket.outcome(), func() error { return f.config.OnReject(ctx, task) })
+}
+
+func (f *Flow[T, K, R]) newTask(n *newcomer[T, K, R]) *flowqueue.Task[item[T, K, R], K] {
+	t := f.queue.NewTask()
+	t.Key, t.Weight = n.key, int64(n.weight.size)
+	t.Periodic = n.ticket != nil && n.ticket.series != nil
+	t.Leads = f.bundles && n.ticket == nil
+	t.Value.task, t.Value.tickets, t.Value.pinned = n.task, n.ticket, n.ticket == nil
+	if f.spec.BatchSize == 0 {
+		t.Value.values = poolimpl.ValuesOf(n.values)
+	}
+	return t
+}
+
+// welcome follows the admission of t, for which admitted now stands.
+func (f *Flow[T, K, R]) welcome(t, admitted *flowqueue.Task[item[T, K, R], K]) loser[T] {
+	b := f.base
+	lost := f.adopt(t, admitted)
+	b.Queued = f.queue.Len()
+	if f.queue.HasWorker() || f.blocked.Len > 0 {
+		workers, active := b.Workers(), b.Active
+		if !f.queue.Settled() {
+			f.timeHolds = true
+			b.Balance()
+		}
+		// As in any pool, a task gets a new worker rather than an idle one while below core.
+		if b.Workers() == workers && workers < b.Core && (b.Active > active || f.spec.Scheduled) {
+			b.Hire()
+		}
+	}
+	return lost
+}

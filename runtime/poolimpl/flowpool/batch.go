@@ -1,0 +1,153 @@
+package flowpool
+
+import (
+	"fmt"
+	"log/slog"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// BatchSize implements poolimpl.Batcher.
+func (f *Flow[T, K, R]) BatchSize() int {
+	f.base.Lock()
+	defer f.base.Unlock()
+	return f.limits.BatchSize
+}
+
+// Notify runs the before hook for each task of a batch, and reports whether any is left for the
+// handler. A panic in the hook fails only its task.
+func (r *Run[T, K, R]) Notify() (left bool) {
+	for i, t := range r.queued.Tasks {
+		if err := r.flow.catch(func() { r.flow.config.Before(r.Context(), t.Value.task) }); err != nil {
+			var none R
+			r.fates[i].set(none, poolimpl.Failure{Err: err, Panicked: true})
+			r.failed = true
+		} else {
+			left = true
+		}
+	}
+	return left
+}
+
+// catch returns a panic in call as an error, unless the pool is to crash.
+func (f *Flow[T, K, R]) catch(call func()) (err error) {
+	if !f.base.Spec().Crash {
+		defer func() {
+			if value := recover(); value != nil {
+				err = poolimpl.Panicked(value)
+			}
+		}()
+	}
+	call()
+	return nil
+}
+
+// Batch returns the tasks for the handler. The slice is new each time, since the handler may keep it.
+func (r *Run[T, K, R]) Batch() []T {
+	batch := make([]T, 0, r.queued.Size)
+	for i, t := range r.queued.Tasks {
+		if r.fates[i].stage == running {
+			batch = append(batch, t.Value.task)
+		}
+		if b := t.Value.bundle; b != nil {
+			for i := range b.followers {
+				batch = append(batch, b.followers[i].task)
+			}
+		}
+	}
+	r.called, r.batchSize = true, len(batch)
+	return batch
+}
+
+// jointFailure is what the tasks of a batch that has failed together share, so that they make one line in the log.
+type jointFailure struct {
+	size                       slog.Attr
+	loggedFailure, loggedRetry bool
+}
+
+// jointFailureOf returns nil unless the error of a task of r is that of the whole batch.
+func (r *Run[T, K, R]) jointFailureOf(fate *fate[R]) *jointFailure {
+	if !fate.together {
+		return nil
+	}
+	if r.joint == nil {
+		tasks := 0
+		for i := range r.fates {
+			if r.fates[i].together {
+				tasks++
+			}
+		}
+		r.joint = &jointFailure{size: slog.Int("tasks", tasks)}
+	}
+	return r.joint
+}
+
+// RecordBatchError takes the outcome of a batch handler that has no results.
+func (r *Run[T, K, R]) RecordBatchError(err error) { r.recordBatch(nil, false, err) }
+
+// RecordBatch takes the outcome of a batch handler.
+func (r *Run[T, K, R]) RecordBatch(results []R, err error) { r.recordBatch(results, true, err) }
+
+func (r *Run[T, K, R]) recordBatch(results []R, needsResults bool, err error) {
+	each, err := r.splitError(len(results), needsResults, err)
+	failed := each != nil || err != nil
+	r.recorded(failed) // first, since the next step waits for the lock
+	if failed {
+		r.takeApart()
+	}
+	n := 0
+	for i := range r.fates {
+		fate := &r.fates[i]
+		if fate.stage != running {
+			continue
+		}
+		var result R
+		if r.called && len(results) == r.batchSize {
+			result = results[n]
+		}
+		if each != nil {
+			fate.set(result, r.failure(each[n]))
+		} else {
+			fate.set(result, r.failure(err))
+			fate.together = err != nil && len(r.fates) > 1
+		}
+		n += r.queued.Tasks[i].Size()
+	}
+}
+
+// splitError returns an error for each task of the batch, or else one for all of them, given what
+// the handler returned.
+func (r *Run[T, K, R]) splitError(results int, needsResults bool, err error) (each pools.BatchErrors, all error) {
+	if !r.called {
+		return nil, err
+	}
+	each, apart := batchErrorsIn(err)
+	anySucceeded := err == nil || apart && len(each.Unwrap()) < len(each)
+	switch {
+	case apart && len(each) != r.batchSize:
+		return nil, pools.Permanent(fmt.Errorf("the handler returned %d errors for a batch of %d tasks", len(each), r.batchSize))
+	case needsResults && results != r.batchSize && anySucceeded:
+		return nil, pools.Permanent(fmt.Errorf("the handler returned %d results for a batch of %d tasks", results, r.batchSize))
+	case apart:
+		return each, nil
+	default:
+		return nil, err
+	}
+}
+
+// runAfter runs the after hook for a task of a batch, whose failure it may add to.
+func (f *Flow[T, K, R]) runAfter(r *Run[T, K, R], task T, fate *fate[R]) {
+	handlers := *fate
+	// This stands unless the hook returns or panics.
+	fate.Err = poolimpl.Besides(handlers.Err, pools.ErrGoexit)
+	fate.HookFailed, fate.final, fate.together = true, true, false
+
+	err := f.catch(func() { f.config.After(poolimpl.Afterwards(r.Context()), task, handlers.result, handlers.Err) })
+	if err == nil {
+		*fate = handlers
+		return
+	}
+	fate.Err, fate.Panicked = poolimpl.Besides(handlers.Err, err), true
+	r.failed = true
+}

@@ -1,0 +1,63 @@
+package flowpool
+
+import (
+	"github.com/poolgen/poolgen/runtime/internal/marks"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// batchErrorsIn returns the BatchErrors that err is or wraps, unless that is joined with another
+// error. The marks on its wrappers are put on each entry that failed.
+func batchErrorsIn(err error) (entries pools.BatchErrors, found bool) {
+	// A nil pointer that a task returned as its error may panic in Unwrap.
+	defer func() { _ = recover() }()
+	var outer marks.Advice
+	for {
+		switch wrapper := err.(type) { //nolint:errorlint // errors.As would look inside a joined error too
+		case pools.BatchErrors:
+			return markEach(wrapper, outer), true
+		case *pools.PanicError:
+			return nil, false // what it wraps is not what the handler returned
+		case *marks.Obeyed:
+			entries, found = batchErrorsIn(wrapper.Err)
+			return markEach(obeyEach(entries), outer), found
+		case interface{ Unwrap() error }:
+			outer.Add(err)
+			err = wrapper.Unwrap()
+		default:
+			return nil, false
+		}
+	}
+}
+
+// obeyEach keeps the marks on entries from steering another pool.
+func obeyEach(entries pools.BatchErrors) pools.BatchErrors {
+	wrapped := make(pools.BatchErrors, len(entries))
+	for i, err := range entries {
+		if err != nil {
+			wrapped[i] = &marks.Obeyed{Err: err}
+		}
+	}
+	return wrapped
+}
+
+func markEach(entries pools.BatchErrors, outer marks.Advice) pools.BatchErrors {
+	if outer == (marks.Advice{}) {
+		return entries
+	}
+	marked := make(pools.BatchErrors, len(entries))
+	for i, err := range entries {
+		marked[i] = withMarks(err, outer)
+	}
+	return marked
+}
+
+// withMarks returns err with the marks that a stands for.
+func withMarks(err error, a marks.Advice) error {
+	if a.HasDelay {
+		err = pools.RetryAfter(err, a.Delay)
+	}
+	if a.Permanent {
+		err = pools.Permanent(err)
+	}
+	return err
+}

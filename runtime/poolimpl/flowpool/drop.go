@@ -1,0 +1,103 @@
+package flowpool
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+)
+
+// unfinished is a task that has left a flow pool before its last run.
+type unfinished[T, K, R any] struct {
+	task     T
+	tickets  *Ticket[T, K, R]
+	failure  error // of its last run, if it had one
+	reason   error // nil if its submitters gave it up, each for its own reason
+	skipped  bool  // they did so once it had a worker
+	intended bool  // the user asked for this, so it is no loss
+	loss     *poolimpl.Loss
+}
+
+// takeOut ends a task that the queue no longer has.
+func (f *Flow[T, K, R]) takeOut(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
+	it := &t.Value
+	it.seal()
+	if t.Periodic {
+		f.endSeries(it.tickets)
+	}
+	u := unfinished[T, K, R]{task: it.task, tickets: it.tickets, failure: it.failure}
+	f.queue.Recycle(t)
+	return u
+}
+
+// discard is takeOut for a task that goes to the drop hook.
+func (f *Flow[T, K, R]) discard(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
+	f.base.Dropped++
+	return f.takeOut(t)
+}
+
+// drop gives u to the drop hook and fails its futures, and releases the hold that was taken for it.
+func (u unfinished[T, K, R]) drop(b *poolimpl.Base[T], unattended bool) {
+	defer b.ReleaseHold()
+	err := poolimpl.WithLastFailure(u.failure, u.reasonFor(u.tickets))
+	returned := u.skipped && b.IsDraining()
+	// A task without tickets has merged, or its caller has settled its own future.
+	if !returned && !u.intended && u.tickets != nil {
+		u.loss = b.DecideDrop(err, u.tickets.audience(false))
+	}
+	defer u.Fail(u.reason)
+	if returned {
+		b.KeepForDrain(u.task)
+	} else {
+		b.CallDropHook(u.task, err, unattended)
+	}
+}
+
+// reasonFor returns why the task was dropped, as the holder of a ticket sees it. That may be nil.
+func (u unfinished[T, K, R]) reasonFor(t *Ticket[T, K, R]) error {
+	switch {
+	case u.reason != nil:
+		return u.reason
+	case t == nil:
+		return context.Canceled
+	default:
+		return t.future.CancelError()
+	}
+}
+
+// dropLater drops tasks on a goroutine of its own, for a caller that cannot wait for the hook.
+func (f *Flow[T, K, R]) dropLater(tasks []unfinished[T, K, R]) {
+	for range tasks {
+		f.base.AddHold()
+	}
+	f.base.FinishInBackground(len(tasks), func(i int) { tasks[i].drop(f.base, true) })
+}
+
+// Fail fails every future of u. With the two below, it makes u an Outcome.
+func (u unfinished[T, K, R]) Fail(reason error) {
+	u.reason = reason
+	for t := u.tickets; t != nil; {
+		next := t.next
+		t.prev, t.next = nil, nil
+		t.fail(poolimpl.WithLoss(poolimpl.WithLastFailure(u.failure, u.reasonFor(t)), u.loss))
+		t = next
+	}
+}
+
+func (u unfinished[T, K, R]) Settle()                      {}
+func (u unfinished[T, K, R]) AsPromise() *poolimpl.Promise { return &u.tickets.future.Promise }
+
+// outcome returns the future of a task that is not admitted, or nil.
+func (t *Ticket[T, K, R]) outcome() poolimpl.Outcome {
+	if t == nil {
+		return nil
+	}
+	return unfinished[T, K, R]{tickets: t}
+}
+
+func (u unfinished[T, K, R]) job() poolimpl.Job[T] {
+	if u.tickets == nil {
+		return poolimpl.Job[T]{Task: u.task}
+	}
+	return poolimpl.Job[T]{Task: u.task, Future: u}
+}

@@ -1,0 +1,220 @@
+package flowpool
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
+	"github.com/poolgen/poolgen/runtime/internal/instant"
+	"github.com/poolgen/poolgen/runtime/internal/list"
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/priorityqueue"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
+	"github.com/poolgen/poolgen/runtime/poolimpl/stopwatch"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Flow is where the tasks of a flow pool wait. It joins the flow queue, which decides what
+// starts next, to the pool's lock and timer, its submitters and its futures. K is the type of a
+// key or priority, and R that of a result.
+//
+// The pool's Base.Active counts runs, so that a batch is one. Its lock guards all that changes here.
+type Flow[T, K, R any] struct {
+	config Config[T, R]
+	spec   *FlowSpec // the defaults, which need no lock
+	limits *FlowSpec // as the options and Configure have left them
+
+	keyOf         func(T) K
+	checkKey      func(K) error // nil unless a priority may be refused
+	comparePanics *priorityqueue.PanicLog
+	base          *poolimpl.Base[T]
+	clock         *schedule.Clock
+	bundles       bool // see mayBundle
+
+	queue flowqueue.Queue[item[T, K, R], K]
+	// timeHolds keeps the next Take from reading the time, which has just been read. So it starts
+	// a task that was admitted for being able to.
+	timeHolds bool
+	hurries   int // callers that wait for batches which nobody may fill
+
+	blocked      list.List[blocker[T, K, R]] // by arrival
+	spareBlocked sync.Pool                   // per pool, since a channel must not leave its synctest bubble
+	spareRuns    []*Run[T, K, R]
+	spareBundles bundles[T]
+	roster       list.List[listing[T, K, R]] // under Inspect, the runs by their start
+	still        poolimpl.Event              // no task is active
+
+	retried, coalesced, batches uint64
+
+	shares *rateShares // nil until a queue outside the process shares the rate
+}
+
+// Config is what a flow pool has of the user's functions and of its spec's other keys. Any field may
+// be zero, and no function runs under the lock.
+type Config[T, R any] struct {
+	Weigh    func(T) Weight
+	OnReject func(context.Context, T) error
+	OnRetry  func(context.Context, T, error, time.Duration)
+	OnError  func(context.Context, T, error)
+	// Before and After are the hooks of a pool with batches.
+	Before func(context.Context, T)
+	After  func(context.Context, T, R, error)
+	// Inspect makes Running work.
+	Inspect bool
+	// Stopwatch gets the timings of each task's last run.
+	Stopwatch *stopwatch.Stopwatch
+}
+
+// item is a task as the flow queue holds it.
+type item[T, K, R any] struct {
+	task      T
+	values    context.Context // for its runs
+	tickets   *Ticket[T, K, R]
+	failure   error                        // of its last run
+	joint     *jointFailure                // if that failed its whole batch
+	run       *Run[T, K, R]                // while it is active, unless it is pinned
+	runs      int                          // that have failed, in this period
+	uncounted int                          // those of them that came before its latest submission, and spend none of its attempts
+	merger    *merger[T, K, R]             // once a future has merged
+	bundle    *bundle[T]                   // the tasks that follow it, if any do
+	blocker   *list.Node[blocker[T, K, R]] // while its submitter waits for room
+
+	pinned     bool // Execute submitted it, and never gives up
+	merged     bool
+	givenUp    bool // while it was active
+	toldToWait bool // pools.RetryAfter has set its back-off
+}
+
+// ByKey gives each key its own line. Like ByPriority, it comes before Init.
+func ByKey[T any, K comparable, R any](f *Flow[T, K, R], keyOf func(T) K) {
+	f.keyOf = keyOf
+	flowqueue.ByKey(&f.queue)
+}
+
+// ByPriority starts the task with the lowest priority first. compare runs under the lock.
+func (f *Flow[T, K, R]) ByPriority(priorityOf func(T) K, compare func(a, b K) int) {
+	f.keyOf = priorityOf
+	f.queue.ByPriority(compare)
+}
+
+// ByComparison is ByPriority for a priority that has its own Compare.
+func ByComparison[T any, K priorityqueue.Ordered[K], R any](f *Flow[T, K, R], priorityOf func(T) K) {
+	f.checkKey = priorityqueue.CheckPriority[K]
+	f.ByPriority(priorityOf, func(a, b K) int { return priorityqueue.Compare(f.comparePanics, a, b) })
+}
+
+// Init joins f to a pool that has called Employ, and starts its clock.
+func (f *Flow[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock, config Config[T, R]) {
+	f.base, f.clock, f.config = base, clock, config
+	f.spec = base.Spec().Flow.(*FlowSpec)
+	f.limits = base.Flow.(*FlowSpec)
+	f.comparePanics = priorityqueue.NewPanicLog(&base.Life)
+	if clock.Init(f.alarm); f.config.Stopwatch != nil {
+		f.config.Stopwatch.Follow(clock.Epoch())
+	}
+	f.applyRules()
+	f.bundles, f.queue.Unbundle = f.mayBundle(), f.unbundle
+	callbacks := poolimpl.FlowCallbacks[T]{HandBack: f.handBack, OnConfigure: f.configure, OnShutdown: f.shutDown, HasReadyTasks: f.hasReadyTasks}
+	if f.spec.BatchSize > 0 {
+		callbacks.Batcher = f
+	}
+	if f.spec.Rate.N > 0 {
+		callbacks.ShareRate = f.shareRate
+	}
+	base.InitFlow(callbacks)
+	base.OnStats(f.describe)
+}
+
+// tick tells the queue the time, if that has any bearing.
+func (f *Flow[T, K, R]) tick() {
+	if f.queue.NeedsTime() || f.config.Stopwatch != nil {
+		f.advance()
+	}
+}
+
+// change makes a change under the lock and at the present time, and starts whatever that allows.
+func (f *Flow[T, K, R]) change(apply func()) {
+	f.base.Lock()
+	defer f.base.WakeAndUnlock()
+	f.advance()
+	apply()
+	f.base.Balance()
+}
+
+func (f *Flow[T, K, R]) alarm() {
+	f.change(func() {
+		f.clock.Silence()
+		f.sweep()
+	})
+}
+
+// sweep forgets some keys. It reads the time afterwards, so that the lock is free before the next sweep.
+func (f *Flow[T, K, R]) sweep() {
+	f.queue.Sweep()
+	f.advance()
+}
+
+// Review is the last step of balancing, when Take has no more. It admits one blocked submitter or
+// else sets the alarm, and reports whether Take may have more now.
+func (f *Flow[T, K, R]) Review() bool {
+	if f.blocked.Len > 0 && f.unblock() {
+		return true
+	}
+	b := f.base
+	b.Queued = f.queue.Len()
+	if b.Spec().CoreTimeout {
+		b.KeepOne(b.Queued > 0)
+	}
+	if b.Active == 0 {
+		f.still.Fire()
+	}
+	start, sweep := f.queue.NextDue(), f.queue.NextSweep()
+	if sweep != instant.Never && b.State() != pools.Running {
+		sweep = instant.Never // since a terminated pool leaves no timer
+	}
+	if due := min(start, sweep); due != instant.Never {
+		if !f.clock.Reached(due) {
+			return false
+		}
+		f.advance()
+		f.sweep()
+		return true
+	}
+	// While the workers are busy a stale alarm costs less than stopping and setting it each time.
+	if b.Queued == 0 {
+		f.clock.Rest()
+	}
+	return false
+}
+
+// Unbalanced follows a Take by a worker that goes on, and reports whether balancing could do anything.
+func (f *Flow[T, K, R]) Unbalanced() bool {
+	if q := &f.queue; q.HasWorker() || f.blocked.Len > 0 || q.Len() == 0 {
+		return true
+	}
+	if sweep := f.queue.NextSweep(); sweep != instant.Never && !f.clock.RingsBy(sweep) {
+		return true
+	}
+	f.timeHolds = false
+	return false
+}
+
+// configure takes up new limits.
+func (f *Flow[T, K, R]) configure() {
+	f.limits = f.base.Flow.(*FlowSpec)
+	f.advance()
+	f.applyRules()
+	f.refuseTheHeavy()
+}
+
+func (f *Flow[T, K, R]) hasReadyTasks() bool { return f.queue.Len() > f.queue.Delayed() }
+
+func (f *Flow[T, K, R]) describe(stats *pools.Stats) {
+	q := &f.queue
+	f.tick()
+	stats.Active, stats.Accepted = q.Active(), uint64(q.Active()+q.Len())+stats.Completed+stats.Dropped
+	stats.Delayed = q.Delayed()
+	stats.Paused, stats.BackingOff, stats.Weight = q.Paused(), q.BackingOff(), q.Weight()
+	stats.Retried, stats.Coalesced, stats.Batches = f.retried, f.coalesced, f.batches
+}

@@ -1,0 +1,157 @@
+package flowpool
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
+	"github.com/poolgen/poolgen/runtime/internal/instant"
+	"github.com/poolgen/poolgen/runtime/internal/marks"
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// backoff returns the delay after failure n, less a part of the jitter that is from 0 to 1.
+func (s *FlowSpec) backoff(n int, part float64) time.Duration {
+	delay := s.MaxBackoff
+	if doublings := min(n-1, 63); s.Backoff <= s.MaxBackoff>>doublings {
+		delay = s.Backoff << doublings
+	}
+	if less := float64(delay) * s.Jitter * part; less < float64(delay) {
+		return delay - min(time.Duration(less), delay)
+	}
+	return 0
+}
+
+// obeyMarks takes up what pools.Permanent and pools.RetryAfter say of a failure, which then steers no other pool.
+func (fate *fate[R]) obeyMarks() {
+	advice, marked := marks.In(fate.Err)
+	if marked {
+		fate.Err = &marks.Obeyed{Err: fate.Err}
+	}
+	fate.final = fate.final || advice.Permanent
+	fate.toldToWait, fate.delay = advice.HasDelay, advice.Delay
+}
+
+// judgeLocked is the part of judge that needs the lock.
+func (f *Flow[T, K, R]) judgeLocked(r *Run[T, K, R]) {
+	spec := f.limits
+	part := rand.Float64() // one for all, so that tasks which fail together back off together
+	for i, t := range r.queued.Tasks {
+		fate, it := &r.fates[i], &t.Value
+		runs := it.runs + 1
+		switch {
+		case fate.stage != noticed:
+		case fate.final || runs-it.uncounted >= spec.Attempts || f.isEndingRetries():
+			endRetries(t, fate)
+		case !f.mayRunAgain(t):
+			fate.attemptsLeft = true
+			endRetries(t, fate)
+		default:
+			fate.stage = toRetry
+			if r.queued.Resumed() {
+				fate.delay = 0
+			} else if !fate.toldToWait {
+				fate.delay = spec.backoff(runs, part)
+			}
+		}
+	}
+}
+
+// isEndingRetries reports whether a shutdown has made each task's next failure its last.
+func (f *Flow[T, K, R]) isEndingRetries() bool {
+	return f.limits.Attempts == pools.Unbounded && f.base.State() != pools.Running
+}
+
+// mayRunAgain reports whether anybody still wants the task, and the pool will still run it.
+func (f *Flow[T, K, R]) mayRunAgain(t *flowqueue.Task[item[T, K, R], K]) bool {
+	return !f.base.HasStopped() && !t.Value.isGivenUp() && (!t.Periodic || schedule.Repeats(&f.base.Life))
+}
+
+// isGivenUp reports whether all the submitters of an active task have given it up. It runs under the lock.
+func (it *item[T, K, R]) isGivenUp() bool { return it.givenUp || it.isAbandoned() }
+
+func endRetries[T, K, R any](t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) {
+	fate.stage = toEnd
+	fate.givenUp = fate.Err != nil && t.Value.isGivenUp()
+	if t.Value.merged {
+		t.Value.seal()
+	}
+}
+
+// lastError returns the error of a task whose submitters gave it up during its last run. It has
+// both the end of their context and the latest failure that is not merely that.
+func (r *Run[T, K, R]) lastError(it *item[T, K, R], fate *fate[R]) error {
+	ctx := r.Context()
+	switch {
+	case it.failure == nil && !fate.attemptsLeft:
+		return fate.Err
+	case ctx.Err() != nil && (poolimpl.Is(fate.Err, ctx.Err()) || poolimpl.Is(fate.Err, context.Cause(ctx))):
+		return poolimpl.WithLastFailure(it.failure, fate.Err)
+	case fate.attemptsLeft && it.tickets != nil:
+		return poolimpl.WithLastFailure(fate.Err, it.tickets.future.CancelError())
+	default:
+		return fate.Err
+	}
+}
+
+func (f *Flow[T, K, R]) announceRetry(r *Run[T, K, R], it *item[T, K, R], fate *fate[R]) {
+	switch joint := r.jointFailureOf(fate); {
+	case f.config.OnRetry != nil:
+		f.base.Guard("hooks.retry", func() { f.config.OnRetry(poolimpl.Afterwards(r.Context()), it.task, fate.Err, fate.delay) })
+	case joint == nil:
+		f.base.Reporter().Retrying("task", fate.Err, poolimpl.TaskAttr(it.task), it.runs+1, fate.delay)
+	case !joint.loggedRetry:
+		joint.loggedRetry = true
+		f.base.Reporter().Retrying("batch", fate.Err, joint.size, it.runs+1, fate.delay)
+	}
+}
+
+// overrule makes a failure the last after all, if its task was given up or the pool stopped
+// while the hook ran. It reports whether any was.
+func (f *Flow[T, K, R]) overrule(r *Run[T, K, R]) (overruled bool) {
+	for i, t := range r.queued.Tasks {
+		fate := &r.fates[i]
+		if fate.stage == retrying && (!f.mayRunAgain(t) || fate.toldToWait && f.isEndingRetries()) {
+			fate.attemptsLeft = true
+			endRetries(t, fate)
+			overruled = true
+		}
+	}
+	return overruled
+}
+
+// requeue makes a task of r back off after its failure.
+func (f *Flow[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) {
+	it := &t.Value
+	if t.Periodic {
+		it.tickets.series.Begin(t.Due)
+	}
+	it.runs++
+	it.failure, it.toldToWait = fate.Err, fate.toldToWait
+	it.joint = r.jointFailureOf(fate)
+	for ticket := it.tickets; ticket != nil; ticket = ticket.next {
+		ticket.tellCall(fate.Err)
+	}
+	f.retried++
+
+	due := instant.Later(r.ended, fate.delay)
+	if r.queued.Resumed() || f.isEndingRetries() { // either may have come while the hook ran
+		due = r.ended
+	}
+	if absorbed := f.queue.Again(t, due); absorbed != nil {
+		lost := f.merge(t, absorbed)
+		if f.base.HasDropHook() {
+			f.dropLater([]unfinished[T, K, R]{{task: lost, reason: pools.ErrCoalesced}})
+		}
+	}
+}
+
+// tellCall gives a failure that is being retried to the bulk call that waits for t, if one does.
+func (t *Ticket[T, K, R]) tellCall(failure error) {
+	if bulk, inBulk := t.future.GoverningContext().(*poolimpl.BulkContext); inBulk {
+		bulk.Call.TaskRetried(failure)
+	}
+}

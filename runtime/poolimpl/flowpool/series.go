@@ -1,0 +1,30 @@
+package flowpool
+
+import "github.com/poolgen/poolgen/runtime/internal/flowqueue"
+
+// rearm follows the last run of a period. It queues the task for the next or else finishes its
+// future, and reports which it did.
+func (f *Flow[T, K, R]) rearm(t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) (queued bool) {
+	it := &t.Value
+	ticket, series := it.tickets, it.tickets.series
+	again, err := series.EndPeriod(&f.base.Life, fate.Err)
+	if again {
+		it.runs, it.failure = 0, nil
+		f.advance()
+		due := series.NextDue(&f.base.Life, t.Due, f.clock)
+		f.queue.Advance(f.clock.Now())
+		f.queue.Rearm(t, due)
+		return true
+	}
+	if series.HasEnded() {
+		ticket.future.Result = fate.result
+	}
+	f.endSeries(ticket)
+	ticket.finish(err, false) // which runs none of the user's code, since no context governs it
+	return false
+}
+
+func (f *Flow[T, K, R]) endSeries(ticket *Ticket[T, K, R]) {
+	ticket.series.End(&f.base.Life)
+	ticket.series = nil
+}

@@ -1,0 +1,116 @@
+package flowpool
+
+import (
+	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// handBack empties the queue for ShutdownNow.
+func (f *Flow[T, K, R]) handBack(take func(poolimpl.Job[T])) {
+	f.queue.Pause(false)
+	if f.clock.FollowsWall() {
+		f.advance() // so that the order is that of the wall clock as it stands
+		f.clock.Rest()
+	}
+	for t, more := f.queue.TakeBack(); more; t, more = f.queue.TakeBack() {
+		f.base.Queued = f.queue.Len()
+		if t != nil {
+			take(f.takeOut(t).job())
+		}
+		f.base.YieldNowAndThen()
+	}
+}
+
+// shutDown lifts what would keep Close waiting for ever.
+func (f *Flow[T, K, R]) shutDown() {
+	f.queue.Pause(false)
+	f.hurry(1)
+	b := f.base
+	purge := flowqueue.Purge[item[T, K, R], K]{
+		Periodic: f.limits.Scheduled && !b.Spec().PeriodicAfterShutdown,
+		Delayed:  f.limits.Scheduled && !b.Spec().DelayedAfterShutdown,
+	}
+	if f.limits.Attempts == pools.Unbounded {
+		purge.Backoff = endOfBackoff[T, K, R]
+	}
+	if !purge.Periodic && !purge.Delayed && purge.Backoff == nil {
+		return
+	}
+	f.tick()
+	step := f.queue.Purge(purge)
+	var dropped []unfinished[T, K, R]
+	var failed []item[T, K, R]
+	b.StartShutdownSteps(func() bool {
+		t, more := step()
+		switch {
+		case t == nil:
+		case t.Value.failure != nil && !t.Periodic:
+			failed = append(failed, f.failWaiting(t))
+		default:
+			dropped = append(dropped, f.purge(t))
+		}
+		b.Queued = f.queue.Len()
+		if !more {
+			f.dropPurged(dropped)
+			f.base.FinishInBackground(len(failed), func(i int) { f.concludeWaiting(&failed[i]) })
+		}
+		return more
+	})
+}
+
+// endOfBackoff says what a shutdown does to a task that backs off, and that has unbounded attempts.
+func endOfBackoff[T, K, R any](t *flowqueue.Task[item[T, K, R], K]) flowqueue.BackoffEnd {
+	switch {
+	case !t.Value.toldToWait:
+		return flowqueue.EndNow
+	case t.Periodic:
+		return flowqueue.KeepWaiting // the pool stays until the task is cancelled, so nothing is gained
+	default:
+		return flowqueue.GiveUp // an earlier run would disobey pools.RetryAfter
+	}
+}
+
+// purge is discard for a task that a shutdown has taken out of the queue.
+func (f *Flow[T, K, R]) purge(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
+	periodic := t.Periodic
+	u := f.discard(t)
+	u.reason, u.intended = pools.ErrShutdown, periodic
+	return u
+}
+
+// dropPurged drops what purge has returned, and logs how many of those are losses.
+func (f *Flow[T, K, R]) dropPurged(tasks []unfinished[T, K, R]) {
+	lostTasks := 0
+	for _, u := range tasks {
+		if !u.intended && !f.base.HasDropHook() {
+			lostTasks++
+		}
+	}
+	schedule.LogPurged(&f.base.Life, lostTasks)
+	f.dropLater(tasks)
+}
+
+// failWaiting counts a task that was backing off as failed, and returns it for concludeWaiting.
+func (f *Flow[T, K, R]) failWaiting(t *flowqueue.Task[item[T, K, R], K]) item[T, K, R] {
+	f.base.Completed++
+	f.base.Failed++
+	t.Value.seal()
+	it := t.Value
+	f.queue.Recycle(t)
+	return it
+}
+
+// concludeWaiting makes the last failure of a task its outcome. The lock must be free.
+func (f *Flow[T, K, R]) concludeWaiting(it *item[T, K, R]) {
+	defer it.settle()
+	var none R
+	if f.finish(it, none, poolimpl.Failure{Err: it.failure}) {
+		ctx := f.base.Root.Context()
+		if it.values != nil {
+			ctx = f.base.Root.Bind(it.values)
+		}
+		f.report(poolimpl.WithAttempt(ctx, it.runs), it.task, it.failure, it.joint)
+	}
+}

@@ -1,0 +1,147 @@
+package flowpool
+
+import (
+	"context"
+	"errors"
+
+	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
+)
+
+// Ticket is a future's claim on a task of a flow pool. Tasks that merge have a list of them.
+type Ticket[T, K, R any] struct {
+	flow    *Flow[T, K, R]
+	future  *poolimpl.Future[R]
+	due     schedule.Due    // as the submitter asked
+	ended   <-chan struct{} // the governing context's Done, which can be read under the lock
+	unwatch func() bool     // stops the watch on that
+
+	// The pool's lock guards these. Whoever takes the ticket off its task settles the future.
+	task       *flowqueue.Task[item[T, K, R], K]
+	prev, next *Ticket[T, K, R]
+	series     *schedule.Series // of a periodic task
+	waiters    int64            // calls of Get that are under way, and of Done that were ever made
+	proxy      *proxy[T, K, R]  // stands for it while it is not in its task's list
+	wanted     *wantedTime      // its due time among those of a merged task
+	earlier    int32            // the attempts that came before the submission
+	lent       bool             // ctx has served a run
+
+	ctx poolimpl.Context // saves the first run an allocation
+}
+
+// Submit admits a task that ctx governs, or applies policy if the pool is full.
+func (f *Flow[T, K, R]) Submit(ctx context.Context, task T, future *poolimpl.Future[R], ticket *Ticket[T, K, R], policy poolimpl.Policy) error {
+	n := newcomer[T, K, R]{ticket: ticket}
+	f.prepare(ctx, &n, task)
+	future.Govern(ctx)
+	ticket.flow, ticket.future, ticket.ended = f, future, ctx.Done()
+	ticket.earlier = int32(poolimpl.FirstAttempt(ctx) - 1)
+	if ticket.ended == nil {
+		return f.submit(ctx, &n, policy)
+	}
+	// The task's turn may never come, so the end of ctx cannot wait for that.
+	unwatch := context.AfterFunc(ctx, func() { f.cancel(ticket, byWatch) })
+	ticket.unwatch = unwatch
+	err := f.submit(ctx, &n, policy)
+	if err != nil {
+		unwatch()
+	} else if ticket.isAbandoned() {
+		f.cancel(ticket, bySubmitter) // since the watch may have fired before the admission
+	}
+	return err
+}
+
+// Schedule admits a task that is due at some time. series is nil if it runs once.
+func (f *Flow[T, K, R]) Schedule(ctx context.Context, task T, due schedule.Due, series *schedule.Series, future *poolimpl.Future[R], ticket *Ticket[T, K, R], policy poolimpl.Policy) error {
+	n := newcomer[T, K, R]{ticket: ticket}
+	values := schedule.ScheduledValues(ctx, due, series)
+	f.prepare(values, &n, task)
+	future.Origin = poolimpl.Scheduled
+	ticket.flow, ticket.future, ticket.due, ticket.series = f, future, due, series
+	if series != nil {
+		series.Context.Detach(values, &f.base.Root)
+	}
+	return f.submit(ctx, &n, policy)
+}
+
+func (t *Ticket[T, K, R]) isAbandoned() bool {
+	select {
+	case <-t.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+// isAbandoned reports whether the context of each of its submitters has ended.
+func (it *item[T, K, R]) isAbandoned() bool {
+	for t := it.tickets; t != nil; t = t.next {
+		if !t.isAbandoned() {
+			return false
+		}
+	}
+	return !it.pinned
+}
+
+// audience returns who stands to get the outcome of a task with these tickets.
+func (t *Ticket[T, K, R]) audience(pinned bool) poolimpl.Audience {
+	to := poolimpl.Audience{Unwatched: pinned}
+	for ; t != nil; t = t.next {
+		to = to.With(&t.future.Promise)
+	}
+	return to
+}
+
+func (t *Ticket[T, K, R]) join(task *flowqueue.Task[item[T, K, R], K]) {
+	t.task, t.prev, t.next = task, nil, task.Value.tickets
+	task.Value.tickets = t
+	if t.next != nil {
+		t.next.prev = t
+	}
+}
+
+func (t *Ticket[T, K, R]) leave() {
+	if t.prev == nil {
+		t.task.Value.tickets = t.next
+	} else {
+		t.prev.next = t.next
+	}
+	if t.next != nil {
+		t.next.prev = t.prev
+	}
+	t.task, t.prev, t.next = nil, nil, nil
+}
+
+// seal takes the tickets off the task, after which Cancel leaves them alone. They stay a list.
+func (it *item[T, K, R]) seal() {
+	for t := it.tickets; t != nil; t = t.next {
+		t.task = nil
+	}
+}
+
+// explain adds the submitter's deadline, if that has passed, to the failure of a run that it shared
+// with others. The handler could not tell, since its context has no one submitter's deadline.
+func (t *Ticket[T, K, R]) explain(failure error, shared bool) error {
+	if failure == nil || !shared || poolimpl.Is(failure, context.DeadlineExceeded) {
+		return failure
+	}
+	if errors.Is(t.future.ContextErr(), context.DeadlineExceeded) {
+		return poolimpl.WithLastFailure(failure, context.DeadlineExceeded)
+	}
+	return failure
+}
+
+// finish is that of the future, and needs the lock to be free.
+func (t *Ticket[T, K, R]) finish(err error, ran bool) {
+	if t.unwatch != nil {
+		t.unwatch()
+		t.unwatch = nil
+	}
+	t.future.Finish(err, ran)
+}
+
+func (t *Ticket[T, K, R]) fail(err error) {
+	t.finish(err, false)
+	t.future.Settle()
+}

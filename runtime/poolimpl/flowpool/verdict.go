@@ -1,0 +1,223 @@
+package flowpool
+
+import (
+	"context"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+)
+
+// fate is what becomes of one task of a run.
+type fate[R any] struct {
+	result R
+	poolimpl.Failure
+	delay time.Duration // before its next run
+	stage stage
+
+	final        bool // it is not to be retried
+	together     bool // its error is that of the whole batch
+	toldToWait   bool // pools.RetryAfter has set the delay
+	givenUp      bool // its submitters had all given it up when it failed
+	attemptsLeft bool // it would have run again, but for them or a stop
+}
+
+// A stage is entered before the hook that leads to it is called. So if runtime.Goexit ends the
+// goroutine there, the next goes on from that point, and no hook runs twice.
+type stage uint8
+
+const (
+	running stage = iota
+	ran           // it has its outcome
+	noticed       // the after hook has seen that
+	toRetry
+	retrying // the retry hook has been told
+	toEnd
+	ended // its futures are finished, and a failure is reported
+)
+
+// set gives a task the outcome of its run.
+func (fate *fate[R]) set(result R, failure poolimpl.Failure) {
+	fate.result, fate.Failure, fate.stage, fate.final = result, failure, ran, failure.Panicked
+}
+
+// ConcludeAndLock takes the lock, having seen each task of r, unless that is nil, to its end or
+// back into the queue. The caller then takes another run, or lowers Active and balances the pool.
+func (f *Flow[T, K, R]) ConcludeAndLock(r *Run[T, K, R]) {
+	b := f.base
+	switch {
+	case r == nil:
+		b.Lock()
+		return
+	case r.skipped:
+		b.Lock()
+		f.weed(r)
+		f.queue.Refund(&r.queued)
+	default:
+		f.judge(r)
+		f.tell(r)
+		for b.Lock(); f.overrule(r); b.Lock() {
+			b.Unlock()
+			f.tell(r)
+		}
+		f.account(r)
+	}
+	f.recycle(r)
+}
+
+// judge decides which tasks of r have had their last run.
+func (f *Flow[T, K, R]) judge(r *Run[T, K, R]) {
+	needsLock := false
+	for i, t := range r.queued.Tasks {
+		fate := &r.fates[i]
+		if fate.stage == ran {
+			fate.stage = noticed
+			if f.config.After != nil {
+				f.runAfter(r, t.Value.task, fate)
+			}
+		}
+		if fate.stage != noticed {
+			continue
+		}
+		fate.final = fate.final || fate.Err == nil || !r.returned
+		// The tickets of a task that has not merged stay as they are, whoever gives up.
+		if fate.final && !t.Value.merged {
+			fate.stage = toEnd
+		} else {
+			needsLock = true
+		}
+	}
+	if r.failed && f.spec.Retries() {
+		r.obeyMarks()
+	}
+	if needsLock {
+		f.base.Lock()
+		defer f.base.Unlock()
+		f.judgeLocked(r)
+	}
+}
+
+// obeyMarks reads the marks on each failure of r, once.
+func (r *Run[T, K, R]) obeyMarks() {
+	if r.obeyed {
+		return
+	}
+	r.obeyed = true
+	for i := range r.fates {
+		if fate := &r.fates[i]; fate.Err != nil {
+			fate.obeyMarks()
+		}
+	}
+}
+
+// tell runs the hooks that follow a verdict, and finishes the futures.
+func (f *Flow[T, K, R]) tell(r *Run[T, K, R]) {
+	for i, t := range r.queued.Tasks {
+		switch fate := &r.fates[i]; fate.stage {
+		case toRetry:
+			fate.stage = retrying
+			f.announceRetry(r, &t.Value, fate)
+		case toEnd:
+			fate.stage = ended
+			f.end(r, t, fate)
+		}
+	}
+}
+
+// end follows the last run of a task, or of its period.
+func (f *Flow[T, K, R]) end(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) {
+	it := &t.Value
+	if fate.givenUp && !t.Periodic {
+		fate.Err = r.lastError(it, fate)
+	}
+	report := false
+	if t.Periodic {
+		series := it.tickets.series
+		defer series.Consult(&f.base.Life, func(err error) { f.report(r.Context(), it.task, err, nil) })
+		if fate.Err != nil {
+			report, *series.LossSlot() = f.base.DecideFailure(it.task, fate.Failure, it.tickets.audience(false))
+		}
+	} else if fate.Err != nil || it.tickets != nil {
+		report = f.finish(it, fate.result, fate.Failure)
+	}
+	if report {
+		f.report(r.Context(), it.task, fate.Err, r.jointFailureOf(fate))
+	}
+}
+
+// finish gives the futures of a task its outcome, and reports whether a failure is to be reported.
+func (f *Flow[T, K, R]) finish(it *item[T, K, R], result R, failure poolimpl.Failure) (report bool) {
+	var lost *poolimpl.Loss
+	// A task that has neither is one whose caller has settled its own future.
+	if failure.Err != nil && (it.pinned || it.tickets != nil) {
+		report, lost = f.base.DecideFailure(it.task, failure, it.tickets.audience(it.pinned))
+	}
+	shared := it.merged || f.base.Batcher() != nil
+	for ticket := it.tickets; ticket != nil; ticket = ticket.next {
+		ticket.future.Result = result
+		ticket.finish(poolimpl.WithLoss(ticket.explain(failure.Err, shared), lost), true)
+	}
+	return report
+}
+
+// report gives a failure to the error hook, or else to the log. ctx is that of the task's run, and
+// joint is nil unless the failure is that of a whole batch.
+func (f *Flow[T, K, R]) report(ctx context.Context, task T, err error, joint *jointFailure) {
+	switch {
+	case f.config.OnError != nil:
+		f.base.Guard("hooks.error", func() { f.config.OnError(poolimpl.Afterwards(ctx), task, err) })
+	case joint == nil:
+		f.base.Log(task, err)
+	case !joint.loggedFailure:
+		joint.loggedFailure = true
+		f.base.Reporter().FailedWith("batch", err, joint.size)
+	}
+}
+
+// account queues the tasks of r that run again, and counts and settles the others.
+func (f *Flow[T, K, R]) account(r *Run[T, K, R]) {
+	b := f.base
+	if r.called {
+		f.batches++
+	}
+	for i, t := range r.queued.Tasks {
+		fate, it := &r.fates[i], &t.Value
+		it.run = nil
+		if fate.stage == retrying {
+			f.requeue(r, t, fate)
+			if it.merger != nil && f.limits.Scheduled {
+				f.postpone(t) // since the submitter that wanted this run may have left during it
+			}
+			continue
+		}
+		b.Completed += uint64(t.Size())
+		if fate.Err != nil {
+			b.Failed++
+		}
+		if f.config.Stopwatch != nil {
+			f.config.Stopwatch.Record(t.Due, r.began, r.ended)
+		}
+		if t.Periodic && f.rearm(t, fate) {
+			continue
+		}
+		if it.tickets != nil {
+			it.seal()
+			it.settle()
+		}
+		if it.bundle != nil {
+			f.spareBundles.put(it.bundle)
+		}
+		f.queue.Done(t)
+		f.queue.Recycle(t)
+	}
+}
+
+// settle settles the futures of a task that is sealed.
+func (it *item[T, K, R]) settle() {
+	for ticket := it.tickets; ticket != nil; {
+		next := ticket.next
+		ticket.prev, ticket.next = nil, nil
+		ticket.future.Settle()
+		ticket = next
+	}
+}

@@ -1,0 +1,101 @@
+package forkjoin
+
+import (
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/runtime/internal/list"
+)
+
+// Seat is what a crew knows of one worker and its deque.
+type Seat[S any] struct {
+	// Unlisted says that thieves do not search this deque, so the next fork has to call Crew.Offer.
+	Unlisted atomic.Bool
+	// Panics is for the worker's own goroutine.
+	Panics Panics
+
+	// These never change.
+	scope  *S
+	top    *atomic.Uint64 // the index of the deque's oldest frame, under a version
+	bottom *atomic.Uint32
+	wake   chan struct{} // ends its park in a join
+
+	// The pool's lock guards the rest.
+	listing list.Node[*Seat[S]] // in Crew.offers
+	theft   *Theft[S]           // the innermost stolen fork that it runs, or nil
+	blocked bool                // it is inside Block
+}
+
+// Init prepares the seat of scope, whose deque has the given ends.
+func (s *Seat[S]) Init(scope *S, top *atomic.Uint64, bottom *atomic.Uint32) {
+	s.scope = scope
+	s.top = top
+	s.bottom = bottom
+	s.listing.Value = s
+	s.wake = make(chan struct{}, 1)
+	s.Unlisted.Store(true)
+}
+
+// oldest returns the top of the deque, and reports whether a frame is on offer there.
+func (s *Seat[S]) oldest() (top uint64, ok bool) {
+	top = s.top.Load()
+	return top, uint32(top) < s.bottom.Load()
+}
+
+func (s *Seat[S]) hasOffer() bool {
+	_, ok := s.oldest()
+	return ok
+}
+
+// Theft is the record of a stolen fork, and part of its frame. The running ones form a tree, in which
+// the parent of each is the nearest stolen fork that it descends from. A task outlasts its forks, so
+// the ancestors of a fork that is on offer are all still running.
+type Theft[S any] struct {
+	// Done publishes the fork's outcome. Setting it is a thief's last touch of the frame.
+	Done atomic.Bool
+
+	// The pool's lock guards the rest.
+	base   uint32    // where the forks that it makes begin in the thief's deque
+	thief  *Seat[S]  // who runs it
+	joiner *Seat[S]  // its owner, while that is parked until it is done
+	parent *Theft[S] // nil if no fork between it and its root was stolen
+	outer  *Theft[S] // the stolen fork beneath it on the thief's stack, or nil
+}
+
+// theftAround returns the nearest stolen ancestor of the fork at index, or nil. For the oldest fork
+// on offer it takes one step at most, since a join waits only for a frame that top has passed.
+func (s *Seat[S]) theftAround(index uint32) *Theft[S] {
+	t := s.theft
+	for t != nil && t.base > index {
+		t = t.outer
+	}
+	return t
+}
+
+// offersDescendant returns the top of the deque, and reports whether a fork that descends from awaited is on offer there.
+func (s *Seat[S]) offersDescendant(awaited *Theft[S]) (top uint64, ok bool) {
+	top, ok = s.oldest()
+	if !ok {
+		return 0, false
+	}
+	isAwaited := func(t *Theft[S]) bool { return t == awaited }
+	return top, s.theftAround(uint32(top)).nearest(isAwaited) != nil
+}
+
+// ancestorsSearched bounds a climb in the tree of thefts, so that a steal costs the same at any depth.
+// A fork that is further from a joiner is left to another worker, to which the joiner lends its place.
+const ancestorsSearched = 64
+
+// nearest returns t or its nearest ancestor that matches, or nil if it finds none.
+func (t *Theft[S]) nearest(matches func(*Theft[S]) bool) *Theft[S] {
+	for i := 0; t != nil && i < ancestorsSearched; i++ {
+		if matches(t) {
+			return t
+		}
+		t = t.parent
+	}
+	return nil
+}
+
+// hasFreeJoiner reports whether the fork's owner is parked, and may run a descendant meanwhile.
+// Inside Block it may not, since its place is lent already.
+func (t *Theft[S]) hasFreeJoiner() bool { return t.joiner != nil && !t.joiner.blocked }

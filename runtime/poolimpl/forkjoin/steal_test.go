@@ -1,0 +1,69 @@
+package forkjoin
+
+import (
+	"sync/atomic"
+	"testing"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+)
+
+// testDeque stands for a scope.
+type testDeque struct {
+	top    atomic.Uint64
+	bottom atomic.Uint32
+	seat   Seat[testDeque]
+}
+
+// listedDeques returns a crew without a free place, and n deques that each have a fork on offer.
+func listedDeques(n int) (*Crew[testDeque], []testDeque) {
+	crew := &Crew[testDeque]{life: &poolimpl.Life{}, ctl: new(atomic.Uint64)}
+	deques := make([]testDeque, n)
+	for i := range deques {
+		d := &deques[i]
+		d.seat.Init(d, &d.top, &d.bottom)
+		d.bottom.Store(1)
+		crew.Offer(&d.seat)
+	}
+	return crew, deques
+}
+
+func TestAClimbAmongStolenForksIsBounded(t *testing.T) {
+	var deepest *Theft[testDeque]
+	for range 10_000 {
+		deepest = &Theft[testDeque]{parent: deepest}
+	}
+	steps := 0
+	deepest.nearest(func(*Theft[testDeque]) bool {
+		steps++
+		return false
+	})
+	if steps > 100 {
+		t.Errorf("it took %d steps", steps)
+	}
+}
+
+func TestThievesPassAnEmptyDequeOnlyOnce(t *testing.T) {
+	crew, deques := listedDeques(1000)
+	for i := 1; i < len(deques); i++ {
+		deques[i].bottom.Store(0)
+	}
+	if victim, _ := crew.FindVictim(&deques[1].seat, nil); victim != &deques[0] {
+		t.Error("the only fork was not found")
+	}
+	if crew.offers.Len != 1 || !deques[1].seat.Unlisted.Load() {
+		t.Errorf("%d deques are still listed, or an empty one has not been told", crew.offers.Len)
+	}
+}
+
+func TestAJoinerSearchesFewDeques(t *testing.T) {
+	crew, deques := listedDeques(1000)
+	joiner, thief := &deques[998], &deques[999]
+	awaited := &Theft[testDeque]{thief: &thief.seat}
+	for i, want := range map[int]*testDeque{0: nil, 990: &deques[990]} { // the latest offer is searched first
+		deques[i].seat.theft = &Theft[testDeque]{parent: awaited}
+		if victim, _ := crew.FindVictim(&joiner.seat, awaited); victim != want {
+			t.Errorf("with a descendant in deque %d, found one: %v", i, victim != nil)
+		}
+		deques[i].seat.theft = nil
+	}
+}

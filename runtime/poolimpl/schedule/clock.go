@@ -1,0 +1,126 @@
+package schedule
+
+import (
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/instant"
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+)
+
+// Clock is a scheduled or flow pool's time and its one timer. Times are durations since the
+// pool was made, on the monotonic clock. The pool's lock guards it.
+type Clock struct {
+	epoch time.Time
+	now   time.Duration // as last read
+	wall  wallClock
+
+	ring  func()
+	timer *time.Timer
+	armed bool
+	alarm time.Duration // if armed
+}
+
+// Due is when a task is to run. The zero value is as soon as the task is admitted.
+type Due struct {
+	At time.Duration
+	// OnWall says that At counts on the wall clock, and needs FromWall to become a time of the pool's.
+	OnWall bool
+}
+
+// Init starts the clock. When a time that Reached was asked about may have come, ring
+// is called on a goroutine of its own; it must call Silence and Tick under the lock.
+func (c *Clock) Init(ring func()) {
+	c.wall.epoch = poolimpl.WallNow()
+	c.epoch, c.ring = time.Now(), ring
+}
+
+// Epoch returns when the clock was started. It needs no lock.
+func (c *Clock) Epoch() time.Time { return c.epoch }
+
+// Now returns the time as Tick last read it.
+func (c *Clock) Now() time.Duration { return c.now }
+
+// Tick reads the time, and lets Reached know it.
+func (c *Clock) Tick() time.Duration {
+	c.now = c.Peek()
+	return c.now
+}
+
+// Peek reads the time, and changes nothing.
+func (c *Clock) Peek() time.Duration { return max(c.now, time.Since(c.epoch)) }
+
+// After returns the due time that is delay from now. It needs no lock.
+func (c *Clock) After(delay time.Duration) Due {
+	if delay <= 0 {
+		return Due{}
+	}
+	return Due{At: instant.Later(time.Since(c.epoch), delay)}
+}
+
+// At is After for a point in time, which follows the wall clock unless it has a monotonic reading.
+// Equal points give equal times.
+func (c *Clock) At(at time.Time) Due {
+	if at == at.Round(0) { //nolint:staticcheck // only == sees a monotonic reading
+		if !at.After(poolimpl.WallNow()) {
+			return Due{}
+		}
+		return c.onWall(at)
+	}
+	now := time.Now()
+	if !at.After(now) {
+		return Due{}
+	}
+	return Due{At: instant.Later(now.Sub(c.epoch), at.Sub(now))}
+}
+
+// NoSooner returns due, or the present if that is later.
+func (c *Clock) NoSooner(due time.Duration) time.Duration { return max(due, c.Tick()) }
+
+// RingsBy reports whether due is still to come, as far as the clock knows, and the alarm
+// rings at due or before.
+func (c *Clock) RingsBy(due time.Duration) bool { return due > c.now && c.armed && c.alarm <= due }
+
+// Reached reports whether due has come. If it does not say so, the alarm rings at due
+// or before.
+func (c *Clock) Reached(due time.Duration) bool {
+	switch {
+	case due <= c.now:
+		return true
+	case c.RingsBy(due), due == instant.Never:
+		return false
+	case due <= c.Tick():
+		return true
+	}
+	c.arm(due)
+	return false
+}
+
+// arm sets the alarm for due, which is later than the last Tick, or for the next look at the wall clock.
+func (c *Clock) arm(due time.Duration) {
+	if c.wall.followed {
+		due = min(due, instant.Later(c.now, wallCheck))
+	}
+	c.armed, c.alarm = true, due
+	if c.timer == nil {
+		c.timer = time.AfterFunc(due-c.now, c.ring)
+	} else {
+		c.timer.Reset(due - c.now)
+	}
+}
+
+// Silence stops the alarm.
+func (c *Clock) Silence() {
+	if c.armed {
+		c.armed = false
+		c.timer.Stop()
+	}
+}
+
+// Rest is for a pool whose queue is empty. It stops the alarm and the looks at the wall clock.
+func (c *Clock) Rest() {
+	c.Silence()
+	c.wall.followed = false
+}
+
+// RunOut makes everything due, for good.
+func (c *Clock) RunOut() { c.now, c.wall.followed = instant.Never, false }

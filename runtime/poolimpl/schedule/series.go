@@ -1,0 +1,161 @@
+package schedule
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/internal/instant"
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
+)
+
+// Series is what the runs of a periodic task share.
+type Series struct {
+	Context   poolimpl.Context
+	cancelled bool // during a run; the pool's lock guards it
+
+	period time.Duration
+	pace   Pace
+	slot   time.Duration // of the present period, once begun
+	begun  bool
+	dates  *dates // nil unless a calendar gives the times
+
+	// The worker that has the task leaves these for EndPeriod.
+	loss    *poolimpl.Loss // of the run, if that failed
+	skipped uint64         // slots of the calendar
+}
+
+// Pace says when the next run of a series is due.
+type Pace uint8
+
+const (
+	// FixedDelay counts from the end of a run.
+	FixedDelay Pace = iota
+	// FixedRate keeps to slots a period apart, and skips those that have passed when a run ends.
+	FixedRate
+	// CatchUp is FixedRate, and skips nothing.
+	CatchUp
+)
+
+// NewSeries returns a series, or an error unless period is positive.
+func NewSeries(pace Pace, period time.Duration) (*Series, error) {
+	if period <= 0 {
+		return nil, fmt.Errorf("the time between runs must be positive, and is %v", period)
+	}
+	return &Series{period: period, pace: pace}, nil
+}
+
+// isOver reports whether the calendar of s has no more times.
+func (s *Series) isOver() bool { return s.dates != nil && s.dates.slot.IsZero() }
+
+// HasEnded reports whether s has come to the end of its calendar, so that its future gets the
+// result of the last run. It runs under the lock.
+func (s *Series) HasEnded() bool { return s.isOver() && !s.cancelled }
+
+// Repeats reports whether periodic tasks still go on.
+func Repeats(l *poolimpl.Life) bool {
+	state := l.State()
+	return state == pools.Running || state == pools.Shutdown && l.Spec().PeriodicAfterShutdown
+}
+
+// Cancel is that of the future of a periodic task that has a worker, and reports whether this call has
+// ended the task. It runs under the lock.
+func (s *Series) Cancel(l *poolimpl.Life) bool {
+	ends := !s.cancelled && Repeats(l)
+	if ends {
+		s.cancelled = true
+	}
+	s.Context.End()
+	return ends
+}
+
+// End follows the end of a periodic task, and does nothing for nil. It runs under the lock.
+func (s *Series) End(l *poolimpl.Life) {
+	// After ShutdownNow the context ends anyway, and with the right cause.
+	if s != nil && !l.HasStopped() {
+		s.Context.End()
+	}
+}
+
+// EndPeriod follows the last run of a period, whose error is failure. It reports whether the task
+// runs again. If not, it returns the error for the future. It runs under the lock.
+func (s *Series) EndPeriod(l *poolimpl.Life, failure error) (again bool, err error) {
+	lost := s.loss
+	l.CountMissed(s.skipped)
+	s.loss, s.skipped = nil, 0
+	switch {
+	case s.cancelled:
+		lost.MarkTold()
+		return false, context.Canceled
+	case s.isOver() && s.dates.fault != nil:
+		return false, poolimpl.WithLoss(poolimpl.Besides(failure, s.dates.fault), lost)
+	case s.isOver():
+		return false, poolimpl.WithLoss(failure, lost)
+	case l.IsDraining():
+		// Nothing else has reported the failure, so it is part of the error.
+		return false, poolimpl.WithLoss(poolimpl.WithLastFailure(failure, pools.ErrShutdown), lost)
+	case !Repeats(l):
+		lost.MakeFinal()
+		return false, pools.ErrShutdown
+	case failure != nil && l.Spec().StopOnFailure:
+		return false, poolimpl.WithLoss(failure, lost)
+	default:
+		lost.MakeFinal()
+		return true, nil
+	}
+}
+
+// LossSlot returns where the failure of a run is to leave its loss for EndPeriod, or nil if s is nil.
+func (s *Series) LossSlot() **poolimpl.Loss {
+	if s == nil {
+		return nil
+	}
+	return &s.loss
+}
+
+// CalendarDue returns when the calendar wants the next or present run, if s has a calendar.
+func (s *Series) CalendarDue(c *Clock) (due Due, ok bool) {
+	if s.dates == nil {
+		return Due{}, false
+	}
+	return c.onWall(s.dates.slot), true
+}
+
+// Begin notes when the first run was due.
+func (s *Series) Begin(due time.Duration) {
+	if !s.begun {
+		s.slot, s.begun = due, true
+	}
+}
+
+// NextDue follows a run that was due then, and returns when the next is. That is never in the
+// past, so a task that is catching up takes turns with the others that are due. It runs under the lock.
+func (s *Series) NextDue(l *poolimpl.Life, due time.Duration, c *Clock) time.Duration {
+	if s.dates != nil {
+		return c.NoSooner(c.FromWall(c.onWall(s.dates.slot).At))
+	}
+	now := c.Tick()
+	if s.pace == FixedDelay {
+		return instant.Later(now, s.period)
+	}
+	s.Begin(due)
+	s.slot = instant.Later(s.slot, s.period)
+	if s.pace == FixedRate && s.slot < now {
+		late := now - s.slot - 1 // a slot at this very instant is not skipped
+		lastSkipped := s.slot + late.Truncate(s.period)
+		l.CountMissed(uint64(late/s.period) + 1)
+		s.slot = instant.Later(lastSkipped, s.period)
+	}
+	return max(s.slot, now)
+}
+
+// ScheduledValues returns the values for a task that is scheduled with ctx. series is nil if it runs
+// once. A task that has a delay does not get what hooks.before added to the run that scheduled it.
+func ScheduledValues(ctx context.Context, due Due, series *Series) context.Context {
+	if ctx == context.Background() {
+		return ctx
+	}
+	isDelayed := due != Due{} || series != nil
+	return poolimpl.ShortenChain(ctx, isDelayed)
+}

@@ -1,0 +1,19 @@
+package workerstate
+
+import "github.com/poolgen/poolgen/runtime/poolimpl"
+
+// Retire, when deferred, calls stop as workers.stop, unless workers.start has not succeeded.
+// A crash does not wait for that, but a panic in a submitter may yet be recovered.
+// starts is nil unless the spec has workers.start.
+func Retire(l *poolimpl.Life, starts *Tracker, w *poolimpl.Worker, stop func() error) {
+	if l.Spec().Crash && !w.IsCaller() {
+		poolimpl.Repanic(recover())
+	}
+	if starts != nil {
+		if !w.Started {
+			return
+		}
+		starts.unstart(w, false)
+	}
+	l.Try("workers.stop", stop)
+}

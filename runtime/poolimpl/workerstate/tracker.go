@@ -1,0 +1,182 @@
+package workerstate
+
+import (
+	"context"
+	"time"
+
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+)
+
+// A worker whose start has failed waits this long before it tries again.
+const firstStartDelay, longestStartDelay = 10 * time.Millisecond, 10 * time.Second
+
+// Tracker counts the states of a pool that has workers.start. The pool's lock guards it.
+type Tracker struct {
+	life *poolimpl.Life
+
+	firstTries int // workers that have yet to finish theirs
+	trying     int
+	started    int            // workers that have a state, and are not leaving
+	open       int            // states, from the call of workers.start to the return of workers.stop
+	changed    poolimpl.Event // any of the above has
+	// reconsider wakes the workers that wait out the delay after a failed start. It is fired only
+	// when they may have something else to do, or each failure would wake all the others.
+	reconsider poolimpl.Event
+}
+
+// Init makes s the StartTracker of a pool.
+func (s *Tracker) Init(life *poolimpl.Life) {
+	s.life = life
+	life.TrackStarts(s)
+}
+
+// WorkerAdded implements poolimpl.StartTracker.
+func (s *Tracker) WorkerAdded(w *poolimpl.Worker) {
+	w.Untried = true
+	s.firstTries++
+}
+
+// WorkerExited implements poolimpl.StartTracker.
+func (s *Tracker) WorkerExited(w *poolimpl.Worker) { s.unstart(w, true) }
+
+// StartFirst is a new goroutine's first step. It leaves the start until a task needs it if the
+// states of workers that are leaving fill the pool, or if w has a task to conclude.
+func (s *Tracker) StartFirst(w *poolimpl.Worker, start func() error) {
+	if w.WasReplaced() {
+		return
+	}
+	s.life.Lock()
+	if s.open < s.life.Max || s.needsStart() && s.mayOpen() {
+		s.tryAndUnlock(w, start)
+	} else {
+		s.tried(w)
+		s.life.WakeAndUnlock()
+	}
+}
+
+// Unfit reports whether w must leave the tasks to workers that have started, or may be about to.
+// It runs under the lock.
+func (s *Tracker) Unfit(w *poolimpl.Worker) bool {
+	return !w.Started && (s.started > 0 || s.firstTries > 0)
+}
+
+// StartAgain is for an unfit worker that finds a task waiting. If no other will take that, it
+// releases the lock to wait or to try, takes it again, and reports true.
+func (s *Tracker) StartAgain(w *poolimpl.Worker, start func() error) bool {
+	if !s.needsStart() {
+		s.life.WakeStarted()
+		return false
+	}
+	s.life.Wake() // since another may be able to start sooner
+	if wait := time.Until(w.NextTry); wait > 0 {
+		ctx, cancel := context.WithTimeout(context.Background(), wait)
+		_ = s.reconsider.WaitAndUnlock(ctx, &s.life.Mutex, false) // either way it looks again
+		cancel()
+	} else if s.mayOpen() {
+		s.tryAndUnlock(w, start)
+	} else {
+		_ = s.changed.WaitAndUnlock(context.Background(), &s.life.Mutex, false)
+	}
+	s.life.Lock()
+	return true
+}
+
+// Start is for a worker that has a task and no state. The outcome is that task's.
+func (s *Tracker) Start(w *poolimpl.Worker, start func() error) error {
+	if w.IsCaller() {
+		err := start() // for a submitter, whose state is not one of the workers'
+		w.Started = err == nil
+		return err
+	}
+	for s.life.Lock(); !s.mayOpen(); s.life.Lock() {
+		_ = s.changed.WaitAndUnlock(context.Background(), &s.life.Mutex, false)
+	}
+	return s.openAndUnlock(w, start)
+}
+
+// needsStart reports whether a task would wait without one more state.
+func (s *Tracker) needsStart() bool {
+	return s.life.Active > s.started+s.trying || s.open < s.life.Max && s.life.Active > s.started
+}
+
+// mayOpen keeps the states to twice the most workers, however slowly they stop. Tasks that were
+// promised a worker before Max was lowered still get one.
+func (s *Tracker) mayOpen() bool {
+	most := max(s.life.Max, s.life.Active)
+	return s.open-most < most
+}
+
+func (s *Tracker) tryAndUnlock(w *poolimpl.Worker, start func() error) {
+	s.life.Try("workers.start", func() error { return s.openAndUnlock(w, start) })
+}
+
+func (s *Tracker) openAndUnlock(w *poolimpl.Worker, start func() error) error {
+	s.open++
+	s.trying++
+	s.life.WakeAndUnlock()
+	defer func() {
+		s.life.Lock()
+		defer s.life.WakeAndUnlock()
+		s.trying--
+		if w.Started {
+			s.started++
+			w.Open, w.Delay = true, 0
+		} else {
+			s.open--
+			w.Delay = min(max(2*w.Delay, firstStartDelay), longestStartDelay)
+		}
+		w.NextTry = time.Now().Add(w.Delay)
+		s.tried(w)
+	}()
+	err := start()
+	w.Started = err == nil
+	return err
+}
+
+func (s *Tracker) tried(w *poolimpl.Worker) {
+	if w.Untried {
+		w.Untried = false
+		s.firstTries--
+	}
+	s.noteChange()
+}
+
+// noteChange wakes the workers that a change of the counts may concern.
+func (s *Tracker) noteChange() {
+	s.changed.Fire()
+	if s.started == 0 && s.firstTries == 0 {
+		s.reconsider.Fire() // with no state anywhere, they take the tasks and fail them
+	}
+}
+
+// WakeAll wakes every worker that is waiting to start.
+func (s *Tracker) WakeAll() {
+	s.changed.Fire()
+	s.reconsider.Fire()
+}
+
+// unstart notes that w will take no more tasks with its state, and if closed that this is gone.
+func (s *Tracker) unstart(w *poolimpl.Worker, closed bool) {
+	if !w.Open {
+		return
+	}
+	s.life.Lock()
+	defer s.life.WakeAndUnlock()
+	if w.Started {
+		w.Started = false
+		s.started--
+	}
+	if closed {
+		w.Open = false
+		s.open--
+	}
+	s.noteChange()
+}
+
+// LogUnusedStart logs the error of workers.start, if there was one, when the task that would have
+// failed with it has been skipped.
+func (s *Tracker) LogUnusedStart(err error) {
+	if err != nil {
+		s.life.Reporter().Failed("workers.start", err)
+	}
+}

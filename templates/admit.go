@@ -16,7 +16,7 @@ func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Polic
 	}
 	seam.Arrive(p, job)
 	if !p.base.TryLock() { // Lock, inlined
-		p.base.Contend()
+		p.base.LockContended()
 	}
 	switch {
 	case err != nil:
@@ -75,5 +75,5 @@ func (p *XPool) balanceLocked() {
 			}
 		}
 	})
-	p.base.Review()
+	p.base.CheckIdleAndTerminate()
 }

@@ -57,8 +57,8 @@ func (p *XPool) Group(ctx context.Context) *pools.Group[xPoolTask] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *XPool) bulk() bulkcall.Bulk[xPoolTask, xPoolResult] {
-	return bulkcall.NewBulk(&p.base, p.admitForBulk)
+func (p *XPool) bulk() bulkcall.Runner[xPoolTask, xPoolResult] {
+	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.

@@ -26,7 +26,7 @@ type XScope struct {
 	pool   *XPool
 	root   atomic.Pointer[XScope] // where the root of this worker's tasks runs; set before they fork
 	frames forkjoin.Frames[xPoolFrame, XScope]
-	seat   forkjoin.Seat[XScope]
+	seat   forkjoin.Slot[XScope]
 	worker *xPoolWorker
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
 	// logged is the first panic among the forks of the root here that went to the log, and to no Join.

@@ -29,7 +29,7 @@ type xPoolFrame struct {
 	task   xPoolTask
 	serial uint64 // that of its fork, and 0 from the join on
 	scope  *XScope
-	slot   forkjoin.Slot[XScope]
+	slot   forkjoin.FrameState[XScope]
 
 	exited   bool // the task called runtime.Goexit
 	result   xPoolResult
@@ -62,7 +62,7 @@ func (s *XScope) retract(frame *xPoolFrame, popped bool) {
 	for {
 		if !popped {
 			s.await(frame)
-			frame.slot.Theft.Done.Store(false)
+			frame.slot.Steal.Done.Store(false)
 			// Both ends move back over the frame. Bottom goes first, so that the frame is never on offer again.
 			s.bottom.Store(frame.slot.Index)
 			s.top.Store(s.top.Load() + xPoolTopVersion - 1)
@@ -80,7 +80,7 @@ func (s *XScope) retract(frame *xPoolFrame, popped bool) {
 
 // stealLocked runs a fork of another worker, and reports whether it found one. In a join, that
 // descends from awaited, which is otherwise nil.
-func (s *XScope) stealLocked(awaited *forkjoin.Theft[XScope]) bool {
+func (s *XScope) stealLocked(awaited *forkjoin.Steal[XScope]) bool {
 	var victim *XScope
 	var top uint64
 	for {
@@ -96,21 +96,21 @@ func (s *XScope) stealLocked(awaited *forkjoin.Theft[XScope]) bool {
 			s.runStolenLocked(frame, awaited != nil)
 			return true
 		}
-		frame.slot.Theft.Done.Store(true) // it was a hole
+		frame.slot.Steal.Done.Store(true) // it was a hole
 	}
 }
 
 // runStolenLocked releases the lock while the fork runs, and for good if that calls runtime.Goexit.
 func (s *XScope) runStolenLocked(frame *xPoolFrame, inJoin bool) {
 	p, victim := s.pool, frame.scope
-	p.crew.BeginTheft(&frame.slot, &s.seat, &victim.seat, inJoin)
+	p.crew.BeginSteal(&frame.slot, &s.seat, &victim.seat, inJoin)
 	s.root.Store(victim.root.Load())
 	p.base.Unlock()
 	exited := true // stands unless the fork returns
 	defer func() {
 		frame.exited = exited
 		p.base.Lock()
-		p.crew.EndTheft(&frame.slot.Theft, inJoin)
+		p.crew.EndSteal(&frame.slot.Steal, inJoin)
 		if exited {
 			p.base.Unlock()
 		}

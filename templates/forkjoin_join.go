@@ -178,7 +178,7 @@ func (s *XScope) joinRest(base uint32) (*pools.PanicError, xPoolFailure) {
 // outranks reports whether err, from an older fork, becomes the task's failure. It does, unless
 // it is only the error of the root's context and would hide the failure of a newer fork.
 func (s *XScope) outranks(err error, newerFailed bool) bool {
-	return err != nil && (!newerFailed || !poolimpl.Is(err, s.Context().Err()))
+	return err != nil && (!newerFailed || !poolimpl.ErrorIs(err, s.Context().Err()))
 }
 
 // abandon follows a task that has failed, by the panic given if that is not nil. It skips the forks
@@ -206,13 +206,13 @@ func (s *XScope) discardNewest() {
 
 // await returns once the thief of frame is done with it, and meanwhile runs forks that descend from it.
 func (s *XScope) await(frame *xPoolFrame) {
-	if s.pool.crew.EndsSoon(&frame.slot.Theft) {
+	if s.pool.crew.SpinUntilDone(&frame.slot.Steal) {
 		return
 	}
 	s.pool.base.Lock()
-	for !frame.slot.Theft.Done.Load() {
-		if !s.stealLocked(&frame.slot.Theft) {
-			s.pool.crew.ParkJoiner(&s.seat, &frame.slot.Theft)
+	for !frame.slot.Steal.Done.Load() {
+		if !s.stealLocked(&frame.slot.Steal) {
+			s.pool.crew.ParkJoiner(&s.seat, &frame.slot.Steal)
 		}
 	}
 	s.pool.base.Unlock()

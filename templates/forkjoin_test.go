@@ -12,7 +12,7 @@ func TestNoWorkerIsWokenForRootsThatShutdownNowHasSetAside(t *testing.T) {
 		f.base.Lock()
 		defer f.base.Unlock()
 		f.enqueueLocked(&xPoolJob{task: f.task(1)})
-		poolimpl.Aside(&f.base.Life, &f.queue, func(*xPoolQueue) {
+		poolimpl.WithQueueDetached(&f.base.Lifecycle, &f.queue, func(*xPoolQueue) {
 			f.base.Lock()
 			defer f.base.Unlock()
 			f.balanceLocked()

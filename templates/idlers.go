@@ -7,16 +7,16 @@ import "github.com/poolgen/poolgen/spec"
 // Sleepers holds if an idle worker sleeps until it is handed a task, rather than steal.
 func (o Options) Sleepers() bool { return o.Spec.Kind != spec.ForkJoin }
 
-var _ = plug(Options.Sleepers, &seam.Init, func(p *XPool) { p.base.Employ(p.spawnLocked, p.unlock) })
+var _ = plug(Options.Sleepers, &seam.Init, func(p *XPool) { p.base.InitWorkers(p.spawnLocked, p.unlock) })
 
-var _ = plug(Options.Sleepers, &seam.Enter, func(p *XPool) { p.base.Arrive() })
+var _ = plug(Options.Sleepers, &seam.Enter, func(p *XPool) { p.base.WorkerStarted() })
 
 var _ = plug(Options.Sleepers, &seam.Unlock, func(p *XPool) { p.unlock() })
 
 // promiseLocked makes job Active, and hires a worker for it unless one is idle.
 func (p *XPool) promiseLocked(job *xPoolJob) {
 	if p.base.Active == p.ctl.workers() {
-		p.base.Hire()
+		p.base.AddWorker()
 	}
 	p.base.Active++
 	p.ready.push(job)
@@ -24,14 +24,14 @@ func (p *XPool) promiseLocked(job *xPoolJob) {
 
 func (p *XPool) spawnLocked() {
 	w := &xPoolWorker{}
-	p.base.Go(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 // unlock releases the lock, and sees to it that a worker is on its way for any task
 // that is ready.
 func (p *XPool) unlock() {
 	if p.ready.len() > 0 {
-		p.base.Wake()
+		p.base.WakeWorker()
 	}
 	p.base.Unlock()
 }

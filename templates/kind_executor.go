@@ -17,17 +17,17 @@ func (o Options) Eager() bool { return o.Spec.Workers.Eager }
 var _ = plug(Options.Executor, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	switch workers := p.ctl.workers(); {
 	case workers < p.base.Core || !opt.Eager() && workers == 0:
-		p.base.Hire()
+		p.base.AddWorker()
 	case p.base.Active < workers:
 		// [Queue] A worker is idle, so nothing is queued that job could overtake.
 		// [!Queue] A worker is idle.
 	case opt.Eager() && workers < p.base.Max:
-		p.base.Hire()
+		p.base.AddWorker()
 	case opt.Queue() && p.base.Queued < p.base.Capacity:
 		p.enqueueLocked(job)
 		return true
 	case !opt.Eager() && workers < p.base.Max:
-		p.base.Hire()
+		p.base.AddWorker()
 	default:
 		return false
 	}
@@ -47,11 +47,11 @@ var _ = plug(Options.Executor, &seam.Dispatch, func(p *XPool, job *xPoolJob) boo
 })
 
 var _ = plug(Options.Executor, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
-	return p.base.Stays(&w.life, <-p.base.Park(&w.life))
+	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
 })
 
 var _ = plug(Options.Executor, &seam.Employ, func(p *XPool) {
-	p.base.Trim()
+	p.base.DismissSurplus()
 	if opt.Queue() {
 		var next xPoolJob
 		// [!Eager] Only a task that finds the queue full starts a worker beyond core.

@@ -26,7 +26,7 @@ func (o Options) Coalesce() bool { return o.Spec.Flow.Coalesce != "" }
 type flowPool struct {
 	// flow has the tasks that wait and the submitters that are blocked, and decides what
 	// starts next.
-	flow flowpool.Flow[xPoolTask, xPoolKey, xPoolResult]
+	flow flowpool.Dispatcher[xPoolTask, xPoolKey, xPoolResult]
 }
 
 type flowJob struct {
@@ -34,7 +34,7 @@ type flowJob struct {
 }
 
 type flowFuture struct {
-	ticket flowpool.Ticket[xPoolTask, xPoolKey, xPoolResult]
+	ticket flowpool.Submission[xPoolTask, xPoolKey, xPoolResult]
 }
 
 //poolgen:doc XPool.Submit
@@ -52,7 +52,7 @@ type flowFuture struct {
 // [!FlowKeyed] It returns the queued tasks;
 // their futures get pools.ErrShutdown.
 
-var _ = plug(Options.Flow, &seam.Line, func(p *XPool) poolimpl.Line { return &p.flow })
+var _ = plug(Options.Flow, &seam.Line, func(p *XPool) poolimpl.BlockedSubmitters { return &p.flow })
 
 var _ = plugAt(noticeLayer, Options.Flow, &seam.Init, func(p *XPool) { p.flow.Init(&p.base, &p.clock, p.flowConfig()) })
 
@@ -75,7 +75,7 @@ var _ = plug(Options.Flow, &seam.ForgetAll, func(ctx context.Context, p *XPool, 
 })
 
 var _ = plug(Options.Flow, &seam.Govern, func(ctx context.Context, p *XPool, task xPoolTask, f *XFuture, policy poolimpl.Policy, _ func() (*XFuture, error)) (*XFuture, error) {
-	return poolimpl.Admitted(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
+	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
 })
 
 var _ = plug(Options.Flow, &seam.KeepsFutures, func() bool { return true })
@@ -101,14 +101,14 @@ var _ = plug(Options.Flow, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 })
 
 var _ = plug(Options.Flow, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
-	return p.base.Stays(&w.life, <-p.base.Park(&w.life))
+	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
 })
 
 var _ = plug(Options.Flow, &seam.Employ, func(p *XPool) {
-	p.base.Trim()
+	p.base.DismissSurplus()
 	var next xPoolJob
 	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
-	for again := true; again; again = p.flow.Review() {
+	for again := true; again; again = p.flow.AdmitOrArmTimer() {
 		for p.dispatchLocked(&next) {
 			p.promiseLocked(&next)
 		}
@@ -119,14 +119,14 @@ var _ = plug(Options.Flow, &seam.Unblock, func(p *XPool, _ func()) {})
 
 var _ = plug(Options.Flow, &seam.GoesOn, func(p *XPool) bool { return p.ctl.workers() <= p.base.Max })
 
-var _ = plug(Options.Flow, &seam.Unbalances, func(p *XPool) bool { return p.flow.Unbalanced() })
+var _ = plug(Options.Flow, &seam.Unbalances, func(p *XPool) bool { return p.flow.NeedsBalance() })
 
 var _ = plug(Options.Flow, &seam.Turn, func(p *XPool, w *xPoolWorker, _ func()) {
 	w.skipped = !w.run.Begin(&w.life)
 	if !w.skipped {
 		p.run(w)
 		if opt.Retry() {
-			w.run.Returned()
+			w.run.MarkReturned()
 		}
 	}
 })
@@ -140,7 +140,7 @@ var _ = plugAt(contextLayer, Options.Flow, &seam.Attempt, func(p *XPool, w *xPoo
 	run()
 })
 
-var _ = plug(Options.Flow, &seam.Panicked, func(w *xPoolWorker) { w.run.Panicked() })
+var _ = plug(Options.Flow, &seam.Panicked, func(w *xPoolWorker) { w.run.MarkPanicked() })
 
 var _ = plugAt(handlerLayer, Options.Flow, &seam.Verdict, func(p *XPool, w *xPoolWorker, _ func()) {
 	if opt.Result() {
@@ -150,6 +150,6 @@ var _ = plugAt(handlerLayer, Options.Flow, &seam.Verdict, func(p *XPool, w *xPoo
 	}
 })
 
-var _ = plug(Options.Flow, &seam.Return, func(p *XPool, w *xPoolWorker, _ func()) { p.flow.ConcludeAndLock(w.run) })
+var _ = plug(Options.Flow, &seam.Return, func(p *XPool, w *xPoolWorker, _ func()) { p.flow.FinishAndLock(w.run) })
 
 var _ = plug(Options.Flow, &seam.Account, func(p *XPool, w *xPoolWorker, _ func()) {})

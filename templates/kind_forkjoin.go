@@ -18,7 +18,7 @@ func (o Options) Fails() bool { return o.Funcs.HandlerFails }
 var _ = bind[xPoolQueue, xPoolRing](Options.ForkJoin)
 
 type forkJoinPool struct {
-	crew forkjoin.Crew[XScope]
+	crew forkjoin.Workers[XScope]
 }
 
 type forkJoinWorker struct {
@@ -29,7 +29,7 @@ type forkJoinWorker struct {
 //poolgen:doc XPool.Configure
 // The number of workers cannot change.
 
-var _ = plug(Options.ForkJoin, &seam.Init, func(p *XPool) { p.crew.Init(&p.base.Life, p.spawnThiefLocked) })
+var _ = plug(Options.ForkJoin, &seam.Init, func(p *XPool) { p.crew.Init(&p.base.Lifecycle, p.spawnThiefLocked) })
 
 // busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
 func (c *xPoolCtl) busyWorkers() int {
@@ -41,10 +41,10 @@ func (p *XPool) spawnThiefLocked() {
 	w := &xPoolWorker{}
 	s := &XScope{pool: p, worker: w, enough: forkjoin.EnoughOffers}
 	s.seat.Init(s, &s.top, &s.bottom)
-	slotOf := func(frame *xPoolFrame) *forkjoin.Slot[XScope] { return &frame.slot }
+	slotOf := func(frame *xPoolFrame) *forkjoin.FrameState[XScope] { return &frame.slot }
 	s.frames.Init(&p.base.Mutex, &s.seat, slotOf, func(frame *xPoolFrame) { frame.scope = s })
 	w.scope = s
-	p.base.Go(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 var _ = plug(Options.ForkJoin, &seam.Place, func(p *XPool, job *xPoolJob) bool {
@@ -83,7 +83,7 @@ func (p *XPool) seekLocked(w *xPoolWorker) (stay bool) {
 	}
 	if w.scope.stealLocked(nil) {
 		w.stole = true
-		p.base.Label()
+		p.base.SetProfileLabel()
 		return true
 	}
 	return p.crew.Park(&w.scope.seat, &w.life)
@@ -101,9 +101,9 @@ func (p *XPool) promoteRootLocked() bool {
 }
 
 var _ = plug(Options.ForkJoin, &seam.Employ, func(p *XPool) {
-	p.crew.Trim()
+	p.crew.DismissSurplus()
 	// While ShutdownNow has set the queue aside, its tasks still count as queued.
-	for p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() {
+	for p.base.Queued > 0 && p.queue.len() > 0 && p.crew.WakeOrAddWorker() {
 		p.promoteRootLocked()
 	}
 })

@@ -28,7 +28,7 @@ var _ = plug(Options.Keyed, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 		p.enqueueLocked(job)
 		return true
 	case p.ctl.workers() < p.base.Core:
-		p.base.Hire()
+		p.base.AddWorker()
 	}
 	p.base.Active++
 	p.ready.push(job)
@@ -74,11 +74,11 @@ var _ = plug(Options.Keyed, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 })
 
 var _ = plug(Options.Keyed, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
-	return p.base.Stays(&w.life, <-p.base.Park(&w.life))
+	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
 })
 
 var _ = plug(Options.Keyed, &seam.Employ, func(p *XPool) {
-	p.base.Trim()
+	p.base.DismissSurplus()
 	var next xPoolJob
 	// Even with nothing queued, the shell of a cancelled task may hold a key.
 	for p.base.Active < p.base.Max && p.dispatchLocked(&next) {
@@ -93,5 +93,5 @@ var _ = plug(Options.Keyed, &seam.GoesOn, func(p *XPool) bool { return p.ctl.wor
 var _ = plug(Options.Keyed, &seam.Unbalances, func(p *XPool) bool { return p.base.Active < p.base.Max })
 
 var _ = plug(Options.Keyed, &seam.Unhold, func(p *XPool) {
-	poolimpl.Aside(&p.base.Life, &p.queue, (*xPoolQueue).flatten)
+	poolimpl.WithQueueDetached(&p.base.Lifecycle, &p.queue, (*xPoolQueue).flatten)
 })

@@ -38,7 +38,7 @@ var _ = plug(Options.Timetable, &seam.Place, func(p *XPool, job *xPoolJob) bool 
 		p.clock.Tick()
 		if p.employLocked(); p.fullLocked() {
 			if p.ready.len() > 0 {
-				p.base.Wake() // since a submitter that blocks does not call unlock
+				p.base.WakeWorker() // since a submitter that blocks does not call unlock
 			}
 			return false
 		}
@@ -47,12 +47,12 @@ var _ = plug(Options.Timetable, &seam.Place, func(p *XPool, job *xPoolJob) bool 
 		job.due = p.clock.FromWall(job.due)
 	}
 	if job.due == 0 || p.blocked.Len() > 0 {
-		job.due = p.clock.NoSooner(job.due)
+		job.due = p.clock.NotBeforeNow(job.due)
 	}
 	if p.ctl.workers() < p.base.Core {
-		p.base.Hire()
+		p.base.AddWorker()
 	}
-	if p.enqueueLocked(job); !p.clock.RingsBy(job.due) {
+	if p.enqueueLocked(job); !p.clock.FiresBy(job.due) {
 		p.employLocked()
 	}
 	return true
@@ -79,7 +79,7 @@ var _ = plug(Options.Timetable, &seam.Dispatch, func(p *XPool, job *xPoolJob) bo
 
 // followWallLocked moves the tasks that are due at a time of day, if the wall clock has stepped.
 func (p *XPool) followWallLocked() {
-	step := p.clock.WallStep(&p.base.Life)
+	step := p.clock.WallStep(&p.base.Lifecycle)
 	if step == 0 {
 		return
 	}
@@ -98,11 +98,11 @@ func (p *XPool) dueLocked() bool {
 }
 
 var _ = plug(Options.Timetable, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
-	return p.base.Stays(&w.life, <-p.base.Park(&w.life))
+	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
 })
 
 var _ = plug(Options.Timetable, &seam.Employ, func(p *XPool) {
-	p.base.Trim()
+	p.base.DismissSurplus()
 	p.employLocked()
 })
 
@@ -114,17 +114,17 @@ func (p *XPool) employLocked() {
 		p.promiseLocked(&job)
 	}
 	if p.base.Queued == 0 {
-		p.clock.Rest()
+		p.clock.StopWatching()
 	}
 	if opt.CoreTimeout() {
-		p.base.KeepOne(p.base.Queued > 0)
+		p.base.KeepLastWorker(p.base.Queued > 0)
 	}
 }
 
 func (p *XPool) alarm() {
 	p.base.Lock()
 	defer p.unlock()
-	p.clock.Silence()
+	p.clock.StopTimer()
 	p.clock.Tick()
 	p.balanceLocked()
 }
@@ -144,5 +144,5 @@ var _ = plug(Options.Timetable, &seam.Watch, func(ctx context.Context, p *XPool,
 
 var _ = plug(Options.Timetable, &seam.Unhold, func(p *XPool) {
 	p.followWallLocked()
-	p.clock.RunOut()
+	p.clock.MakeAllDue()
 })

@@ -46,6 +46,6 @@ func (p *XPool) handBackLocked(take func(poolimpl.Job[xPoolTask])) {
 	for job := (&xPoolJob{}); p.dispatchLocked(job); {
 		seam.HandBack(job)
 		take(job.forRuntime())
-		poolimpl.Breathe(&p.base.Life, &p.queue)
+		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)
 	}
 }

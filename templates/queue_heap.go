@@ -25,7 +25,7 @@ var _ = bind[xPoolQueue, xPoolHeap](Options.Heap)
 // ComparedInHeap holds if the pool orders such priorities itself. A flow pool leaves that to the runtime.
 func (o Options) ComparedInHeap() bool { return o.Heap() && o.Compared() }
 
-var _ = plug(Options.ComparedInHeap, &seam.Init, func(p *XPool) { p.queue.logTo(priorityqueue.NewPanicLog(&p.base.Life)) })
+var _ = plug(Options.ComparedInHeap, &seam.Init, func(p *XPool) { p.queue.logTo(priorityqueue.NewPanicLog(&p.base.Lifecycle)) })
 
 var _ = plug(Options.ComparedInHeap, &seam.Refusal, func(job *xPoolJob) error { return priorityqueue.CheckPriority(job.key) })
 

@@ -43,16 +43,16 @@ func (r *xPoolRing) pop(job *xPoolJob) bool {
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *xPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
-		*r = xPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
+		*r = xPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
 	}
 }
 
 // shrink gives back the memory of a burst.
-func (r *xPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+func (r *xPoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
 // sweep removes the shells of cancelled tasks.
 func (r *xPoolRing) sweep() {
-	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*xPoolJob).withdrawn)
+	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*xPoolJob).withdrawn)
 }
 
 // all yields the jobs, oldest first.

@@ -55,6 +55,6 @@ func (p *XPool) fail(w *xPoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
 	seam.Describe(p, w, failure)
 	if p.base.Fail(w.forRuntime(), failure) {
-		seam.Report(p, w, func() { p.base.Log(w.task, w.err) })
+		seam.Report(p, w, func() { p.base.LogFailure(w.task, w.err) })
 	}
 }

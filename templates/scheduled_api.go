@@ -83,19 +83,19 @@ func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time
 func (p *XPool) schedule(ctx context.Context, task xPoolTask, due schedule.Due, series *schedule.Series) (*XFuture, error) {
 	f := &XFuture{pool: p}
 	if opt.Flow() {
-		return poolimpl.Admitted(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, seam.Policy()))
+		return poolimpl.FutureOrError(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, seam.Policy()))
 	} else {
 		f.core.Origin, f.core.OnWall, f.series = poolimpl.Scheduled, due.OnWall, series
 		if opt.Context() {
-			values := schedule.ScheduledValues(ctx, due, series)
+			values := schedule.ContextValues(ctx, due, series)
 			if series == nil {
-				f.ctx.Detach(values, &p.base.Root)
+				f.ctx.InheritValues(values, &p.base.Root)
 			} else {
-				series.Context.Detach(values, &p.base.Root)
+				series.Context.InheritValues(values, &p.base.Root)
 			}
 		}
 		job := &xPoolJob{task: task, future: f}
 		job.due = due.At
-		return poolimpl.Admitted(f, p.submit(ctx, job, seam.Policy()))
+		return poolimpl.FutureOrError(f, p.submit(ctx, job, seam.Policy()))
 	}
 }

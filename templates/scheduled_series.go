@@ -30,7 +30,7 @@ var _ = plug(Options.Timetable, &seam.Describe, func(p *XPool, w *xPoolWorker, f
 
 var _ = plug(Options.Timetable, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
 	if w.future != nil && w.future.series != nil {
-		defer w.future.series.Consult(&p.base.Life, func(err error) { p.reportCalendar(w, err) })
+		defer w.future.series.AskCalendar(&p.base.Lifecycle, func(err error) { p.reportCalendar(w, err) })
 		if w.err != nil {
 			p.fail(w)
 		}
@@ -42,7 +42,7 @@ var _ = plug(Options.Timetable, &seam.Verdict, func(p *XPool, w *xPoolWorker, la
 // reportCalendar reports the fault of a calendar, which is no failure of the run that w has had.
 func (p *XPool) reportCalendar(w *xPoolWorker, fault error) {
 	w = &xPoolWorker{xPoolJob: w.xPoolJob, err: fault}
-	seam.Report(p, w, func() { p.base.Log(w.task, w.err) })
+	seam.Report(p, w, func() { p.base.LogFailure(w.task, w.err) })
 }
 
 var _ = plug(Options.Timetable, &seam.Settle, func(p *XPool, w *xPoolWorker, settle func()) {
@@ -62,7 +62,7 @@ var _ = plug(Options.Timetable, &seam.Cancel, func(f *XFuture, cancel func() boo
 	if f.series != nil {
 		if f.core.Phase != poolimpl.Queued {
 			defer p.base.Unlock()
-			return f.series.Cancel(&p.base.Life)
+			return f.series.Cancel(&p.base.Lifecycle)
 		}
 		f.endSeriesLocked()
 	}
@@ -79,10 +79,10 @@ var _ = plug(Options.Timetable, &seam.HandBack, func(job *xPoolJob) {
 func (p *XPool) rearmLocked(w *xPoolWorker) {
 	p.repeating--
 	f := w.future
-	again, err := f.series.EndPeriod(&p.base.Life, w.err)
+	again, err := f.series.EndPeriod(&p.base.Lifecycle, w.err)
 	if again {
 		job := &xPoolJob{task: w.task, future: f}
-		job.due = f.series.NextDue(&p.base.Life, w.due, &p.clock)
+		job.due = f.series.NextDue(&p.base.Lifecycle, w.due, &p.clock)
 		p.enqueueLocked(job)
 		return
 	}
@@ -94,6 +94,6 @@ func (p *XPool) rearmLocked(w *xPoolWorker) {
 }
 
 func (f *XFuture) endSeriesLocked() {
-	f.series.End(&f.pool.base.Life)
+	f.series.End(&f.pool.base.Lifecycle)
 	f.series = nil
 }

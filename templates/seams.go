@@ -43,7 +43,7 @@ var seam struct {
 	// Init prepares a new pool, whose limits are known.
 	Init func(p *XPool)
 	// Line returns the pool's blocked submitters.
-	Line func(p *XPool) poolimpl.Line
+	Line func(p *XPool) poolimpl.BlockedSubmitters
 
 	// Admitting a task.
 

@@ -72,10 +72,10 @@ func (p *XPool) govern(ctx context.Context, task xPoolTask, f *XFuture, origin p
 	f.pool = p
 	f.core.Origin = origin
 	return seam.Govern(ctx, p, task, f, policy, func() (*XFuture, error) {
-		f.core.Govern(ctx)
+		f.core.SetContext(ctx)
 		if opt.Context() {
-			f.ctx.Govern(ctx, &p.base.Root)
+			f.ctx.Inherit(ctx, &p.base.Root)
 		}
-		return poolimpl.Admitted(f, p.submit(ctx, &xPoolJob{task: task, future: f, key: seam.KeyOf(p, task)}, policy))
+		return poolimpl.FutureOrError(f, p.submit(ctx, &xPoolJob{task: task, future: f, key: seam.KeyOf(p, task)}, policy))
 	})
 }

@@ -120,7 +120,7 @@ func (v variant) become() {
 		StopOnFailure: pool.Schedule.StopOnFailure, DelayedAfterShutdown: opt.DelayedDrains(), PeriodicAfterShutdown: opt.PeriodicDrains(),
 	}
 	if flow := pool.Flow; opt.Flow() {
-		xPoolSpec.Flow = &flowpool.FlowSpec{
+		xPoolSpec.Flow = &flowpool.Spec{
 			Attempts: int(flow.Retry.Attempts), Backoff: flow.Retry.Backoff, MaxBackoff: flow.Retry.MaxBackoff,
 			Rate: flowpool.Rate(flow.Rate), Coalesce: pick(opt.Coalesce(), flowpool.KeepLatest, 0),
 			BatchSize: int(flow.Batch.Size), BatchWait: flow.Batch.Wait, WeightLimit: int64(flow.Weight.Limit),

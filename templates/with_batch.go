@@ -23,7 +23,7 @@ type batchWorker struct {
 // Meanwhile batches do not wait to fill.
 
 var _ = plugAt(noticeLayer, Options.BeforeEach, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
-	if !w.run.Notify() {
+	if !w.run.RunBeforeHooks() {
 		return
 	}
 	run()

@@ -43,7 +43,7 @@ var _ = plugAt(outcomeLayer, Options.After, &seam.Attempt, func(p *XPool, w *xPo
 
 var _ = plugAt(contextLayer, Options.After, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
 	if opt.Flow() {
-		defer w.run.Stamp() // since the time of a failure is not that of the after hook's return
+		defer w.run.RecordEndTime() // since the time of a failure is not that of the after hook's return
 	}
 	run()
 })
@@ -56,7 +56,7 @@ func (p *XPool) runAfter(w *xPoolWorker) {
 	if value := recover(); value != nil {
 		seam.Recovered(w, value)
 	}
-	w.interrupted = p.base.Interrupts(w.err, pick(opt.Recover(), w.panicked, false))
+	w.interrupted = p.base.IsCausedByDrain(w.err, pick(opt.Recover(), w.panicked, false))
 	// These stand unless the hook returns.
 	w.earlier, w.err, w.hookFailed = w.err, pools.ErrGoexit, true
 	p.after(w, w.earlier)
@@ -65,7 +65,7 @@ func (p *XPool) runAfter(w *xPoolWorker) {
 
 // This comes first, since the panic policy's body forgets the panic.
 var _ = plugAt(outcomeLayer, Options.NoAfter, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
-	failure.Interrupted = p.base.Interrupts(w.err, pick(opt.Recover(), w.panicked, false))
+	failure.Interrupted = p.base.IsCausedByDrain(w.err, pick(opt.Recover(), w.panicked, false))
 })
 
 var _ = plug(Options.After, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
@@ -74,14 +74,14 @@ var _ = plug(Options.After, &seam.Describe, func(p *XPool, w *xPoolWorker, failu
 
 var _ = plug(Options.After, &seam.Failed, func(p *XPool, w *xPoolWorker) {
 	if w.hookFailed {
-		w.err = poolimpl.Besides(w.earlier, w.err)
+		w.err = poolimpl.JoinErrors(w.earlier, w.err)
 		w.earlier = nil
 		if opt.Flow() {
-			w.run.HookFailed(w.interrupted)
+			w.run.MarkHookFailed(w.interrupted)
 		}
 	}
 })
 
 var _ = plugAt(handlerLayer, Options.ErrorHook, &seam.Report, func(p *XPool, w *xPoolWorker, _ func()) {
-	p.base.Guard("hooks.error", func() { p.onError(w) })
+	p.base.CallHook("hooks.error", func() { p.onError(w) })
 })

@@ -14,7 +14,7 @@ func (o Options) Inspect() bool { return o.Spec.Inspect }
 func (o Options) InspectedByWorkers() bool { return o.Inspect() && !o.Flow() }
 
 type inspectedPool struct {
-	roster inspection.Roster[xPoolTask] // the tasks that are running
+	roster inspection.RunningTasks[xPoolTask] // the tasks that are running
 }
 
 type inspectedWorker struct {
@@ -66,6 +66,6 @@ var _ = plug(Options.InspectedByWorkers, &seam.Started, func(p *XPool, w *xPoolW
 var _ = plug(Options.InspectedByWorkers, &seam.Finished, func(p *XPool, w *xPoolWorker) { p.roster.Remove(&w.entry) })
 
 var _ = plugAt(handlerLayer, Options.InspectedByWorkers, &seam.Borrow, func(p *XPool, w *xPoolWorker, work func()) {
-	defer p.roster.Visit(&p.base.Mutex, &w.entry, w.task)()
+	defer p.roster.LockAndAdd(&p.base.Mutex, &w.entry, w.task)()
 	work()
 })

@@ -23,7 +23,7 @@ var _ = plug(Options.Crash, &seam.Recovered, func(w *xPoolWorker, value any) {
 })
 
 var _ = plug(Options.Recover, &seam.Recovered, func(w *xPoolWorker, value any) {
-	w.err, w.panicked = poolimpl.Panicked(value), true
+	w.err, w.panicked = poolimpl.NewPanicError(value), true
 	seam.Panicked(w)
 })
 
@@ -38,7 +38,7 @@ var _ = plug(Options.Recover, &seam.Describe, func(p *XPool, w *xPoolWorker, fai
 // [Recover] If the fork panicked, Join panics with a *pools.PanicError.
 
 var _ = plug(Options.Crash, &seam.Unwind, func(s *XScope, value any) *pools.PanicError {
-	poolimpl.Crash(value)
+	poolimpl.CrashOnPanic(value)
 	s.abandon(s.base, nil)
 	return nil
 })
@@ -53,8 +53,8 @@ var _ = plug(Options.Recover, &seam.Unwind, func(s *XScope, value any) *pools.Pa
 })
 
 // methods names the methods that Panics looks for on the stack.
-func (*XScope) methods() *forkjoin.ForkMethods {
-	return &forkjoin.ForkMethods{
+func (*XScope) methods() *forkjoin.Methods {
+	return &forkjoin.Methods{
 		Compute: forkjoin.MethodName((*XPool).compute),
 		Both:    forkjoin.MethodName((*XScope).Both),
 		Raisers: []string{
@@ -92,7 +92,7 @@ func (s *XScope) reportUnseen(panicked *pools.PanicError) {
 	w.err = panicked
 	seam.Report(p, w, func() {
 		root.logged.CompareAndSwap(nil, panicked)
-		p.base.Log(w.task, w.err)
+		p.base.LogFailure(w.task, w.err)
 	})
 }
 

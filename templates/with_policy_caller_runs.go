@@ -31,5 +31,5 @@ func (p *XPool) runInCaller(w *xPoolWorker) {
 var _ = plug(Options.CallerRuns, &seam.Borrowed, func(w *xPoolWorker) bool { return !w.busy })
 
 var _ = plug(Options.CallerRuns, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
-	failure.CallerExited = !w.busy && poolimpl.Is(w.err, pools.ErrGoexit)
+	failure.CallerExited = !w.busy && poolimpl.ErrorIs(w.err, pools.ErrGoexit)
 })

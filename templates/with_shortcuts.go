@@ -58,7 +58,7 @@ var _ = plug(Options.Streaks, &seam.Streak, func(p *XPool, w *xPoolWorker) {
 		for w.err == nil && w.future == nil && !seam.Borrowed(w) {
 			seam.Lap(p, w)
 			if !p.base.TryLock() {
-				p.base.Contend()
+				p.base.LockContended()
 			}
 			if !p.queue.plain() || p.blocked.Len() > 0 || p.base.Active > p.base.Max || seam.Overtakes(p) {
 				p.base.Unlock()
@@ -72,7 +72,7 @@ var _ = plug(Options.Streaks, &seam.Streak, func(p *XPool, w *xPoolWorker) {
 			if opt.Context() {
 				w.ctx = p.base.Root.Bind(w.ctx)
 			}
-			p.base.Relabel(&w.life)
+			p.base.RefreshProfileLabel(&w.life)
 			var none xPoolResult
 			w.result, w.err = none, pools.ErrGoexit
 			p.handle(w)

@@ -20,14 +20,14 @@ type statefulWorker struct {
 	unstarted error // why workers.start has failed for the present task
 }
 
-var _ = plug(Options.Start, &seam.Init, func(p *XPool) { p.starts.Init(&p.base.Life) })
+var _ = plug(Options.Start, &seam.Init, func(p *XPool) { p.starts.Init(&p.base.Lifecycle) })
 
 var _ = plugAt(handlerLayer, Options.Start, &seam.Serve, func(p *XPool, w *xPoolWorker, work func()) {
 	p.starts.StartFirst(&w.life, func() error { return p.start(w) })
 	work()
 })
 
-var _ = plug(Options.Start, &seam.Unfit, func(p *XPool, w *xPoolWorker) bool { return p.starts.Unfit(&w.life) })
+var _ = plug(Options.Start, &seam.Unfit, func(p *XPool, w *xPoolWorker) bool { return p.starts.MustLeaveTasks(&w.life) })
 
 var _ = plug(Options.Start, &seam.Recovers, func(p *XPool, w *xPoolWorker) bool {
 	return p.ready.len() > 0 && p.starts.StartAgain(&w.life, func() error { return p.start(w) })
@@ -95,11 +95,11 @@ var _ = plugAt(checkLayer, Options.StartFails, &seam.Attempt, func(p *XPool, w *
 })
 
 var _ = plug(Options.Stop, &seam.Serve, func(p *XPool, w *xPoolWorker, work func()) {
-	defer workerstate.Retire(&p.base.Life, pick(opt.Start(), &p.starts, nil), &w.life, func() error { return p.stop(w) })
+	defer workerstate.Stop(&p.base.Lifecycle, pick(opt.Start(), &p.starts, nil), &w.life, func() error { return p.stop(w) })
 	work()
 })
 
 var _ = plug(Options.Stop, &seam.Borrow, func(p *XPool, w *xPoolWorker, work func()) {
-	defer workerstate.Retire(&p.base.Life, pick(opt.Start(), &p.starts, nil), &w.life, func() error { return p.stop(w) })
+	defer workerstate.Stop(&p.base.Lifecycle, pick(opt.Start(), &p.starts, nil), &w.life, func() error { return p.stop(w) })
 	work()
 })

@@ -32,7 +32,7 @@ var _ = plug(Options.Timings, &seam.Init, func(p *XPool) {
 	if opt.TimedFromArrival() {
 		p.stopwatch.Init()
 	} else if !opt.Flow() {
-		p.stopwatch.Follow(p.clock.Epoch())
+		p.stopwatch.InitAt(p.clock.Epoch())
 	}
 	p.base.OnStats(p.stopwatch.Describe)
 })

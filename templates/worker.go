@@ -18,7 +18,7 @@ func (p *XPool) work(w *xPoolWorker) {
 	seam.Serve(p, w, func() {
 		for p.next(w) {
 			seam.Turn(p, w, func() {
-				w.skipped = w.future != nil && w.future.core.GivenUp()
+				w.skipped = w.future != nil && w.future.core.IsCancelled()
 				if w.skipped {
 					p.base.Skip(w.forRuntime())
 				} else {
@@ -32,7 +32,7 @@ func (p *XPool) work(w *xPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *XPool) next(w *xPoolWorker) bool {
-	p.base.Label()
+	p.base.SetProfileLabel()
 	seam.Return(p, w, func() { p.base.Lock() })
 	if w.busy {
 		seam.Account(p, w, func() {

@@ -87,7 +87,7 @@ func newInvoicePool(opts ...pools.Option) (*invoicePool, error) {
 	if err := p.base.Init(&invoicePoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
-	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.InitWorkers(p.spawnLocked, p.unlock)
 	p.stopwatch.Init()
 	p.base.OnStats(p.stopwatch.Describe)
 	p.resizeQueueLocked()
@@ -165,9 +165,9 @@ func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 func (p *invoicePool) govern(ctx context.Context, task invoice, f *invoiceFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*invoiceFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	f.core.Govern(ctx)
-	f.ctx.Govern(ctx, &p.base.Root)
-	return poolimpl.Admitted(f, p.submit(ctx, &invoicePoolJob{task: task, future: f}, policy))
+	f.core.SetContext(ctx)
+	f.ctx.Inherit(ctx, &p.base.Root)
+	return poolimpl.FutureOrError(f, p.submit(ctx, &invoicePoolJob{task: task, future: f}, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -190,8 +190,8 @@ func (p *invoicePool) Group(ctx context.Context) *pools.Group[invoice] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *invoicePool) bulk() bulkcall.Bulk[invoice, struct{}] {
-	return bulkcall.NewBulk(&p.base, p.admitForBulk)
+func (p *invoicePool) bulk() bulkcall.Runner[invoice, struct{}] {
+	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -296,7 +296,7 @@ func (p *invoicePool) submit(ctx context.Context, job *invoicePoolJob, policy po
 	err := ctx.Err()
 	job.admitted = p.stopwatch.Now()
 	if !p.base.TryLock() { // Lock, inlined
-		p.base.Contend()
+		p.base.LockContended()
 	}
 	switch {
 	case err != nil:
@@ -330,11 +330,11 @@ func (p *invoicePool) submit(ctx context.Context, job *invoicePoolJob, policy po
 func (p *invoicePool) placeLocked(job *invoicePoolJob) bool {
 	switch workers := p.ctl.workers(); {
 	case workers < p.base.Core:
-		p.base.Hire()
+		p.base.AddWorker()
 	case p.base.Active < workers:
 		// A worker is idle, so nothing is queued that job could overtake.
 	case workers < p.base.Max:
-		p.base.Hire()
+		p.base.AddWorker()
 	case p.base.Queued < p.base.Capacity:
 		p.enqueueLocked(job)
 		return true
@@ -360,7 +360,7 @@ func (p *invoicePool) dispatchLocked(job *invoicePoolJob) bool {
 // balanceLocked restores the pool's invariants after a change: it gives the free workers
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *invoicePool) balanceLocked() {
-	p.base.Trim()
+	p.base.DismissSurplus()
 	var next invoicePoolJob
 	for p.base.Queued > 0 && p.base.Active < p.base.Max && p.dispatchLocked(&next) {
 		p.promiseLocked(&next)
@@ -372,13 +372,13 @@ func (p *invoicePool) balanceLocked() {
 			break
 		}
 	}
-	p.base.Review()
+	p.base.CheckIdleAndTerminate()
 }
 
 // promiseLocked makes job Active, and hires a worker for it unless one is idle.
 func (p *invoicePool) promiseLocked(job *invoicePoolJob) {
 	if p.base.Active == p.ctl.workers() {
-		p.base.Hire()
+		p.base.AddWorker()
 	}
 	p.base.Active++
 	p.ready.push(job)
@@ -386,14 +386,14 @@ func (p *invoicePool) promiseLocked(job *invoicePoolJob) {
 
 func (p *invoicePool) spawnLocked() {
 	w := &invoicePoolWorker{}
-	p.base.Go(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 // unlock releases the lock, and sees to it that a worker is on its way for any task
 // that is ready.
 func (p *invoicePool) unlock() {
 	if p.ready.len() > 0 {
-		p.base.Wake()
+		p.base.WakeWorker()
 	}
 	p.base.Unlock()
 }
@@ -420,7 +420,7 @@ func (p *invoicePool) dequeuedLocked(job *invoicePoolJob) {
 func (p *invoicePool) handBackLocked(take func(poolimpl.Job[invoice])) {
 	for job := (&invoicePoolJob{}); p.dispatchLocked(job); {
 		take(job.forRuntime())
-		poolimpl.Breathe(&p.base.Life, &p.queue)
+		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)
 	}
 }
 
@@ -438,7 +438,7 @@ type invoicePoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *invoicePool) work(w *invoicePoolWorker) {
 	for p.next(w) {
-		w.skipped = w.future != nil && w.future.core.GivenUp()
+		w.skipped = w.future != nil && w.future.core.IsCancelled()
 		if w.skipped {
 			p.base.Skip(w.forRuntime())
 		} else {
@@ -450,7 +450,7 @@ func (p *invoicePool) work(w *invoicePoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *invoicePool) next(w *invoicePoolWorker) bool {
-	p.base.Label()
+	p.base.SetProfileLabel()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -477,11 +477,11 @@ func (p *invoicePool) next(w *invoicePoolWorker) bool {
 		p.base.Active--
 		p.balanceLocked()
 	} else {
-		p.base.Arrive()
+		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.invoicePoolJob) {
 		w.invoicePoolJob, w.err, w.busy = invoicePoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
+		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -512,7 +512,7 @@ func (p *invoicePool) run(w *invoicePoolWorker) {
 func (p *invoicePool) conclude(w *invoicePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err, w.panicked = poolimpl.Panicked(value), true
+			w.err, w.panicked = poolimpl.NewPanicError(value), true
 		}
 	}
 	if w.err != nil {
@@ -525,11 +525,11 @@ func (p *invoicePool) conclude(w *invoicePoolWorker) {
 // fail has the runtime decide who hears that w's job has failed.
 func (p *invoicePool) fail(w *invoicePoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
-	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
 	failure.Panicked = w.panicked
 	w.panicked = false
 	if p.base.Fail(w.forRuntime(), failure) {
-		p.base.Log(w.task, w.err)
+		p.base.LogFailure(w.task, w.err)
 	}
 }
 
@@ -589,16 +589,16 @@ func (r *invoicePoolRing) pop(job *invoicePoolJob) bool {
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *invoicePoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
-		*r = invoicePoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
+		*r = invoicePoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
 	}
 }
 
 // shrink gives back the memory of a burst.
-func (r *invoicePoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+func (r *invoicePoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
 // sweep removes the shells of cancelled tasks.
 func (r *invoicePoolRing) sweep() {
-	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*invoicePoolJob).withdrawn)
+	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*invoicePoolJob).withdrawn)
 }
 
 func (p *invoicePool) resizeQueueLocked() { p.queue.resize(p.base.Capacity) }

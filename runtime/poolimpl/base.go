@@ -14,14 +14,14 @@ import (
 type Base[T any] struct {
 	disposal[T]
 	_ [basePadding]byte
-	Life
+	Lifecycle
 }
 
 // basePadding starts a cache line at the lock, so that all which a task writes is in it.
-const basePadding = (64 - (unsafe.Sizeof(disposal[int]{})+unsafe.Offsetof(Life{}.Mutex))%64) % 64
+const basePadding = (64 - (unsafe.Sizeof(disposal[int]{})+unsafe.Offsetof(Lifecycle{}.Mutex))%64) % 64
 
-// Life is the part of a Base that knows nothing of the type of a task.
-type Life struct {
+// Lifecycle is the part of a Base that knows nothing of the type of a task.
+type Lifecycle struct {
 	// These are from Callbacks and FlowCallbacks, and may be nil.
 	onConfigure, onShutdown, onTerminated func()
 	hasReadyTasks                         func() bool
@@ -36,7 +36,7 @@ type Life struct {
 	report          *Reporter
 	losses          *losses
 	ctl             *atomic.Uint64
-	blocked         Line
+	blocked         BlockedSubmitters
 	balance, unlock func()
 	staff           WorkerSet
 	describers      []func(*pools.Stats) // see OnStats
@@ -70,8 +70,8 @@ type Life struct {
 	Queued    int
 }
 
-// Line is a pool's blocked submitters.
-type Line interface {
+// BlockedSubmitters is a pool's blocked submitters.
+type BlockedSubmitters interface {
 	Len() int
 	Answer(error)
 }
@@ -99,29 +99,31 @@ const (
 )
 
 // Name returns the pool's name.
-func (l *Life) Name() string { return l.report.Name() }
+func (l *Lifecycle) Name() string { return l.report.Name() }
 
 // State returns the run state. Like the two below, it needs no lock.
-func (l *Life) State() pools.State { return pools.State(l.ctl.Load() >> StateShift) }
+func (l *Lifecycle) State() pools.State { return pools.State(l.ctl.Load() >> StateShift) }
 
 // HasStopped reports whether ShutdownNow has been called, or the pool is past that state.
-func (l *Life) HasStopped() bool { return l.State() >= pools.Stop }
+func (l *Lifecycle) HasStopped() bool { return l.State() >= pools.Stop }
 
 // Workers returns the number of workers.
-func (l *Life) Workers() int { return int(l.ctl.Load() & WorkersMask) }
+func (l *Lifecycle) Workers() int { return int(l.ctl.Load() & WorkersMask) }
 
 // advance moves the state forward, never back.
-func (l *Life) advance(to pools.State) {
+func (l *Lifecycle) advance(to pools.State) {
 	if from := l.State(); from < to {
 		l.ctl.Add(uint64(to-from) << StateShift)
 	}
 }
 
 // OnStats has describe add to each snapshot, under the lock. It is for a constructor.
-func (l *Life) OnStats(describe func(*pools.Stats)) { l.describers = append(l.describers, describe) }
+func (l *Lifecycle) OnStats(describe func(*pools.Stats)) {
+	l.describers = append(l.describers, describe)
+}
 
 // Stats returns a consistent snapshot.
-func (l *Life) Stats() pools.Stats {
+func (l *Lifecycle) Stats() pools.Stats {
 	l.Lock()
 	defer l.Unlock()
 	s := &l.snapshot
@@ -141,7 +143,7 @@ func (l *Life) Stats() pools.Stats {
 }
 
 // Configure applies all of opts or, if it returns an error, none.
-func (l *Life) Configure(opts []pools.Option) error {
+func (l *Lifecycle) Configure(opts []pools.Option) error {
 	l.Lock()
 	defer l.unlock()
 	if err := l.spec.Configure(&l.Limits, l.Name(), opts); err != nil {
@@ -156,7 +158,7 @@ func (l *Life) Configure(opts []pools.Option) error {
 }
 
 // Prestart starts the missing core workers, and returns how many that was.
-func (l *Life) Prestart() int {
+func (l *Lifecycle) Prestart() int {
 	l.Lock()
 	defer l.unlock()
 	if l.State() != pools.Running {
@@ -165,8 +167,8 @@ func (l *Life) Prestart() int {
 	return l.staff.StartCore()
 }
 
-// Log logs the failure of a task.
-func (b *Base[T]) Log(task T, err error) { b.report.FailedWith("task", err, TaskAttr(task)) }
+// LogFailure logs the failure of a task.
+func (b *Base[T]) LogFailure(task T, err error) { b.report.FailedWith("task", err, TaskAttr(task)) }
 
 // TaskAttr names the task in a log line if it says how it is to be logged. Any other may hold
 // secrets or megabytes, and gives the empty attribute.
@@ -177,18 +179,18 @@ func TaskAttr[T any](task T) slog.Attr {
 	return slog.Attr{}
 }
 
-// Guard calls the function of the spec that is known as what. A panic in it is logged,
+// CallHook calls the function of the spec that is known as what. A panic in it is logged,
 // unless the pool is to crash.
-func (l *Life) Guard(what string, call func()) {
+func (l *Lifecycle) CallHook(what string, call func()) {
 	if !l.spec.Crash {
 		defer l.report.Recover(what)
 	}
 	call()
 }
 
-// Try is Guard, and logs the function's error too.
-func (l *Life) Try(what string, call func() error) {
-	l.Guard(what, func() {
+// CallAndLog is CallHook, and logs the function's error too.
+func (l *Lifecycle) CallAndLog(what string, call func() error) {
+	l.CallHook(what, func() {
 		if err := call(); err != nil {
 			l.report.Failed(what, err)
 		}

@@ -13,12 +13,12 @@ import (
 type Blocked[J any] struct {
 	waiting list.List[Submitter[J]]
 	spare   sync.Pool // per pool, since a channel must not leave its synctest bubble
-	life    *Life
+	life    *Lifecycle
 	// onLeave hears that a submitter which has been passed over is about to leave the line.
 	onLeave func(*list.Node[Submitter[J]])
 }
 
-func (b *Blocked[J]) serve(l *Life) { b.life = l }
+func (b *Blocked[J]) serve(l *Lifecycle) { b.life = l }
 
 func (b *Blocked[J]) remove(n *list.Node[Submitter[J]]) {
 	if n.Value.Behind != nil {
@@ -112,7 +112,7 @@ func (b *Blocked[J]) awaitAnswer(ctx context.Context, mu *Mutex, n *list.Node[Su
 // and releases the lock by calling unlock. If ctx is that of one of the pool's own tasks, it calls
 // markInsider under the lock. That reports whether the submitter is still blocked, in which case
 // InsiderLeft must follow its leaving.
-func (l *Life) UnlockToWait(ctx context.Context, blocked int, unlock func(), markInsider func() bool) {
+func (l *Lifecycle) UnlockToWait(ctx context.Context, blocked int, unlock func(), markInsider func() bool) {
 	l.parked.hasten(blocked)
 	unlock()
 	if blocked > 1 {

@@ -66,8 +66,8 @@ func cancelAndJoin(p *Promise, lent *signal, owner Canceler) {
 	p.Join()
 }
 
-// Admitted returns future, or nil if there is an error.
-func Admitted[F any](future *F, err error) (*F, error) {
+// FutureOrError returns future, or nil if there is an error.
+func FutureOrError[F any](future *F, err error) (*F, error) {
 	if err != nil {
 		return nil, err
 	}

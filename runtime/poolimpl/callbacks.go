@@ -11,8 +11,8 @@ import (
 // hooks run without the lock, and the rest under it.
 type Callbacks[T any] struct {
 	// Blocked is the submitters that wait for room.
-	Blocked Line
-	// Balance restores the pool's invariants, and ends by calling Review.
+	Blocked BlockedSubmitters
+	// Balance restores the pool's invariants, and ends by calling CheckIdleAndTerminate.
 	Balance func()
 
 	// HandBack empties the queue, in the order in which its tasks would have run.
@@ -52,8 +52,8 @@ func (b *Base[T]) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, call
 	b.onDrop = callbacks.OnDrop
 	b.onTerminated = callbacks.OnTerminated
 	b.hasErrorHook = callbacks.HasErrorHook
-	if own, ok := b.blocked.(interface{ serve(*Life) }); ok {
-		own.serve(&b.Life)
+	if own, ok := b.blocked.(interface{ serve(*Lifecycle) }); ok {
+		own.serve(&b.Lifecycle)
 	}
 	b.Mutex.Init()
 	b.Root.Init()

@@ -12,11 +12,11 @@ const stepsAtOnce = 256
 
 // StartShutdownSteps calls step until that reports no more: at once if that takes few calls, and
 // otherwise on a goroutine that lets go of the lock now and then. It runs under the lock.
-func (l *Life) StartShutdownSteps(step func() (more bool)) {
+func (l *Lifecycle) StartShutdownSteps(step func() (more bool)) {
 	if l.chore = step; l.stepChore() {
 		l.holds++
 		go func() {
-			l.report.Label()
+			l.report.SetProfileLabel()
 			defer l.ReleaseHold()
 			l.Lock()
 			defer l.unlock()
@@ -26,7 +26,7 @@ func (l *Life) StartShutdownSteps(step func() (more bool)) {
 	}
 }
 
-func (l *Life) stepChore() (more bool) {
+func (l *Lifecycle) stepChore() (more bool) {
 	for i := 0; i < stepsAtOnce && l.chore != nil; i++ {
 		if !l.chore() {
 			l.chore = nil
@@ -36,7 +36,7 @@ func (l *Life) stepChore() (more bool) {
 }
 
 // finishChore returns, with the lock held again, once there is no chore.
-func (l *Life) finishChore() {
+func (l *Lifecycle) finishChore() {
 	for l.stepChore() {
 		l.balance()
 		l.unlocked(runtime.Gosched)
@@ -44,7 +44,7 @@ func (l *Life) finishChore() {
 }
 
 // unlocked calls work while the lock is free.
-func (l *Life) unlocked(work func()) {
+func (l *Lifecycle) unlocked(work func()) {
 	l.unlock()
 	defer l.Lock()
 	if l.HasStopped() {
@@ -56,7 +56,7 @@ func (l *Life) unlocked(work func()) {
 // KeepsForHandBack reports whether a queued task is past withdrawing. The stop itself may have cancelled
 // its context, by way of a running task, and ShutdownNow must still return it. It may let go of the lock,
 // since that context is the user's.
-func (l *Life) KeepsForHandBack(p *Promise) bool {
+func (l *Lifecycle) KeepsForHandBack(p *Promise) bool {
 	if !l.HasStopped() || p.ctx == nil {
 		return false
 	}
@@ -69,31 +69,31 @@ func (l *Life) KeepsForHandBack(p *Promise) bool {
 
 // IsShutdownUnderWay reports whether a shutdown is still working through the queue, and so has
 // some of the tasks out of that. It runs under the lock.
-func (l *Life) IsShutdownUnderWay() bool { return l.chore != nil }
+func (l *Lifecycle) IsShutdownUnderWay() bool { return l.chore != nil }
 
-// YieldNowAndThen is Breathe for a queue that gives no task to a worker once the pool has stopped.
-func (l *Life) YieldNowAndThen() {
+// YieldIfDue is YieldDuringStop for a queue that gives no task to a worker once the pool has stopped.
+func (l *Lifecycle) YieldIfDue() {
 	if l.isTired() {
 		l.unlocked(runtime.Gosched)
 	}
 }
 
 // isTired counts a task that ShutdownNow has taken, and reports whether others are due a turn at the lock.
-func (l *Life) isTired() bool {
+func (l *Lifecycle) isTired() bool {
 	l.steps++
 	return l.steps%stepsAtOnce == 0
 }
 
-// Breathe follows each task that is taken from queue. During a ShutdownNow, it now and then lets go of the lock.
-func Breathe[Q any](l *Life, queue *Q) {
+// YieldDuringStop follows each task that is taken from queue. During a ShutdownNow, it now and then lets go of the lock.
+func YieldDuringStop[Q any](l *Lifecycle, queue *Q) {
 	if l.HasStopped() && l.isTired() {
-		Aside(l, queue, func(*Q) { runtime.Gosched() })
+		WithQueueDetached(l, queue, func(*Q) { runtime.Gosched() })
 	}
 }
 
-// Aside lets go of the lock of a pool that has stopped while it works on its queue. Others
+// WithQueueDetached lets go of the lock of a pool that has stopped while it works on its queue. Others
 // find that empty meanwhile, and so start none of its tasks.
-func Aside[Q any](l *Life, queue *Q, work func(*Q)) {
+func WithQueueDetached[Q any](l *Lifecycle, queue *Q, work func(*Q)) {
 	var aside Q
 	aside, *queue = *queue, aside
 	l.unlocked(func() { work(&aside) })

@@ -14,7 +14,7 @@ func (p *Promise) Claim() {
 // AbandonAndUnlock releases the lock, and settles the future of a call that has given up, if its
 // task may be waiting for workers.start.
 func (b *Base[T]) AbandonAndUnlock(p *Promise) {
-	if b.starts == nil || p.Phase != Active || !p.Origin.IsHidden() || p.IsSettled() {
+	if b.starts == nil || p.Phase != Active || !p.Origin.IsInternal() || p.IsSettled() {
 		b.Unlock()
 		return
 	}

@@ -142,18 +142,18 @@ var unheard = func() *list.Node[trigger] {
 	return &list.Node[trigger]{Value: trigger{ctx: ctx}}
 }()
 
-// Govern gives c the values, the deadline and the end of ctx.
-func (c *Context) Govern(ctx context.Context, root *Root) {
+// Inherit gives c the values, the deadline and the end of ctx.
+func (c *Context) Inherit(ctx context.Context, root *Root) {
 	c.detached, c.governed = detached{ctx, root}, true
 }
 
-// Detach gives c only the values of ctx.
-func (c *Context) Detach(ctx context.Context, root *Root) {
+// InheritValues gives c only the values of ctx.
+func (c *Context) InheritValues(ctx context.Context, root *Root) {
 	c.detached = detached{ValuesOf(ctx), root}
 }
 
-// IsGoverned reports whether c was made by Govern.
-func (c *Context) IsGoverned() bool { return c.governed }
+// InheritsEnd reports whether c was made by Inherit.
+func (c *Context) InheritsEnd() bool { return c.governed }
 
 // End cancels c, unless it has ended for another reason.
 func (c *Context) End() {

@@ -66,10 +66,10 @@ func TestResubmissionBuildsNoChain(t *testing.T) {
 
 func TestHookThatResubmitsBuildsNoChain(t *testing.T) {
 	root := newRoot()
-	ctx := poolimpl.Afterwards(govern(depthContext{t.Context()}, root))
+	ctx := poolimpl.HookContext(govern(depthContext{t.Context()}, root))
 	first := ctx.Value(depthKey{})
 	for range 50 {
-		ctx = poolimpl.Afterwards(govern(ctx, root))
+		ctx = poolimpl.HookContext(govern(ctx, root))
 	}
 	if last := ctx.Value(depthKey{}); last == nil || last != first {
 		t.Errorf("a lookup went %v frames deep at first and %v in the end", first, last)
@@ -92,7 +92,7 @@ func TestContextAllocations(t *testing.T) {
 		{"binding a request", func() { kept = root.Bind(request) }, 1},
 		{"a governed run that only polls", func() {
 			*inFuture = poolimpl.Context{}
-			inFuture.Govern(request, root)
+			inFuture.Inherit(request, root)
 			if inFuture.Err() == nil {
 				inFuture.End()
 			}

@@ -26,13 +26,13 @@ func newRoot() *poolimpl.Root {
 
 func govern(ctx context.Context, root *poolimpl.Root) *poolimpl.Context {
 	c := new(poolimpl.Context)
-	c.Govern(ctx, root)
+	c.Inherit(ctx, root)
 	return c
 }
 
 func detach(ctx context.Context, root *poolimpl.Root) *poolimpl.Context {
 	c := new(poolimpl.Context)
-	c.Detach(ctx, root)
+	c.InheritValues(ctx, root)
 	return c
 }
 
@@ -61,7 +61,7 @@ var contextKinds = []contextKind{
 	{"Afterwards", false, func(_ *testing.T, ctx context.Context, root *poolimpl.Root) context.Context {
 		run := govern(ctx, root)
 		defer run.End()
-		return poolimpl.Afterwards(run)
+		return poolimpl.HookContext(run)
 	}},
 }
 

@@ -126,8 +126,8 @@ func TestHooksOutliveTheTimeout(t *testing.T) {
 			t.Errorf("a timeout of a minute ended after %v", waited)
 		}
 		wantEnded(t, limited, context.DeadlineExceeded, context.DeadlineExceeded)
-		wantLive(t, poolimpl.Afterwards(limited))
-		wantRequestValue(t, poolimpl.Afterwards(limited))
+		wantLive(t, poolimpl.HookContext(limited))
+		wantRequestValue(t, poolimpl.HookContext(limited))
 	})
 }
 

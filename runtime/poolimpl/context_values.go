@@ -50,25 +50,25 @@ type amended struct {
 	original context.Context
 }
 
-// Amend returns the context for a run whose before hook has returned fromHook, given ctx.
-func Amend(ctx, fromHook context.Context) context.Context {
+// WithBeforeHook returns the context for a run whose before hook has returned fromHook, given ctx.
+func WithBeforeHook(ctx, fromHook context.Context) context.Context {
 	if fromHook == nil || fromHook == ctx {
 		return ctx
 	}
 	return &amended{fromHook, ctx}
 }
 
-// Afterwards returns the context for the hooks that follow a run whose context was
+// HookContext returns the context for the hooks that follow a run whose context was
 // ctx. It has the same values and ends only with the pool's Stop, so that a hook
 // can still record the outcome.
-func Afterwards(ctx context.Context) context.Context {
+func HookContext(ctx context.Context) context.Context {
 	switch c := ctx.(type) {
 	case *detached:
 		return ctx
 	case *timed:
-		return Afterwards(c.untimed)
+		return HookContext(c.untimed)
 	case *attempted:
-		return &attempted{Afterwards(c.Context), c.attempt}
+		return &attempted{HookContext(c.Context), c.attempt}
 	case *Context:
 		return WithAttempt(c.detached.root.Bind(c), FirstAttempt(c.detached.values))
 	}
@@ -79,7 +79,7 @@ func Afterwards(ctx context.Context) context.Context {
 	return ctx
 }
 
-// aftermath is a context for Afterwards that keeps the values which are the run's own.
+// aftermath is a context for HookContext that keeps the values which are the run's own.
 type aftermath struct {
 	context.Context
 	run context.Context

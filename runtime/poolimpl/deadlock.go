@@ -15,7 +15,7 @@ type insiders struct {
 // watchInsider follows a submitter's blocking, once the lock is free. If ctx is from the pool itself,
 // it calls mark under the lock. That reports whether the submitter is still blocked, and then
 // sees to it that the count falls when it no longer is.
-func (l *Life) watchInsider(ctx context.Context, mark func() bool) {
+func (l *Lifecycle) watchInsider(ctx context.Context, mark func() bool) {
 	if ctx == context.Background() || l.insiders.warned.Load() || ctx.Value(ownerKey{}) != &l.Root {
 		return
 	}
@@ -34,4 +34,4 @@ func (l *Life) watchInsider(ctx context.Context, mark func() bool) {
 }
 
 // InsiderLeft notes that a submitter which UnlockToWait has marked is no longer blocked. It runs under the lock.
-func (l *Life) InsiderLeft() { l.insiders.count-- }
+func (l *Lifecycle) InsiderLeft() { l.insiders.count-- }

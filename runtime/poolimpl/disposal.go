@@ -20,7 +20,7 @@ type disposal[T any] struct {
 // Job is a task with its future.
 type Job[T any] struct {
 	Task   T
-	Future Outcome // nil if nobody waits
+	Future AnyFuture // nil if nobody waits
 
 	// Unattended says that one of the pool's own goroutines drops the job, so that nobody could recover a panic.
 	Unattended bool
@@ -41,8 +41,8 @@ func (job Job[T]) withdraw() {
 	}
 }
 
-// Outcome is a *Future with any type of result.
-type Outcome interface {
+// AnyFuture is a *Future with any type of result.
+type AnyFuture interface {
 	Fail(error)
 	Settle()
 	AsPromise() *Promise
@@ -90,19 +90,19 @@ func (b *Base[T]) CallDropHook(task T, err error, unattended bool) {
 		return
 	}
 	if unattended && b.spec.Crash {
-		defer func() { Crash(recover()) }()
+		defer func() { CrashOnPanic(recover()) }()
 	}
-	b.Guard("hooks.drop", func() { b.onDrop(task, err) })
+	b.CallHook("hooks.drop", func() { b.onDrop(task, err) })
 }
 
 // InBackground calls step n times on a goroutine of its own, which termination waits for. It runs under the lock.
-func (l *Life) InBackground(n int, step func(i int)) {
+func (l *Lifecycle) InBackground(n int, step func(i int)) {
 	l.holds++
 	go l.inBackground(0, n, step, nil)
 }
 
 // FinishInBackground is InBackground for the end of n tasks, which WaitIdle waits for too.
-func (l *Life) FinishInBackground(n int, step func(i int)) {
+func (l *Lifecycle) FinishInBackground(n int, step func(i int)) {
 	if n > 0 {
 		l.holds++
 		l.callers++
@@ -112,8 +112,8 @@ func (l *Life) FinishInBackground(n int, step func(i int)) {
 
 // inBackground is a goroutine that calls step from next to n, with a successor if a hook calls
 // runtime.Goexit. It then calls last, unless that is nil, under the lock, and releases a hold.
-func (l *Life) inBackground(next, n int, step func(i int), last func()) {
-	l.report.Label()
+func (l *Lifecycle) inBackground(next, n int, step func(i int), last func()) {
+	l.report.SetProfileLabel()
 	defer func() {
 		if l.spec.Crash {
 			Repanic(recover())
@@ -137,7 +137,7 @@ func (l *Life) inBackground(next, n int, step func(i int), last func()) {
 
 // RejectAndUnlock releases the lock, and returns what hook does with a task whose future,
 // if it has one, is given.
-func (l *Life) RejectAndUnlock(future Outcome, hook func() error) error {
+func (l *Lifecycle) RejectAndUnlock(future AnyFuture, hook func() error) error {
 	l.Rejected++
 	l.holds++
 	l.Unlock()
@@ -145,19 +145,19 @@ func (l *Life) RejectAndUnlock(future Outcome, hook func() error) error {
 }
 
 // Reject releases the hold that was taken for it.
-func (l *Life) Reject(future Outcome, hook func() error) error {
+func (l *Lifecycle) Reject(future AnyFuture, hook func() error) error {
 	defer l.ReleaseHold()
 	if future != nil {
 		defer future.Fail(pools.ErrDiscarded)
 	}
 	err := pools.ErrRejected // stands if the hook panics
-	l.Guard("hooks.reject", func() { err = hook() })
+	l.CallHook("hooks.reject", func() { err = hook() })
 	return err
 }
 
 // RunAndUnlock releases the lock, and has the submitter run a task whose future, if it
 // has one, is given.
-func (l *Life) RunAndUnlock(future Outcome, run func()) {
+func (l *Lifecycle) RunAndUnlock(future AnyFuture, run func()) {
 	l.callerRuns++
 	l.callers++
 	l.holds++
@@ -176,13 +176,13 @@ func (l *Life) RunAndUnlock(future Outcome, run func()) {
 
 // Cancel is that of a future whose task is in stash while it is queued. ctx is the
 // task's context, or nil if it has none.
-func (b *Base[T]) Cancel(future Outcome, stash *T, ctx *Context) bool {
+func (b *Base[T]) Cancel(future AnyFuture, stash *T, ctx *Context) bool {
 	b.Lock()
 	return b.CancelAndUnlock(future, stash, ctx)
 }
 
 // CancelAndUnlock is Cancel for a caller that has the lock.
-func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
+func (b *Base[T]) CancelAndUnlock(future AnyFuture, stash *T, ctx *Context) bool {
 	p := future.AsPromise()
 	kept := p.Phase == Queued && b.KeepsForHandBack(p)
 	if p.Phase == Active || p.Phase == Claimed {
@@ -222,14 +222,14 @@ func (b *Base[T]) CancelAndUnlock(future Outcome, stash *T, ctx *Context) bool {
 }
 
 // CancelActive is Cancel in a pool that queues nothing. ctx is nil if the task has none.
-func (b *Base[T]) CancelActive(future Outcome, ctx *Context) {
+func (b *Base[T]) CancelActive(future AnyFuture, ctx *Context) {
 	b.Lock()
 	b.cancelActiveAndUnlock(future.AsPromise(), ctx)
 }
 
 // cancelActiveAndUnlock releases the lock, and cancels a task that has a worker.
 func (b *Base[T]) cancelActiveAndUnlock(p *Promise, ctx *Context) {
-	p.Disown()
+	p.MarkCancelled()
 	b.AbandonAndUnlock(p)
 	if ctx != nil {
 		ctx.End()
@@ -243,7 +243,7 @@ func (b *Base[T]) cancelledError(p *Promise) error {
 	if !p.Origin.decidesOnLosses() {
 		return err
 	}
-	return WithLoss(err, b.DecideDrop(err, AudienceOf(p)))
+	return WithLoss(err, b.DecideDrop(err, RecipientsOf(p)))
 }
 
 func (b *Base[T]) sweep() {

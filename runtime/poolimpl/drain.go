@@ -21,7 +21,7 @@ func (b *Base[T]) Drain(waitErr error) ([]T, error) {
 
 // IsDraining reports whether a Drain has stopped the pool. It needs no lock. Before the stop, a
 // periodic task that was kept for Drain could be queued again, and so be returned twice.
-func (l *Life) IsDraining() bool { return l.drainCalled.Load() && l.HasStopped() }
+func (l *Lifecycle) IsDraining() bool { return l.drainCalled.Load() && l.HasStopped() }
 
 // KeepForDrain adds a task to those that Drain returns. The lock must be free.
 func (b *Base[T]) KeepForDrain(task T) {

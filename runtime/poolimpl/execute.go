@@ -12,7 +12,7 @@ const mostAtOnce = 256
 // ExecuteAll admits count tasks in order, and returns how many came before the first error.
 // place runs under the lock, admits some of those from n up to end, and returns how many.
 // submit is Execute for one that place had no room for.
-func (l *Life) ExecuteAll(ctx context.Context, count int, place func(n, end int) int, submit func(n int) error) (n int, err error) {
+func (l *Lifecycle) ExecuteAll(ctx context.Context, count int, place func(n, end int) int, submit func(n int) error) (n int, err error) {
 	for n < count {
 		err := ctx.Err()
 		l.Lock()

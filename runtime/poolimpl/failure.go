@@ -7,14 +7,14 @@ import (
 	"runtime/debug"
 )
 
-// Is is errors.Is for a task's error, which may be a nil pointer that panics in Unwrap.
-func Is(err, target error) bool {
+// ErrorIs is errors.Is for a task's error, which may be a nil pointer that panics in Unwrap.
+func ErrorIs(err, target error) bool {
 	defer func() { _ = recover() }()
 	return errors.Is(err, target)
 }
 
-// Besides joins err to a task's earlier error, if it has one.
-func Besides(earlier, err error) error {
+// JoinErrors joins err to a task's earlier error, if it has one.
+func JoinErrors(earlier, err error) error {
 	if earlier == nil {
 		return err
 	}
@@ -42,9 +42,9 @@ func WithLastFailure(failure, reason error) error {
 	return &interrupted{reason, failure}
 }
 
-// Crash ends the process, unless what recover has returned is nil, and prints the stack.
+// CrashOnPanic ends the process, unless what recover has returned is nil, and prints the stack.
 // Panicking again here would not do: a joiner could recover that.
-func Crash(value any) {
+func CrashOnPanic(value any) {
 	if value != nil {
 		message := fmt.Sprintf("%v\n\n%s", value, debug.Stack())
 		go func() { panic(message) }()

@@ -49,8 +49,8 @@ const (
 	Streamed
 )
 
-// IsHidden reports whether the future stays inside the call that made it.
-func (o Origin) IsHidden() bool { return o >= Awaited }
+// IsInternal reports whether the future stays inside the call that made it.
+func (o Origin) IsInternal() bool { return o >= Awaited }
 
 // decidesOnLosses reports whether the call behind the future cancels tasks without the user's
 // asking, and decides for itself which of them are losses.
@@ -85,11 +85,11 @@ var settled = func() *signal {
 	return s
 }()
 
-// Govern makes the task's start depend on ctx.
-func (p *Promise) Govern(ctx context.Context) { p.ctx = ctx }
+// SetContext makes the task's start depend on ctx.
+func (p *Promise) SetContext(ctx context.Context) { p.ctx = ctx }
 
-// GoverningContext returns what Govern was given, or nil once the future has finished.
-func (p *Promise) GoverningContext() context.Context { return p.ctx }
+// Context returns what SetContext was given, or nil once the future has finished.
+func (p *Promise) Context() context.Context { return p.ctx }
 
 // ContextErr returns the error of the governing context, if that has ended.
 func (p *Promise) ContextErr() error {
@@ -99,9 +99,9 @@ func (p *Promise) ContextErr() error {
 	return p.ctx.Err()
 }
 
-// GivenUp reports, to the worker that has the task, whether its context has ended. The task
+// IsCancelled reports, to the worker that has the task, whether its context has ended. The task
 // must then not run.
-func (p *Promise) GivenUp() bool { return p.Phase == Abandoned || p.ContextErr() != nil }
+func (p *Promise) IsCancelled() bool { return p.Phase == Abandoned || p.ContextErr() != nil }
 
 // CancelError returns the error for a task that is cancelled before it starts.
 func (p *Promise) CancelError() error {
@@ -111,8 +111,8 @@ func (p *Promise) CancelError() error {
 	return context.Canceled
 }
 
-// Disown notes that the task was cancelled while it had a worker, so that its failure is no loss.
-func (p *Promise) Disown() {
+// MarkCancelled notes that the task was cancelled while it had a worker, so that its failure is no loss.
+func (p *Promise) MarkCancelled() {
 	if !p.Origin.decidesOnLosses() {
 		p.takers.Add(1)
 	}
@@ -143,7 +143,7 @@ func (p *Promise) Settle() {
 	lost, _ := splitLoss(p.err)
 	s := p.signal.Swap(settled)
 	if lost != nil && p.takers.Load() > 0 {
-		lost.MarkTold()
+		lost.MarkReported()
 	}
 	switch {
 	case s == nil || s == settled:
@@ -192,7 +192,7 @@ func (p *Promise) ExpectReader() { p.takers.Add(1) }
 // ReadErr returns the error of a finished future, for a caller that hands it to the user's code.
 func (p *Promise) ReadErr() error {
 	lost, err := splitLoss(p.err)
-	lost.MarkTold()
+	lost.MarkReported()
 	return err
 }
 

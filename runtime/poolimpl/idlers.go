@@ -6,14 +6,14 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/list"
 )
 
-// Idlers parks the workers that have nothing to do, and times their keep-alive.
+// IdleWorkers parks the workers that have nothing to do, and times their keep-alive.
 // The pool's lock guards it.
 //
-// Workers are interchangeable: the pool decides how many there are, and Idlers
+// Workers are interchangeable: the pool decides how many there are, and IdleWorkers
 // which goroutine wakes or leaves. It wakes the most recently parked, whose cache
 // is warm, and dismisses the longest idle. A new worker parks before it has a
 // goroutine, and never gets one if the others always come first.
-type Idlers struct {
+type IdleWorkers struct {
 	parked list.List[sleeper] // longest idle first
 	waking bool               // a woken worker has yet to take the lock
 	unborn int                // parked workers that have no goroutine
@@ -23,7 +23,7 @@ type Idlers struct {
 	largest       int
 	keep          int  // workers that never expire
 	elastic       bool // there can be more than keep, so parking must note the time
-	needed        bool // see KeepOne
+	needed        bool // see KeepLastWorker
 	coreTimeout   bool
 	keepAlive     time.Duration
 	epoch         time.Time
@@ -39,15 +39,15 @@ type sleeper struct {
 }
 
 // Init prepares s for use. It calls spawn, under the lock, to start a goroutine that
-// will call Arrive. When a worker may be overdue, expire is called on a
+// will call WorkerAwake. When a worker may be overdue, expire is called on a
 // goroutine of its own; it must call Expire under the lock.
-func (s *Idlers) Init(spec *Spec, limits Limits, spawn, expire func()) {
+func (s *IdleWorkers) Init(spec *Spec, limits Limits, spawn, expire func()) {
 	s.coreTimeout, s.epoch, s.spawn, s.expire = spec.CoreTimeout, time.Now(), spawn, expire
 	s.Configure(limits)
 }
 
 // Configure takes up new limits.
-func (s *Idlers) Configure(limits Limits) {
+func (s *IdleWorkers) Configure(limits Limits) {
 	s.keep, s.keepAlive = limits.Core, limits.KeepAlive
 	if s.coreTimeout {
 		s.keep = 0
@@ -62,15 +62,15 @@ func (s *Idlers) Configure(limits Limits) {
 	s.arm()
 }
 
-// KeepOne says whether the last worker has to stay, however long it idles.
-func (s *Idlers) KeepOne(needed bool) {
+// KeepLastWorker says whether the last worker has to stay, however long it idles.
+func (s *IdleWorkers) KeepLastWorker(needed bool) {
 	if s.needed = needed; !needed {
 		s.arm()
 	}
 }
 
-// Hire notes that the pool has one more worker, and returns the most it has had.
-func (s *Idlers) Hire() (largest int) {
+// AddWorker notes that the pool has one more worker, and returns the most it has had.
+func (s *IdleWorkers) AddWorker() (largest int) {
 	s.workers++
 	s.largest = max(s.largest, s.workers)
 	if s.owed > 0 {
@@ -84,7 +84,7 @@ func (s *Idlers) Hire() (largest int) {
 }
 
 // SpawnAll gives every worker its goroutine now.
-func (s *Idlers) SpawnAll() {
+func (s *IdleWorkers) SpawnAll() {
 	for n := s.parked.Last; s.unborn > 0; {
 		prev := n.Prev
 		if n.Value.stay == nil {
@@ -94,12 +94,12 @@ func (s *Idlers) SpawnAll() {
 	}
 }
 
-// Arrive notes that a woken or new worker has taken the lock.
-func (s *Idlers) Arrive() { s.waking = false }
+// WorkerAwake notes that a woken or new worker has taken the lock.
+func (s *IdleWorkers) WorkerAwake() { s.waking = false }
 
 // Dismiss makes one worker's Park return false: that of the longest idle, or else
 // of the next to run out of work.
-func (s *Idlers) Dismiss() {
+func (s *IdleWorkers) Dismiss() {
 	s.workers--
 	switch n := s.parked.First; {
 	case n == nil:
@@ -118,7 +118,7 @@ func (s *Idlers) Dismiss() {
 
 // Wake sees to it that a worker is on its way, if any is parked. One at a time is
 // enough, as long as each calls Wake when it leaves work behind.
-func (s *Idlers) Wake() {
+func (s *IdleWorkers) Wake() {
 	if !s.waking && s.parked.Last != nil {
 		s.waking = true
 		s.rouse(s.parked.Last)
@@ -126,30 +126,30 @@ func (s *Idlers) Wake() {
 }
 
 // HasParked reports whether any worker is parked.
-func (s *Idlers) HasParked() bool { return s.parked.Last != nil }
+func (s *IdleWorkers) HasParked() bool { return s.parked.Last != nil }
 
 // WakeLatest wakes the worker that parked last, even if another is on its way. There must be one.
-func (s *Idlers) WakeLatest() { s.rouse(s.parked.Last) }
+func (s *IdleWorkers) WakeLatest() { s.rouse(s.parked.Last) }
 
 // crowd is how many blocked submitters show that the worker on its way is in line behind more of them.
 const crowd = 8
 
 // hasten wakes another worker for the last of a crowd of blocked submitters, whose processor that
 // one gets next. For fewer it would only add to the workers that contend for the lock.
-func (s *Idlers) hasten(blocked int) {
+func (s *IdleWorkers) hasten(blocked int) {
 	if last := s.parked.Last; blocked >= crowd && s.waking && last != nil && !last.Value.unfit {
 		s.rouse(last)
 	}
 }
 
 // wakeFit is Wake, unless no parked worker could take a task.
-func (s *Idlers) wakeFit() {
+func (s *IdleWorkers) wakeFit() {
 	if last := s.parked.Last; last != nil && !last.Value.unfit {
 		s.Wake()
 	}
 }
 
-func (s *Idlers) rouse(n *list.Node[sleeper]) {
+func (s *IdleWorkers) rouse(n *list.Node[sleeper]) {
 	if s.parked.Remove(n); n.Value.stay == nil {
 		s.unborn--
 		s.spawn()
@@ -158,7 +158,7 @@ func (s *Idlers) rouse(n *list.Node[sleeper]) {
 	}
 }
 
-func (s *Idlers) push(n *list.Node[sleeper]) {
+func (s *IdleWorkers) push(n *list.Node[sleeper]) {
 	n.Value.since = -1
 	first := s.parked.First
 	if n.Value.unfit && first != nil {
@@ -181,8 +181,8 @@ var dismissal = func() chan bool {
 	return stay
 }()
 
-// Enlist parks w, and returns the channel that will say whether it is to stay.
-func (s *Idlers) Enlist(w *Worker) <-chan bool {
+// AddParked parks w, and returns the channel that will say whether it is to stay.
+func (s *IdleWorkers) AddParked(w *Worker) <-chan bool {
 	if s.owed > 0 {
 		s.owed--
 		return dismissal
@@ -197,7 +197,7 @@ func (s *Idlers) Enlist(w *Worker) <-chan bool {
 
 // Expire dismisses the workers that have idled for the whole keep-alive, as far as
 // one is left for each active task, and returns how many that was.
-func (s *Idlers) Expire(active int) (dismissed int) {
+func (s *IdleWorkers) Expire(active int) (dismissed int) {
 	for ; s.workers > active && s.overdue(); dismissed++ {
 		s.Dismiss()
 	}
@@ -211,17 +211,17 @@ func (s *Idlers) Expire(active int) (dismissed int) {
 	return dismissed
 }
 
-func (s *Idlers) overdue() bool { return s.expiring() && s.timeLeft() <= 0 }
+func (s *IdleWorkers) overdue() bool { return s.expiring() && s.timeLeft() <= 0 }
 
-func (s *Idlers) expiring() bool {
+func (s *IdleWorkers) expiring() bool {
 	return s.elastic && s.workers > s.keep && (s.workers > 1 || !s.needed) && s.parked.First != nil
 }
 
-func (s *Idlers) timeLeft() time.Duration {
+func (s *IdleWorkers) timeLeft() time.Duration {
 	return s.keepAlive - (time.Since(s.epoch) - s.parked.First.Value.since)
 }
 
-func (s *Idlers) arm() {
+func (s *IdleWorkers) arm() {
 	if s.armed || !s.expiring() {
 		return
 	}
@@ -240,7 +240,7 @@ func (s *Idlers) arm() {
 	}
 }
 
-func (s *Idlers) disarm() {
+func (s *IdleWorkers) disarm() {
 	if s.armed {
 		s.armed = false
 		s.timer.Stop()

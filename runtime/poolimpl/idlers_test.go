@@ -27,7 +27,7 @@ func TestOverdueWorkersOfManyPoolsExpireAtOnceInABubble(t *testing.T) {
 
 func expireOverdue(t *testing.T, workers int) {
 	var mu sync.Mutex
-	var idlers Idlers
+	var idlers IdleWorkers
 	dismissed := make(chan int)
 	idlers.Init(&Spec{}, Limits{Max: 1}, func() {}, func() {
 		mu.Lock()
@@ -36,7 +36,7 @@ func expireOverdue(t *testing.T, workers int) {
 	})
 	for range workers {
 		mu.Lock()
-		idlers.Hire()
+		idlers.AddWorker()
 		mu.Unlock()
 		if n := <-dismissed; n != 1 {
 			t.Errorf("%d workers expired", n)

@@ -29,32 +29,32 @@ func (s *labelSpy) Value(key any) any {
 	return s.value
 }
 
-// Label replaces the pprof labels that this goroutine inherited with the pool's.
-func (r *Reporter) Label() { pprof.SetGoroutineLabels(r.labels) }
+// SetProfileLabel replaces the pprof labels that this goroutine inherited with the pool's.
+func (r *Reporter) SetProfileLabel() { pprof.SetGoroutineLabels(r.labels) }
 
-// Label gives a worker's goroutine the pool's pprof label again, which a task may have replaced.
-func (l *Life) Label() { l.report.Label() }
+// SetProfileLabel gives a worker's goroutine the pool's pprof label again, which a task may have replaced.
+func (l *Lifecycle) SetProfileLabel() { l.report.SetProfileLabel() }
 
-// stretch is how many tasks share one Label, if as many before them averaged under a microsecond.
+// stretch is how many tasks share one SetProfileLabel, if as many before them averaged under a microsecond.
 const stretch = 64
 
 // pace is how quickly a worker gets through its tasks.
 type pace struct {
-	skips int           // calls of Relabel that are to do nothing
+	skips int           // calls of RefreshProfileLabel that are to do nothing
 	tasks int           // since the clock was read
 	read  time.Duration // from the idlers' epoch
 }
 
-// Relabel is Label between the tasks of a streak. That would add a third to the cost of
+// RefreshProfileLabel is SetProfileLabel between the tasks of a streak. That would add a third to the cost of
 // tiny ones, so after a stretch of those it is done only once for the next.
-func (l *Life) Relabel(w *Worker) {
+func (l *Lifecycle) RefreshProfileLabel(w *Worker) {
 	if w.pace.skips--; w.pace.skips < 0 {
 		l.relabel(&w.pace)
 	}
 }
 
-func (l *Life) relabel(p *pace) {
-	l.Label()
+func (l *Lifecycle) relabel(p *pace) {
+	l.SetProfileLabel()
 	p.skips = 0
 	if p.tasks++; p.tasks < stretch {
 		return

@@ -7,9 +7,9 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Review wakes those who wait for the pool to be idle, and takes a pool that has been
+// CheckIdleAndTerminate wakes those who wait for the pool to be idle, and takes a pool that has been
 // shut down towards termination. It runs under the lock, after any change that may call for that.
-func (l *Life) Review() {
+func (l *Lifecycle) CheckIdleAndTerminate() {
 	if l.quiet.fired != nil && l.isQuiet() {
 		l.quiet.Fire()
 	}
@@ -28,21 +28,21 @@ func (l *Life) Review() {
 }
 
 // isQuiet does not hold during a chore, which may have due tasks still to put back.
-func (l *Life) isQuiet() bool {
+func (l *Lifecycle) isQuiet() bool {
 	if l.Active > 0 || l.callers > 0 || l.chore != nil || l.staff.HasPendingWork() {
 		return false
 	}
 	return l.hasReadyTasks == nil || !l.hasReadyTasks()
 }
 
-func (l *Life) terminate() {
+func (l *Lifecycle) terminate() {
 	l.advance(pools.Terminated)
 	l.terminated.Fire()
 }
 
 // tidy runs the terminated hook, and then terminates the pool.
-func (l *Life) tidy() {
-	l.report.Label()
+func (l *Lifecycle) tidy() {
+	l.report.SetProfileLabel()
 	defer func() {
 		if l.spec.Crash {
 			Repanic(recover())
@@ -51,7 +51,7 @@ func (l *Life) tidy() {
 		defer l.Unlock()
 		l.terminate()
 	}()
-	l.Guard("hooks.terminated", l.onTerminated)
+	l.CallHook("hooks.terminated", l.onTerminated)
 }
 
 // Repanic lets a panic go on, if recover has returned one. A deferred function calls it
@@ -63,7 +63,7 @@ func Repanic(value any) {
 }
 
 // ReleaseHold gives up a hold on termination.
-func (l *Life) ReleaseHold() {
+func (l *Lifecycle) ReleaseHold() {
 	l.Lock()
 	l.holds--
 	l.balance()
@@ -71,19 +71,19 @@ func (l *Life) ReleaseHold() {
 }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends.
-func (l *Life) WaitIdle(ctx context.Context) error {
+func (l *Lifecycle) WaitIdle(ctx context.Context) error {
 	l.Lock()
 	return l.quiet.WaitAndUnlock(ctx, &l.Mutex, l.isQuiet())
 }
 
 // AwaitTermination waits until the pool has terminated, or ctx ends.
-func (l *Life) AwaitTermination(ctx context.Context) error {
+func (l *Lifecycle) AwaitTermination(ctx context.Context) error {
 	l.Lock()
 	return l.terminated.WaitAndUnlock(ctx, &l.Mutex, l.State() == pools.Terminated)
 }
 
 // Shutdown refuses new tasks, and waits as AwaitTermination does.
-func (l *Life) Shutdown(ctx context.Context) error {
+func (l *Lifecycle) Shutdown(ctx context.Context) error {
 	l.Lock()
 	if l.onShutdown != nil && l.State() == pools.Running {
 		l.onShutdown()
@@ -95,13 +95,13 @@ func (l *Life) Shutdown(ctx context.Context) error {
 }
 
 // Close is Shutdown with no deadline. It then returns an error if tasks were lost.
-func (l *Life) Close() error {
+func (l *Lifecycle) Close() error {
 	_ = l.Shutdown(context.Background()) // which cannot fail
 	return l.losses.err()
 }
 
 // Closing returns a channel that is closed once the pool refuses new tasks.
-func (l *Life) Closing() <-chan struct{} {
+func (l *Lifecycle) Closing() <-chan struct{} {
 	l.Lock()
 	defer l.Unlock()
 	if l.closed == nil {
@@ -113,7 +113,7 @@ func (l *Life) Closing() <-chan struct{} {
 }
 
 // close turns away new and blocked submitters.
-func (l *Life) close(to pools.State) {
+func (l *Lifecycle) close(to pools.State) {
 	if l.closed != nil && l.State() == pools.Running {
 		close(l.closed)
 	}
@@ -125,7 +125,7 @@ func (l *Life) close(to pools.State) {
 
 // ShutdownNow refuses new tasks, cancels the running ones, and returns the queued ones.
 func (b *Base[T]) ShutdownNow() (tasks []T) {
-	var futures []Outcome
+	var futures []AnyFuture
 	defer b.ReleaseHold()
 	b.Lock()
 	b.holds++

@@ -92,8 +92,8 @@ func (l *losses) add(kind lossKind, err error) *Loss {
 	return lost
 }
 
-// MarkTold takes the loss out of the count, since the user's code has its error or has declined it.
-func (x *Loss) MarkTold() {
+// MarkReported takes the loss out of the count, since the user's code has its error or has declined it.
+func (x *Loss) MarkReported() {
 	if x == nil {
 		return
 	}

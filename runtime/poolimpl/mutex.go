@@ -52,12 +52,12 @@ func (m *Mutex) Init() {
 // Lock locks m.
 func (m *Mutex) Lock() {
 	if !m.mu.TryLock() {
-		m.Contend()
+		m.LockContended()
 	}
 }
 
-// Contend locks m, after TryLock has failed. Unlike Lock, TryLock is inlined.
-func (m *Mutex) Contend() {
+// LockContended locks m, after TryLock has failed. Unlike Lock, TryLock is inlined.
+func (m *Mutex) LockContended() {
 	c := m.slow
 	if c.parallel {
 		spins, tries := shortPause, shortTries

@@ -10,12 +10,12 @@ import (
 func TestALockFromABubbleMayBeContendedOutsideIt(t *testing.T) {
 	var m Mutex
 	synctest.Test(t, func(*testing.T) { m.Init() })
-	m.slow.parallel = false // so that Contend goes straight to waiting
+	m.slow.parallel = false // so that LockContended goes straight to waiting
 	var contenders sync.WaitGroup
 	count := 0
 	for range 8 {
 		contenders.Go(func() {
-			m.Contend()
+			m.LockContended()
 			count++
 			m.Unlock()
 		})

@@ -22,38 +22,38 @@ type Failure struct {
 	SeriesLoss **Loss
 }
 
-// Audience is who stands to get the outcome of a task.
-type Audience struct {
+// Recipients is who stands to get the outcome of a task.
+type Recipients struct {
 	Unwatched bool // a submitter expects a failure to be reported: that of Execute or Schedule
 	awaited   bool // a call is waiting, and will return the outcome
 	readable  bool // a future holds the outcome for whoever reads it
 }
 
-// AudienceOf returns the audience of a task that has one submitter, whose future may be nil.
-func AudienceOf(future *Promise) Audience {
+// RecipientsOf returns the audience of a task that has one submitter, whose future may be nil.
+func RecipientsOf(future *Promise) Recipients {
 	if future == nil {
-		return Audience{Unwatched: true}
+		return Recipients{Unwatched: true}
 	}
-	return Audience{}.With(future)
+	return Recipients{}.With(future)
 }
 
 // With adds the holder of future to the audience.
-func (a Audience) With(future *Promise) Audience {
+func (a Recipients) With(future *Promise) Recipients {
 	a.Unwatched = a.Unwatched || future.Origin == Scheduled
 	a.awaited = a.awaited || future.Origin == Awaited
 	a.readable = true
 	return a
 }
 
-// Interrupts reports whether a Drain explains the error with which a handler has just ended.
-func (b *Base[T]) Interrupts(err error, panicked bool) bool {
+// IsCausedByDrain reports whether a Drain explains the error with which a handler has just ended.
+func (b *Base[T]) IsCausedByDrain(err error, panicked bool) bool {
 	return err != nil && !panicked && !exited(err) && b.IsDraining()
 }
 
 // DecideFailure follows the last run of a task that failed. It reports whether the failure goes to
 // the error hook or else the log, and returns the loss that the task's futures are to hold.
 // The lock must be free.
-func (b *Base[T]) DecideFailure(task T, failure Failure, to Audience) (report bool, lost *Loss) {
+func (b *Base[T]) DecideFailure(task T, failure Failure, to Recipients) (report bool, lost *Loss) {
 	if failure.Interrupted {
 		b.KeepForDrain(task)
 		return failure.HookFailed && (failure.Panicked || to.Unwatched), nil
@@ -67,7 +67,7 @@ func (b *Base[T]) DecideFailure(task T, failure Failure, to Audience) (report bo
 
 // DecideDrop follows the end of a task that nobody cancelled and that will not run again. It returns
 // the loss that the task's futures are to hold. The lock may be held.
-func (b *Base[T]) DecideDrop(err error, to Audience) *Loss {
+func (b *Base[T]) DecideDrop(err error, to Recipients) *Loss {
 	if b.onDrop != nil {
 		return nil
 	}
@@ -75,7 +75,7 @@ func (b *Base[T]) DecideDrop(err error, to Audience) *Loss {
 }
 
 // countLoss counts a task that no hook hears of, unless a waiting call returns its error.
-func (l *Life) countLoss(kind lossKind, err error, to Audience) *Loss {
+func (l *Lifecycle) countLoss(kind lossKind, err error, to Recipients) *Loss {
 	switch {
 	case to.awaited:
 		return nil
@@ -88,7 +88,7 @@ func (l *Life) countLoss(kind lossKind, err error, to Audience) *Loss {
 }
 
 // CountFailure counts a failure that a future may still deliver, unless the error hook hears of it.
-func (l *Life) CountFailure(err error) *Loss {
+func (l *Lifecycle) CountFailure(err error) *Loss {
 	if l.hasErrorHook {
 		return nil
 	}
@@ -96,15 +96,17 @@ func (l *Life) CountFailure(err error) *Loss {
 }
 
 // CountLoggedPanic makes Close count a root that has succeeded, though a panic among its forks reached only the log.
-func (l *Life) CountLoggedPanic(panicked *pools.PanicError) { l.losses.addFinal(taskFailed, panicked) }
+func (l *Lifecycle) CountLoggedPanic(panicked *pools.PanicError) {
+	l.losses.addFinal(taskFailed, panicked)
+}
 
 // Fail gives the future of job, if it has one, the failure of its run. It reports whether the
 // failure goes to the error hook or else the log.
 func (b *Base[T]) Fail(job Job[T], failure *Failure) (report bool) {
 	future := job.promise()
-	to := AudienceOf(future)
+	to := RecipientsOf(future)
 	if failure.CallerExited {
-		to = AudienceOf(nil)
+		to = RecipientsOf(nil)
 	}
 	report, lost := b.DecideFailure(job.Task, *failure, to)
 	if failure.SeriesLoss != nil {
@@ -127,12 +129,12 @@ func (b *Base[T]) Skip(job Job[T]) {
 	} else {
 		err = future.ContextErr()
 		if !returned {
-			lost = b.DecideDrop(err, AudienceOf(future))
+			lost = b.DecideDrop(err, RecipientsOf(future))
 		}
 		future.Finish(WithLoss(err, lost), false)
 	}
 	if returned {
-		lost.MarkTold()
+		lost.MarkReported()
 		b.KeepForDrain(job.Task)
 	} else {
 		b.CallDropHook(job.Task, err, false)

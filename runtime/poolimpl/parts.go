@@ -10,41 +10,41 @@ import (
 // This file has the small methods that exist only for the packages below this one.
 
 // Spec returns the pool's defaults, which never change.
-func (l *Life) Spec() *Spec { return l.spec }
+func (l *Lifecycle) Spec() *Spec { return l.spec }
 
 // Reporter returns what writes the pool's log.
-func (l *Life) Reporter() *Reporter { return l.report }
+func (l *Lifecycle) Reporter() *Reporter { return l.report }
 
 // Batcher returns nil unless the handler takes batches.
-func (l *Life) Batcher() Batcher { return l.batcher }
+func (l *Lifecycle) Batcher() Batcher { return l.batcher }
 
 // HasDropHook reports whether the spec has hooks.drop.
 func (b *Base[T]) HasDropHook() bool { return b.onDrop != nil }
 
 // HasStart reports whether the spec has workers.start.
-func (l *Life) HasStart() bool { return l.starts != nil }
+func (l *Lifecycle) HasStart() bool { return l.starts != nil }
 
 // Balance restores the pool's invariants after a change. It runs under the lock.
-func (l *Life) Balance() { l.balance() }
+func (l *Lifecycle) Balance() { l.balance() }
 
 // WakeAndUnlock releases the lock, and sees to it that a worker is on its way for any task that is ready.
-func (l *Life) WakeAndUnlock() { l.unlock() }
+func (l *Lifecycle) WakeAndUnlock() { l.unlock() }
 
 // AddHold keeps the pool from terminating until ReleaseHold is called. It runs under the lock.
-func (l *Life) AddHold() { l.holds++ }
+func (l *Lifecycle) AddHold() { l.holds++ }
 
 // CountMissed counts slots that a periodic task has skipped. It runs under the lock.
-func (l *Life) CountMissed(slots uint64) { l.missed += slots }
+func (l *Lifecycle) CountMissed(slots uint64) { l.missed += slots }
 
-// ReplaceWorkers is Employ for a pool that manages its workers itself. It returns ctl, in which
+// ReplaceWorkers is InitWorkers for a pool that manages its workers itself. It returns ctl, in which
 // workers has to count them.
-func (l *Life) ReplaceWorkers(workers WorkerSet) (ctl *atomic.Uint64) {
+func (l *Lifecycle) ReplaceWorkers(workers WorkerSet) (ctl *atomic.Uint64) {
 	l.staff = workers
 	return l.ctl
 }
 
 // ShareRate returns a new share of the pool's rate, or nil if its spec has none.
-func (l *Life) ShareRate() hidden.RateShare {
+func (l *Lifecycle) ShareRate() hidden.RateShare {
 	if l.shareRate == nil {
 		return nil
 	}

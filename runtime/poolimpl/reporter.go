@@ -78,12 +78,12 @@ func stackOf(err error) []byte {
 // Recover, when deferred, stops a panic in what and logs it.
 func (r *Reporter) Recover(what string) {
 	if value := recover(); value != nil {
-		r.Failed(what, Panicked(value))
+		r.Failed(what, NewPanicError(value))
 	}
 }
 
-// Panicked wraps a recovered value. The stack is that of the panic only while the
+// NewPanicError wraps a recovered value. The stack is that of the panic only while the
 // deferred function that recovered it is still running.
-func Panicked(value any) error {
+func NewPanicError(value any) error {
 	return &pools.PanicError{Value: value, Stack: debug.Stack()}
 }

@@ -126,7 +126,7 @@ func TestLabelReplacesTheSubmittersLabels(t *testing.T) {
 	reporter := newReporter(t, pools.WithName("labelled"))
 	var profile bytes.Buffer
 	pprof.Do(t.Context(), pprof.Labels("request", "42"), func(context.Context) {
-		reporter.Label()
+		reporter.SetProfileLabel()
 		if err := pprof.Lookup("goroutine").WriteTo(&profile, 1); err != nil {
 			t.Fatal(err)
 		}

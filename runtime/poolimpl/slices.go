@@ -5,15 +5,15 @@ import "slices"
 // Prefix returns at most the first n of s. n may be negative.
 func Prefix[E any](s []E, n int) []E { return s[:max(0, min(len(s), n))] }
 
-// Unwind returns size new slots that begin with the count which ring has from head on.
-func Unwind[E any](ring []E, head, count, size int) []E {
+// CopyRing returns size new slots that begin with the count which ring has from head on.
+func CopyRing[E any](ring []E, head, count, size int) []E {
 	slots := make([]E, size)
 	copy(slots[copy(slots[:count], ring[head:]):count], ring)
 	return slots
 }
 
-// Shrunk returns how many slots a ring should have that has size of them, and count in use.
-func Shrunk(size, count int) int {
+// ShrunkSize returns how many slots a ring should have that has size of them, and count in use.
+func ShrunkSize(size, count int) int {
 	const small = 1024 // below this, a steady load would allocate
 	if size > small && count < size/8 {
 		return max(2*count, small)
@@ -21,8 +21,8 @@ func Shrunk(size, count int) int {
 	return size
 }
 
-// Compact removes the dead among the count slots that ring has from head on, and returns its new count and tail.
-func Compact[E any](ring []E, head, count int, dead func(*E) bool) (kept, tail int) {
+// CompactRing removes the dead among the count slots that ring has from head on, and returns its new count and tail.
+func CompactRing[E any](ring []E, head, count int, dead func(*E) bool) (kept, tail int) {
 	tail = head
 	for i := range count {
 		var live E

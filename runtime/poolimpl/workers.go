@@ -9,7 +9,7 @@ import (
 
 // Worker is the runtime's side of a worker, which outlives a goroutine that runtime.Goexit ends.
 type Worker struct {
-	sleeper   list.Node[sleeper] // its place among the Idlers
+	sleeper   list.Node[sleeper] // its place among the IdleWorkers
 	pace      pace
 	served    bool // it is no submitter that runs its own task
 	dismissed bool
@@ -38,7 +38,7 @@ type StartTracker interface {
 
 // TrackStarts is for a pool with workers.start. Each new worker then gets its goroutine at once,
 // so that slow starts overlap.
-func (l *Life) TrackStarts(tracker StartTracker) { l.starts = tracker }
+func (l *Lifecycle) TrackStarts(tracker StartTracker) { l.starts = tracker }
 
 // IsCaller reports whether w stands for a submitter that runs its own task.
 func (w *Worker) IsCaller() bool { return !w.served }
@@ -49,8 +49,8 @@ func (w *Worker) WasReplaced() bool { return w.replaced }
 // NoteDismissal lets the goroutine of w end without another taking over.
 func (w *Worker) NoteDismissal() { w.dismissed = true }
 
-// Go calls work on a new goroutine, which termination waits for. It runs under the lock.
-func (l *Life) Go(w *Worker, work func()) {
+// StartWorker calls work on a new goroutine, which termination waits for. It runs under the lock.
+func (l *Lifecycle) StartWorker(w *Worker, work func()) {
 	l.holds++
 	l.goroutines++
 	w.served = true
@@ -60,15 +60,15 @@ func (l *Life) Go(w *Worker, work func()) {
 	go l.serve(w, work)
 }
 
-func (l *Life) serve(w *Worker, work func()) {
-	l.report.Label()
+func (l *Lifecycle) serve(w *Worker, work func()) {
+	l.report.SetProfileLabel()
 	defer l.exit(w, work)
 	work()
 }
 
 // exit ends a worker's goroutine. Unless the worker was dismissed, the cause is
 // runtime.Goexit, and a new goroutine takes over where this one stopped.
-func (l *Life) exit(w *Worker, work func()) {
+func (l *Lifecycle) exit(w *Worker, work func()) {
 	if l.spec.Crash {
 		Repanic(recover())
 	}
@@ -88,40 +88,40 @@ func (l *Life) exit(w *Worker, work func()) {
 
 // idlers is the staff of every pool but a fork/join one.
 type idlers struct {
-	life   *Life
-	parked Idlers
+	life   *Lifecycle
+	parked IdleWorkers
 }
 
-// Employ gives the pool workers that sleep until they are handed a task. spawn calls Go for
-// a new one. unlock releases the lock, having called Wake if a task is waiting for a worker.
-func (l *Life) Employ(spawn, unlock func()) {
+// InitWorkers gives the pool workers that sleep until they are handed a task. spawn calls StartWorker for
+// a new one. unlock releases the lock, having called WakeWorker if a task is waiting for a worker.
+func (l *Lifecycle) InitWorkers(spawn, unlock func()) {
 	l.life, l.staff, l.unlock = l, &l.idlers, unlock
 	l.parked.Init(l.spec, l.Limits, spawn, l.expire)
 }
 
-// Hire adds a worker. Like the methods below, it runs under the lock.
-func (s *idlers) Hire() {
+// AddWorker adds a worker. Like the methods below, it runs under the lock.
+func (s *idlers) AddWorker() {
 	s.life.ctl.Add(1)
-	s.life.largest = s.parked.Hire()
+	s.life.largest = s.parked.AddWorker()
 	if s.life.starts != nil {
 		s.parked.SpawnAll()
 	}
 }
 
-// Wake sees to it that a worker is on its way, if any is idle.
-func (s *idlers) Wake() { s.parked.Wake() }
+// WakeWorker sees to it that a worker is on its way, if any is idle.
+func (s *idlers) WakeWorker() { s.parked.Wake() }
 
-// WakeStarted is Wake, unless no idle worker has the state to take a task.
-func (s *idlers) WakeStarted() { s.parked.wakeFit() }
+// WakeStartedWorker is WakeWorker, unless no idle worker has the state to take a task.
+func (s *idlers) WakeStartedWorker() { s.parked.wakeFit() }
 
-// Arrive notes that a new worker has taken the lock for the first time.
-func (s *idlers) Arrive() {
+// WorkerStarted notes that a new worker has taken the lock for the first time.
+func (s *idlers) WorkerStarted() {
 	if s.life.starts == nil { // or else it was not Wake that sent it
-		s.parked.Arrive()
+		s.parked.WorkerAwake()
 	}
 }
 
-// Park releases the lock, and returns the channel on which w hears whether it is to stay, for Stays.
+// Park releases the lock, and returns the channel on which w hears whether it is to stay, for Unpark.
 // The worker's loop receives it, since every return that follows a sleep is mispredicted.
 func (s *idlers) Park(w *Worker) <-chan bool {
 	if w.Started {
@@ -130,25 +130,25 @@ func (s *idlers) Park(w *Worker) <-chan bool {
 	}
 	w.sleeper.Value.unfit = s.life.starts != nil && !w.Started
 	w.pace.skips, w.pace.tasks = 0, 0
-	stay := s.parked.Enlist(w)
+	stay := s.parked.AddParked(w)
 	s.life.Unlock()
 	return stay
 }
 
-// Stays returns stay, and takes the lock again only if that holds.
-func (s *idlers) Stays(w *Worker, stay bool) bool {
+// Unpark returns stay, and takes the lock again only if that holds.
+func (s *idlers) Unpark(w *Worker, stay bool) bool {
 	if w.dismissed = !stay; stay {
 		s.life.Lock()
-		s.parked.Arrive()
+		s.parked.WorkerAwake()
 	}
 	return stay
 }
 
-// KeepOne says whether the last worker has to stay, however long it idles.
-func (s *idlers) KeepOne(needed bool) { s.parked.KeepOne(needed) }
+// KeepLastWorker says whether the last worker has to stay, however long it idles.
+func (s *idlers) KeepLastWorker(needed bool) { s.parked.KeepLastWorker(needed) }
 
-// Trim dismisses the idle workers beyond the maximum.
-func (s *idlers) Trim() { s.dismiss(s.life.Max) }
+// DismissSurplus dismisses the idle workers beyond the maximum.
+func (s *idlers) DismissSurplus() { s.dismiss(s.life.Max) }
 
 func (s *idlers) dismiss(keep int) {
 	for l := s.life; l.Workers() > max(keep, l.Active); {
@@ -172,7 +172,7 @@ func (s *idlers) expire() {
 
 func (s *idlers) StartCore() (started int) {
 	for ; s.life.Workers() < s.life.Core; started++ {
-		s.Hire()
+		s.AddWorker()
 	}
 	s.parked.SpawnAll()
 	return started

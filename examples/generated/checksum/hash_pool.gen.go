@@ -79,7 +79,7 @@ func newHashPool(opts ...pools.Option) (*hashPool, error) {
 	if err := p.base.Init(&hashPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
-	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.InitWorkers(p.spawnLocked, p.unlock)
 	p.resizeQueueLocked()
 	return p, nil
 }
@@ -153,9 +153,9 @@ func (p *hashPool) Call(ctx context.Context, task file) ([32]byte, error) {
 func (p *hashPool) govern(ctx context.Context, task file, f *hashFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*hashFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	f.core.Govern(ctx)
-	f.ctx.Govern(ctx, &p.base.Root)
-	return poolimpl.Admitted(f, p.submit(ctx, &hashPoolJob{task: task, future: f}, policy))
+	f.core.SetContext(ctx)
+	f.ctx.Inherit(ctx, &p.base.Root)
+	return poolimpl.FutureOrError(f, p.submit(ctx, &hashPoolJob{task: task, future: f}, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -198,8 +198,8 @@ func (p *hashPool) Group(ctx context.Context) *pools.Group[file] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *hashPool) bulk() bulkcall.Bulk[file, [32]byte] {
-	return bulkcall.NewBulk(&p.base, p.admitForBulk)
+func (p *hashPool) bulk() bulkcall.Runner[file, [32]byte] {
+	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -298,7 +298,7 @@ func (p *hashPool) callbacks() poolimpl.Callbacks[file] {
 func (p *hashPool) submit(ctx context.Context, job *hashPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
 	if !p.base.TryLock() { // Lock, inlined
-		p.base.Contend()
+		p.base.LockContended()
 	}
 	switch {
 	case err != nil:
@@ -332,11 +332,11 @@ func (p *hashPool) submit(ctx context.Context, job *hashPoolJob, policy poolimpl
 func (p *hashPool) placeLocked(job *hashPoolJob) bool {
 	switch workers := p.ctl.workers(); {
 	case workers < p.base.Core:
-		p.base.Hire()
+		p.base.AddWorker()
 	case p.base.Active < workers:
 		// A worker is idle, so nothing is queued that job could overtake.
 	case workers < p.base.Max:
-		p.base.Hire()
+		p.base.AddWorker()
 	case p.base.Queued < p.base.Capacity:
 		p.enqueueLocked(job)
 		return true
@@ -362,7 +362,7 @@ func (p *hashPool) dispatchLocked(job *hashPoolJob) bool {
 // balanceLocked restores the pool's invariants after a change: it gives the free workers
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *hashPool) balanceLocked() {
-	p.base.Trim()
+	p.base.DismissSurplus()
 	var next hashPoolJob
 	for p.base.Queued > 0 && p.base.Active < p.base.Max && p.dispatchLocked(&next) {
 		p.promiseLocked(&next)
@@ -370,13 +370,13 @@ func (p *hashPool) balanceLocked() {
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
 	}
-	p.base.Review()
+	p.base.CheckIdleAndTerminate()
 }
 
 // promiseLocked makes job Active, and hires a worker for it unless one is idle.
 func (p *hashPool) promiseLocked(job *hashPoolJob) {
 	if p.base.Active == p.ctl.workers() {
-		p.base.Hire()
+		p.base.AddWorker()
 	}
 	p.base.Active++
 	p.ready.push(job)
@@ -384,14 +384,14 @@ func (p *hashPool) promiseLocked(job *hashPoolJob) {
 
 func (p *hashPool) spawnLocked() {
 	w := &hashPoolWorker{}
-	p.base.Go(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 // unlock releases the lock, and sees to it that a worker is on its way for any task
 // that is ready.
 func (p *hashPool) unlock() {
 	if p.ready.len() > 0 {
-		p.base.Wake()
+		p.base.WakeWorker()
 	}
 	p.base.Unlock()
 }
@@ -418,7 +418,7 @@ func (p *hashPool) dequeuedLocked(job *hashPoolJob) {
 func (p *hashPool) handBackLocked(take func(poolimpl.Job[file])) {
 	for job := (&hashPoolJob{}); p.dispatchLocked(job); {
 		take(job.forRuntime())
-		poolimpl.Breathe(&p.base.Life, &p.queue)
+		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)
 	}
 }
 
@@ -436,7 +436,7 @@ type hashPoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *hashPool) work(w *hashPoolWorker) {
 	for p.next(w) {
-		w.skipped = w.future != nil && w.future.core.GivenUp()
+		w.skipped = w.future != nil && w.future.core.IsCancelled()
 		if w.skipped {
 			p.base.Skip(w.forRuntime())
 		} else {
@@ -448,7 +448,7 @@ func (p *hashPool) work(w *hashPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *hashPool) next(w *hashPoolWorker) bool {
-	p.base.Label()
+	p.base.SetProfileLabel()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -473,11 +473,11 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 		p.base.Active--
 		p.balanceLocked()
 	} else {
-		p.base.Arrive()
+		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.hashPoolJob) {
 		w.hashPoolJob, w.err, w.busy = hashPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
+		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -502,7 +502,7 @@ func (p *hashPool) run(w *hashPoolWorker) {
 	// needs more than counting one task and taking the next is left to next.
 	for w.err == nil && w.future == nil {
 		if !p.base.TryLock() {
-			p.base.Contend()
+			p.base.LockContended()
 		}
 		if !p.queue.plain() || p.blocked.Len() > 0 || p.base.Active > p.base.Max {
 			p.base.Unlock()
@@ -513,7 +513,7 @@ func (p *hashPool) run(w *hashPoolWorker) {
 		p.base.Completed++
 		p.base.Unlock()
 		w.ctx = p.base.Root.Bind(w.ctx)
-		p.base.Relabel(&w.life)
+		p.base.RefreshProfileLabel(&w.life)
 		var none [32]byte
 		w.result, w.err = none, pools.ErrGoexit
 		p.handle(w)
@@ -524,7 +524,7 @@ func (p *hashPool) run(w *hashPoolWorker) {
 func (p *hashPool) conclude(w *hashPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err, w.panicked = poolimpl.Panicked(value), true
+			w.err, w.panicked = poolimpl.NewPanicError(value), true
 		}
 	}
 	if w.future != nil {
@@ -540,11 +540,11 @@ func (p *hashPool) conclude(w *hashPoolWorker) {
 // fail has the runtime decide who hears that w's job has failed.
 func (p *hashPool) fail(w *hashPoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
-	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
 	failure.Panicked = w.panicked
 	w.panicked = false
 	if p.base.Fail(w.forRuntime(), failure) {
-		p.base.Log(w.task, w.err)
+		p.base.LogFailure(w.task, w.err)
 	}
 }
 
@@ -604,16 +604,16 @@ func (r *hashPoolRing) pop(job *hashPoolJob) bool {
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *hashPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
-		*r = hashPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
+		*r = hashPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
 	}
 }
 
 // shrink gives back the memory of a burst.
-func (r *hashPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+func (r *hashPoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
 // sweep removes the shells of cancelled tasks.
 func (r *hashPoolRing) sweep() {
-	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*hashPoolJob).withdrawn)
+	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*hashPoolJob).withdrawn)
 }
 
 func (p *hashPool) resizeQueueLocked() { p.queue.resize(p.base.Capacity) }

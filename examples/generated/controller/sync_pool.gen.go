@@ -28,7 +28,7 @@ var syncPoolSpec = poolimpl.Spec{
 	CoreTimeout: true,
 	Keyed:       true,
 	OneSize:     true,
-	Flow: &flowpool.FlowSpec{
+	Flow: &flowpool.Spec{
 		Attempts:   pools.Unbounded,
 		Backoff:    100 * time.Millisecond,
 		MaxBackoff: 5 * time.Minute,
@@ -71,7 +71,7 @@ type syncPool struct {
 	clock schedule.Clock
 	// flow has the tasks that wait and the submitters that are blocked, and decides what
 	// starts next.
-	flow flowpool.Flow[string, string, struct{}]
+	flow flowpool.Dispatcher[string, string, struct{}]
 
 	receiver *controller
 	calls    poolimpl.Calls[syncFuture, struct{}]
@@ -101,7 +101,7 @@ func newSyncPool(receiver *controller, opts ...pools.Option) (*syncPool, error) 
 		return nil, err
 	}
 	flowpool.ByKey(&p.flow, p.keyOf)
-	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.InitWorkers(p.spawnLocked, p.unlock)
 	p.flow.Init(&p.base, &p.clock, p.flowConfig())
 	return p, nil
 }
@@ -167,7 +167,7 @@ func (p *syncPool) Call(ctx context.Context, task string) error {
 func (p *syncPool) govern(ctx context.Context, task string, f *syncFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*syncFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	return poolimpl.Admitted(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
+	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
 }
 
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
@@ -220,7 +220,7 @@ func (p *syncPool) repeat(ctx context.Context, task string, initial, period time
 
 func (p *syncPool) schedule(ctx context.Context, task string, due schedule.Due, series *schedule.Series) (*syncFuture, error) {
 	f := &syncFuture{pool: p}
-	return poolimpl.Admitted(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, poolimpl.Block))
+	return poolimpl.FutureOrError(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, poolimpl.Block))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -243,8 +243,8 @@ func (p *syncPool) Group(ctx context.Context) *pools.Group[string] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *syncPool) bulk() bulkcall.Bulk[string, struct{}] {
-	return bulkcall.NewBulk(&p.base, p.admitForBulk)
+func (p *syncPool) bulk() bulkcall.Runner[string, struct{}] {
+	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -258,7 +258,7 @@ func (p *syncPool) admitForBulk(ctx context.Context, task string, origin poolimp
 // never start. Any number of goroutines may use it.
 type syncFuture struct {
 	core   poolimpl.Future[struct{}]
-	ticket flowpool.Ticket[string, string, struct{}]
+	ticket flowpool.Submission[string, string, struct{}]
 	pool   *syncPool
 }
 
@@ -346,21 +346,21 @@ func (p *syncPool) dispatchLocked(job *syncPoolJob) bool {
 // balanceLocked restores the pool's invariants after a change: it gives the free workers
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *syncPool) balanceLocked() {
-	p.base.Trim()
+	p.base.DismissSurplus()
 	var next syncPoolJob
 	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
-	for again := true; again; again = p.flow.Review() {
+	for again := true; again; again = p.flow.AdmitOrArmTimer() {
 		for p.dispatchLocked(&next) {
 			p.promiseLocked(&next)
 		}
 	}
-	p.base.Review()
+	p.base.CheckIdleAndTerminate()
 }
 
 // promiseLocked makes job Active, and hires a worker for it unless one is idle.
 func (p *syncPool) promiseLocked(job *syncPoolJob) {
 	if p.base.Active == p.ctl.workers() {
-		p.base.Hire()
+		p.base.AddWorker()
 	}
 	p.base.Active++
 	p.ready.push(job)
@@ -368,14 +368,14 @@ func (p *syncPool) promiseLocked(job *syncPoolJob) {
 
 func (p *syncPool) spawnLocked() {
 	w := &syncPoolWorker{}
-	p.base.Go(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 // unlock releases the lock, and sees to it that a worker is on its way for any task
 // that is ready.
 func (p *syncPool) unlock() {
 	if p.ready.len() > 0 {
-		p.base.Wake()
+		p.base.WakeWorker()
 	}
 	p.base.Unlock()
 }
@@ -395,7 +395,7 @@ func (p *syncPool) work(w *syncPoolWorker) {
 		w.skipped = !w.run.Begin(&w.life)
 		if !w.skipped {
 			p.run(w)
-			w.run.Returned()
+			w.run.MarkReturned()
 		}
 	}
 }
@@ -403,12 +403,12 @@ func (p *syncPool) work(w *syncPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *syncPool) next(w *syncPoolWorker) bool {
-	p.base.Label()
-	p.flow.ConcludeAndLock(w.run)
+	p.base.SetProfileLabel()
+	p.flow.FinishAndLock(w.run)
 	if w.busy {
 		// The next queued task takes the place of the finished one.
 		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.syncPoolJob) {
-			if p.flow.Unbalanced() {
+			if p.flow.NeedsBalance() {
 				p.balanceLocked()
 			}
 			p.unlock()
@@ -417,11 +417,11 @@ func (p *syncPool) next(w *syncPoolWorker) bool {
 		p.base.Active--
 		p.balanceLocked()
 	} else {
-		p.base.Arrive()
+		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.syncPoolJob) {
 		w.syncPoolJob, w.err, w.busy = syncPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
+		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -443,8 +443,8 @@ func (p *syncPool) run(w *syncPoolWorker) {
 func (p *syncPool) conclude(w *syncPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err = poolimpl.Panicked(value)
-			w.run.Panicked()
+			w.err = poolimpl.NewPanicError(value)
+			w.run.MarkPanicked()
 		}
 	}
 	w.run.RecordError(w.err)
@@ -491,12 +491,12 @@ func (r *syncPoolRing) pop(job *syncPoolJob) bool {
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *syncPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
-		*r = syncPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
+		*r = syncPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
 	}
 }
 
 // shrink gives back the memory of a burst.
-func (r *syncPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+func (r *syncPoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
 func (p *syncPool) handle(w *syncPoolWorker) {
 	w.err = p.receiver.reconcile(w.ctx, w.task)

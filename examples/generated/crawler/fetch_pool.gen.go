@@ -28,7 +28,7 @@ var fetchPoolSpec = poolimpl.Spec{
 	CoreTimeout: true,
 	Keyed:       true,
 	OneSize:     true,
-	Flow: &flowpool.FlowSpec{
+	Flow: &flowpool.Spec{
 		Attempts:       4,
 		Backoff:        time.Second,
 		MaxBackoff:     time.Minute,
@@ -73,7 +73,7 @@ type fetchPool struct {
 	clock schedule.Clock
 	// flow has the tasks that wait and the submitters that are blocked, and decides what
 	// starts next.
-	flow flowpool.Flow[page, string, struct{}]
+	flow flowpool.Dispatcher[page, string, struct{}]
 
 	receiver *crawler
 	calls    poolimpl.Calls[fetchFuture, struct{}]
@@ -103,7 +103,7 @@ func newFetchPool(receiver *crawler, opts ...pools.Option) (*fetchPool, error) {
 		return nil, err
 	}
 	flowpool.ByKey(&p.flow, p.keyOf)
-	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.InitWorkers(p.spawnLocked, p.unlock)
 	p.flow.Init(&p.base, &p.clock, p.flowConfig())
 	return p, nil
 }
@@ -169,7 +169,7 @@ func (p *fetchPool) Call(ctx context.Context, task page) error {
 func (p *fetchPool) govern(ctx context.Context, task page, f *fetchFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*fetchFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	return poolimpl.Admitted(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
+	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -192,8 +192,8 @@ func (p *fetchPool) Group(ctx context.Context) *pools.Group[page] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *fetchPool) bulk() bulkcall.Bulk[page, struct{}] {
-	return bulkcall.NewBulk(&p.base, p.admitForBulk)
+func (p *fetchPool) bulk() bulkcall.Runner[page, struct{}] {
+	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -207,7 +207,7 @@ func (p *fetchPool) admitForBulk(ctx context.Context, task page, origin poolimpl
 // never start. Any number of goroutines may use it.
 type fetchFuture struct {
 	core   poolimpl.Future[struct{}]
-	ticket flowpool.Ticket[page, string, struct{}]
+	ticket flowpool.Submission[page, string, struct{}]
 	pool   *fetchPool
 }
 
@@ -310,21 +310,21 @@ func (p *fetchPool) dispatchLocked(job *fetchPoolJob) bool {
 // balanceLocked restores the pool's invariants after a change: it gives the free workers
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *fetchPool) balanceLocked() {
-	p.base.Trim()
+	p.base.DismissSurplus()
 	var next fetchPoolJob
 	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
-	for again := true; again; again = p.flow.Review() {
+	for again := true; again; again = p.flow.AdmitOrArmTimer() {
 		for p.dispatchLocked(&next) {
 			p.promiseLocked(&next)
 		}
 	}
-	p.base.Review()
+	p.base.CheckIdleAndTerminate()
 }
 
 // promiseLocked makes job Active, and hires a worker for it unless one is idle.
 func (p *fetchPool) promiseLocked(job *fetchPoolJob) {
 	if p.base.Active == p.ctl.workers() {
-		p.base.Hire()
+		p.base.AddWorker()
 	}
 	p.base.Active++
 	p.ready.push(job)
@@ -332,14 +332,14 @@ func (p *fetchPool) promiseLocked(job *fetchPoolJob) {
 
 func (p *fetchPool) spawnLocked() {
 	w := &fetchPoolWorker{}
-	p.base.Go(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 // unlock releases the lock, and sees to it that a worker is on its way for any task
 // that is ready.
 func (p *fetchPool) unlock() {
 	if p.ready.len() > 0 {
-		p.base.Wake()
+		p.base.WakeWorker()
 	}
 	p.base.Unlock()
 }
@@ -359,7 +359,7 @@ func (p *fetchPool) work(w *fetchPoolWorker) {
 		w.skipped = !w.run.Begin(&w.life)
 		if !w.skipped {
 			p.run(w)
-			w.run.Returned()
+			w.run.MarkReturned()
 		}
 	}
 }
@@ -367,12 +367,12 @@ func (p *fetchPool) work(w *fetchPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *fetchPool) next(w *fetchPoolWorker) bool {
-	p.base.Label()
-	p.flow.ConcludeAndLock(w.run)
+	p.base.SetProfileLabel()
+	p.flow.FinishAndLock(w.run)
 	if w.busy {
 		// The next queued task takes the place of the finished one.
 		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.fetchPoolJob) {
-			if p.flow.Unbalanced() {
+			if p.flow.NeedsBalance() {
 				p.balanceLocked()
 			}
 			p.unlock()
@@ -381,11 +381,11 @@ func (p *fetchPool) next(w *fetchPoolWorker) bool {
 		p.base.Active--
 		p.balanceLocked()
 	} else {
-		p.base.Arrive()
+		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.fetchPoolJob) {
 		w.fetchPoolJob, w.err, w.busy = fetchPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
+		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -410,8 +410,8 @@ func (p *fetchPool) run(w *fetchPoolWorker) {
 func (p *fetchPool) conclude(w *fetchPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err = poolimpl.Panicked(value)
-			w.run.Panicked()
+			w.err = poolimpl.NewPanicError(value)
+			w.run.MarkPanicked()
 		}
 	}
 	w.run.RecordError(w.err)
@@ -458,12 +458,12 @@ func (r *fetchPoolRing) pop(job *fetchPoolJob) bool {
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *fetchPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
-		*r = fetchPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
+		*r = fetchPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
 	}
 }
 
 // shrink gives back the memory of a burst.
-func (r *fetchPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+func (r *fetchPoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
 func (p *fetchPool) handle(w *fetchPoolWorker) {
 	w.err = p.receiver.fetch(w.ctx, w.task)

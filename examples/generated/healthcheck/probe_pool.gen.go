@@ -57,7 +57,7 @@ type probePool struct {
 	blocked   poolimpl.Blocked[probePoolJob]
 	repeating int // periodic tasks that have a worker; each keeps its slot
 	clock     schedule.Clock
-	roster    inspection.Roster[*target] // the tasks that are running
+	roster    inspection.RunningTasks[*target] // the tasks that are running
 
 	receiver *monitor
 	calls    poolimpl.Calls[probeFuture, struct{}]
@@ -90,7 +90,7 @@ func newProbePool(receiver *monitor, opts ...pools.Option) (*probePool, error) {
 	}
 	p.clock.Init(p.alarm)
 	p.base.OnStats(func(stats *pools.Stats) { stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek()) })
-	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.InitWorkers(p.spawnLocked, p.unlock)
 	return p, nil
 }
 
@@ -163,9 +163,9 @@ func (p *probePool) Call(ctx context.Context, task *target) error {
 func (p *probePool) govern(ctx context.Context, task *target, f *probeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*probeFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	f.core.Govern(ctx)
-	f.ctx.Govern(ctx, &p.base.Root)
-	return poolimpl.Admitted(f, p.submit(ctx, &probePoolJob{task: task, future: f}, policy))
+	f.core.SetContext(ctx)
+	f.ctx.Inherit(ctx, &p.base.Root)
+	return poolimpl.FutureOrError(f, p.submit(ctx, &probePoolJob{task: task, future: f}, policy))
 }
 
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
@@ -218,15 +218,15 @@ func (p *probePool) repeat(ctx context.Context, task *target, initial, period ti
 func (p *probePool) schedule(ctx context.Context, task *target, due schedule.Due, series *schedule.Series) (*probeFuture, error) {
 	f := &probeFuture{pool: p}
 	f.core.Origin, f.core.OnWall, f.series = poolimpl.Scheduled, due.OnWall, series
-	values := schedule.ScheduledValues(ctx, due, series)
+	values := schedule.ContextValues(ctx, due, series)
 	if series == nil {
-		f.ctx.Detach(values, &p.base.Root)
+		f.ctx.InheritValues(values, &p.base.Root)
 	} else {
-		series.Context.Detach(values, &p.base.Root)
+		series.Context.InheritValues(values, &p.base.Root)
 	}
 	job := &probePoolJob{task: task, future: f}
 	job.due = due.At
-	return poolimpl.Admitted(f, p.submit(ctx, job, poolimpl.Block))
+	return poolimpl.FutureOrError(f, p.submit(ctx, job, poolimpl.Block))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -249,8 +249,8 @@ func (p *probePool) Group(ctx context.Context) *pools.Group[*target] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *probePool) bulk() bulkcall.Bulk[*target, struct{}] {
-	return bulkcall.NewBulk(&p.base, p.admitForBulk)
+func (p *probePool) bulk() bulkcall.Runner[*target, struct{}] {
+	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -298,7 +298,7 @@ func (f *probeFuture) Cancel() bool {
 	if f.series != nil {
 		if f.core.Phase != poolimpl.Queued {
 			defer p.base.Unlock()
-			return f.series.Cancel(&p.base.Life)
+			return f.series.Cancel(&p.base.Lifecycle)
 		}
 		f.endSeriesLocked()
 	}
@@ -396,7 +396,7 @@ func (p *probePool) callbacks() poolimpl.Callbacks[*target] {
 func (p *probePool) submit(ctx context.Context, job *probePoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
 	if !p.base.TryLock() { // Lock, inlined
-		p.base.Contend()
+		p.base.LockContended()
 	}
 	switch {
 	case err != nil:
@@ -426,7 +426,7 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 		p.clock.Tick()
 		if p.employLocked(); p.fullLocked() {
 			if p.ready.len() > 0 {
-				p.base.Wake() // since a submitter that blocks does not call unlock
+				p.base.WakeWorker() // since a submitter that blocks does not call unlock
 			}
 			return false
 		}
@@ -435,12 +435,12 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 		job.due = p.clock.FromWall(job.due)
 	}
 	if job.due == 0 || p.blocked.Len() > 0 {
-		job.due = p.clock.NoSooner(job.due)
+		job.due = p.clock.NotBeforeNow(job.due)
 	}
 	if p.ctl.workers() < p.base.Core {
-		p.base.Hire()
+		p.base.AddWorker()
 	}
-	if p.enqueueLocked(job); !p.clock.RingsBy(job.due) {
+	if p.enqueueLocked(job); !p.clock.FiresBy(job.due) {
 		p.employLocked()
 	}
 	return true
@@ -467,19 +467,19 @@ func (p *probePool) dispatchLocked(job *probePoolJob) bool {
 // balanceLocked restores the pool's invariants after a change: it gives the free workers
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *probePool) balanceLocked() {
-	p.base.Trim()
+	p.base.DismissSurplus()
 	p.employLocked()
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
 	}
-	p.base.Review()
+	p.base.CheckIdleAndTerminate()
 }
 
 func (p *probePool) fullLocked() bool { return p.base.Queued+p.repeating >= p.base.Capacity }
 
 // followWallLocked moves the tasks that are due at a time of day, if the wall clock has stepped.
 func (p *probePool) followWallLocked() {
-	step := p.clock.WallStep(&p.base.Life)
+	step := p.clock.WallStep(&p.base.Lifecycle)
 	if step == 0 {
 		return
 	}
@@ -505,15 +505,15 @@ func (p *probePool) employLocked() {
 		p.promiseLocked(&job)
 	}
 	if p.base.Queued == 0 {
-		p.clock.Rest()
+		p.clock.StopWatching()
 	}
-	p.base.KeepOne(p.base.Queued > 0)
+	p.base.KeepLastWorker(p.base.Queued > 0)
 }
 
 func (p *probePool) alarm() {
 	p.base.Lock()
 	defer p.unlock()
-	p.clock.Silence()
+	p.clock.StopTimer()
 	p.clock.Tick()
 	p.balanceLocked()
 }
@@ -521,17 +521,17 @@ func (p *probePool) alarm() {
 // reportCalendar reports the fault of a calendar, which is no failure of the run that w has had.
 func (p *probePool) reportCalendar(w *probePoolWorker, fault error) {
 	w = &probePoolWorker{probePoolJob: w.probePoolJob, err: fault}
-	p.base.Log(w.task, w.err)
+	p.base.LogFailure(w.task, w.err)
 }
 
 // rearmLocked follows a run of a periodic task: it queues the next, or ends the task.
 func (p *probePool) rearmLocked(w *probePoolWorker) {
 	p.repeating--
 	f := w.future
-	again, err := f.series.EndPeriod(&p.base.Life, w.err)
+	again, err := f.series.EndPeriod(&p.base.Lifecycle, w.err)
 	if again {
 		job := &probePoolJob{task: w.task, future: f}
-		job.due = f.series.NextDue(&p.base.Life, w.due, &p.clock)
+		job.due = f.series.NextDue(&p.base.Lifecycle, w.due, &p.clock)
 		p.enqueueLocked(job)
 		return
 	}
@@ -540,7 +540,7 @@ func (p *probePool) rearmLocked(w *probePoolWorker) {
 }
 
 func (f *probeFuture) endSeriesLocked() {
-	f.series.End(&f.pool.base.Life)
+	f.series.End(&f.pool.base.Lifecycle)
 	f.series = nil
 }
 
@@ -572,7 +572,7 @@ func (p *probePool) purgeLocked() {
 // promiseLocked makes job Active, and hires a worker for it unless one is idle.
 func (p *probePool) promiseLocked(job *probePoolJob) {
 	if p.base.Active == p.ctl.workers() {
-		p.base.Hire()
+		p.base.AddWorker()
 	}
 	p.base.Active++
 	p.ready.push(job)
@@ -580,14 +580,14 @@ func (p *probePool) promiseLocked(job *probePoolJob) {
 
 func (p *probePool) spawnLocked() {
 	w := &probePoolWorker{}
-	p.base.Go(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 // unlock releases the lock, and sees to it that a worker is on its way for any task
 // that is ready.
 func (p *probePool) unlock() {
 	if p.ready.len() > 0 {
-		p.base.Wake()
+		p.base.WakeWorker()
 	}
 	p.base.Unlock()
 }
@@ -613,13 +613,13 @@ func (p *probePool) dequeuedLocked(job *probePoolJob) {
 // handBackLocked empties the queue for ShutdownNow.
 func (p *probePool) handBackLocked(take func(poolimpl.Job[*target])) {
 	p.followWallLocked()
-	p.clock.RunOut()
+	p.clock.MakeAllDue()
 	for job := (&probePoolJob{}); p.dispatchLocked(job); {
 		if job.future != nil {
 			job.future.endSeriesLocked()
 		}
 		take(job.forRuntime())
-		poolimpl.Breathe(&p.base.Life, &p.queue)
+		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)
 	}
 }
 
@@ -637,7 +637,7 @@ type probePoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *probePool) work(w *probePoolWorker) {
 	for p.next(w) {
-		w.skipped = w.future != nil && w.future.core.GivenUp()
+		w.skipped = w.future != nil && w.future.core.IsCancelled()
 		if w.skipped {
 			p.base.Skip(w.forRuntime())
 		} else {
@@ -649,7 +649,7 @@ func (p *probePool) work(w *probePoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *probePool) next(w *probePoolWorker) bool {
-	p.base.Label()
+	p.base.SetProfileLabel()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -677,11 +677,11 @@ func (p *probePool) next(w *probePoolWorker) bool {
 		p.base.Active--
 		p.balanceLocked()
 	} else {
-		p.base.Arrive()
+		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.probePoolJob) {
 		w.probePoolJob, w.err, w.busy = probePoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
+		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -710,11 +710,11 @@ func (p *probePool) run(w *probePoolWorker) {
 func (p *probePool) conclude(w *probePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err, w.panicked = poolimpl.Panicked(value), true
+			w.err, w.panicked = poolimpl.NewPanicError(value), true
 		}
 	}
 	if w.future != nil && w.future.series != nil {
-		defer w.future.series.Consult(&p.base.Life, func(err error) { p.reportCalendar(w, err) })
+		defer w.future.series.AskCalendar(&p.base.Lifecycle, func(err error) { p.reportCalendar(w, err) })
 		if w.err != nil {
 			p.fail(w)
 		}
@@ -730,14 +730,14 @@ func (p *probePool) conclude(w *probePoolWorker) {
 // fail has the runtime decide who hears that w's job has failed.
 func (p *probePool) fail(w *probePoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
-	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
 	if w.future != nil {
 		failure.SeriesLoss = w.future.series.LossSlot()
 	}
 	failure.Panicked = w.panicked
 	w.panicked = false
 	if p.base.Fail(w.forRuntime(), failure) {
-		p.base.Log(w.task, w.err)
+		p.base.LogFailure(w.task, w.err)
 	}
 }
 
@@ -782,12 +782,12 @@ func (r *probePoolRing) pop(job *probePoolJob) bool {
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *probePoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
-		*r = probePoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
+		*r = probePoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
 	}
 }
 
 // shrink gives back the memory of a burst.
-func (r *probePoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+func (r *probePoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
 // probePoolHeap yields the job that is due first, and equal ones in order of arrival.
 // Each job has four children, which halves the cache misses of a binary heap.

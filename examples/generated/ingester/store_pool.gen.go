@@ -28,7 +28,7 @@ var storePoolSpec = poolimpl.Spec{
 	CoreTimeout: true,
 	Array:       true,
 	OneSize:     true,
-	Flow: &flowpool.FlowSpec{
+	Flow: &flowpool.Spec{
 		Attempts:    6,
 		Backoff:     250 * time.Millisecond,
 		MaxBackoff:  time.Minute,
@@ -76,7 +76,7 @@ type storePool struct {
 	clock schedule.Clock
 	// flow has the tasks that wait and the submitters that are blocked, and decides what
 	// starts next.
-	flow flowpool.Flow[record, struct{}, struct{}]
+	flow flowpool.Dispatcher[record, struct{}, struct{}]
 
 	receiver *ingester
 	calls    poolimpl.Calls[storeFuture, struct{}]
@@ -104,7 +104,7 @@ func newStorePool(receiver *ingester, opts ...pools.Option) (*storePool, error) 
 	if err := p.base.Init(&storePoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
-	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.InitWorkers(p.spawnLocked, p.unlock)
 	p.flow.Init(&p.base, &p.clock, p.flowConfig())
 	return p, nil
 }
@@ -172,7 +172,7 @@ func (p *storePool) Call(ctx context.Context, task record) error {
 func (p *storePool) govern(ctx context.Context, task record, f *storeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*storeFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	return poolimpl.Admitted(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
+	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -195,8 +195,8 @@ func (p *storePool) Group(ctx context.Context) *pools.Group[record] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *storePool) bulk() bulkcall.Bulk[record, struct{}] {
-	return bulkcall.NewBulk(&p.base, p.admitForBulk)
+func (p *storePool) bulk() bulkcall.Runner[record, struct{}] {
+	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -210,7 +210,7 @@ func (p *storePool) admitForBulk(ctx context.Context, task record, origin poolim
 // never start. Any number of goroutines may use it.
 type storeFuture struct {
 	core   poolimpl.Future[struct{}]
-	ticket flowpool.Ticket[record, struct{}, struct{}]
+	ticket flowpool.Submission[record, struct{}, struct{}]
 	pool   *storePool
 }
 
@@ -295,21 +295,21 @@ func (p *storePool) dispatchLocked(job *storePoolJob) bool {
 // balanceLocked restores the pool's invariants after a change: it gives the free workers
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *storePool) balanceLocked() {
-	p.base.Trim()
+	p.base.DismissSurplus()
 	var next storePoolJob
 	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
-	for again := true; again; again = p.flow.Review() {
+	for again := true; again; again = p.flow.AdmitOrArmTimer() {
 		for p.dispatchLocked(&next) {
 			p.promiseLocked(&next)
 		}
 	}
-	p.base.Review()
+	p.base.CheckIdleAndTerminate()
 }
 
 // promiseLocked makes job Active, and hires a worker for it unless one is idle.
 func (p *storePool) promiseLocked(job *storePoolJob) {
 	if p.base.Active == p.ctl.workers() {
-		p.base.Hire()
+		p.base.AddWorker()
 	}
 	p.base.Active++
 	p.ready.push(job)
@@ -317,14 +317,14 @@ func (p *storePool) promiseLocked(job *storePoolJob) {
 
 func (p *storePool) spawnLocked() {
 	w := &storePoolWorker{}
-	p.base.Go(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 // unlock releases the lock, and sees to it that a worker is on its way for any task
 // that is ready.
 func (p *storePool) unlock() {
 	if p.ready.len() > 0 {
-		p.base.Wake()
+		p.base.WakeWorker()
 	}
 	p.base.Unlock()
 }
@@ -344,7 +344,7 @@ func (p *storePool) work(w *storePoolWorker) {
 		w.skipped = !w.run.Begin(&w.life)
 		if !w.skipped {
 			p.run(w)
-			w.run.Returned()
+			w.run.MarkReturned()
 		}
 	}
 }
@@ -352,12 +352,12 @@ func (p *storePool) work(w *storePoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *storePool) next(w *storePoolWorker) bool {
-	p.base.Label()
-	p.flow.ConcludeAndLock(w.run)
+	p.base.SetProfileLabel()
+	p.flow.FinishAndLock(w.run)
 	if w.busy {
 		// The next queued task takes the place of the finished one.
 		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.storePoolJob) {
-			if p.flow.Unbalanced() {
+			if p.flow.NeedsBalance() {
 				p.balanceLocked()
 			}
 			p.unlock()
@@ -366,11 +366,11 @@ func (p *storePool) next(w *storePoolWorker) bool {
 		p.base.Active--
 		p.balanceLocked()
 	} else {
-		p.base.Arrive()
+		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.storePoolJob) {
 		w.storePoolJob, w.err, w.busy = storePoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
+		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -394,8 +394,8 @@ func (p *storePool) run(w *storePoolWorker) {
 func (p *storePool) conclude(w *storePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err = poolimpl.Panicked(value)
-			w.run.Panicked()
+			w.err = poolimpl.NewPanicError(value)
+			w.run.MarkPanicked()
 		}
 	}
 	w.run.RecordBatchError(w.err)
@@ -442,12 +442,12 @@ func (r *storePoolRing) pop(job *storePoolJob) bool {
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *storePoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
-		*r = storePoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
+		*r = storePoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
 	}
 }
 
 // shrink gives back the memory of a burst.
-func (r *storePoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+func (r *storePoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
 func (p *storePool) handle(w *storePoolWorker) {
 	w.err = p.receiver.store(w.ctx, w.run.Batch())

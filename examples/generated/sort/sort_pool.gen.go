@@ -58,7 +58,7 @@ type sortPool struct {
 	// take up none of the queue's capacity.
 	ready   sortPoolRing
 	blocked poolimpl.Blocked[sortPoolJob]
-	crew    forkjoin.Crew[sortScope]
+	crew    forkjoin.Workers[sortScope]
 
 	calls poolimpl.Calls[sortFuture, struct{}]
 }
@@ -84,7 +84,7 @@ func newSortPool(opts ...pools.Option) (*sortPool, error) {
 	if err := p.base.Init(&sortPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
-	p.crew.Init(&p.base.Life, p.spawnThiefLocked)
+	p.crew.Init(&p.base.Lifecycle, p.spawnThiefLocked)
 	return p, nil
 }
 
@@ -157,9 +157,9 @@ func (p *sortPool) Call(ctx context.Context, task run) error {
 func (p *sortPool) govern(ctx context.Context, task run, f *sortFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*sortFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	f.core.Govern(ctx)
-	f.ctx.Govern(ctx, &p.base.Root)
-	return poolimpl.Admitted(f, p.submit(ctx, &sortPoolJob{task: task, future: f}, policy))
+	f.core.SetContext(ctx)
+	f.ctx.Inherit(ctx, &p.base.Root)
+	return poolimpl.FutureOrError(f, p.submit(ctx, &sortPoolJob{task: task, future: f}, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -182,8 +182,8 @@ func (p *sortPool) Group(ctx context.Context) *pools.Group[run] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *sortPool) bulk() bulkcall.Bulk[run, struct{}] {
-	return bulkcall.NewBulk(&p.base, p.admitForBulk)
+func (p *sortPool) bulk() bulkcall.Runner[run, struct{}] {
+	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -252,7 +252,7 @@ type sortScope struct {
 	pool   *sortPool
 	root   atomic.Pointer[sortScope] // where the root of this worker's tasks runs; set before they fork
 	frames forkjoin.Frames[sortPoolFrame, sortScope]
-	seat   forkjoin.Seat[sortScope]
+	seat   forkjoin.Slot[sortScope]
 	worker *sortPoolWorker
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
 	// logged is the first panic among the forks of the root here that went to the log, and to no Join.
@@ -398,7 +398,7 @@ func (p *sortPool) callbacks() poolimpl.Callbacks[run] {
 func (p *sortPool) submit(ctx context.Context, job *sortPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
 	if !p.base.TryLock() { // Lock, inlined
-		p.base.Contend()
+		p.base.LockContended()
 	}
 	switch {
 	case err != nil:
@@ -450,15 +450,15 @@ func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
 // balanceLocked restores the pool's invariants after a change: it gives the free workers
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *sortPool) balanceLocked() {
-	p.crew.Trim()
+	p.crew.DismissSurplus()
 	// While ShutdownNow has set the queue aside, its tasks still count as queued.
-	for p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() {
+	for p.base.Queued > 0 && p.queue.len() > 0 && p.crew.WakeOrAddWorker() {
 		p.promoteRootLocked()
 	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
 	}
-	p.base.Review()
+	p.base.CheckIdleAndTerminate()
 }
 
 // busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
@@ -471,10 +471,10 @@ func (p *sortPool) spawnThiefLocked() {
 	w := &sortPoolWorker{}
 	s := &sortScope{pool: p, worker: w, enough: forkjoin.EnoughOffers}
 	s.seat.Init(s, &s.top, &s.bottom)
-	slotOf := func(frame *sortPoolFrame) *forkjoin.Slot[sortScope] { return &frame.slot }
+	slotOf := func(frame *sortPoolFrame) *forkjoin.FrameState[sortScope] { return &frame.slot }
 	s.frames.Init(&p.base.Mutex, &s.seat, slotOf, func(frame *sortPoolFrame) { frame.scope = s })
 	w.scope = s
-	p.base.Go(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 // seekLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
@@ -487,7 +487,7 @@ func (p *sortPool) seekLocked(w *sortPoolWorker) (stay bool) {
 	}
 	if w.scope.stealLocked(nil) {
 		w.stole = true
-		p.base.Label()
+		p.base.SetProfileLabel()
 		return true
 	}
 	return p.crew.Park(&w.scope.seat, &w.life)
@@ -526,7 +526,7 @@ func (p *sortPool) dequeuedLocked(job *sortPoolJob) {
 func (p *sortPool) handBackLocked(take func(poolimpl.Job[run])) {
 	for job := (&sortPoolJob{}); p.dispatchLocked(job); {
 		take(job.forRuntime())
-		poolimpl.Breathe(&p.base.Life, &p.queue)
+		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)
 	}
 }
 
@@ -545,7 +545,7 @@ type sortPoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *sortPool) work(w *sortPoolWorker) {
 	for p.next(w) {
-		w.skipped = w.future != nil && w.future.core.GivenUp()
+		w.skipped = w.future != nil && w.future.core.IsCancelled()
 		if w.skipped {
 			p.base.Skip(w.forRuntime())
 		} else {
@@ -557,7 +557,7 @@ func (p *sortPool) work(w *sortPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *sortPool) next(w *sortPoolWorker) bool {
-	p.base.Label()
+	p.base.SetProfileLabel()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -615,7 +615,7 @@ func (p *sortPool) run(w *sortPoolWorker) {
 func (p *sortPool) conclude(w *sortPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err, w.panicked = poolimpl.Panicked(value), true
+			w.err, w.panicked = poolimpl.NewPanicError(value), true
 		}
 	}
 	// A root counts once in the error of Close, so one that has failed counts only for that.
@@ -635,17 +635,17 @@ func (p *sortPool) conclude(w *sortPoolWorker) {
 // fail has the runtime decide who hears that w's job has failed.
 func (p *sortPool) fail(w *sortPoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
-	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
 	failure.Panicked = w.panicked
 	w.panicked = false
 	if p.base.Fail(w.forRuntime(), failure) {
-		p.base.Log(w.task, w.err)
+		p.base.LogFailure(w.task, w.err)
 	}
 }
 
 // methods names the methods that Panics looks for on the stack.
-func (*sortScope) methods() *forkjoin.ForkMethods {
-	return &forkjoin.ForkMethods{
+func (*sortScope) methods() *forkjoin.Methods {
+	return &forkjoin.Methods{
 		Compute: forkjoin.MethodName((*sortPool).compute),
 		Both:    forkjoin.MethodName((*sortScope).Both),
 		Raisers: []string{
@@ -666,7 +666,7 @@ func (s *sortScope) reportUnseen(panicked *pools.PanicError) {
 	w := &sortPoolWorker{sortPoolJob: sortPoolJob{task: root.worker.task, ctx: root.worker.ctx}}
 	w.err = panicked
 	root.logged.CompareAndSwap(nil, panicked)
-	p.base.Log(w.task, w.err)
+	p.base.LogFailure(w.task, w.err)
 }
 
 // sortPoolFrame is a slot of a worker's Chase-Lev deque. The owner pushes and pops at bottom,
@@ -691,7 +691,7 @@ type sortPoolFrame struct {
 	task   run
 	serial uint64 // that of its fork, and 0 from the join on
 	scope  *sortScope
-	slot   forkjoin.Slot[sortScope]
+	slot   forkjoin.FrameState[sortScope]
 
 	exited   bool // the task called runtime.Goexit
 	result   struct{}
@@ -724,7 +724,7 @@ func (s *sortScope) retract(frame *sortPoolFrame, popped bool) {
 	for {
 		if !popped {
 			s.await(frame)
-			frame.slot.Theft.Done.Store(false)
+			frame.slot.Steal.Done.Store(false)
 			// Both ends move back over the frame. Bottom goes first, so that the frame is never on offer again.
 			s.bottom.Store(frame.slot.Index)
 			s.top.Store(s.top.Load() + sortPoolTopVersion - 1)
@@ -742,7 +742,7 @@ func (s *sortScope) retract(frame *sortPoolFrame, popped bool) {
 
 // stealLocked runs a fork of another worker, and reports whether it found one. In a join, that
 // descends from awaited, which is otherwise nil.
-func (s *sortScope) stealLocked(awaited *forkjoin.Theft[sortScope]) bool {
+func (s *sortScope) stealLocked(awaited *forkjoin.Steal[sortScope]) bool {
 	var victim *sortScope
 	var top uint64
 	for {
@@ -758,21 +758,21 @@ func (s *sortScope) stealLocked(awaited *forkjoin.Theft[sortScope]) bool {
 			s.runStolenLocked(frame, awaited != nil)
 			return true
 		}
-		frame.slot.Theft.Done.Store(true) // it was a hole
+		frame.slot.Steal.Done.Store(true) // it was a hole
 	}
 }
 
 // runStolenLocked releases the lock while the fork runs, and for good if that calls runtime.Goexit.
 func (s *sortScope) runStolenLocked(frame *sortPoolFrame, inJoin bool) {
 	p, victim := s.pool, frame.scope
-	p.crew.BeginTheft(&frame.slot, &s.seat, &victim.seat, inJoin)
+	p.crew.BeginSteal(&frame.slot, &s.seat, &victim.seat, inJoin)
 	s.root.Store(victim.root.Load())
 	p.base.Unlock()
 	exited := true // stands unless the fork returns
 	defer func() {
 		frame.exited = exited
 		p.base.Lock()
-		p.crew.EndTheft(&frame.slot.Theft, inJoin)
+		p.crew.EndSteal(&frame.slot.Steal, inJoin)
 		if exited {
 			p.base.Unlock()
 		}
@@ -977,13 +977,13 @@ func (s *sortScope) discardNewest() {
 
 // await returns once the thief of frame is done with it, and meanwhile runs forks that descend from it.
 func (s *sortScope) await(frame *sortPoolFrame) {
-	if s.pool.crew.EndsSoon(&frame.slot.Theft) {
+	if s.pool.crew.SpinUntilDone(&frame.slot.Steal) {
 		return
 	}
 	s.pool.base.Lock()
-	for !frame.slot.Theft.Done.Load() {
-		if !s.stealLocked(&frame.slot.Theft) {
-			s.pool.crew.ParkJoiner(&s.seat, &frame.slot.Theft)
+	for !frame.slot.Steal.Done.Load() {
+		if !s.stealLocked(&frame.slot.Steal) {
+			s.pool.crew.ParkJoiner(&s.seat, &frame.slot.Steal)
 		}
 	}
 	s.pool.base.Unlock()
@@ -1030,16 +1030,16 @@ func (r *sortPoolRing) pop(job *sortPoolJob) bool {
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *sortPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
-		*r = sortPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
+		*r = sortPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
 	}
 }
 
 // shrink gives back the memory of a burst.
-func (r *sortPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+func (r *sortPoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
 // sweep removes the shells of cancelled tasks.
 func (r *sortPoolRing) sweep() {
-	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*sortPoolJob).withdrawn)
+	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*sortPoolJob).withdrawn)
 }
 
 func (p *sortPool) compute(s *sortScope, task run) (struct{}, struct{}) {

@@ -57,7 +57,7 @@ type sumPool struct {
 	// take up none of the queue's capacity.
 	ready   sumPoolRing
 	blocked poolimpl.Blocked[sumPoolJob]
-	crew    forkjoin.Crew[sumScope]
+	crew    forkjoin.Workers[sumScope]
 
 	calls poolimpl.Calls[sumFuture, int64]
 }
@@ -81,7 +81,7 @@ func newSumPool(opts ...pools.Option) (*sumPool, error) {
 	if err := p.base.Init(&sumPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
-	p.crew.Init(&p.base.Life, p.spawnThiefLocked)
+	p.crew.Init(&p.base.Lifecycle, p.spawnThiefLocked)
 	return p, nil
 }
 
@@ -153,9 +153,9 @@ func (p *sumPool) Call(ctx context.Context, task span) (int64, error) {
 func (p *sumPool) govern(ctx context.Context, task span, f *sumFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*sumFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	f.core.Govern(ctx)
-	f.ctx.Govern(ctx, &p.base.Root)
-	return poolimpl.Admitted(f, p.submit(ctx, &sumPoolJob{task: task, future: f}, policy))
+	f.core.SetContext(ctx)
+	f.ctx.Inherit(ctx, &p.base.Root)
+	return poolimpl.FutureOrError(f, p.submit(ctx, &sumPoolJob{task: task, future: f}, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -198,8 +198,8 @@ func (p *sumPool) Group(ctx context.Context) *pools.Group[span] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *sumPool) bulk() bulkcall.Bulk[span, int64] {
-	return bulkcall.NewBulk(&p.base, p.admitForBulk)
+func (p *sumPool) bulk() bulkcall.Runner[span, int64] {
+	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -267,7 +267,7 @@ type sumScope struct {
 	pool   *sumPool
 	root   atomic.Pointer[sumScope] // where the root of this worker's tasks runs; set before they fork
 	frames forkjoin.Frames[sumPoolFrame, sumScope]
-	seat   forkjoin.Seat[sumScope]
+	seat   forkjoin.Slot[sumScope]
 	worker *sumPoolWorker
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
 	// logged is the first panic among the forks of the root here that went to the log, and to no Join.
@@ -415,7 +415,7 @@ func (p *sumPool) callbacks() poolimpl.Callbacks[span] {
 func (p *sumPool) submit(ctx context.Context, job *sumPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
 	if !p.base.TryLock() { // Lock, inlined
-		p.base.Contend()
+		p.base.LockContended()
 	}
 	switch {
 	case err != nil:
@@ -467,15 +467,15 @@ func (p *sumPool) dispatchLocked(job *sumPoolJob) bool {
 // balanceLocked restores the pool's invariants after a change: it gives the free workers
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *sumPool) balanceLocked() {
-	p.crew.Trim()
+	p.crew.DismissSurplus()
 	// While ShutdownNow has set the queue aside, its tasks still count as queued.
-	for p.base.Queued > 0 && p.queue.len() > 0 && p.crew.Recruit() {
+	for p.base.Queued > 0 && p.queue.len() > 0 && p.crew.WakeOrAddWorker() {
 		p.promoteRootLocked()
 	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
 	}
-	p.base.Review()
+	p.base.CheckIdleAndTerminate()
 }
 
 // busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
@@ -488,10 +488,10 @@ func (p *sumPool) spawnThiefLocked() {
 	w := &sumPoolWorker{}
 	s := &sumScope{pool: p, worker: w, enough: forkjoin.EnoughOffers}
 	s.seat.Init(s, &s.top, &s.bottom)
-	slotOf := func(frame *sumPoolFrame) *forkjoin.Slot[sumScope] { return &frame.slot }
+	slotOf := func(frame *sumPoolFrame) *forkjoin.FrameState[sumScope] { return &frame.slot }
 	s.frames.Init(&p.base.Mutex, &s.seat, slotOf, func(frame *sumPoolFrame) { frame.scope = s })
 	w.scope = s
-	p.base.Go(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 // seekLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
@@ -504,7 +504,7 @@ func (p *sumPool) seekLocked(w *sumPoolWorker) (stay bool) {
 	}
 	if w.scope.stealLocked(nil) {
 		w.stole = true
-		p.base.Label()
+		p.base.SetProfileLabel()
 		return true
 	}
 	return p.crew.Park(&w.scope.seat, &w.life)
@@ -543,7 +543,7 @@ func (p *sumPool) dequeuedLocked(job *sumPoolJob) {
 func (p *sumPool) handBackLocked(take func(poolimpl.Job[span])) {
 	for job := (&sumPoolJob{}); p.dispatchLocked(job); {
 		take(job.forRuntime())
-		poolimpl.Breathe(&p.base.Life, &p.queue)
+		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)
 	}
 }
 
@@ -563,7 +563,7 @@ type sumPoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *sumPool) work(w *sumPoolWorker) {
 	for p.next(w) {
-		w.skipped = w.future != nil && w.future.core.GivenUp()
+		w.skipped = w.future != nil && w.future.core.IsCancelled()
 		if w.skipped {
 			p.base.Skip(w.forRuntime())
 		} else {
@@ -575,7 +575,7 @@ func (p *sumPool) work(w *sumPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *sumPool) next(w *sumPoolWorker) bool {
-	p.base.Label()
+	p.base.SetProfileLabel()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -635,7 +635,7 @@ func (p *sumPool) run(w *sumPoolWorker) {
 func (p *sumPool) conclude(w *sumPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err, w.panicked = poolimpl.Panicked(value), true
+			w.err, w.panicked = poolimpl.NewPanicError(value), true
 		}
 	}
 	// A root counts once in the error of Close, so one that has failed counts only for that.
@@ -658,17 +658,17 @@ func (p *sumPool) conclude(w *sumPoolWorker) {
 // fail has the runtime decide who hears that w's job has failed.
 func (p *sumPool) fail(w *sumPoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
-	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
 	failure.Panicked = w.panicked
 	w.panicked = false
 	if p.base.Fail(w.forRuntime(), failure) {
-		p.base.Log(w.task, w.err)
+		p.base.LogFailure(w.task, w.err)
 	}
 }
 
 // methods names the methods that Panics looks for on the stack.
-func (*sumScope) methods() *forkjoin.ForkMethods {
-	return &forkjoin.ForkMethods{
+func (*sumScope) methods() *forkjoin.Methods {
+	return &forkjoin.Methods{
 		Compute: forkjoin.MethodName((*sumPool).compute),
 		Both:    forkjoin.MethodName((*sumScope).Both),
 		Raisers: []string{
@@ -689,7 +689,7 @@ func (s *sumScope) reportUnseen(panicked *pools.PanicError) {
 	w := &sumPoolWorker{sumPoolJob: sumPoolJob{task: root.worker.task, ctx: root.worker.ctx}}
 	w.err = panicked
 	root.logged.CompareAndSwap(nil, panicked)
-	p.base.Log(w.task, w.err)
+	p.base.LogFailure(w.task, w.err)
 }
 
 // sumPoolFrame is a slot of a worker's Chase-Lev deque. The owner pushes and pops at bottom,
@@ -714,7 +714,7 @@ type sumPoolFrame struct {
 	task   span
 	serial uint64 // that of its fork, and 0 from the join on
 	scope  *sumScope
-	slot   forkjoin.Slot[sumScope]
+	slot   forkjoin.FrameState[sumScope]
 
 	exited   bool // the task called runtime.Goexit
 	result   int64
@@ -747,7 +747,7 @@ func (s *sumScope) retract(frame *sumPoolFrame, popped bool) {
 	for {
 		if !popped {
 			s.await(frame)
-			frame.slot.Theft.Done.Store(false)
+			frame.slot.Steal.Done.Store(false)
 			// Both ends move back over the frame. Bottom goes first, so that the frame is never on offer again.
 			s.bottom.Store(frame.slot.Index)
 			s.top.Store(s.top.Load() + sumPoolTopVersion - 1)
@@ -765,7 +765,7 @@ func (s *sumScope) retract(frame *sumPoolFrame, popped bool) {
 
 // stealLocked runs a fork of another worker, and reports whether it found one. In a join, that
 // descends from awaited, which is otherwise nil.
-func (s *sumScope) stealLocked(awaited *forkjoin.Theft[sumScope]) bool {
+func (s *sumScope) stealLocked(awaited *forkjoin.Steal[sumScope]) bool {
 	var victim *sumScope
 	var top uint64
 	for {
@@ -781,21 +781,21 @@ func (s *sumScope) stealLocked(awaited *forkjoin.Theft[sumScope]) bool {
 			s.runStolenLocked(frame, awaited != nil)
 			return true
 		}
-		frame.slot.Theft.Done.Store(true) // it was a hole
+		frame.slot.Steal.Done.Store(true) // it was a hole
 	}
 }
 
 // runStolenLocked releases the lock while the fork runs, and for good if that calls runtime.Goexit.
 func (s *sumScope) runStolenLocked(frame *sumPoolFrame, inJoin bool) {
 	p, victim := s.pool, frame.scope
-	p.crew.BeginTheft(&frame.slot, &s.seat, &victim.seat, inJoin)
+	p.crew.BeginSteal(&frame.slot, &s.seat, &victim.seat, inJoin)
 	s.root.Store(victim.root.Load())
 	p.base.Unlock()
 	exited := true // stands unless the fork returns
 	defer func() {
 		frame.exited = exited
 		p.base.Lock()
-		p.crew.EndTheft(&frame.slot.Theft, inJoin)
+		p.crew.EndSteal(&frame.slot.Steal, inJoin)
 		if exited {
 			p.base.Unlock()
 		}
@@ -1001,13 +1001,13 @@ func (s *sumScope) discardNewest() {
 
 // await returns once the thief of frame is done with it, and meanwhile runs forks that descend from it.
 func (s *sumScope) await(frame *sumPoolFrame) {
-	if s.pool.crew.EndsSoon(&frame.slot.Theft) {
+	if s.pool.crew.SpinUntilDone(&frame.slot.Steal) {
 		return
 	}
 	s.pool.base.Lock()
-	for !frame.slot.Theft.Done.Load() {
-		if !s.stealLocked(&frame.slot.Theft) {
-			s.pool.crew.ParkJoiner(&s.seat, &frame.slot.Theft)
+	for !frame.slot.Steal.Done.Load() {
+		if !s.stealLocked(&frame.slot.Steal) {
+			s.pool.crew.ParkJoiner(&s.seat, &frame.slot.Steal)
 		}
 	}
 	s.pool.base.Unlock()
@@ -1054,16 +1054,16 @@ func (r *sumPoolRing) pop(job *sumPoolJob) bool {
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *sumPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
-		*r = sumPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
+		*r = sumPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
 	}
 }
 
 // shrink gives back the memory of a burst.
-func (r *sumPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+func (r *sumPoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
 // sweep removes the shells of cancelled tasks.
 func (r *sumPoolRing) sweep() {
-	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*sumPoolJob).withdrawn)
+	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*sumPoolJob).withdrawn)
 }
 
 func (p *sumPool) compute(s *sumScope, task span) (int64, struct{}) {

@@ -91,7 +91,7 @@ func newDeliveryPool(receiver *courier, opts ...pools.Option) (*deliveryPool, er
 		return nil, err
 	}
 	p.passed.Init(&p.blocked)
-	p.base.Employ(p.spawnLocked, p.unlock)
+	p.base.InitWorkers(p.spawnLocked, p.unlock)
 	return p, nil
 }
 
@@ -165,9 +165,9 @@ func (p *deliveryPool) Call(ctx context.Context, task event) error {
 func (p *deliveryPool) govern(ctx context.Context, task event, f *deliveryFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*deliveryFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	f.core.Govern(ctx)
-	f.ctx.Govern(ctx, &p.base.Root)
-	return poolimpl.Admitted(f, p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, policy))
+	f.core.SetContext(ctx)
+	f.ctx.Inherit(ctx, &p.base.Root)
+	return poolimpl.FutureOrError(f, p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -190,8 +190,8 @@ func (p *deliveryPool) Group(ctx context.Context) *pools.Group[event] {
 	return p.bulk().Group(ctx)
 }
 
-func (p *deliveryPool) bulk() bulkcall.Bulk[event, struct{}] {
-	return bulkcall.NewBulk(&p.base, p.admitForBulk)
+func (p *deliveryPool) bulk() bulkcall.Runner[event, struct{}] {
+	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
 
 // admitForBulk submits a task of a bulk call.
@@ -296,7 +296,7 @@ func (p *deliveryPool) callbacks() poolimpl.Callbacks[event] {
 func (p *deliveryPool) submit(ctx context.Context, job *deliveryPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
 	if !p.base.TryLock() { // Lock, inlined
-		p.base.Contend()
+		p.base.LockContended()
 	}
 	switch {
 	case err != nil:
@@ -329,7 +329,7 @@ func (p *deliveryPool) placeLocked(job *deliveryPoolJob) bool {
 		p.enqueueLocked(job)
 		return true
 	case p.ctl.workers() < p.base.Core:
-		p.base.Hire()
+		p.base.AddWorker()
 	}
 	p.base.Active++
 	p.ready.push(job)
@@ -351,7 +351,7 @@ func (p *deliveryPool) dispatchLocked(job *deliveryPoolJob) bool {
 // balanceLocked restores the pool's invariants after a change: it gives the free workers
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *deliveryPool) balanceLocked() {
-	p.base.Trim()
+	p.base.DismissSurplus()
 	var next deliveryPoolJob
 	// Even with nothing queued, the shell of a cancelled task may hold a key.
 	for p.base.Active < p.base.Max && p.dispatchLocked(&next) {
@@ -363,7 +363,7 @@ func (p *deliveryPool) balanceLocked() {
 	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
 		p.passed.Admit(p.base.Max-p.base.Active, p.passLocked, func(a, b *deliveryPoolJob) bool { return a.key == b.key })
 	}
-	p.base.Review()
+	p.base.CheckIdleAndTerminate()
 }
 
 // passLocked admits the job of a blocked submitter if its key is free, as a worker must be.
@@ -374,7 +374,7 @@ func (p *deliveryPool) passLocked(job *deliveryPoolJob) bool {
 // promiseLocked makes job Active, and hires a worker for it unless one is idle.
 func (p *deliveryPool) promiseLocked(job *deliveryPoolJob) {
 	if p.base.Active == p.ctl.workers() {
-		p.base.Hire()
+		p.base.AddWorker()
 	}
 	p.base.Active++
 	p.ready.push(job)
@@ -382,14 +382,14 @@ func (p *deliveryPool) promiseLocked(job *deliveryPoolJob) {
 
 func (p *deliveryPool) spawnLocked() {
 	w := &deliveryPoolWorker{}
-	p.base.Go(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 // unlock releases the lock, and sees to it that a worker is on its way for any task
 // that is ready.
 func (p *deliveryPool) unlock() {
 	if p.ready.len() > 0 {
-		p.base.Wake()
+		p.base.WakeWorker()
 	}
 	p.base.Unlock()
 }
@@ -414,10 +414,10 @@ func (p *deliveryPool) dequeuedLocked(job *deliveryPoolJob) {
 
 // handBackLocked empties the queue for ShutdownNow.
 func (p *deliveryPool) handBackLocked(take func(poolimpl.Job[event])) {
-	poolimpl.Aside(&p.base.Life, &p.queue, (*deliveryPoolLanes).flatten)
+	poolimpl.WithQueueDetached(&p.base.Lifecycle, &p.queue, (*deliveryPoolLanes).flatten)
 	for job := (&deliveryPoolJob{}); p.dispatchLocked(job); {
 		take(job.forRuntime())
-		poolimpl.Breathe(&p.base.Life, &p.queue)
+		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)
 	}
 }
 
@@ -434,7 +434,7 @@ type deliveryPoolWorker struct {
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *deliveryPool) work(w *deliveryPoolWorker) {
 	for p.next(w) {
-		w.skipped = w.future != nil && w.future.core.GivenUp()
+		w.skipped = w.future != nil && w.future.core.IsCancelled()
 		if w.skipped {
 			p.base.Skip(w.forRuntime())
 		} else {
@@ -446,7 +446,7 @@ func (p *deliveryPool) work(w *deliveryPoolWorker) {
 // next counts the job that w has finished and waits for another, all under one
 // hold of the lock. It returns false once w is dismissed.
 func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
-	p.base.Label()
+	p.base.SetProfileLabel()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
@@ -470,11 +470,11 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 		p.base.Active--
 		p.balanceLocked()
 	} else {
-		p.base.Arrive()
+		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.deliveryPoolJob) {
 		w.deliveryPoolJob, w.err, w.busy = deliveryPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Stays(&w.life, <-p.base.Park(&w.life)) {
+		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -503,7 +503,7 @@ func (p *deliveryPool) run(w *deliveryPoolWorker) {
 func (p *deliveryPool) conclude(w *deliveryPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err, w.panicked = poolimpl.Panicked(value), true
+			w.err, w.panicked = poolimpl.NewPanicError(value), true
 		}
 	}
 	if w.err != nil {
@@ -516,11 +516,11 @@ func (p *deliveryPool) conclude(w *deliveryPoolWorker) {
 // fail has the runtime decide who hears that w's job has failed.
 func (p *deliveryPool) fail(w *deliveryPoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
-	failure.Interrupted = p.base.Interrupts(w.err, w.panicked)
+	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
 	failure.Panicked = w.panicked
 	w.panicked = false
 	if p.base.Fail(w.forRuntime(), failure) {
-		p.base.Guard("hooks.error", func() { p.onError(w) })
+		p.base.CallHook("hooks.error", func() { p.onError(w) })
 	}
 }
 
@@ -574,16 +574,16 @@ func (r *deliveryPoolRing) pop(job *deliveryPoolJob) bool {
 // resize gives the ring n slots, unless it has as many jobs or already has them.
 func (r *deliveryPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
-		*r = deliveryPoolRing{tail: r.count, count: r.count, slots: poolimpl.Unwind(r.slots, r.head, r.count, n)}
+		*r = deliveryPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
 	}
 }
 
 // shrink gives back the memory of a burst.
-func (r *deliveryPoolRing) shrink() { r.resize(poolimpl.Shrunk(len(r.slots), r.count)) }
+func (r *deliveryPoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
 // sweep removes the shells of cancelled tasks.
 func (r *deliveryPoolRing) sweep() {
-	r.count, r.tail = poolimpl.Compact(r.slots, r.head, r.count, (*deliveryPoolJob).withdrawn)
+	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*deliveryPoolJob).withdrawn)
 }
 
 // deliveryPoolLanes yields the oldest job whose key is free, and counts that key as taken

@@ -71,7 +71,7 @@ func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
 		s.field("WeightLimit", n.weight(flow.Weight.Limit))
 	}
 	s.flag("Scheduled", pool.Kind == spec.Scheduled)
-	return s.of("flowpool", "FlowSpec")
+	return s.of("flowpool", "Spec")
 }
 
 // literal is a struct of the runtime, with a field to a line.

@@ -41,7 +41,7 @@ func (a *adapters) hooksAroundTask() {
 	if f := a.pool.Before; f != nil {
 		call := a.call(f, arguments{ctx: a.taskContext, task: a.worker("task")})
 		if f.ReturnsContext {
-			call = a.worker("ctx").Op("=").Id(a.names.engine("poolimpl")).Dot("Amend").Call(a.taskContext(), call)
+			call = a.worker("ctx").Op("=").Id(a.names.engine("poolimpl")).Dot("WithBeforeHook").Call(a.taskContext(), call)
 		}
 		a.workerMethod("before", "", call)
 	}
@@ -80,5 +80,5 @@ func (a *adapters) callback(name string, f *resolve.Func, params []jen.Code, res
 
 // afterwards is the context of a hook that follows a run.
 func (a *adapters) afterwards() jen.Code {
-	return jen.Id(a.names.engine("poolimpl")).Dot("Afterwards").Call(a.taskContext())
+	return jen.Id(a.names.engine("poolimpl")).Dot("HookContext").Call(a.taskContext())
 }

@@ -28,11 +28,11 @@ func (a *Advice) Add(err error) {
 	}
 }
 
-// Obeyed is an error whose marks a pool has acted on.
-type Obeyed struct{ Err error }
+// Handled is an error whose marks a pool has acted on.
+type Handled struct{ Err error }
 
-func (e *Obeyed) Error() string { return e.Err.Error() }
-func (e *Obeyed) Unwrap() error { return e.Err }
+func (e *Handled) Error() string { return e.Err.Error() }
+func (e *Handled) Unwrap() error { return e.Err }
 
 // In returns what the marks in err say, leaving out those that a pool has obeyed. It also
 // reports whether err has any mark at all.
@@ -44,7 +44,7 @@ func In(err error) (a Advice, marked bool) {
 		a.Add(err)
 		marked = marked || a != Advice{}
 		switch wrapper := err.(type) { //nolint:errorlint // errors.As cannot leave out a part of the tree
-		case *Obeyed:
+		case *Handled:
 			marked = true
 		case interface{ Unwrap() error }:
 			visit(wrapper.Unwrap())

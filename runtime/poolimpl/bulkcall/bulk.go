@@ -8,8 +8,8 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Bulk runs the bulk calls on a pool.
-type Bulk[T, R any] struct {
+// Runner runs the bulk calls on a pool.
+type Runner[T, R any] struct {
 	base  *poolimpl.Base[T]
 	admit Admit[T, R]
 }
@@ -17,13 +17,13 @@ type Bulk[T, R any] struct {
 // Admit submits a task that ctx governs. After an error the future is of no use: it never settles.
 type Admit[T, R any] func(ctx context.Context, task T, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[R], poolimpl.Canceler, error)
 
-// NewBulk returns the Bulk of a pool.
-func NewBulk[T, R any](base *poolimpl.Base[T], admit Admit[T, R]) Bulk[T, R] {
-	return Bulk[T, R]{base: base, admit: admit}
+// NewRunner returns the Runner of a pool.
+func NewRunner[T, R any](base *poolimpl.Base[T], admit Admit[T, R]) Runner[T, R] {
+	return Runner[T, R]{base: base, admit: admit}
 }
 
 // flush is for a bulk call that waits, and can submit no more meanwhile.
-func (b Bulk[T, R]) flush(call *bulkCall) (stop func()) {
+func (b Runner[T, R]) flush(call *bulkCall) (stop func()) {
 	if b.base.Batcher() == nil {
 		return func() {}
 	}
@@ -37,7 +37,7 @@ type ticket[R any] struct {
 }
 
 // submit waits for room. If the pool refuses the task, the ticket has settled with that error.
-func (b Bulk[T, R]) submit(ctx context.Context, task T, origin poolimpl.Origin) ticket[R] {
+func (b Runner[T, R]) submit(ctx context.Context, task T, origin poolimpl.Origin) ticket[R] {
 	future, owner, err := b.admit(ctx, task, origin, poolimpl.Block)
 	if err != nil {
 		future, owner = &poolimpl.Future[R]{}, nil
@@ -74,7 +74,7 @@ func joinAll[R any](ctx context.Context, tickets []ticket[R]) {
 type bulkCall struct {
 	poolimpl.BulkContext                         // what its tasks are submitted with
 	cancel               context.CancelCauseFunc // nil if the call never ends its tasks itself
-	life                 *poolimpl.Life
+	life                 *poolimpl.Lifecycle
 
 	listener func(*poolimpl.Promise) // hears of each outcome, if it is set
 	// cutOff says that a task has failed since the call or the pool told it to stop.
@@ -83,15 +83,15 @@ type bulkCall struct {
 	retried atomic.Pointer[error]
 }
 
-func (b Bulk[T, R]) newCall(ctx context.Context) *bulkCall {
+func (b Runner[T, R]) newCall(ctx context.Context) *bulkCall {
 	ctx, cancel := context.WithCancelCause(ctx)
 	call := b.newUncancellableCall(ctx)
 	call.cancel = cancel
 	return call
 }
 
-func (b Bulk[T, R]) newUncancellableCall(ctx context.Context) *bulkCall {
-	call := &bulkCall{life: &b.base.Life}
+func (b Runner[T, R]) newUncancellableCall(ctx context.Context) *bulkCall {
+	call := &bulkCall{life: &b.base.Lifecycle}
 	call.BulkContext = poolimpl.BulkContext{Context: ctx, Call: call}
 	if batcher := b.base.Batcher(); batcher != nil {
 		call.Flusher = batcher.NewFlusher()
@@ -125,7 +125,7 @@ func (c *bulkCall) explains(err error, ran bool) bool {
 // failure of a task that was being retried, unless err has that already.
 func (c *bulkCall) withRetried(err error) error {
 	failure := c.retried.Load()
-	if failure == nil || poolimpl.Is(err, *failure) {
+	if failure == nil || poolimpl.ErrorIs(err, *failure) {
 		return err
 	}
 	return poolimpl.WithLastFailure(*failure, err)

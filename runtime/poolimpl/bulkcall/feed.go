@@ -11,13 +11,13 @@ import (
 // fedGroup is the group of a hidden.Feeder, which calls Go and then Wait, once. Its Wait does not
 // keep batches from filling, since the feeder's other groups may still submit.
 type fedGroup[T, R any] struct {
-	bulk   Bulk[T, R]
+	bulk   Runner[T, R]
 	feeder hidden.Feeder
 	ctx    poolimpl.DeliveryContext
 	task   ticket[R]
 }
 
-func (b Bulk[T, R]) fedGroup(ctx context.Context, feeder hidden.Feeder) *fedGroup[T, R] {
+func (b Runner[T, R]) fedGroup(ctx context.Context, feeder hidden.Feeder) *fedGroup[T, R] {
 	g := &fedGroup[T, R]{bulk: b, feeder: feeder, ctx: poolimpl.DeliveryContext{Context: ctx}}
 	if !b.base.Spec().Retries() {
 		g.ctx.Attempt = feeder.PoolgenDelivery()
@@ -26,12 +26,12 @@ func (b Bulk[T, R]) fedGroup(ctx context.Context, feeder hidden.Feeder) *fedGrou
 		feeder.PoolgenBatches(batcher.BatchSize(), batcher.FlushAll)
 	}
 	if prober, ok := feeder.(hidden.Prober); ok {
-		answer(prober, &b.base.Life)
+		answer(prober, &b.base.Lifecycle)
 	}
 	return g
 }
 
-func answer(prober hidden.Prober, l *poolimpl.Life) {
+func answer(prober hidden.Prober, l *poolimpl.Lifecycle) {
 	if l.Spec().Keyed {
 		prober.PoolgenKeyed()
 	}
@@ -57,7 +57,7 @@ func (g *fedGroup[T, R]) Wait() error {
 // advise tells the feeder what the marks on err say. It hears those that this pool has obeyed
 // too, but not those that another pool has.
 func (g *fedGroup[T, R]) advise(err error) {
-	own, wasObeyed := err.(*marks.Obeyed) //nolint:errorlint // this pool's wrapper is the outermost
+	own, wasObeyed := err.(*marks.Handled) //nolint:errorlint // this pool's wrapper is the outermost
 	if wasObeyed && g.bulk.base.Spec().Retries() {
 		err = own.Err
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // Group returns an empty group whose tasks ctx governs.
-func (b Bulk[T, R]) Group(ctx context.Context) *pools.Group[T] {
+func (b Runner[T, R]) Group(ctx context.Context) *pools.Group[T] {
 	if feeder, ok := ctx.(hidden.Feeder); ok {
 		return (*pools.Group[T])(hidden.Wrap[T](b.fedGroup(ctx, feeder)))
 	}
@@ -24,7 +24,7 @@ func (b Bulk[T, R]) Group(ctx context.Context) *pools.Group[T] {
 }
 
 type group[T, R any] struct {
-	bulk Bulk[T, R]
+	bulk Runner[T, R]
 	ctx  context.Context
 
 	mu        sync.Mutex
@@ -91,13 +91,13 @@ func (g *group[T, R]) failLocked(lost *poolimpl.Loss, err error) {
 		return
 	}
 	if g.hasFailedLocked() {
-		lost.MarkTold() // the first failure speaks for the tasks that it cancelled
+		lost.MarkReported() // the first failure speaks for the tasks that it cancelled
 		return
 	}
 	g.failures = append(g.failures, err)
 	g.ctxEnded = g.ctx.Err() != nil
 	if g.waiting > 0 {
-		lost.MarkTold()
+		lost.MarkReported()
 	} else if lost != nil {
 		g.losses = append(g.losses, lost)
 	}
@@ -229,7 +229,7 @@ func (g *group[T, R]) Wait() error {
 	defer g.mu.Unlock()
 	// This call will return the failures so far, and those that come while it waits.
 	for _, lost := range g.losses {
-		lost.MarkTold()
+		lost.MarkReported()
 	}
 	g.losses = nil
 	g.waiting++
@@ -276,7 +276,7 @@ func (g *group[T, R]) errLocked() error {
 	}
 	// A task may answer the end of its context with any error, and one that was queued knows no cause.
 	for _, reason := range []error{g.ctx.Err(), context.Cause(g.ctx)} {
-		if !poolimpl.Is(err, reason) {
+		if !poolimpl.ErrorIs(err, reason) {
 			err = fmt.Errorf("%w: %w", reason, err)
 		}
 	}

@@ -23,7 +23,7 @@ func failures[R any](tickets []ticket[R]) error {
 }
 
 // InvokeAll runs every task, and returns the results by index and the failures.
-func (b Bulk[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
+func (b Runner[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
 	var call *bulkCall
 	if b.base.Batcher() != nil {
 		// The pool has to know which tasks are this call's, to send off their batches.
@@ -45,7 +45,7 @@ func (b Bulk[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
 }
 
 // InvokeAny returns the first success and cancels the other tasks.
-func (b Bulk[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
+func (b Runner[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 	var none R
 	if len(tasks) == 0 {
 		return none, errNoTasks

@@ -14,7 +14,7 @@ const (
 )
 
 // Map yields the outcomes of tasks in input order, with at most window of them outstanding.
-func (b Bulk[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window int) iter.Seq2[pools.Item[T, R], error] {
+func (b Runner[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window int) iter.Seq2[pools.Item[T, R], error] {
 	window = b.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
 		m := mapping[T, R]{bulk: b, call: b.newCall(ctx), outstanding: &inputOrder[T, R]{}, yield: yield}
@@ -23,7 +23,7 @@ func (b Bulk[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window int) iter
 }
 
 // MapUnordered is Map in the order in which the tasks finish.
-func (b Bulk[T, R]) MapUnordered(ctx context.Context, tasks iter.Seq[T], window int) iter.Seq2[pools.Item[T, R], error] {
+func (b Runner[T, R]) MapUnordered(ctx context.Context, tasks iter.Seq[T], window int) iter.Seq2[pools.Item[T, R], error] {
 	window = b.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
 		call := b.newCall(ctx)
@@ -33,7 +33,7 @@ func (b Bulk[T, R]) MapUnordered(ctx context.Context, tasks iter.Seq[T], window 
 }
 
 // window returns asked, or the default if that is not positive.
-func (b Bulk[T, R]) window(asked int) int {
+func (b Runner[T, R]) window(asked int) int {
 	if asked > 0 {
 		return asked
 	}
@@ -57,7 +57,7 @@ type taken[T, R any] struct {
 
 // take submits the task at an index of the input. If the pool refuses it for a reason that will
 // hold for the later ones too, the call is cut off.
-func (b Bulk[T, R]) take(call *bulkCall, index int, task T, origin poolimpl.Origin) taken[T, R] {
+func (b Runner[T, R]) take(call *bulkCall, index int, task T, origin poolimpl.Origin) taken[T, R] {
 	t := b.submit(&call.BulkContext, task, origin)
 	if t.isRefused() {
 		_, refusal := t.PeekErr()
@@ -93,7 +93,7 @@ func yieldEnd[T, R any](ctx context.Context, call *bulkCall, yield func(pools.It
 
 // mapping is one iteration over a Map or a MapUnordered.
 type mapping[T, R any] struct {
-	bulk        Bulk[T, R]
+	bulk        Runner[T, R]
 	call        *bulkCall
 	outstanding yieldOrder[T, R]
 	yield       func(pools.Item[T, R], error) bool

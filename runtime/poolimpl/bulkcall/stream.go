@@ -13,9 +13,9 @@ import (
 // Stream is Map over a channel. A goroutine of its own reads and submits, so that neither a wait
 // for input nor one for room holds up an outcome that is ready.
 //
-// It is no method of Bulk, whose methods are all compiled for every pool, because Go cannot have a
+// It is no method of Runner, whose methods are all compiled for every pool, because Go cannot have a
 // channel of a very large task.
-func Stream[T, R any](ctx context.Context, b Bulk[T, R], tasks <-chan T, window int) iter.Seq2[pools.Item[T, R], error] {
+func Stream[T, R any](ctx context.Context, b Runner[T, R], tasks <-chan T, window int) iter.Seq2[pools.Item[T, R], error] {
 	window = b.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
 		s := &stream[T, R]{
@@ -44,7 +44,7 @@ func Stream[T, R any](ctx context.Context, b Bulk[T, R], tasks <-chan T, window 
 
 // stream is one iteration over a Stream.
 type stream[T, R any] struct {
-	bulk      Bulk[T, R]
+	bulk      Runner[T, R]
 	call      *bulkCall
 	input     <-chan T
 	closing   <-chan struct{}
@@ -205,7 +205,7 @@ func (s *stream[T, R]) accountFor(left []taken[T, R], failedEarlier map[int]bool
 		case lost.IsDrop():
 			neverStarted++
 		case !failedEarlier[t.index]:
-			lost.MarkTold() // it was running, and the user's own break has cancelled it
+			lost.MarkReported() // it was running, and the user's own break has cancelled it
 		}
 	}
 	s.bulk.base.Reporter().Dropped("a Stream's loop ended before tasks that it had taken could start", neverStarted)

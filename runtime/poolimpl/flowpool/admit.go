@@ -15,11 +15,11 @@ type newcomer[T, K, R any] struct {
 	key       K
 	weight    Weight
 	values    context.Context
-	unordered error            // why its priority is refused, if it is
-	ticket    *Ticket[T, K, R] // nil if nobody waits for the outcome
+	unordered error                // why its priority is refused, if it is
+	ticket    *Submission[T, K, R] // nil if nobody waits for the outcome
 }
 
-func (f *Flow[T, K, R]) prepare(values context.Context, n *newcomer[T, K, R], task T) {
+func (f *Dispatcher[T, K, R]) prepare(values context.Context, n *newcomer[T, K, R], task T) {
 	n.task, n.values = task, values
 	if f.keyOf != nil {
 		n.key = f.keyOf(task)
@@ -33,7 +33,7 @@ func (f *Flow[T, K, R]) prepare(values context.Context, n *newcomer[T, K, R], ta
 }
 
 // Execute admits a task that nobody waits for, or applies policy if the pool is full.
-func (f *Flow[T, K, R]) Execute(ctx context.Context, task T, policy poolimpl.Policy) error {
+func (f *Dispatcher[T, K, R]) Execute(ctx context.Context, task T, policy poolimpl.Policy) error {
 	var n newcomer[T, K, R]
 	f.prepare(ctx, &n, task)
 	return f.submit(ctx, &n, policy)
@@ -43,7 +43,7 @@ func (f *Flow[T, K, R]) Execute(ctx context.Context, task T, policy poolimpl.Pol
 const chunkSize = 64
 
 // ExecuteAll is a loop of Execute. It returns how many tasks came before the first error.
-func (f *Flow[T, K, R]) ExecuteAll(ctx context.Context, tasks []T, policy poolimpl.Policy) (done int, err error) {
+func (f *Dispatcher[T, K, R]) ExecuteAll(ctx context.Context, tasks []T, policy poolimpl.Policy) (done int, err error) {
 	var buffer [chunkSize]newcomer[T, K, R]
 	for done < len(tasks) {
 		chunk := buffer[:min(chunkSize, len(tasks)-done)]
@@ -65,7 +65,7 @@ func (f *Flow[T, K, R]) ExecuteAll(ctx context.Context, tasks []T, policy poolim
 }
 
 // admitSome admits newcomers until one calls for a wait, an error or a hook, and returns how many.
-func (f *Flow[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T, K, R]) int {
+func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T, K, R]) int {
 	b := f.base
 	if ctx.Err() != nil || f.spec.Coalesce != 0 && b.HasDropHook() {
 		return 0
@@ -92,7 +92,7 @@ func (f *Flow[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T, K, R]
 }
 
 // submit admits n, or applies policy if the pool is full.
-func (f *Flow[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy poolimpl.Policy) error {
+func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy poolimpl.Policy) error {
 	b, err := f.base, ctx.Err()
 	var now time.Duration
 	mayFollow := f.bundles && n.ticket == nil
@@ -100,7 +100,7 @@ func (f *Flow[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy
 		now = time.Since(f.clock.Epoch()) // here, where it holds nobody up
 	}
 	if !b.TryLock() { // Lock, inlined
-		b.Contend()
+		b.LockContended()
 	}
 	if err == nil {
 		err = f.refusal(n)
@@ -145,7 +145,7 @@ func (f *Flow[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy
 }
 
 // refusal returns the error for a newcomer that no policy can admit.
-func (f *Flow[T, K, R]) refusal(n *newcomer[T, K, R]) error {
+func (f *Dispatcher[T, K, R]) refusal(n *newcomer[T, K, R]) error {
 	if f.base.State() != pools.Running {
 		return pools.ErrShutdown
 	}
@@ -158,14 +158,14 @@ func (f *Flow[T, K, R]) refusal(n *newcomer[T, K, R]) error {
 	return nil
 }
 
-func (f *Flow[T, K, R]) rejectAndUnlock(err error) error {
+func (f *Dispatcher[T, K, R]) rejectAndUnlock(err error) error {
 	f.base.Rejected++
 	f.base.WakeAndUnlock()
 	return err
 }
 
 // divertAndUnlock carries out the policy custom or discard.
-func (f *Flow[T, K, R]) divertAndUnlock(ctx context.Context, task T, ticket *Ticket[T, K, R]) error {
+func (f *Dispatcher[T, K, R]) divertAndUnlock(ctx context.Context, task T, ticket *Submission[T, K, R]) error {
 	b := f.base
 	b.Rejected++
 	b.AddHold()
@@ -177,7 +177,7 @@ func (f *Flow[T, K, R]) divertAndUnlock(ctx context.Context, task T, ticket *Tic
 	return b.Reject(ticket.outcome(), func() error { return f.config.OnReject(ctx, task) })
 }
 
-func (f *Flow[T, K, R]) newTask(n *newcomer[T, K, R]) *flowqueue.Task[item[T, K, R], K] {
+func (f *Dispatcher[T, K, R]) newTask(n *newcomer[T, K, R]) *flowqueue.Task[item[T, K, R], K] {
 	t := f.queue.NewTask()
 	t.Key, t.Weight = n.key, int64(n.weight.size)
 	t.Periodic = n.ticket != nil && n.ticket.series != nil
@@ -190,7 +190,7 @@ func (f *Flow[T, K, R]) newTask(n *newcomer[T, K, R]) *flowqueue.Task[item[T, K,
 }
 
 // welcome follows the admission of t, for which admitted now stands.
-func (f *Flow[T, K, R]) welcome(t, admitted *flowqueue.Task[item[T, K, R], K]) loser[T] {
+func (f *Dispatcher[T, K, R]) welcome(t, admitted *flowqueue.Task[item[T, K, R], K]) loser[T] {
 	b := f.base
 	lost := f.adopt(t, admitted)
 	b.Queued = f.queue.Len()
@@ -202,7 +202,7 @@ func (f *Flow[T, K, R]) welcome(t, admitted *flowqueue.Task[item[T, K, R], K]) l
 		}
 		// As in any pool, a task gets a new worker rather than an idle one while below core.
 		if b.Workers() == workers && workers < b.Core && (b.Active > active || f.spec.Scheduled) {
-			b.Hire()
+			b.AddWorker()
 		}
 	}
 	return lost

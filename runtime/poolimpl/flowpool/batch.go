@@ -9,15 +9,15 @@ import (
 )
 
 // BatchSize implements poolimpl.Batcher.
-func (f *Flow[T, K, R]) BatchSize() int {
+func (f *Dispatcher[T, K, R]) BatchSize() int {
 	f.base.Lock()
 	defer f.base.Unlock()
 	return f.limits.BatchSize
 }
 
-// Notify runs the before hook for each task of a batch, and reports whether any is left for the
+// RunBeforeHooks runs the before hook for each task of a batch, and reports whether any is left for the
 // handler. A panic in the hook fails only its task.
-func (r *Run[T, K, R]) Notify() (left bool) {
+func (r *Run[T, K, R]) RunBeforeHooks() (left bool) {
 	for i, t := range r.queued.Tasks {
 		if err := r.flow.catch(func() { r.flow.config.Before(r.Context(), t.Value.task) }); err != nil {
 			var none R
@@ -31,11 +31,11 @@ func (r *Run[T, K, R]) Notify() (left bool) {
 }
 
 // catch returns a panic in call as an error, unless the pool is to crash.
-func (f *Flow[T, K, R]) catch(call func()) (err error) {
+func (f *Dispatcher[T, K, R]) catch(call func()) (err error) {
 	if !f.base.Spec().Crash {
 		defer func() {
 			if value := recover(); value != nil {
-				err = poolimpl.Panicked(value)
+				err = poolimpl.NewPanicError(value)
 			}
 		}()
 	}
@@ -137,17 +137,17 @@ func (r *Run[T, K, R]) splitError(results int, needsResults bool, err error) (ea
 }
 
 // runAfter runs the after hook for a task of a batch, whose failure it may add to.
-func (f *Flow[T, K, R]) runAfter(r *Run[T, K, R], task T, fate *fate[R]) {
+func (f *Dispatcher[T, K, R]) runAfter(r *Run[T, K, R], task T, fate *fate[R]) {
 	handlers := *fate
 	// This stands unless the hook returns or panics.
-	fate.Err = poolimpl.Besides(handlers.Err, pools.ErrGoexit)
+	fate.Err = poolimpl.JoinErrors(handlers.Err, pools.ErrGoexit)
 	fate.HookFailed, fate.final, fate.together = true, true, false
 
-	err := f.catch(func() { f.config.After(poolimpl.Afterwards(r.Context()), task, handlers.result, handlers.Err) })
+	err := f.catch(func() { f.config.After(poolimpl.HookContext(r.Context()), task, handlers.result, handlers.Err) })
 	if err == nil {
 		*fate = handlers
 		return
 	}
-	fate.Err, fate.Panicked = poolimpl.Besides(handlers.Err, err), true
+	fate.Err, fate.Panicked = poolimpl.JoinErrors(handlers.Err, err), true
 	r.failed = true
 }

@@ -17,7 +17,7 @@ func batchErrorsIn(err error) (entries pools.BatchErrors, found bool) {
 			return markEach(wrapper, outer), true
 		case *pools.PanicError:
 			return nil, false // what it wraps is not what the handler returned
-		case *marks.Obeyed:
+		case *marks.Handled:
 			entries, found = batchErrorsIn(wrapper.Err)
 			return markEach(obeyEach(entries), outer), found
 		case interface{ Unwrap() error }:
@@ -34,7 +34,7 @@ func obeyEach(entries pools.BatchErrors) pools.BatchErrors {
 	wrapped := make(pools.BatchErrors, len(entries))
 	for i, err := range entries {
 		if err != nil {
-			wrapped[i] = &marks.Obeyed{Err: err}
+			wrapped[i] = &marks.Handled{Err: err}
 		}
 	}
 	return wrapped

@@ -15,13 +15,13 @@ type blocker[T, K, R any] struct {
 	insider bool
 }
 
-// Len returns the number of blocked submitters. With Answer it makes f the pool's Line.
-func (f *Flow[T, K, R]) Len() int { return f.blocked.Len }
+// Len returns the number of blocked submitters. With Answer it makes f the pool's BlockedSubmitters.
+func (f *Dispatcher[T, K, R]) Len() int { return f.blocked.Len }
 
 // Answer turns away the first blocked submitter with err.
-func (f *Flow[T, K, R]) Answer(err error) { f.turnAway(f.blocked.First, err) }
+func (f *Dispatcher[T, K, R]) Answer(err error) { f.turnAway(f.blocked.First, err) }
 
-func (f *Flow[T, K, R]) turnAway(n *list.Node[blocker[T, K, R]], err error) {
+func (f *Dispatcher[T, K, R]) turnAway(n *list.Node[blocker[T, K, R]], err error) {
 	f.unlist(n)
 	f.queue.Dismiss(&n.Value.waiter)
 	f.queue.Recycle(n.Value.waiter.Task)
@@ -29,14 +29,14 @@ func (f *Flow[T, K, R]) turnAway(n *list.Node[blocker[T, K, R]], err error) {
 	n.Value.answer <- err
 }
 
-func (f *Flow[T, K, R]) unlist(n *list.Node[blocker[T, K, R]]) {
+func (f *Dispatcher[T, K, R]) unlist(n *list.Node[blocker[T, K, R]]) {
 	if f.blocked.Remove(n); n.Value.insider {
 		f.base.InsiderLeft()
 	}
 }
 
 // blockAndUnlock waits until t is admitted or turned away, or ctx ends.
-func (f *Flow[T, K, R]) blockAndUnlock(ctx context.Context, t *flowqueue.Task[item[T, K, R], K]) error {
+func (f *Dispatcher[T, K, R]) blockAndUnlock(ctx context.Context, t *flowqueue.Task[item[T, K, R], K]) error {
 	n, ok := f.spareBlocked.Get().(*list.Node[blocker[T, K, R]])
 	if !ok {
 		n = &list.Node[blocker[T, K, R]]{Value: blocker[T, K, R]{answer: make(chan error, 1)}}
@@ -59,7 +59,7 @@ func (f *Flow[T, K, R]) blockAndUnlock(ctx context.Context, t *flowqueue.Task[it
 	return err
 }
 
-func (f *Flow[T, K, R]) awaitAnswer(ctx context.Context, n *list.Node[blocker[T, K, R]]) error {
+func (f *Dispatcher[T, K, R]) awaitAnswer(ctx context.Context, n *list.Node[blocker[T, K, R]]) error {
 	if ended := ctx.Done(); ended != nil {
 		select {
 		case err := <-n.Value.answer:
@@ -78,7 +78,7 @@ func (f *Flow[T, K, R]) awaitAnswer(ctx context.Context, n *list.Node[blocker[T,
 }
 
 // unblock admits one blocked submitter, and reports whether it could.
-func (f *Flow[T, K, R]) unblock() bool {
+func (f *Dispatcher[T, K, R]) unblock() bool {
 	if !f.queue.HasWorker() {
 		f.tick() // which Take has done otherwise
 	}

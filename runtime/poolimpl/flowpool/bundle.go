@@ -46,12 +46,12 @@ func (s *bundles[T]) put(b *bundle[T]) {
 }
 
 // mayBundle reports whether nothing needs to see the tasks of a batch one by one, as long as it succeeds.
-func (f *Flow[T, K, R]) mayBundle() bool {
+func (f *Dispatcher[T, K, R]) mayBundle() bool {
 	return f.limits.BatchSize > 0 && f.config.Before == nil && f.config.After == nil && !f.config.Inspect && f.config.Stopwatch == nil
 }
 
 // follow is the short way into a batch, for a newcomer without a future. It reports whether it could be taken.
-func (f *Flow[T, K, R]) follow(n *newcomer[T, K, R], now time.Duration) bool {
+func (f *Dispatcher[T, K, R]) follow(n *newcomer[T, K, R], now time.Duration) bool {
 	t := f.queue.Follow(n.key, int64(n.weight.size))
 	if t == nil {
 		return false
@@ -65,7 +65,7 @@ func (f *Flow[T, K, R]) follow(n *newcomer[T, K, R], now time.Duration) bool {
 	return true
 }
 
-func (f *Flow[T, K, R]) unbundle(t *flowqueue.Task[item[T, K, R], K], followers []*flowqueue.Task[item[T, K, R], K]) {
+func (f *Dispatcher[T, K, R]) unbundle(t *flowqueue.Task[item[T, K, R], K], followers []*flowqueue.Task[item[T, K, R], K]) {
 	for i, from := range t.Value.bundle.followers {
 		to := followers[i]
 		to.Value.task, to.Value.pinned, to.Weight, to.Due = from.task, true, from.weight, from.admitted

@@ -13,9 +13,11 @@ const (
 
 // Cancel gives up a ticket, and reports whether its task was waiting. Only the last of a task's
 // submitters to give up acts on the task.
-func (f *Flow[T, K, R]) Cancel(ticket *Ticket[T, K, R]) bool { return f.cancel(ticket, byCall) }
+func (f *Dispatcher[T, K, R]) Cancel(ticket *Submission[T, K, R]) bool {
+	return f.cancel(ticket, byCall)
+}
 
-func (f *Flow[T, K, R]) cancel(ticket *Ticket[T, K, R], by canceller) bool {
+func (f *Dispatcher[T, K, R]) cancel(ticket *Submission[T, K, R], by canceller) bool {
 	b := f.base
 	b.Lock()
 	ticket.relist()
@@ -35,22 +37,22 @@ func (f *Flow[T, K, R]) cancel(ticket *Ticket[T, K, R], by canceller) bool {
 		return true
 	case t.Periodic:
 		defer b.Unlock()
-		ends := ticket.series.Cancel(&b.Life)
+		ends := ticket.series.Cancel(&b.Lifecycle)
 		it.givenUp = it.givenUp || ends
 		return ends
-	case !it.run.claimed && ticket.future.Origin.IsHidden():
+	case !it.run.claimed && ticket.future.Origin.IsInternal():
 		// The worker may be in workers.start, which a call does not wait for. It will skip the task.
 		it.run.giveUp(it)
 		f.leaveAndUnlock(ticket, true)
 		return false
 	}
 	if by == byCall {
-		ticket.future.Disown()
+		ticket.future.MarkCancelled()
 	}
 	ctx := it.run.giveUp(it)
 	b.Unlock()
 	// One whose governing context has ended follows by itself, with the right error and cause.
-	if ctx != nil && (!ctx.IsGoverned() || !ticket.isAbandoned()) {
+	if ctx != nil && (!ctx.InheritsEnd() || !ticket.isAbandoned()) {
 		ctx.End()
 	}
 	return false
@@ -58,7 +60,7 @@ func (f *Flow[T, K, R]) cancel(ticket *Ticket[T, K, R], by canceller) bool {
 
 // leaveAndUnlock releases the lock, and settles the future of a ticket that leaves its task behind.
 // last says that the task has no other submitter.
-func (f *Flow[T, K, R]) leaveAndUnlock(ticket *Ticket[T, K, R], last bool) {
+func (f *Dispatcher[T, K, R]) leaveAndUnlock(ticket *Submission[T, K, R], last bool) {
 	b, t := f.base, ticket.task
 	failure := t.Value.failure
 	ticket.leave()
@@ -79,12 +81,12 @@ func (f *Flow[T, K, R]) leaveAndUnlock(ticket *Ticket[T, K, R], last bool) {
 }
 
 // withdrawAndUnlock releases the lock, and drops the waiting task of its only ticket.
-func (f *Flow[T, K, R]) withdrawAndUnlock(ticket *Ticket[T, K, R], by canceller) {
+func (f *Dispatcher[T, K, R]) withdrawAndUnlock(ticket *Submission[T, K, R], by canceller) {
 	b := f.base
 	f.queue.Remove(ticket.task)
 	dropped := f.discard(ticket.task)
 	// The user cannot cancel a future that stays inside a call, which does so when its context ends.
-	dropped.intended = by == byCall && !ticket.future.Origin.IsHidden()
+	dropped.intended = by == byCall && !ticket.future.Origin.IsInternal()
 	b.AddHold()
 	b.Balance()
 	b.WakeAndUnlock()

@@ -10,7 +10,7 @@ import (
 // unfinished is a task that has left a flow pool before its last run.
 type unfinished[T, K, R any] struct {
 	task     T
-	tickets  *Ticket[T, K, R]
+	tickets  *Submission[T, K, R]
 	failure  error // of its last run, if it had one
 	reason   error // nil if its submitters gave it up, each for its own reason
 	skipped  bool  // they did so once it had a worker
@@ -19,7 +19,7 @@ type unfinished[T, K, R any] struct {
 }
 
 // takeOut ends a task that the queue no longer has.
-func (f *Flow[T, K, R]) takeOut(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
+func (f *Dispatcher[T, K, R]) takeOut(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
 	it := &t.Value
 	it.seal()
 	if t.Periodic {
@@ -31,7 +31,7 @@ func (f *Flow[T, K, R]) takeOut(t *flowqueue.Task[item[T, K, R], K]) unfinished[
 }
 
 // discard is takeOut for a task that goes to the drop hook.
-func (f *Flow[T, K, R]) discard(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
+func (f *Dispatcher[T, K, R]) discard(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
 	f.base.Dropped++
 	return f.takeOut(t)
 }
@@ -54,7 +54,7 @@ func (u unfinished[T, K, R]) drop(b *poolimpl.Base[T], unattended bool) {
 }
 
 // reasonFor returns why the task was dropped, as the holder of a ticket sees it. That may be nil.
-func (u unfinished[T, K, R]) reasonFor(t *Ticket[T, K, R]) error {
+func (u unfinished[T, K, R]) reasonFor(t *Submission[T, K, R]) error {
 	switch {
 	case u.reason != nil:
 		return u.reason
@@ -66,14 +66,14 @@ func (u unfinished[T, K, R]) reasonFor(t *Ticket[T, K, R]) error {
 }
 
 // dropLater drops tasks on a goroutine of its own, for a caller that cannot wait for the hook.
-func (f *Flow[T, K, R]) dropLater(tasks []unfinished[T, K, R]) {
+func (f *Dispatcher[T, K, R]) dropLater(tasks []unfinished[T, K, R]) {
 	for range tasks {
 		f.base.AddHold()
 	}
 	f.base.FinishInBackground(len(tasks), func(i int) { tasks[i].drop(f.base, true) })
 }
 
-// Fail fails every future of u. With the two below, it makes u an Outcome.
+// Fail fails every future of u. With the two below, it makes u an AnyFuture.
 func (u unfinished[T, K, R]) Fail(reason error) {
 	u.reason = reason
 	for t := u.tickets; t != nil; {
@@ -88,7 +88,7 @@ func (u unfinished[T, K, R]) Settle()                      {}
 func (u unfinished[T, K, R]) AsPromise() *poolimpl.Promise { return &u.tickets.future.Promise }
 
 // outcome returns the future of a task that is not admitted, or nil.
-func (t *Ticket[T, K, R]) outcome() poolimpl.Outcome {
+func (t *Submission[T, K, R]) outcome() poolimpl.AnyFuture {
 	if t == nil {
 		return nil
 	}

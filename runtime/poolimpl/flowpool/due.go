@@ -12,12 +12,12 @@ import (
 // it earliest leaves a merged task. All of this file runs under the lock.
 
 // advance tells the queue the time, having moved the tasks that a step of the wall clock concerns.
-func (f *Flow[T, K, R]) advance() {
+func (f *Dispatcher[T, K, R]) advance() {
 	if !f.clock.FollowsWall() {
 		f.queue.Advance(f.clock.Tick())
 		return
 	}
-	if f.clock.WallStep(&f.base.Life) != 0 {
+	if f.clock.WallStep(&f.base.Lifecycle) != 0 {
 		for _, t := range f.queue.DelayedTasks() {
 			f.retime(t)
 		}
@@ -26,7 +26,7 @@ func (f *Flow[T, K, R]) advance() {
 }
 
 // poolTime returns due on the pool's clock.
-func (f *Flow[T, K, R]) poolTime(due schedule.Due) time.Duration {
+func (f *Dispatcher[T, K, R]) poolTime(due schedule.Due) time.Duration {
 	if due.OnWall {
 		return f.clock.FromWall(due.At)
 	}
@@ -34,7 +34,7 @@ func (f *Flow[T, K, R]) poolTime(due schedule.Due) time.Duration {
 }
 
 // wantedDue returns the earliest time for which a submitter wants t.
-func (f *Flow[T, K, R]) wantedDue(t *flowqueue.Task[item[T, K, R], K]) time.Duration {
+func (f *Dispatcher[T, K, R]) wantedDue(t *flowqueue.Task[item[T, K, R], K]) time.Duration {
 	it := &t.Value
 	switch {
 	case it.pinned:
@@ -51,7 +51,7 @@ func (f *Flow[T, K, R]) wantedDue(t *flowqueue.Task[item[T, K, R], K]) time.Dura
 }
 
 // retime makes a task that has yet to run wait for the time that is wanted now.
-func (f *Flow[T, K, R]) retime(t *flowqueue.Task[item[T, K, R], K]) {
+func (f *Dispatcher[T, K, R]) retime(t *flowqueue.Task[item[T, K, R], K]) {
 	due := f.wantedDue(t)
 	isReady := t.Due <= f.queue.Now()
 	if due != t.Due && (!isReady || due > f.queue.Now()) {
@@ -61,7 +61,7 @@ func (f *Flow[T, K, R]) retime(t *flowqueue.Task[item[T, K, R], K]) {
 
 // postpone makes a waiting task wait longer, if nobody wants it as soon as it would start. It
 // then begins afresh, since its failures were those of a submission that is gone.
-func (f *Flow[T, K, R]) postpone(t *flowqueue.Task[item[T, K, R], K]) {
+func (f *Dispatcher[T, K, R]) postpone(t *flowqueue.Task[item[T, K, R], K]) {
 	if !t.Waiting() {
 		return
 	}

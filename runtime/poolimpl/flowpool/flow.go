@@ -15,15 +15,15 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Flow is where the tasks of a flow pool wait. It joins the flow queue, which decides what
+// Dispatcher is where the tasks of a flow pool wait. It joins the flow queue, which decides what
 // starts next, to the pool's lock and timer, its submitters and its futures. K is the type of a
 // key or priority, and R that of a result.
 //
 // The pool's Base.Active counts runs, so that a batch is one. Its lock guards all that changes here.
-type Flow[T, K, R any] struct {
+type Dispatcher[T, K, R any] struct {
 	config Config[T, R]
-	spec   *FlowSpec // the defaults, which need no lock
-	limits *FlowSpec // as the options and Configure have left them
+	spec   *Spec // the defaults, which need no lock
+	limits *Spec // as the options and Configure have left them
 
 	keyOf         func(T) K
 	checkKey      func(K) error // nil unless a priority may be refused
@@ -70,7 +70,7 @@ type Config[T, R any] struct {
 type item[T, K, R any] struct {
 	task      T
 	values    context.Context // for its runs
-	tickets   *Ticket[T, K, R]
+	tickets   *Submission[T, K, R]
 	failure   error                        // of its last run
 	joint     *jointFailure                // if that failed its whole batch
 	run       *Run[T, K, R]                // while it is active, unless it is pinned
@@ -87,31 +87,31 @@ type item[T, K, R any] struct {
 }
 
 // ByKey gives each key its own line. Like ByPriority, it comes before Init.
-func ByKey[T any, K comparable, R any](f *Flow[T, K, R], keyOf func(T) K) {
+func ByKey[T any, K comparable, R any](f *Dispatcher[T, K, R], keyOf func(T) K) {
 	f.keyOf = keyOf
 	flowqueue.ByKey(&f.queue)
 }
 
 // ByPriority starts the task with the lowest priority first. compare runs under the lock.
-func (f *Flow[T, K, R]) ByPriority(priorityOf func(T) K, compare func(a, b K) int) {
+func (f *Dispatcher[T, K, R]) ByPriority(priorityOf func(T) K, compare func(a, b K) int) {
 	f.keyOf = priorityOf
 	f.queue.ByPriority(compare)
 }
 
 // ByComparison is ByPriority for a priority that has its own Compare.
-func ByComparison[T any, K priorityqueue.Ordered[K], R any](f *Flow[T, K, R], priorityOf func(T) K) {
+func ByComparison[T any, K priorityqueue.Ordered[K], R any](f *Dispatcher[T, K, R], priorityOf func(T) K) {
 	f.checkKey = priorityqueue.CheckPriority[K]
 	f.ByPriority(priorityOf, func(a, b K) int { return priorityqueue.Compare(f.comparePanics, a, b) })
 }
 
-// Init joins f to a pool that has called Employ, and starts its clock.
-func (f *Flow[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock, config Config[T, R]) {
+// Init joins f to a pool that has called InitWorkers, and starts its clock.
+func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock, config Config[T, R]) {
 	f.base, f.clock, f.config = base, clock, config
-	f.spec = base.Spec().Flow.(*FlowSpec)
-	f.limits = base.Flow.(*FlowSpec)
-	f.comparePanics = priorityqueue.NewPanicLog(&base.Life)
+	f.spec = base.Spec().Flow.(*Spec)
+	f.limits = base.Flow.(*Spec)
+	f.comparePanics = priorityqueue.NewPanicLog(&base.Lifecycle)
 	if clock.Init(f.alarm); f.config.Stopwatch != nil {
-		f.config.Stopwatch.Follow(clock.Epoch())
+		f.config.Stopwatch.InitAt(clock.Epoch())
 	}
 	f.applyRules()
 	f.bundles, f.queue.Unbundle = f.mayBundle(), f.unbundle
@@ -127,14 +127,14 @@ func (f *Flow[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock, conf
 }
 
 // tick tells the queue the time, if that has any bearing.
-func (f *Flow[T, K, R]) tick() {
+func (f *Dispatcher[T, K, R]) tick() {
 	if f.queue.NeedsTime() || f.config.Stopwatch != nil {
 		f.advance()
 	}
 }
 
 // change makes a change under the lock and at the present time, and starts whatever that allows.
-func (f *Flow[T, K, R]) change(apply func()) {
+func (f *Dispatcher[T, K, R]) change(apply func()) {
 	f.base.Lock()
 	defer f.base.WakeAndUnlock()
 	f.advance()
@@ -142,29 +142,29 @@ func (f *Flow[T, K, R]) change(apply func()) {
 	f.base.Balance()
 }
 
-func (f *Flow[T, K, R]) alarm() {
+func (f *Dispatcher[T, K, R]) alarm() {
 	f.change(func() {
-		f.clock.Silence()
+		f.clock.StopTimer()
 		f.sweep()
 	})
 }
 
 // sweep forgets some keys. It reads the time afterwards, so that the lock is free before the next sweep.
-func (f *Flow[T, K, R]) sweep() {
+func (f *Dispatcher[T, K, R]) sweep() {
 	f.queue.Sweep()
 	f.advance()
 }
 
-// Review is the last step of balancing, when Take has no more. It admits one blocked submitter or
+// AdmitOrArmTimer is the last step of balancing, when Take has no more. It admits one blocked submitter or
 // else sets the alarm, and reports whether Take may have more now.
-func (f *Flow[T, K, R]) Review() bool {
+func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 	if f.blocked.Len > 0 && f.unblock() {
 		return true
 	}
 	b := f.base
 	b.Queued = f.queue.Len()
 	if b.Spec().CoreTimeout {
-		b.KeepOne(b.Queued > 0)
+		b.KeepLastWorker(b.Queued > 0)
 	}
 	if b.Active == 0 {
 		f.still.Fire()
@@ -183,17 +183,17 @@ func (f *Flow[T, K, R]) Review() bool {
 	}
 	// While the workers are busy a stale alarm costs less than stopping and setting it each time.
 	if b.Queued == 0 {
-		f.clock.Rest()
+		f.clock.StopWatching()
 	}
 	return false
 }
 
-// Unbalanced follows a Take by a worker that goes on, and reports whether balancing could do anything.
-func (f *Flow[T, K, R]) Unbalanced() bool {
+// NeedsBalance follows a Take by a worker that goes on, and reports whether balancing could do anything.
+func (f *Dispatcher[T, K, R]) NeedsBalance() bool {
 	if q := &f.queue; q.HasWorker() || f.blocked.Len > 0 || q.Len() == 0 {
 		return true
 	}
-	if sweep := f.queue.NextSweep(); sweep != instant.Never && !f.clock.RingsBy(sweep) {
+	if sweep := f.queue.NextSweep(); sweep != instant.Never && !f.clock.FiresBy(sweep) {
 		return true
 	}
 	f.timeHolds = false
@@ -201,16 +201,16 @@ func (f *Flow[T, K, R]) Unbalanced() bool {
 }
 
 // configure takes up new limits.
-func (f *Flow[T, K, R]) configure() {
-	f.limits = f.base.Flow.(*FlowSpec)
+func (f *Dispatcher[T, K, R]) configure() {
+	f.limits = f.base.Flow.(*Spec)
 	f.advance()
 	f.applyRules()
 	f.refuseTheHeavy()
 }
 
-func (f *Flow[T, K, R]) hasReadyTasks() bool { return f.queue.Len() > f.queue.Delayed() }
+func (f *Dispatcher[T, K, R]) hasReadyTasks() bool { return f.queue.Len() > f.queue.Delayed() }
 
-func (f *Flow[T, K, R]) describe(stats *pools.Stats) {
+func (f *Dispatcher[T, K, R]) describe(stats *pools.Stats) {
 	q := &f.queue
 	f.tick()
 	stats.Active, stats.Accepted = q.Active(), uint64(q.Active()+q.Len())+stats.Completed+stats.Dropped

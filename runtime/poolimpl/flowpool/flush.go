@@ -7,34 +7,34 @@ import "github.com/poolgen/poolgen/runtime/poolimpl"
 // unsentTasks is the tasks of one bulk call that may be waiting for their batches to fill. The
 // pool's lock guards it.
 type unsentTasks[T, K, R any] struct {
-	flow     *Flow[T, K, R]
-	tasks    []*Ticket[T, K, R]
+	flow     *Dispatcher[T, K, R]
+	tasks    []*Submission[T, K, R]
 	flushing int // calls of Flush that have not been stopped
 }
 
-func (t *Ticket[T, K, R]) hasLeftQueue() bool { return t.task == nil || !t.task.Waiting() }
+func (t *Submission[T, K, R]) hasLeftQueue() bool { return t.task == nil || !t.task.Waiting() }
 
-func (t *Ticket[T, K, R]) hurry() {
+func (t *Submission[T, K, R]) hurry() {
 	if !t.hasLeftQueue() {
 		t.flow.queue.HurryTask(t.task)
 	}
 }
 
 // noteUnsent follows the admission of a task to a pool that takes batches.
-func (t *Ticket[T, K, R]) noteUnsent() {
-	call, inBulk := t.future.GoverningContext().(*poolimpl.BulkContext)
+func (t *Submission[T, K, R]) noteUnsent() {
+	call, inBulk := t.future.Context().(*poolimpl.BulkContext)
 	if !inBulk {
 		return
 	}
 	if unsent := call.Flusher.(*unsentTasks[T, K, R]); unsent.flushing > 0 {
 		t.hurry()
 	} else {
-		unsent.tasks = poolimpl.AppendSweeping(unsent.tasks, t, (*Ticket[T, K, R]).hasLeftQueue)
+		unsent.tasks = poolimpl.AppendSweeping(unsent.tasks, t, (*Submission[T, K, R]).hasLeftQueue)
 	}
 }
 
 // NewFlusher implements poolimpl.Batcher.
-func (f *Flow[T, K, R]) NewFlusher() poolimpl.Flusher { return &unsentTasks[T, K, R]{flow: f} }
+func (f *Dispatcher[T, K, R]) NewFlusher() poolimpl.Flusher { return &unsentTasks[T, K, R]{flow: f} }
 
 // Flush implements poolimpl.Flusher.
 func (unsent *unsentTasks[T, K, R]) Flush() (stop func()) {
@@ -55,12 +55,12 @@ func (unsent *unsentTasks[T, K, R]) Flush() (stop func()) {
 }
 
 // FlushAll implements poolimpl.Batcher.
-func (f *Flow[T, K, R]) FlushAll() (stop func()) {
+func (f *Dispatcher[T, K, R]) FlushAll() (stop func()) {
 	f.change(func() { f.hurry(1) })
 	return func() { f.change(func() { f.hurry(-1) }) }
 }
 
-func (f *Flow[T, K, R]) hurry(by int) {
+func (f *Dispatcher[T, K, R]) hurry(by int) {
 	f.hurries += by
 	f.queue.Hurry(f.hurries > 0)
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Running is Roster.Runs for a flow pool.
-func (f *Flow[T, K, R]) Running() (runs []pools.Run[T]) {
+// Running is RunningTasks.Runs for a flow pool.
+func (f *Dispatcher[T, K, R]) Running() (runs []pools.Run[T]) {
 	for n := f.roster.First; n != nil; n = n.Next {
 		for _, t := range n.Value.run.queued.Tasks {
 			runs = append(runs, pools.Run[T]{Task: t.Value.task, Started: n.Value.started, Attempt: t.Value.runs + 1})
@@ -24,7 +24,7 @@ type listing[T, K, R any] struct {
 }
 
 // Waiting returns up to limit queued tasks.
-func (f *Flow[T, K, R]) Waiting(limit int) (tasks []T) {
+func (f *Dispatcher[T, K, R]) Waiting(limit int) (tasks []T) {
 	f.base.Lock()
 	defer f.base.Unlock()
 	if f.tick(); limit > 0 {

@@ -20,7 +20,7 @@ func (l *loser[T]) drop(b *poolimpl.Base[T]) {
 }
 
 // adopt makes admitted the task of t's submitter. Unless the two are one, t is gone afterwards.
-func (f *Flow[T, K, R]) adopt(t, admitted *flowqueue.Task[item[T, K, R], K]) (lost loser[T]) {
+func (f *Dispatcher[T, K, R]) adopt(t, admitted *flowqueue.Task[item[T, K, R], K]) (lost loser[T]) {
 	if t == admitted {
 		if ticket := t.Value.tickets; ticket != nil {
 			ticket.task = t
@@ -38,7 +38,7 @@ func (f *Flow[T, K, R]) adopt(t, admitted *flowqueue.Task[item[T, K, R], K]) (lo
 
 // absorb is the short way for a newcomer to merge, where no future or hook is involved. It reports
 // whether it could be taken.
-func (f *Flow[T, K, R]) absorb(n *newcomer[T, K, R]) bool {
+func (f *Dispatcher[T, K, R]) absorb(n *newcomer[T, K, R]) bool {
 	if n.ticket != nil || f.base.HasDropHook() {
 		return false
 	}
@@ -56,7 +56,7 @@ func (f *Flow[T, K, R]) absorb(n *newcomer[T, K, R]) bool {
 }
 
 // merge folds the later of two tasks into the earlier, and returns the value that is left out.
-func (f *Flow[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R], K]) (lost T) {
+func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R], K]) (lost T) {
 	kept, gone := &earlier.Value, &later.Value
 	// A task whose context has ended must not start, even if it has yet to be withdrawn.
 	if lost = gone.task; kept.isAbandoned() || f.spec.Coalesce == KeepLatest && !gone.isAbandoned() {
@@ -74,7 +74,7 @@ func (f *Flow[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R], K]) 
 }
 
 // moveTickets gives one task the futures of another, with their due times.
-func (f *Flow[T, K, R]) moveTickets(to, from *flowqueue.Task[item[T, K, R], K]) {
+func (f *Dispatcher[T, K, R]) moveTickets(to, from *flowqueue.Task[item[T, K, R], K]) {
 	kept, gone := f.mergerOf(&to.Value), from.Value.merger
 	if gone != nil {
 		kept.wanted.absorb(&gone.wanted)
@@ -99,7 +99,7 @@ func (f *Flow[T, K, R]) moveTickets(to, from *flowqueue.Task[item[T, K, R], K]) 
 }
 
 // mergerOf returns the merger of a task. Until it has one, the task has at most one ticket.
-func (f *Flow[T, K, R]) mergerOf(it *item[T, K, R]) *merger[T, K, R] {
+func (f *Dispatcher[T, K, R]) mergerOf(it *item[T, K, R]) *merger[T, K, R] {
 	if it.merger == nil {
 		it.merger = &merger[T, K, R]{}
 		if it.tickets != nil {
@@ -109,7 +109,7 @@ func (f *Flow[T, K, R]) mergerOf(it *item[T, K, R]) *merger[T, K, R] {
 	return it.merger
 }
 
-func (f *Flow[T, K, R]) noteWanted(m *merger[T, K, R], ticket *Ticket[T, K, R]) {
+func (f *Dispatcher[T, K, R]) noteWanted(m *merger[T, K, R], ticket *Submission[T, K, R]) {
 	if f.limits.Scheduled {
 		ticket.wanted = m.wanted.add(ticket.due, f.clock)
 	}

@@ -20,7 +20,7 @@ type merger[T, K, R any] struct {
 
 // proxy is a ticket and a future that stand for some unlisted ones.
 type proxy[T, K, R any] struct {
-	ticket    Ticket[T, K, R]
+	ticket    Submission[T, K, R]
 	future    poolimpl.Future[R]
 	members   int
 	scheduled int             // those of the members that came from Schedule
@@ -46,7 +46,7 @@ func (p *proxy[T, K, R]) add(members, scheduled int) {
 }
 
 // addTicket is add for one ticket, with a change of 1 or -1.
-func (p *proxy[T, K, R]) addTicket(t *Ticket[T, K, R], change int) {
+func (p *proxy[T, K, R]) addTicket(t *Submission[T, K, R], change int) {
 	if t.future.Origin == poolimpl.Scheduled {
 		p.add(change, change)
 	} else {
@@ -55,7 +55,7 @@ func (p *proxy[T, K, R]) addTicket(t *Ticket[T, K, R], change int) {
 }
 
 // proxyOf returns the proxy of a merged task, for the caller to add to.
-func (f *Flow[T, K, R]) proxyOf(t *flowqueue.Task[item[T, K, R], K]) *proxy[T, K, R] {
+func (f *Dispatcher[T, K, R]) proxyOf(t *flowqueue.Task[item[T, K, R], K]) *proxy[T, K, R] {
 	m := t.Value.merger
 	if m.proxy == nil {
 		m.proxy = &proxy[T, K, R]{}
@@ -66,12 +66,12 @@ func (f *Flow[T, K, R]) proxyOf(t *flowqueue.Task[item[T, K, R], K]) *proxy[T, K
 }
 
 // unlist leaves t to the proxy of its task, if that has merged and nothing needs to find t.
-func (t *Ticket[T, K, R]) unlist() {
+func (t *Submission[T, K, R]) unlist() {
 	task := t.task
 	if task == nil || task.Value.merger == nil {
 		return
 	}
-	if t.ended != nil || t.waiters > 0 || t.future.Origin.IsHidden() {
+	if t.ended != nil || t.waiters > 0 || t.future.Origin.IsInternal() {
 		return
 	}
 	if task.Value.givenUp {
@@ -83,7 +83,7 @@ func (t *Ticket[T, K, R]) unlist() {
 }
 
 // relist undoes unlist, unless the task has ended.
-func (t *Ticket[T, K, R]) relist() {
+func (t *Submission[T, K, R]) relist() {
 	if t.proxy == nil {
 		return
 	}
@@ -103,7 +103,7 @@ func (t *Ticket[T, K, R]) relist() {
 
 // watch keeps t listed for one more waiter, and returns the future that will have its outcome. That
 // is the proxy's if the task has already ended without t.
-func (t *Ticket[T, K, R]) watch() *poolimpl.Future[R] {
+func (t *Submission[T, K, R]) watch() *poolimpl.Future[R] {
 	t.flow.base.Lock()
 	defer t.flow.base.Unlock()
 	t.relist()
@@ -115,7 +115,7 @@ func (t *Ticket[T, K, R]) watch() *poolimpl.Future[R] {
 }
 
 // Get is that of a future in a pool whose tasks merge.
-func (t *Ticket[T, K, R]) Get(ctx context.Context) (R, error) {
+func (t *Submission[T, K, R]) Get(ctx context.Context) (R, error) {
 	if t.future.IsSettled() {
 		return t.future.Get(ctx)
 	}
@@ -132,7 +132,7 @@ func (t *Ticket[T, K, R]) Get(ctx context.Context) (R, error) {
 
 // Done is that of a future in a pool whose tasks merge. The future then stays listed, since the
 // user may keep the channel alone.
-func (t *Ticket[T, K, R]) Done() <-chan struct{} {
+func (t *Submission[T, K, R]) Done() <-chan struct{} {
 	if t.future.IsSettled() {
 		return t.future.Done()
 	}

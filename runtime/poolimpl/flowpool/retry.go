@@ -14,7 +14,7 @@ import (
 )
 
 // backoff returns the delay after failure n, less a part of the jitter that is from 0 to 1.
-func (s *FlowSpec) backoff(n int, part float64) time.Duration {
+func (s *Spec) backoff(n int, part float64) time.Duration {
 	delay := s.MaxBackoff
 	if doublings := min(n-1, 63); s.Backoff <= s.MaxBackoff>>doublings {
 		delay = s.Backoff << doublings
@@ -29,14 +29,14 @@ func (s *FlowSpec) backoff(n int, part float64) time.Duration {
 func (fate *fate[R]) obeyMarks() {
 	advice, marked := marks.In(fate.Err)
 	if marked {
-		fate.Err = &marks.Obeyed{Err: fate.Err}
+		fate.Err = &marks.Handled{Err: fate.Err}
 	}
 	fate.final = fate.final || advice.Permanent
 	fate.toldToWait, fate.delay = advice.HasDelay, advice.Delay
 }
 
 // judgeLocked is the part of judge that needs the lock.
-func (f *Flow[T, K, R]) judgeLocked(r *Run[T, K, R]) {
+func (f *Dispatcher[T, K, R]) judgeLocked(r *Run[T, K, R]) {
 	spec := f.limits
 	part := rand.Float64() // one for all, so that tasks which fail together back off together
 	for i, t := range r.queued.Tasks {
@@ -61,13 +61,13 @@ func (f *Flow[T, K, R]) judgeLocked(r *Run[T, K, R]) {
 }
 
 // isEndingRetries reports whether a shutdown has made each task's next failure its last.
-func (f *Flow[T, K, R]) isEndingRetries() bool {
+func (f *Dispatcher[T, K, R]) isEndingRetries() bool {
 	return f.limits.Attempts == pools.Unbounded && f.base.State() != pools.Running
 }
 
 // mayRunAgain reports whether anybody still wants the task, and the pool will still run it.
-func (f *Flow[T, K, R]) mayRunAgain(t *flowqueue.Task[item[T, K, R], K]) bool {
-	return !f.base.HasStopped() && !t.Value.isGivenUp() && (!t.Periodic || schedule.Repeats(&f.base.Life))
+func (f *Dispatcher[T, K, R]) mayRunAgain(t *flowqueue.Task[item[T, K, R], K]) bool {
+	return !f.base.HasStopped() && !t.Value.isGivenUp() && (!t.Periodic || schedule.Repeats(&f.base.Lifecycle))
 }
 
 // isGivenUp reports whether all the submitters of an active task have given it up. It runs under the lock.
@@ -88,7 +88,7 @@ func (r *Run[T, K, R]) lastError(it *item[T, K, R], fate *fate[R]) error {
 	switch {
 	case it.failure == nil && !fate.attemptsLeft:
 		return fate.Err
-	case ctx.Err() != nil && (poolimpl.Is(fate.Err, ctx.Err()) || poolimpl.Is(fate.Err, context.Cause(ctx))):
+	case ctx.Err() != nil && (poolimpl.ErrorIs(fate.Err, ctx.Err()) || poolimpl.ErrorIs(fate.Err, context.Cause(ctx))):
 		return poolimpl.WithLastFailure(it.failure, fate.Err)
 	case fate.attemptsLeft && it.tickets != nil:
 		return poolimpl.WithLastFailure(fate.Err, it.tickets.future.CancelError())
@@ -97,10 +97,10 @@ func (r *Run[T, K, R]) lastError(it *item[T, K, R], fate *fate[R]) error {
 	}
 }
 
-func (f *Flow[T, K, R]) announceRetry(r *Run[T, K, R], it *item[T, K, R], fate *fate[R]) {
+func (f *Dispatcher[T, K, R]) announceRetry(r *Run[T, K, R], it *item[T, K, R], fate *fate[R]) {
 	switch joint := r.jointFailureOf(fate); {
 	case f.config.OnRetry != nil:
-		f.base.Guard("hooks.retry", func() { f.config.OnRetry(poolimpl.Afterwards(r.Context()), it.task, fate.Err, fate.delay) })
+		f.base.CallHook("hooks.retry", func() { f.config.OnRetry(poolimpl.HookContext(r.Context()), it.task, fate.Err, fate.delay) })
 	case joint == nil:
 		f.base.Reporter().Retrying("task", fate.Err, poolimpl.TaskAttr(it.task), it.runs+1, fate.delay)
 	case !joint.loggedRetry:
@@ -111,7 +111,7 @@ func (f *Flow[T, K, R]) announceRetry(r *Run[T, K, R], it *item[T, K, R], fate *
 
 // overrule makes a failure the last after all, if its task was given up or the pool stopped
 // while the hook ran. It reports whether any was.
-func (f *Flow[T, K, R]) overrule(r *Run[T, K, R]) (overruled bool) {
+func (f *Dispatcher[T, K, R]) overrule(r *Run[T, K, R]) (overruled bool) {
 	for i, t := range r.queued.Tasks {
 		fate := &r.fates[i]
 		if fate.stage == retrying && (!f.mayRunAgain(t) || fate.toldToWait && f.isEndingRetries()) {
@@ -124,7 +124,7 @@ func (f *Flow[T, K, R]) overrule(r *Run[T, K, R]) (overruled bool) {
 }
 
 // requeue makes a task of r back off after its failure.
-func (f *Flow[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) {
+func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) {
 	it := &t.Value
 	if t.Periodic {
 		it.tickets.series.Begin(t.Due)
@@ -150,8 +150,8 @@ func (f *Flow[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R]
 }
 
 // tellCall gives a failure that is being retried to the bulk call that waits for t, if one does.
-func (t *Ticket[T, K, R]) tellCall(failure error) {
-	if bulk, inBulk := t.future.GoverningContext().(*poolimpl.BulkContext); inBulk {
+func (t *Submission[T, K, R]) tellCall(failure error) {
+	if bulk, inBulk := t.future.Context().(*poolimpl.BulkContext); inBulk {
 		bulk.Call.TaskRetried(failure)
 	}
 }

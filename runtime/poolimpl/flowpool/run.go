@@ -11,11 +11,11 @@ import (
 )
 
 // Run is one call of a flow pool's handler, for a task or a batch. It is its worker's from
-// Take to ConcludeAndLock, and nobody else changes what it reads of its tasks.
+// Take to FinishAndLock, and nobody else changes what it reads of its tasks.
 type Run[T, K, R any] struct {
 	queued flowqueue.Run[item[T, K, R], K]
 	fates  []fate[R] // one for each of queued.Tasks
-	flow   *Flow[T, K, R]
+	flow   *Dispatcher[T, K, R]
 	listed *list.Node[listing[T, K, R]] // under Inspect
 	own    *poolimpl.Context            // if a submitter can cancel the run
 	ctx    context.Context              // once it has been asked for
@@ -38,12 +38,12 @@ type progress struct {
 	stamped, draining       bool
 	failed                  bool          // one of its tasks has
 	obeyed                  bool          // the marks on the failures have been read
-	hookFailed, interrupted bool          // see HookFailed
+	hookFailed, interrupted bool          // see MarkHookFailed
 	began, ended            time.Duration // if anything needs them
 }
 
 // Take returns the run that starts next, or nil. It runs under the lock.
-func (f *Flow[T, K, R]) Take() *Run[T, K, R] {
+func (f *Dispatcher[T, K, R]) Take() *Run[T, K, R] {
 	timeHolds := f.timeHolds
 	if f.timeHolds = false; !f.queue.HasWorker() {
 		return nil
@@ -60,7 +60,7 @@ func (f *Flow[T, K, R]) Take() *Run[T, K, R] {
 		return nil
 	}
 	f.spareRuns, f.base.Queued = f.spareRuns[:last], f.queue.Len()
-	f.timeHolds = true // until the next Take or Unbalanced, before the lock is released
+	f.timeHolds = true // until the next Take or NeedsBalance, before the lock is released
 	r.fates = slices.Grow(r.fates, len(r.queued.Tasks))[:len(r.queued.Tasks)]
 	pinned := false
 	for _, t := range r.queued.Tasks {
@@ -99,7 +99,7 @@ func (it *item[T, K, R]) attempt() int {
 
 // newContext returns one for a run that its submitters can cancel, given its first task. Each run
 // has its own, since the handler may keep it.
-func (f *Flow[T, K, R]) newContext(it *item[T, K, R]) *poolimpl.Context {
+func (f *Dispatcher[T, K, R]) newContext(it *item[T, K, R]) *poolimpl.Context {
 	ticket, root := it.tickets, &f.base.Root
 	ctx := &ticket.ctx
 	if ticket.lent {
@@ -108,11 +108,11 @@ func (f *Flow[T, K, R]) newContext(it *item[T, K, R]) *poolimpl.Context {
 	ticket.lent = true
 	switch {
 	case f.base.Batcher() != nil:
-		ctx.Detach(context.Background(), root)
+		ctx.InheritValues(context.Background(), root)
 	case it.merged || ticket.future.Origin == poolimpl.Scheduled:
-		ctx.Detach(it.values, root)
+		ctx.InheritValues(it.values, root)
 	default:
-		ctx.Govern(ticket.future.GoverningContext(), root)
+		ctx.Inherit(ticket.future.Context(), root)
 	}
 	return ctx
 }
@@ -131,7 +131,7 @@ func (r *Run[T, K, R]) giveUp(it *item[T, K, R]) *poolimpl.Context {
 }
 
 // recycle frees the worker of r, whose tasks have all left it.
-func (f *Flow[T, K, R]) recycle(r *Run[T, K, R]) {
+func (f *Dispatcher[T, K, R]) recycle(r *Run[T, K, R]) {
 	if f.queue.End(&r.queued); f.config.Inspect {
 		f.roster.Remove(r.listed)
 	}
@@ -177,7 +177,7 @@ func (r *Run[T, K, R]) begin(claim bool) bool {
 }
 
 // weed drops the abandoned tasks of r, and reports whether it had any.
-func (f *Flow[T, K, R]) weed(r *Run[T, K, R]) bool {
+func (f *Dispatcher[T, K, R]) weed(r *Run[T, K, R]) bool {
 	var abandoned []unfinished[T, K, R]
 	r.attempt = 0
 	r.queued.Tasks = slices.DeleteFunc(r.queued.Tasks, func(t *flowqueue.Task[item[T, K, R], K]) bool {
@@ -225,32 +225,34 @@ func (r *Run[T, K, R]) EndContext() {
 	}
 }
 
-// Stamp notes that the handler has returned, for a back-off to count from and a Drain to go by.
-func (r *Run[T, K, R]) Stamp() {
+// RecordEndTime notes that the handler has returned, for a back-off to count from and a Drain to go by.
+func (r *Run[T, K, R]) RecordEndTime() {
 	if !r.stamped {
 		r.ended, r.stamped = time.Since(r.flow.clock.Epoch()), true
 		r.draining = r.flow.base.IsDraining()
 	}
 }
 
-// Panicked notes that the run's error is a panic of its own.
-func (r *Run[T, K, R]) Panicked() { r.panicked = true }
+// MarkPanicked notes that the run's error is a panic of its own.
+func (r *Run[T, K, R]) MarkPanicked() { r.panicked = true }
 
-// HookFailed notes that the after hook has added to the run's error, and whether a Drain had
+// MarkHookFailed notes that the after hook has added to the run's error, and whether a Drain had
 // interrupted the handler before that.
-func (r *Run[T, K, R]) HookFailed(interrupted bool) { r.hookFailed, r.interrupted = true, interrupted }
+func (r *Run[T, K, R]) MarkHookFailed(interrupted bool) {
+	r.hookFailed, r.interrupted = true, interrupted
+}
 
-// failure describes an error with which a task of r has ended, which may be nil. It follows Stamp.
+// failure describes an error with which a task of r has ended, which may be nil. It follows RecordEndTime.
 func (r *Run[T, K, R]) failure(err error) poolimpl.Failure {
 	interrupted := r.interrupted
 	if !r.hookFailed {
-		interrupted = r.draining && r.flow.base.Interrupts(err, r.panicked)
+		interrupted = r.draining && r.flow.base.IsCausedByDrain(err, r.panicked)
 	}
 	return poolimpl.Failure{Err: err, Panicked: r.panicked, Interrupted: interrupted, HookFailed: r.hookFailed}
 }
 
-// Returned notes that runtime.Goexit has not ended the run. Without it, no task is retried.
-func (r *Run[T, K, R]) Returned() { r.returned = true }
+// MarkReturned notes that runtime.Goexit has not ended the run. Without it, no task is retried.
+func (r *Run[T, K, R]) MarkReturned() { r.returned = true }
 
 // Record takes the outcome of a run that is no batch.
 func (r *Run[T, K, R]) Record(result R, err error) {
@@ -267,6 +269,6 @@ func (r *Run[T, K, R]) RecordError(err error) {
 func (r *Run[T, K, R]) recorded(failed bool) {
 	r.failed = r.failed || failed
 	if failed || r.flow.config.Stopwatch != nil {
-		r.Stamp()
+		r.RecordEndTime()
 	}
 }

@@ -4,14 +4,14 @@ import "github.com/poolgen/poolgen/runtime/internal/flowqueue"
 
 // rearm follows the last run of a period. It queues the task for the next or else finishes its
 // future, and reports which it did.
-func (f *Flow[T, K, R]) rearm(t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) (queued bool) {
+func (f *Dispatcher[T, K, R]) rearm(t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) (queued bool) {
 	it := &t.Value
 	ticket, series := it.tickets, it.tickets.series
-	again, err := series.EndPeriod(&f.base.Life, fate.Err)
+	again, err := series.EndPeriod(&f.base.Lifecycle, fate.Err)
 	if again {
 		it.runs, it.failure = 0, nil
 		f.advance()
-		due := series.NextDue(&f.base.Life, t.Due, f.clock)
+		due := series.NextDue(&f.base.Lifecycle, t.Due, f.clock)
 		f.queue.Advance(f.clock.Now())
 		f.queue.Rearm(t, due)
 		return true
@@ -24,7 +24,7 @@ func (f *Flow[T, K, R]) rearm(t *flowqueue.Task[item[T, K, R], K], fate *fate[R]
 	return false
 }
 
-func (f *Flow[T, K, R]) endSeries(ticket *Ticket[T, K, R]) {
-	ticket.series.End(&f.base.Life)
+func (f *Dispatcher[T, K, R]) endSeries(ticket *Submission[T, K, R]) {
+	ticket.series.End(&f.base.Lifecycle)
 	ticket.series = nil
 }

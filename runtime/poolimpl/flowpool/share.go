@@ -45,7 +45,7 @@ func (s *rateShares) smallestPart() division {
 }
 
 // applyRules gives the queue the pool's limits, with only this pool's part of a shared rate.
-func (f *Flow[T, K, R]) applyRules() {
+func (f *Dispatcher[T, K, R]) applyRules() {
 	rules := f.limits.rules(f.base.Limits)
 	if f.shares != nil {
 		rules.Rate = f.shares.smallestPart().partOf(rules.Rate)
@@ -55,12 +55,12 @@ func (f *Flow[T, K, R]) applyRules() {
 
 // rateShare implements hidden.RateShare.
 type rateShare[T, K, R any] struct {
-	flow   *Flow[T, K, R]
+	flow   *Dispatcher[T, K, R]
 	poolID uint64
 	runs   uint64 // how many had ended at the last call of InUse
 }
 
-func (f *Flow[T, K, R]) shareRate() hidden.RateShare {
+func (f *Dispatcher[T, K, R]) shareRate() hidden.RateShare {
 	f.base.Lock()
 	defer f.base.Unlock()
 	if f.shares == nil {
@@ -69,7 +69,7 @@ func (f *Flow[T, K, R]) shareRate() hidden.RateShare {
 	return &rateShare[T, K, R]{flow: f, poolID: f.shares.poolID, runs: f.endedRuns()}
 }
 
-func (f *Flow[T, K, R]) endedRuns() uint64 { return f.base.Completed + f.retried }
+func (f *Dispatcher[T, K, R]) endedRuns() uint64 { return f.base.Completed + f.retried }
 
 func (s *rateShare[T, K, R]) PoolID() uint64 { return s.poolID }
 

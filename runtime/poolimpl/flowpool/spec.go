@@ -12,9 +12,9 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// FlowSpec is the part of a Spec that only a flow pool has. The fields of a key that its spec
+// Spec is the part of a Spec that only a flow pool has. The fields of a key that its spec
 // lacks are zero.
-type FlowSpec struct {
+type Spec struct {
 	Attempts            int
 	Backoff, MaxBackoff time.Duration
 	Jitter              float64
@@ -47,7 +47,7 @@ const (
 )
 
 // rules returns what the queue needs to know of a flow pool's limits.
-func (s *FlowSpec) rules(l poolimpl.Limits) flowqueue.Rules {
+func (s *Spec) rules(l poolimpl.Limits) flowqueue.Rules {
 	rules := flowqueue.Rules{
 		Workers: l.Max, Capacity: l.Capacity, KeyConcurrency: max(s.KeyConcurrency, 1), KeyCapacity: s.KeyCapacity,
 		Rate: flowqueue.Rate(s.Rate), KeyRate: flowqueue.Rate(s.KeyRate), WeightLimit: weightBound(s.WeightLimit),
@@ -69,16 +69,16 @@ func weightBound(limit int64) int64 {
 }
 
 // Retries implements poolimpl.FlowLimits.
-func (s *FlowSpec) Retries() bool { return s.Attempts > 0 }
+func (s *Spec) Retries() bool { return s.Attempts > 0 }
 
 // With implements poolimpl.FlowLimits.
-func (s *FlowSpec) With(request hidden.FlowRequest) (poolimpl.FlowLimits, error) {
+func (s *Spec) With(request hidden.FlowRequest) (poolimpl.FlowLimits, error) {
 	changed := *s
 	err := changed.apply(request)
 	return &changed, err
 }
 
-func (s *FlowSpec) apply(request hidden.FlowRequest) error {
+func (s *Spec) apply(request hidden.FlowRequest) error {
 	var errs []error
 	check := func(option, key string, hasKey bool, valid bool, need string) {
 		if !hasKey {

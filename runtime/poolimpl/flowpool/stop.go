@@ -8,23 +8,23 @@ import (
 )
 
 // handBack empties the queue for ShutdownNow.
-func (f *Flow[T, K, R]) handBack(take func(poolimpl.Job[T])) {
+func (f *Dispatcher[T, K, R]) handBack(take func(poolimpl.Job[T])) {
 	f.queue.Pause(false)
 	if f.clock.FollowsWall() {
 		f.advance() // so that the order is that of the wall clock as it stands
-		f.clock.Rest()
+		f.clock.StopWatching()
 	}
 	for t, more := f.queue.TakeBack(); more; t, more = f.queue.TakeBack() {
 		f.base.Queued = f.queue.Len()
 		if t != nil {
 			take(f.takeOut(t).job())
 		}
-		f.base.YieldNowAndThen()
+		f.base.YieldIfDue()
 	}
 }
 
 // shutDown lifts what would keep Close waiting for ever.
-func (f *Flow[T, K, R]) shutDown() {
+func (f *Dispatcher[T, K, R]) shutDown() {
 	f.queue.Pause(false)
 	f.hurry(1)
 	b := f.base
@@ -73,7 +73,7 @@ func endOfBackoff[T, K, R any](t *flowqueue.Task[item[T, K, R], K]) flowqueue.Ba
 }
 
 // purge is discard for a task that a shutdown has taken out of the queue.
-func (f *Flow[T, K, R]) purge(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
+func (f *Dispatcher[T, K, R]) purge(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
 	periodic := t.Periodic
 	u := f.discard(t)
 	u.reason, u.intended = pools.ErrShutdown, periodic
@@ -81,19 +81,19 @@ func (f *Flow[T, K, R]) purge(t *flowqueue.Task[item[T, K, R], K]) unfinished[T,
 }
 
 // dropPurged drops what purge has returned, and logs how many of those are losses.
-func (f *Flow[T, K, R]) dropPurged(tasks []unfinished[T, K, R]) {
+func (f *Dispatcher[T, K, R]) dropPurged(tasks []unfinished[T, K, R]) {
 	lostTasks := 0
 	for _, u := range tasks {
 		if !u.intended && !f.base.HasDropHook() {
 			lostTasks++
 		}
 	}
-	schedule.LogPurged(&f.base.Life, lostTasks)
+	schedule.LogPurged(&f.base.Lifecycle, lostTasks)
 	f.dropLater(tasks)
 }
 
 // failWaiting counts a task that was backing off as failed, and returns it for concludeWaiting.
-func (f *Flow[T, K, R]) failWaiting(t *flowqueue.Task[item[T, K, R], K]) item[T, K, R] {
+func (f *Dispatcher[T, K, R]) failWaiting(t *flowqueue.Task[item[T, K, R], K]) item[T, K, R] {
 	f.base.Completed++
 	f.base.Failed++
 	t.Value.seal()
@@ -103,7 +103,7 @@ func (f *Flow[T, K, R]) failWaiting(t *flowqueue.Task[item[T, K, R], K]) item[T,
 }
 
 // concludeWaiting makes the last failure of a task its outcome. The lock must be free.
-func (f *Flow[T, K, R]) concludeWaiting(it *item[T, K, R]) {
+func (f *Dispatcher[T, K, R]) concludeWaiting(it *item[T, K, R]) {
 	defer it.settle()
 	var none R
 	if f.finish(it, none, poolimpl.Failure{Err: it.failure}) {

@@ -9,9 +9,9 @@ import (
 	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 )
 
-// Ticket is a future's claim on a task of a flow pool. Tasks that merge have a list of them.
-type Ticket[T, K, R any] struct {
-	flow    *Flow[T, K, R]
+// Submission is a future's claim on a task of a flow pool. Tasks that merge have a list of them.
+type Submission[T, K, R any] struct {
+	flow    *Dispatcher[T, K, R]
 	future  *poolimpl.Future[R]
 	due     schedule.Due    // as the submitter asked
 	ended   <-chan struct{} // the governing context's Done, which can be read under the lock
@@ -19,7 +19,7 @@ type Ticket[T, K, R any] struct {
 
 	// The pool's lock guards these. Whoever takes the ticket off its task settles the future.
 	task       *flowqueue.Task[item[T, K, R], K]
-	prev, next *Ticket[T, K, R]
+	prev, next *Submission[T, K, R]
 	series     *schedule.Series // of a periodic task
 	waiters    int64            // calls of Get that are under way, and of Done that were ever made
 	proxy      *proxy[T, K, R]  // stands for it while it is not in its task's list
@@ -31,10 +31,10 @@ type Ticket[T, K, R any] struct {
 }
 
 // Submit admits a task that ctx governs, or applies policy if the pool is full.
-func (f *Flow[T, K, R]) Submit(ctx context.Context, task T, future *poolimpl.Future[R], ticket *Ticket[T, K, R], policy poolimpl.Policy) error {
+func (f *Dispatcher[T, K, R]) Submit(ctx context.Context, task T, future *poolimpl.Future[R], ticket *Submission[T, K, R], policy poolimpl.Policy) error {
 	n := newcomer[T, K, R]{ticket: ticket}
 	f.prepare(ctx, &n, task)
-	future.Govern(ctx)
+	future.SetContext(ctx)
 	ticket.flow, ticket.future, ticket.ended = f, future, ctx.Done()
 	ticket.earlier = int32(poolimpl.FirstAttempt(ctx) - 1)
 	if ticket.ended == nil {
@@ -53,19 +53,19 @@ func (f *Flow[T, K, R]) Submit(ctx context.Context, task T, future *poolimpl.Fut
 }
 
 // Schedule admits a task that is due at some time. series is nil if it runs once.
-func (f *Flow[T, K, R]) Schedule(ctx context.Context, task T, due schedule.Due, series *schedule.Series, future *poolimpl.Future[R], ticket *Ticket[T, K, R], policy poolimpl.Policy) error {
+func (f *Dispatcher[T, K, R]) Schedule(ctx context.Context, task T, due schedule.Due, series *schedule.Series, future *poolimpl.Future[R], ticket *Submission[T, K, R], policy poolimpl.Policy) error {
 	n := newcomer[T, K, R]{ticket: ticket}
-	values := schedule.ScheduledValues(ctx, due, series)
+	values := schedule.ContextValues(ctx, due, series)
 	f.prepare(values, &n, task)
 	future.Origin = poolimpl.Scheduled
 	ticket.flow, ticket.future, ticket.due, ticket.series = f, future, due, series
 	if series != nil {
-		series.Context.Detach(values, &f.base.Root)
+		series.Context.InheritValues(values, &f.base.Root)
 	}
 	return f.submit(ctx, &n, policy)
 }
 
-func (t *Ticket[T, K, R]) isAbandoned() bool {
+func (t *Submission[T, K, R]) isAbandoned() bool {
 	select {
 	case <-t.ended:
 		return true
@@ -85,15 +85,15 @@ func (it *item[T, K, R]) isAbandoned() bool {
 }
 
 // audience returns who stands to get the outcome of a task with these tickets.
-func (t *Ticket[T, K, R]) audience(pinned bool) poolimpl.Audience {
-	to := poolimpl.Audience{Unwatched: pinned}
+func (t *Submission[T, K, R]) audience(pinned bool) poolimpl.Recipients {
+	to := poolimpl.Recipients{Unwatched: pinned}
 	for ; t != nil; t = t.next {
 		to = to.With(&t.future.Promise)
 	}
 	return to
 }
 
-func (t *Ticket[T, K, R]) join(task *flowqueue.Task[item[T, K, R], K]) {
+func (t *Submission[T, K, R]) join(task *flowqueue.Task[item[T, K, R], K]) {
 	t.task, t.prev, t.next = task, nil, task.Value.tickets
 	task.Value.tickets = t
 	if t.next != nil {
@@ -101,7 +101,7 @@ func (t *Ticket[T, K, R]) join(task *flowqueue.Task[item[T, K, R], K]) {
 	}
 }
 
-func (t *Ticket[T, K, R]) leave() {
+func (t *Submission[T, K, R]) leave() {
 	if t.prev == nil {
 		t.task.Value.tickets = t.next
 	} else {
@@ -122,8 +122,8 @@ func (it *item[T, K, R]) seal() {
 
 // explain adds the submitter's deadline, if that has passed, to the failure of a run that it shared
 // with others. The handler could not tell, since its context has no one submitter's deadline.
-func (t *Ticket[T, K, R]) explain(failure error, shared bool) error {
-	if failure == nil || !shared || poolimpl.Is(failure, context.DeadlineExceeded) {
+func (t *Submission[T, K, R]) explain(failure error, shared bool) error {
+	if failure == nil || !shared || poolimpl.ErrorIs(failure, context.DeadlineExceeded) {
 		return failure
 	}
 	if errors.Is(t.future.ContextErr(), context.DeadlineExceeded) {
@@ -133,7 +133,7 @@ func (t *Ticket[T, K, R]) explain(failure error, shared bool) error {
 }
 
 // finish is that of the future, and needs the lock to be free.
-func (t *Ticket[T, K, R]) finish(err error, ran bool) {
+func (t *Submission[T, K, R]) finish(err error, ran bool) {
 	if t.unwatch != nil {
 		t.unwatch()
 		t.unwatch = nil
@@ -141,7 +141,7 @@ func (t *Ticket[T, K, R]) finish(err error, ran bool) {
 	t.future.Finish(err, ran)
 }
 
-func (t *Ticket[T, K, R]) fail(err error) {
+func (t *Submission[T, K, R]) fail(err error) {
 	t.finish(err, false)
 	t.future.Settle()
 }

@@ -41,9 +41,9 @@ func (fate *fate[R]) set(result R, failure poolimpl.Failure) {
 	fate.result, fate.Failure, fate.stage, fate.final = result, failure, ran, failure.Panicked
 }
 
-// ConcludeAndLock takes the lock, having seen each task of r, unless that is nil, to its end or
+// FinishAndLock takes the lock, having seen each task of r, unless that is nil, to its end or
 // back into the queue. The caller then takes another run, or lowers Active and balances the pool.
-func (f *Flow[T, K, R]) ConcludeAndLock(r *Run[T, K, R]) {
+func (f *Dispatcher[T, K, R]) FinishAndLock(r *Run[T, K, R]) {
 	b := f.base
 	switch {
 	case r == nil:
@@ -66,7 +66,7 @@ func (f *Flow[T, K, R]) ConcludeAndLock(r *Run[T, K, R]) {
 }
 
 // judge decides which tasks of r have had their last run.
-func (f *Flow[T, K, R]) judge(r *Run[T, K, R]) {
+func (f *Dispatcher[T, K, R]) judge(r *Run[T, K, R]) {
 	needsLock := false
 	for i, t := range r.queued.Tasks {
 		fate := &r.fates[i]
@@ -111,7 +111,7 @@ func (r *Run[T, K, R]) obeyMarks() {
 }
 
 // tell runs the hooks that follow a verdict, and finishes the futures.
-func (f *Flow[T, K, R]) tell(r *Run[T, K, R]) {
+func (f *Dispatcher[T, K, R]) tell(r *Run[T, K, R]) {
 	for i, t := range r.queued.Tasks {
 		switch fate := &r.fates[i]; fate.stage {
 		case toRetry:
@@ -125,7 +125,7 @@ func (f *Flow[T, K, R]) tell(r *Run[T, K, R]) {
 }
 
 // end follows the last run of a task, or of its period.
-func (f *Flow[T, K, R]) end(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) {
+func (f *Dispatcher[T, K, R]) end(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) {
 	it := &t.Value
 	if fate.givenUp && !t.Periodic {
 		fate.Err = r.lastError(it, fate)
@@ -133,7 +133,7 @@ func (f *Flow[T, K, R]) end(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R], K]
 	report := false
 	if t.Periodic {
 		series := it.tickets.series
-		defer series.Consult(&f.base.Life, func(err error) { f.report(r.Context(), it.task, err, nil) })
+		defer series.AskCalendar(&f.base.Lifecycle, func(err error) { f.report(r.Context(), it.task, err, nil) })
 		if fate.Err != nil {
 			report, *series.LossSlot() = f.base.DecideFailure(it.task, fate.Failure, it.tickets.audience(false))
 		}
@@ -146,7 +146,7 @@ func (f *Flow[T, K, R]) end(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R], K]
 }
 
 // finish gives the futures of a task its outcome, and reports whether a failure is to be reported.
-func (f *Flow[T, K, R]) finish(it *item[T, K, R], result R, failure poolimpl.Failure) (report bool) {
+func (f *Dispatcher[T, K, R]) finish(it *item[T, K, R], result R, failure poolimpl.Failure) (report bool) {
 	var lost *poolimpl.Loss
 	// A task that has neither is one whose caller has settled its own future.
 	if failure.Err != nil && (it.pinned || it.tickets != nil) {
@@ -162,12 +162,12 @@ func (f *Flow[T, K, R]) finish(it *item[T, K, R], result R, failure poolimpl.Fai
 
 // report gives a failure to the error hook, or else to the log. ctx is that of the task's run, and
 // joint is nil unless the failure is that of a whole batch.
-func (f *Flow[T, K, R]) report(ctx context.Context, task T, err error, joint *jointFailure) {
+func (f *Dispatcher[T, K, R]) report(ctx context.Context, task T, err error, joint *jointFailure) {
 	switch {
 	case f.config.OnError != nil:
-		f.base.Guard("hooks.error", func() { f.config.OnError(poolimpl.Afterwards(ctx), task, err) })
+		f.base.CallHook("hooks.error", func() { f.config.OnError(poolimpl.HookContext(ctx), task, err) })
 	case joint == nil:
-		f.base.Log(task, err)
+		f.base.LogFailure(task, err)
 	case !joint.loggedFailure:
 		joint.loggedFailure = true
 		f.base.Reporter().FailedWith("batch", err, joint.size)
@@ -175,7 +175,7 @@ func (f *Flow[T, K, R]) report(ctx context.Context, task T, err error, joint *jo
 }
 
 // account queues the tasks of r that run again, and counts and settles the others.
-func (f *Flow[T, K, R]) account(r *Run[T, K, R]) {
+func (f *Dispatcher[T, K, R]) account(r *Run[T, K, R]) {
 	b := f.base
 	if r.called {
 		f.batches++

@@ -9,29 +9,31 @@ import (
 )
 
 // Pause keeps tasks from being given a worker, unless the pool has been shut down.
-func (f *Flow[T, K, R]) Pause() { f.change(func() { f.queue.Pause(f.base.State() == pools.Running) }) }
+func (f *Dispatcher[T, K, R]) Pause() {
+	f.change(func() { f.queue.Pause(f.base.State() == pools.Running) })
+}
 
 // Resume undoes Pause.
-func (f *Flow[T, K, R]) Resume() { f.change(func() { f.queue.Pause(false) }) }
+func (f *Dispatcher[T, K, R]) Resume() { f.change(func() { f.queue.Pause(false) }) }
 
 // AwaitPause waits until no task is active, or ctx ends.
-func (f *Flow[T, K, R]) AwaitPause(ctx context.Context) error {
+func (f *Dispatcher[T, K, R]) AwaitPause(ctx context.Context) error {
 	f.base.Lock()
 	return f.still.WaitAndUnlock(ctx, &f.base.Mutex, f.base.Active == 0)
 }
 
 // PauseKey keeps the tasks of a key from being given a worker for d, unless an earlier pause lasts longer.
-func (f *Flow[T, K, R]) PauseKey(key K, d time.Duration) {
+func (f *Dispatcher[T, K, R]) PauseKey(key K, d time.Duration) {
 	if d > 0 {
 		f.change(func() { f.queue.PauseKey(key, instant.Later(f.clock.Now(), d)) })
 	}
 }
 
 // ResumeKey ends the pause of a key and its back-offs, with those that its present runs may lead to.
-func (f *Flow[T, K, R]) ResumeKey(key K) { f.change(func() { f.queue.ResumeKey(key) }) }
+func (f *Dispatcher[T, K, R]) ResumeKey(key K) { f.change(func() { f.queue.ResumeKey(key) }) }
 
 // WaitIdle waits until no task is active or queued, but for those not yet due, or ctx ends.
-func (f *Flow[T, K, R]) WaitIdle(ctx context.Context) error {
+func (f *Dispatcher[T, K, R]) WaitIdle(ctx context.Context) error {
 	defer f.FlushAll()()
 	return f.base.WaitIdle(ctx)
 }

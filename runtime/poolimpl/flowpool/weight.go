@@ -31,7 +31,7 @@ func (w Weight) check(limit int64) error {
 }
 
 // refuseTheHeavy turns away the blocked submitters that a new limit leaves no hope.
-func (f *Flow[T, K, R]) refuseTheHeavy() {
+func (f *Dispatcher[T, K, R]) refuseTheHeavy() {
 	limit := weightBound(f.limits.WeightLimit)
 	for n := f.blocked.First; n != nil; {
 		next := n.Next

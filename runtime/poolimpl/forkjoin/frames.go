@@ -7,13 +7,13 @@ import (
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
 
-// Slot is the part of a fork's frame that does not depend on the pool's types.
-type Slot[S any] struct {
+// FrameState is the part of a fork's frame that does not depend on the pool's types.
+type FrameState[S any] struct {
 	Index    uint32      // in its deque
 	OverHole bool        // the frame before it is a hole: a fork that was joined before newer ones
 	Taken    atomic.Bool // settles whether a thief runs the task, or an owner that joins it before newer ones
 	holes    uint32      // in a task's first frame: how many that task has made since it last removed them
-	Theft    Theft[S]
+	Steal    Steal[S]
 }
 
 // frameBlock is how many frames are allocated at once. A frame in use keeps its whole block in memory.
@@ -29,15 +29,15 @@ type Frames[F, S any] struct {
 	All []*F
 
 	lock  *poolimpl.Mutex
-	seat  *Seat[S]
-	slot  func(*F) *Slot[S]
+	seat  *Slot[S]
+	slot  func(*F) *FrameState[S]
 	adopt func(*F)
 	kept  int // how many frames were in use at the latest Shrink; each may hold a block of its own
 }
 
-// Init prepares the frames of the deque at seat. slot returns the Slot in a frame, and adopt
+// Init prepares the frames of the deque at seat. slot returns the FrameState in a frame, and adopt
 // prepares the rest of a new one. Unlike the other methods, Init runs under the lock.
-func (f *Frames[F, S]) Init(lock *poolimpl.Mutex, seat *Seat[S], slot func(*F) *Slot[S], adopt func(*F)) {
+func (f *Frames[F, S]) Init(lock *poolimpl.Mutex, seat *Slot[S], slot func(*F) *FrameState[S], adopt func(*F)) {
 	*f = Frames[F, S]{lock: lock, seat: seat, slot: slot, adopt: adopt}
 	f.All = f.newBlock()
 }
@@ -111,7 +111,7 @@ func (f *Frames[F, S]) compact(base uint32) {
 			continue
 		}
 		slot.Taken.Store(false)
-		slot.Theft.Done.Store(false)
+		slot.Steal.Done.Store(false)
 		if i < uint32(top) {
 			holesBelowTop++
 		}

@@ -36,7 +36,7 @@ func (p *Panics) forgetAll() { p.byLevel = nil }
 
 // Recovered is given what recover has returned in a fork/join task, while that is still on the stack. It
 // returns the panic that the task ends with, or nil if runtime.Goexit ends it, and those that no Join will see.
-func (p *Panics) Recovered(value any, methods *ForkMethods) (panicked *pools.PanicError, unseen []*pools.PanicError) {
+func (p *Panics) Recovered(value any, methods *Methods) (panicked *pools.PanicError, unseen []*pools.PanicError) {
 	if value == nil {
 		return nil, nil
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/list"
 )
 
-// Seat is what a crew knows of one worker and its deque.
-type Seat[S any] struct {
-	// Unlisted says that thieves do not search this deque, so the next fork has to call Crew.Offer.
+// FrameState is what a crew knows of one worker and its deque.
+type Slot[S any] struct {
+	// Unlisted says that thieves do not search this deque, so the next fork has to call Workers.Offer.
 	Unlisted atomic.Bool
 	// Panics is for the worker's own goroutine.
 	Panics Panics
@@ -20,13 +20,13 @@ type Seat[S any] struct {
 	wake   chan struct{} // ends its park in a join
 
 	// The pool's lock guards the rest.
-	listing list.Node[*Seat[S]] // in Crew.offers
-	theft   *Theft[S]           // the innermost stolen fork that it runs, or nil
+	listing list.Node[*Slot[S]] // in Workers.offers
+	theft   *Steal[S]           // the innermost stolen fork that it runs, or nil
 	blocked bool                // it is inside Block
 }
 
 // Init prepares the seat of scope, whose deque has the given ends.
-func (s *Seat[S]) Init(scope *S, top *atomic.Uint64, bottom *atomic.Uint32) {
+func (s *Slot[S]) Init(scope *S, top *atomic.Uint64, bottom *atomic.Uint32) {
 	s.scope = scope
 	s.top = top
 	s.bottom = bottom
@@ -36,34 +36,34 @@ func (s *Seat[S]) Init(scope *S, top *atomic.Uint64, bottom *atomic.Uint32) {
 }
 
 // oldest returns the top of the deque, and reports whether a frame is on offer there.
-func (s *Seat[S]) oldest() (top uint64, ok bool) {
+func (s *Slot[S]) oldest() (top uint64, ok bool) {
 	top = s.top.Load()
 	return top, uint32(top) < s.bottom.Load()
 }
 
-func (s *Seat[S]) hasOffer() bool {
+func (s *Slot[S]) hasOffer() bool {
 	_, ok := s.oldest()
 	return ok
 }
 
-// Theft is the record of a stolen fork, and part of its frame. The running ones form a tree, in which
+// Steal is the record of a stolen fork, and part of its frame. The running ones form a tree, in which
 // the parent of each is the nearest stolen fork that it descends from. A task outlasts its forks, so
 // the ancestors of a fork that is on offer are all still running.
-type Theft[S any] struct {
+type Steal[S any] struct {
 	// Done publishes the fork's outcome. Setting it is a thief's last touch of the frame.
 	Done atomic.Bool
 
 	// The pool's lock guards the rest.
 	base   uint32    // where the forks that it makes begin in the thief's deque
-	thief  *Seat[S]  // who runs it
-	joiner *Seat[S]  // its owner, while that is parked until it is done
-	parent *Theft[S] // nil if no fork between it and its root was stolen
-	outer  *Theft[S] // the stolen fork beneath it on the thief's stack, or nil
+	thief  *Slot[S]  // who runs it
+	joiner *Slot[S]  // its owner, while that is parked until it is done
+	parent *Steal[S] // nil if no fork between it and its root was stolen
+	outer  *Steal[S] // the stolen fork beneath it on the thief's stack, or nil
 }
 
 // theftAround returns the nearest stolen ancestor of the fork at index, or nil. For the oldest fork
 // on offer it takes one step at most, since a join waits only for a frame that top has passed.
-func (s *Seat[S]) theftAround(index uint32) *Theft[S] {
+func (s *Slot[S]) theftAround(index uint32) *Steal[S] {
 	t := s.theft
 	for t != nil && t.base > index {
 		t = t.outer
@@ -72,12 +72,12 @@ func (s *Seat[S]) theftAround(index uint32) *Theft[S] {
 }
 
 // offersDescendant returns the top of the deque, and reports whether a fork that descends from awaited is on offer there.
-func (s *Seat[S]) offersDescendant(awaited *Theft[S]) (top uint64, ok bool) {
+func (s *Slot[S]) offersDescendant(awaited *Steal[S]) (top uint64, ok bool) {
 	top, ok = s.oldest()
 	if !ok {
 		return 0, false
 	}
-	isAwaited := func(t *Theft[S]) bool { return t == awaited }
+	isAwaited := func(t *Steal[S]) bool { return t == awaited }
 	return top, s.theftAround(uint32(top)).nearest(isAwaited) != nil
 }
 
@@ -86,7 +86,7 @@ func (s *Seat[S]) offersDescendant(awaited *Theft[S]) (top uint64, ok bool) {
 const ancestorsSearched = 64
 
 // nearest returns t or its nearest ancestor that matches, or nil if it finds none.
-func (t *Theft[S]) nearest(matches func(*Theft[S]) bool) *Theft[S] {
+func (t *Steal[S]) nearest(matches func(*Steal[S]) bool) *Steal[S] {
 	for i := 0; t != nil && i < ancestorsSearched; i++ {
 		if matches(t) {
 			return t
@@ -98,4 +98,4 @@ func (t *Theft[S]) nearest(matches func(*Theft[S]) bool) *Theft[S] {
 
 // hasFreeJoiner reports whether the fork's owner is parked, and may run a descendant meanwhile.
 // Inside Block it may not, since its place is lent already.
-func (t *Theft[S]) hasFreeJoiner() bool { return t.joiner != nil && !t.joiner.blocked }
+func (t *Steal[S]) hasFreeJoiner() bool { return t.joiner != nil && !t.joiner.blocked }

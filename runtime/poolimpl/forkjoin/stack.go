@@ -12,8 +12,8 @@ const (
 	goexitFunction = "runtime.Goexit"
 )
 
-// ForkMethods has the names that a fork/join pool's methods have on a stack.
-type ForkMethods struct {
+// Methods has the names that a fork/join pool's methods have on a stack.
+type Methods struct {
 	Compute string   // calls the handler
 	Both    string   // calls Compute without beginning a task of its own
 	Raisers []string // panic with the panic of a fork
@@ -26,7 +26,7 @@ func MethodName[F any](method F) string {
 
 // panicsInTask reads the stack of the innermost task. For each panic on it, newest first, it
 // reports whether the pool raised that for a fork. It also reports whether runtime.Goexit is under way.
-func (m *ForkMethods) panicsInTask() (byJoin []bool, exiting bool) {
+func (m *Methods) panicsInTask() (byJoin []bool, exiting bool) {
 	functions := callersUntil(m.beginsTask)
 	for i, function := range functions {
 		switch {
@@ -40,7 +40,7 @@ func (m *ForkMethods) panicsInTask() (byJoin []bool, exiting bool) {
 }
 
 // beginsTask reports whether the call of callee by caller is the one that begins a task.
-func (m *ForkMethods) beginsTask(caller, callee string) bool {
+func (m *Methods) beginsTask(caller, callee string) bool {
 	return callee == m.Compute && caller != m.Both
 }
 

@@ -1,13 +1,13 @@
 package forkjoin
 
-// This file has the part of a Crew that brings forks and thieves together. No step of it
+// This file has the part of a Workers that brings forks and thieves together. No step of it
 // looks at every worker, so its cost does not grow with their number.
 
 // dequesSearched bounds a joiner's search of the deques that have forks on offer.
 const dequesSearched = 32
 
 // Offer follows a fork at seat that saw a free place, or found its deque unlisted. It runs without the lock.
-func (c *Crew[S]) Offer(seat *Seat[S]) {
+func (c *Workers[S]) Offer(seat *Slot[S]) {
 	c.life.Lock()
 	defer c.life.Unlock()
 	// WakeThief goes by the first deque, and a joiner that waits for an ancestor of this fork is its best thief.
@@ -19,7 +19,7 @@ func (c *Crew[S]) Offer(seat *Seat[S]) {
 	c.WakeThief()
 }
 
-func (c *Crew[S]) unlist(seat *Seat[S]) {
+func (c *Workers[S]) unlist(seat *Slot[S]) {
 	if c.offers.Has(&seat.listing) {
 		c.offers.Remove(&seat.listing)
 		seat.Unlisted.Store(true)
@@ -27,7 +27,7 @@ func (c *Crew[S]) unlist(seat *Seat[S]) {
 }
 
 // firstOffer returns the first listed seat that has a fork on offer, or nil. It unlists the empty ones before that.
-func (c *Crew[S]) firstOffer() *Seat[S] {
+func (c *Workers[S]) firstOffer() *Slot[S] {
 	for c.offers.First != nil {
 		seat := c.offers.First.Value
 		if seat.hasOffer() {
@@ -45,7 +45,7 @@ func (c *Crew[S]) firstOffer() *Seat[S] {
 
 // WakeThief wakes a worker if a place is free and a fork is on offer. It prefers a joiner that may
 // run the fork, so that a spare worker is needed only for the others.
-func (c *Crew[S]) WakeThief() {
+func (c *Workers[S]) WakeThief() {
 	if c.busyWorkers() >= c.Size {
 		return
 	}
@@ -54,7 +54,7 @@ func (c *Crew[S]) WakeThief() {
 		return
 	}
 	top, _ := victim.oldest() // if the owner has just taken the fork back, the wake-up is merely in vain
-	awaited := victim.theftAround(uint32(top)).nearest((*Theft[S]).hasFreeJoiner)
+	awaited := victim.theftAround(uint32(top)).nearest((*Steal[S]).hasFreeJoiner)
 	if awaited != nil {
 		c.wakeJoiner(awaited)
 		return
@@ -67,7 +67,7 @@ func (c *Crew[S]) WakeThief() {
 // FindVictim returns a scope whose oldest fork the worker at thief may steal, and the top of its
 // deque, or else nil. If the worker is in a join, awaited is the stolen fork that it waits for, and only
 // descendants of that will do: any other fork could need a lock that the joining task holds.
-func (c *Crew[S]) FindVictim(thief *Seat[S], awaited *Theft[S]) (victim *S, top uint64) {
+func (c *Workers[S]) FindVictim(thief *Slot[S], awaited *Steal[S]) (victim *S, top uint64) {
 	if thief.blocked || c.busyWorkers() > c.Size {
 		return nil, 0
 	}
@@ -87,7 +87,7 @@ func (c *Crew[S]) FindVictim(thief *Seat[S], awaited *Theft[S]) (victim *S, top 
 
 // findDescendant always looks at the deque that WakeThief goes by. Otherwise that could wake
 // the same joiner for ever.
-func (c *Crew[S]) findDescendant(awaited *Theft[S]) (victim *S, top uint64) {
+func (c *Workers[S]) findDescendant(awaited *Steal[S]) (victim *S, top uint64) {
 	if top, ok := awaited.thief.offersDescendant(awaited); ok {
 		return awaited.thief.scope, top
 	}
@@ -104,9 +104,9 @@ func (c *Crew[S]) findDescendant(awaited *Theft[S]) (victim *S, top uint64) {
 	return nil, 0
 }
 
-// BeginTheft notes that thief runs the fork that victim has in slot.
-func (c *Crew[S]) BeginTheft(slot *Slot[S], thief, victim *Seat[S], inJoin bool) {
-	t := &slot.Theft
+// BeginSteal notes that thief runs the fork that victim has in slot.
+func (c *Workers[S]) BeginSteal(slot *FrameState[S], thief, victim *Slot[S], inJoin bool) {
+	t := &slot.Steal
 	t.base = thief.bottom.Load()
 	t.thief = thief
 	t.parent = victim.theftAround(slot.Index)
@@ -118,8 +118,8 @@ func (c *Crew[S]) BeginTheft(slot *Slot[S], thief, victim *Seat[S], inJoin bool)
 	}
 }
 
-// EndTheft hands a stolen fork back to its owner.
-func (c *Crew[S]) EndTheft(t *Theft[S], inJoin bool) {
+// EndSteal hands a stolen fork back to its owner.
+func (c *Workers[S]) EndSteal(t *Steal[S], inJoin bool) {
 	if !inJoin {
 		c.stealing--
 	}
@@ -135,15 +135,15 @@ func (c *Crew[S]) EndTheft(t *Theft[S], inJoin bool) {
 // which is about what it costs to lend its place and get it back.
 const joinPauses = 50
 
-// EndsSoon waits briefly for a stolen fork, and reports whether that is done. It runs without the lock.
-func (c *Crew[S]) EndsSoon(t *Theft[S]) bool {
+// SpinUntilDone waits briefly for a stolen fork, and reports whether that is done. It runs without the lock.
+func (c *Workers[S]) SpinUntilDone(t *Steal[S]) bool {
 	c.life.SpinUntil(&t.Done, joinPauses)
 	return t.Done.Load()
 }
 
 // ParkJoiner releases the lock until awaited is done, or may have a descendant on offer. Meanwhile
 // the place of the worker at seat is free for whichever worker can run a fork.
-func (c *Crew[S]) ParkJoiner(seat *Seat[S], awaited *Theft[S]) {
+func (c *Workers[S]) ParkJoiner(seat *Slot[S], awaited *Steal[S]) {
 	awaited.joiner = seat
 	if !seat.blocked {
 		c.joining++
@@ -156,7 +156,7 @@ func (c *Crew[S]) ParkJoiner(seat *Seat[S], awaited *Theft[S]) {
 }
 
 // wakeJoiner does not wait for a free place, for the reason that reclaimPlace gives.
-func (c *Crew[S]) wakeJoiner(awaited *Theft[S]) {
+func (c *Workers[S]) wakeJoiner(awaited *Steal[S]) {
 	seat := awaited.joiner
 	awaited.joiner = nil
 	if !seat.blocked {
@@ -171,7 +171,7 @@ const EnoughOffers = 4
 
 // OffersWanted returns how many forks a scope is to keep on offer from now on, given the number
 // that it has wanted so far and the number that it has. It runs without the lock.
-func (c *Crew[S]) OffersWanted(wanted, offers int32) int32 {
+func (c *Workers[S]) OffersWanted(wanted, offers int32) int32 {
 	switch {
 	case c.busyWorkers() < c.Size:
 		return offers + 1 + EnoughOffers // since these are for workers that are still waking

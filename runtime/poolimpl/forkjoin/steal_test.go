@@ -11,12 +11,12 @@ import (
 type testDeque struct {
 	top    atomic.Uint64
 	bottom atomic.Uint32
-	seat   Seat[testDeque]
+	seat   Slot[testDeque]
 }
 
 // listedDeques returns a crew without a free place, and n deques that each have a fork on offer.
-func listedDeques(n int) (*Crew[testDeque], []testDeque) {
-	crew := &Crew[testDeque]{life: &poolimpl.Life{}, ctl: new(atomic.Uint64)}
+func listedDeques(n int) (*Workers[testDeque], []testDeque) {
+	crew := &Workers[testDeque]{life: &poolimpl.Lifecycle{}, ctl: new(atomic.Uint64)}
 	deques := make([]testDeque, n)
 	for i := range deques {
 		d := &deques[i]
@@ -28,12 +28,12 @@ func listedDeques(n int) (*Crew[testDeque], []testDeque) {
 }
 
 func TestAClimbAmongStolenForksIsBounded(t *testing.T) {
-	var deepest *Theft[testDeque]
+	var deepest *Steal[testDeque]
 	for range 10_000 {
-		deepest = &Theft[testDeque]{parent: deepest}
+		deepest = &Steal[testDeque]{parent: deepest}
 	}
 	steps := 0
-	deepest.nearest(func(*Theft[testDeque]) bool {
+	deepest.nearest(func(*Steal[testDeque]) bool {
 		steps++
 		return false
 	})
@@ -58,9 +58,9 @@ func TestThievesPassAnEmptyDequeOnlyOnce(t *testing.T) {
 func TestAJoinerSearchesFewDeques(t *testing.T) {
 	crew, deques := listedDeques(1000)
 	joiner, thief := &deques[998], &deques[999]
-	awaited := &Theft[testDeque]{thief: &thief.seat}
+	awaited := &Steal[testDeque]{thief: &thief.seat}
 	for i, want := range map[int]*testDeque{0: nil, 990: &deques[990]} { // the latest offer is searched first
-		deques[i].seat.theft = &Theft[testDeque]{parent: awaited}
+		deques[i].seat.theft = &Steal[testDeque]{parent: awaited}
 		if victim, _ := crew.FindVictim(&joiner.seat, awaited); victim != want {
 			t.Errorf("with a descendant in deque %d, found one: %v", i, victim != nil)
 		}

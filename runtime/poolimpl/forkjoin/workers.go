@@ -20,24 +20,24 @@ const (
 // largestSize is the size of a pool that asks for more. Spare workers may exceed it.
 const largestSize = 1<<15 - 1
 
-// Crew is the workers of a fork/join pool, each of which has a scope of type S. The pool's lock
+// Workers is the workers of a fork/join pool, each of which has a scope of type S. The pool's lock
 // guards it, and its methods run under that lock unless they say otherwise.
 //
 // A fork takes no lock while Size workers are busy and its deque is on the list that thieves
 // search. Why it is still never left on offer while a place is free:
 //
-//   - A fork stores its deque's bottom, and then loads the busy count and Seat.Unlisted. Whoever
+//   - A fork stores its deque's bottom, and then loads the busy count and Slot.Unlisted. Whoever
 //     lowers that count or sets that flag looks at bottom afterwards. Atomics are sequentially
 //     consistent, so one of the two sees the other, and calls WakeThief.
 //   - A worker counts as busy from the moment that it is woken. If it then parks again or takes a
 //     root, so that the fork stays on offer, WakeThief is called anew.
-type Crew[S any] struct {
+type Workers[S any] struct {
 	Size int // how many workers may be busy; it never changes
 
-	life   *poolimpl.Life
+	life   *poolimpl.Lifecycle
 	ctl    *atomic.Uint64
-	idle   poolimpl.Idlers
-	offers list.List[*Seat[S]] // every deque that has a fork on offer, and some that no longer do
+	idle   poolimpl.IdleWorkers
+	offers list.List[*Slot[S]] // every deque that has a fork on offer, and some that no longer do
 
 	blocked  int // workers inside Block
 	joining  int // workers parked in a join, outside Block
@@ -47,8 +47,8 @@ type Crew[S any] struct {
 	steals   uint64
 }
 
-// Init makes c the workers of a pool. spawn calls Life.Go for a new worker.
-func (c *Crew[S]) Init(life *poolimpl.Life, spawn func()) {
+// Init makes c the workers of a pool. spawn calls Lifecycle.StartWorker for a new worker.
+func (c *Workers[S]) Init(life *poolimpl.Lifecycle, spawn func()) {
 	c.life = life
 	c.Size = min(life.Max, largestSize)
 	c.idle.Init(life.Spec(), life.Limits, spawn, c.expire)
@@ -56,19 +56,19 @@ func (c *Crew[S]) Init(life *poolimpl.Life, spawn func()) {
 }
 
 // busyWorkers needs no lock.
-func (c *Crew[S]) busyWorkers() int { return int(c.ctl.Load() >> BusyShift & BusyMask) }
+func (c *Workers[S]) busyWorkers() int { return int(c.ctl.Load() >> BusyShift & BusyMask) }
 
-func (c *Crew[S]) addBusy(delta int)    { c.ctl.Add(uint64(delta) << BusyShift) }
-func (c *Crew[S]) addWorkers(delta int) { c.ctl.Add(uint64(delta)) }
+func (c *Workers[S]) addBusy(delta int)    { c.ctl.Add(uint64(delta) << BusyShift) }
+func (c *Workers[S]) addWorkers(delta int) { c.ctl.Add(uint64(delta)) }
 
 // addWorker adds an idle worker, which is the next to be woken.
-func (c *Crew[S]) addWorker() {
+func (c *Workers[S]) addWorker() {
 	c.addWorkers(1)
-	c.largest = c.idle.Hire()
+	c.largest = c.idle.AddWorker()
 }
 
 // wakeWorker wakes the worker that idled last, or else starts one.
-func (c *Crew[S]) wakeWorker() {
+func (c *Workers[S]) wakeWorker() {
 	if !c.idle.HasParked() {
 		c.addWorker()
 	}
@@ -76,9 +76,9 @@ func (c *Crew[S]) wakeWorker() {
 	c.idle.WakeLatest()
 }
 
-// Recruit wakes a worker for a root, and reports whether there was a place for one. A parked
+// WakeOrAddWorker wakes a worker for a root, and reports whether there was a place for one. A parked
 // join keeps its place from roots, since it lends it only for the sake of forks.
-func (c *Crew[S]) Recruit() bool {
+func (c *Workers[S]) WakeOrAddWorker() bool {
 	if c.busyWorkers()+c.joining >= c.Size {
 		return false
 	}
@@ -90,8 +90,8 @@ func (c *Crew[S]) Recruit() bool {
 }
 
 // Reserve reports whether a new root can start at once. If so, a worker looks for it next.
-func (c *Crew[S]) Reserve() bool {
-	if c.Recruit() {
+func (c *Workers[S]) Reserve() bool {
+	if c.WakeOrAddWorker() {
 		return true
 	}
 	if c.life.Active+c.stealing-c.blocked >= c.Size {
@@ -104,7 +104,7 @@ func (c *Crew[S]) Reserve() bool {
 
 // MayTakeRoot reports whether a busy worker that has finished a task may go on to a queued root. The
 // place of a parked join will do only while a fork is on offer, for which the worker could have had it too.
-func (c *Crew[S]) MayTakeRoot() bool {
+func (c *Workers[S]) MayTakeRoot() bool {
 	busy := c.busyWorkers()
 	if busy+c.joining <= c.Size {
 		return true
@@ -114,10 +114,10 @@ func (c *Crew[S]) MayTakeRoot() bool {
 
 // Park releases the lock until the worker at seat is woken or dismissed, and reports whether it
 // is to stay. Only then does it hold the lock again.
-func (c *Crew[S]) Park(seat *Seat[S], w *poolimpl.Worker) bool {
+func (c *Workers[S]) Park(seat *Slot[S], w *poolimpl.Worker) bool {
 	c.unlist(seat)
 	seat.Panics.forgetAll()
-	stay := c.idle.Enlist(w)
+	stay := c.idle.AddParked(w)
 	c.addBusy(-1)
 	c.WakeThief()
 	c.life.Balance()
@@ -132,7 +132,7 @@ func (c *Crew[S]) Park(seat *Seat[S], w *poolimpl.Worker) bool {
 
 // Block calls wait, and lends the place of the worker at seat to forks and roots until that
 // returns. It runs without the lock.
-func (c *Crew[S]) Block(seat *Seat[S], wait func()) {
+func (c *Workers[S]) Block(seat *Slot[S], wait func()) {
 	if !seat.blocked {
 		c.lendPlace(seat)
 		defer c.reclaimPlace(seat)
@@ -140,7 +140,7 @@ func (c *Crew[S]) Block(seat *Seat[S], wait func()) {
 	wait()
 }
 
-func (c *Crew[S]) lendPlace(seat *Seat[S]) {
+func (c *Workers[S]) lendPlace(seat *Slot[S]) {
 	c.life.Lock()
 	defer c.life.Unlock()
 	seat.blocked = true
@@ -152,7 +152,7 @@ func (c *Crew[S]) lendPlace(seat *Seat[S]) {
 
 // reclaimPlace waits for nobody, since the task in that place may need a lock which this one holds.
 // So more than Size workers may be busy, until one of them finishes its task.
-func (c *Crew[S]) reclaimPlace(seat *Seat[S]) {
+func (c *Workers[S]) reclaimPlace(seat *Slot[S]) {
 	c.life.Lock()
 	defer c.life.Unlock()
 	seat.blocked = false
@@ -161,15 +161,15 @@ func (c *Crew[S]) reclaimPlace(seat *Seat[S]) {
 	c.life.Balance()
 }
 
-// Trim dismisses the idle workers that no longer stand in for another.
-func (c *Crew[S]) Trim() {
+// DismissSurplus dismisses the idle workers that no longer stand in for another.
+func (c *Workers[S]) DismissSurplus() {
 	if c.life.Active == 0 {
 		c.spares = 0
 	}
 	c.dismiss(c.Size + c.blocked + max(c.joining, c.spares))
 }
 
-func (c *Crew[S]) dismiss(keep int) {
+func (c *Workers[S]) dismiss(keep int) {
 	for c.life.Workers() > keep && c.idle.HasParked() {
 		c.addWorkers(-1)
 		c.idle.Dismiss()
@@ -177,14 +177,14 @@ func (c *Crew[S]) dismiss(keep int) {
 }
 
 // expire dismisses the workers that have idled for the whole keep-alive. It takes the lock itself.
-func (c *Crew[S]) expire() {
+func (c *Workers[S]) expire() {
 	c.life.Lock()
 	defer c.life.Unlock()
 	c.addWorkers(-c.idle.Expire(0))
 }
 
 // StartCore implements poolimpl.WorkerSet.
-func (c *Crew[S]) StartCore() (started int) {
+func (c *Workers[S]) StartCore() (started int) {
 	for ; c.life.Workers() < c.Size; started++ {
 		c.addWorker()
 		c.wakeWorker()
@@ -193,20 +193,20 @@ func (c *Crew[S]) StartCore() (started int) {
 }
 
 // DismissAll implements poolimpl.WorkerSet.
-func (c *Crew[S]) DismissAll() {
+func (c *Workers[S]) DismissAll() {
 	if c.life.Active == 0 { // since a running task may still fork
 		c.dismiss(0)
 	}
 }
 
 // ApplyLimits implements poolimpl.WorkerSet.
-func (c *Crew[S]) ApplyLimits() { c.idle.Configure(c.life.Limits) }
+func (c *Workers[S]) ApplyLimits() { c.idle.Configure(c.life.Limits) }
 
 // HasPendingWork implements poolimpl.WorkerSet.
-func (c *Crew[S]) HasPendingWork() bool { return c.life.Queued > 0 }
+func (c *Workers[S]) HasPendingWork() bool { return c.life.Queued > 0 }
 
 // Describe implements poolimpl.WorkerSet.
-func (c *Crew[S]) Describe(s *pools.Stats) {
+func (c *Workers[S]) Describe(s *pools.Stats) {
 	s.LargestWorkers = c.largest
 	s.Steals = c.steals
 }

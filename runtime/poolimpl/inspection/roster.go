@@ -9,26 +9,26 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Roster has a pool's running tasks, in the order in which they started. The pool's lock guards it.
-type Roster[T any] struct{ runs list.List[pools.Run[T]] }
+// RunningTasks has a pool's running tasks, in the order in which they started. The pool's lock guards it.
+type RunningTasks[T any] struct{ runs list.List[pools.Run[T]] }
 
-// Entry is a worker's place in a Roster.
+// Entry is a worker's place in a RunningTasks.
 type Entry[T any] struct{ node list.Node[pools.Run[T]] }
 
 // Add lists a task that starts now.
-func (r *Roster[T]) Add(e *Entry[T], task T) {
+func (r *RunningTasks[T]) Add(e *Entry[T], task T) {
 	e.node.Value = pools.Run[T]{Task: task, Started: time.Now(), Attempt: 1}
 	r.runs.PushLast(&e.node)
 }
 
 // Remove undoes Add.
-func (r *Roster[T]) Remove(e *Entry[T]) {
+func (r *RunningTasks[T]) Remove(e *Entry[T]) {
 	r.runs.Remove(&e.node)
 	e.node.Value = pools.Run[T]{}
 }
 
-// Visit is Add for a caller that does not hold mu, and returns the like for Remove.
-func (r *Roster[T]) Visit(mu *poolimpl.Mutex, e *Entry[T], task T) (leave func()) {
+// LockAndAdd is Add for a caller that does not hold mu, and returns the like for Remove.
+func (r *RunningTasks[T]) LockAndAdd(mu *poolimpl.Mutex, e *Entry[T], task T) (leave func()) {
 	mu.Lock()
 	defer mu.Unlock()
 	r.Add(e, task)
@@ -40,7 +40,7 @@ func (r *Roster[T]) Visit(mu *poolimpl.Mutex, e *Entry[T], task T) (leave func()
 }
 
 // Runs returns a copy of what is listed.
-func (r *Roster[T]) Runs() (runs []pools.Run[T]) {
+func (r *RunningTasks[T]) Runs() (runs []pools.Run[T]) {
 	for n := r.runs.First; n != nil; n = n.Next {
 		runs = append(runs, n.Value)
 	}

@@ -14,7 +14,7 @@ type Ordered[K any] interface{ Compare(K) int }
 func CheckPriority[K Ordered[K]](priority K) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = poolimpl.Panicked(value)
+			err = poolimpl.NewPanicError(value)
 		}
 	}()
 	priority.Compare(priority)
@@ -35,20 +35,20 @@ func Compare[K Ordered[K]](panics *PanicLog, a, b K) int {
 // PanicLog has the panics in Compare that have yet to be logged. One change of the queue may
 // meet many, so they share a line. The pool's lock guards it.
 type PanicLog struct {
-	life  *poolimpl.Life
+	life  *poolimpl.Lifecycle
 	first error
 	count int
 }
 
 // NewPanicLog returns the PanicLog of a pool.
-func NewPanicLog(life *poolimpl.Life) *PanicLog { return &PanicLog{life: life} }
+func NewPanicLog(life *poolimpl.Lifecycle) *PanicLog { return &PanicLog{life: life} }
 
 func (p *PanicLog) note(value any) {
 	p.count++
 	if p.count > 1 {
 		return
 	}
-	p.first = poolimpl.Panicked(value)
+	p.first = poolimpl.NewPanicError(value)
 	// The logger is the user's, so it must not run under the lock.
 	p.life.InBackground(1, func(int) { p.write() })
 }

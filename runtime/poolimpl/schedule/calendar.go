@@ -62,9 +62,9 @@ func (d *dates) skipTo(now time.Time) (skipped uint64) {
 	return skipped
 }
 
-// Consult asks the calendar of s, if it has one, for the time of the next run. A fault in it ends
+// AskCalendar asks the calendar of s, if it has one, for the time of the next run. A fault in it ends
 // the series and goes to report. The lock must be free.
-func (s *Series) Consult(l *poolimpl.Life, report func(error)) {
+func (s *Series) AskCalendar(l *poolimpl.Lifecycle, report func(error)) {
 	d := s.dates
 	if d == nil {
 		return
@@ -76,7 +76,7 @@ func (s *Series) Consult(l *poolimpl.Life, report func(error)) {
 		case value != nil && l.Spec().Crash:
 			panic(value)
 		case value != nil:
-			d.fault = poolimpl.Panicked(value)
+			d.fault = poolimpl.NewPanicError(value)
 		case !returned:
 			d.fault = pools.ErrGoexit
 		}

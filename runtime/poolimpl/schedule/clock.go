@@ -28,7 +28,7 @@ type Due struct {
 }
 
 // Init starts the clock. When a time that Reached was asked about may have come, ring
-// is called on a goroutine of its own; it must call Silence and Tick under the lock.
+// is called on a goroutine of its own; it must call StopTimer and Tick under the lock.
 func (c *Clock) Init(ring func()) {
 	c.wall.epoch = poolimpl.WallNow()
 	c.epoch, c.ring = time.Now(), ring
@@ -73,12 +73,12 @@ func (c *Clock) At(at time.Time) Due {
 	return Due{At: instant.Later(now.Sub(c.epoch), at.Sub(now))}
 }
 
-// NoSooner returns due, or the present if that is later.
-func (c *Clock) NoSooner(due time.Duration) time.Duration { return max(due, c.Tick()) }
+// NotBeforeNow returns due, or the present if that is later.
+func (c *Clock) NotBeforeNow(due time.Duration) time.Duration { return max(due, c.Tick()) }
 
-// RingsBy reports whether due is still to come, as far as the clock knows, and the alarm
+// FiresBy reports whether due is still to come, as far as the clock knows, and the alarm
 // rings at due or before.
-func (c *Clock) RingsBy(due time.Duration) bool { return due > c.now && c.armed && c.alarm <= due }
+func (c *Clock) FiresBy(due time.Duration) bool { return due > c.now && c.armed && c.alarm <= due }
 
 // Reached reports whether due has come. If it does not say so, the alarm rings at due
 // or before.
@@ -86,7 +86,7 @@ func (c *Clock) Reached(due time.Duration) bool {
 	switch {
 	case due <= c.now:
 		return true
-	case c.RingsBy(due), due == instant.Never:
+	case c.FiresBy(due), due == instant.Never:
 		return false
 	case due <= c.Tick():
 		return true
@@ -108,19 +108,19 @@ func (c *Clock) arm(due time.Duration) {
 	}
 }
 
-// Silence stops the alarm.
-func (c *Clock) Silence() {
+// StopTimer stops the alarm.
+func (c *Clock) StopTimer() {
 	if c.armed {
 		c.armed = false
 		c.timer.Stop()
 	}
 }
 
-// Rest is for a pool whose queue is empty. It stops the alarm and the looks at the wall clock.
-func (c *Clock) Rest() {
-	c.Silence()
+// StopWatching is for a pool whose queue is empty. It stops the alarm and the looks at the wall clock.
+func (c *Clock) StopWatching() {
+	c.StopTimer()
 	c.wall.followed = false
 }
 
-// RunOut makes everything due, for good.
-func (c *Clock) RunOut() { c.now, c.wall.followed = instant.Never, false }
+// MakeAllDue makes everything due, for good.
+func (c *Clock) MakeAllDue() { c.now, c.wall.followed = instant.Never, false }

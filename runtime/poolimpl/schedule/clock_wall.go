@@ -55,7 +55,7 @@ func (c *Clock) FollowsWall() bool { return c.wall.followed }
 
 // WallStep reads the time, and returns how far the wall clock has stepped forward since the last
 // call. Unless that is 0, the caller must move every queued task that follows it.
-func (c *Clock) WallStep(l *poolimpl.Life) time.Duration {
+func (c *Clock) WallStep(l *poolimpl.Lifecycle) time.Duration {
 	if !c.wall.followed || l.IsShutdownUnderWay() {
 		return 0
 	}

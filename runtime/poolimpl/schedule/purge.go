@@ -22,7 +22,7 @@ func Purge[T any](b *poolimpl.Base[T], step func(drop func(job poolimpl.Job[T], 
 			job.Future.Fail(pools.ErrShutdown)
 		default:
 			lostTasks++
-			lost := b.DecideDrop(pools.ErrShutdown, poolimpl.AudienceOf(job.Future.AsPromise()))
+			lost := b.DecideDrop(pools.ErrShutdown, poolimpl.RecipientsOf(job.Future.AsPromise()))
 			job.Future.Fail(poolimpl.WithLoss(pools.ErrShutdown, lost))
 		}
 	}
@@ -30,7 +30,7 @@ func Purge[T any](b *poolimpl.Base[T], step func(drop func(job poolimpl.Job[T], 
 		if step(drop) {
 			return true
 		}
-		LogPurged(&b.Life, lostTasks)
+		LogPurged(&b.Lifecycle, lostTasks)
 		if len(forHook) > 0 {
 			// The hook may be slow, and Shutdown has a deadline to keep.
 			b.InBackground(len(forHook), func(i int) { b.Drop(forHook[i], pools.ErrShutdown) })
@@ -41,7 +41,7 @@ func Purge[T any](b *poolimpl.Base[T], step func(drop func(job poolimpl.Job[T], 
 
 // LogPurged logs how many delayed tasks a shutdown has dropped without a hook to tell. It runs
 // under the lock, so it leaves the user's logger to another goroutine.
-func LogPurged(l *poolimpl.Life, tasks int) {
+func LogPurged(l *poolimpl.Lifecycle, tasks int) {
 	if tasks > 0 {
 		l.InBackground(1, func(int) { l.Reporter().Dropped("a shutdown dropped tasks that were not yet due", tasks) })
 	}

@@ -54,14 +54,14 @@ func (s *Series) isOver() bool { return s.dates != nil && s.dates.slot.IsZero() 
 func (s *Series) HasEnded() bool { return s.isOver() && !s.cancelled }
 
 // Repeats reports whether periodic tasks still go on.
-func Repeats(l *poolimpl.Life) bool {
+func Repeats(l *poolimpl.Lifecycle) bool {
 	state := l.State()
 	return state == pools.Running || state == pools.Shutdown && l.Spec().PeriodicAfterShutdown
 }
 
 // Cancel is that of the future of a periodic task that has a worker, and reports whether this call has
 // ended the task. It runs under the lock.
-func (s *Series) Cancel(l *poolimpl.Life) bool {
+func (s *Series) Cancel(l *poolimpl.Lifecycle) bool {
 	ends := !s.cancelled && Repeats(l)
 	if ends {
 		s.cancelled = true
@@ -71,7 +71,7 @@ func (s *Series) Cancel(l *poolimpl.Life) bool {
 }
 
 // End follows the end of a periodic task, and does nothing for nil. It runs under the lock.
-func (s *Series) End(l *poolimpl.Life) {
+func (s *Series) End(l *poolimpl.Lifecycle) {
 	// After ShutdownNow the context ends anyway, and with the right cause.
 	if s != nil && !l.HasStopped() {
 		s.Context.End()
@@ -80,16 +80,16 @@ func (s *Series) End(l *poolimpl.Life) {
 
 // EndPeriod follows the last run of a period, whose error is failure. It reports whether the task
 // runs again. If not, it returns the error for the future. It runs under the lock.
-func (s *Series) EndPeriod(l *poolimpl.Life, failure error) (again bool, err error) {
+func (s *Series) EndPeriod(l *poolimpl.Lifecycle, failure error) (again bool, err error) {
 	lost := s.loss
 	l.CountMissed(s.skipped)
 	s.loss, s.skipped = nil, 0
 	switch {
 	case s.cancelled:
-		lost.MarkTold()
+		lost.MarkReported()
 		return false, context.Canceled
 	case s.isOver() && s.dates.fault != nil:
-		return false, poolimpl.WithLoss(poolimpl.Besides(failure, s.dates.fault), lost)
+		return false, poolimpl.WithLoss(poolimpl.JoinErrors(failure, s.dates.fault), lost)
 	case s.isOver():
 		return false, poolimpl.WithLoss(failure, lost)
 	case l.IsDraining():
@@ -131,9 +131,9 @@ func (s *Series) Begin(due time.Duration) {
 
 // NextDue follows a run that was due then, and returns when the next is. That is never in the
 // past, so a task that is catching up takes turns with the others that are due. It runs under the lock.
-func (s *Series) NextDue(l *poolimpl.Life, due time.Duration, c *Clock) time.Duration {
+func (s *Series) NextDue(l *poolimpl.Lifecycle, due time.Duration, c *Clock) time.Duration {
 	if s.dates != nil {
-		return c.NoSooner(c.FromWall(c.onWall(s.dates.slot).At))
+		return c.NotBeforeNow(c.FromWall(c.onWall(s.dates.slot).At))
 	}
 	now := c.Tick()
 	if s.pace == FixedDelay {
@@ -150,9 +150,9 @@ func (s *Series) NextDue(l *poolimpl.Life, due time.Duration, c *Clock) time.Dur
 	return max(s.slot, now)
 }
 
-// ScheduledValues returns the values for a task that is scheduled with ctx. series is nil if it runs
+// ContextValues returns the values for a task that is scheduled with ctx. series is nil if it runs
 // once. A task that has a delay does not get what hooks.before added to the run that scheduled it.
-func ScheduledValues(ctx context.Context, due Due, series *Series) context.Context {
+func ContextValues(ctx context.Context, due Due, series *Series) context.Context {
 	if ctx == context.Background() {
 		return ctx
 	}

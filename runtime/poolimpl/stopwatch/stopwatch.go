@@ -26,8 +26,8 @@ type histogram struct {
 // Init starts s.
 func (s *Stopwatch) Init() { s.epoch = time.Now() }
 
-// Follow starts s on the times of a clock that began at epoch.
-func (s *Stopwatch) Follow(epoch time.Time) { s.epoch = epoch }
+// InitAt starts s on the times of a clock that began at epoch.
+func (s *Stopwatch) InitAt(epoch time.Time) { s.epoch = epoch }
 
 // Now returns the time since s was started.
 func (s *Stopwatch) Now() time.Duration { return time.Since(s.epoch) }

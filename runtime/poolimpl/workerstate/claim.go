@@ -3,12 +3,12 @@ package workerstate
 import "github.com/poolgen/poolgen/runtime/poolimpl"
 
 // Unclaim undoes Claim, for a worker that has to call workers.start before it can run the task.
-func Unclaim[T any](b *poolimpl.Base[T], w *poolimpl.Worker, future poolimpl.Outcome) {
+func Unclaim[T any](b *poolimpl.Base[T], w *poolimpl.Worker, future poolimpl.AnyFuture) {
 	if w.IsCaller() {
 		return // the caller is running the task itself
 	}
 	p := future.AsPromise()
-	ctx := p.GoverningContext()
+	ctx := p.Context()
 	b.Lock()
 	p.Phase = poolimpl.Active
 	b.Unlock()
@@ -29,7 +29,7 @@ func ClaimOrSkip[T any](b *poolimpl.Base[T], w *poolimpl.Worker, job poolimpl.Jo
 	b.Lock()
 	p.Claim()
 	b.Unlock()
-	if p.GivenUp() {
+	if p.IsCancelled() {
 		*skipped = true
 		b.Skip(job)
 	}

@@ -2,10 +2,10 @@ package workerstate
 
 import "github.com/poolgen/poolgen/runtime/poolimpl"
 
-// Retire, when deferred, calls stop as workers.stop, unless workers.start has not succeeded.
+// Stop, when deferred, calls stop as workers.stop, unless workers.start has not succeeded.
 // A crash does not wait for that, but a panic in a submitter may yet be recovered.
 // starts is nil unless the spec has workers.start.
-func Retire(l *poolimpl.Life, starts *Tracker, w *poolimpl.Worker, stop func() error) {
+func Stop(l *poolimpl.Lifecycle, starts *Tracker, w *poolimpl.Worker, stop func() error) {
 	if l.Spec().Crash && !w.IsCaller() {
 		poolimpl.Repanic(recover())
 	}
@@ -15,5 +15,5 @@ func Retire(l *poolimpl.Life, starts *Tracker, w *poolimpl.Worker, stop func() e
 		}
 		starts.unstart(w, false)
 	}
-	l.Try("workers.stop", stop)
+	l.CallAndLog("workers.stop", stop)
 }

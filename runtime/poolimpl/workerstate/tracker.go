@@ -12,7 +12,7 @@ const firstStartDelay, longestStartDelay = 10 * time.Millisecond, 10 * time.Seco
 
 // Tracker counts the states of a pool that has workers.start. The pool's lock guards it.
 type Tracker struct {
-	life *poolimpl.Life
+	life *poolimpl.Lifecycle
 
 	firstTries int // workers that have yet to finish theirs
 	trying     int
@@ -25,7 +25,7 @@ type Tracker struct {
 }
 
 // Init makes s the StartTracker of a pool.
-func (s *Tracker) Init(life *poolimpl.Life) {
+func (s *Tracker) Init(life *poolimpl.Lifecycle) {
 	s.life = life
 	life.TrackStarts(s)
 }
@@ -54,9 +54,9 @@ func (s *Tracker) StartFirst(w *poolimpl.Worker, start func() error) {
 	}
 }
 
-// Unfit reports whether w must leave the tasks to workers that have started, or may be about to.
+// MustLeaveTasks reports whether w must leave the tasks to workers that have started, or may be about to.
 // It runs under the lock.
-func (s *Tracker) Unfit(w *poolimpl.Worker) bool {
+func (s *Tracker) MustLeaveTasks(w *poolimpl.Worker) bool {
 	return !w.Started && (s.started > 0 || s.firstTries > 0)
 }
 
@@ -64,10 +64,10 @@ func (s *Tracker) Unfit(w *poolimpl.Worker) bool {
 // releases the lock to wait or to try, takes it again, and reports true.
 func (s *Tracker) StartAgain(w *poolimpl.Worker, start func() error) bool {
 	if !s.needsStart() {
-		s.life.WakeStarted()
+		s.life.WakeStartedWorker()
 		return false
 	}
-	s.life.Wake() // since another may be able to start sooner
+	s.life.WakeWorker() // since another may be able to start sooner
 	if wait := time.Until(w.NextTry); wait > 0 {
 		ctx, cancel := context.WithTimeout(context.Background(), wait)
 		_ = s.reconsider.WaitAndUnlock(ctx, &s.life.Mutex, false) // either way it looks again
@@ -107,7 +107,7 @@ func (s *Tracker) mayOpen() bool {
 }
 
 func (s *Tracker) tryAndUnlock(w *poolimpl.Worker, start func() error) {
-	s.life.Try("workers.start", func() error { return s.openAndUnlock(w, start) })
+	s.life.CallAndLog("workers.start", func() error { return s.openAndUnlock(w, start) })
 }
 
 func (s *Tracker) openAndUnlock(w *poolimpl.Worker, start func() error) error {

@@ -17,7 +17,7 @@ import (
 
 func TestUnderCrashAPanicEndsTheProcessAndSettlesNothing(t *testing.T) {
 	if *crashing >= 0 {
-		pool, err := variant.Subjects[*crashing].New(&variant.Probe{func(Event) error { return nil }}, nil)
+		pool, err := variant.Subjects[*crashing].New(&variant.Probe{On: func(Event) error { return nil }}, nil)
 		task := Task{Body: func(context.Context) (int, error) { return plannedPanic() }}
 		if err == nil {
 			_, err = pool.Call(background, Task{Body: task.Body, Split: func(s Scope) (int, error) {

@@ -3,6 +3,8 @@ package contract
 import "flag"
 
 // These flags are for the tests. This file has no build tag, since the launcher must accept them too.
+//
+//nolint:unused // only the files with the tag read them
 var (
 	soak      = flag.Duration("soak", 0, "how long each seeded test goes on, for each value of -test.cpu")
 	firstSeed = flag.Uint64("seed", 0, "where the seeded tests begin")

@@ -10,12 +10,14 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/internal/contract/flowpools"
+	"github.com/poolgen/poolgen/internal/testmod"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 type syncRig = flowRig[*flowpools.BareSyncPool, *flowpools.BareSyncFuture]
 
 func TestMergedFuturesThatAreThrownAwayTakeNoMemory(t *testing.T) {
+	testmod.SkipUnlessSlow(t, "collects garbage many times for each way to merge")
 	const merges = 20_000
 	expired, cancel := context.WithCancel(background)
 	cancel()

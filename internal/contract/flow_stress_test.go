@@ -78,7 +78,7 @@ func (f *flood) run(subject Subject, seed uint64) {
 		f.tasks[id].plan = f.plan(random)
 	}
 	var err error
-	f.Pool, err = subject.New(&variant.Probe{f.hook}, append(f.limits(random), pools.WithLogger(slog.New(slog.DiscardHandler))))
+	f.Pool, err = subject.New(&variant.Probe{On: f.hook}, append(f.limits(random), pools.WithLogger(slog.New(slog.DiscardHandler))))
 	if err != nil {
 		f.t.Fatal(err)
 	}

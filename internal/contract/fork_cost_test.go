@@ -12,6 +12,7 @@ import (
 	"weak"
 
 	"github.com/poolgen/poolgen/internal/contract/variant"
+	"github.com/poolgen/poolgen/internal/testmod"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -46,6 +47,7 @@ func (r *rig) checkedFork(s Scope, id int, nested bool) func() {
 }
 
 func TestMemoryFollowsTheForksNotYetJoined(t *testing.T) {
+	testmod.SkipUnlessSlow(t, "makes 40,000 forks for each order of joining")
 	const forks = 40_000 // whose frames take 7 MB
 	random := rand.New(rand.NewPCG(1, 2))
 	// window keeps some forks in flight, and replaces the one that next picks.
@@ -158,7 +160,7 @@ func TestTheIdleWorkersOfAForkJoinPoolLeaveAfterAMinute(t *testing.T) {
 func TestAForkJoinPoolThatNobodyClosesIsCollected(t *testing.T) {
 	eachSubject(t, subjects(and(forkJoin, outerHooks)), func(t *testing.T, subject Subject) {
 		synctest.Test(t, func(t *testing.T) {
-			probe := &variant.Probe{func(Event) error { return nil }}
+			probe := &variant.Probe{On: func(Event) error { return nil }}
 			receiver := weak.Make(probe)
 			pool, err := subject.New(probe, nil)
 			if err != nil {

@@ -247,7 +247,7 @@ func TestRandomTreesAgreeWithASequentialEvaluation(t *testing.T) {
 	eachSeed(t, 25*len(chosen), func(t *testing.T, seed uint64) (tasks int) {
 		random, subject := rand.New(rand.NewPCG(seed, 0)), chosen[seed%uint64(len(chosen))]
 		workers := 1 + random.IntN(6)
-		pool, err := subject.New(&variant.Probe{func(Event) error { return nil }},
+		pool, err := subject.New(&variant.Probe{On: func(Event) error { return nil }},
 			[]pools.Option{pools.WithWorkers(workers, workers), pools.WithLogger(slog.New(slog.DiscardHandler))})
 		if err != nil {
 			t.Fatal(err)

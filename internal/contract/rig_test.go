@@ -53,7 +53,7 @@ func newRig(t *testing.T, s Subject, size size) *rig {
 		hooks: map[string]func(Event) error{},
 	}
 	var err error
-	r.Pool, err = s.New(&variant.Probe{r.record}, append(size.options(s.Variant), pools.WithName("rig"), pools.WithLogger(slog.New(logbook{r: r}))))
+	r.Pool, err = s.New(&variant.Probe{On: r.record}, append(size.options(s.Variant), pools.WithName("rig"), pools.WithLogger(slog.New(logbook{r: r}))))
 	must(r.t, err)
 	return r
 }

@@ -33,7 +33,7 @@ func TestRealTimersRaceCancelsAndShutdowns(t *testing.T) {
 	eachSeed(t, 20*len(chosen), func(t *testing.T, seed uint64) int {
 		var book [tasks]appointment
 		subject := chosen[seed%uint64(len(chosen))]
-		pool, err := subject.New(&variant.Probe{func(e Event) error {
+		pool, err := subject.New(&variant.Probe{On: func(e Event) error {
 			if e.Hook == "drop" {
 				book[e.ID].otherFates.Add(1)
 			}

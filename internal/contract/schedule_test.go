@@ -214,7 +214,7 @@ func TestSchedulesCancelledUnderOneContextLeaveNothing(t *testing.T) {
 // This needs the real clock, which moves between two readings.
 func TestTasksForOnePointInTimeKeepTheirOrder(t *testing.T) {
 	eachSubject(t, subjects(scheduled), func(t *testing.T, s Subject) {
-		pool, err := s.New(&variant.Probe{func(Event) error { return nil }}, nil)
+		pool, err := s.New(&variant.Probe{On: func(Event) error { return nil }}, nil)
 		at := time.Now().Add(time.Hour)
 		for id := 0; id < 100 && err == nil; id++ {
 			_, err = pool.ScheduleAt(background, instant(id), at)

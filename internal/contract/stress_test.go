@@ -83,7 +83,7 @@ func TestStress(t *testing.T) {
 func (s *storm) run(subject Subject, seed uint64) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var err error
-	s.Pool, err = subject.New(&variant.Probe{s.hook}, append(s.limits(random), pools.WithLogger(slog.New(slog.DiscardHandler))))
+	s.Pool, err = subject.New(&variant.Probe{On: s.hook}, append(s.limits(random), pools.WithLogger(slog.New(slog.DiscardHandler))))
 	if err != nil {
 		s.t.Fatal(err)
 	}

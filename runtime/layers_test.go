@@ -19,8 +19,9 @@ var mayImport = map[string][]string{
 	"internal/marks":     {"internal/hidden"},
 	"pools":              {"internal/hidden"},
 
-	"poolimpl":               {"internal/hidden", "internal/list", "pools"},
-	"poolimpl/bulkcall":      {"internal/hidden", "internal/marks", "poolimpl", "pools"},
+	"poolimpl/integration":   {"internal/hidden", "pools"},
+	"poolimpl":               {"internal/hidden", "internal/list", "poolimpl/integration", "pools"},
+	"poolimpl/bulkcall":      {"internal/hidden", "internal/marks", "poolimpl", "poolimpl/integration", "pools"},
 	"poolimpl/forkjoin":      {"internal/list", "poolimpl", "pools"},
 	"poolimpl/inspection":    {"internal/heapwalk", "internal/list", "poolimpl", "pools"},
 	"poolimpl/keyedqueue":    {"internal/list", "poolimpl"},
@@ -30,7 +31,7 @@ var mayImport = map[string][]string{
 	"poolimpl/workerstate":   {"poolimpl"},
 	"poolimpl/flowpool": {
 		"internal/flowqueue", "internal/hidden", "internal/instant", "internal/list", "internal/marks",
-		"poolimpl", "poolimpl/priorityqueue", "poolimpl/schedule", "poolimpl/stopwatch", "pools",
+		"poolimpl", "poolimpl/integration", "poolimpl/priorityqueue", "poolimpl/schedule", "poolimpl/stopwatch", "pools",
 	},
 }
 

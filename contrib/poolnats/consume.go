@@ -14,6 +14,7 @@ import (
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/keyorder"
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/ratesplit"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -36,14 +37,7 @@ type Pool[T any] interface {
 // Unless Config.PerProcess is set, the pool has only its part of its rate until Consume returns,
 // and a keyed pool is refused if the queue has no Config.Key.
 func (q *Queue[T]) Consume(ctx context.Context, pool Pool[T]) error {
-	c := &consumer[T]{queue: q, pool: pool, uncancelled: context.WithoutCancel(ctx), attempts: q.newAttemptLog()}
-	traits := &probe{feed: feed{Context: c.uncancelled}}
-	pool.Group(traits)
-	if traits.keyed && q.config.Key == nil && !q.config.PerProcess {
-		return q.wrap(errKeyedPool)
-	}
-	c.rate = traits.rate
-	return q.wrap(c.run(ctx))
+	return q.wrap(q.newConsumer(ctx, pool).run(ctx))
 }
 
 var errKeyedPool = errors.New("the pool is keyed and the queue is not, so the tasks of a key would overlap and change order: " +
@@ -57,7 +51,7 @@ const submitGrace = 50 * time.Millisecond
 type consumer[T any] struct {
 	queue    *Queue[T]
 	pool     Pool[T]
-	rate     ratesplit.Share // nil unless the pool has a rate
+	rate     integration.RateShare // nil if the pool has no rate, or keeps all of it
 	session  *intake.Session
 	attempts *attemptLog
 
@@ -72,8 +66,25 @@ type consumer[T any] struct {
 	submitOrder sync.Mutex   // held from taking a delivery to submitting it, so that the pool gets tasks in order
 }
 
+func (q *Queue[T]) newConsumer(ctx context.Context, pool Pool[T]) *consumer[T] {
+	c := &consumer[T]{queue: q, pool: pool, uncancelled: context.WithoutCancel(ctx), attempts: q.newAttemptLog()}
+	if !q.config.PerProcess {
+		c.rate = c.poolWith(c.uncancelled).ShareRate()
+	}
+	return c
+}
+
+// poolWith returns the pool's side for integrations, with ctx to govern its tasks. The result is not
+// kept, since a user's wrapper may change the context or the pool at each call of Group.
+func (c *consumer[T]) poolWith(ctx context.Context) integration.Pool[T] {
+	return integration.Of(c.pool.Group(ctx))
+}
+
 func (c *consumer[T]) run(ctx context.Context) error {
 	q := c.queue
+	if c.poolWith(c.uncancelled).Keyed() && q.config.Key == nil && !q.config.PerProcess {
+		return errKeyedPool
+	}
 	config := intake.Config{
 		JS:         q.js,
 		Stream:     q.taskStream(),
@@ -124,7 +135,7 @@ func (c *consumer[T]) start() error {
 	if err != nil {
 		return err
 	}
-	if c.rate != nil && !c.queue.config.PerProcess {
+	if c.rate != nil {
 		divider, err := ratesplit.Join(c.session, c.queue.rateSubject(), c.rate)
 		if err != nil {
 			return err
@@ -168,22 +179,17 @@ func (c *consumer[T]) slots(stats pools.Stats) int {
 	if c.queue.config.InFlight > 0 {
 		return c.queue.config.InFlight
 	}
-	asking := &feed{Context: c.uncancelled, batchSize: 1}
-	c.pool.Group(asking)
+	batchSize := c.poolWith(c.uncancelled).BatchSize()
 	// This keeps the product, and twice that, within a 32-bit int.
 	const maxBatchSize = math.MaxInt32 / 2 / defaultInFlightLimit
-	return min(stats.Max, defaultInFlightLimit) * min(asking.batchSize, maxBatchSize)
+	return min(stats.Max, defaultInFlightLimit) * min(batchSize, maxBatchSize)
 }
 
 // awaitRunners waits for the tasks that are in the pool. No more will come, so it keeps the pool's
 // batches from waiting to fill.
 func (c *consumer[T]) awaitRunners() {
-	asking := &feed{Context: c.uncancelled}
-	c.pool.Group(asking)
-	if asking.flush != nil {
-		stopFlushing := asking.flush()
-		defer stopFlushing()
-	}
+	stopFlushing := c.poolWith(c.uncancelled).FlushBatches()
+	defer stopFlushing()
 	c.runners.Wait()
 }
 

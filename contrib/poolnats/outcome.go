@@ -3,10 +3,15 @@ package poolnats
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/intake"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
+
+// maxRetryDelay keeps the server, which adds the delay to the time, from overflowing.
+const maxRetryDelay = 100 * 365 * 24 * time.Hour
 
 // acknowledge takes a task out of the queue, and deletes the record of its failures.
 func (c *consumer[T]) acknowledge(d *intake.Delivery) {
@@ -16,11 +21,11 @@ func (c *consumer[T]) acknowledge(d *intake.Delivery) {
 }
 
 // handleFailure has a task run again after its back-off, or makes it a dead letter.
-func (c *consumer[T]) handleFailure(d *intake.Delivery, cause error, advice advice) {
+func (c *consumer[T]) handleFailure(d *intake.Delivery, cause error, advice integration.Advice) {
 	config := &c.queue.config
 	maxAttempts := uint64(config.Attempts)
 	// A last failure needs no record, unless the task has to stay queued.
-	if advice.permanent || d.Attempt() >= maxAttempts {
+	if advice.Permanent || d.Attempt() >= maxAttempts {
 		moved := c.moveToDeadLetters(d, cause)
 		if !moved {
 			c.countFailure(d)
@@ -36,8 +41,8 @@ func (c *consumer[T]) handleFailure(d *intake.Delivery, cause error, advice advi
 	}
 	c.session.LogFor(d).Warn("task failed, and will be tried again", "attempt", d.Failures.Count, "error", cause)
 	delay := config.backoffAfter(d.Failures.Count)
-	if advice.hasDelay {
-		delay = advice.delay
+	if advice.HasDelay {
+		delay = min(advice.Delay, maxRetryDelay)
 	}
 	d.Handle.Retry(delay)
 }

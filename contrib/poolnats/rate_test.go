@@ -18,13 +18,14 @@ import (
 	"github.com/poolgen/poolgen/contrib/poolnats"
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/testpool"
 	"github.com/poolgen/poolgen/internal/testmod"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // watchedPool shows how Consume divides its rate, so that a test need not measure it.
 type watchedPool struct {
 	*testpool.RatedPool
-	rateShare
+	integration.RateShare
 	parts atomic.Value // a string such as "2 3", for the rate and the burst
 }
 
@@ -33,24 +34,16 @@ func (r *rig) watchedPool(options ...pools.Option) *watchedPool {
 }
 
 func watch(tb testing.TB, pool *testpool.RatedPool) *watchedPool {
-	return &watchedPool{RatedPool: pool, rateShare: shareOf(tb.Context(), pool)}
-}
-
-func (w *watchedPool) Group(ctx context.Context) *pools.Group[job] {
-	if request, ok := ctx.(interface{ PoolgenRate(rateShare) }); ok {
-		request.PoolgenRate(w)
-		return nil
-	}
-	return w.RatedPool.Group(ctx)
+	return &watchedPool{RatedPool: pool, RateShare: shareOf(tb.Context(), pool)}
 }
 
 func (w *watchedPool) Divide(rateParts, burstParts int) {
-	w.rateShare.Divide(rateParts, burstParts)
+	w.RateShare.Divide(rateParts, burstParts)
 	w.parts.Store(fmt.Sprint(rateParts, burstParts))
 }
 
 func (w *watchedPool) Release() {
-	w.rateShare.Release()
+	w.RateShare.Release()
 	w.parts.Store("released")
 }
 

@@ -19,6 +19,7 @@ import (
 
 	"github.com/poolgen/poolgen/contrib/poolnats"
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/testpool"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -211,7 +212,13 @@ func (s session) stop() error {
 func consume[T any](tb testing.TB, queue *poolnats.Queue[T], pool poolnats.Pool[T]) session {
 	ctx, cancel := context.WithCancel(tb.Context())
 	ended := make(chan error, 1)
-	go func() { ended <- queue.Consume(ctx, pool) }()
+	go func() {
+		if watched, ok := pool.(integration.RateShare); ok {
+			ended <- queue.ConsumeWithShare(ctx, pool, watched)
+		} else {
+			ended <- queue.Consume(ctx, pool)
+		}
+	}()
 	return session{cancel, ended, sync.OnceValue(func() error { return receive(tb, ended) })}
 }
 

@@ -2,10 +2,12 @@ package poolnats
 
 import (
 	"context"
+	"math"
 	"runtime/debug"
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/intake"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -69,16 +71,16 @@ func (r *runner[T]) runNext() bool {
 		return true
 	}
 
-	ctx := &feed{Context: r.ctx, attempt: d.Attempt()}
-	group, err := r.submit(ctx, d, task)
+	submitted, err := r.submit(d, task)
 	r.submitOrder.Unlock()
+	var advice integration.Advice
 	if err == nil {
-		err = group.Wait()
+		advice, err = submitted.Wait()
 	}
 	if d.Isolated {
 		r.endTrial(d)
 	}
-	r.reportOutcome(d, err, ctx.advice)
+	r.reportOutcome(d, err, advice)
 	return true
 }
 
@@ -98,28 +100,36 @@ func (r *runner[T]) takeDelivery() *intake.Delivery {
 }
 
 // submit gives task to the pool, unless the session stops while it waits for room.
-func (r *runner[T]) submit(ctx *feed, d *intake.Delivery, task T) (group *pools.Group[T], err error) {
+func (r *runner[T]) submit(d *intake.Delivery, task T) (submitted integration.Task, err error) {
 	r.submitting.Store(true)
 	defer r.submitting.Store(false)
 	if r.submitCtx.Err() != nil {
 		r.cancel() // abandonSubmission may have run before submitting was set
 	}
+	attempt := int(min(d.Attempt(), math.MaxInt32))
 	// The user's code runs here: Config.Extract, and the spec's queue.by.
 	err = catchPanic(func() error {
-		if extract := r.queue.config.Extract; extract != nil {
-			if extracted := extract(r.uncancelled, userHeaders(d.Header)); extracted != nil {
-				ctx.extracted = context.WithoutCancel(extracted)
-			}
-		}
-		group = r.pool.Group(ctx)
-		group.Go(task)
+		submitted = r.poolWith(r.taskContext(d)).Submit(task, attempt)
 		return nil
 	})
-	return group, err
+	return submitted, err
+}
+
+// taskContext returns the runner's context, with the values that Config.Extract finds in the headers.
+func (r *runner[T]) taskContext(d *intake.Delivery) context.Context {
+	extract := r.queue.config.Extract
+	if extract == nil {
+		return r.ctx
+	}
+	extracted := extract(r.uncancelled, userHeaders(d.Header))
+	if extracted == nil {
+		return r.ctx
+	}
+	return &extractedContext{Context: r.ctx, extracted: context.WithoutCancel(extracted)}
 }
 
 // reportOutcome acts on the result of a task that was given to the pool.
-func (r *runner[T]) reportOutcome(d *intake.Delivery, err error, advice advice) {
+func (r *runner[T]) reportOutcome(d *intake.Delivery, err error, advice integration.Advice) {
 	switch {
 	case err == nil:
 		r.acknowledge(d)

@@ -11,35 +11,14 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/testpool"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // These tests are about the pool's side of a shared rate, which needs no server.
 
-type rateShare = interface {
-	PoolID() uint64
-	Divide(rateParts, burstParts int)
-	InUse() bool
-	Release()
-}
-
-// shareRequest is a context that asks a pool for a share of its rate, as Consume does.
-type shareRequest struct {
-	context.Context
-	share rateShare
-}
-
-func (*shareRequest) PoolgenDelivery() int              { return 1 }
-func (*shareRequest) PoolgenBatches(int, func() func()) {}
-func (*shareRequest) PoolgenPermanent()                 {}
-func (*shareRequest) PoolgenRetryAfter(time.Duration)   {}
-func (*shareRequest) PoolgenKeyed()                     {}
-func (r *shareRequest) PoolgenRate(share rateShare)     { r.share = share }
-
-func shareOf(ctx context.Context, pool *testpool.RatedPool) rateShare {
-	request := &shareRequest{Context: ctx}
-	pool.Group(request)
-	return request.share
+func shareOf(ctx context.Context, pool *testpool.RatedPool) integration.RateShare {
+	return integration.Of(pool.Group(ctx)).ShareRate()
 }
 
 func ratedPool(tb testing.TB, h handler, options ...pools.Option) *testpool.RatedPool {

@@ -7,9 +7,10 @@ import (
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
-	semconv "go.opentelemetry.io/otel/semconv/v1.45.0"
+	"go.opentelemetry.io/otel/semconv/v1.45.0"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -20,21 +21,18 @@ import (
 type Tracer struct {
 	tracer         trace.Tracer
 	pool, spanName string
+
+	// spanKey is the key of the span that Start has started. The context's current span will not do:
+	// it may be the submitter's, or one that the before hook started later. As a RunKey it is not
+	// inherited by a task that a handler submits, so End never ends that handler's span.
+	spanKey *integration.RunKey
 }
-
-// spanKey is the key of the span that a Tracer started. The context's current span will not
-// do: it may be the submitter's, or one that the before hook started later.
-type spanKey struct{ tracer *Tracer }
-
-// PoolgenRunKey keeps a task that a handler submits from inheriting the value, so that End
-// never takes the submitter's span for that task's.
-func (spanKey) PoolgenRunKey() {}
 
 // NewTracer returns a Tracer for the pool of the given name. It takes no pool, since
 // the receiver of the hooks exists first.
 func NewTracer(provider trace.TracerProvider, pool string) *Tracer {
 	pool = validText(pool)
-	return &Tracer{tracer: provider.Tracer(scope), pool: pool, spanName: "run " + pool}
+	return &Tracer{tracer: provider.Tracer(scope), pool: pool, spanName: "run " + pool, spanKey: new(integration.RunKey)}
 }
 
 // Start starts the span of a run, as a child of the submitter's. Call it in hooks.before,
@@ -43,13 +41,13 @@ func (t *Tracer) Start(ctx context.Context, options ...trace.SpanStartOption) co
 	own := trace.WithAttributes(poolNameKey.String(t.pool), attemptKey.Int(pools.Attempt(ctx)))
 	ctx, span := t.tracer.Start(ctx, t.spanName, append([]trace.SpanStartOption{own}, options...)...)
 	repairAttributes(span, options)
-	return context.WithValue(ctx, spanKey{t}, span)
+	return context.WithValue(ctx, t.spanKey, span)
 }
 
 // End ends the span of a run with its outcome. Call it in hooks.after, with that hook's ctx
 // and error. It does nothing for a run that Start gave no span.
 func (t *Tracer) End(ctx context.Context, err error) {
-	span, ok := ctx.Value(spanKey{t}).(trace.Span)
+	span, ok := ctx.Value(t.spanKey).(trace.Span)
 	if !ok {
 		return
 	}

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/poolgen/poolgen/runtime/internal/hidden"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -25,7 +25,7 @@ type Lifecycle struct {
 	// These are from Callbacks and FlowCallbacks, and may be nil.
 	onConfigure, onShutdown, onTerminated func()
 	hasReadyTasks                         func() bool
-	shareRate                             func() hidden.RateShare
+	shareRate                             func() integration.RateShare
 	hasErrorHook                          bool
 
 	drainCalled atomic.Bool

@@ -3,7 +3,7 @@ package poolimpl
 import (
 	"sync/atomic"
 
-	"github.com/poolgen/poolgen/runtime/internal/hidden"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -71,7 +71,7 @@ type FlowCallbacks[T any] struct {
 	// Batcher is nil unless the handler takes batches.
 	Batcher Batcher
 	// ShareRate is nil unless the spec has a rate. It runs without the lock.
-	ShareRate func() hidden.RateShare
+	ShareRate func() integration.RateShare
 }
 
 // InitFlow follows Init in a flow pool.

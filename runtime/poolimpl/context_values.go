@@ -4,20 +4,18 @@ import (
 	"context"
 
 	"github.com/poolgen/poolgen/runtime/internal/hidden"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 )
 
 // ownerKey is the key of the Root of the pool whose task has a context.
 type ownerKey struct{}
-
-// runKey is how an integration marks the key of a value that belongs to one run, such as its span.
-type runKey interface{ PoolgenRunKey() }
 
 // answer returns the values that a task does not inherit from its submitter, and whether key is for one.
 func (r *Root) answer(key any) (value any, own bool) {
 	switch key.(type) {
 	case ownerKey:
 		return r, true
-	case hidden.AttemptKey, runKey:
+	case hidden.AttemptKey, *integration.RunKey:
 		return nil, true
 	}
 	return nil, false
@@ -87,7 +85,7 @@ type aftermath struct {
 
 func (c *aftermath) Value(key any) any {
 	switch key.(type) {
-	case hidden.AttemptKey, runKey:
+	case hidden.AttemptKey, *integration.RunKey:
 		return c.run.Value(key)
 	}
 	return c.Context.Value(key)

@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/poolgen/poolgen/runtime/internal/hidden"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 )
 
 // This file has the small methods that exist only for the packages below this one.
@@ -44,7 +44,7 @@ func (l *Lifecycle) ReplaceWorkers(workers WorkerSet) (ctl *atomic.Uint64) {
 }
 
 // ShareRate returns a new share of the pool's rate, or nil if its spec has none.
-func (l *Lifecycle) ShareRate() hidden.RateShare {
+func (l *Lifecycle) ShareRate() integration.RateShare {
 	if l.shareRate == nil {
 		return nil
 	}

@@ -15,10 +15,7 @@ import (
 
 // Group returns an empty group whose tasks ctx governs.
 func (b Runner[T, R]) Group(ctx context.Context) *pools.Group[T] {
-	if feeder, ok := ctx.(hidden.Feeder); ok {
-		return (*pools.Group[T])(hidden.Wrap[T](b.fedGroup(ctx, feeder)))
-	}
-	g := &group[T, R]{bulk: b, ctx: ctx, limit: -1, open: map[*poolimpl.Promise]ticket[R]{}}
+	g := &group[T, R]{bulk: b, ctx: ctx, limit: -1}
 	g.room.L, g.idle.L = &g.mu, &g.mu
 	return (*pools.Group[T])(hidden.Wrap[T](g))
 }
@@ -39,7 +36,7 @@ type group[T, R any] struct {
 	unwatch func() bool // stops the watch on call; nil once Wait has ended that
 
 	unfinished int                             // tasks from the time that Go lets them pass the limit
-	open       map[*poolimpl.Promise]ticket[R] // those of them that are admitted
+	open       map[*poolimpl.Promise]ticket[R] // those of them that are admitted; nil until the first is
 	settling   []*poolimpl.Promise             // every finished task that has not settled, and some that have
 	room       sync.Cond                       // unfinished has fallen, or call has ended
 	idle       sync.Cond                       // unfinished is 0
@@ -183,6 +180,9 @@ func (g *group[T, R]) leave(admitted ticket[R], refusal error) {
 	g.mu.Lock()
 	listed := admitted.Future != nil && !admitted.FinishedEarly
 	if listed {
+		if g.open == nil {
+			g.open = make(map[*poolimpl.Promise]ticket[R])
+		}
 		g.open[&admitted.Promise] = admitted
 	} else {
 		g.failLocked(nil, refusal)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
-	"github.com/poolgen/poolgen/runtime/internal/hidden"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 )
 
 // division says into how many parts a rate and its burst are cut. The pool gets one of each.
@@ -31,10 +31,10 @@ func (d division) partOf(r flowqueue.Rate) flowqueue.Rate {
 // rateShares has what the queues that feed a pool ask of its rate. The pool's lock guards it.
 type rateShares struct {
 	poolID    uint64
-	divisions map[hidden.RateShare]division
+	divisions map[integration.RateShare]division
 }
 
-// smallestPart returns the division that keeps the rate of every queue.
+// smallestPart returns the division that keeps the pool within what every queue allows it.
 func (s *rateShares) smallestPart() division {
 	smallest := undivided
 	for _, d := range s.divisions {
@@ -53,18 +53,18 @@ func (f *Dispatcher[T, K, R]) applyRules() {
 	f.queue.SetRules(rules)
 }
 
-// rateShare implements hidden.RateShare.
+// rateShare implements integration.RateShare.
 type rateShare[T, K, R any] struct {
 	flow   *Dispatcher[T, K, R]
 	poolID uint64
-	runs   uint64 // how many had ended at the last call of InUse
+	runs   uint64 // how many runs had ended at the last call of InUse
 }
 
-func (f *Dispatcher[T, K, R]) shareRate() hidden.RateShare {
+func (f *Dispatcher[T, K, R]) shareRate() integration.RateShare {
 	f.base.Lock()
 	defer f.base.Unlock()
 	if f.shares == nil {
-		f.shares = &rateShares{poolID: rand.Uint64(), divisions: make(map[hidden.RateShare]division)}
+		f.shares = &rateShares{poolID: rand.Uint64(), divisions: make(map[integration.RateShare]division)}
 	}
 	return &rateShare[T, K, R]{flow: f, poolID: f.shares.poolID, runs: f.endedRuns()}
 }
@@ -86,7 +86,8 @@ func (s *rateShare[T, K, R]) InUse() (inUse bool) {
 		// At a high rate the bucket may be full at each call, and yet in use between them.
 		hasRun := f.endedRuns() != s.runs
 		s.runs = f.endedRuns()
-		inUse = f.queue.IsRefilling() || hasRun && f.limits.Rate.N != math.MaxInt
+		isLimited := f.limits.Rate.N != math.MaxInt
+		inUse = f.queue.IsRefilling() || (hasRun && isLimited)
 	})
 	return inUse
 }

@@ -13,15 +13,8 @@ import (
 
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/intake"
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 )
-
-// Share is the pool's side of a divided rate.
-type Share = interface {
-	PoolID() uint64
-	Divide(rateParts, burstParts int)
-	InUse() bool
-	Release()
-}
 
 // Time is counted in ticks, so that a process which has been stalled does not take the others for dead.
 const (
@@ -54,7 +47,7 @@ type Divider struct {
 	session    *intake.Session
 	conn       *nats.Conn
 	subject    string
-	share      Share
+	share      integration.RateShare
 	heartbeats *nats.Subscription
 	oldError   error // the connection's last error before the subject was used
 
@@ -72,7 +65,7 @@ type parts struct{ rate, burst int }
 
 // Join announces this worker on the subject, and returns once the pool has its part of the rate.
 // Unless it fails, the caller must call Run.
-func Join(session *intake.Session, subject string, share Share) (*Divider, error) {
+func Join(session *intake.Session, subject string, share integration.RateShare) (*Divider, error) {
 	d := &Divider{
 		session:   session,
 		conn:      session.Conn,

@@ -1,0 +1,76 @@
+package bulkcall
+
+import (
+	"github.com/poolgen/poolgen/runtime/internal/marks"
+	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
+)
+
+// integrationPool implements integration.Pool. It reads only the group's pool and context, which
+// never change. It is a single pointer, so putting it in an interface allocates nothing.
+type integrationPool[T, R any] struct{ group *group[T, R] }
+
+// Integration implements integration.Provider.
+func (g *group[T, R]) Integration() integration.Pool[T] { return integrationPool[T, R]{group: g} }
+
+func (p integrationPool[T, R]) pool() *poolimpl.Lifecycle { return &p.group.bulk.base.Lifecycle }
+
+func (p integrationPool[T, R]) Keyed() bool { return p.pool().Spec().Keyed }
+
+func (p integrationPool[T, R]) ShareRate() integration.RateShare { return p.pool().ShareRate() }
+
+func (p integrationPool[T, R]) BatchSize() int {
+	batcher := p.pool().Batcher()
+	if batcher == nil {
+		return 1
+	}
+	return batcher.BatchSize()
+}
+
+func (p integrationPool[T, R]) FlushBatches() (stop func()) {
+	batcher := p.pool().Batcher()
+	if batcher == nil {
+		return func() {}
+	}
+	return batcher.FlushAll()
+}
+
+func (p integrationPool[T, R]) Submit(task T, attempt int) integration.Task {
+	t := &integrationTask[R]{poolRetries: p.pool().Spec().Retries()}
+	t.ctx.Context = p.group.ctx
+	if !t.poolRetries {
+		t.ctx.Attempt = attempt
+	}
+	t.ticket = p.group.bulk.submit(&t.ctx, task, poolimpl.Awaited)
+	return t
+}
+
+// integrationTask implements integration.Task.
+type integrationTask[R any] struct {
+	ctx         poolimpl.DeliveryContext
+	ticket      ticket[R]
+	poolRetries bool
+}
+
+func (t *integrationTask[R]) Wait() (integration.Advice, error) {
+	t.ticket.Join()
+	err := t.ticket.ReadErr()
+	if err == nil {
+		return integration.Advice{}, nil
+	}
+	return t.adviceIn(err), err
+}
+
+// adviceIn returns what the marks on err say. A pool that has obeyed a mark hides it from the pools
+// around it. The queue must still see one that its own pool has obeyed, since it would retry the task.
+func (t *integrationTask[R]) adviceIn(err error) integration.Advice {
+	handled, isHandled := err.(*marks.Handled) //nolint:errorlint // This pool's wrapper is the outermost.
+	if isHandled && t.poolRetries {
+		err = handled.Err
+	}
+	advice, _ := marks.In(err)
+	if advice.Permanent {
+		return integration.Advice{Permanent: true}
+	}
+	return integration.Advice{HasDelay: advice.HasDelay, Delay: advice.Delay}
+}

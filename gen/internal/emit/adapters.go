@@ -42,12 +42,12 @@ func newAdapters(names *namer, pool *resolve.Pool) *adapters {
 	}
 	a.workers()
 	a.hooks()
-	a.measures()
+	a.keyAndWeight()
 	return a
 }
 
-// measures are what the queue goes by.
-func (a *adapters) measures() {
+// keyAndWeight are what the queue goes by.
+func (a *adapters) keyAndWeight() {
 	pool, task := a.pool, jen.Id(a.task)
 	if pool.Key != nil {
 		key := task
@@ -60,7 +60,7 @@ func (a *adapters) measures() {
 		a.method("keyOf", []jen.Code{a.taskParam()}, a.names.name("xPoolKey"), jen.Return(key))
 	}
 	if pool.Weigh != nil {
-		flowpool := a.names.engine("flowpool")
+		flowpool := a.names.enginePackage("flowpool")
 		weight := jen.Id(flowpool).Dot("WeightOf").Call(a.call(pool.Weigh, arguments{task: task}))
 		a.method("weigh", []jen.Code{a.taskParam()}, flowpool+".Weight", jen.Return(weight))
 	}
@@ -132,7 +132,7 @@ func (a *adapters) forkHandler() {
 
 func (a *adapters) workers() {
 	if f := a.pool.Start; f != nil {
-		call := a.call(f, arguments{ctx: func() jen.Code { return a.own("base").Dot("Root").Dot("Context").Call() }})
+		call := a.call(f, arguments{ctx: func() jen.Code { return a.poolField("base").Dot("Root").Dot("Context").Call() }})
 		var results []jen.Code
 		if a.pool.State != nil {
 			results = append(results, a.state())
@@ -171,9 +171,9 @@ func (a *adapters) call(f *resolve.Func, args arguments) *jen.Statement {
 	case resolve.StateMethod:
 		callee, args.state = jen.Add(a.state()).Dot(name), nil
 	case resolve.ReceiverMethod:
-		callee = a.own("receiver").Dot(name)
+		callee = a.poolField("receiver").Dot(name)
 	case resolve.Passed:
-		callee = a.own("handler")
+		callee = a.poolField("handler")
 	}
 	var ctx jen.Code
 	if f.TakesContext {
@@ -204,7 +204,7 @@ func (a *adapters) taskParam() jen.Code   { return jen.Id(a.task).Id(a.names.nam
 func (a *adapters) errParam() jen.Code    { return jen.Id(a.err).Id(a.names.name("error")) }
 
 // own is a field of the pool.
-func (a *adapters) own(field string) *jen.Statement {
+func (a *adapters) poolField(field string) *jen.Statement {
 	a.fields = append(a.fields, specialise.Field{Type: "XPool", Name: field})
 	return jen.Id(a.p).Dot(a.names.member(field))
 }

@@ -138,7 +138,7 @@ func factsOf(s *spec.Pool) facts {
 	f.addFlow(s)
 	canFill := s.Queue.Capacity != spec.Unbounded && s.Workers.Max != spec.Unbounded || flowCanFill(s.Flow)
 	f.addFixed(canFill, "When it is full, %s", whenFull[s.Policy])
-	f.addFixed(s.Timeout.Value > 0, "The handler's context ends after %s", span(s.Timeout.Value))
+	f.addFixed(s.Timeout.Value > 0, "The handler's context ends after %s", durationText(s.Timeout.Value))
 	f.addFixed(s.Timings, "Stats has histograms of how long tasks wait and run")
 	f.addFixed(s.Inspect, "Running and Waiting list its tasks")
 	f.addFixed(s.Crash, "A panic in a task ends the process")
@@ -168,8 +168,8 @@ func (f *facts) addWorkers(s *spec.Pool) {
 	f.addAdjustable(!grows, "It has %s, started on demand", count(w.Max, "worker"))
 	f.addAdjustable(grows && w.Max == spec.Unbounded, "It has %s, and no maximum", count(w.Core, "core worker"))
 	f.addAdjustable(grows && w.Max != spec.Unbounded, "It has %s, and at most %s in all", count(w.Core, "core worker"), count(w.Max, "worker"))
-	f.addAdjustable(w.CoreTimeout, "Any worker leaves after idling for %s", span(w.KeepAlive))
-	f.addAdjustable(grows && !w.CoreTimeout, "A worker beyond core leaves after idling for %s", span(w.KeepAlive))
+	f.addAdjustable(w.CoreTimeout, "Any worker leaves after idling for %s", durationText(w.KeepAlive))
+	f.addAdjustable(grows && !w.CoreTimeout, "A worker beyond core leaves after idling for %s", durationText(w.KeepAlive))
 
 	queues := s.Queue.Kind != spec.Synchronous
 	f.addFixed(grows && queues && w.Eager, "It grows to the maximum before it queues a task")
@@ -196,15 +196,15 @@ func (f *facts) addQueue(s *spec.Pool) {
 	case scheduled:
 		f.addFixed(true, "Tasks leave the queue in order of due time and then of arrival")
 	case s.Queue.Kind == spec.Priority:
-		f.addFixed(true, "The lowest priority (%s) goes first, and equal ones in order of arrival", measure(s))
+		f.addFixed(true, "The lowest priority (%s) goes first, and equal ones in order of arrival", keySource(s))
 	default:
 		f.addFixed(true, "Tasks leave the queue in order of arrival")
 	}
 	f.addFixed(scheduled, "%s", shutdownFacts[[2]bool{s.Schedule.DelayedAfterShutdown, s.Schedule.PeriodicAfterShutdown}])
 }
 
-// measure says where a key or priority comes from.
-func measure(s *spec.Pool) string {
+// keySource says where a key or priority comes from.
+func keySource(s *spec.Pool) string {
 	if !s.Queue.By.IsSet() {
 		return "the task itself"
 	}
@@ -212,7 +212,7 @@ func measure(s *spec.Pool) string {
 }
 
 func (f *facts) addKey(s *spec.Pool) {
-	tasks := "Tasks with the same key (" + measure(s) + ")"
+	tasks := "Tasks with the same key (" + keySource(s) + ")"
 	if !hasKeyLimits(s.Flow) {
 		f.addFixed(s.Flow.Batch.Size == 0, "%s run one at a time, in order of arrival", tasks)
 		f.addFixed(s.Flow.Batch.Size > 0, "%s run one batch at a time, in order of arrival", tasks)
@@ -224,8 +224,8 @@ func (f *facts) addKey(s *spec.Pool) {
 	f.addAdjustable(n != spec.Unbounded, "Each key may have %s under way at once", count(n, noun))
 }
 
-// span spells a duration without the units that are zero: 1m rather than 1m0s.
-func span(d time.Duration) string {
+// durationText spells a duration without the units that are zero: 1m rather than 1m0s.
+func durationText(d time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 

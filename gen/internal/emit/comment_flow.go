@@ -19,18 +19,18 @@ func (f *facts) addFlow(s *spec.Pool) {
 	f.addAdjustable(flow.Batch.Size > 0, "The handler takes up to %s at once", count(flow.Batch.Size, "task"))
 	f.addFixed(flow.Batch.Size > 0 && keyed, "All tasks of a batch have the same key")
 	f.addFixed(isLimit(flow.Batch.Weight), "A batch weighs at most %d, unless it is one task", flow.Batch.Weight)
-	f.addAdjustable(flow.Batch.Wait > 0, "A task waits up to %s for its batch to fill", span(flow.Batch.Wait))
+	f.addAdjustable(flow.Batch.Wait > 0, "A task waits up to %s for its batch to fill", durationText(flow.Batch.Wait))
 	f.addAdjustable(isLimit(flow.Weight.Limit), "Its queued and running tasks weigh (%s) at most %d together", oneLine(flow.Weight.By), flow.Weight.Limit)
 	f.addAdjustable(flow.Weight.Limit == spec.Unbounded, "Stats has the weight (%s) of its tasks, which has no limit", oneLine(flow.Weight.By))
-	f.addAdjustable(flow.PerKey.Rate.N > 0, "Each key starts %s", pace(flow.PerKey.Rate, runNoun(flow)))
-	f.addAdjustable(flow.Rate.N > 0, "It starts %s", pace(flow.Rate, runNoun(flow)))
+	f.addAdjustable(flow.PerKey.Rate.N > 0, "Each key starts %s", rateText(flow.PerKey.Rate, runNoun(flow)))
+	f.addAdjustable(flow.Rate.N > 0, "It starts %s", rateText(flow.Rate, runNoun(flow)))
 
 	retry := flow.Retry
 	f.addAdjustable(retry.Attempts == 1, "A task that returns an error is not tried again")
 	f.addAdjustable(retry.Attempts > 1 && retry.Attempts != spec.Unbounded,
 		"A task that returns an error runs up to %d times, unless that is pools.Permanent", retry.Attempts)
 	f.addAdjustable(retry.Attempts == spec.Unbounded, "A task that returns an error runs again until Shutdown, unless that is pools.Permanent")
-	f.addAdjustable(retry.Attempts > 1, "Between runs it %s", backoff(retry))
+	f.addAdjustable(retry.Attempts > 1, "Between runs it %s", backoffText(retry))
 	f.addAdjustable(retry.Attempts > 1 && keyed && flow.PerKey.Concurrency <= 1, "Meanwhile the later tasks of its key wait for it")
 	f.addFixed(true, "A task that may not start yet stays queued, and holds no worker or goroutine")
 }
@@ -53,10 +53,10 @@ func runNoun(flow spec.Flow) string {
 	return "run"
 }
 
-func pace(rate spec.Rate, noun string) string {
+func rateText(rate spec.Rate, noun string) string {
 	per := map[time.Duration]string{time.Second: "a second", time.Minute: "a minute", time.Hour: "an hour"}[rate.Per]
 	if per == "" {
-		per = "every " + span(rate.Per)
+		per = "every " + durationText(rate.Per)
 	}
 	text := "at most " + count(spec.Size(rate.N), noun) + " " + per
 	if rate.Burst > 1 {
@@ -65,13 +65,13 @@ func pace(rate spec.Rate, noun string) string {
 	return text + ", evenly spaced"
 }
 
-func backoff(retry spec.Retry) string {
+func backoffText(retry spec.Retry) string {
 	if retry.Backoff == 0 {
 		return "backs off only as pools.RetryAfter says"
 	}
-	text := "backs off for " + span(retry.Backoff)
+	text := "backs off for " + durationText(retry.Backoff)
 	if retry.MaxBackoff > retry.Backoff {
-		text += ", doubling up to " + span(retry.MaxBackoff)
+		text += ", doubling up to " + durationText(retry.MaxBackoff)
 	}
 	if retry.Jitter > 0 {
 		text += fmt.Sprintf(", less up to %.4g%% at random", 100*retry.Jitter)

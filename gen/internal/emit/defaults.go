@@ -58,7 +58,7 @@ func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
 	}
 	s.rate("KeyRate", flow.PerKey.Rate)
 	if kept := map[spec.Coalesce]string{spec.First: "KeepFirst", spec.Latest: "KeepLatest"}[flow.Coalesce]; kept != "" {
-		s.field("Coalesce", jen.Id(n.engine("flowpool")).Dot(kept))
+		s.field("Coalesce", jen.Id(n.enginePackage("flowpool")).Dot(kept))
 	}
 	if batch := flow.Batch; batch.Size > 0 {
 		s.field("BatchSize", n.size(batch.Size))
@@ -96,12 +96,12 @@ func (l *literal) rate(name string, rate spec.Rate) {
 		r.field("N", jen.Lit(rate.N))
 		r.field("Per", l.names.duration(rate.Per))
 		r.field("Burst", jen.Lit(rate.Burst))
-		l.field(name, jen.Id(l.names.engine("flowpool")).Dot("Rate").Values(r.fields...))
+		l.field(name, jen.Id(l.names.enginePackage("flowpool")).Dot("Rate").Values(r.fields...))
 	}
 }
 
 func (l *literal) of(pkg, typeName string) jen.Code {
-	return jen.Id(l.names.engine(pkg)).Dot(typeName).Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, l.fields...)
+	return jen.Id(l.names.enginePackage(pkg)).Dot(typeName).Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, l.fields...)
 }
 
 // weight is size for an int64.
@@ -116,12 +116,12 @@ func (n *namer) size(size spec.Size) jen.Code {
 	digits := strconv.FormatInt(int64(size), 10)
 	switch {
 	case size == spec.Auto:
-		return jen.Id(n.engine("poolimpl")).Dot("Auto")
+		return jen.Id(n.enginePackage("poolimpl")).Dot("Auto")
 	case size == spec.Unbounded:
-		return jen.Id(n.engine("pools")).Dot("Unbounded")
+		return jen.Id(n.enginePackage("pools")).Dot("Unbounded")
 	case size > math.MaxInt32:
 		// The mask keeps the constant within a 32-bit int.
-		return jen.Id(digits).Op("&").Id(n.engine("pools")).Dot("Unbounded")
+		return jen.Id(digits).Op("&").Id(n.enginePackage("pools")).Dot("Unbounded")
 	}
 	return jen.Id(digits)
 }
@@ -139,9 +139,9 @@ func (n *namer) duration(d time.Duration) jen.Code {
 	for _, unit := range timeUnits {
 		switch {
 		case d == unit.size:
-			return jen.Id(n.engine("time")).Dot(unit.name)
+			return jen.Id(n.enginePackage("time")).Dot(unit.name)
 		case d != 0 && d%unit.size == 0:
-			return jen.Id(strconv.FormatInt(int64(d/unit.size), 10)).Op("*").Id(n.engine("time")).Dot(unit.name)
+			return jen.Id(strconv.FormatInt(int64(d/unit.size), 10)).Op("*").Id(n.enginePackage("time")).Dot(unit.name)
 		}
 	}
 	return jen.Lit(0)

@@ -23,7 +23,7 @@ func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 	adapters := newAdapters(names, pool)
 	engine, err := specialise.New(variant(pool, adapters.fields))
 	if err != nil {
-		names.refuse(fmt.Sprintf("the pool cannot be generated, which is a fault in poolgen: %v", err))
+		names.report(fmt.Sprintf("the pool cannot be generated, which is a fault in poolgen: %v", err))
 		return nil, names.diags
 	}
 	for _, name := range engine.Declared() {
@@ -35,9 +35,9 @@ func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 	body := engine.Source(names.spell)
 
 	// The imports and aliases come first in the file, but are only known by the end.
-	guard := guard(names)
+	guard := versionGuard(names)
 	defaults := defaults(names, pool.Spec)
-	pins := pins(names, pool)
+	signatureChecks := signatureChecks(names, pool)
 	aliases := names.aliases()
 	file := jen.NewFile(pkg.Name)
 	file.NoFormat = true
@@ -46,7 +46,7 @@ func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 	file.Add(guard, defaults, aliases)
 	file.Id(poolDoc(pool) + body)
 	file.Add(adapters.methods...)
-	file.Id(pins)
+	file.Id(signatureChecks)
 	if names.diags.HasErrors() {
 		return nil, names.diags
 	}
@@ -58,7 +58,7 @@ func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 		source, err = format.Source([]byte(text.String()))
 	}
 	if err != nil {
-		names.refuse(fmt.Sprintf("the generated code does not parse, which is a fault in poolgen: %v", err))
+		names.report(fmt.Sprintf("the generated code does not parse, which is a fault in poolgen: %v", err))
 	}
 	return source, names.diags
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/poolgen/poolgen/gen/internal/runtimeversion"
 )
 
-// guard declares a type that compiles only against the runtime's own version.
-func guard(n *namer) *jen.Statement {
+// versionGuard declares a type that compiles only against the runtime's own version.
+func versionGuard(n *namer) *jen.Statement {
 	lines := []string{
 		"If this fails to compile, the poolgen runtime in go.mod has another version than this file.",
 		"Run the poolgen of that version again, or require the version that generated this file.",
@@ -22,5 +22,5 @@ func guard(n *namer) *jen.Statement {
 	for _, line := range lines {
 		decl.Comment(line).Line()
 	}
-	return decl.Type().Id("_").Id(n.engine("poolimpl")).Dot(runtimeversion.TypeName()).Line().Line()
+	return decl.Type().Id("_").Id(n.enginePackage("poolimpl")).Dot(runtimeversion.TypeName()).Line().Line()
 }

@@ -17,13 +17,13 @@ func (a *adapters) hooks() {
 		a.hooksAroundTask()
 	}
 	if f := pool.Retry; f != nil {
-		delay := jen.Id(a.delay).Id(a.names.engine("time")).Dot("Duration")
+		delay := jen.Id(a.delay).Id(a.names.enginePackage("time")).Dot("Duration")
 		a.callback("onRetry", f, []jen.Code{a.errParam(), delay}, jen.Id(a.err), jen.Id(a.delay))
 	}
 	if f := pool.Error; f != nil && pool.Spec.IsFlow() {
 		a.callback("onFailure", f, []jen.Code{a.errParam()}, jen.Id(a.err))
 	} else if f != nil {
-		a.workerMethod("onError", "", a.call(f, arguments{ctx: a.afterwards, task: a.worker("task"), rest: []jen.Code{a.worker("err")}}))
+		a.workerMethod("onError", "", a.call(f, arguments{ctx: a.contextAfterRun, task: a.worker("task"), rest: []jen.Code{a.worker("err")}}))
 	}
 	if f := pool.Drop; f != nil {
 		a.method("onDrop", []jen.Code{a.taskParam(), a.errParam()}, "",
@@ -41,7 +41,7 @@ func (a *adapters) hooksAroundTask() {
 	if f := a.pool.Before; f != nil {
 		call := a.call(f, arguments{ctx: a.taskContext, task: a.worker("task")})
 		if f.ReturnsContext {
-			call = a.worker("ctx").Op("=").Id(a.names.engine("poolimpl")).Dot("WithBeforeHook").Call(a.taskContext(), call)
+			call = a.worker("ctx").Op("=").Id(a.names.enginePackage("poolimpl")).Dot("WithBeforeHook").Call(a.taskContext(), call)
 		}
 		a.workerMethod("before", "", call)
 	}
@@ -51,7 +51,7 @@ func (a *adapters) hooksAroundTask() {
 			outcome = slices.Insert(outcome, 0, jen.Code(a.worker("result")))
 		}
 		a.method("after", []jen.Code{a.workerParam(), a.errParam()}, "",
-			a.call(f, arguments{ctx: a.afterwards, task: a.worker("task"), rest: outcome}))
+			a.call(f, arguments{ctx: a.contextAfterRun, task: a.worker("task"), rest: outcome}))
 	}
 }
 
@@ -75,10 +75,10 @@ func (a *adapters) callback(name string, f *resolve.Func, params []jen.Code, res
 	if f.ReturnsError {
 		call, results = jen.Return(call), a.names.name("error")
 	}
-	a.method(name, append([]jen.Code{jen.Id(ctx).Id(a.names.engine("context")).Dot("Context"), a.taskParam()}, params...), results, call)
+	a.method(name, append([]jen.Code{jen.Id(ctx).Id(a.names.enginePackage("context")).Dot("Context"), a.taskParam()}, params...), results, call)
 }
 
-// afterwards is the context of a hook that follows a run.
-func (a *adapters) afterwards() jen.Code {
-	return jen.Id(a.names.engine("poolimpl")).Dot("HookContext").Call(a.taskContext())
+// contextAfterRun is the context of a hook that follows a run.
+func (a *adapters) contextAfterRun() jen.Code {
+	return jen.Id(a.names.enginePackage("poolimpl")).Dot("HookContext").Call(a.taskContext())
 }

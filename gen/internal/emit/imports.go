@@ -52,8 +52,8 @@ type imported struct {
 	name string // in its package clause
 }
 
-// engine returns the file's name for the package that the templates call name.
-func (i *imports) engine(name string) string {
+// enginePackage returns the file's name for the package that the templates call name.
+func (i *imports) enginePackage(name string) string {
 	importPath, known := i.enginePaths[name]
 	if !known {
 		panic("poolgen: the templates use the unknown package " + name)
@@ -61,11 +61,11 @@ func (i *imports) engine(name string) string {
 	return i.use(resolve.Import{Path: importPath, Name: name, Qualifier: name})
 }
 
-// user returns the file's name for a package of the spec.
-func (i *imports) user(pkg resolve.Import) string {
+// userPackage returns the file's name for a package of the spec.
+func (i *imports) userPackage(pkg resolve.Import) string {
 	// The engine's packages keep their own names, which none of its locals shadow.
 	if i.enginePaths[pkg.Name] == pkg.Path {
-		return i.engine(pkg.Name)
+		return i.enginePackage(pkg.Name)
 	}
 	return i.use(pkg)
 }

@@ -20,8 +20,8 @@ import (
 // longestInlineType is as long as a type gets before an alias reads better.
 const longestInlineType = 40
 
-// standIns replace predeclared functions that a package declares anew.
-var standIns = map[string]string{"len": "Len", "delete": "Delete"}
+// builtinSubstitutes replace predeclared functions that a package declares anew.
+var builtinSubstitutes = map[string]string{"len": "Len", "delete": "Delete"}
 
 // namer decides how one file spells each name, so that none collides with another or
 // with those of the user's package.
@@ -39,7 +39,7 @@ func newNamer(pkg *resolve.Package, pool *resolve.Pool) *namer {
 	return n
 }
 
-func (n *namer) refuse(message string) {
+func (n *namer) report(message string) {
 	if !slices.ContainsFunc(n.diags, func(d spec.Diagnostic) bool { return d.Message == message }) {
 		n.diags.Errorf(n.pool.Spec.Key.Pos, "%s", message)
 	}
@@ -55,7 +55,7 @@ func (n *namer) isPackageLevel(name string) bool {
 }
 
 // own returns the pool's name for a package-level name of the templates.
-func (n *namer) own(name string) string {
+func (n *namer) poolName(name string) string {
 	switch names := n.pool.Spec.Names; name {
 	case "XPool":
 		return names.Pool
@@ -74,30 +74,30 @@ func (n *namer) own(name string) string {
 
 // declare is own for a name that the file declares.
 func (n *namer) declare(name string) string {
-	name = n.own(name)
+	name = n.poolName(name)
 	if at, taken := n.pkg.Declared[name]; taken {
-		n.refuse(fmt.Sprintf("the pool needs the name %s, which %s declares; rename one of them", name, place(at)))
+		n.report(fmt.Sprintf("the pool needs the name %s, which %s declares; rename one of them", name, fileAndLine(at)))
 	}
 	return name
 }
 
 // declareMethod refuses each method of the package's that has the name of this exported one.
 func (n *namer) declareMethod(method specialise.Field) {
-	owner := n.own(method.Type)
+	owner := n.poolName(method.Type)
 	for _, at := range n.pkg.Methods[resolve.Method{Type: owner, Name: method.Name}] {
 		pos := spec.Pos{File: at.Filename, Line: at.Line, Col: at.Column}
 		n.diags.Errorf(pos, "poolgen generates the method %s.%s; rename this one, or delete it to use the generated one", owner, method.Name)
 	}
 }
 
-func place(at token.Position) string {
+func fileAndLine(at token.Position) string {
 	return fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line)
 }
 
 // spell returns the file's text for a name that the templates use.
 func (n *namer) spell(use specialise.Use) string {
 	if use.IsImport {
-		return n.engine(use.Name)
+		return n.enginePackage(use.Name)
 	}
 	if use.IsMember {
 		return n.member(use.Name)
@@ -107,7 +107,7 @@ func (n *namer) spell(use specialise.Use) string {
 	}
 	text, isType := n.userType(use.Name)
 	if !isType {
-		return n.own(use.Name)
+		return n.poolName(use.Name)
 	}
 	shadowed := slices.ContainsFunc(identifiers(text), func(name string) bool { return use.Locals[name] })
 	if shadowed || len(text) > longestInlineType && use.Name != "xPoolHandler" {
@@ -134,11 +134,11 @@ func (n *namer) name(name string) string { return n.spell(specialise.Use{Name: n
 
 func (n *namer) predeclared(name string) string {
 	at, shadowed := n.pkg.Declared[name]
-	if standIn, ok := standIns[name]; ok && shadowed {
-		return n.engine("poolimpl") + "." + standIn
+	if standIn, ok := builtinSubstitutes[name]; ok && shadowed {
+		return n.enginePackage("poolimpl") + "." + standIn
 	}
 	if shadowed {
-		n.refuse(fmt.Sprintf("the pool needs Go's own %s, which %s hides; rename that", name, place(at)))
+		n.report(fmt.Sprintf("the pool needs Go's own %s, which %s hides; rename that", name, fileAndLine(at)))
 	}
 	return name
 }
@@ -175,7 +175,7 @@ func (n *namer) userType(placeholder string) (string, bool) {
 
 // handlerType is the type of a handler that is given to the constructor.
 func (n *namer) handlerType() string {
-	params, results := []string{n.engine("context") + ".Context"}, n.name("error")
+	params, results := []string{n.enginePackage("context") + ".Context"}, n.name("error")
 	if n.pool.State != nil {
 		params = append(params, n.name("xPoolState"))
 	}
@@ -194,7 +194,7 @@ func (n *namer) expr(expr resolve.Expr) string {
 	var text strings.Builder
 	for _, fragment := range expr {
 		if fragment.Import != nil {
-			text.WriteString(n.user(*fragment.Import))
+			text.WriteString(n.userPackage(*fragment.Import))
 		}
 		text.WriteString(fragment.Text)
 	}
@@ -205,7 +205,7 @@ func (n *namer) expr(expr resolve.Expr) string {
 func (n *namer) aliases() *jen.Statement {
 	decls := jen.Null()
 	for _, placeholder := range slices.Sorted(maps.Keys(n.aliased)) {
-		decls.Type().Id(n.own(placeholder)).Op("=").Id(n.aliased[placeholder]).Line().Line()
+		decls.Type().Id(n.poolName(placeholder)).Op("=").Id(n.aliased[placeholder]).Line().Line()
 	}
 	return decls
 }

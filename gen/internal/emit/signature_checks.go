@@ -8,10 +8,10 @@ import (
 	"github.com/poolgen/poolgen/gen/internal/resolve"
 )
 
-// pins returns declarations that compile only while the user's functions have the types that the
+// signatureChecks returns declarations that compile only while the user's functions have the types that the
 // adapters were written for. A call alone would drop a new result, and take a nil *MyError for a failure.
 // They are in a function that never runs, since the value of a name such as server.Handle may not exist yet.
-func pins(names *namer, pool *resolve.Pool) string {
+func signatureChecks(names *namer, pool *resolve.Pool) string {
 	var checks []string
 	var helpers strings.Builder
 	for _, f := range pool.Funcs() {
@@ -46,7 +46,7 @@ func spellFuncType(names *namer, t *resolve.FuncType) (text string, open []strin
 		for _, part := range types {
 			spelled := names.expr(part)
 			if part == nil {
-				spelled = names.own(fmt.Sprint("xPoolT", len(open)+1))
+				spelled = names.poolName(fmt.Sprint("xPoolT", len(open)+1))
 				open = append(open, spelled)
 			}
 			parts = append(parts, spelled)

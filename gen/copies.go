@@ -15,8 +15,8 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
-// compareCopies returns how the copies of the runtime differ from what pkgs need. That includes the
-// removal of those that the changes to their pools leave unused. sources has the pools of pkgs as they are to be.
+// compareCopies returns how the copies of the runtime differ from what pkgs need. sources has the new
+// text of their pools, and pools has the changes to those. A copy that these leave unused is removed.
 func compareCopies(pkgs []*resolve.Package, sources map[*spec.Pool][]byte, pools []Change, diags *spec.Diagnostics) ([]Change, error) {
 	var changes []Change
 	var specs []string
@@ -38,16 +38,19 @@ func compareCopies(pkgs []*resolve.Package, sources map[*spec.Pool][]byte, pools
 		if pkg.Runtime == nil {
 			continue
 		}
-		if root := rootOfCopy(pkg.Runtime); !seen[root] {
-			seen[root] = true
-			stale, err := compareCopy(root, pkg, importers[root], users, diags)
-			if err != nil {
-				return nil, err
-			}
-			changes = append(changes, stale...)
+		root := rootOfCopy(pkg.Runtime)
+		if seen[root] {
+			continue
 		}
+		seen[root] = true
+		stale, err := compareCopy(root, pkg, importers[root], users, diags)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, stale...)
 	}
 
+	// Any other copy that a changed pool used to import may have lost its last user.
 	for _, pool := range pools {
 		for _, root := range copiesImported(filepath.Dir(pool.Path), pool.Old) {
 			if seen[root] {
@@ -70,8 +73,9 @@ func rootOfCopy(runtime *resolve.Runtime) string {
 	return filepath.Join(realPath(runtime.Module), runtime.Dir)
 }
 
-// neededFiles returns the files of a copy that pools import. If the copy has more than those, as present
-// says, it adds what the module's other pools import. Only then is the module searched.
+// neededFiles returns the files that a copy must have: those that pools import, and those that the
+// module's other pools do. present is the files that the copy has now. Searching the module is
+// slow, so that happens only if one of them would otherwise be removed.
 func neededFiles(runtime *resolve.Runtime, pools [][]byte, present []Change, users *copyUsers) []runtimecopy.File {
 	needed := runtimecopy.Needed(runtime.Files, runtime.ImportPath, pools)
 	isSurplus := func(old Change) bool {
@@ -103,7 +107,7 @@ func compareCopy(root string, pkg *resolve.Package, pools [][]byte, users *copyU
 			}
 		} else {
 			change.Old, err = os.ReadFile(change.Path)
-			if _, ours := runtimecopy.PackageOf(change.Old); err != nil || !ours && len(bytes.TrimSpace(change.Old)) > 0 {
+			if err != nil || !isCopiedOrBlank(change.Old) {
 				diags.Errorf(pkg.Spec.Runtime.Pos, "%s was not written by poolgen and will not be overwritten: move it, or name another folder", name)
 			}
 		}
@@ -112,6 +116,11 @@ func compareCopy(root string, pkg *resolve.Package, pools [][]byte, users *copyU
 		}
 	}
 	return append(changes, obsolete...), nil
+}
+
+func isCopiedOrBlank(content []byte) bool {
+	_, isCopied := runtimecopy.PackageOf(content)
+	return isCopied || len(bytes.TrimSpace(content)) == 0
 }
 
 func hasGoFiles(dir string) bool {
@@ -144,7 +153,12 @@ func copiedFilesBelow(tree string, wanted func(root string) bool) ([]Change, err
 		}
 		file := filepath.Join(dir, runtimecopy.FileName(name))
 		content, _ := os.ReadFile(file) // most folders have none
-		if pkg, ok := runtimecopy.PackageOf(content); ok && wanted(strings.TrimSuffix(realPath(dir), filepath.FromSlash("/"+pkg))) {
+		pkg, isCopied := runtimecopy.PackageOf(content)
+		if !isCopied {
+			return nil
+		}
+		root := strings.TrimSuffix(realPath(dir), filepath.FromSlash("/"+pkg))
+		if wanted(root) {
 			files = append(files, Change{Path: file, Old: content, ownsFolder: true})
 		}
 		return nil

@@ -11,18 +11,24 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
-// copyUsers finds out which copies of the runtime a spec names or a pool imports. A copy goes by
-// the real path of its root.
+// copyUsers finds out which copies of the runtime a spec names or a pool imports. A copy is
+// identified by the real path of its root folder.
 type copyUsers struct {
-	unread    []string        // specs that a search may miss, since they can have any name
-	leaving   map[string]bool // the pools whose present imports do not count
-	searched  map[string]bool // by module
-	used      map[string]bool
+	unread    []string            // specs that a search may miss, since they can have any name
+	leaving   map[string]bool     // the pools whose present imports do not count
+	searched  map[string]bool     // by module
+	used      map[string]bool     // the copies that are known to be in use so far
 	importers map[string][][]byte // the pools that a search has found to import each copy
 }
 
 func newCopyUsers(specs []string, leaving []Change) *copyUsers {
-	u := &copyUsers{unread: specs, leaving: map[string]bool{}, searched: map[string]bool{}, used: map[string]bool{}, importers: map[string][][]byte{}}
+	u := &copyUsers{
+		unread:    specs,
+		leaving:   map[string]bool{},
+		searched:  map[string]bool{},
+		used:      map[string]bool{},
+		importers: map[string][][]byte{},
+	}
 	for _, pool := range leaving {
 		u.leaving[realPath(pool.Path)] = true
 	}
@@ -31,8 +37,9 @@ func newCopyUsers(specs []string, leaving []Change) *copyUsers {
 
 // need reports whether anything uses the copy in root. Only as a last resort does it search the module.
 func (u *copyUsers) need(root string) bool {
-	for ; !u.used[root] && len(u.unread) > 0; u.unread = u.unread[1:] {
+	for !u.used[root] && len(u.unread) > 0 {
 		u.readSpec(u.unread[0])
+		u.unread = u.unread[1:]
 	}
 	if !u.used[root] {
 		u.searchAround(root)
@@ -54,14 +61,17 @@ func (u *copyUsers) searchAround(root string) {
 	}
 }
 
-// search also looks where "./..." does not, since a spec there may have been named outright. It
-// passes over what it cannot read, as that is none of this run's business.
+// search records the copies that the specs and pools of a module use. It also looks where "./..."
+// does not, since a user can generate a spec there by naming it. It skips what it cannot read.
 func (u *copyUsers) search(module string) {
 	_ = filepath.WalkDir(module, func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return nil
 		}
-		if owner, _ := gomod.Root(dir); owner != module || dir != module && (entry.Name() == ".git" || entry.Name() == "vendor") {
+		if owner, _ := gomod.Root(dir); owner != module {
+			return filepath.SkipDir
+		}
+		if dir != module && (entry.Name() == ".git" || entry.Name() == "vendor") {
 			return filepath.SkipDir
 		}
 		specs := make(map[string]bool)
@@ -85,6 +95,7 @@ func (u *copyUsers) search(module string) {
 	})
 }
 
+// readSpec records the copy that a spec names, if the spec exists and names one.
 func (u *copyUsers) readSpec(path string) {
 	data, err := readSpec(path)
 	if err != nil {
@@ -95,7 +106,8 @@ func (u *copyUsers) readSpec(path string) {
 	}
 }
 
-// Every pool imports poolimpl. One with the markers of a merge conflict does not parse, and may do so twice.
+// runtimeImport matches the import of poolimpl, which every pool has. A pool with the markers of a
+// merge conflict cannot be parsed, and may have two such imports.
 var runtimeImport = regexp.MustCompile(`(?m)^\t(?:\w+ )?"([^"\n]+)/poolimpl"\r?$`)
 
 // copiesImported returns the folders of its own module from which a pool in dir imports the runtime.

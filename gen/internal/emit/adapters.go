@@ -18,9 +18,9 @@ type adapters struct {
 	pool  *resolve.Pool
 
 	methods []jen.Code
-	fields  []specialise.Field // of the engine, that the methods use
+	fields  []specialise.Field // the engine's fields that the methods use, which must not be cut
 
-	// The names of the parameters, which must not shadow the user's functions.
+	// These are the names of the methods' parameters, chosen not to shadow the user's functions.
 	p, w, s, ctx, task, result, err, delay string
 }
 
@@ -46,9 +46,10 @@ func newAdapters(names *namer, pool *resolve.Pool) *adapters {
 	return a
 }
 
-// keyAndWeight are what the queue goes by.
+// keyAndWeight writes the methods that give a task's key or priority, and its weight.
 func (a *adapters) keyAndWeight() {
-	pool, task := a.pool, jen.Id(a.task)
+	pool := a.pool
+	task := jen.Id(a.task)
 	if pool.Key != nil {
 		key := task
 		if pool.By != nil {
@@ -69,8 +70,10 @@ func (a *adapters) keyAndWeight() {
 // keyConverter declares a function that gives a key its underlying type, and returns its name.
 // A plain conversion would go on compiling, and truncate, if the key became a float.
 func (a *adapters) keyConverter() string {
-	name, basic := a.names.declare("xPoolBasicKey"), a.names.expr(a.pool.Key)
-	a.methods = append(a.methods, jen.Line().Id(fmt.Sprintf("func %s[K ~%s](key K) %[2]s { return %[2]s(key) }", name, basic)).Line())
+	name := a.names.declare("xPoolBasicKey")
+	basic := a.names.expr(a.pool.Key)
+	converter := fmt.Sprintf("func %s[K ~%s](key K) %[2]s { return %[2]s(key) }", name, basic)
+	a.methods = append(a.methods, jen.Line().Id(converter).Line())
 	return name
 }
 
@@ -87,15 +90,24 @@ func (a *adapters) nameParameters() {
 		}
 		return name
 	}
-	a.p, a.w, a.s, a.ctx, a.task, a.err = free("p"), free("w"), free("s"), free("ctx"), free("task"), free("err")
-	a.result, a.delay = free("result"), free("delay")
+	a.p = free("p")
+	a.w = free("w")
+	a.s = free("s")
+	a.ctx = free("ctx")
+	a.task = free("task")
+	a.result = free("result")
+	a.err = free("err")
+	a.delay = free("delay")
 }
 
+// handler writes the method that calls the handler and stores its outcome in the worker.
 func (a *adapters) handler() {
 	f := a.pool.Handler
-	args, result := arguments{ctx: a.taskContext, state: a.state()}, "result"
+	args := arguments{ctx: a.taskContext, state: a.state()}
+	result := "result"
 	if a.batches() {
-		args.task, result = a.worker("run").Dot("Batch").Call(), "results"
+		args.task = a.worker("run").Dot("Batch").Call()
+		result = "results"
 	} else {
 		args.task = a.worker("task")
 	}
@@ -111,12 +123,14 @@ func (a *adapters) handler() {
 	}
 }
 
-// forkHandler returns its outcome rather than store it, since forks nest.
+// forkHandler writes the method that calls a fork/join handler. It returns the outcome rather than
+// store it in the worker, since forks nest.
 func (a *adapters) forkHandler() {
 	call := a.call(a.pool.Handler, arguments{state: jen.Id(a.s), task: jen.Id(a.task)})
 	nothing := jen.Struct().Values()
 	var body []jen.Code
-	switch returnsError := a.pool.Handler.ReturnsError; {
+	returnsError := a.pool.Handler.ReturnsError
+	switch {
 	case a.pool.Result != nil && returnsError:
 		body = []jen.Code{jen.Return(call)}
 	case a.pool.Result != nil:
@@ -130,6 +144,7 @@ func (a *adapters) forkHandler() {
 		"("+a.names.name("xPoolResult")+", "+a.names.name("xPoolFailure")+")", body...)
 }
 
+// workers writes the methods that call workers.start and workers.stop.
 func (a *adapters) workers() {
 	if f := a.pool.Start; f != nil {
 		call := a.call(f, arguments{ctx: func() jen.Code { return a.poolField("base").Dot("Root").Dot("Context").Call() }})
@@ -145,7 +160,8 @@ func (a *adapters) workers() {
 		}
 	}
 	if f := a.pool.Stop; f != nil {
-		if call := a.call(f, arguments{state: a.state()}); f.ReturnsError {
+		call := a.call(f, arguments{state: a.state()})
+		if f.ReturnsError {
 			a.workerMethod("stop", a.names.name("error"), jen.Return(call))
 		} else {
 			a.workerMethod("stop", a.names.name("error"), call, jen.Return(jen.Id(a.names.name("nil"))))
@@ -155,7 +171,7 @@ func (a *adapters) workers() {
 
 func (a *adapters) batches() bool { return a.pool.Spec.Flow.Batch.Size > 0 }
 
-// call calls f. A value that f is a method of drops out of the arguments.
+// call returns a call of f. A value that f is a method of drops out of the arguments.
 func (a *adapters) call(f *resolve.Func, args arguments) *jen.Statement {
 	name := a.names.expr(f.Name)
 	var callee *jen.Statement
@@ -165,11 +181,14 @@ func (a *adapters) call(f *resolve.Func, args arguments) *jen.Statement {
 	case resolve.TaskField:
 		return jen.Add(args.task).Dot(name)
 	case resolve.TaskMethod:
-		callee, args.task = jen.Add(args.task).Dot(name), nil
+		callee = jen.Add(args.task).Dot(name)
+		args.task = nil
 	case resolve.TaskItself:
-		callee, args.task = jen.Add(args.task), nil
+		callee = jen.Add(args.task)
+		args.task = nil
 	case resolve.StateMethod:
-		callee, args.state = jen.Add(a.state()).Dot(name), nil
+		callee = jen.Add(a.state()).Dot(name)
+		args.state = nil
 	case resolve.ReceiverMethod:
 		callee = a.poolField("receiver").Dot(name)
 	case resolve.Passed:
@@ -190,11 +209,14 @@ func assign(targets []jen.Code, value jen.Code) jen.Code {
 	return jen.List(targets...).Op("=").Add(value)
 }
 
+// method adds a method of the pool.
 func (a *adapters) method(name string, params []jen.Code, results string, body ...jen.Code) {
 	receiver := jen.Id(a.p).Op("*").Id(a.names.name("XPool"))
-	a.methods = append(a.methods, jen.Line().Func().Params(receiver).Id(a.names.member(name)).Params(params...).Id(results).Block(body...).Line())
+	method := jen.Line().Func().Params(receiver).Id(a.names.member(name)).Params(params...).Id(results)
+	a.methods = append(a.methods, method.Block(body...).Line())
 }
 
+// workerMethod adds a method of the pool whose one parameter is the worker.
 func (a *adapters) workerMethod(name, results string, body ...jen.Code) {
 	a.method(name, []jen.Code{a.workerParam()}, results, body...)
 }
@@ -203,12 +225,13 @@ func (a *adapters) workerParam() jen.Code { return jen.Id(a.w).Op("*").Id(a.name
 func (a *adapters) taskParam() jen.Code   { return jen.Id(a.task).Id(a.names.name("xPoolTask")) }
 func (a *adapters) errParam() jen.Code    { return jen.Id(a.err).Id(a.names.name("error")) }
 
-// own is a field of the pool.
+// poolField returns a selector for a field of the pool, and keeps that field from being cut.
 func (a *adapters) poolField(field string) *jen.Statement {
 	a.fields = append(a.fields, specialise.Field{Type: "XPool", Name: field})
 	return jen.Id(a.p).Dot(a.names.member(field))
 }
 
+// worker returns a selector for a field of the worker, and keeps that field from being cut.
 func (a *adapters) worker(field string) *jen.Statement {
 	a.fields = append(a.fields, workerField(field))
 	return jen.Id(a.w).Dot(a.names.member(field))
@@ -216,7 +239,7 @@ func (a *adapters) worker(field string) *jen.Statement {
 
 func (a *adapters) taskContext() jen.Code { return a.worker("ctx") }
 
-// state is the worker's, or nil if it has none.
+// state returns a selector for the worker's state, or nil if the pool has none.
 func (a *adapters) state() jen.Code {
 	if a.pool.State == nil {
 		return nil

@@ -76,8 +76,8 @@ func docLines(doc string) []string {
 	return lines
 }
 
-// commentText makes a line of the user's safe to follow "// ", whose space already
-// disarms every directive but one.
+// commentText makes a line of the user's safe to follow "// ". That space keeps the line from
+// being any directive but +build, which is therefore quoted.
 func commentText(line string) string {
 	line = printable(strings.TrimRightFunc(line, unicode.IsSpace))
 	if text := strings.TrimSpace(line); strings.HasPrefix(text, "+build") {
@@ -119,16 +119,23 @@ type facts struct {
 	fixed      []string
 }
 
+// addAdjustable adds a sentence that an option can make untrue, if when holds.
 func (f *facts) addAdjustable(when bool, format string, args ...any) {
 	if when {
 		f.adjustable = append(f.adjustable, fmt.Sprintf(format, args...))
 	}
 }
 
+// addFixed adds a sentence that no option can make untrue, if when holds.
 func (f *facts) addFixed(when bool, format string, args ...any) {
 	if when {
-		f.fixed = append(f.fixed, fmt.Sprintf(format, args...))
+		f.addAlways(format, args...)
 	}
+}
+
+// addAlways adds a sentence that no option can make untrue.
+func (f *facts) addAlways(format string, args ...any) {
+	f.fixed = append(f.fixed, fmt.Sprintf(format, args...))
 }
 
 func factsOf(s *spec.Pool) facts {
@@ -136,7 +143,8 @@ func factsOf(s *spec.Pool) facts {
 	f.addWorkers(s)
 	f.addQueue(s)
 	f.addFlow(s)
-	canFill := s.Queue.Capacity != spec.Unbounded && s.Workers.Max != spec.Unbounded || flowCanFill(s.Flow)
+	isBounded := s.Queue.Capacity != spec.Unbounded && s.Workers.Max != spec.Unbounded
+	canFill := isBounded || flowCanFill(s.Flow)
 	f.addFixed(canFill, "When it is full, %s", whenFull[s.Policy])
 	f.addFixed(s.Timeout.Value > 0, "The handler's context ends after %s", durationText(s.Timeout.Value))
 	f.addFixed(s.Timings, "Stats has histograms of how long tasks wait and run")
@@ -154,12 +162,19 @@ var whenFull = map[spec.Policy]string{
 	spec.Custom:        "the new task goes to the reject hook",
 }
 
-// shutdownFacts goes by whether delayed and periodic tasks run after a shutdown.
-var shutdownFacts = map[[2]bool]string{
-	{false, false}: "Shutdown ends periodic tasks and drops those not yet due",
-	{true, false}:  "Shutdown ends periodic tasks and waits for the delayed ones",
-	{false, true}:  "Shutdown drops tasks not yet due, but periodic ones go on until cancelled",
-	{true, true}:   "Shutdown waits for delayed tasks, and periodic ones go on until cancelled",
+// shutdownFact says what Shutdown does with a scheduled pool's delayed and periodic tasks.
+func shutdownFact(s *spec.Pool) string {
+	delayed, periodic := s.Schedule.DelayedAfterShutdown, s.Schedule.PeriodicAfterShutdown
+	switch {
+	case delayed && periodic:
+		return "Shutdown waits for delayed tasks, and periodic ones go on until cancelled"
+	case delayed:
+		return "Shutdown ends periodic tasks and waits for the delayed ones"
+	case periodic:
+		return "Shutdown drops tasks not yet due, but periodic ones go on until cancelled"
+	default:
+		return "Shutdown ends periodic tasks and drops those not yet due"
+	}
 }
 
 func (f *facts) addWorkers(s *spec.Pool) {
@@ -179,7 +194,7 @@ func (f *facts) addWorkers(s *spec.Pool) {
 
 func (f *facts) addQueue(s *spec.Pool) {
 	if s.Queue.Kind == spec.Synchronous {
-		f.addFixed(true, "It queues nothing, and admits a task only to a worker")
+		f.addAlways("It queues nothing, and admits a task only to a worker")
 		return
 	}
 	f.addAdjustable(s.Queue.Capacity == spec.Unbounded, "It queues any number of tasks")
@@ -188,19 +203,19 @@ func (f *facts) addQueue(s *spec.Pool) {
 	scheduled := s.Kind == spec.Scheduled
 	switch {
 	case s.Kind == spec.ForkJoin:
-		f.addFixed(true, "Tasks leave the queue in order of arrival; forks take no slot")
-		f.addFixed(true, "A worker with nothing to do steals the oldest fork of another")
+		f.addAlways("Tasks leave the queue in order of arrival; forks take no slot")
+		f.addAlways("A worker with nothing to do steals the oldest fork of another")
 	case s.Queue.Kind == spec.Keyed:
 		f.addFixed(scheduled, "A task joins its key's line when it is due")
 		f.addKey(s)
 	case scheduled:
-		f.addFixed(true, "Tasks leave the queue in order of due time and then of arrival")
+		f.addAlways("Tasks leave the queue in order of due time and then of arrival")
 	case s.Queue.Kind == spec.Priority:
-		f.addFixed(true, "The lowest priority (%s) goes first, and equal ones in order of arrival", keySource(s))
+		f.addAlways("The lowest priority (%s) goes first, and equal ones in order of arrival", keySource(s))
 	default:
-		f.addFixed(true, "Tasks leave the queue in order of arrival")
+		f.addAlways("Tasks leave the queue in order of arrival")
 	}
-	f.addFixed(scheduled, "%s", shutdownFacts[[2]bool{s.Schedule.DelayedAfterShutdown, s.Schedule.PeriodicAfterShutdown}])
+	f.addFixed(scheduled, "%s", shutdownFact(s))
 }
 
 // keySource says where a key or priority comes from.
@@ -218,8 +233,9 @@ func (f *facts) addKey(s *spec.Pool) {
 		f.addFixed(s.Flow.Batch.Size > 0, "%s run one batch at a time, in order of arrival", tasks)
 		return
 	}
-	f.addFixed(true, "%s start in order of arrival", tasks)
-	n, noun := s.Flow.PerKey.Concurrency, runNoun(s.Flow)
+	f.addAlways("%s start in order of arrival", tasks)
+	n := s.Flow.PerKey.Concurrency
+	noun := runNoun(s.Flow)
 	f.addAdjustable(n == spec.Unbounded, "Each key may have any number of %ss under way at once", noun)
 	f.addAdjustable(n != spec.Unbounded, "Each key may have %s under way at once", count(n, noun))
 }

@@ -12,7 +12,8 @@ func (f *facts) addFlow(s *spec.Pool) {
 	if !s.IsFlow() {
 		return
 	}
-	flow, keyed := s.Flow, s.Queue.Kind == spec.Keyed
+	flow := s.Flow
+	keyed := s.Queue.Kind == spec.Keyed
 	f.addFixed(keyed, "The keys take turns, and one that may not start holds up no other")
 	f.addAdjustable(isLimit(flow.PerKey.Capacity), "It queues up to %s of one key", count(flow.PerKey.Capacity, "task"))
 	f.addFixed(flow.Coalesce != "", "A task merges with one of its key that is waiting, and the %s is kept", flow.Coalesce)
@@ -32,7 +33,7 @@ func (f *facts) addFlow(s *spec.Pool) {
 	f.addAdjustable(retry.Attempts == spec.Unbounded, "A task that returns an error runs again until Shutdown, unless that is pools.Permanent")
 	f.addAdjustable(retry.Attempts > 1, "Between runs it %s", backoffText(retry))
 	f.addAdjustable(retry.Attempts > 1 && keyed && flow.PerKey.Concurrency <= 1, "Meanwhile the later tasks of its key wait for it")
-	f.addFixed(true, "A task that may not start yet stays queued, and holds no worker or goroutine")
+	f.addAlways("A task that may not start yet stays queued, and holds no worker or goroutine")
 }
 
 // hasKeyLimits reports whether the pool has a concurrency and a capacity for each key, which
@@ -54,8 +55,15 @@ func runNoun(flow spec.Flow) string {
 }
 
 func rateText(rate spec.Rate, noun string) string {
-	per := map[time.Duration]string{time.Second: "a second", time.Minute: "a minute", time.Hour: "an hour"}[rate.Per]
-	if per == "" {
+	var per string
+	switch rate.Per {
+	case time.Second:
+		per = "a second"
+	case time.Minute:
+		per = "a minute"
+	case time.Hour:
+		per = "an hour"
+	default:
 		per = "every " + durationText(rate.Per)
 	}
 	text := "at most " + count(spec.Size(rate.N), noun) + " " + per

@@ -43,8 +43,12 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	return decls
 }
 
+// coalesceConstants names the runtime's constant for each value of the key coalesce.
+var coalesceConstants = map[spec.Coalesce]string{spec.First: "KeepFirst", spec.Latest: "KeepLatest"}
+
 func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
-	s, flow := &literal{names: n}, pool.Flow
+	s := &literal{names: n}
+	flow := pool.Flow
 	if retry := flow.Retry; retry.Attempts > 0 {
 		s.field("Attempts", n.size(retry.Attempts))
 		s.field("Backoff", n.duration(retry.Backoff))
@@ -57,7 +61,7 @@ func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
 		s.field("KeyCapacity", n.size(perKey.Capacity))
 	}
 	s.rate("KeyRate", flow.PerKey.Rate)
-	if kept := map[spec.Coalesce]string{spec.First: "KeepFirst", spec.Latest: "KeepLatest"}[flow.Coalesce]; kept != "" {
+	if kept, ok := coalesceConstants[flow.Coalesce]; ok {
 		s.field("Coalesce", jen.Id(n.enginePackage("flowpool")).Dot(kept))
 	}
 	if batch := flow.Batch; batch.Size > 0 {
@@ -74,7 +78,7 @@ func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
 	return s.of("flowpool", "Spec")
 }
 
-// literal is a struct of the runtime, with a field to a line.
+// literal builds a composite literal of one of the runtime's structs, with one field on each line.
 type literal struct {
 	names  *namer
 	fields []jen.Code
@@ -100,11 +104,12 @@ func (l *literal) rate(name string, rate spec.Rate) {
 	}
 }
 
+// of returns the finished literal, as one of the given type.
 func (l *literal) of(pkg, typeName string) jen.Code {
 	return jen.Id(l.names.enginePackage(pkg)).Dot(typeName).Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, l.fields...)
 }
 
-// weight is size for an int64.
+// weight spells a limit on weights. That is an int64 on every platform, so it needs no mask.
 func (n *namer) weight(weight spec.Size) jen.Code {
 	if weight == spec.Unbounded {
 		return n.size(weight)

@@ -1,5 +1,3 @@
-// Package emit writes the file of one pool: the specialised engine, and around it
-// what varies with the spec, which jennifer builds.
 package emit
 
 import (
@@ -14,7 +12,7 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
-// Prepare does the work that all pools share, for a caller that has time to spare.
+// Prepare loads the templates ahead of the first call of [Pool], which otherwise does so itself.
 func Prepare() { specialise.Prepare() }
 
 // Pool returns the source of a pool's file, or nil and the errors.
@@ -37,16 +35,16 @@ func Pool(pkg *resolve.Package, pool *resolve.Pool) ([]byte, spec.Diagnostics) {
 	// The imports and aliases come first in the file, but are only known by the end.
 	guard := versionGuard(names)
 	defaults := defaults(names, pool.Spec)
-	signatureChecks := signatureChecks(names, pool)
+	checks := signatureChecks(names, pool)
 	aliases := names.aliases()
 	file := jen.NewFile(pkg.Name)
 	file.NoFormat = true
-	file.HeaderComment(fileHeader(pkg.Spec, pool.Build)) // as it is, since it starts with slashes
+	file.HeaderComment(fileHeader(pkg.Spec, pool.Build)) // jennifer leaves text that starts with slashes as it is
 	file.Add(names.importBlock()).Line()
 	file.Add(guard, defaults, aliases)
 	file.Id(poolDoc(pool) + body)
 	file.Add(adapters.methods...)
-	file.Id(signatureChecks)
+	file.Id(checks)
 	if names.diags.HasErrors() {
 		return nil, names.diags
 	}

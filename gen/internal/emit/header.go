@@ -25,6 +25,7 @@ func fileHeader(file *spec.File, build string) string {
 // noticeOf makes the key header into line comments that mean nothing to any tool.
 func noticeOf(text string) string {
 	lines := strings.Split(text, "\n")
+	// If the user has written the text as comments already, it must not get a second "//".
 	isPlain := func(line string) bool { return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "//") }
 	commented := !slices.ContainsFunc(lines, isPlain)
 	for i, line := range lines {
@@ -35,7 +36,7 @@ func noticeOf(text string) string {
 		if strings.HasPrefix(line, "Code generated ") && strings.HasSuffix(line, " DO NOT EDIT.") {
 			line = strconv.Quote(line) // or it could pass for the line that names the spec
 		}
-		// Up here, go vet objects to these letters anywhere in a line.
+		// Above the package clause, go vet objects to these letters anywhere in a line.
 		lines[i] = strings.ReplaceAll(line, "+build", `\x2bbuild`)
 	}
 

@@ -8,7 +8,8 @@ import (
 	"github.com/poolgen/poolgen/gen/internal/resolve"
 )
 
-// hooks writes their adapters. A worker calls those that take it, and the runtime the others.
+// hooks writes the methods that call the hooks. The worker loop calls the methods that take a
+// worker, and the runtime calls the others.
 func (a *adapters) hooks() {
 	pool := a.pool
 	if a.batches() {
@@ -60,9 +61,11 @@ func (a *adapters) hooksAroundBatch() {
 		a.callback("beforeEach", f, nil)
 	}
 	if f := a.pool.After; f != nil {
-		result, outcome := "_", []jen.Code{jen.Id(a.err)}
+		result := "_"
+		outcome := []jen.Code{jen.Id(a.err)}
 		if a.pool.Result != nil {
-			result, outcome = a.result, []jen.Code{jen.Id(a.result), jen.Id(a.err)}
+			result = a.result
+			outcome = []jen.Code{jen.Id(a.result), jen.Id(a.err)}
 		}
 		a.callback("afterEach", f, []jen.Code{jen.Id(result).Id(a.names.name("xPoolResult")), a.errParam()}, outcome...)
 	}
@@ -70,15 +73,22 @@ func (a *adapters) hooksAroundBatch() {
 
 // callback writes a method that takes a ctx, a task and params, and calls f with rest after the task.
 func (a *adapters) callback(name string, f *resolve.Func, params []jen.Code, rest ...jen.Code) {
-	ctx, results := "_", ""
-	call := a.call(f, arguments{ctx: func() jen.Code { ctx = a.ctx; return jen.Id(ctx) }, task: jen.Id(a.task), rest: rest})
-	if f.ReturnsError {
-		call, results = jen.Return(call), a.names.name("error")
+	ctxName := "_"
+	if f.TakesContext {
+		ctxName = a.ctx
 	}
-	a.method(name, append([]jen.Code{jen.Id(ctx).Id(a.names.enginePackage("context")).Dot("Context"), a.taskParam()}, params...), results, call)
+	ctx := func() jen.Code { return jen.Id(ctxName) }
+	body := a.call(f, arguments{ctx: ctx, task: jen.Id(a.task), rest: rest})
+	var results string
+	if f.ReturnsError {
+		body = jen.Return(body)
+		results = a.names.name("error")
+	}
+	ctxParam := jen.Id(ctxName).Id(a.names.enginePackage("context")).Dot("Context")
+	a.method(name, append([]jen.Code{ctxParam, a.taskParam()}, params...), results, body)
 }
 
-// contextAfterRun is the context of a hook that follows a run.
+// contextAfterRun returns the context for a hook that follows a run.
 func (a *adapters) contextAfterRun() jen.Code {
 	return jen.Id(a.names.enginePackage("poolimpl")).Dot("HookContext").Call(a.taskContext())
 }

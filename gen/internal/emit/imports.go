@@ -26,7 +26,8 @@ var runtimeFolders = []string{
 	"poolimpl/keyedqueue", "poolimpl/priorityqueue", "poolimpl/schedule", "poolimpl/stopwatch", "poolimpl/workerstate",
 }
 
-// enginePaths adds those of the runtime that pkg uses.
+// enginePaths returns the import path of each package that generated code may need, by name. Those
+// of the runtime lead to pkg's copy, if it has one.
 func enginePaths(pkg *resolve.Package) map[string]string {
 	runtime := runtimecopy.Original
 	if pkg.Runtime != nil {
@@ -42,13 +43,13 @@ func enginePaths(pkg *resolve.Package) map[string]string {
 // imports names the packages that a file uses. jennifer would guess their names, and
 // knows nothing of those that the package declares.
 type imports struct {
-	isTaken     func(name string) bool // in the package's scope
+	isTaken     func(name string) bool // reports whether the package's scope has the name
 	enginePaths map[string]string
 	byPath      map[string]imported
 }
 
 type imported struct {
-	as   string
+	as   string // the name by which the file refers to it
 	name string // in its package clause
 }
 
@@ -70,13 +71,15 @@ func (i *imports) userPackage(pkg resolve.Import) string {
 	return i.use(pkg)
 }
 
+// use imports pkg, under its qualifier if that is free and otherwise as namepkg, namepkg2 and so on.
 func (i *imports) use(pkg resolve.Import) string {
 	if known, ok := i.byPath[pkg.Path]; ok {
 		return known.as
 	}
 	as := pkg.Qualifier
 	for n := 1; !i.isFree(as, pkg.Path); n++ {
-		if as = pkg.Qualifier + "pkg"; n > 1 {
+		as = pkg.Qualifier + "pkg"
+		if n > 1 {
 			as += strconv.Itoa(n)
 		}
 	}
@@ -84,23 +87,29 @@ func (i *imports) use(pkg resolve.Import) string {
 	return as
 }
 
+// isFree reports whether the file can give name to the package at importPath.
 func (i *imports) isFree(name, importPath string) bool {
 	for _, other := range i.byPath {
 		if other.as == name {
 			return false
 		}
 	}
-	reserved, isReserved := i.enginePaths[name]
-	return !i.isTaken(name) && types.Universe.Lookup(name) == nil && name != "init" && name != "main" &&
-		(!isReserved || reserved == importPath)
+	if enginePath, isReserved := i.enginePaths[name]; isReserved && enginePath != importPath {
+		return false
+	}
+	isSpecial := types.Universe.Lookup(name) != nil || name == "init" || name == "main"
+	return !isSpecial && !i.isTaken(name)
 }
 
 // importBlock lists the standard library first, as goimports does.
 func (i *imports) importBlock() *jen.Statement {
 	var standard, others []jen.Code
 	for _, importPath := range slices.Sorted(maps.Keys(i.byPath)) {
-		line, pkg := jen.Lit(importPath), i.byPath[importPath]
-		if pkg.as != pkg.name || pkg.as != path.Base(importPath) && i.enginePaths[pkg.as] != importPath {
+		pkg := i.byPath[importPath]
+		line := jen.Lit(importPath)
+		// A reader can tell the name from the path's end, or knows it as one of the engine's packages.
+		nameIsEvident := pkg.as == path.Base(importPath) || i.enginePaths[pkg.as] == importPath
+		if pkg.as != pkg.name || !nameIsEvident {
 			line = jen.Id(pkg.as).Lit(importPath)
 		}
 		first, _, _ := strings.Cut(importPath, "/")

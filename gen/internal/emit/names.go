@@ -17,10 +17,11 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
-// longestInlineType is as long as a type gets before an alias reads better.
+// longestInlineType is the length above which a type gets an alias, which then reads better.
 const longestInlineType = 40
 
-// builtinSubstitutes replace predeclared functions that a package declares anew.
+// builtinSubstitutes names the functions of the runtime that replace a predeclared one, if the
+// user's package hides that with a declaration of its own.
 var builtinSubstitutes = map[string]string{"len": "Len", "delete": "Delete"}
 
 // namer decides how one file spells each name, so that none collides with another or
@@ -39,6 +40,7 @@ func newNamer(pkg *resolve.Package, pool *resolve.Pool) *namer {
 	return n
 }
 
+// report adds an error at the pool's key, unless it has been reported already.
 func (n *namer) report(message string) {
 	if !slices.ContainsFunc(n.diags, func(d spec.Diagnostic) bool { return d.Message == message }) {
 		n.diags.Errorf(n.pool.Spec.Key.Pos, "%s", message)
@@ -54,7 +56,7 @@ func (n *namer) isPackageLevel(name string) bool {
 	})
 }
 
-// own returns the pool's name for a package-level name of the templates.
+// poolName returns the pool's name for a package-level name of the templates.
 func (n *namer) poolName(name string) string {
 	switch names := n.pool.Spec.Names; name {
 	case "XPool":
@@ -72,7 +74,8 @@ func (n *namer) poolName(name string) string {
 	}
 }
 
-// declare is own for a name that the file declares.
+// declare returns the pool's name for a package-level name of the templates, and reports an error
+// if the user's package declares that too.
 func (n *namer) declare(name string) string {
 	name = n.poolName(name)
 	if at, taken := n.pkg.Declared[name]; taken {
@@ -81,7 +84,7 @@ func (n *namer) declare(name string) string {
 	return name
 }
 
-// declareMethod refuses each method of the package's that has the name of this exported one.
+// declareMethod reports an error at each hand-written method that collides with this generated one.
 func (n *namer) declareMethod(method specialise.Field) {
 	owner := n.poolName(method.Type)
 	for _, at := range n.pkg.Methods[resolve.Method{Type: owner, Name: method.Name}] {
@@ -110,7 +113,9 @@ func (n *namer) spell(use specialise.Use) string {
 		return n.poolName(use.Name)
 	}
 	shadowed := slices.ContainsFunc(identifiers(text), func(name string) bool { return use.Locals[name] })
-	if shadowed || len(text) > longestInlineType && use.Name != "xPoolHandler" {
+	// The handler's type stays written out, since callers of the constructor need to read it.
+	tooLong := len(text) > longestInlineType && use.Name != "xPoolHandler"
+	if shadowed || tooLong {
 		n.aliased[use.Name] = text
 		return n.declare(use.Name)
 	}
@@ -120,22 +125,30 @@ func (n *namer) spell(use specialise.Use) string {
 // member spells an unexported field or method. It gives way to the package's own methods on the
 // pool's types, so that only the exported names are reserved.
 func (n *namer) member(name string) string {
-	names := n.pool.Spec.Names
-	for name != "_" && slices.ContainsFunc([]string{names.Pool, names.Future, names.Scope, names.Fork}, func(owner string) bool {
-		return owner != "" && len(n.pkg.Methods[resolve.Method{Type: owner, Name: name}]) > 0
-	}) {
+	for name != "_" && n.userDeclaresMethod(name) {
 		name += "_"
 	}
 	return name
 }
 
-// name is spell for use outside any function body.
+// userDeclaresMethod reports whether a hand-written method of one of the pool's types has this name.
+func (n *namer) userDeclaresMethod(name string) bool {
+	names := n.pool.Spec.Names
+	for _, owner := range []string{names.Pool, names.Future, names.Scope, names.Fork} {
+		if owner != "" && len(n.pkg.Methods[resolve.Method{Type: owner, Name: name}]) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// name returns the file's text for a name of the templates, at a place where no local can shadow it.
 func (n *namer) name(name string) string { return n.spell(specialise.Use{Name: name}) }
 
 func (n *namer) predeclared(name string) string {
 	at, shadowed := n.pkg.Declared[name]
-	if standIn, ok := builtinSubstitutes[name]; ok && shadowed {
-		return n.enginePackage("poolimpl") + "." + standIn
+	if substitute, ok := builtinSubstitutes[name]; ok && shadowed {
+		return n.enginePackage("poolimpl") + "." + substitute
 	}
 	if shadowed {
 		n.report(fmt.Sprintf("the pool needs Go's own %s, which %s hides; rename that", name, fileAndLine(at)))
@@ -175,7 +188,8 @@ func (n *namer) userType(placeholder string) (string, bool) {
 
 // handlerType is the type of a handler that is given to the constructor.
 func (n *namer) handlerType() string {
-	params, results := []string{n.enginePackage("context") + ".Context"}, n.name("error")
+	params := []string{n.enginePackage("context") + ".Context"}
+	results := n.name("error")
 	if n.pool.State != nil {
 		params = append(params, n.name("xPoolState"))
 	}
@@ -186,7 +200,8 @@ func (n *namer) handlerType() string {
 	if n.pool.Result != nil {
 		results = "(" + many + n.name("xPoolResult") + ", " + results + ")"
 	}
-	return "func(" + strings.Join(append(params, many+n.name("xPoolTask")), ", ") + ") " + results
+	params = append(params, many+n.name("xPoolTask"))
+	return "func(" + strings.Join(params, ", ") + ") " + results
 }
 
 // expr spells an expression of the spec with this file's names for its packages.
@@ -210,14 +225,19 @@ func (n *namer) aliases() *jen.Statement {
 	return decls
 }
 
+// identifiers returns the identifiers in a piece of Go source.
 func identifiers(source string) []string {
+	file := token.NewFileSet().AddFile("", -1, len(source))
 	var s scanner.Scanner
-	s.Init(token.NewFileSet().AddFile("", -1, len(source)), []byte(source), nil, 0)
+	s.Init(file, []byte(source), nil, 0)
 	var names []string
-	for _, tok, text := s.Scan(); tok != token.EOF; _, tok, text = s.Scan() {
-		if tok == token.IDENT {
+	for {
+		_, tok, text := s.Scan()
+		switch tok {
+		case token.EOF:
+			return names
+		case token.IDENT:
 			names = append(names, text)
 		}
 	}
-	return names
 }

@@ -39,7 +39,8 @@ func signatureChecks(names *namer, pool *resolve.Pool) string {
 	return "\n// An error here means that a signature has changed: run poolgen again.\nfunc _() {" + body + "}\n" + helpers.String()
 }
 
-// spellFuncType returns t with a type parameter for each part that is left open.
+// spellFuncType spells t. For each part that is not one of the pool's own types it writes a new
+// type parameter, and open lists their names.
 func spellFuncType(names *namer, t *resolve.FuncType) (text string, open []string) {
 	list := func(types []resolve.Expr) string {
 		var parts []string

@@ -21,11 +21,15 @@ func variant(pool *resolve.Pool, keep []specialise.Field) specialise.Variant {
 		LargeTask:     pool.LargeTask,
 		KeyCompares:   pool.KeyCompares,
 	}
-	v := specialise.Variant{Keep: keep, Options: specialise.OptionsOf(templates.Options{Spec: pool.Spec, Funcs: funcs})}
-	for standIn, present := range map[string]bool{
-		"xPoolResult": pool.Result != nil, "xPoolFailure": funcs.HandlerFails,
-		"xPoolReceiver": funcs.Receiver, "xPoolHandler": funcs.HandlerPassed,
-	} {
+	options := specialise.OptionsOf(templates.Options{Spec: pool.Spec, Funcs: funcs})
+	v := specialise.Variant{Keep: keep, Options: options}
+	hasType := map[string]bool{
+		"xPoolResult":   pool.Result != nil,
+		"xPoolFailure":  funcs.HandlerFails,
+		"xPoolReceiver": funcs.Receiver,
+		"xPoolHandler":  funcs.HandlerPassed,
+	}
+	for standIn, present := range hasType {
 		if !present {
 			v.Absent = append(v.Absent, standIn)
 		}

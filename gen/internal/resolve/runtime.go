@@ -41,7 +41,8 @@ func (m *module) placeRuntimes(files overlay, diags *spec.Diagnostics) {
 	}
 }
 
-// placeRuntime serves a spec in specDir. made has the copies so far, by import path.
+// placeRuntime returns the copy that a spec in specDir wants in folder, or says why it cannot go
+// there. made caches the files of each copy, by import path.
 func (m *module) placeRuntime(specDir, folder string, made map[string][]runtimecopy.File) (*Runtime, error) {
 	modulePath, goVersion, err := gomod.Identity(m.env.ModFile)
 	if err != nil {
@@ -49,7 +50,8 @@ func (m *module) placeRuntime(specDir, folder string, made map[string][]runtimec
 	}
 	own, ownErr := filepath.Rel(m.root, specDir)
 	dir, err := filepath.Rel(m.root, filepath.Join(specDir, folder))
-	if ownErr != nil || err != nil || dir == ".." || strings.HasPrefix(filepath.ToSlash(dir), "../") {
+	leavesModule := dir == ".." || strings.HasPrefix(filepath.ToSlash(dir), "../")
+	if ownErr != nil || err != nil || leavesModule {
 		return nil, fmt.Errorf("it is outside the module %s; name a folder inside it", modulePath)
 	}
 	runtime := &Runtime{Module: m.root, Dir: filepath.ToSlash(dir)}
@@ -59,7 +61,8 @@ func (m *module) placeRuntime(specDir, folder string, made map[string][]runtimec
 	}
 
 	if made[runtime.ImportPath] == nil {
-		if made[runtime.ImportPath], err = runtimecopy.Files(runtime.ImportPath); err != nil {
+		made[runtime.ImportPath], err = runtimecopy.Files(runtime.ImportPath)
+		if err != nil {
 			return nil, fmt.Errorf("it cannot be copied, which is a fault in poolgen: %w", err)
 		}
 	}

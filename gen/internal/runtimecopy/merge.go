@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// merge returns the package in dir as one file, less its tests, that finds the rest of the runtime
-// under importPath. It returns the empty string if dir has no such files.
+// merge returns the package in dir, without its tests, as one file that imports the rest of the
+// runtime from importPath. It returns the empty string if dir has no package.
 func merge(tree fs.FS, dir, importPath string) (string, error) {
 	names, err := fs.Glob(tree, dir+"/*.go")
 	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "_test.go") })
@@ -21,7 +21,8 @@ func merge(tree fs.FS, dir, importPath string) (string, error) {
 	}
 
 	var doc, clause string
-	var standard, own, bodies strings.Builder
+	var standard, own strings.Builder // the imports of the standard library, and of the runtime
+	var bodies strings.Builder
 	for _, name := range names {
 		text, err := readText(tree, name)
 		if err != nil {

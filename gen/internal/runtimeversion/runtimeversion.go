@@ -1,4 +1,3 @@
-// Package runtimeversion knows which version of runtime/poolimpl the generator's output needs.
 package runtimeversion
 
 import (

@@ -153,7 +153,7 @@ func (w *writer) pick(call *ast.CallExpr) exprText {
 func (w *writer) compositeLiteral(literal *ast.CompositeLit) string {
 	var kept []ast.Expr
 	for _, element := range literal.Elts {
-		if pair, ok := element.(*ast.KeyValueExpr); ok && (w.isUnreadField(w.objectOf(pair.Key)) || w.picksZero(pair.Value)) {
+		if pair, ok := element.(*ast.KeyValueExpr); ok && w.isNeedless(pair) {
 			w.noteDropped(pair.Value)
 		} else {
 			kept = append(kept, element)
@@ -173,6 +173,11 @@ func (w *writer) compositeLiteral(literal *ast.CompositeLit) string {
 		text += "\n"
 	}
 	return text + "}"
+}
+
+// isNeedless reports whether a field of a literal is unread, or only gets its zero value.
+func (w *writer) isNeedless(field *ast.KeyValueExpr) bool {
+	return w.isUnreadField(w.objectOf(field.Key)) || w.picksZero(field.Value)
 }
 
 // picksZero reports whether e is a call of pick that gives nil or false in this variant.

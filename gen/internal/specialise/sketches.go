@@ -10,26 +10,30 @@ import (
 	"strings"
 )
 
-// sketches has what the templates need to be told of other packages: the generic declarations
-// that lead back to the templates' own types. Loading the real ones would take the go command.
+// sketches holds an outline of each package that the templates import, by name. Loading the real
+// packages would take the go command. An outline needs only the generic declarations that lead
+// back to the templates' own types, so most are empty.
 var sketches = map[string]string{
 	"atomic": `type Pointer[T any] struct{}; func (*Pointer[T]) Load() *T`,
 	"poolimpl": `type Blocked[J any] struct{}; func (*Blocked[J]) First() *J
 		type Calls[F, R any] struct{}; func (*Calls[F, R]) Get() *struct{ Future F }`,
 }
 
-// sketcher imports packages of which most is unknown.
+// sketcher is a types.Importer that gives each package's outline in place of the package.
 type sketcher struct{}
 
-// errSketch makes go/types pass over the names that a package lacks.
+// errSketch comes with every import. After a failed import, go/types does not report the names
+// that the package lacks.
 var errSketch = errors.New("only a sketch")
 
 func (sketcher) Import(importPath string) (*types.Package, error) {
-	name, fset := path.Base(strings.TrimSuffix(importPath, "/v2")), token.NewFileSet()
+	name := path.Base(strings.TrimSuffix(importPath, "/v2"))
+	fset := token.NewFileSet()
 	file, err := parser.ParseFile(fset, "", "package "+name+"\n"+sketches[name], parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err
 	}
-	pkg, err := (&types.Config{IgnoreFuncBodies: true}).Check(importPath, fset, []*ast.File{file}, nil)
+	config := &types.Config{IgnoreFuncBodies: true}
+	pkg, err := config.Check(importPath, fset, []*ast.File{file}, nil)
 	return pkg, errors.Join(err, errSketch)
 }

@@ -1,0 +1,6 @@
+// Package runtimecopy makes the runtime into files for a user's module, one for each package, and
+// recognises such files by their content.
+//
+// It reads only the source that the root package embeds. Its caller decides where the files go,
+// and writes them.
+package runtimecopy

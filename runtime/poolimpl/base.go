@@ -38,28 +38,28 @@ type Lifecycle struct {
 	ctl             *atomic.Uint64
 	blocked         BlockedSubmitters
 	balance, unlock func()
-	staff           WorkerSet
+	workerSet       WorkerSet
 	describers      []func(*pools.Stats) // see OnStats
 	batcher         Batcher              // nil unless the handler takes batches
 
 	// Mutex guards the rest.
 	idlers
-	// holds counts what termination waits for: each worker's goroutine, and each caller
+	// terminationHolds counts what termination waits for: each worker's goroutine, and each caller
 	// that is disposing of a task.
-	holds             int
-	callers           int // submitters that are running a task themselves
-	goroutines        int // of the workers, with those that are leaving
-	callerRuns        uint64
-	missed            uint64      // slots that periodic tasks have skipped
-	snapshot          pools.Stats // saves Stats an allocation
-	largest           int
-	quiet, terminated Event
-	closed            chan struct{} // see closing
-	insiders          insiders
-	starts            StartTracker       // nil unless the spec has workers.start
-	chore             func() (more bool) // see StartShutdownSteps
-	steps             int
-	handingBack       bool // a ShutdownNow has taken on the queue
+	terminationHolds       int
+	activeOffWorkers       int // submitters that are running a task themselves
+	goroutines             int // of the workers, with those that are leaving
+	callerRuns             uint64
+	missed                 uint64      // slots that periodic tasks have skipped
+	snapshot               pools.Stats // saves Stats an allocation
+	largest                int
+	becameIdle, terminated Event
+	closed                 chan struct{} // see closing
+	insiders               insiders
+	starts                 StartTracker       // nil unless the spec has workers.start
+	shutdownStep           func() (more bool) // see StartShutdownSteps
+	steps                  int
+	handBackStarted        bool // a ShutdownNow has taken on the queue
 
 	Limits
 	Active                    int // tasks that are running, or are promised a worker
@@ -135,7 +135,7 @@ func (l *Lifecycle) Stats() pools.Stats {
 		Completed: l.Completed, Failed: l.Failed, Dropped: l.Dropped, Rejected: l.Rejected, CallerRuns: l.callerRuns,
 		Missed: l.missed,
 	}
-	l.staff.Describe(s)
+	l.workerSet.Describe(s)
 	for _, describe := range l.describers {
 		describe(s)
 	}
@@ -149,7 +149,7 @@ func (l *Lifecycle) Configure(opts []pools.Option) error {
 	if err := l.spec.Configure(&l.Limits, l.Name(), opts); err != nil {
 		return err
 	}
-	l.staff.ApplyLimits()
+	l.workerSet.ApplyLimits()
 	if l.onConfigure != nil {
 		l.onConfigure()
 	}
@@ -164,7 +164,7 @@ func (l *Lifecycle) Prestart() int {
 	if l.State() != pools.Running {
 		return 0
 	}
-	return l.staff.StartCore()
+	return l.workerSet.StartCore()
 }
 
 // LogFailure logs the failure of a task.

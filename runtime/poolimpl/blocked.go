@@ -113,10 +113,10 @@ func (b *Blocked[J]) awaitAnswer(ctx context.Context, mu *Mutex, n *list.Node[Su
 // markInsider under the lock. That reports whether the submitter is still blocked, in which case
 // InsiderLeft must follow its leaving.
 func (l *Lifecycle) UnlockToWait(ctx context.Context, blocked int, unlock func(), markInsider func() bool) {
-	l.parked.hasten(blocked)
+	l.parked.wakeForBacklog(blocked)
 	unlock()
 	if blocked > 1 {
-		l.giveWay()
+		l.spinForContenders()
 	}
 	l.watchInsider(ctx, markInsider)
 }

@@ -13,31 +13,31 @@ const stepsAtOnce = 256
 // StartShutdownSteps calls step until that reports no more: at once if that takes few calls, and
 // otherwise on a goroutine that lets go of the lock now and then. It runs under the lock.
 func (l *Lifecycle) StartShutdownSteps(step func() (more bool)) {
-	if l.chore = step; l.stepChore() {
-		l.holds++
+	if l.shutdownStep = step; l.runShutdownSteps() {
+		l.terminationHolds++
 		go func() {
 			l.report.SetProfileLabel()
 			defer l.ReleaseHold()
 			l.Lock()
 			defer l.unlock()
-			l.finishChore()
+			l.finishShutdownSteps()
 			l.balance() // for the tasks that the last steps made due
 		}()
 	}
 }
 
-func (l *Lifecycle) stepChore() (more bool) {
-	for i := 0; i < stepsAtOnce && l.chore != nil; i++ {
-		if !l.chore() {
-			l.chore = nil
+func (l *Lifecycle) runShutdownSteps() (more bool) {
+	for i := 0; i < stepsAtOnce && l.shutdownStep != nil; i++ {
+		if !l.shutdownStep() {
+			l.shutdownStep = nil
 		}
 	}
-	return l.chore != nil
+	return l.shutdownStep != nil
 }
 
-// finishChore returns, with the lock held again, once there is no chore.
-func (l *Lifecycle) finishChore() {
-	for l.stepChore() {
+// finishShutdownSteps returns, with the lock held again, once there is no chore.
+func (l *Lifecycle) finishShutdownSteps() {
+	for l.runShutdownSteps() {
 		l.balance()
 		l.unlocked(runtime.Gosched)
 	}
@@ -69,24 +69,24 @@ func (l *Lifecycle) KeepsForHandBack(p *Promise) bool {
 
 // IsShutdownUnderWay reports whether a shutdown is still working through the queue, and so has
 // some of the tasks out of that. It runs under the lock.
-func (l *Lifecycle) IsShutdownUnderWay() bool { return l.chore != nil }
+func (l *Lifecycle) IsShutdownUnderWay() bool { return l.shutdownStep != nil }
 
 // YieldIfDue is YieldDuringStop for a queue that gives no task to a worker once the pool has stopped.
 func (l *Lifecycle) YieldIfDue() {
-	if l.isTired() {
+	if l.shouldYield() {
 		l.unlocked(runtime.Gosched)
 	}
 }
 
-// isTired counts a task that ShutdownNow has taken, and reports whether others are due a turn at the lock.
-func (l *Lifecycle) isTired() bool {
+// shouldYield counts a task that ShutdownNow has taken, and reports whether others are due a turn at the lock.
+func (l *Lifecycle) shouldYield() bool {
 	l.steps++
 	return l.steps%stepsAtOnce == 0
 }
 
 // YieldDuringStop follows each task that is taken from queue. During a ShutdownNow, it now and then lets go of the lock.
 func YieldDuringStop[Q any](l *Lifecycle, queue *Q) {
-	if l.HasStopped() && l.isTired() {
+	if l.HasStopped() && l.shouldYield() {
 		WithQueueDetached(l, queue, func(*Q) { runtime.Gosched() })
 	}
 }

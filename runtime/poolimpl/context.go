@@ -19,7 +19,7 @@ type Root struct {
 	mu sync.Mutex
 	// watched has the tasks that someone is listening to. context.AfterFunc could
 	// serve, but would cancel them on other goroutines, after Stop has returned.
-	watched list.List[trigger]
+	watched list.List[cancelable]
 }
 
 // Init prepares r for use.
@@ -56,12 +56,12 @@ func (r *Root) Bind(ctx context.Context) context.Context {
 }
 
 // watch returns a trigger that ends with parent or with Stop.
-func (r *Root) watch(parent context.Context) *list.Node[trigger] {
+func (r *Root) watch(parent context.Context) *list.Node[cancelable] {
 	if r.stop.Err() != nil {
 		// If parent has ended too, nobody knows which came first. Stop has a promised cause.
 		parent = context.WithoutCancel(parent)
 	}
-	n := &list.Node[trigger]{}
+	n := &list.Node[cancelable]{}
 	n.Value.ctx, n.Value.cancel = context.WithCancelCause(parent)
 	r.mu.Lock()
 	r.watched.PushLast(n)
@@ -72,7 +72,7 @@ func (r *Root) watch(parent context.Context) *list.Node[trigger] {
 	return n
 }
 
-func (r *Root) release(n *list.Node[trigger], cause error) {
+func (r *Root) release(n *list.Node[cancelable], cause error) {
 	n.Value.cancel(cause)
 	r.mu.Lock()
 	if r.watched.Has(n) {
@@ -90,9 +90,9 @@ func ValuesOf(ctx context.Context) context.Context {
 			ctx = c.values
 		case *Context:
 			ctx = c.detached.values
-		case *timed:
+		case *timeoutContext:
 			ctx = c.untimed
-		case *attempted:
+		case *attemptContext:
 			ctx = c.Context
 		default:
 			return ctx
@@ -113,7 +113,7 @@ func (c *detached) Err() error                { return c.root.stop.Err() }
 // Value asks the cancelling side first. That is how context.Cause finds the right
 // cause, and how a child context attaches itself without a goroutine.
 func (c *detached) Value(key any) any {
-	if value, own := c.root.answer(key); own {
+	if value, own := c.root.ownValue(key); own {
 		return value
 	}
 	if value := c.root.stop.Value(key); value != nil {
@@ -125,26 +125,26 @@ func (c *detached) Value(key any) any {
 // Context is the context of a task that has a future. It lives inside the future,
 // and makes a standard cancellable context only once somebody listens.
 type Context struct {
-	detached detached
-	trigger  atomic.Pointer[list.Node[trigger]] // nil, then a watched one or unheard
-	governed bool
+	detached    detached
+	cancelable  atomic.Pointer[list.Node[cancelable]] // nil, then a watched one or unheard
+	inheritsEnd bool
 }
 
-type trigger struct {
+type cancelable struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 }
 
-// unheard is the trigger of every Context that ended before anybody listened.
-var unheard = func() *list.Node[trigger] {
+// endedUnwatched is the trigger of every Context that ended before anybody listened.
+var endedUnwatched = func() *list.Node[cancelable] {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	return &list.Node[trigger]{Value: trigger{ctx: ctx}}
+	return &list.Node[cancelable]{Value: cancelable{ctx: ctx}}
 }()
 
 // Inherit gives c the values, the deadline and the end of ctx.
 func (c *Context) Inherit(ctx context.Context, root *Root) {
-	c.detached, c.governed = detached{ctx, root}, true
+	c.detached, c.inheritsEnd = detached{ctx, root}, true
 }
 
 // InheritValues gives c only the values of ctx.
@@ -153,71 +153,71 @@ func (c *Context) InheritValues(ctx context.Context, root *Root) {
 }
 
 // InheritsEnd reports whether c was made by Inherit.
-func (c *Context) InheritsEnd() bool { return c.governed }
+func (c *Context) InheritsEnd() bool { return c.inheritsEnd }
 
 // End cancels c, unless it has ended for another reason.
 func (c *Context) End() {
 	if c.detached.root == nil {
 		return // no task has it
 	}
-	if c.Err() == nil && c.trigger.CompareAndSwap(nil, unheard) {
+	if c.Err() == nil && c.cancelable.CompareAndSwap(nil, endedUnwatched) {
 		return
 	}
-	if n := c.trigger.Load(); n != unheard {
+	if n := c.cancelable.Load(); n != endedUnwatched {
 		c.detached.root.release(n, nil)
 	}
 }
 
 func (c *Context) parent() context.Context {
-	if c.governed {
+	if c.inheritsEnd {
 		return c.detached.values
 	}
 	return &c.detached
 }
 
-func (c *Context) listen() context.Context {
-	if c.trigger.Load() == nil {
+func (c *Context) watchedContext() context.Context {
+	if c.cancelable.Load() == nil {
 		root := c.detached.root
-		if n := root.watch(c.parent()); !c.trigger.CompareAndSwap(nil, n) {
+		if n := root.watch(c.parent()); !c.cancelable.CompareAndSwap(nil, n) {
 			root.release(n, nil)
 		}
 	}
-	return c.trigger.Load().Value.ctx
+	return c.cancelable.Load().Value.ctx
 }
 
 // Deadline implements context.Context.
 func (c *Context) Deadline() (time.Time, bool) { return c.parent().Deadline() }
 
 // Done implements context.Context.
-func (c *Context) Done() <-chan struct{} { return c.listen().Done() }
+func (c *Context) Done() <-chan struct{} { return c.watchedContext().Done() }
 
 // Err implements context.Context.
 func (c *Context) Err() error {
-	if c.trigger.Load() == nil && c.parent().Err() == nil && c.detached.Err() == nil {
+	if c.cancelable.Load() == nil && c.parent().Err() == nil && c.detached.Err() == nil {
 		return nil
 	}
-	return c.listen().Err()
+	return c.watchedContext().Err()
 }
 
 // Value implements context.Context, and asks the cancelling side first.
 func (c *Context) Value(key any) any {
-	if value, own := c.detached.root.answer(key); own {
+	if value, own := c.detached.root.ownValue(key); own {
 		if value == nil { // the key is that of the attempt
 			return FirstAttempt(c.detached.values)
 		}
 		return value
 	}
-	if n := c.trigger.Load(); n != nil {
+	if n := c.cancelable.Load(); n != nil {
 		// A watched trigger has asked the parent already.
-		if value := n.Value.ctx.Value(key); value != nil || n != unheard {
+		if value := n.Value.ctx.Value(key); value != nil || n != endedUnwatched {
 			return value
 		}
 	}
 	return c.parent().Value(key)
 }
 
-// timed is a context with the pool's timeout, in a form that can be unwrapped.
-type timed struct {
+// timeoutContext is a context with the pool's timeout, in a form that can be unwrapped.
+type timeoutContext struct {
 	context.Context
 	untimed context.Context
 }
@@ -225,5 +225,5 @@ type timed struct {
 // WithTimeout is context.WithTimeout for a task's context.
 func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
-	return &timed{limited, ctx}, cancel
+	return &timeoutContext{limited, ctx}, cancel
 }

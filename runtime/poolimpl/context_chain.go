@@ -13,13 +13,13 @@ import (
 // So the pool rebuilds such a chain without the layers that only cancel, and without the values
 // that a newer one hides.
 
-// usualChain is how many tasks a chain without delays grows by, on average, before it is rebuilt.
-const usualChain = 64
+// meanChainLength is how many tasks a chain without delays grows by, on average, before it is rebuilt.
+const meanChainLength = 64
 
 // shortenSometimes spares most tasks the cost of shorten. A count would not do in place of chance,
 // since chains that take turns could keep one of them from ever being picked.
 func shortenSometimes(values context.Context) context.Context {
-	if rand.N(usualChain) > 0 {
+	if rand.N(meanChainLength) > 0 {
 		return values
 	}
 	return ShortenChain(values, false)
@@ -37,15 +37,15 @@ func ShortenChain(ctx context.Context, withoutHook bool) context.Context {
 		case *detached, *Context:
 			withoutHook = false // what lies beneath is the submitter's, whoever added it
 			ctx = ValuesOf(ctx)
-		case *timed:
+		case *timeoutContext:
 			ctx = c.untimed
-		case *attempted:
+		case *attemptContext:
 			ctx = c.Context
-		case *aftermath:
+		case *postRunContext:
 			ctx = c.run
 		case *BulkContext:
 			ctx = c.Context
-		case *amended:
+		case *beforeHookContext:
 			if withoutHook {
 				ctx = c.original
 			} else {
@@ -54,7 +54,7 @@ func ShortenChain(ctx context.Context, withoutHook bool) context.Context {
 		default:
 			parent, layer := unwrapStandard(ctx)
 			if parent == nil {
-				return stack(values, ctx)
+				return withLayers(values, ctx)
 			}
 			if layer.IsValid() && !slices.ContainsFunc(values, layer.hasKeyOf) {
 				values = append(values, layer)
@@ -116,8 +116,8 @@ func (l valueLayer) hasKeyOf(other valueLayer) bool {
 	return key.IsValid() && key.Comparable() && key.Equal(other.FieldByName("key"))
 }
 
-// stack returns parent with copies of the layers on top, the first of them outermost.
-func stack(layers []valueLayer, parent context.Context) context.Context {
+// withLayers returns parent with copies of the layers on top, the first of them outermost.
+func withLayers(layers []valueLayer, parent context.Context) context.Context {
 	for _, layer := range slices.Backward(layers) {
 		clone := reflect.New(layer.Type())
 		clone.Elem().Set(layer.Value)

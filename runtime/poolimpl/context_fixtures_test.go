@@ -38,9 +38,9 @@ func detach(ctx context.Context, root *poolimpl.Root) *poolimpl.Context {
 
 // contextKind is one way in which a pool makes a context for a handler or hook.
 type contextKind struct {
-	name     string
-	governed bool
-	derive   func(*testing.T, context.Context, *poolimpl.Root) context.Context
+	name        string
+	inheritsEnd bool
+	derive      func(*testing.T, context.Context, *poolimpl.Root) context.Context
 }
 
 var contextKinds = []contextKind{

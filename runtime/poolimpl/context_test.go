@@ -37,7 +37,7 @@ func TestOnlyAGovernedContextEndsWithItsSubmitter(t *testing.T) {
 			maybeListen(ctx)
 
 			hangUp(errHungUp)
-			if kind.governed {
+			if kind.inheritsEnd {
 				wantEnded(t, ctx, context.Canceled, errHungUp)
 				root.Stop()
 				wantEnded(t, ctx, context.Canceled, errHungUp)
@@ -56,15 +56,15 @@ func TestOnlyAGovernedContextHasItsSubmittersDeadline(t *testing.T) {
 			root, deadline := newRoot(), time.Now().Add(time.Second)
 			request, cancel := context.WithDeadline(t.Context(), deadline)
 			defer cancel()
-			governed := govern(request, root)
-			maybeListen(governed)
-			if got, ok := governed.Deadline(); !ok || !got.Equal(deadline) {
+			inheritsEnd := govern(request, root)
+			maybeListen(inheritsEnd)
+			if got, ok := inheritsEnd.Deadline(); !ok || !got.Equal(deadline) {
 				t.Errorf("Deadline() = %v, %t; want %v", got, ok, deadline)
 			}
 
 			<-request.Done()
 			synctest.Wait()
-			wantEnded(t, governed, context.DeadlineExceeded, context.DeadlineExceeded)
+			wantEnded(t, inheritsEnd, context.DeadlineExceeded, context.DeadlineExceeded)
 			for _, ctx := range []context.Context{root.Bind(request), detach(request, root)} {
 				if got, ok := ctx.Deadline(); ok {
 					t.Errorf("%T has the deadline %v", ctx, got)

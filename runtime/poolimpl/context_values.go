@@ -10,8 +10,8 @@ import (
 // ownerKey is the key of the Root of the pool whose task has a context.
 type ownerKey struct{}
 
-// answer returns the values that a task does not inherit from its submitter, and whether key is for one.
-func (r *Root) answer(key any) (value any, own bool) {
+// ownValue returns the values that a task does not inherit from its submitter, and whether key is for one.
+func (r *Root) ownValue(key any) (value any, own bool) {
 	switch key.(type) {
 	case ownerKey:
 		return r, true
@@ -21,8 +21,8 @@ func (r *Root) answer(key any) (value any, own bool) {
 	return nil, false
 }
 
-// attempted is the context of a run that is not its task's first.
-type attempted struct {
+// attemptContext is the context of a run that is not its task's first.
+type attemptContext struct {
 	context.Context
 	attempt int
 }
@@ -32,18 +32,18 @@ func WithAttempt(ctx context.Context, attempt int) context.Context {
 	if attempt == 1 {
 		return ctx
 	}
-	return &attempted{ctx, attempt}
+	return &attemptContext{ctx, attempt}
 }
 
-func (c *attempted) Value(key any) any {
+func (c *attemptContext) Value(key any) any {
 	if _, ok := key.(hidden.AttemptKey); ok {
 		return c.attempt
 	}
 	return c.Context.Value(key)
 }
 
-// amended is a context that a before hook has made of the original.
-type amended struct {
+// beforeHookContext is a context that a before hook has made of the original.
+type beforeHookContext struct {
 	context.Context
 	original context.Context
 }
@@ -53,7 +53,7 @@ func WithBeforeHook(ctx, fromHook context.Context) context.Context {
 	if fromHook == nil || fromHook == ctx {
 		return ctx
 	}
-	return &amended{fromHook, ctx}
+	return &beforeHookContext{fromHook, ctx}
 }
 
 // HookContext returns the context for the hooks that follow a run whose context was
@@ -63,27 +63,27 @@ func HookContext(ctx context.Context) context.Context {
 	switch c := ctx.(type) {
 	case *detached:
 		return ctx
-	case *timed:
+	case *timeoutContext:
 		return HookContext(c.untimed)
-	case *attempted:
-		return &attempted{HookContext(c.Context), c.attempt}
+	case *attemptContext:
+		return &attemptContext{HookContext(c.Context), c.attempt}
 	case *Context:
 		return WithAttempt(c.detached.root.Bind(c), FirstAttempt(c.detached.values))
 	}
 	// A before hook has made it.
 	if root, ok := ctx.Value(ownerKey{}).(*Root); ok {
-		return &aftermath{root.Bind(ctx), ctx}
+		return &postRunContext{root.Bind(ctx), ctx}
 	}
 	return ctx
 }
 
-// aftermath is a context for HookContext that keeps the values which are the run's own.
-type aftermath struct {
+// postRunContext is a context for HookContext that keeps the values which are the run's own.
+type postRunContext struct {
 	context.Context
 	run context.Context
 }
 
-func (c *aftermath) Value(key any) any {
+func (c *postRunContext) Value(key any) any {
 	switch key.(type) {
 	case hidden.AttemptKey, *integration.RunKey:
 		return c.run.Value(key)

@@ -54,7 +54,7 @@ func (p *Promise) AsPromise() *Promise { return p }
 // DropAndUnlock releases the lock, and gives job to the drop hook and err to its future.
 func (b *Base[T]) DropAndUnlock(job Job[T], err error) {
 	job.withdraw()
-	b.holds++
+	b.terminationHolds++
 	b.Unlock()
 	b.Drop(job, err)
 }
@@ -97,16 +97,16 @@ func (b *Base[T]) CallDropHook(task T, err error, unattended bool) {
 
 // InBackground calls step n times on a goroutine of its own, which termination waits for. It runs under the lock.
 func (l *Lifecycle) InBackground(n int, step func(i int)) {
-	l.holds++
+	l.terminationHolds++
 	go l.inBackground(0, n, step, nil)
 }
 
 // FinishInBackground is InBackground for the end of n tasks, which WaitIdle waits for too.
 func (l *Lifecycle) FinishInBackground(n int, step func(i int)) {
 	if n > 0 {
-		l.holds++
-		l.callers++
-		go l.inBackground(0, n, step, func() { l.callers-- })
+		l.terminationHolds++
+		l.activeOffWorkers++
+		go l.inBackground(0, n, step, func() { l.activeOffWorkers-- })
 	}
 }
 
@@ -139,7 +139,7 @@ func (l *Lifecycle) inBackground(next, n int, step func(i int), last func()) {
 // if it has one, is given.
 func (l *Lifecycle) RejectAndUnlock(future AnyFuture, hook func() error) error {
 	l.Rejected++
-	l.holds++
+	l.terminationHolds++
 	l.Unlock()
 	return l.Reject(future, hook)
 }
@@ -159,15 +159,15 @@ func (l *Lifecycle) Reject(future AnyFuture, hook func() error) error {
 // has one, is given.
 func (l *Lifecycle) RunAndUnlock(future AnyFuture, run func()) {
 	l.callerRuns++
-	l.callers++
-	l.holds++
+	l.activeOffWorkers++
+	l.terminationHolds++
 	l.Unlock()
 	defer func() {
 		l.Lock()
 		if future != nil {
 			future.Settle()
 		}
-		l.callers--
+		l.activeOffWorkers--
 		l.Unlock()
 		l.ReleaseHold()
 	}()
@@ -176,13 +176,13 @@ func (l *Lifecycle) RunAndUnlock(future AnyFuture, run func()) {
 
 // Cancel is that of a future whose task is in stash while it is queued. ctx is the
 // task's context, or nil if it has none.
-func (b *Base[T]) Cancel(future AnyFuture, stash *T, ctx *Context) bool {
+func (b *Base[T]) Cancel(future AnyFuture, queuedTask *T, ctx *Context) bool {
 	b.Lock()
-	return b.CancelAndUnlock(future, stash, ctx)
+	return b.CancelAndUnlock(future, queuedTask, ctx)
 }
 
 // CancelAndUnlock is Cancel for a caller that has the lock.
-func (b *Base[T]) CancelAndUnlock(future AnyFuture, stash *T, ctx *Context) bool {
+func (b *Base[T]) CancelAndUnlock(future AnyFuture, queuedTask *T, ctx *Context) bool {
 	p := future.AsPromise()
 	kept := p.Phase == Queued && b.KeepsForHandBack(p)
 	if p.Phase == Active || p.Phase == Claimed {
@@ -195,7 +195,7 @@ func (b *Base[T]) CancelAndUnlock(future AnyFuture, stash *T, ctx *Context) bool
 	}
 	// The job stays in the queue as a shell, which must keep nothing alive.
 	job := Job[T]{Future: future}
-	job.Task, *stash = *stash, job.Task
+	job.Task, *queuedTask = *queuedTask, job.Task
 	if ctx != nil {
 		*ctx = Context{}
 	}
@@ -214,7 +214,7 @@ func (b *Base[T]) CancelAndUnlock(future AnyFuture, stash *T, ctx *Context) bool
 		b.unlock()
 		return true
 	}
-	b.holds++
+	b.terminationHolds++
 	b.balance()
 	b.unlock()
 	b.Drop(job, b.cancelledError(p))

@@ -64,9 +64,9 @@ type Promise struct {
 	OnWall        bool
 	FinishedEarly bool // it finished before its group had listed it; the group's lock guards this
 
-	// takers counts the calls of Get and the Streams that are waiting, and the calls of Cancel that
+	// readers counts the calls of Get and the Streams that are waiting, and the calls of Cancel that
 	// came while the task ran. A failure that settles while there is one is no loss.
-	takers atomic.Int32
+	readers atomic.Int32
 
 	ctx    context.Context        // governs the task; nil if none does, and once it has finished
 	err    error                  // as WithLoss returns it
@@ -114,7 +114,7 @@ func (p *Promise) CancelError() error {
 // MarkCancelled notes that the task was cancelled while it had a worker, so that its failure is no loss.
 func (p *Promise) MarkCancelled() {
 	if !p.Origin.decidesOnLosses() {
-		p.takers.Add(1)
+		p.readers.Add(1)
 	}
 }
 
@@ -142,7 +142,7 @@ func (p *Promise) Settle() {
 	// The error is read first, since a Call reuses its future as soon as it has the signal.
 	lost, _ := splitLoss(p.err)
 	s := p.signal.Swap(settled)
-	if lost != nil && p.takers.Load() > 0 {
+	if lost != nil && p.readers.Load() > 0 {
 		lost.MarkReported()
 	}
 	switch {
@@ -187,7 +187,7 @@ func (p *Promise) PeekErr() (*Loss, error) { return splitLoss(p.err) }
 func (p *Promise) HasFailed() bool { return p.err != nil }
 
 // ExpectReader notes that the outcome is certain to reach the user's code, so that a failure is no loss.
-func (p *Promise) ExpectReader() { p.takers.Add(1) }
+func (p *Promise) ExpectReader() { p.readers.Add(1) }
 
 // ReadErr returns the error of a finished future, for a caller that hands it to the user's code.
 func (p *Promise) ReadErr() error {
@@ -199,10 +199,10 @@ func (p *Promise) ReadErr() error {
 // Get returns the outcome, or the error of ctx if that ends first.
 func (f *Future[R]) Get(ctx context.Context) (R, error) {
 	if !f.IsSettled() {
-		f.takers.Add(1)
+		f.readers.Add(1)
 		err := Await(ctx, f.Done())
 		if err != nil {
-			f.takers.Add(-1)
+			f.readers.Add(-1)
 		}
 		// If Settle has counted on this call, the future has settled by now.
 		if !f.IsSettled() {

@@ -14,10 +14,10 @@ import (
 // is warm, and dismisses the longest idle. A new worker parks before it has a
 // goroutine, and never gets one if the others always come first.
 type IdleWorkers struct {
-	parked list.List[sleeper] // longest idle first
-	waking bool               // a woken worker has yet to take the lock
-	unborn int                // parked workers that have no goroutine
-	owed   int                // dismissals that found nobody parked; if positive, nobody is
+	parked            list.List[parking] // longest idle first
+	waking            bool               // a woken worker has yet to take the lock
+	unspawned         int                // parked workers that have no goroutine
+	pendingDismissals int                // dismissals that found nobody parked; if positive, nobody is
 
 	workers       int
 	largest       int
@@ -32,10 +32,10 @@ type IdleWorkers struct {
 	armed         bool
 }
 
-type sleeper struct {
-	stay  chan bool     // nil for an unborn worker
-	since time.Duration // from the epoch; negative if the time was not noted
-	unfit bool          // it has no state, so it is the last to wake and the first to leave
+type parking struct {
+	stay       chan bool     // nil for an unborn worker
+	since      time.Duration // from the epoch; negative if the time was not noted
+	lacksState bool          // it has no state, so it is the last to wake and the first to leave
 }
 
 // Init prepares s for use. It calls spawn, under the lock, to start a goroutine that
@@ -73,22 +73,22 @@ func (s *IdleWorkers) KeepLastWorker(needed bool) {
 func (s *IdleWorkers) AddWorker() (largest int) {
 	s.workers++
 	s.largest = max(s.largest, s.workers)
-	if s.owed > 0 {
-		s.owed--
+	if s.pendingDismissals > 0 {
+		s.pendingDismissals--
 		s.arm()
 	} else {
-		s.unborn++
-		s.push(&list.Node[sleeper]{})
+		s.unspawned++
+		s.push(&list.Node[parking]{})
 	}
 	return s.largest
 }
 
 // SpawnAll gives every worker its goroutine now.
 func (s *IdleWorkers) SpawnAll() {
-	for n := s.parked.Last; s.unborn > 0; {
+	for n := s.parked.Last; s.unspawned > 0; {
 		prev := n.Prev
 		if n.Value.stay == nil {
-			s.rouse(n)
+			s.unpark(n)
 		}
 		n = prev
 	}
@@ -103,10 +103,10 @@ func (s *IdleWorkers) Dismiss() {
 	s.workers--
 	switch n := s.parked.First; {
 	case n == nil:
-		s.owed++
+		s.pendingDismissals++
 	case n.Value.stay == nil:
 		s.parked.Remove(n)
-		s.unborn--
+		s.unspawned--
 	default:
 		s.parked.Remove(n)
 		n.Value.stay <- false
@@ -121,7 +121,7 @@ func (s *IdleWorkers) Dismiss() {
 func (s *IdleWorkers) Wake() {
 	if !s.waking && s.parked.Last != nil {
 		s.waking = true
-		s.rouse(s.parked.Last)
+		s.unpark(s.parked.Last)
 	}
 }
 
@@ -129,39 +129,39 @@ func (s *IdleWorkers) Wake() {
 func (s *IdleWorkers) HasParked() bool { return s.parked.Last != nil }
 
 // WakeLatest wakes the worker that parked last, even if another is on its way. There must be one.
-func (s *IdleWorkers) WakeLatest() { s.rouse(s.parked.Last) }
+func (s *IdleWorkers) WakeLatest() { s.unpark(s.parked.Last) }
 
-// crowd is how many blocked submitters show that the worker on its way is in line behind more of them.
-const crowd = 8
+// longBacklog is how many blocked submitters show that the worker on its way is in line behind more of them.
+const longBacklog = 8
 
-// hasten wakes another worker for the last of a crowd of blocked submitters, whose processor that
+// wakeForBacklog wakes another worker for the last of a crowd of blocked submitters, whose processor that
 // one gets next. For fewer it would only add to the workers that contend for the lock.
-func (s *IdleWorkers) hasten(blocked int) {
-	if last := s.parked.Last; blocked >= crowd && s.waking && last != nil && !last.Value.unfit {
-		s.rouse(last)
+func (s *IdleWorkers) wakeForBacklog(blocked int) {
+	if last := s.parked.Last; blocked >= longBacklog && s.waking && last != nil && !last.Value.lacksState {
+		s.unpark(last)
 	}
 }
 
-// wakeFit is Wake, unless no parked worker could take a task.
-func (s *IdleWorkers) wakeFit() {
-	if last := s.parked.Last; last != nil && !last.Value.unfit {
+// wakeIfStarted is Wake, unless no parked worker could take a task.
+func (s *IdleWorkers) wakeIfStarted() {
+	if last := s.parked.Last; last != nil && !last.Value.lacksState {
 		s.Wake()
 	}
 }
 
-func (s *IdleWorkers) rouse(n *list.Node[sleeper]) {
+func (s *IdleWorkers) unpark(n *list.Node[parking]) {
 	if s.parked.Remove(n); n.Value.stay == nil {
-		s.unborn--
+		s.unspawned--
 		s.spawn()
 	} else {
 		n.Value.stay <- true
 	}
 }
 
-func (s *IdleWorkers) push(n *list.Node[sleeper]) {
+func (s *IdleWorkers) push(n *list.Node[parking]) {
 	n.Value.since = -1
 	first := s.parked.First
-	if n.Value.unfit && first != nil {
+	if n.Value.lacksState && first != nil {
 		n.Value.since = first.Value.since // which keeps the list in order
 		s.parked.PushFirst(n)
 		s.arm()
@@ -183,11 +183,11 @@ var dismissal = func() chan bool {
 
 // AddParked parks w, and returns the channel that will say whether it is to stay.
 func (s *IdleWorkers) AddParked(w *Worker) <-chan bool {
-	if s.owed > 0 {
-		s.owed--
+	if s.pendingDismissals > 0 {
+		s.pendingDismissals--
 		return dismissal
 	}
-	n := &w.sleeper
+	n := &w.parking
 	if n.Value.stay == nil {
 		n.Value.stay = make(chan bool, 1)
 	}

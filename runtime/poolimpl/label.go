@@ -16,15 +16,15 @@ type labels struct {
 func (l *labels) Value(any) any { return l.value }
 
 func newLabels(pool string) *labels {
-	spy := &labelSpy{Context: pprof.WithLabels(context.Background(), pprof.Labels("pool", pool))}
+	spy := &labelRecorder{Context: pprof.WithLabels(context.Background(), pprof.Labels("pool", pool))}
 	pprof.Label(spy, "pool")
 	return (*labels)(spy)
 }
 
-// labelSpy remembers the value that pprof asks for, under a key that is its own secret.
-type labelSpy labels
+// labelRecorder remembers the value that pprof asks for, under a key that is its own secret.
+type labelRecorder labels
 
-func (s *labelSpy) Value(key any) any {
+func (s *labelRecorder) Value(key any) any {
 	s.value = s.Context.Value(key)
 	return s.value
 }
@@ -35,11 +35,11 @@ func (r *Reporter) SetProfileLabel() { pprof.SetGoroutineLabels(r.labels) }
 // SetProfileLabel gives a worker's goroutine the pool's pprof label again, which a task may have replaced.
 func (l *Lifecycle) SetProfileLabel() { l.report.SetProfileLabel() }
 
-// stretch is how many tasks share one SetProfileLabel, if as many before them averaged under a microsecond.
-const stretch = 64
+// tasksPerLabel is how many tasks share one SetProfileLabel, if as many before them averaged under a microsecond.
+const tasksPerLabel = 64
 
-// pace is how quickly a worker gets through its tasks.
-type pace struct {
+// labelPace is how quickly a worker gets through its tasks.
+type labelPace struct {
 	skips int           // calls of RefreshProfileLabel that are to do nothing
 	tasks int           // since the clock was read
 	read  time.Duration // from the idlers' epoch
@@ -48,21 +48,21 @@ type pace struct {
 // RefreshProfileLabel is SetProfileLabel between the tasks of a streak. That would add a third to the cost of
 // tiny ones, so after a stretch of those it is done only once for the next.
 func (l *Lifecycle) RefreshProfileLabel(w *Worker) {
-	if w.pace.skips--; w.pace.skips < 0 {
-		l.relabel(&w.pace)
+	if w.labelPace.skips--; w.labelPace.skips < 0 {
+		l.relabel(&w.labelPace)
 	}
 }
 
-func (l *Lifecycle) relabel(p *pace) {
+func (l *Lifecycle) relabel(p *labelPace) {
 	l.SetProfileLabel()
 	p.skips = 0
-	if p.tasks++; p.tasks < stretch {
+	if p.tasks++; p.tasks < tasksPerLabel {
 		return
 	}
 	now := time.Since(l.parked.epoch)
 	took := now - p.read
-	*p = pace{read: now}
-	if 0 < took && took < stretch*time.Microsecond { // a synctest clock stands still
-		p.skips, p.tasks = stretch-1, stretch-1
+	*p = labelPace{read: now}
+	if 0 < took && took < tasksPerLabel*time.Microsecond { // a synctest clock stands still
+		p.skips, p.tasks = tasksPerLabel-1, tasksPerLabel-1
 	}
 }

@@ -10,26 +10,26 @@ import (
 // CheckIdleAndTerminate wakes those who wait for the pool to be idle, and takes a pool that has been
 // shut down towards termination. It runs under the lock, after any change that may call for that.
 func (l *Lifecycle) CheckIdleAndTerminate() {
-	if l.quiet.fired != nil && l.isQuiet() {
-		l.quiet.Fire()
+	if l.becameIdle.fired != nil && l.isIdle() {
+		l.becameIdle.Fire()
 	}
 	if l.State() == pools.Running || l.Queued > 0 {
 		return
 	}
-	l.staff.DismissAll()
+	l.workerSet.DismissAll()
 	switch {
-	case l.Active > 0 || l.holds > 0 || l.State() >= pools.Tidying:
+	case l.Active > 0 || l.terminationHolds > 0 || l.State() >= pools.Tidying:
 	case l.onTerminated == nil:
 		l.terminate()
 	default:
 		l.advance(pools.Tidying)
-		go l.tidy() // since ShutdownNow must not wait for the hook
+		go l.runTerminatedHook() // since ShutdownNow must not wait for the hook
 	}
 }
 
-// isQuiet does not hold during a chore, which may have due tasks still to put back.
-func (l *Lifecycle) isQuiet() bool {
-	if l.Active > 0 || l.callers > 0 || l.chore != nil || l.staff.HasPendingWork() {
+// isIdle does not hold during a chore, which may have due tasks still to put back.
+func (l *Lifecycle) isIdle() bool {
+	if l.Active > 0 || l.activeOffWorkers > 0 || l.shutdownStep != nil || l.workerSet.HasPendingWork() {
 		return false
 	}
 	return l.hasReadyTasks == nil || !l.hasReadyTasks()
@@ -40,8 +40,8 @@ func (l *Lifecycle) terminate() {
 	l.terminated.Fire()
 }
 
-// tidy runs the terminated hook, and then terminates the pool.
-func (l *Lifecycle) tidy() {
+// runTerminatedHook runs the terminated hook, and then terminates the pool.
+func (l *Lifecycle) runTerminatedHook() {
 	l.report.SetProfileLabel()
 	defer func() {
 		if l.spec.Crash {
@@ -65,7 +65,7 @@ func Repanic(value any) {
 // ReleaseHold gives up a hold on termination.
 func (l *Lifecycle) ReleaseHold() {
 	l.Lock()
-	l.holds--
+	l.terminationHolds--
 	l.balance()
 	l.unlock()
 }
@@ -73,7 +73,7 @@ func (l *Lifecycle) ReleaseHold() {
 // WaitIdle waits until no task is running or ready to, or ctx ends.
 func (l *Lifecycle) WaitIdle(ctx context.Context) error {
 	l.Lock()
-	return l.quiet.WaitAndUnlock(ctx, &l.Mutex, l.isQuiet())
+	return l.becameIdle.WaitAndUnlock(ctx, &l.Mutex, l.isIdle())
 }
 
 // AwaitTermination waits until the pool has terminated, or ctx ends.
@@ -128,11 +128,11 @@ func (b *Base[T]) ShutdownNow() (tasks []T) {
 	var futures []AnyFuture
 	defer b.ReleaseHold()
 	b.Lock()
-	b.holds++
-	b.finishChore() // of an earlier Shutdown, which decides what is left to return
+	b.terminationHolds++
+	b.finishShutdownSteps() // of an earlier Shutdown, which decides what is left to return
 	b.close(pools.Stop)
-	if b.handBack != nil && !b.handingBack {
-		b.handingBack = true
+	if b.handBack != nil && !b.handBackStarted {
+		b.handBackStarted = true
 		b.handBack(func(job Job[T]) {
 			b.Dropped++
 			job.withdraw()

@@ -9,7 +9,7 @@ import (
 )
 
 // A loss is an accepted task that failed or was dropped, and of which the user's code has not been
-// told. It stops being one if somebody reads the task's future later.
+// reported. It stops being one if somebody reads the task's future later.
 
 // losses counts the losses of one pool for Close, and knows which of them is the earliest.
 //
@@ -41,10 +41,10 @@ const (
 // Loss is the record of one lost task that a future can still deliver. The futures of tasks that
 // merged share one. Its methods do nothing on nil, which stands for no loss.
 type Loss struct {
-	all   *losses
-	entry *list.Node[candidate] // nil if it can never be the earliest
-	kind  lossKind
-	told  bool
+	all      *losses
+	entry    *list.Node[candidate] // nil if it can never be the earliest
+	kind     lossKind
+	reported bool
 }
 
 // candidatesWithoutFinalizer is how many unread errors a pool keeps before it asks the collector
@@ -100,10 +100,10 @@ func (x *Loss) MarkReported() {
 	l := x.all
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if x.told {
+	if x.reported {
 		return
 	}
-	x.told = true
+	x.reported = true
 	*l.counter(x.kind)--
 	if x.entry == nil || !l.candidates.Has(x.entry) {
 		return
@@ -122,7 +122,7 @@ func (x *Loss) MakeFinal() {
 	l := x.all
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if x.told || x.entry == nil || !l.candidates.Has(x.entry) {
+	if x.reported || x.entry == nil || !l.candidates.Has(x.entry) {
 		return
 	}
 	for l.candidates.Last != x.entry {
@@ -141,9 +141,9 @@ func (l *losses) err() error {
 	return &pools.IncompleteError{Failed: l.failed, Dropped: l.dropped, First: l.candidates.First.Value.err}
 }
 
-// unread is how a future stores an error that counts as a loss until it is read. Keeping the loss
+// errorWithLoss is how a future stores an error that counts as a loss until it is read. Keeping the loss
 // here, and not in a field of the future, costs a task that succeeds nothing.
-type unread struct {
+type errorWithLoss struct {
 	error
 	loss *Loss
 }
@@ -153,12 +153,12 @@ func WithLoss(err error, lost *Loss) error {
 	if lost == nil {
 		return err
 	}
-	return &unread{err, lost}
+	return &errorWithLoss{err, lost}
 }
 
 // splitLoss undoes WithLoss.
 func splitLoss(stored error) (*Loss, error) {
-	if u, ok := stored.(*unread); ok { //nolint:errorlint // only WithLoss makes one, and nothing wraps it
+	if u, ok := stored.(*errorWithLoss); ok { //nolint:errorlint // only WithLoss makes one, and nothing wraps it
 		return u.loss, u.error
 	}
 	return nil, stored

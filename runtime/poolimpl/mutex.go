@@ -12,8 +12,8 @@ const (
 	shortPause, shortTries = 200, 16
 	longPause, longTries   = 24_000, 10
 
-	// hot is the time between collisions below which taking turns beats sharing.
-	hot = 600 * time.Nanosecond
+	// frequentCollisions is the time between collisions below which taking turns beats sharing.
+	frequentCollisions = 600 * time.Nanosecond
 )
 
 // Mutex is a pool's lock. When collisions come thick and fast, a contender stays away
@@ -22,15 +22,15 @@ const (
 // collision that would only waste the time. It parks only after about 100 µs: a goroutine that
 // parks hands its processor to the next contender, and so a crowd ends up waiting in line.
 type Mutex struct {
-	mu   sync.Mutex
-	slow *contention // apart, so that the lock can share its cache line with the queue
+	mu         sync.Mutex
+	contention *contention // apart, so that the lock can share its cache line with the queue
 }
 
 type contention struct {
-	parallel bool // with one processor, the holder cannot run during a pause
-	epoch    time.Time
-	latest   atomic.Int64 // collision, as a time.Duration from the epoch
-	away     atomic.Int32 // contenders that are taking long pauses
+	parallel      bool // with one processor, the holder cannot run during a pause
+	epoch         time.Time
+	lastCollision atomic.Int64 // collision, as a time.Duration from the epoch
+	backingOff    atomic.Int32 // contenders that are taking long pauses
 
 	// turnstile lets one goroutine at a time wait for the lock. With a crowd of waiters,
 	// a sync.Mutex goes only to those who queue, and each use costs a context switch.
@@ -43,9 +43,9 @@ type contention struct {
 
 // Init prepares m for use.
 func (m *Mutex) Init() {
-	m.slow = &contention{parallel: runtime.GOMAXPROCS(0) > 1, epoch: time.Now()}
-	if now := m.slow.epoch; now != now.Round(0) { // a bubble's clock has no monotonic reading
-		m.slow.turnstile = make(chan struct{}, 1)
+	m.contention = &contention{parallel: runtime.GOMAXPROCS(0) > 1, epoch: time.Now()}
+	if now := m.contention.epoch; now != now.Round(0) { // a bubble's clock has no monotonic reading
+		m.contention.turnstile = make(chan struct{}, 1)
 	}
 }
 
@@ -58,13 +58,13 @@ func (m *Mutex) Lock() {
 
 // LockContended locks m, after TryLock has failed. Unlike Lock, TryLock is inlined.
 func (m *Mutex) LockContended() {
-	c := m.slow
+	c := m.contention
 	if c.parallel {
 		spins, tries := shortPause, shortTries
-		if now := time.Since(c.epoch); now-time.Duration(c.latest.Swap(int64(now))) < hot {
+		if now := time.Since(c.epoch); now-time.Duration(c.lastCollision.Swap(int64(now))) < frequentCollisions {
 			spins, tries = longPause, longTries
-			c.away.Add(1)
-			defer c.away.Add(-1)
+			c.backingOff.Add(1)
+			defer c.backingOff.Add(-1)
 		}
 		for range tries {
 			if pause(spins); m.mu.TryLock() {
@@ -87,10 +87,10 @@ func (m *Mutex) TryLock() bool { return m.mu.TryLock() }
 // Unlock unlocks m.
 func (m *Mutex) Unlock() { m.mu.Unlock() }
 
-// giveWay is for a submitter that is about to park behind others. If a contender is staying away, it
+// spinForContenders is for a submitter that is about to park behind others. If a contender is staying away, it
 // keeps its processor until that has had a turn, since each submitter that ran meanwhile would block too.
-func (m *Mutex) giveWay() {
-	if m.slow.away.Load() > 0 {
+func (m *Mutex) spinForContenders() {
+	if m.contention.backingOff.Load() > 0 {
 		pause(2 * longPause)
 	}
 }
@@ -106,7 +106,7 @@ func pause(spins int) {
 
 // SpinUntil makes up to so many short pauses while done is not set, if there is another processor to set it.
 func (m *Mutex) SpinUntil(done *atomic.Bool, pauses int) {
-	if m.slow.parallel {
+	if m.contention.parallel {
 		for i := 0; i < pauses && !done.Load(); i++ {
 			pause(shortPause)
 		}

@@ -10,7 +10,7 @@ import (
 func TestALockFromABubbleMayBeContendedOutsideIt(t *testing.T) {
 	var m Mutex
 	synctest.Test(t, func(*testing.T) { m.Init() })
-	m.slow.parallel = false // so that LockContended goes straight to waiting
+	m.contention.parallel = false // so that LockContended goes straight to waiting
 	var contenders sync.WaitGroup
 	count := 0
 	for range 8 {
@@ -27,7 +27,7 @@ func TestALockFromABubbleMayBeContendedOutsideIt(t *testing.T) {
 
 func TestALockOutsideABubbleHasATurnstile(t *testing.T) {
 	var m Mutex
-	if m.Init(); m.slow.turnstile == nil {
+	if m.Init(); m.contention.turnstile == nil {
 		t.Error("it has none")
 	}
 }

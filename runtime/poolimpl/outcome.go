@@ -47,7 +47,7 @@ func (a Recipients) With(future *Promise) Recipients {
 
 // IsCausedByDrain reports whether a Drain explains the error with which a handler has just ended.
 func (b *Base[T]) IsCausedByDrain(err error, panicked bool) bool {
-	return err != nil && !panicked && !exited(err) && b.IsDraining()
+	return err != nil && !panicked && !isGoexit(err) && b.IsDraining()
 }
 
 // DecideFailure follows the last run of a task that failed. It reports whether the failure goes to
@@ -120,7 +120,7 @@ func (b *Base[T]) Fail(job Job[T], failure *Failure) (report bool) {
 // Skip disposes of a job that has a worker, but whose context ended before it could run.
 func (b *Base[T]) Skip(job Job[T]) {
 	future := job.promise()
-	returned := b.IsDraining()
+	draining := b.IsDraining()
 	var lost *Loss
 	var err error
 	if future.Phase == Abandoned {
@@ -128,12 +128,12 @@ func (b *Base[T]) Skip(job Job[T]) {
 		lost, err = splitLoss(future.err)
 	} else {
 		err = future.ContextErr()
-		if !returned {
+		if !draining {
 			lost = b.DecideDrop(err, RecipientsOf(future))
 		}
 		future.Finish(WithLoss(err, lost), false)
 	}
-	if returned {
+	if draining {
 		lost.MarkReported()
 		b.KeepForDrain(job.Task)
 	} else {
@@ -141,8 +141,8 @@ func (b *Base[T]) Skip(job Job[T]) {
 	}
 }
 
-// exited reports whether err stands for runtime.Goexit in the task's own run.
-func exited(err error) bool {
+// isGoexit reports whether err stands for runtime.Goexit in the task's own run.
+func isGoexit(err error) bool {
 	return err == pools.ErrGoexit //nolint:errorlint // one that wraps it is a handler's ordinary error
 }
 

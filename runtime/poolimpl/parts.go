@@ -31,7 +31,7 @@ func (l *Lifecycle) Balance() { l.balance() }
 func (l *Lifecycle) WakeAndUnlock() { l.unlock() }
 
 // AddHold keeps the pool from terminating until ReleaseHold is called. It runs under the lock.
-func (l *Lifecycle) AddHold() { l.holds++ }
+func (l *Lifecycle) AddHold() { l.terminationHolds++ }
 
 // CountMissed counts slots that a periodic task has skipped. It runs under the lock.
 func (l *Lifecycle) CountMissed(slots uint64) { l.missed += slots }
@@ -39,7 +39,7 @@ func (l *Lifecycle) CountMissed(slots uint64) { l.missed += slots }
 // ReplaceWorkers is InitWorkers for a pool that manages its workers itself. It returns ctl, in which
 // workers has to count them.
 func (l *Lifecycle) ReplaceWorkers(workers WorkerSet) (ctl *atomic.Uint64) {
-	l.staff = workers
+	l.workerSet = workers
 	return l.ctl
 }
 

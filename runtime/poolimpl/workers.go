@@ -9,9 +9,9 @@ import (
 
 // Worker is the runtime's side of a worker, which outlives a goroutine that runtime.Goexit ends.
 type Worker struct {
-	sleeper   list.Node[sleeper] // its place among the IdleWorkers
-	pace      pace
-	served    bool // it is no submitter that runs its own task
+	parking   list.Node[parking] // its place among the IdleWorkers
+	labelPace labelPace
+	isWorker  bool // it is no submitter that runs its own task
 	dismissed bool
 	replaced  bool // runtime.Goexit has ended a goroutine of its
 	StartState
@@ -41,7 +41,7 @@ type StartTracker interface {
 func (l *Lifecycle) TrackStarts(tracker StartTracker) { l.starts = tracker }
 
 // IsCaller reports whether w stands for a submitter that runs its own task.
-func (w *Worker) IsCaller() bool { return !w.served }
+func (w *Worker) IsCaller() bool { return !w.isWorker }
 
 // WasReplaced reports whether runtime.Goexit has ended a goroutine of w.
 func (w *Worker) WasReplaced() bool { return w.replaced }
@@ -51,24 +51,24 @@ func (w *Worker) NoteDismissal() { w.dismissed = true }
 
 // StartWorker calls work on a new goroutine, which termination waits for. It runs under the lock.
 func (l *Lifecycle) StartWorker(w *Worker, work func()) {
-	l.holds++
+	l.terminationHolds++
 	l.goroutines++
-	w.served = true
+	w.isWorker = true
 	if l.starts != nil {
 		l.starts.WorkerAdded(w)
 	}
-	go l.serve(w, work)
+	go l.runWorker(w, work)
 }
 
-func (l *Lifecycle) serve(w *Worker, work func()) {
+func (l *Lifecycle) runWorker(w *Worker, work func()) {
 	l.report.SetProfileLabel()
-	defer l.exit(w, work)
+	defer l.finishGoroutine(w, work)
 	work()
 }
 
-// exit ends a worker's goroutine. Unless the worker was dismissed, the cause is
+// finishGoroutine ends a worker's goroutine. Unless the worker was dismissed, the cause is
 // runtime.Goexit, and a new goroutine takes over where this one stopped.
-func (l *Lifecycle) exit(w *Worker, work func()) {
+func (l *Lifecycle) finishGoroutine(w *Worker, work func()) {
 	if l.spec.Crash {
 		Repanic(recover())
 	}
@@ -82,7 +82,7 @@ func (l *Lifecycle) exit(w *Worker, work func()) {
 		l.ReleaseHold()
 	} else {
 		w.replaced = true
-		go l.serve(w, work)
+		go l.runWorker(w, work)
 	}
 }
 
@@ -95,7 +95,7 @@ type idlers struct {
 // InitWorkers gives the pool workers that sleep until they are handed a task. spawn calls StartWorker for
 // a new one. unlock releases the lock, having called WakeWorker if a task is waiting for a worker.
 func (l *Lifecycle) InitWorkers(spawn, unlock func()) {
-	l.life, l.staff, l.unlock = l, &l.idlers, unlock
+	l.life, l.workerSet, l.unlock = l, &l.idlers, unlock
 	l.parked.Init(l.spec, l.Limits, spawn, l.expire)
 }
 
@@ -112,7 +112,7 @@ func (s *idlers) AddWorker() {
 func (s *idlers) WakeWorker() { s.parked.Wake() }
 
 // WakeStartedWorker is WakeWorker, unless no idle worker has the state to take a task.
-func (s *idlers) WakeStartedWorker() { s.parked.wakeFit() }
+func (s *idlers) WakeStartedWorker() { s.parked.wakeIfStarted() }
 
 // WorkerStarted notes that a new worker has taken the lock for the first time.
 func (s *idlers) WorkerStarted() {
@@ -128,8 +128,8 @@ func (s *idlers) Park(w *Worker) <-chan bool {
 		// No task waits, so those that back off are to park too, and be the first to expire.
 		s.life.starts.WakeAll()
 	}
-	w.sleeper.Value.unfit = s.life.starts != nil && !w.Started
-	w.pace.skips, w.pace.tasks = 0, 0
+	w.parking.Value.lacksState = s.life.starts != nil && !w.Started
+	w.labelPace.skips, w.labelPace.tasks = 0, 0
 	stay := s.parked.AddParked(w)
 	s.life.Unlock()
 	return stay

@@ -30,27 +30,27 @@ func (b Runner[T, R]) flush(call *bulkCall) (stop func()) {
 	return call.Flusher.Flush()
 }
 
-// ticket is a submitted task of a bulk call.
-type ticket[R any] struct {
+// submission is a submitted task of a bulk call.
+type submission[R any] struct {
 	*poolimpl.Future[R]
 	owner poolimpl.Canceler // nil if the pool refused the task
 }
 
 // submit waits for room. If the pool refuses the task, the ticket has settled with that error.
-func (b Runner[T, R]) submit(ctx context.Context, task T, origin poolimpl.Origin) ticket[R] {
+func (b Runner[T, R]) submit(ctx context.Context, task T, origin poolimpl.Origin) submission[R] {
 	future, owner, err := b.admit(ctx, task, origin, poolimpl.Block)
 	if err != nil {
 		future, owner = &poolimpl.Future[R]{}, nil
 		future.Fail(err)
 	}
-	return ticket[R]{future, owner}
+	return submission[R]{future, owner}
 }
 
-func (t ticket[R]) isRefused() bool { return t.owner == nil }
+func (t submission[R]) isRefused() bool { return t.owner == nil }
 
 // cancelAll takes the queued tasks out of the pool, and cancels the running ones.
-func cancelAll[R any](tickets []ticket[R]) {
-	for _, t := range tickets {
+func cancelAll[R any](submissions []submission[R]) {
+	for _, t := range submissions {
 		if !t.IsSettled() {
 			t.owner.Cancel()
 		}
@@ -59,12 +59,12 @@ func cancelAll[R any](tickets []ticket[R]) {
 
 // joinAll waits for every ticket. If ctx ends it cancels them, so that the queued
 // ones need not wait for their turn to be dropped.
-func joinAll[R any](ctx context.Context, tickets []ticket[R]) {
-	for len(tickets) > 0 && tickets[0].Wait(ctx) == nil {
-		tickets = tickets[1:]
+func joinAll[R any](ctx context.Context, submissions []submission[R]) {
+	for len(submissions) > 0 && submissions[0].Wait(ctx) == nil {
+		submissions = submissions[1:]
 	}
-	cancelAll(tickets)
-	for _, t := range tickets {
+	cancelAll(submissions)
+	for _, t := range submissions {
 		t.Join()
 	}
 }
@@ -74,13 +74,13 @@ func joinAll[R any](ctx context.Context, tickets []ticket[R]) {
 type bulkCall struct {
 	poolimpl.BulkContext                         // what its tasks are submitted with
 	cancel               context.CancelCauseFunc // nil if the call never ends its tasks itself
-	life                 *poolimpl.Lifecycle
+	pool                 *poolimpl.Lifecycle
 
 	listener func(*poolimpl.Promise) // hears of each outcome, if it is set
-	// cutOff says that a task has failed since the call or the pool told it to stop.
-	cutOff atomic.Bool
-	// retried is the latest failure for which one of its tasks was to run again.
-	retried atomic.Pointer[error]
+	// interrupted says that a task has failed since the call or the pool told it to stop.
+	interrupted atomic.Bool
+	// lastRetried is the latest failure for which one of its tasks was to run again.
+	lastRetried atomic.Pointer[error]
 }
 
 func (b Runner[T, R]) newCall(ctx context.Context) *bulkCall {
@@ -91,7 +91,7 @@ func (b Runner[T, R]) newCall(ctx context.Context) *bulkCall {
 }
 
 func (b Runner[T, R]) newUncancellableCall(ctx context.Context) *bulkCall {
-	call := &bulkCall{life: &b.base.Lifecycle}
+	call := &bulkCall{pool: &b.base.Lifecycle}
 	call.BulkContext = poolimpl.BulkContext{Context: ctx, Call: call}
 	if batcher := b.base.Batcher(); batcher != nil {
 		call.Flusher = batcher.NewFlusher()
@@ -100,31 +100,31 @@ func (b Runner[T, R]) newUncancellableCall(ctx context.Context) *bulkCall {
 }
 
 // TaskRetried implements poolimpl.BulkCall.
-func (c *bulkCall) TaskRetried(failure error) { c.retried.Store(&failure) }
+func (c *bulkCall) TaskRetried(failure error) { c.lastRetried.Store(&failure) }
 
 // TaskFinished implements poolimpl.BulkCall.
 func (c *bulkCall) TaskFinished(p *poolimpl.Promise, ran bool) {
-	if _, err := p.PeekErr(); err != nil && c.explains(err, ran) {
-		c.cutOff.Store(true)
+	if _, err := p.PeekErr(); err != nil && c.isInterruption(err, ran) {
+		c.interrupted.Store(true)
 	}
 	if c.listener != nil {
 		c.listener(p)
 	}
 }
 
-// explains reports whether the end of the call or a stop of the pool is behind a task's error. A
+// isInterruption reports whether the end of the call or a stop of the pool is behind a task's error. A
 // task that ran may have chosen any error for that.
-func (c *bulkCall) explains(err error, ran bool) bool {
+func (c *bulkCall) isInterruption(err error, ran bool) bool {
 	if ran {
-		return c.Err() != nil || c.life.HasStopped()
+		return c.Err() != nil || c.pool.HasStopped()
 	}
 	return err != pools.ErrDiscarded //nolint:errorlint // any other may wrap the task's own last failure
 }
 
-// withRetried returns the error of a context that has ended the call, and wraps with it the latest
+// withLastRetried returns the error of a context that has ended the call, and wraps with it the latest
 // failure of a task that was being retried, unless err has that already.
-func (c *bulkCall) withRetried(err error) error {
-	failure := c.retried.Load()
+func (c *bulkCall) withLastRetried(err error) error {
+	failure := c.lastRetried.Load()
 	if failure == nil || poolimpl.ErrorIs(err, *failure) {
 		return err
 	}

@@ -15,14 +15,14 @@ import (
 
 // Group returns an empty group whose tasks ctx governs.
 func (b Runner[T, R]) Group(ctx context.Context) *pools.Group[T] {
-	g := &group[T, R]{bulk: b, ctx: ctx, limit: -1}
+	g := &group[T, R]{runner: b, ctx: ctx, limit: -1}
 	g.room.L, g.idle.L = &g.mu, &g.mu
 	return (*pools.Group[T])(hidden.Wrap[T](g))
 }
 
 type group[T, R any] struct {
-	bulk Runner[T, R]
-	ctx  context.Context
+	runner Runner[T, R]
+	ctx    context.Context
 
 	mu        sync.Mutex
 	limit     int
@@ -35,12 +35,12 @@ type group[T, R any] struct {
 	call    *bulkCall   // nil until it is needed
 	unwatch func() bool // stops the watch on call; nil once Wait has ended that
 
-	unfinished int                             // tasks from the time that Go lets them pass the limit
-	open       map[*poolimpl.Promise]ticket[R] // those of them that are admitted; nil until the first is
-	settling   []*poolimpl.Promise             // every finished task that has not settled, and some that have
-	room       sync.Cond                       // unfinished has fallen, or call has ended
-	idle       sync.Cond                       // unfinished is 0
-	entering   int                             // calls of Go that wait for room
+	unfinished int                                 // tasks from the time that Go lets them pass the limit
+	admitted   map[*poolimpl.Promise]submission[R] // those of them that are admitted; nil until the first is
+	settling   []*poolimpl.Promise                 // every finished task that has not settled, and some that have
+	room       sync.Cond                           // unfinished has fallen, or call has ended
+	idle       sync.Cond                           // unfinished is 0
+	entering   int                                 // calls of Go that wait for room
 }
 
 func (g *group[T, R]) SetLimit(n int) {
@@ -66,18 +66,18 @@ func (g *group[T, R]) Context() context.Context {
 }
 
 func (g *group[T, R]) beginLocked() {
-	g.call = g.bulk.newCall(g.ctx)
-	g.call.listener = g.hear
+	g.call = g.runner.newCall(g.ctx)
+	g.call.listener = g.taskFinished
 	// A failure frees the slots of the queued tasks even if nobody is waiting yet.
-	g.unwatch = context.AfterFunc(g.call.Context, g.cancelOpen)
+	g.unwatch = context.AfterFunc(g.call.Context, g.cancelAdmitted)
 }
 
-func (g *group[T, R]) cancelOpen() {
+func (g *group[T, R]) cancelAdmitted() {
 	g.mu.Lock()
 	g.room.Broadcast()
-	tickets := slices.Collect(maps.Values(g.open))
+	submissions := slices.Collect(maps.Values(g.admitted))
 	g.mu.Unlock()
-	cancelAll(tickets)
+	cancelAll(submissions)
 }
 
 func (g *group[T, R]) hasFailedLocked() bool { return len(g.failures) > 0 && !g.keepGoing }
@@ -109,29 +109,29 @@ func (g *group[T, R]) TryGo(task T) bool { return g.submit(task, poolimpl.Abort)
 // submit reports whether task has become the group's, which it has even if the pool refuses it for
 // good. policy says whether to wait for room.
 func (g *group[T, R]) submit(task T, policy poolimpl.Policy) bool {
-	call := g.enter(policy)
+	call := g.beginSubmit(policy)
 	if call == nil {
 		return false
 	}
-	var admitted ticket[R]
+	var admitted submission[R]
 	var refusal error
 	// Deferred, since the submission runs the user's queue.by, which may panic.
-	defer func() { g.leave(admitted, refusal) }()
-	future, owner, err := g.bulk.admit(&call.BulkContext, task, poolimpl.Grouped, policy)
+	defer func() { g.endSubmit(admitted, refusal) }()
+	future, owner, err := g.runner.admit(&call.BulkContext, task, poolimpl.Grouped, policy)
 	switch {
 	case err == pools.ErrRejected: //nolint:errorlint // only the pool's own says that it is full
 		return false
 	case err != nil:
 		refusal = err
 	default:
-		admitted = ticket[R]{future, owner}
+		admitted = submission[R]{future, owner}
 	}
 	return true
 }
 
-// enter begins a submission, once the limit allows. It returns nil if the group has failed, or if
+// beginSubmit begins a submission, once the limit allows. It returns nil if the group has failed, or if
 // it is at its limit and policy is not to wait.
-func (g *group[T, R]) enter(policy poolimpl.Policy) *bulkCall {
+func (g *group[T, R]) beginSubmit(policy poolimpl.Policy) *bulkCall {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.hasFailedLocked() {
@@ -165,7 +165,7 @@ func (g *group[T, R]) isFullLocked() bool {
 func (g *group[T, R]) waitFlushing(signal *sync.Cond, stillHasTo func() bool) {
 	call := g.call
 	g.mu.Unlock()
-	stop := g.bulk.flush(call)
+	stop := g.runner.flush(call)
 	g.mu.Lock()
 	if stillHasTo() && g.call == call {
 		signal.Wait()
@@ -175,18 +175,18 @@ func (g *group[T, R]) waitFlushing(signal *sync.Cond, stillHasTo func() bool) {
 	g.mu.Lock()
 }
 
-// leave ends a submission, whose task is admitted unless that is zero.
-func (g *group[T, R]) leave(admitted ticket[R], refusal error) {
+// endSubmit ends a submission, whose task is admitted unless that is zero.
+func (g *group[T, R]) endSubmit(admitted submission[R], refusal error) {
 	g.mu.Lock()
 	listed := admitted.Future != nil && !admitted.FinishedEarly
 	if listed {
-		if g.open == nil {
-			g.open = make(map[*poolimpl.Promise]ticket[R])
+		if g.admitted == nil {
+			g.admitted = make(map[*poolimpl.Promise]submission[R])
 		}
-		g.open[&admitted.Promise] = admitted
+		g.admitted[&admitted.Promise] = admitted
 	} else {
 		g.failLocked(nil, refusal)
-		g.retireLocked(admitted)
+		g.countFinishedLocked(admitted)
 	}
 	missed := listed && g.call.Err() != nil
 	g.mu.Unlock()
@@ -195,21 +195,21 @@ func (g *group[T, R]) leave(admitted ticket[R], refusal error) {
 	}
 }
 
-// hear is told of each outcome, before that task's worker takes another.
-func (g *group[T, R]) hear(p *poolimpl.Promise) {
+// taskFinished is told of each outcome, before that task's worker takes another.
+func (g *group[T, R]) taskFinished(p *poolimpl.Promise) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.failLocked(p.PeekErr())
-	if t, listed := g.open[p]; listed {
-		delete(g.open, p)
-		g.retireLocked(t)
+	if t, listed := g.admitted[p]; listed {
+		delete(g.admitted, p)
+		g.countFinishedLocked(t)
 	} else {
 		p.FinishedEarly = true
 	}
 }
 
-// retireLocked counts a task as finished.
-func (g *group[T, R]) retireLocked(t ticket[R]) {
+// countFinishedLocked counts a task as finished.
+func (g *group[T, R]) countFinishedLocked(t submission[R]) {
 	if t.Future != nil {
 		var none R
 		t.Result = none // which nobody will ask for
@@ -280,5 +280,5 @@ func (g *group[T, R]) errLocked() error {
 			err = fmt.Errorf("%w: %w", reason, err)
 		}
 	}
-	return g.call.withRetried(err)
+	return g.call.withLastRetried(err)
 }

@@ -13,7 +13,7 @@ type integrationPool[T, R any] struct{ group *group[T, R] }
 // Integration implements integration.Provider.
 func (g *group[T, R]) Integration() integration.Pool[T] { return integrationPool[T, R]{group: g} }
 
-func (p integrationPool[T, R]) pool() *poolimpl.Lifecycle { return &p.group.bulk.base.Lifecycle }
+func (p integrationPool[T, R]) pool() *poolimpl.Lifecycle { return &p.group.runner.base.Lifecycle }
 
 func (p integrationPool[T, R]) Keyed() bool { return p.pool().Spec().Keyed }
 
@@ -41,20 +41,20 @@ func (p integrationPool[T, R]) Submit(task T, attempt int) integration.Task {
 	if !t.poolRetries {
 		t.ctx.Attempt = attempt
 	}
-	t.ticket = p.group.bulk.submit(&t.ctx, task, poolimpl.Awaited)
+	t.submission = p.group.runner.submit(&t.ctx, task, poolimpl.Awaited)
 	return t
 }
 
 // integrationTask implements integration.Task.
 type integrationTask[R any] struct {
 	ctx         poolimpl.DeliveryContext
-	ticket      ticket[R]
+	submission  submission[R]
 	poolRetries bool
 }
 
 func (t *integrationTask[R]) Wait() (integration.Advice, error) {
-	t.ticket.Join()
-	err := t.ticket.ReadErr()
+	t.submission.Join()
+	err := t.submission.ReadErr()
 	if err == nil {
 		return integration.Advice{}, nil
 	}

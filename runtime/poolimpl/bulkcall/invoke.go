@@ -12,9 +12,9 @@ import (
 var errNoTasks = errors.New("InvokeAny needs at least one task")
 
 // failures joins the errors of settled tickets.
-func failures[R any](tickets []ticket[R]) error {
+func failures[R any](submissions []submission[R]) error {
 	var errs []error
-	for i, t := range tickets {
+	for i, t := range submissions {
 		if err := t.ReadErr(); err != nil {
 			errs = append(errs, &pools.TaskError{Index: i, Err: err})
 		}
@@ -30,18 +30,18 @@ func (b Runner[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
 		call = b.newUncancellableCall(ctx)
 		ctx = &call.BulkContext
 	}
-	tickets := make([]ticket[R], len(tasks))
+	submissions := make([]submission[R], len(tasks))
 	for i, task := range tasks {
-		tickets[i] = b.submit(ctx, task, poolimpl.Awaited)
+		submissions[i] = b.submit(ctx, task, poolimpl.Awaited)
 	}
 	defer b.flush(call)()
-	joinAll(ctx, tickets)
+	joinAll(ctx, submissions)
 
 	results := make([]R, len(tasks))
-	for i, t := range tickets {
+	for i, t := range submissions {
 		results[i] = t.Result
 	}
-	return results, failures(tickets)
+	return results, failures(submissions)
 }
 
 // InvokeAny returns the first success and cancels the other tasks.
@@ -59,30 +59,30 @@ func (b Runner[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 		}
 	}
 
-	var tickets []ticket[R]
+	var submissions []submission[R]
 	for _, task := range tasks {
-		tickets = append(tickets, b.submit(&call.BulkContext, task, poolimpl.Awaited))
+		submissions = append(submissions, b.submit(&call.BulkContext, task, poolimpl.Awaited))
 		if call.Err() != nil {
 			break
 		}
 	}
 	defer b.flush(call)()
-	for _, t := range tickets {
+	for _, t := range submissions {
 		if t.Wait(call) != nil {
 			break
 		}
 	}
 
 	winner := firstSuccess.Load()
-	cancelAll(tickets)
-	for _, t := range tickets {
+	cancelAll(submissions)
+	for _, t := range submissions {
 		if &t.Promise == winner {
 			t.Join()
 			return t.Result, nil
 		}
 	}
 	if err := ctx.Err(); err != nil {
-		return none, call.withRetried(err)
+		return none, call.withLastRetried(err)
 	}
-	return none, failures(tickets)
+	return none, failures(submissions)
 }

@@ -17,7 +17,7 @@ const (
 func (b Runner[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window int) iter.Seq2[pools.Item[T, R], error] {
 	window = b.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
-		m := mapping[T, R]{bulk: b, call: b.newCall(ctx), outstanding: &inputOrder[T, R]{}, yield: yield}
+		m := mapping[T, R]{runner: b, call: b.newCall(ctx), outstanding: &inputOrder[T, R]{}, yield: yield}
 		m.run(ctx, tasks, window)
 	}
 }
@@ -27,7 +27,7 @@ func (b Runner[T, R]) MapUnordered(ctx context.Context, tasks iter.Seq[T], windo
 	window = b.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
 		call := b.newCall(ctx)
-		m := mapping[T, R]{bulk: b, call: call, outstanding: newFinishOrder[T, R](call), yield: yield}
+		m := mapping[T, R]{runner: b, call: call, outstanding: newFinishOrder[T, R](call), yield: yield}
 		m.run(ctx, tasks, window)
 	}
 }
@@ -48,37 +48,37 @@ func (b Runner[T, R]) window(asked int) int {
 	return 2 * size * min(workers, pools.Unbounded/2/size)
 }
 
-// taken is a task that has been taken from the input, and whose outcome has yet to be yielded.
-type taken[T, R any] struct {
-	ticket[R]
+// inputTask is a task that has been taken from the input, and whose outcome has yet to be yielded.
+type inputTask[T, R any] struct {
+	submission[R]
 	index int
 	task  T
 }
 
-// take submits the task at an index of the input. If the pool refuses it for a reason that will
+// submitInput submits the task at an index of the input. If the pool refuses it for a reason that will
 // hold for the later ones too, the call is cut off.
-func (b Runner[T, R]) take(call *bulkCall, index int, task T, origin poolimpl.Origin) taken[T, R] {
+func (b Runner[T, R]) submitInput(call *bulkCall, index int, task T, origin poolimpl.Origin) inputTask[T, R] {
 	t := b.submit(&call.BulkContext, task, origin)
 	if t.isRefused() {
 		_, refusal := t.PeekErr()
 		if poolimpl.IsShutdown(refusal) || call.Err() != nil {
-			call.cutOff.Store(true)
+			call.interrupted.Store(true)
 		}
 	}
-	return taken[T, R]{t, index, task}
+	return inputTask[T, R]{t, index, task}
 }
 
 // yieldTo yields the outcome of a task that has settled, and reports whether the consumer wants more.
-func (t taken[T, R]) yieldTo(yield func(pools.Item[T, R], error) bool) bool {
+func (t inputTask[T, R]) yieldTo(yield func(pools.Item[T, R], error) bool) bool {
 	return yield(pools.Item[T, R]{Index: t.index, Task: t.task, Result: t.Result}, t.ReadErr())
 }
 
-func ticketsOf[T, R any](tasks []taken[T, R]) []ticket[R] {
-	tickets := make([]ticket[R], len(tasks))
+func submissionsOf[T, R any](tasks []inputTask[T, R]) []submission[R] {
+	submissions := make([]submission[R], len(tasks))
 	for i, t := range tasks {
-		tickets[i] = t.ticket
+		submissions[i] = t.submission
 	}
-	return tickets
+	return submissions
 }
 
 // yieldEnd tells the consumer if the end of ctx or a shutdown has cut call short.
@@ -86,14 +86,14 @@ func yieldEnd[T, R any](ctx context.Context, call *bulkCall, yield func(pools.It
 	// The input may have stopped early because ctx ended, so that always counts.
 	if err := ctx.Err(); err != nil {
 		yield(pools.Item[T, R]{}, err)
-	} else if call.cutOff.Load() {
+	} else if call.interrupted.Load() {
 		yield(pools.Item[T, R]{}, pools.ErrShutdown)
 	}
 }
 
 // mapping is one iteration over a Map or a MapUnordered.
 type mapping[T, R any] struct {
-	bulk        Runner[T, R]
+	runner      Runner[T, R]
 	call        *bulkCall
 	outstanding yieldOrder[T, R]
 	yield       func(pools.Item[T, R], error) bool
@@ -105,13 +105,13 @@ func (m *mapping[T, R]) run(ctx context.Context, tasks iter.Seq[T], window int) 
 	// Deferred, so that not even a panic in the loop's body leaves a task running.
 	defer func() {
 		m.call.cancel(nil)
-		joinAll(m.call, m.outstanding.Tickets())
+		joinAll(m.call, m.outstanding.Submissions())
 	}()
 
 	if m.wantsInput() {
 		index := 0
 		for task := range tasks {
-			m.outstanding.Add(m.bulk.take(m.call, index, task, poolimpl.Awaited))
+			m.outstanding.Add(m.runner.submitInput(m.call, index, task, poolimpl.Awaited))
 			index++
 			if !m.yieldDownTo(window - 1) {
 				return
@@ -126,7 +126,7 @@ func (m *mapping[T, R]) run(ctx context.Context, tasks iter.Seq[T], window int) 
 	}
 }
 
-func (m *mapping[T, R]) wantsInput() bool { return !m.call.cutOff.Load() && m.call.Err() == nil }
+func (m *mapping[T, R]) wantsInput() bool { return !m.call.interrupted.Load() && m.call.Err() == nil }
 
 // yieldDownTo yields the outcomes that are ready, and waits for more until at most limit tasks are
 // outstanding. It reports whether the consumer wants to go on.
@@ -148,12 +148,12 @@ func (m *mapping[T, R]) yieldDownTo(limit int) bool {
 
 // wait returns once another outcome may be ready.
 func (m *mapping[T, R]) wait() {
-	defer m.bulk.flush(m.call)()
+	defer m.runner.flush(m.call)()
 	if m.cancelled {
 		_ = m.outstanding.Wait(context.Background()) // which cannot fail
 	} else if m.outstanding.Wait(m.call) != nil {
 		// The queued tasks need not wait for their turn to be dropped.
 		m.cancelled = true
-		cancelAll(m.outstanding.Tickets())
+		cancelAll(m.outstanding.Submissions())
 	}
 }

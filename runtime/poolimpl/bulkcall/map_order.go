@@ -11,24 +11,24 @@ import (
 
 // yieldOrder holds the outstanding tasks of a mapping, and decides which is yielded next.
 type yieldOrder[T, R any] interface {
-	Add(taken[T, R])
+	Add(inputTask[T, R])
 	Len() int
 	// Next removes and returns the task to yield, if that has settled.
-	Next() (t taken[T, R], ready bool)
+	Next() (t inputTask[T, R], ready bool)
 	// Wait returns once Next may have a task, or else the error of ctx. There must be an outstanding task.
 	Wait(ctx context.Context) error
-	Tickets() []ticket[R]
+	Submissions() []submission[R]
 }
 
 // inputOrder is the yieldOrder of Map.
-type inputOrder[T, R any] struct{ tasks []taken[T, R] }
+type inputOrder[T, R any] struct{ tasks []inputTask[T, R] }
 
-func (o *inputOrder[T, R]) Add(t taken[T, R])              { o.tasks = append(o.tasks, t) }
+func (o *inputOrder[T, R]) Add(t inputTask[T, R])          { o.tasks = append(o.tasks, t) }
 func (o *inputOrder[T, R]) Len() int                       { return len(o.tasks) }
 func (o *inputOrder[T, R]) Wait(ctx context.Context) error { return o.tasks[0].Wait(ctx) }
-func (o *inputOrder[T, R]) Tickets() []ticket[R]           { return ticketsOf(o.tasks) }
+func (o *inputOrder[T, R]) Submissions() []submission[R]   { return submissionsOf(o.tasks) }
 
-func (o *inputOrder[T, R]) Next() (t taken[T, R], ready bool) {
+func (o *inputOrder[T, R]) Next() (t inputTask[T, R], ready bool) {
 	if len(o.tasks) == 0 || !o.tasks[0].IsSettled() {
 		return t, false
 	}
@@ -37,44 +37,44 @@ func (o *inputOrder[T, R]) Next() (t taken[T, R], ready bool) {
 
 // finishOrder is the yieldOrder of MapUnordered.
 type finishOrder[T, R any] struct {
-	tasks map[*poolimpl.Promise]taken[T, R]
-	news  chan struct{} // has a token once finished has grown
+	tasks map[*poolimpl.Promise]inputTask[T, R]
+	grew  chan struct{} // has a token once finished has grown
 
 	mu       sync.Mutex
 	finished []*poolimpl.Promise // oldest first
 }
 
 func newFinishOrder[T, R any](call *bulkCall) *finishOrder[T, R] {
-	o := &finishOrder[T, R]{tasks: map[*poolimpl.Promise]taken[T, R]{}, news: make(chan struct{}, 1)}
-	call.listener = o.hear
+	o := &finishOrder[T, R]{tasks: map[*poolimpl.Promise]inputTask[T, R]{}, grew: make(chan struct{}, 1)}
+	call.listener = o.taskFinished
 	return o
 }
 
-func (o *finishOrder[T, R]) hear(p *poolimpl.Promise) {
+func (o *finishOrder[T, R]) taskFinished(p *poolimpl.Promise) {
 	o.mu.Lock()
 	o.finished = append(o.finished, p)
 	o.mu.Unlock()
 	select {
-	case o.news <- struct{}{}:
+	case o.grew <- struct{}{}:
 	default:
 	}
 }
 
-func (o *finishOrder[T, R]) Add(t taken[T, R]) {
+func (o *finishOrder[T, R]) Add(t inputTask[T, R]) {
 	o.tasks[&t.Promise] = t
 	if t.isRefused() {
-		o.hear(&t.Promise) // the pool knows nothing of this future
+		o.taskFinished(&t.Promise) // the pool knows nothing of this future
 	}
 }
 
 func (o *finishOrder[T, R]) Len() int                       { return len(o.tasks) }
-func (o *finishOrder[T, R]) Wait(ctx context.Context) error { return poolimpl.Await(ctx, o.news) }
+func (o *finishOrder[T, R]) Wait(ctx context.Context) error { return poolimpl.Await(ctx, o.grew) }
 
-func (o *finishOrder[T, R]) Tickets() []ticket[R] {
-	return ticketsOf(slices.Collect(maps.Values(o.tasks)))
+func (o *finishOrder[T, R]) Submissions() []submission[R] {
+	return submissionsOf(slices.Collect(maps.Values(o.tasks)))
 }
 
-func (o *finishOrder[T, R]) Next() (t taken[T, R], ready bool) {
+func (o *finishOrder[T, R]) Next() (t inputTask[T, R], ready bool) {
 	o.mu.Lock()
 	if len(o.finished) == 0 {
 		o.mu.Unlock()

@@ -19,14 +19,14 @@ func Stream[T, R any](ctx context.Context, b Runner[T, R], tasks <-chan T, windo
 	window = b.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
 		s := &stream[T, R]{
-			bulk:    b,
+			runner:  b,
 			call:    b.newCall(ctx),
 			input:   tasks,
 			closing: b.base.Closing(),
 			window:  make(chan struct{}, window),
 		}
 		s.changed.L = &s.mu
-		go s.feed()
+		go s.submitInputs()
 		// Deferred, so that not even a panic in the loop's body leaves a task running.
 		defer s.stop()
 
@@ -36,7 +36,7 @@ func Stream[T, R any](ctx context.Context, b Runner[T, R], tasks <-chan T, windo
 				return
 			}
 		}
-		if !s.unwound {
+		if !s.inputAborted {
 			yieldEnd(ctx, s.call, yield)
 		}
 	}
@@ -44,43 +44,43 @@ func Stream[T, R any](ctx context.Context, b Runner[T, R], tasks <-chan T, windo
 
 // stream is one iteration over a Stream.
 type stream[T, R any] struct {
-	bulk      Runner[T, R]
+	runner    Runner[T, R]
 	call      *bulkCall
 	input     <-chan T
 	closing   <-chan struct{}
 	window    chan struct{} // has a token for each outstanding task, and takes no memory for them
 	cancelled bool          // the outstanding tasks have been, since the call's context ended
 
-	mu          sync.Mutex
-	changed     sync.Cond     // outstanding has grown, or fed is set
-	outstanding []taken[T, R] // oldest first
-	fed         bool          // feed has ended, and has set the two below
-	unwound     bool          // by a panic or runtime.Goexit in a function of the user's
-	panicked    any
+	mu           sync.Mutex
+	changed      sync.Cond         // outstanding has grown, or fed is set
+	outstanding  []inputTask[T, R] // oldest first
+	inputDone    bool              // submitInputs has ended, and has set the two below
+	inputAborted bool              // by a panic or runtime.Goexit in a function of the user's
+	panicked     any
 }
 
-// feed submits the tasks of the input, until that ends or the call is cut off.
-func (s *stream[T, R]) feed() {
+// submitInputs submits the tasks of the input, until that ends or the call is cut off.
+func (s *stream[T, R]) submitInputs() {
 	returned := false
 	defer func() {
 		panicked := recover()
-		s.bulk.flush(s.call)() // no more tasks will come to fill its batches
+		s.runner.flush(s.call)() // no more tasks will come to fill its batches
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.fed, s.unwound, s.panicked = true, !returned, panicked
+		s.inputDone, s.inputAborted, s.panicked = true, !returned, panicked
 		s.changed.Signal()
 	}()
-	for index := 0; !s.call.cutOff.Load(); index++ {
+	for index := 0; !s.call.interrupted.Load(); index++ {
 		task, ok := s.receive()
 		if !ok {
 			break
 		}
-		s.add(s.bulk.take(s.call, index, task, poolimpl.Streamed))
+		s.add(s.runner.submitInput(s.call, index, task, poolimpl.Streamed))
 	}
 	returned = true
 }
 
-func (s *stream[T, R]) add(t taken[T, R]) {
+func (s *stream[T, R]) add(t inputTask[T, R]) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.outstanding = append(s.outstanding, t)
@@ -92,7 +92,7 @@ func (s *stream[T, R]) receive() (task T, ok bool) {
 	if !s.awaitRoom() {
 		return task, false
 	}
-	if s.call.Err() == nil && s.bulk.base.State() == pools.Running {
+	if s.call.Err() == nil && s.runner.base.State() == pools.Running {
 		select {
 		case task, ok = <-s.input:
 			return task, ok
@@ -109,7 +109,7 @@ func (s *stream[T, R]) receive() (task T, ok bool) {
 		default:
 		}
 	}
-	s.call.cutOff.Store(true)
+	s.call.interrupted.Store(true)
 	return task, false
 }
 
@@ -120,7 +120,7 @@ func (s *stream[T, R]) awaitRoom() bool {
 		return true
 	default:
 	}
-	defer s.bulk.flush(s.call)()
+	defer s.runner.flush(s.call)()
 	select {
 	case s.window <- struct{}{}:
 		return true
@@ -130,9 +130,9 @@ func (s *stream[T, R]) awaitRoom() bool {
 }
 
 // next returns the oldest outstanding task once it has settled, or false at the end.
-func (s *stream[T, R]) next() (t taken[T, R], ok bool) {
+func (s *stream[T, R]) next() (t inputTask[T, R], ok bool) {
 	s.mu.Lock()
-	for len(s.outstanding) == 0 && !s.fed {
+	for len(s.outstanding) == 0 && !s.inputDone {
 		s.changed.Wait()
 	}
 	if len(s.outstanding) == 0 {
@@ -147,17 +147,17 @@ func (s *stream[T, R]) next() (t taken[T, R], ok bool) {
 		// The queued tasks need not wait for their turn to be dropped.
 		s.cancelled = true
 		t.owner.Cancel()
-		cancelAll(ticketsOf(s.awaitFeed()))
+		cancelAll(submissionsOf(s.awaitInputDone()))
 	}
 	t.Join()
 	return t, true
 }
 
-// awaitFeed follows the end of the call's context, and returns all that is outstanding.
-func (s *stream[T, R]) awaitFeed() []taken[T, R] {
+// awaitInputDone follows the end of the call's context, and returns all that is outstanding.
+func (s *stream[T, R]) awaitInputDone() []inputTask[T, R] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for !s.fed {
+	for !s.inputDone {
 		s.changed.Wait()
 	}
 	return s.outstanding
@@ -167,12 +167,12 @@ func (s *stream[T, R]) awaitFeed() []taken[T, R] {
 func (s *stream[T, R]) stop() {
 	failedEarlier := s.failedTasks()
 	s.call.cancel(nil)
-	left := s.awaitFeed()
-	joinAll(s.call, ticketsOf(left))
-	s.accountFor(left, failedEarlier)
+	left := s.awaitInputDone()
+	joinAll(s.call, submissionsOf(left))
+	s.reportUnyielded(left, failedEarlier)
 
 	poolimpl.Repanic(s.panicked)
-	if s.unwound {
+	if s.inputAborted {
 		runtime.Goexit()
 	}
 }
@@ -190,15 +190,15 @@ func (s *stream[T, R]) failedTasks() map[int]bool {
 	return failed
 }
 
-// accountFor follows a loop that has ended early, and left tasks that it never yields. The channel
+// reportUnyielded follows a loop that has ended early, and left tasks that it never yields. The channel
 // no longer has them, so those that never started are losses, unless the drop hook gets them.
-func (s *stream[T, R]) accountFor(left []taken[T, R], failedEarlier map[int]bool) {
+func (s *stream[T, R]) reportUnyielded(left []inputTask[T, R], failedEarlier map[int]bool) {
 	neverStarted := 0
 	for _, t := range left {
 		lost, err := t.PeekErr()
 		switch {
 		case t.isRefused():
-			if !s.bulk.base.DropRefused(t.task, err) {
+			if !s.runner.base.DropRefused(t.task, err) {
 				neverStarted++
 			}
 		case lost == nil:
@@ -208,5 +208,5 @@ func (s *stream[T, R]) accountFor(left []taken[T, R], failedEarlier map[int]bool
 			lost.MarkReported() // it was running, and the user's own break has cancelled it
 		}
 	}
-	s.bulk.base.Reporter().Dropped("a Stream's loop ended before tasks that it had taken could start", neverStarted)
+	s.runner.base.Reporter().Dropped("a Stream's loop ended before tasks that it had taken could start", neverStarted)
 }

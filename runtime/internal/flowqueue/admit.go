@@ -63,9 +63,9 @@ func (q *Queue[V, K]) admitsToWorker() bool {
 
 // The rest spares the most common newcomers some of the owner's steps.
 
-// Absorber returns the waiting task that a newcomer which is due now would merge with, if that
+// MergeTarget returns the waiting task that a newcomer which is due now would merge with, if that
 // leaves the queue as it is. It needs no Advance.
-func (q *Queue[V, K]) Absorber(key K) *Task[V, K] {
+func (q *Queue[V, K]) MergeTarget(key K) *Task[V, K] {
 	if l := q.lanes.get(key); l != nil && l.mergeable != nil && l.mergeable.state != delayed {
 		return l.mergeable
 	}

@@ -9,9 +9,9 @@ import "math"
 // Size returns how many tasks t stands for.
 func (t *Task[V, K]) Size() int { return 1 + t.followers }
 
-// Follow admits a newcomer as part of the last task of its key, and returns that. It does so only
+// AddToBundle admits a newcomer as part of the last task of its key, and returns that. It does so only
 // where Offer would, and where that lets nothing start; otherwise it returns nil. It needs no Advance.
-func (q *Queue[V, K]) Follow(key K, weight int64) *Task[V, K] {
+func (q *Queue[V, K]) AddToBundle(key K, weight int64) *Task[V, K] {
 	l, r := &q.only, &q.rules
 	if q.lanes != nil {
 		if l = q.lanes.get(key); l == nil {
@@ -27,7 +27,7 @@ func (q *Queue[V, K]) Follow(key K, weight int64) *Task[V, K] {
 	if place >= r.BatchSize {
 		place %= r.BatchSize
 	}
-	if !t.Leads || t.retry || place == 0 || place == r.BatchSize-1 {
+	if !t.MayBundle || t.retry || place == 0 || place == r.BatchSize-1 {
 		return nil
 	}
 	t.followers++

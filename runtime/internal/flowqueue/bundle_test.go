@@ -20,13 +20,13 @@ func unbundle(bundle *Task[*job, int], followers []*Task[*job, int]) {
 func (h *history) follow(j *job) bool {
 	m := h.m
 	h.settle()
-	leader := h.q.Follow(j.key, j.weight)
+	leader := h.q.AddToBundle(j.key, j.weight)
 	if leader == nil {
 		return false
 	}
-	h.note("Follow: task, key, weight", int64(j.id), int64(j.key), j.weight)
+	h.note("AddToBundle: task, key, weight", int64(j.id), int64(j.key), j.weight)
 	if m.nextAdmitted(append(slices.Clone(m.blocked), j)) != j {
-		h.failf("Follow admitted %v", j)
+		h.failf("AddToBundle admitted %v", j)
 	}
 	h.q.Recycle(j.task)
 	j.task, leader.Value.followers = nil, append(leader.Value.followers, j)
@@ -42,8 +42,8 @@ func TestMostOfABatchIsOneBundle(t *testing.T) {
 	var q Queue[int, int]
 	q.SetRules(rules)
 	for range 300 {
-		if q.Follow(0, 0) == nil {
-			q.Offer(&Task[int, int]{Leads: true})
+		if q.AddToBundle(0, 0) == nil {
+			q.Offer(&Task[int, int]{MayBundle: true})
 		}
 	}
 	for range 3 {

@@ -32,7 +32,7 @@ type Rules struct {
 // Queue holds tasks with a value V and a key or priority K. A new one takes ByKey or ByPriority,
 // if it needs either, and then SetRules.
 type Queue[V, K any] struct {
-	// Unbundle, which Follow needs, gives the followers of a bundle their Value, Weight and Due.
+	// Unbundle, which AddToBundle needs, gives the followers of a bundle their Value, Weight and Due.
 	Unbundle func(bundle *Task[V, K], followers []*Task[V, K])
 
 	rules   Rules

@@ -222,7 +222,7 @@ func (h *history) randomStep() {
 		h.hurryOrReschedule(pick(h, m.waiting...))
 	case n < 81 && len(m.waiting) > 0:
 		j := pick(h, m.waiting...)
-		if j.task == nil || j.task.Leads {
+		if j.task == nil || j.task.MayBundle {
 			break
 		}
 		h.note("Remove", int64(j.id))
@@ -261,7 +261,7 @@ func (h *history) randomStep() {
 // hurryOrReschedule does to j what an owner may do in a queue of this shape.
 func (h *history) hurryOrReschedule(j *job) {
 	switch {
-	case j.task == nil || j.task.Leads:
+	case j.task == nil || j.task.MayBundle:
 	case h.shape.batches:
 		h.note("HurryTask", int64(j.id))
 		h.q.HurryTask(j.task)
@@ -313,7 +313,7 @@ func (h *history) submit(key int) {
 		j.due, j.periodic = m.now+h.span()-time.Millisecond, h.oneIn(4)
 	}
 	t := j.task
-	if t.Leads = h.shape.batches && !h.oneIn(4); t.Leads && h.follow(j) {
+	if t.MayBundle = h.shape.batches && !h.oneIn(4); t.MayBundle && h.follow(j) {
 		return
 	}
 	t.Value, t.Key, t.Weight, t.Due, t.Periodic = j, j.key+j.priority, j.weight, j.due, j.periodic

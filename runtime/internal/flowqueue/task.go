@@ -16,8 +16,8 @@ type Task[V, K any] struct {
 	Due time.Duration
 	// Periodic tasks keep their slots while they are active, and never merge.
 	Periodic bool
-	// Leads lets it become a bundle. Such a task is not periodic, and is never given to Remove.
-	Leads bool
+	// MayBundle lets it become a bundle. Such a task is not periodic, and is never given to Remove.
+	MayBundle bool
 
 	retry     bool
 	hurried   bool // see HurryTask

@@ -181,7 +181,7 @@ func (f *Dispatcher[T, K, R]) newTask(n *newcomer[T, K, R]) *flowqueue.Task[item
 	t := f.queue.NewTask()
 	t.Key, t.Weight = n.key, int64(n.weight.size)
 	t.Periodic = n.ticket != nil && n.ticket.series != nil
-	t.Leads = f.bundles && n.ticket == nil
+	t.MayBundle = f.bundles && n.ticket == nil
 	t.Value.task, t.Value.tickets, t.Value.pinned = n.task, n.ticket, n.ticket == nil
 	if f.spec.BatchSize == 0 {
 		t.Value.values = poolimpl.ValuesOf(n.values)

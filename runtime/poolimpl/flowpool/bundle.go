@@ -52,7 +52,7 @@ func (f *Dispatcher[T, K, R]) mayBundle() bool {
 
 // follow is the short way into a batch, for a newcomer without a future. It reports whether it could be taken.
 func (f *Dispatcher[T, K, R]) follow(n *newcomer[T, K, R], now time.Duration) bool {
-	t := f.queue.Follow(n.key, int64(n.weight.size))
+	t := f.queue.AddToBundle(n.key, int64(n.weight.size))
 	if t == nil {
 		return false
 	}

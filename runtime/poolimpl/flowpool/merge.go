@@ -42,7 +42,7 @@ func (f *Dispatcher[T, K, R]) absorb(n *newcomer[T, K, R]) bool {
 	if n.ticket != nil || f.base.HasDropHook() {
 		return false
 	}
-	t := f.queue.Absorber(n.key)
+	t := f.queue.MergeTarget(n.key)
 	if t == nil || !t.Value.pinned {
 		return false
 	}

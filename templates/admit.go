@@ -11,10 +11,10 @@ import (
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !empty(&seam.Refusal) && err == nil {
-		err = seam.Refusal(job)
+	if !empty(&seam.CheckJob) && err == nil {
+		err = seam.CheckJob(job)
 	}
-	seam.Arrive(p, job)
+	seam.StampArrival(p, job)
 	if !p.base.TryLock() { // Lock, inlined
 		p.base.LockContended()
 	}
@@ -27,7 +27,7 @@ func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Polic
 		seam.Append(p, job)
 		p.base.Unlock()
 		return nil
-	case (p.blocked.Len() == 0 || seam.Passes(p, job)) && p.placeLocked(job):
+	case (p.blocked.Len() == 0 || seam.MayOvertakeBlocked(p, job)) && p.placeLocked(job):
 		seam.Unlock(p)
 		return nil
 	case policy == poolimpl.Block:
@@ -36,8 +36,8 @@ func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Polic
 		}
 		p.base.Lock()
 		p.balanceLocked() // for the next in line
-	case !empty(&seam.Divert) && policy == poolimpl.Divert:
-		return seam.Divert(ctx, p, job)
+	case !empty(&seam.HandleOverflow) && policy == poolimpl.Divert:
+		return seam.HandleOverflow(ctx, p, job)
 	default:
 		err = pools.ErrRejected
 	}
@@ -59,16 +59,16 @@ func (p *XPool) dispatchLocked(job *xPoolJob) bool {
 // balanceLocked restores the pool's invariants after a change: it gives the free workers
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *XPool) balanceLocked() {
-	seam.Employ(p)
-	seam.Unblock(p, func() {
-		if empty(&seam.Arrive) {
+	seam.AssignWork(p)
+	seam.AdmitBlocked(p, func() {
+		if empty(&seam.StampArrival) {
 			for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 				p.blocked.Answer(nil)
 			}
 		} else {
 			for ; p.blocked.Len() > 0; p.blocked.Answer(nil) {
 				job := p.blocked.First()
-				seam.Arrive(p, job)
+				seam.StampArrival(p, job)
 				if !p.placeLocked(job) {
 					break
 				}

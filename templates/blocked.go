@@ -2,7 +2,7 @@ package templates
 
 import "github.com/poolgen/poolgen/runtime/poolimpl"
 
-// OwnLine holds if the pool keeps its blocked submitters itself.
-func (o Options) OwnLine() bool { return !o.Flow() }
+// NotFlow holds if the pool keeps its blocked submitters itself.
+func (o Options) NotFlow() bool { return !o.Flow() }
 
-var _ = plug(Options.OwnLine, &seam.Line, func(p *XPool) poolimpl.BlockedSubmitters { return &p.blocked })
+var _ = plug(Options.NotFlow, &seam.BlockedSubmitters, func(p *XPool) poolimpl.BlockedSubmitters { return &p.blocked })

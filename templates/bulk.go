@@ -64,6 +64,6 @@ func (p *XPool) bulk() bulkcall.Runner[xPoolTask, xPoolResult] {
 // admitForBulk submits a task of a bulk call.
 func (p *XPool) admitForBulk(ctx context.Context, task xPoolTask, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[xPoolResult], poolimpl.Canceler, error) {
 	f := &XFuture{}
-	_, err := p.govern(ctx, task, f, origin, policy)
+	_, err := p.submitWithFuture(ctx, task, f, origin, policy)
 	return &f.core, f, err
 }

@@ -10,13 +10,13 @@ import (
 
 // PurgesAtShutdown holds if Shutdown drops some of the tasks in a timetable.
 func (o Options) PurgesAtShutdown() bool {
-	return o.Timetable() && (!o.DelayedDrains() || !o.PeriodicDrains())
+	return o.HeapScheduled() && (!o.DelayedDrains() || !o.PeriodicDrains())
 }
 
 // callbacks returns what the runtime calls in this pool.
 func (p *XPool) callbacks() poolimpl.Callbacks[xPoolTask] {
 	return poolimpl.Callbacks[xPoolTask]{
-		Blocked:      seam.Line(p),
+		Blocked:      seam.BlockedSubmitters(p),
 		Balance:      p.balanceLocked,
 		HandBack:     pick(opt.Queue(), p.handBackLocked, nil),
 		QueueLen:     pick(opt.Queue(), p.queue.len, nil),

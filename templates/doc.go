@@ -45,6 +45,6 @@ var Files embed.FS
 var Order = []string{
 	"pool.go", "submit.go", "scheduled_api.go", "bulk.go", "future.go", "forkjoin_api.go", "with_pause.go", "with_inspect.go",
 	"lifecycle.go",
-	"callbacks.go", "admit.go", "kind_*.go", "scheduled_*.go", "idlers.go", "blocked.go", "queue.go", "worker.go", "run.go",
+	"callbacks.go", "admit.go", "kind_*.go", "scheduled_*.go", "parking.go", "blocked.go", "queue.go", "worker.go", "run.go",
 	"with_*.go", "forkjoin_*.go", "ring.go", "queue_*.go",
 }

@@ -20,13 +20,13 @@ type XScope struct {
 	base   uint32        // where the forks of the running task begin
 	// While top is below plainBelow, enough forks are on offer, and Both makes plain calls. Fork
 	// sets it to 0, which tells Both that a plain call may have left forks: all those from base on.
-	plainBelow uint32
-	enough     int32 // how many forks on offer let Both make plain calls
+	plainBelow   uint32
+	offersWanted int32 // how many forks on offer let Both make plain calls
 
 	pool   *XPool
 	root   atomic.Pointer[XScope] // where the root of this worker's tasks runs; set before they fork
 	frames forkjoin.Frames[xPoolFrame, XScope]
-	seat   forkjoin.Slot[XScope]
+	slot   forkjoin.Slot[XScope]
 	worker *xPoolWorker
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
 	// logged is the first panic among the forks of the root here that went to the log, and to no Join.
@@ -55,8 +55,8 @@ func (s *XScope) Fork(task xPoolTask) XFork {
 	frame.task, frame.serial = task, s.serial
 	s.bottom.Store(index + 1)
 	// Whoever frees a place or unlists this deque looks at bottom afterwards, so one of us sees the other.
-	if s.pool.ctl.busyWorkers() < s.pool.crew.Size || s.seat.Unlisted.Load() {
-		s.pool.crew.Offer(&s.seat)
+	if s.pool.ctl.busyWorkers() < s.pool.workers.Size || s.slot.Unlisted.Load() {
+		s.pool.workers.Offer(&s.slot)
 	}
 	return XFork{frame, s.serial}
 }
@@ -71,7 +71,7 @@ func (s *XScope) Fork(task xPoolTask) XFork {
 // others are on offer, a spare worker stands in for this one.
 func (f XFork) Join() (xPoolResult, xPoolFailure) {
 	result, panicked, err := f.join()
-	seam.Raise(panicked)
+	seam.Repanic(panicked)
 	return result, err
 }
 
@@ -114,11 +114,11 @@ func (s *XScope) Both(a, b xPoolTask) (first, second xPoolResult, err xPoolFailu
 func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFailure) {
 	var fork XFork
 	bottom := s.bottom.Load()
-	if offers := int32(bottom - uint32(s.top.Load())); offers < s.enough {
-		s.enough = s.pool.crew.OffersWanted(s.enough, offers)
+	if offers := int32(bottom - uint32(s.top.Load())); offers < s.offersWanted {
+		s.offersWanted = s.pool.workers.OffersWanted(s.offersWanted, offers)
 		fork = s.Fork(b)
 	} else {
-		s.plainBelow = bottom - uint32(s.enough) + 1 // the top at which one fork too few is on offer
+		s.plainBelow = bottom - uint32(s.offersWanted) + 1 // the top at which one fork too few is on offer
 	}
 	first, panicked, err := s.invoke(a)
 	switch {
@@ -132,7 +132,7 @@ func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFail
 	s.plainBelow = 0
 	if panicked != nil {
 		if opt.Recover() {
-			s.seat.Panics.Note(panicked) // anew, since the other task may have had a panic too
+			s.slot.Panics.Note(panicked) // anew, since the other task may have had a panic too
 		}
 		panic(panicked)
 	}
@@ -145,4 +145,4 @@ func (s *XScope) Context() context.Context { return s.root.Load().worker.ctx }
 
 // Block calls wait, and lets a spare worker stand in for this one until it returns.
 // Forks that wait for each other need it, but Join does not.
-func (s *XScope) Block(wait func()) { s.pool.crew.Block(&s.seat, wait) }
+func (s *XScope) Block(wait func()) { s.pool.workers.Block(&s.slot, wait) }

@@ -21,7 +21,7 @@ import (
 //   - Whenever the frame at top is popped, or top moves back over a frame that was
 //     stolen, top gets a new version. A thief that saw the former frame loses its CAS.
 //   - A fork that is joined before newer ones stays in the deque as a hole. Its owner
-//     and any thief that passes it settle who runs it on slot.Taken.
+//     and any thief that passes it settle who runs it on state.Taken.
 //   - A frame that top has passed is not reused until its thief is done with it.
 //   - A frame changes its index only when its owner removes the holes, under the lock. That moves no
 //     frame below the running task's base, so the indices that the tasks beneath it hold stay true.
@@ -29,7 +29,7 @@ type xPoolFrame struct {
 	task   xPoolTask
 	serial uint64 // that of its fork, and 0 from the join on
 	scope  *XScope
-	slot   forkjoin.FrameState[XScope]
+	state  forkjoin.FrameState[XScope]
 
 	exited   bool // the task called runtime.Goexit
 	result   xPoolResult
@@ -44,15 +44,15 @@ func (s *XScope) at(index uint32) *xPoolFrame { return s.frames.All[index] }
 
 // pop removes the newest frame, unless a thief has it.
 func (s *XScope) pop(frame *xPoolFrame) bool {
-	s.bottom.Store(frame.slot.Index)
+	s.bottom.Store(frame.state.Index)
 	top := s.top.Load()
-	if uint32(top) < frame.slot.Index {
+	if uint32(top) < frame.state.Index {
 		return true
 	}
-	if uint32(top) == frame.slot.Index && s.top.CompareAndSwap(top, top+xPoolTopVersion) {
+	if uint32(top) == frame.state.Index && s.top.CompareAndSwap(top, top+xPoolTopVersion) {
 		return true
 	}
-	s.bottom.Store(frame.slot.Index + 1)
+	s.bottom.Store(frame.state.Index + 1)
 	return false
 }
 
@@ -62,18 +62,18 @@ func (s *XScope) retract(frame *xPoolFrame, popped bool) {
 	for {
 		if !popped {
 			s.await(frame)
-			frame.slot.Steal.Done.Store(false)
+			frame.state.Steal.Done.Store(false)
 			// Both ends move back over the frame. Bottom goes first, so that the frame is never on offer again.
-			s.bottom.Store(frame.slot.Index)
+			s.bottom.Store(frame.state.Index)
 			s.top.Store(s.top.Load() + xPoolTopVersion - 1)
 		}
-		frame.slot.Taken.Store(false)
-		if !frame.slot.OverHole {
+		frame.state.Taken.Store(false)
+		if !frame.state.OverHole {
 			s.frames.Shrink()
 			return
 		}
-		frame.slot.OverHole = false
-		frame = s.at(frame.slot.Index - 1)
+		frame.state.OverHole = false
+		frame = s.at(frame.state.Index - 1)
 		popped = s.pop(frame)
 	}
 }
@@ -84,7 +84,7 @@ func (s *XScope) stealLocked(awaited *forkjoin.Steal[XScope]) bool {
 	var victim *XScope
 	var top uint64
 	for {
-		victim, top = s.pool.crew.FindVictim(&s.seat, awaited)
+		victim, top = s.pool.workers.FindVictim(&s.slot, awaited)
 		if victim == nil {
 			return false
 		}
@@ -92,25 +92,25 @@ func (s *XScope) stealLocked(awaited *forkjoin.Steal[XScope]) bool {
 			continue
 		}
 		frame := victim.at(uint32(top))
-		if !frame.slot.Taken.Swap(true) {
+		if !frame.state.Taken.Swap(true) {
 			s.runStolenLocked(frame, awaited != nil)
 			return true
 		}
-		frame.slot.Steal.Done.Store(true) // it was a hole
+		frame.state.Steal.Done.Store(true) // it was a hole
 	}
 }
 
 // runStolenLocked releases the lock while the fork runs, and for good if that calls runtime.Goexit.
 func (s *XScope) runStolenLocked(frame *xPoolFrame, inJoin bool) {
 	p, victim := s.pool, frame.scope
-	p.crew.BeginSteal(&frame.slot, &s.seat, &victim.seat, inJoin)
+	p.workers.BeginSteal(&frame.state, &s.slot, &victim.slot, inJoin)
 	s.root.Store(victim.root.Load())
 	p.base.Unlock()
 	exited := true // stands unless the fork returns
 	defer func() {
 		frame.exited = exited
 		p.base.Lock()
-		p.crew.EndSteal(&frame.slot.Steal, inJoin)
+		p.workers.EndSteal(&frame.state.Steal, inJoin)
 		if exited {
 			p.base.Unlock()
 		}

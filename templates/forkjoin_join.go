@@ -58,10 +58,10 @@ func (s *XScope) invokeFork(task xPoolTask) (result xPoolResult, panicked *pools
 // to save the calls. It returns a panic, since raising one again while deferred is quadratic in the depth.
 func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
 	frame := f.frame
-	if frame == nil || frame.serial != f.serial || frame.slot.OverHole {
+	if frame == nil || frame.serial != f.serial || frame.state.OverHole {
 		return f.collect(true)
 	}
-	s, index := frame.scope, frame.slot.Index
+	s, index := frame.scope, frame.state.Index
 	// Now and then a long run of joins goes the slow way, which shrinks the deque.
 	if s.bottom.Load() != index+1 || index%forkjoin.FramesKept == 0 {
 		return f.collect(true)
@@ -110,12 +110,12 @@ func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError
 	}
 	frame.serial = 0
 	s, task := frame.scope, frame.task
-	newest := frame.slot.Index+1 == s.bottom.Load()
+	newest := frame.state.Index+1 == s.bottom.Load()
 	var stolen, exited bool
 	if newest {
 		stolen = !s.pop(frame)
 	} else {
-		stolen = frame.slot.Taken.Swap(true)
+		stolen = frame.state.Taken.Swap(true)
 	}
 	if stolen {
 		s.await(frame)
@@ -125,7 +125,7 @@ func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError
 		panicked, frame.panicked = frame.panicked, nil
 		err, frame.err = frame.err, err
 		if opt.Recover() {
-			s.seat.Panics.Note(panicked)
+			s.slot.Panics.Note(panicked)
 		}
 	}
 	var none xPoolTask
@@ -133,7 +133,7 @@ func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError
 	if newest {
 		s.retract(frame, !stolen)
 	} else {
-		s.frames.LeaveHole(frame.slot.Index, s.base)
+		s.frames.LeaveHole(frame.state.Index, s.base)
 	}
 
 	switch {
@@ -165,7 +165,7 @@ func (s *XScope) finishForks(err xPoolFailure) (*pools.PanicError, xPoolFailure)
 // joinPlainCall is finishForks for a plain call in Both.
 func (s *XScope) joinPlainCall(err xPoolFailure) xPoolFailure {
 	panicked, err := s.finishForks(err)
-	seam.Raise(panicked)
+	seam.Repanic(panicked)
 	return err
 }
 
@@ -175,9 +175,9 @@ func (s *XScope) joinRest(base uint32) (*pools.PanicError, xPoolFailure) {
 	return seam.JoinRest(s, base)
 }
 
-// outranks reports whether err, from an older fork, becomes the task's failure. It does, unless
+// replacesFailure reports whether err, from an older fork, becomes the task's failure. It does, unless
 // it is only the error of the root's context and would hide the failure of a newer fork.
-func (s *XScope) outranks(err error, newerFailed bool) bool {
+func (s *XScope) replacesFailure(err error, newerFailed bool) bool {
 	return err != nil && (!newerFailed || !poolimpl.ErrorIs(err, s.Context().Err()))
 }
 
@@ -189,7 +189,7 @@ func (s *XScope) abandon(base uint32, panicked *pools.PanicError) {
 		if exited {
 			// The task's panic will now reach no Join, and the remaining forks must still stop.
 			defer s.abandon(base, nil)
-			seam.Stray(s, panicked)
+			seam.ReportUnjoined(s, panicked)
 		}
 	}()
 	for s.bottom.Load() > base {
@@ -201,18 +201,18 @@ func (s *XScope) abandon(base uint32, panicked *pools.PanicError) {
 // discardNewest skips the newest fork if it has not started, and otherwise waits for it.
 func (s *XScope) discardNewest() {
 	_, panicked, _ := s.newest().collect(false)
-	seam.Stray(s, panicked)
+	seam.ReportUnjoined(s, panicked)
 }
 
 // await returns once the thief of frame is done with it, and meanwhile runs forks that descend from it.
 func (s *XScope) await(frame *xPoolFrame) {
-	if s.pool.crew.SpinUntilDone(&frame.slot.Steal) {
+	if s.pool.workers.SpinUntilDone(&frame.state.Steal) {
 		return
 	}
 	s.pool.base.Lock()
-	for !frame.slot.Steal.Done.Load() {
-		if !s.stealLocked(&frame.slot.Steal) {
-			s.pool.crew.ParkJoiner(&s.seat, &frame.slot.Steal)
+	for !frame.state.Steal.Done.Load() {
+		if !s.stealLocked(&frame.state.Steal) {
+			s.pool.workers.ParkJoiner(&s.slot, &frame.state.Steal)
 		}
 	}
 	s.pool.base.Unlock()

@@ -11,9 +11,9 @@ import (
 type XFuture struct {
 	core poolimpl.Future[xPoolResult]
 	ctx  poolimpl.Context
-	// stash has the task while it is queued, so that Cancel can take it back without
+	// queuedTask has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
-	stash xPoolTask
+	queuedTask xPoolTask
 	futureParts
 	pool *XPool
 }
@@ -33,12 +33,12 @@ func (f *XFuture) Done() <-chan struct{} {
 // [Context] A task that has a worker has its context cancelled, and runs on.
 func (f *XFuture) Cancel() bool {
 	return seam.Cancel(f, func() bool {
-		return f.pool.base.Cancel(&f.core, &f.stash, pick(opt.Context(), &f.ctx, nil))
+		return f.pool.base.Cancel(&f.core, &f.queuedTask, pick(opt.Context(), &f.ctx, nil))
 	})
 }
 
-// withdrawn reports whether job is the shell of a cancelled task.
-func (job *xPoolJob) withdrawn() bool {
+// isTombstone reports whether job is the tombstone of a cancelled task.
+func (job *xPoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 

@@ -38,8 +38,8 @@ var _ = plug(Options.Executor, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 
 var _ = plug(Options.Executor, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	for p.queue.pop(job) {
-		if !job.withdrawn() {
-			p.dequeuedLocked(job)
+		if !job.isTombstone() {
+			p.markDequeuedLocked(job)
 			return true
 		}
 	}
@@ -50,18 +50,18 @@ var _ = plug(Options.Executor, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
 	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
 })
 
-var _ = plug(Options.Executor, &seam.Employ, func(p *XPool) {
+var _ = plug(Options.Executor, &seam.AssignWork, func(p *XPool) {
 	p.base.DismissSurplus()
 	if opt.Queue() {
 		var next xPoolJob
 		// [!Eager] Only a task that finds the queue full starts a worker beyond core.
 		for p.base.Queued > 0 && (opt.Eager() && p.base.Active < p.base.Max ||
 			!opt.Eager() && (p.base.Active < p.ctl.workers() || p.base.Active < p.base.Core)) && p.dispatchLocked(&next) {
-			p.promiseLocked(&next)
+			p.assignLocked(&next)
 		}
 	}
 })
 
-var _ = plug(Options.Executor, &seam.GoesOn, func(p *XPool) bool {
+var _ = plug(Options.Executor, &seam.MayTakeNext, func(p *XPool) bool {
 	return opt.Queue() && p.base.Queued > 0 && p.ctl.workers() <= p.base.Max
 })

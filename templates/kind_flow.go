@@ -34,7 +34,7 @@ type flowJob struct {
 }
 
 type flowFuture struct {
-	ticket flowpool.Submission[xPoolTask, xPoolKey, xPoolResult]
+	submission flowpool.Submission[xPoolTask, xPoolKey, xPoolResult]
 }
 
 //poolgen:doc XPool.Submit
@@ -52,7 +52,7 @@ type flowFuture struct {
 // [!FlowKeyed] It returns the queued tasks;
 // their futures get pools.ErrShutdown.
 
-var _ = plug(Options.Flow, &seam.Line, func(p *XPool) poolimpl.BlockedSubmitters { return &p.flow })
+var _ = plug(Options.Flow, &seam.BlockedSubmitters, func(p *XPool) poolimpl.BlockedSubmitters { return &p.flow })
 
 var _ = plugAt(noticeLayer, Options.Flow, &seam.Init, func(p *XPool) { p.flow.Init(&p.base, &p.clock, p.flowConfig()) })
 
@@ -75,20 +75,20 @@ var _ = plug(Options.Flow, &seam.ForgetAll, func(ctx context.Context, p *XPool, 
 })
 
 var _ = plug(Options.Flow, &seam.Govern, func(ctx context.Context, p *XPool, task xPoolTask, f *XFuture, policy poolimpl.Policy, _ func() (*XFuture, error)) (*XFuture, error) {
-	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
+	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.submission, policy))
 })
 
 var _ = plug(Options.Flow, &seam.KeepsFutures, func() bool { return true })
 
-var _ = plug(Options.Flow, &seam.Cancel, func(f *XFuture, _ func() bool) bool { return f.pool.flow.Cancel(&f.ticket) })
+var _ = plug(Options.Flow, &seam.Cancel, func(f *XFuture, _ func() bool) bool { return f.pool.flow.Cancel(&f.submission) })
 
 var _ = plug(Options.Coalesce, &seam.Get, func(ctx context.Context, f *XFuture, _ func() (xPoolResult, error)) (xPoolResult, error) {
-	return f.ticket.Get(ctx)
+	return f.submission.Get(ctx)
 })
 
-var _ = plug(Options.Coalesce, &seam.Done, func(f *XFuture, _ func() <-chan struct{}) <-chan struct{} { return f.ticket.Done() })
+var _ = plug(Options.Coalesce, &seam.Done, func(f *XFuture, _ func() <-chan struct{}) <-chan struct{} { return f.submission.Done() })
 
-var _ = plug(Options.Flow, &seam.Watch, func(ctx context.Context, p *XPool, _ func() error) error { return p.flow.WaitIdle(ctx) })
+var _ = plug(Options.Flow, &seam.WaitIdle, func(ctx context.Context, p *XPool, _ func() error) error { return p.flow.WaitIdle(ctx) })
 
 var _ = plug(Options.Flow, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	job.run = p.flow.Take()
@@ -104,22 +104,22 @@ var _ = plug(Options.Flow, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
 	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
 })
 
-var _ = plug(Options.Flow, &seam.Employ, func(p *XPool) {
+var _ = plug(Options.Flow, &seam.AssignWork, func(p *XPool) {
 	p.base.DismissSurplus()
 	var next xPoolJob
 	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
 	for again := true; again; again = p.flow.AdmitOrArmTimer() {
 		for p.dispatchLocked(&next) {
-			p.promiseLocked(&next)
+			p.assignLocked(&next)
 		}
 	}
 })
 
-var _ = plug(Options.Flow, &seam.Unblock, func(p *XPool, _ func()) {})
+var _ = plug(Options.Flow, &seam.AdmitBlocked, func(p *XPool, _ func()) {})
 
-var _ = plug(Options.Flow, &seam.GoesOn, func(p *XPool) bool { return p.ctl.workers() <= p.base.Max })
+var _ = plug(Options.Flow, &seam.MayTakeNext, func(p *XPool) bool { return p.ctl.workers() <= p.base.Max })
 
-var _ = plug(Options.Flow, &seam.Unbalances, func(p *XPool) bool { return p.flow.NeedsBalance() })
+var _ = plug(Options.Flow, &seam.NeedsBalance, func(p *XPool) bool { return p.flow.NeedsBalance() })
 
 var _ = plug(Options.Flow, &seam.Turn, func(p *XPool, w *xPoolWorker, _ func()) {
 	w.skipped = !w.run.Begin(&w.life)
@@ -142,7 +142,7 @@ var _ = plugAt(contextLayer, Options.Flow, &seam.Attempt, func(p *XPool, w *xPoo
 
 var _ = plug(Options.Flow, &seam.Panicked, func(w *xPoolWorker) { w.run.MarkPanicked() })
 
-var _ = plugAt(handlerLayer, Options.Flow, &seam.Verdict, func(p *XPool, w *xPoolWorker, _ func()) {
+var _ = plugAt(handlerLayer, Options.Flow, &seam.Conclude, func(p *XPool, w *xPoolWorker, _ func()) {
 	if opt.Result() {
 		w.run.Record(w.result, w.err)
 	} else {

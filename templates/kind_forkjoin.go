@@ -18,7 +18,7 @@ func (o Options) Fails() bool { return o.Funcs.HandlerFails }
 var _ = bind[xPoolQueue, xPoolRing](Options.ForkJoin)
 
 type forkJoinPool struct {
-	crew forkjoin.Workers[XScope]
+	workers forkjoin.Workers[XScope]
 }
 
 type forkJoinWorker struct {
@@ -29,27 +29,27 @@ type forkJoinWorker struct {
 //poolgen:doc XPool.Configure
 // The number of workers cannot change.
 
-var _ = plug(Options.ForkJoin, &seam.Init, func(p *XPool) { p.crew.Init(&p.base.Lifecycle, p.spawnThiefLocked) })
+var _ = plug(Options.ForkJoin, &seam.Init, func(p *XPool) { p.workers.Init(&p.base.Lifecycle, p.spawnWithScopeLocked) })
 
 // busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
 func (c *xPoolCtl) busyWorkers() int {
 	return int(c.word.Load() >> forkjoin.BusyShift & forkjoin.BusyMask)
 }
 
-// spawnThiefLocked starts a worker, with a scope of its own.
-func (p *XPool) spawnThiefLocked() {
+// spawnWithScopeLocked starts a worker, with a scope of its own.
+func (p *XPool) spawnWithScopeLocked() {
 	w := &xPoolWorker{}
-	s := &XScope{pool: p, worker: w, enough: forkjoin.EnoughOffers}
-	s.seat.Init(s, &s.top, &s.bottom)
-	slotOf := func(frame *xPoolFrame) *forkjoin.FrameState[XScope] { return &frame.slot }
-	s.frames.Init(&p.base.Mutex, &s.seat, slotOf, func(frame *xPoolFrame) { frame.scope = s })
+	s := &XScope{pool: p, worker: w, offersWanted: forkjoin.EnoughOffers}
+	s.slot.Init(s, &s.top, &s.bottom)
+	stateOf := func(frame *xPoolFrame) *forkjoin.FrameState[XScope] { return &frame.state }
+	s.frames.Init(&p.base.Mutex, &s.slot, stateOf, func(frame *xPoolFrame) { frame.scope = s })
 	w.scope = s
 	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
 var _ = plug(Options.ForkJoin, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	switch {
-	case p.base.Queued == 0 && p.crew.Reserve():
+	case p.base.Queued == 0 && p.workers.Reserve():
 		p.base.Active++
 		p.ready.push(job)
 	case p.base.Queued < p.base.Capacity:
@@ -63,21 +63,21 @@ var _ = plug(Options.ForkJoin, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 var _ = plug(Options.ForkJoin, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	for p.queue.pop(job) {
 		p.queue.shrink()
-		if !job.withdrawn() {
-			p.dequeuedLocked(job)
+		if !job.isTombstone() {
+			p.markDequeuedLocked(job)
 			return true
 		}
 	}
 	return false
 })
 
-var _ = plug(Options.ForkJoin, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.seekLocked(w) })
+var _ = plug(Options.ForkJoin, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.findWorkLocked(w) })
 
-// seekLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
+// findWorkLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
 // the lock meanwhile, and reports whether the worker is to stay. Only then does it hold the lock again.
-func (p *XPool) seekLocked(w *xPoolWorker) (stay bool) {
-	if w.stole && p.base.Queued > 0 && p.crew.MayTakeRoot() && p.promoteRootLocked() {
-		p.crew.WakeThief() // for the fork that this worker may have been woken for
+func (p *XPool) findWorkLocked(w *xPoolWorker) (stay bool) {
+	if w.stole && p.base.Queued > 0 && p.workers.MayTakeRoot() && p.promoteRootLocked() {
+		p.workers.WakeThief() // for the fork that this worker may have been woken for
 		p.balanceLocked()
 		return true
 	}
@@ -86,7 +86,7 @@ func (p *XPool) seekLocked(w *xPoolWorker) (stay bool) {
 		p.base.SetProfileLabel()
 		return true
 	}
-	return p.crew.Park(&w.scope.seat, &w.life)
+	return p.workers.Park(&w.scope.slot, &w.life)
 }
 
 // promoteRootLocked makes the first queued root ready, and reports whether there was one.
@@ -100,10 +100,10 @@ func (p *XPool) promoteRootLocked() bool {
 	return true
 }
 
-var _ = plug(Options.ForkJoin, &seam.Employ, func(p *XPool) {
-	p.crew.DismissSurplus()
+var _ = plug(Options.ForkJoin, &seam.AssignWork, func(p *XPool) {
+	p.workers.DismissSurplus()
 	// While ShutdownNow has set the queue aside, its tasks still count as queued.
-	for p.base.Queued > 0 && p.queue.len() > 0 && p.crew.WakeOrAddWorker() {
+	for p.base.Queued > 0 && p.queue.len() > 0 && p.workers.WakeOrAddWorker() {
 		p.promoteRootLocked()
 	}
 })
@@ -111,11 +111,11 @@ var _ = plug(Options.ForkJoin, &seam.Employ, func(p *XPool) {
 // Workers are woken as they are recruited.
 var _ = plug(Options.ForkJoin, &seam.Unlock, func(p *XPool) { p.base.Unlock() })
 
-var _ = plug(Options.ForkJoin, &seam.GoesOn, func(p *XPool) bool {
-	return p.base.Queued > 0 && p.crew.MayTakeRoot()
+var _ = plug(Options.ForkJoin, &seam.MayTakeNext, func(p *XPool) bool {
+	return p.base.Queued > 0 && p.workers.MayTakeRoot()
 })
 
-var _ = plug(Options.ForkJoin, &seam.Took, func(p *XPool, w *xPoolWorker) {
+var _ = plug(Options.ForkJoin, &seam.TookNext, func(p *XPool, w *xPoolWorker) {
 	if p.ready.len() > 0 {
 		// A root that came earlier may be waiting for a worker that is still waking.
 		p.ready.push(&w.xPoolJob)

@@ -1,4 +1,4 @@
-//poolgen:if Timetable
+//poolgen:if HeapScheduled
 
 package templates
 
@@ -12,8 +12,8 @@ import (
 
 // A scheduled pool queues every task, and starts the first once it is due.
 
-// Timetable holds for a scheduled pool, unless that is a flow pool.
-func (o Options) Timetable() bool { return o.Scheduled() && !o.Flow() }
+// HeapScheduled holds for a scheduled pool, unless that is a flow pool.
+func (o Options) HeapScheduled() bool { return o.Scheduled() && !o.Flow() }
 
 // CoreTimeout holds if core workers expire too.
 func (o Options) CoreTimeout() bool { return o.Spec.Workers.CoreTimeout }
@@ -27,16 +27,16 @@ type scheduledJob struct {
 	due time.Duration // on the pool's clock; 0 for as soon as it is admitted
 }
 
-var _ = plug(Options.Timetable, &seam.Init, func(p *XPool) {
-	p.clock.Init(p.alarm)
+var _ = plug(Options.HeapScheduled, &seam.Init, func(p *XPool) {
+	p.clock.Init(p.onTimer)
 	p.base.OnStats(func(stats *pools.Stats) { stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek()) })
 })
 
-var _ = plug(Options.Timetable, &seam.Place, func(p *XPool, job *xPoolJob) bool {
+var _ = plug(Options.HeapScheduled, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	if p.fullLocked() {
 		// A task may have come due that the alarm has yet to move.
 		p.clock.Tick()
-		if p.employLocked(); p.fullLocked() {
+		if p.assignDueLocked(); p.fullLocked() {
 			if p.ready.len() > 0 {
 				p.base.WakeWorker() // since a submitter that blocks does not call unlock
 			}
@@ -53,25 +53,25 @@ var _ = plug(Options.Timetable, &seam.Place, func(p *XPool, job *xPoolJob) bool 
 		p.base.AddWorker()
 	}
 	if p.enqueueLocked(job); !p.clock.FiresBy(job.due) {
-		p.employLocked()
+		p.assignDueLocked()
 	}
 	return true
 })
 
 func (p *XPool) fullLocked() bool { return p.base.Queued+p.repeating >= p.base.Capacity }
 
-var _ = plug(Options.Timetable, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
+var _ = plug(Options.HeapScheduled, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	if p.clock.FollowsWall() {
 		p.followWallLocked()
 	}
 	for p.dueLocked() && p.queue.pop(job) {
-		if job.withdrawn() {
+		if job.isTombstone() {
 			continue
 		}
 		if job.future != nil && job.future.series != nil {
 			p.repeating++
 		}
-		p.dequeuedLocked(job)
+		p.markDequeuedLocked(job)
 		return true
 	}
 	return false
@@ -94,24 +94,24 @@ func (p *XPool) followWallLocked() {
 // dueLocked reports whether the head of the queue is to be taken now.
 func (p *XPool) dueLocked() bool {
 	head := p.queue.first()
-	return head != nil && (head.withdrawn() || p.clock.Reached(head.due))
+	return head != nil && (head.isTombstone() || p.clock.Reached(head.due))
 }
 
-var _ = plug(Options.Timetable, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
+var _ = plug(Options.HeapScheduled, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
 	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
 })
 
-var _ = plug(Options.Timetable, &seam.Employ, func(p *XPool) {
+var _ = plug(Options.HeapScheduled, &seam.AssignWork, func(p *XPool) {
 	p.base.DismissSurplus()
-	p.employLocked()
+	p.assignDueLocked()
 })
 
-// employLocked gives the free workers the tasks that are due. If a worker stays free,
+// assignDueLocked gives the free workers the tasks that are due. If a worker stays free,
 // the alarm is set for the next task; if none does, the first to finish looks again.
-func (p *XPool) employLocked() {
+func (p *XPool) assignDueLocked() {
 	var job xPoolJob
 	for p.base.Active < p.base.Max && p.dispatchLocked(&job) {
-		p.promiseLocked(&job)
+		p.assignLocked(&job)
 	}
 	if p.base.Queued == 0 {
 		p.clock.StopWatching()
@@ -121,7 +121,7 @@ func (p *XPool) employLocked() {
 	}
 }
 
-func (p *XPool) alarm() {
+func (p *XPool) onTimer() {
 	p.base.Lock()
 	defer p.unlock()
 	p.clock.StopTimer()
@@ -129,20 +129,20 @@ func (p *XPool) alarm() {
 	p.balanceLocked()
 }
 
-var _ = plug(Options.Timetable, &seam.Finished, func(p *XPool, w *xPoolWorker) { p.clock.Tick() })
+var _ = plug(Options.HeapScheduled, &seam.Finished, func(p *XPool, w *xPoolWorker) { p.clock.Tick() })
 
-var _ = plug(Options.Timetable, &seam.GoesOn, func(p *XPool) bool {
+var _ = plug(Options.HeapScheduled, &seam.MayTakeNext, func(p *XPool) bool {
 	return p.base.Queued > 0 && p.ctl.workers() <= p.base.Max
 })
 
-var _ = plug(Options.Timetable, &seam.Unbalances, func(p *XPool) bool { return true })
+var _ = plug(Options.HeapScheduled, &seam.NeedsBalance, func(p *XPool) bool { return true })
 
-var _ = plug(Options.Timetable, &seam.Watch, func(ctx context.Context, p *XPool, wait func() error) error {
-	p.alarm() // which may be about to ring
+var _ = plug(Options.HeapScheduled, &seam.WaitIdle, func(ctx context.Context, p *XPool, wait func() error) error {
+	p.onTimer() // which may be about to ring
 	return wait()
 })
 
-var _ = plug(Options.Timetable, &seam.Unhold, func(p *XPool) {
+var _ = plug(Options.HeapScheduled, &seam.ReleaseAll, func(p *XPool) {
 	p.followWallLocked()
 	p.clock.MakeAllDue()
 })

@@ -5,7 +5,7 @@ import "context"
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
 // open.
 func (p *XPool) WaitIdle(ctx context.Context) error {
-	return seam.Watch(ctx, p, func() error { return p.base.WaitIdle(ctx) })
+	return seam.WaitIdle(ctx, p, func() error { return p.base.WaitIdle(ctx) })
 }
 
 // Shutdown refuses new tasks, lets the accepted ones finish, and waits for

@@ -13,7 +13,7 @@ type XPool struct {
 	// base has the counts and the lock, which guards the fields of this group; ctl may
 	// also be read without it. No user code runs under it.
 	base  poolimpl.Base[xPoolTask]
-	queue xPoolQueue // holds the shells of cancelled tasks too, which base.Queued leaves out
+	queue xPoolQueue // holds the tombstones of cancelled tasks too, which base.Queued leaves out
 	ctl   xPoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first.
 	ready   xPoolRing

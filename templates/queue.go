@@ -24,17 +24,17 @@ func (o Options) Queue() bool { return o.Spec.Queue.Kind != spec.Synchronous && 
 
 func (p *XPool) enqueueLocked(job *xPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Queued
 	}
 	p.queue.push(job)
 	p.base.Queued++
 }
 
-// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
-func (p *XPool) dequeuedLocked(job *xPoolJob) {
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+func (p *XPool) markDequeuedLocked(job *xPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
@@ -42,7 +42,7 @@ func (p *XPool) dequeuedLocked(job *xPoolJob) {
 
 // handBackLocked empties the queue for ShutdownNow.
 func (p *XPool) handBackLocked(take func(poolimpl.Job[xPoolTask])) {
-	seam.Unhold(p)
+	seam.ReleaseAll(p)
 	for job := (&xPoolJob{}); p.dispatchLocked(job); {
 		seam.HandBack(job)
 		take(job.forRuntime())

@@ -23,5 +23,5 @@ func (r *xPoolRing) extend(n int) []xPoolJob {
 	return slots
 }
 
-// plain reports whether there is a next job, and it has no future.
-func (r *xPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
+// nextHasNoFuture reports whether there is a next job, and it has no future.
+func (r *xPoolRing) nextHasNoFuture() bool { return r.count > 0 && r.slots[r.head].future == nil }

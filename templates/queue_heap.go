@@ -27,7 +27,7 @@ func (o Options) ComparedInHeap() bool { return o.Heap() && o.Compared() }
 
 var _ = plug(Options.ComparedInHeap, &seam.Init, func(p *XPool) { p.queue.logTo(priorityqueue.NewPanicLog(&p.base.Lifecycle)) })
 
-var _ = plug(Options.ComparedInHeap, &seam.Refusal, func(job *xPoolJob) error { return priorityqueue.CheckPriority(job.key) })
+var _ = plug(Options.ComparedInHeap, &seam.CheckJob, func(job *xPoolJob) error { return priorityqueue.CheckPriority(job.key) })
 
 type orderedJob struct {
 	seq uint64 // order of arrival
@@ -81,8 +81,8 @@ func (q *xPoolHeap) first() *xPoolJob {
 	return q.at(0)
 }
 
-// plain reports whether there is a next job, and it has no future.
-func (q *xPoolHeap) plain() bool { return q.count > 0 && q.at(0).future == nil }
+// nextHasNoFuture reports whether there is a next job, and it has no future.
+func (q *xPoolHeap) nextHasNoFuture() bool { return q.count > 0 && q.at(0).future == nil }
 
 func (q *xPoolHeap) push(job *xPoolJob) {
 	q.arrivals++
@@ -150,19 +150,19 @@ func (q *xPoolHeap) trim() {
 	}
 }
 
-// sweep removes the shells of cancelled tasks.
+// sweep removes the tombstones of cancelled tasks.
 func (q *xPoolHeap) sweep() {
 	kept := 0
 	for start := 0; start < q.count; start += xPoolPageSize {
 		// Looking at a page's futures before acting on any lets their cache misses overlap.
 		page := q.pages[start/xPoolPageSize]
-		var shells [xPoolPageSize]bool
+		var tombstones [xPoolPageSize]bool
 		for i := range page {
-			shells[i] = page[i].withdrawn()
+			tombstones[i] = page[i].isTombstone()
 		}
 		for i := 0; i < xPoolPageSize && start+i < q.count; i++ {
 			job := page[i]
-			if page[i] = (xPoolJob{}); !shells[i] {
+			if page[i] = (xPoolJob{}); !tombstones[i] {
 				*q.at(kept) = job
 				kept++
 			}
@@ -187,7 +187,7 @@ func (q *xPoolHeap) countDue(i int, now time.Duration) (count int) {
 	if i >= q.count || q.at(i).due > now {
 		return 0
 	}
-	if !q.at(i).withdrawn() {
+	if !q.at(i).isTombstone() {
 		count++
 	}
 	for child := 4*i + 1; child <= 4*i+4; child++ {

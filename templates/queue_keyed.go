@@ -23,7 +23,7 @@ type xPoolLanes struct {
 	laneOf   map[xPoolKey]*xPoolLane // for the taken keys that have jobs waiting
 	lanes    []*xPoolLane            // the same, since a scan of a map costs as much as its peak
 	spare    *xPoolLane              // saves a steady load from allocating
-	cleared  xPoolRing               // jobs that have been passed their key, and go first
+	runnable xPoolRing               // jobs that have been passed their key, and go first
 	count    int
 	arrivals uint64
 }
@@ -51,12 +51,12 @@ func (q *xPoolLanes) release(key xPoolKey) {
 	var job xPoolJob
 	lane := q.laneOf[key]
 	lane.jobs.pop(&job)
-	q.cleared.push(&job)
-	q.tidy(lane)
+	q.runnable.push(&job)
+	q.trimLane(lane)
 }
 
-// tidy follows a lane's losing jobs, and removes it if it has none left.
-func (q *xPoolLanes) tidy(lane *xPoolLane) {
+// trimLane follows a lane's losing jobs, and removes it if it has none left.
+func (q *xPoolLanes) trimLane(lane *xPoolLane) {
 	if lane.jobs.shrink(); lane.jobs.len() > 0 {
 		return
 	}
@@ -75,12 +75,12 @@ func (q *xPoolLanes) push(job *xPoolJob) {
 	if q.line.len() > 0 || q.isFree(job.key) {
 		q.line.push(job)
 	} else {
-		q.stepAside(job)
+		q.pushToLane(job)
 	}
 }
 
-// stepAside puts job in the lane of its key, which is taken.
-func (q *xPoolLanes) stepAside(job *xPoolJob) {
+// pushToLane puts job in the lane of its key, which is taken.
+func (q *xPoolLanes) pushToLane(job *xPoolJob) {
 	lane := q.laneOf[job.key]
 	if lane == nil {
 		if lane, q.spare = q.spare, nil; lane == nil {
@@ -97,13 +97,13 @@ func (q *xPoolLanes) stepAside(job *xPoolJob) {
 
 // pop moves the next job that can run into job, if there is one.
 func (q *xPoolLanes) pop(job *xPoolJob) bool {
-	found := q.cleared.len() > 0 && q.cleared.pop(job)
+	found := q.runnable.len() > 0 && q.runnable.pop(job)
 	if found {
-		q.cleared.shrink()
+		q.runnable.shrink()
 	}
 	for !found && q.line.pop(job) {
 		if found = q.claim(job.key); !found {
-			q.stepAside(job)
+			q.pushToLane(job)
 		}
 	}
 	if found {
@@ -121,22 +121,22 @@ func (q *xPoolLanes) flatten() {
 			jobs = append(jobs, job)
 		}
 	}
-	for q.cleared.pop(&job) || q.line.pop(&job) {
+	for q.runnable.pop(&job) || q.line.pop(&job) {
 		jobs = append(jobs, job)
 	}
 	slices.SortFunc(jobs, func(a, b xPoolJob) int { return cmp.Compare(a.seq, b.seq) })
-	q.laneOf, q.lanes, q.cleared = nil, nil, xPoolRing{slots: jobs, count: len(jobs)}
+	q.laneOf, q.lanes, q.runnable = nil, nil, xPoolRing{slots: jobs, count: len(jobs)}
 }
 
-// sweep removes the shells of cancelled tasks, but for those that hold a key.
+// sweep removes the tombstones of cancelled tasks, but for those that hold a key.
 func (q *xPoolLanes) sweep() {
 	q.line.sweep()
-	q.count = q.line.len() + q.cleared.len()
+	q.count = q.line.len() + q.runnable.len()
 	for i := len(q.lanes) - 1; i >= 0; i-- {
 		lane := q.lanes[i]
 		lane.jobs.sweep()
 		q.count += lane.jobs.len()
-		q.tidy(lane)
+		q.trimLane(lane)
 	}
 }
 
@@ -147,7 +147,7 @@ func (q *xPoolLanes) all(yield func(*xPoolJob) bool) {
 		more = more && yield(job)
 		return more
 	}
-	q.cleared.all(note)
+	q.runnable.all(note)
 	for i := 0; more && i < len(q.lanes); i++ {
 		q.lanes[i].jobs.all(note)
 	}

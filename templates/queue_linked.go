@@ -22,10 +22,10 @@ type xPoolChain struct {
 
 type xPoolChunk struct {
 	slots [xPoolChunkSize]xPoolJob
-	later *xPoolChunk
+	next  *xPoolChunk
 }
 
-const xPoolChunkSize, xPoolMostSpares = 127, 8
+const xPoolChunkSize, xPoolMaxSpares = 127, 8
 
 func (q *xPoolChain) len() int { return q.count }
 
@@ -38,12 +38,12 @@ func (q *xPoolChain) add() *xPoolJob {
 		if chunk == nil {
 			chunk = &xPoolChunk{}
 		} else {
-			q.spare, q.spares, chunk.later = chunk.later, q.spares-1, nil
+			q.spare, q.spares, chunk.next = chunk.next, q.spares-1, nil
 		}
 		if q.last == nil {
 			q.first = chunk
 		} else {
-			q.last.later = chunk
+			q.last.next = chunk
 		}
 		q.last, q.tail = chunk, 0
 	}
@@ -59,8 +59,10 @@ func (q *xPoolChain) extend(n int) []xPoolJob {
 	return slots
 }
 
-// plain reports whether there is a next job, and it has no future.
-func (q *xPoolChain) plain() bool { return q.count > 0 && q.first.slots[q.head].future == nil }
+// nextHasNoFuture reports whether there is a next job, and it has no future.
+func (q *xPoolChain) nextHasNoFuture() bool {
+	return q.count > 0 && q.first.slots[q.head].future == nil
+}
 
 // pop moves the oldest job into job, if there is one.
 func (q *xPoolChain) pop(job *xPoolJob) bool {
@@ -74,18 +76,18 @@ func (q *xPoolChain) pop(job *xPoolJob) bool {
 	if q.count == 0 {
 		q.head, q.tail = 0, 0
 	} else if q.head == xPoolChunkSize {
-		if q.first, q.head = chunk.later, 0; q.spares < xPoolMostSpares {
-			q.spare, q.spares, chunk.later = chunk, q.spares+1, q.spare
+		if q.first, q.head = chunk.next, 0; q.spares < xPoolMaxSpares {
+			q.spare, q.spares, chunk.next = chunk, q.spares+1, q.spare
 		}
 	}
 	return true
 }
 
-// sweep removes the shells of cancelled tasks.
+// sweep removes the tombstones of cancelled tasks.
 func (q *xPoolChain) sweep() {
 	var job xPoolJob
 	for range q.count {
-		if q.pop(&job); !job.withdrawn() {
+		if q.pop(&job); !job.isTombstone() {
 			q.push(&job)
 		}
 	}
@@ -96,7 +98,7 @@ func (q *xPoolChain) all(yield func(*xPoolJob) bool) {
 	chunk, i := q.first, q.head
 	for range q.count {
 		if i == xPoolChunkSize {
-			chunk, i = chunk.later, 0
+			chunk, i = chunk.next, 0
 		}
 		if i++; !yield(&chunk.slots[i-1]) {
 			return

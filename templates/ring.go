@@ -50,9 +50,9 @@ func (r *xPoolRing) resize(n int) {
 // shrink gives back the memory of a burst.
 func (r *xPoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
-// sweep removes the shells of cancelled tasks.
+// sweep removes the tombstones of cancelled tasks.
 func (r *xPoolRing) sweep() {
-	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*xPoolJob).withdrawn)
+	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*xPoolJob).isTombstone)
 }
 
 // all yields the jobs, oldest first.

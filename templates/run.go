@@ -12,7 +12,7 @@ func (p *XPool) run(w *xPoolWorker) {
 	seam.Attempt(p, w, func() {
 		seam.Handle(p, w, func() { p.handle(w) })
 
-		seam.Streak(p, w)
+		seam.RunMore(p, w)
 	})
 }
 
@@ -21,8 +21,8 @@ var _ = plugAt(contextLayer, Options.Context, &seam.Attempt, func(p *XPool, w *x
 		seam.Bind(w)
 	} else if f := w.future; f == nil {
 		w.ctx = p.base.Root.Bind(w.ctx)
-	} else if seam.RunsAgain(f) {
-		w.ctx = seam.RunContext(f)
+	} else if seam.IsPeriodic(f) {
+		w.ctx = seam.PeriodicContext(f)
 	} else {
 		w.ctx = &f.ctx
 		defer f.ctx.End()
@@ -38,7 +38,7 @@ func (p *XPool) conclude(w *xPoolWorker) {
 		}
 		seam.Failed(p, w)
 	}
-	seam.Verdict(p, w, func() {
+	seam.Conclude(p, w, func() {
 		if opt.Result() && w.future != nil {
 			w.future.core.Result = w.result
 		}

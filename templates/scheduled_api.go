@@ -83,7 +83,7 @@ func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time
 func (p *XPool) schedule(ctx context.Context, task xPoolTask, due schedule.Due, series *schedule.Series) (*XFuture, error) {
 	f := &XFuture{pool: p}
 	if opt.Flow() {
-		return poolimpl.FutureOrError(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, seam.Policy()))
+		return poolimpl.FutureOrError(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.submission, seam.Policy()))
 	} else {
 		f.core.Origin, f.core.OnWall, f.series = poolimpl.Scheduled, due.OnWall, series
 		if opt.Context() {

@@ -1,4 +1,4 @@
-//poolgen:if Timetable
+//poolgen:if HeapScheduled
 
 package templates
 
@@ -18,17 +18,17 @@ type scheduledFuture struct {
 	series *schedule.Series // of a periodic task, until that ends
 }
 
-var _ = plug(Options.Timetable, &seam.RunsAgain, func(f *XFuture) bool { return f.series != nil })
+var _ = plug(Options.HeapScheduled, &seam.IsPeriodic, func(f *XFuture) bool { return f.series != nil })
 
-var _ = plug(Options.Timetable, &seam.RunContext, func(f *XFuture) context.Context { return &f.series.Context })
+var _ = plug(Options.HeapScheduled, &seam.PeriodicContext, func(f *XFuture) context.Context { return &f.series.Context })
 
-var _ = plug(Options.Timetable, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
+var _ = plug(Options.HeapScheduled, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
 	if w.future != nil {
 		failure.SeriesLoss = w.future.series.LossSlot()
 	}
 })
 
-var _ = plug(Options.Timetable, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
+var _ = plug(Options.HeapScheduled, &seam.Conclude, func(p *XPool, w *xPoolWorker, last func()) {
 	if w.future != nil && w.future.series != nil {
 		defer w.future.series.AskCalendar(&p.base.Lifecycle, func(err error) { p.reportCalendar(w, err) })
 		if w.err != nil {
@@ -45,15 +45,15 @@ func (p *XPool) reportCalendar(w *xPoolWorker, fault error) {
 	seam.Report(p, w, func() { p.base.LogFailure(w.task, w.err) })
 }
 
-var _ = plug(Options.Timetable, &seam.Settle, func(p *XPool, w *xPoolWorker, settle func()) {
+var _ = plug(Options.HeapScheduled, &seam.Settle, func(p *XPool, w *xPoolWorker, settle func()) {
 	if w.future.series != nil {
-		p.rearmLocked(w)
+		p.requeuePeriodicLocked(w)
 	} else {
 		settle()
 	}
 })
 
-var _ = plug(Options.Timetable, &seam.Cancel, func(f *XFuture, cancel func() bool) bool {
+var _ = plug(Options.HeapScheduled, &seam.Cancel, func(f *XFuture, cancel func() bool) bool {
 	if f.core.Origin != poolimpl.Scheduled {
 		return cancel()
 	}
@@ -66,17 +66,17 @@ var _ = plug(Options.Timetable, &seam.Cancel, func(f *XFuture, cancel func() boo
 		}
 		f.endSeriesLocked()
 	}
-	return p.base.CancelAndUnlock(&f.core, &f.stash, pick(opt.Context(), &f.ctx, nil))
+	return p.base.CancelAndUnlock(&f.core, &f.queuedTask, pick(opt.Context(), &f.ctx, nil))
 })
 
-var _ = plug(Options.Timetable, &seam.HandBack, func(job *xPoolJob) {
+var _ = plug(Options.HeapScheduled, &seam.HandBack, func(job *xPoolJob) {
 	if job.future != nil {
 		job.future.endSeriesLocked()
 	}
 })
 
-// rearmLocked follows a run of a periodic task: it queues the next, or ends the task.
-func (p *XPool) rearmLocked(w *xPoolWorker) {
+// requeuePeriodicLocked follows a run of a periodic task: it queues the next, or ends the task.
+func (p *XPool) requeuePeriodicLocked(w *xPoolWorker) {
 	p.repeating--
 	f := w.future
 	again, err := f.series.EndPeriod(&p.base.Lifecycle, w.err)

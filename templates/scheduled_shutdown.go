@@ -1,4 +1,4 @@
-//poolgen:if Timetable
+//poolgen:if HeapScheduled
 
 package templates
 
@@ -27,10 +27,10 @@ func (p *XPool) purgeLocked() {
 		var job xPoolJob
 		more = queue.pop(&job)
 		switch f := job.future; {
-		case !more || job.withdrawn():
+		case !more || job.isTombstone():
 		case f != nil && (!opt.PeriodicDrains() && f.series != nil ||
 			!opt.DelayedDrains() && (!opt.PeriodicDrains() || f.series == nil) && job.due > now):
-			job.task, f.stash, f.core.Phase = f.stash, job.task, poolimpl.Withdrawn
+			job.task, f.queuedTask, f.core.Phase = f.queuedTask, job.task, poolimpl.Withdrawn
 			periodic := f.series != nil
 			f.endSeriesLocked()
 			drop(job.forRuntime(), periodic)

@@ -30,9 +30,9 @@ var seam struct {
 	Idle func(p *XPool, w *xPoolWorker) bool
 	// Attempt surrounds one run. What must follow a panic or runtime.Goexit too is deferred. Free.
 	Attempt func(p *XPool, w *xPoolWorker, run func())
-	// Verdict decides whether a run was the task's last. If so it calls last, which finishes the
+	// Conclude decides whether a run was the task's last. If so it calls last, which finishes the
 	// future and reports a failure. Free.
-	Verdict func(p *XPool, w *xPoolWorker, last func())
+	Conclude func(p *XPool, w *xPoolWorker, last func())
 	// Started and Finished count a job that a worker takes, and is done with. Held.
 	Started, Finished func(p *XPool, w *xPoolWorker)
 
@@ -42,8 +42,8 @@ var seam struct {
 	LacksHandler func(p *XPool) bool
 	// Init prepares a new pool, whose limits are known.
 	Init func(p *XPool)
-	// Line returns the pool's blocked submitters.
-	Line func(p *XPool) poolimpl.BlockedSubmitters
+	// BlockedSubmitters returns the pool's blocked submitters.
+	BlockedSubmitters func(p *XPool) poolimpl.BlockedSubmitters
 
 	// Admitting a task.
 
@@ -51,56 +51,56 @@ var seam struct {
 	KeyOf  func(p *XPool, task xPoolTask) xPoolKey
 	KeysOf func(p *XPool, tasks []xPoolTask) []xPoolKey
 	KeyAt  func(keys []xPoolKey, n int) xPoolKey
-	// Refusal returns the error for a job that no room could admit. Held or free.
-	Refusal func(job *xPoolJob) error
-	// Arrive precedes each try to place a job. Held or free.
-	Arrive func(p *XPool, job *xPoolJob)
-	// Passes says that a job takes nothing which a blocked submitter waits for. Held.
-	Passes func(p *XPool, job *xPoolJob) bool
+	// CheckJob returns the error for a job that no room could admit. Held or free.
+	CheckJob func(job *xPoolJob) error
+	// StampArrival precedes each try to place a job. Held or free.
+	StampArrival func(p *XPool, job *xPoolJob)
+	// MayOvertakeBlocked says that a job takes nothing which a blocked submitter waits for. Held.
+	MayOvertakeBlocked func(p *XPool, job *xPoolJob) bool
 	// MustQueue says that Append is all which Place would do. Held.
 	MustQueue func(p *XPool, job *xPoolJob) bool
 	Append    func(p *XPool, job *xPoolJob)
-	// Extend places as many as it cheaply can of the tasks that follow job in a batch. Held.
-	Extend func(p *XPool, job *xPoolJob, rest []xPoolTask) int
-	// Policy is the spec's. Divert carries out one that neither blocks nor aborts, and releases the lock.
-	Policy func() poolimpl.Policy
-	Divert func(ctx context.Context, p *XPool, job *xPoolJob) error
+	// AppendBatch places as many as it cheaply can of the tasks that follow job in a batch. Held.
+	AppendBatch func(p *XPool, job *xPoolJob, rest []xPoolTask) int
+	// Policy is the spec's. HandleOverflow carries out one that neither blocks nor aborts, and releases the lock.
+	Policy         func() poolimpl.Policy
+	HandleOverflow func(ctx context.Context, p *XPool, job *xPoolJob) error
 
 	// Keeping workers busy. All held.
 
-	// Employ dismisses surplus workers, and gives the free ones what Dispatch yields.
-	Employ func(p *XPool)
+	// AssignWork dismisses surplus workers, and gives the free ones what Dispatch yields.
+	AssignWork func(p *XPool)
 	// Unlock releases the lock, and sees to it that a worker is on its way for any task that is ready.
 	Unlock func(p *XPool)
-	// Enter is a new worker's first step.
-	Enter func(p *XPool)
-	// GoesOn says that a worker which has finished a job may ask Dispatch for another, and Took follows that.
-	GoesOn func(p *XPool) bool
-	Took   func(p *XPool, w *xPoolWorker)
-	// Unfit keeps a worker from taking any job. Recovers is then its turn to mend that instead of
+	// WorkerStarted is a new worker's first step.
+	WorkerStarted func(p *XPool)
+	// MayTakeNext says that a worker which has finished a job may ask Dispatch for another, and TookNext follows that.
+	MayTakeNext func(p *XPool) bool
+	TookNext    func(p *XPool, w *xPoolWorker)
+	// NeedsStart keeps a worker from taking any job. RetryStart is then its turn to mend that instead of
 	// idling, and reports whether it took it.
-	Unfit, Recovers func(p *XPool, w *xPoolWorker) bool
-	// Unbalances says that the end of one job may let more than one other start. A kind that has
+	NeedsStart, RetryStart func(p *XPool, w *xPoolWorker) bool
+	// NeedsBalance says that the end of one job may let more than one other start. A kind that has
 	// its own Forget answers for its blocked submitters too.
-	Unbalances func(p *XPool) bool
+	NeedsBalance func(p *XPool) bool
 	// Settle publishes the outcome of a job that has a future.
 	Settle func(p *XPool, w *xPoolWorker, settle func())
 
 	// Running a task. All free.
 
-	// Serve surrounds the life of a worker's goroutine, and Borrow a submitter's turn as a worker.
-	Serve, Borrow func(p *XPool, w *xPoolWorker, work func())
-	// RunsAgain says that the task may outlive this run, whose context is then RunContext.
-	RunsAgain  func(f *XFuture) bool
-	RunContext func(f *XFuture) context.Context
+	// WorkerLifetime surrounds the life of a worker's goroutine, and RunInCaller a submitter's turn as a worker.
+	WorkerLifetime, RunInCaller func(p *XPool, w *xPoolWorker, work func())
+	// IsPeriodic says that the task may outlive this run, whose context is then PeriodicContext.
+	IsPeriodic      func(f *XFuture) bool
+	PeriodicContext func(f *XFuture) context.Context
 	// Handle calls the handler, and leaves its outcome in w.
 	Handle func(p *XPool, w *xPoolWorker, handle func())
-	// Streak may go on to further tasks. It does not if w is Borrowed, or if that Overtakes a
+	// RunMore may go on to further tasks. It does not if w is IsCaller, or if that WouldOvertake a
 	// task which is ready; that is asked where the lock is held.
-	Streak    func(p *XPool, w *xPoolWorker)
-	Lap       func(p *XPool, w *xPoolWorker) // stands in for the measureLayer of Attempt, between two of its tasks
-	Borrowed  func(w *xPoolWorker) bool
-	Overtakes func(p *XPool) bool
+	RunMore       func(p *XPool, w *xPoolWorker)
+	BetweenTasks  func(p *XPool, w *xPoolWorker) // stands in for the measureLayer of Attempt, between two of its tasks
+	IsCaller      func(w *xPoolWorker) bool
+	WouldOvertake func(p *XPool) bool
 	// Recovered is given the value of a panic. Panicked follows if that has become the task's
 	// error, and Failed follows any failure.
 	Recovered func(w *xPoolWorker, value any)
@@ -117,11 +117,11 @@ var seam struct {
 	Get    func(ctx context.Context, f *XFuture, get func() (xPoolResult, error)) (xPoolResult, error)
 	Done   func(f *XFuture, done func() <-chan struct{}) <-chan struct{}
 	Cancel func(f *XFuture, cancel func() bool) bool
-	// Watch is WaitIdle. Free.
-	Watch func(ctx context.Context, p *XPool, wait func() error) error
-	// Unhold makes Dispatch yield every task, for ShutdownNow. HandBack follows for each. Held.
-	Unhold   func(p *XPool)
-	HandBack func(job *xPoolJob)
+	// WaitIdle is WaitIdle. Free.
+	WaitIdle func(ctx context.Context, p *XPool, wait func() error) error
+	// ReleaseAll makes Dispatch yield every task, for ShutdownNow. HandBack follows for each. Held.
+	ReleaseAll func(p *XPool)
+	HandBack   func(job *xPoolJob)
 
 	// For a kind whose waiting tasks are in the runtime, with their futures and submitters. Its
 	// bodies stand in for what the core does itself, and so for Place, Finished and Settle too.
@@ -132,8 +132,8 @@ var seam struct {
 	Govern    func(ctx context.Context, p *XPool, task xPoolTask, f *XFuture, policy poolimpl.Policy, admit func() (*XFuture, error)) (*XFuture, error)
 	// KeepsFutures says that a future may be looked at after it has settled, so Call cannot reuse it.
 	KeepsFutures func() bool
-	// Unblock admits the blocked submitters that Employ has made room for. Held.
-	Unblock func(p *XPool, unblock func())
+	// AdmitBlocked admits the blocked submitters that AssignWork has made room for. Held.
+	AdmitBlocked func(p *XPool, unblock func())
 	// Turn runs w's job unless that was given up, and Bind gives the run its context. Free.
 	Turn func(p *XPool, w *xPoolWorker, turn func())
 	Bind func(w *xPoolWorker)
@@ -146,10 +146,10 @@ var seam struct {
 	Unwind func(s *XScope, value any) *pools.PanicError
 	// JoinRest joins the forks from base on.
 	JoinRest func(s *XScope, base uint32) (*pools.PanicError, xPoolFailure)
-	// A fork's panic, if there was one, goes to Raise in Join, to FailRoot from a root, or else to Stray.
-	Raise    func(panicked *pools.PanicError)
-	FailRoot func(w *xPoolWorker, panicked *pools.PanicError, otherwise func())
-	Stray    func(s *XScope, panicked *pools.PanicError)
+	// A fork's panic, if there was one, goes to Repanic in Join, to FailRoot from a root, or else to ReportUnjoined.
+	Repanic        func(panicked *pools.PanicError)
+	FailRoot       func(w *xPoolWorker, panicked *pools.PanicError, otherwise func())
+	ReportUnjoined func(s *XScope, panicked *pools.PanicError)
 }
 
 // A layer orders the bodies of a seam. These are named for Attempt, from the outside in.

@@ -90,14 +90,14 @@ type xPoolQueue struct{ bound queue }
 
 // queue is what every kind of queue offers.
 type queue interface {
-	// len counts the shells of cancelled tasks too.
+	// len counts the tombstones of cancelled tasks too.
 	len() int
 	push(job *xPoolJob)
 	// pop moves the next job into job, if there is one that can run.
 	pop(job *xPoolJob) bool
-	// sweep removes the shells.
+	// sweep removes the tombstones.
 	sweep()
-	// all yields the jobs, shells too, in the order of pop as far as that is known.
+	// all yields the jobs, tombstones too, in the order of pop as far as that is known.
 	all(yield func(*xPoolJob) bool)
 }
 
@@ -120,15 +120,17 @@ func (q *xPoolQueue) pop(job *xPoolJob) bool         { return q.chosen().pop(job
 func (q *xPoolQueue) sweep()                         { q.chosen().sweep() }
 func (q *xPoolQueue) all(yield func(*xPoolJob) bool) { q.chosen().all(yield) }
 func (q *xPoolQueue) add() *xPoolJob                 { return q.chosen().(fifo).add() }
-func (q *xPoolQueue) plain() bool                    { return q.chosen().(interface{ plain() bool }).plain() }
-func (q *xPoolQueue) extend(n int) []xPoolJob        { return q.chosen().(fifo).extend(n) }
-func (q *xPoolQueue) first() *xPoolJob               { return q.chosen().(*xPoolHeap).first() }
-func (q *xPoolQueue) resize(n int)                   { q.chosen().(*xPoolRing).resize(n) }
-func (q *xPoolQueue) claim(key xPoolKey) bool        { return q.chosen().(*xPoolLanes).claim(key) }
-func (q *xPoolQueue) isFree(key xPoolKey) bool       { return q.chosen().(*xPoolLanes).isFree(key) }
-func (q *xPoolQueue) shrink()                        { q.chosen().(*xPoolRing).shrink() }
-func (q *xPoolQueue) release(key xPoolKey)           { q.chosen().(*xPoolLanes).release(key) }
-func (q *xPoolQueue) flatten()                       { q.chosen().(*xPoolLanes).flatten() }
+func (q *xPoolQueue) nextHasNoFuture() bool {
+	return q.chosen().(interface{ nextHasNoFuture() bool }).nextHasNoFuture()
+}
+func (q *xPoolQueue) extend(n int) []xPoolJob  { return q.chosen().(fifo).extend(n) }
+func (q *xPoolQueue) first() *xPoolJob         { return q.chosen().(*xPoolHeap).first() }
+func (q *xPoolQueue) resize(n int)             { q.chosen().(*xPoolRing).resize(n) }
+func (q *xPoolQueue) claim(key xPoolKey) bool  { return q.chosen().(*xPoolLanes).claim(key) }
+func (q *xPoolQueue) isFree(key xPoolKey) bool { return q.chosen().(*xPoolLanes).isFree(key) }
+func (q *xPoolQueue) shrink()                  { q.chosen().(*xPoolRing).shrink() }
+func (q *xPoolQueue) release(key xPoolKey)     { q.chosen().(*xPoolLanes).release(key) }
+func (q *xPoolQueue) flatten()                 { q.chosen().(*xPoolLanes).flatten() }
 
 func (q *xPoolQueue) at(i int) *xPoolJob                   { return q.chosen().(*xPoolHeap).at(i) }
 func (q *xPoolQueue) logTo(panics *priorityqueue.PanicLog) { q.chosen().(*xPoolHeap).logTo(panics) }

@@ -29,15 +29,15 @@ func (p *XPool) ExecuteBatch(ctx context.Context, tasks []xPoolTask) (n int, err
 		keys := seam.KeysOf(p, tasks)
 		place := func(n, end int) (placed int) {
 			job := &xPoolJob{task: tasks[n], ctx: ctx, key: seam.KeyAt(keys, n)}
-			seam.Arrive(p, job)
-			if !empty(&seam.Refusal) && seam.Refusal(job) != nil || !p.placeLocked(job) {
+			seam.StampArrival(p, job)
+			if !empty(&seam.CheckJob) && seam.CheckJob(job) != nil || !p.placeLocked(job) {
 				return 0
 			}
-			if empty(&seam.Extend) {
+			if empty(&seam.AppendBatch) {
 				return 1
 			} else {
 				rest := tasks[n+1 : end]
-				return 1 + seam.Extend(p, job, rest)
+				return 1 + seam.AppendBatch(p, job, rest)
 			}
 		}
 		return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
@@ -50,12 +50,12 @@ func (p *XPool) ExecuteBatch(ctx context.Context, tasks []xPoolTask) (n int, err
 // [Context] task: its end prevents the start, or else ends the task's context.
 // [!Context] task: if it ends first, the task never starts and gets that error.
 func (p *XPool) Submit(ctx context.Context, task xPoolTask) (*XFuture, error) {
-	return p.govern(ctx, task, &XFuture{}, poolimpl.Submitted, seam.Policy())
+	return p.submitWithFuture(ctx, task, &XFuture{}, poolimpl.Submitted, seam.Policy())
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *XPool) TrySubmit(ctx context.Context, task xPoolTask) (*XFuture, error) {
-	return p.govern(ctx, task, &XFuture{}, poolimpl.Submitted, poolimpl.Abort)
+	return p.submitWithFuture(ctx, task, &XFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome.
@@ -63,12 +63,12 @@ func (p *XPool) Call(ctx context.Context, task xPoolTask) (xPoolResult, error) {
 	// [Context] The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := pick(opt.Context() || seam.KeepsFutures(), &XFuture{}, &call.Future)
-	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, seam.Policy())
+	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, seam.Policy())
 	return p.calls.Await(ctx, call, &f.core, f, refusal)
 }
 
-// govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *XPool) govern(ctx context.Context, task xPoolTask, f *XFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*XFuture, error) {
+// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *XPool) submitWithFuture(ctx context.Context, task xPoolTask, f *XFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*XFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
 	return seam.Govern(ctx, p, task, f, policy, func() (*XFuture, error) {

@@ -29,7 +29,7 @@ var _ = plugAt(noticeLayer, Options.BeforeEach, &seam.Attempt, func(p *XPool, w 
 	run()
 })
 
-var _ = plug(Options.Batch, &seam.Verdict, func(p *XPool, w *xPoolWorker, _ func()) {
+var _ = plug(Options.Batch, &seam.Conclude, func(p *XPool, w *xPoolWorker, _ func()) {
 	if opt.Result() {
 		w.run.RecordBatch(w.results, w.err)
 		w.results = nil

@@ -51,8 +51,8 @@ func (p *XPool) Waiting(limit int) []xPoolTask {
 				break
 			} else if job.future == nil {
 				tasks = append(tasks, job.task)
-			} else if !job.withdrawn() {
-				tasks = append(tasks, job.future.stash)
+			} else if !job.isTombstone() {
+				tasks = append(tasks, job.future.queuedTask)
 			}
 		}
 		return tasks
@@ -65,7 +65,7 @@ var _ = plug(Options.InspectedByWorkers, &seam.Started, func(p *XPool, w *xPoolW
 
 var _ = plug(Options.InspectedByWorkers, &seam.Finished, func(p *XPool, w *xPoolWorker) { p.roster.Remove(&w.entry) })
 
-var _ = plugAt(handlerLayer, Options.InspectedByWorkers, &seam.Borrow, func(p *XPool, w *xPoolWorker, work func()) {
+var _ = plugAt(handlerLayer, Options.InspectedByWorkers, &seam.RunInCaller, func(p *XPool, w *xPoolWorker, work func()) {
 	defer p.roster.LockAndAdd(&p.base.Mutex, &w.entry, w.task)()
 	work()
 })

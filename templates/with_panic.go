@@ -44,7 +44,7 @@ var _ = plug(Options.Crash, &seam.Unwind, func(s *XScope, value any) *pools.Pani
 })
 
 var _ = plug(Options.Recover, &seam.Unwind, func(s *XScope, value any) *pools.PanicError {
-	panicked, unseen := s.seat.Panics.Recovered(value, s.methods())
+	panicked, unseen := s.slot.Panics.Recovered(value, s.methods())
 	defer s.abandon(s.base, panicked)
 	for _, other := range unseen {
 		s.reportUnseen(other)
@@ -65,7 +65,7 @@ func (*XScope) methods() *forkjoin.Methods {
 	}
 }
 
-var _ = plug(Options.Recover, &seam.Raise, func(panicked *pools.PanicError) {
+var _ = plug(Options.Recover, &seam.Repanic, func(panicked *pools.PanicError) {
 	if panicked != nil {
 		panic(panicked)
 	}
@@ -79,7 +79,7 @@ var _ = plug(Options.Recover, &seam.FailRoot, func(w *xPoolWorker, panicked *poo
 	otherwise()
 })
 
-var _ = plug(Options.Recover, &seam.Stray, func(s *XScope, panicked *pools.PanicError) { s.reportUnseen(panicked) })
+var _ = plug(Options.Recover, &seam.ReportUnjoined, func(s *XScope, panicked *pools.PanicError) { s.reportUnseen(panicked) })
 
 // reportUnseen reports a panic, if there is one, that no Join will see.
 func (s *XScope) reportUnseen(panicked *pools.PanicError) {
@@ -99,7 +99,7 @@ func (s *XScope) reportUnseen(panicked *pools.PanicError) {
 // LogsForkPanics holds if a fork's panic that no Join sees goes only to the log.
 func (o Options) LogsForkPanics() bool { return o.ForkJoin() && o.Recover() && !o.ErrorHook() }
 
-var _ = plug(Options.LogsForkPanics, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
+var _ = plug(Options.LogsForkPanics, &seam.Conclude, func(p *XPool, w *xPoolWorker, last func()) {
 	// A root counts once in the error of Close, so one that has failed counts only for that.
 	if logged := w.scope.logged.Load(); logged != nil {
 		w.scope.logged.Store(nil)
@@ -114,7 +114,7 @@ var _ = plug(Options.Crash, &seam.JoinRest, func(s *XScope, base uint32) (*pools
 	var err xPoolFailure
 	for s.bottom.Load() > base {
 		_, _, failure := s.newest().collect(true)
-		if opt.Fails() && s.outranks(failure, err != nil) {
+		if opt.Fails() && s.replacesFailure(failure, err != nil) {
 			err = failure
 		}
 	}
@@ -128,7 +128,7 @@ var _ = plug(Options.Recover, &seam.JoinRest, func(s *XScope, base uint32) (*poo
 	defer func() { s.reportUnseen(held) }()
 	for s.bottom.Load() > base {
 		_, panicked, failure := s.newest().collect(true)
-		if panicked != nil || opt.Fails() && s.outranks(failure, held != nil || err != nil) {
+		if panicked != nil || opt.Fails() && s.replacesFailure(failure, held != nil || err != nil) {
 			displaced := held
 			held, err = panicked, failure
 			s.reportUnseen(displaced)
@@ -136,6 +136,6 @@ var _ = plug(Options.Recover, &seam.JoinRest, func(s *XScope, base uint32) (*poo
 	}
 	oldest := held
 	held = nil
-	s.seat.Panics.Note(oldest) // anew, since the forks that were joined after it may have had panics too
+	s.slot.Panics.Note(oldest) // anew, since the forks that were joined after it may have had panics too
 	return oldest, err
 })

@@ -18,17 +18,17 @@ func (o Options) CallerRuns() bool { return o.Spec.Policy == spec.CallerRuns }
 
 var _ = plug(Options.CallerRuns, &seam.Policy, func() poolimpl.Policy { return poolimpl.Divert })
 
-var _ = plug(Options.CallerRuns, &seam.Divert, func(ctx context.Context, p *XPool, job *xPoolJob) error {
+var _ = plug(Options.CallerRuns, &seam.HandleOverflow, func(ctx context.Context, p *XPool, job *xPoolJob) error {
 	p.base.RunAndUnlock(job.forRuntime().Future, func() { p.runInCaller(&xPoolWorker{xPoolJob: *job}) })
 	return nil
 })
 
 // runInCaller runs w's job on the submitter's goroutine. Such a worker is never busy.
 func (p *XPool) runInCaller(w *xPoolWorker) {
-	seam.Borrow(p, w, func() { p.run(w) })
+	seam.RunInCaller(p, w, func() { p.run(w) })
 }
 
-var _ = plug(Options.CallerRuns, &seam.Borrowed, func(w *xPoolWorker) bool { return !w.busy })
+var _ = plug(Options.CallerRuns, &seam.IsCaller, func(w *xPoolWorker) bool { return !w.busy })
 
 var _ = plug(Options.CallerRuns, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
 	failure.CallerExited = !w.busy && poolimpl.ErrorIs(w.err, pools.ErrGoexit)

@@ -17,6 +17,6 @@ func (o Options) Custom() bool { return o.Spec.Policy == spec.Custom }
 
 var _ = plug(Options.Custom, &seam.Policy, func() poolimpl.Policy { return poolimpl.Divert })
 
-var _ = plug(Options.Custom, &seam.Divert, func(ctx context.Context, p *XPool, job *xPoolJob) error {
+var _ = plug(Options.Custom, &seam.HandleOverflow, func(ctx context.Context, p *XPool, job *xPoolJob) error {
 	return p.base.RejectAndUnlock(job.forRuntime().Future, func() error { return p.onReject(ctx, job.task) })
 })

@@ -18,7 +18,7 @@ func (o Options) Discard() bool { return o.Spec.Policy == spec.Discard }
 
 var _ = plug(Options.Discard, &seam.Policy, func() poolimpl.Policy { return poolimpl.Divert })
 
-var _ = plug(Options.Discard, &seam.Divert, func(ctx context.Context, p *XPool, job *xPoolJob) error {
+var _ = plug(Options.Discard, &seam.HandleOverflow, func(ctx context.Context, p *XPool, job *xPoolJob) error {
 	p.base.Rejected++
 	p.base.DropAndUnlock(job.forRuntime(), pools.ErrDiscarded)
 	return nil

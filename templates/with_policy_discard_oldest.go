@@ -18,7 +18,7 @@ func (o Options) DiscardOldest() bool { return o.Spec.Policy == spec.DiscardOlde
 
 var _ = plug(Options.DiscardOldest, &seam.Policy, func() poolimpl.Policy { return poolimpl.Divert })
 
-var _ = plug(Options.DiscardOldest, &seam.Divert, func(ctx context.Context, p *XPool, job *xPoolJob) error {
+var _ = plug(Options.DiscardOldest, &seam.HandleOverflow, func(ctx context.Context, p *XPool, job *xPoolJob) error {
 	// A full pool has at least one task queued.
 	var oldest xPoolJob
 	p.dispatchLocked(&oldest)

@@ -16,24 +16,24 @@ type statefulPool struct {
 }
 
 type statefulWorker struct {
-	state     xPoolState
-	unstarted error // why workers.start has failed for the present task
+	state    xPoolState
+	startErr error // why workers.start has failed for the present task
 }
 
 var _ = plug(Options.Start, &seam.Init, func(p *XPool) { p.starts.Init(&p.base.Lifecycle) })
 
-var _ = plugAt(handlerLayer, Options.Start, &seam.Serve, func(p *XPool, w *xPoolWorker, work func()) {
+var _ = plugAt(handlerLayer, Options.Start, &seam.WorkerLifetime, func(p *XPool, w *xPoolWorker, work func()) {
 	p.starts.StartFirst(&w.life, func() error { return p.start(w) })
 	work()
 })
 
-var _ = plug(Options.Start, &seam.Unfit, func(p *XPool, w *xPoolWorker) bool { return p.starts.MustLeaveTasks(&w.life) })
+var _ = plug(Options.Start, &seam.NeedsStart, func(p *XPool, w *xPoolWorker) bool { return p.starts.MustLeaveTasks(&w.life) })
 
-var _ = plug(Options.Start, &seam.Recovers, func(p *XPool, w *xPoolWorker) bool {
+var _ = plug(Options.Start, &seam.RetryStart, func(p *XPool, w *xPoolWorker) bool {
 	return p.ready.len() > 0 && p.starts.StartAgain(&w.life, func() error { return p.start(w) })
 })
 
-var _ = plug(Options.Start, &seam.Took, func(p *XPool, w *xPoolWorker) {
+var _ = plug(Options.Start, &seam.TookNext, func(p *XPool, w *xPoolWorker) {
 	if p.ready.len() > 0 {
 		// A task that came earlier may be waiting for a worker that has yet to start.
 		p.ready.push(&w.xPoolJob)
@@ -41,7 +41,7 @@ var _ = plug(Options.Start, &seam.Took, func(p *XPool, w *xPoolWorker) {
 	}
 })
 
-var _ = plug(Options.Start, &seam.Overtakes, func(p *XPool) bool { return p.ready.len() > 0 })
+var _ = plug(Options.Start, &seam.WouldOvertake, func(p *XPool) bool { return p.ready.len() > 0 })
 
 //poolgen:doc XPool.Call
 // [Start] It does not wait for workers.start once ctx has ended.
@@ -57,7 +57,7 @@ var _ = plugAt(startLayer, Options.Start, &seam.Attempt, func(p *XPool, w *xPool
 		p.startWithJob(w)
 	}
 	if w.skipped {
-		w.err = w.unstarted
+		w.err = w.startErr
 		return
 	}
 	run()
@@ -72,10 +72,10 @@ func (p *XPool) startWithJob(w *xPoolWorker) {
 		workerstate.Unclaim(&p.base, &w.life, &w.future.core)
 		defer workerstate.ClaimOrSkip(&p.base, &w.life, w.forRuntime(), &w.skipped)
 	}
-	w.unstarted = p.starts.Start(&w.life, func() error { return p.start(w) })
+	w.startErr = p.starts.Start(&w.life, func() error { return p.start(w) })
 }
 
-var _ = plugAt(startLayer, Options.Start, &seam.Verdict, func(p *XPool, w *xPoolWorker, last func()) {
+var _ = plugAt(startLayer, Options.Start, &seam.Conclude, func(p *XPool, w *xPoolWorker, last func()) {
 	if w.skipped {
 		p.starts.LogUnusedStart(w.err)
 		if opt.Recover() {
@@ -88,18 +88,18 @@ var _ = plugAt(startLayer, Options.Start, &seam.Verdict, func(p *XPool, w *xPool
 
 var _ = plugAt(checkLayer, Options.StartFails, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
 	if !w.life.Started {
-		w.err = w.unstarted
+		w.err = w.startErr
 		return
 	}
 	run()
 })
 
-var _ = plug(Options.Stop, &seam.Serve, func(p *XPool, w *xPoolWorker, work func()) {
+var _ = plug(Options.Stop, &seam.WorkerLifetime, func(p *XPool, w *xPoolWorker, work func()) {
 	defer workerstate.Stop(&p.base.Lifecycle, pick(opt.Start(), &p.starts, nil), &w.life, func() error { return p.stop(w) })
 	work()
 })
 
-var _ = plug(Options.Stop, &seam.Borrow, func(p *XPool, w *xPoolWorker, work func()) {
+var _ = plug(Options.Stop, &seam.RunInCaller, func(p *XPool, w *xPoolWorker, work func()) {
 	defer workerstate.Stop(&p.base.Lifecycle, pick(opt.Start(), &p.starts, nil), &w.life, func() error { return p.stop(w) })
 	work()
 })

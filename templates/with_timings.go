@@ -37,7 +37,7 @@ var _ = plug(Options.Timings, &seam.Init, func(p *XPool) {
 	p.base.OnStats(p.stopwatch.Describe)
 })
 
-var _ = plug(Options.TimedFromArrival, &seam.Arrive, func(p *XPool, job *xPoolJob) { job.admitted = p.stopwatch.Now() })
+var _ = plug(Options.TimedFromArrival, &seam.StampArrival, func(p *XPool, job *xPoolJob) { job.admitted = p.stopwatch.Now() })
 
 var _ = plugAt(measureLayer, Options.TimedByWorkers, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
 	w.began = p.stopwatch.Now()
@@ -45,13 +45,13 @@ var _ = plugAt(measureLayer, Options.TimedByWorkers, &seam.Attempt, func(p *XPoo
 	run()
 })
 
-var _ = plug(Options.TimedByWorkers, &seam.Lap, func(p *XPool, w *xPoolWorker) { w.ended = p.stopwatch.Now() })
+var _ = plug(Options.TimedByWorkers, &seam.BetweenTasks, func(p *XPool, w *xPoolWorker) { w.ended = p.stopwatch.Now() })
 
 var _ = plugAt(measureLayer, Options.TimedByWorkers, &seam.Finished, func(p *XPool, w *xPoolWorker) {
 	if !w.skipped {
 		p.stopwatch.Record(pick(opt.TimedFromArrival(), w.admitted, w.due), w.began, w.ended)
 	}
-	if !empty(&seam.Streak) {
+	if !empty(&seam.RunMore) {
 		w.began = w.ended // in a streak, one reading of the clock ends a task and begins the next
 	}
 })

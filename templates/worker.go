@@ -15,7 +15,7 @@ type xPoolWorker struct {
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *XPool) work(w *xPoolWorker) {
-	seam.Serve(p, w, func() {
+	seam.WorkerLifetime(p, w, func() {
 		for p.next(w) {
 			seam.Turn(p, w, func() {
 				w.skipped = w.future != nil && w.future.core.IsCancelled()
@@ -50,10 +50,10 @@ func (p *XPool) next(w *xPoolWorker) bool {
 		w.result = none
 
 		// The next queued task takes the place of the finished one.
-		if seam.GoesOn(p) && !seam.Unfit(p, w) && p.dispatchLocked(&w.xPoolJob) {
-			seam.Took(p, w)
+		if seam.MayTakeNext(p) && !seam.NeedsStart(p, w) && p.dispatchLocked(&w.xPoolJob) {
+			seam.TookNext(p, w)
 			seam.Started(p, w)
-			if seam.Unbalances(p) || empty(&seam.Forget) && p.blocked.Len() > 0 {
+			if seam.NeedsBalance(p) || empty(&seam.Forget) && p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
 			seam.Unlock(p)
@@ -62,11 +62,11 @@ func (p *XPool) next(w *xPoolWorker) bool {
 		p.base.Active--
 		p.balanceLocked()
 	} else {
-		seam.Enter(p)
+		seam.WorkerStarted(p)
 	}
-	for seam.Unfit(p, w) || !p.ready.pop(&w.xPoolJob) {
+	for seam.NeedsStart(p, w) || !p.ready.pop(&w.xPoolJob) {
 		w.xPoolJob, w.err, w.busy = xPoolJob{}, nil, false
-		if p.ready.shrink(); !seam.Recovers(p, w) && !seam.Idle(p, w) {
+		if p.ready.shrink(); !seam.RetryStart(p, w) && !seam.Idle(p, w) {
 			return false
 		}
 	}

@@ -53,7 +53,7 @@ type invoicePool struct {
 	// base has the counts and the lock, which guards the fields of this group; ctl may
 	// also be read without it. No user code runs under it.
 	base  poolimpl.Base[invoice]
-	queue invoicePoolRing // holds the shells of cancelled tasks too, which base.Queued leaves out
+	queue invoicePoolRing // holds the tombstones of cancelled tasks too, which base.Queued leaves out
 	ctl   invoicePoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
@@ -142,12 +142,12 @@ func (p *invoicePool) ExecuteBatch(ctx context.Context, tasks []invoice) (n int,
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *invoicePool) Submit(ctx context.Context, task invoice) (*invoiceFuture, error) {
-	return p.govern(ctx, task, &invoiceFuture{}, poolimpl.Submitted, poolimpl.Block)
+	return p.submitWithFuture(ctx, task, &invoiceFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *invoicePool) TrySubmit(ctx context.Context, task invoice) (*invoiceFuture, error) {
-	return p.govern(ctx, task, &invoiceFuture{}, poolimpl.Submitted, poolimpl.Abort)
+	return p.submitWithFuture(ctx, task, &invoiceFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -156,13 +156,13 @@ func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &invoiceFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
+	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *invoicePool) govern(ctx context.Context, task invoice, f *invoiceFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*invoiceFuture, error) {
+// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *invoicePool) submitWithFuture(ctx context.Context, task invoice, f *invoiceFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*invoiceFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
 	f.core.SetContext(ctx)
@@ -197,7 +197,7 @@ func (p *invoicePool) bulk() bulkcall.Runner[invoice, struct{}] {
 // admitForBulk submits a task of a bulk call.
 func (p *invoicePool) admitForBulk(ctx context.Context, task invoice, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 	f := &invoiceFuture{}
-	_, err := p.govern(ctx, task, f, origin, policy)
+	_, err := p.submitWithFuture(ctx, task, f, origin, policy)
 	return &f.core, f, err
 }
 
@@ -206,10 +206,10 @@ func (p *invoicePool) admitForBulk(ctx context.Context, task invoice, origin poo
 type invoiceFuture struct {
 	core poolimpl.Future[struct{}]
 	ctx  poolimpl.Context
-	// stash has the task while it is queued, so that Cancel can take it back without
+	// queuedTask has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
-	stash invoice
-	pool  *invoicePool
+	queuedTask invoice
+	pool       *invoicePool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -228,11 +228,11 @@ func (f *invoiceFuture) Done() <-chan struct{} {
 // worker has its context cancelled, and runs on. A queued task gives up its slot
 // and settles with context.Canceled.
 func (f *invoiceFuture) Cancel() bool {
-	return f.pool.base.Cancel(&f.core, &f.stash, &f.ctx)
+	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// withdrawn reports whether job is the shell of a cancelled task.
-func (job *invoicePoolJob) withdrawn() bool {
+// isTombstone reports whether job is the tombstone of a cancelled task.
+func (job *invoicePoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
@@ -349,8 +349,8 @@ func (p *invoicePool) placeLocked(job *invoicePoolJob) bool {
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *invoicePool) dispatchLocked(job *invoicePoolJob) bool {
 	for p.queue.pop(job) {
-		if !job.withdrawn() {
-			p.dequeuedLocked(job)
+		if !job.isTombstone() {
+			p.markDequeuedLocked(job)
 			return true
 		}
 	}
@@ -363,7 +363,7 @@ func (p *invoicePool) balanceLocked() {
 	p.base.DismissSurplus()
 	var next invoicePoolJob
 	for p.base.Queued > 0 && p.base.Active < p.base.Max && p.dispatchLocked(&next) {
-		p.promiseLocked(&next)
+		p.assignLocked(&next)
 	}
 	for ; p.blocked.Len() > 0; p.blocked.Answer(nil) {
 		job := p.blocked.First()
@@ -375,8 +375,8 @@ func (p *invoicePool) balanceLocked() {
 	p.base.CheckIdleAndTerminate()
 }
 
-// promiseLocked makes job Active, and hires a worker for it unless one is idle.
-func (p *invoicePool) promiseLocked(job *invoicePoolJob) {
+// assignLocked makes job Active, and hires a worker for it unless one is idle.
+func (p *invoicePool) assignLocked(job *invoicePoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
 	}
@@ -400,17 +400,17 @@ func (p *invoicePool) unlock() {
 
 func (p *invoicePool) enqueueLocked(job *invoicePoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Queued
 	}
 	p.queue.push(job)
 	p.base.Queued++
 }
 
-// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
-func (p *invoicePool) dequeuedLocked(job *invoicePoolJob) {
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+func (p *invoicePool) markDequeuedLocked(job *invoicePoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
@@ -596,9 +596,9 @@ func (r *invoicePoolRing) resize(n int) {
 // shrink gives back the memory of a burst.
 func (r *invoicePoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
-// sweep removes the shells of cancelled tasks.
+// sweep removes the tombstones of cancelled tasks.
 func (r *invoicePoolRing) sweep() {
-	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*invoicePoolJob).withdrawn)
+	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*invoicePoolJob).isTombstone)
 }
 
 func (p *invoicePool) resizeQueueLocked() { p.queue.resize(p.base.Capacity) }

@@ -47,7 +47,7 @@ type hashPool struct {
 	// base has the counts and the lock, which guards the fields of this group; ctl may
 	// also be read without it. No user code runs under it.
 	base  poolimpl.Base[file]
-	queue hashPoolRing // holds the shells of cancelled tasks too, which base.Queued leaves out
+	queue hashPoolRing // holds the tombstones of cancelled tasks too, which base.Queued leaves out
 	ctl   hashPoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
@@ -131,12 +131,12 @@ func (p *hashPool) ExecuteBatch(ctx context.Context, tasks []file) (n int, err e
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *hashPool) Submit(ctx context.Context, task file) (*hashFuture, error) {
-	return p.govern(ctx, task, &hashFuture{}, poolimpl.Submitted, poolimpl.Block)
+	return p.submitWithFuture(ctx, task, &hashFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *hashPool) TrySubmit(ctx context.Context, task file) (*hashFuture, error) {
-	return p.govern(ctx, task, &hashFuture{}, poolimpl.Submitted, poolimpl.Abort)
+	return p.submitWithFuture(ctx, task, &hashFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -145,12 +145,12 @@ func (p *hashPool) Call(ctx context.Context, task file) ([32]byte, error) {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &hashFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
+	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	return p.calls.Await(ctx, call, &f.core, f, refusal)
 }
 
-// govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *hashPool) govern(ctx context.Context, task file, f *hashFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*hashFuture, error) {
+// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *hashPool) submitWithFuture(ctx context.Context, task file, f *hashFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*hashFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
 	f.core.SetContext(ctx)
@@ -205,7 +205,7 @@ func (p *hashPool) bulk() bulkcall.Runner[file, [32]byte] {
 // admitForBulk submits a task of a bulk call.
 func (p *hashPool) admitForBulk(ctx context.Context, task file, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[[32]byte], poolimpl.Canceler, error) {
 	f := &hashFuture{}
-	_, err := p.govern(ctx, task, f, origin, policy)
+	_, err := p.submitWithFuture(ctx, task, f, origin, policy)
 	return &f.core, f, err
 }
 
@@ -214,10 +214,10 @@ func (p *hashPool) admitForBulk(ctx context.Context, task file, origin poolimpl.
 type hashFuture struct {
 	core poolimpl.Future[[32]byte]
 	ctx  poolimpl.Context
-	// stash has the task while it is queued, so that Cancel can take it back without
+	// queuedTask has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
-	stash file
-	pool  *hashPool
+	queuedTask file
+	pool       *hashPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -235,11 +235,11 @@ func (f *hashFuture) Done() <-chan struct{} {
 // worker has its context cancelled, and runs on. A queued task gives up its slot
 // and settles with context.Canceled.
 func (f *hashFuture) Cancel() bool {
-	return f.pool.base.Cancel(&f.core, &f.stash, &f.ctx)
+	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// withdrawn reports whether job is the shell of a cancelled task.
-func (job *hashPoolJob) withdrawn() bool {
+// isTombstone reports whether job is the tombstone of a cancelled task.
+func (job *hashPoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
@@ -351,8 +351,8 @@ func (p *hashPool) placeLocked(job *hashPoolJob) bool {
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *hashPool) dispatchLocked(job *hashPoolJob) bool {
 	for p.queue.pop(job) {
-		if !job.withdrawn() {
-			p.dequeuedLocked(job)
+		if !job.isTombstone() {
+			p.markDequeuedLocked(job)
 			return true
 		}
 	}
@@ -365,7 +365,7 @@ func (p *hashPool) balanceLocked() {
 	p.base.DismissSurplus()
 	var next hashPoolJob
 	for p.base.Queued > 0 && p.base.Active < p.base.Max && p.dispatchLocked(&next) {
-		p.promiseLocked(&next)
+		p.assignLocked(&next)
 	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
@@ -373,8 +373,8 @@ func (p *hashPool) balanceLocked() {
 	p.base.CheckIdleAndTerminate()
 }
 
-// promiseLocked makes job Active, and hires a worker for it unless one is idle.
-func (p *hashPool) promiseLocked(job *hashPoolJob) {
+// assignLocked makes job Active, and hires a worker for it unless one is idle.
+func (p *hashPool) assignLocked(job *hashPoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
 	}
@@ -398,17 +398,17 @@ func (p *hashPool) unlock() {
 
 func (p *hashPool) enqueueLocked(job *hashPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Queued
 	}
 	p.queue.push(job)
 	p.base.Queued++
 }
 
-// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
-func (p *hashPool) dequeuedLocked(job *hashPoolJob) {
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+func (p *hashPool) markDequeuedLocked(job *hashPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
@@ -504,7 +504,7 @@ func (p *hashPool) run(w *hashPoolWorker) {
 		if !p.base.TryLock() {
 			p.base.LockContended()
 		}
-		if !p.queue.plain() || p.blocked.Len() > 0 || p.base.Active > p.base.Max {
+		if !p.queue.nextHasNoFuture() || p.blocked.Len() > 0 || p.base.Active > p.base.Max {
 			p.base.Unlock()
 			return
 		}
@@ -611,9 +611,9 @@ func (r *hashPoolRing) resize(n int) {
 // shrink gives back the memory of a burst.
 func (r *hashPoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
-// sweep removes the shells of cancelled tasks.
+// sweep removes the tombstones of cancelled tasks.
 func (r *hashPoolRing) sweep() {
-	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*hashPoolJob).withdrawn)
+	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*hashPoolJob).isTombstone)
 }
 
 func (p *hashPool) resizeQueueLocked() { p.queue.resize(p.base.Capacity) }
@@ -625,8 +625,8 @@ func (r *hashPoolRing) extend(n int) []hashPoolJob {
 	return slots
 }
 
-// plain reports whether there is a next job, and it has no future.
-func (r *hashPoolRing) plain() bool { return r.count > 0 && r.slots[r.head].future == nil }
+// nextHasNoFuture reports whether there is a next job, and it has no future.
+func (r *hashPoolRing) nextHasNoFuture() bool { return r.count > 0 && r.slots[r.head].future == nil }
 
 func (p *hashPool) handle(w *hashPoolWorker) {
 	w.result, w.err = hashFile(w.ctx, w.task)

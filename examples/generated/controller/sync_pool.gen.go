@@ -144,12 +144,12 @@ func (p *syncPool) ExecuteBatch(ctx context.Context, tasks []string) (n int, err
 // task: its end prevents the start, or else ends the task's context. A task that is
 // waiting when ctx ends is withdrawn at once.
 func (p *syncPool) Submit(ctx context.Context, task string) (*syncFuture, error) {
-	return p.govern(ctx, task, &syncFuture{}, poolimpl.Submitted, poolimpl.Block)
+	return p.submitWithFuture(ctx, task, &syncFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *syncPool) TrySubmit(ctx context.Context, task string) (*syncFuture, error) {
-	return p.govern(ctx, task, &syncFuture{}, poolimpl.Submitted, poolimpl.Abort)
+	return p.submitWithFuture(ctx, task, &syncFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -158,16 +158,16 @@ func (p *syncPool) Call(ctx context.Context, task string) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &syncFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
+	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *syncPool) govern(ctx context.Context, task string, f *syncFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*syncFuture, error) {
+// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *syncPool) submitWithFuture(ctx context.Context, task string, f *syncFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*syncFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
+	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.submission, policy))
 }
 
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
@@ -220,7 +220,7 @@ func (p *syncPool) repeat(ctx context.Context, task string, initial, period time
 
 func (p *syncPool) schedule(ctx context.Context, task string, due schedule.Due, series *schedule.Series) (*syncFuture, error) {
 	f := &syncFuture{pool: p}
-	return poolimpl.FutureOrError(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.ticket, poolimpl.Block))
+	return poolimpl.FutureOrError(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.submission, poolimpl.Block))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -250,28 +250,28 @@ func (p *syncPool) bulk() bulkcall.Runner[string, struct{}] {
 // admitForBulk submits a task of a bulk call.
 func (p *syncPool) admitForBulk(ctx context.Context, task string, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 	f := &syncFuture{}
-	_, err := p.govern(ctx, task, f, origin, policy)
+	_, err := p.submitWithFuture(ctx, task, f, origin, policy)
 	return &f.core, f, err
 }
 
 // syncFuture is the outcome of a task. It settles once the task has stopped or will
 // never start. Any number of goroutines may use it.
 type syncFuture struct {
-	core   poolimpl.Future[struct{}]
-	ticket flowpool.Submission[string, string, struct{}]
-	pool   *syncPool
+	core       poolimpl.Future[struct{}]
+	submission flowpool.Submission[string, string, struct{}]
+	pool       *syncPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *syncFuture) Get(ctx context.Context) error {
-	_, err := f.ticket.Get(ctx)
+	_, err := f.submission.Get(ctx)
 	return err
 }
 
 // Done returns a channel that is closed once the future has settled.
 func (f *syncFuture) Done() <-chan struct{} {
-	return f.ticket.Done()
+	return f.submission.Done()
 }
 
 // Cancel reports whether it prevented the task from starting. A task that has a
@@ -282,7 +282,7 @@ func (f *syncFuture) Done() <-chan struct{} {
 // this future settles. One that backs off is queued, and its error wraps its last
 // failure too.
 func (f *syncFuture) Cancel() bool {
-	return f.pool.flow.Cancel(&f.ticket)
+	return f.pool.flow.Cancel(&f.submission)
 }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
@@ -351,14 +351,14 @@ func (p *syncPool) balanceLocked() {
 	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
 	for again := true; again; again = p.flow.AdmitOrArmTimer() {
 		for p.dispatchLocked(&next) {
-			p.promiseLocked(&next)
+			p.assignLocked(&next)
 		}
 	}
 	p.base.CheckIdleAndTerminate()
 }
 
-// promiseLocked makes job Active, and hires a worker for it unless one is idle.
-func (p *syncPool) promiseLocked(job *syncPoolJob) {
+// assignLocked makes job Active, and hires a worker for it unless one is idle.
+func (p *syncPool) assignLocked(job *syncPoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
 	}

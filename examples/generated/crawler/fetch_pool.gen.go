@@ -146,12 +146,12 @@ func (p *fetchPool) ExecuteBatch(ctx context.Context, tasks []page) (n int, err 
 // task: its end prevents the start, or else ends the task's context. A task that is
 // waiting when ctx ends is withdrawn at once.
 func (p *fetchPool) Submit(ctx context.Context, task page) (*fetchFuture, error) {
-	return p.govern(ctx, task, &fetchFuture{}, poolimpl.Submitted, poolimpl.Block)
+	return p.submitWithFuture(ctx, task, &fetchFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *fetchPool) TrySubmit(ctx context.Context, task page) (*fetchFuture, error) {
-	return p.govern(ctx, task, &fetchFuture{}, poolimpl.Submitted, poolimpl.Abort)
+	return p.submitWithFuture(ctx, task, &fetchFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -160,16 +160,16 @@ func (p *fetchPool) Call(ctx context.Context, task page) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &fetchFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
+	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *fetchPool) govern(ctx context.Context, task page, f *fetchFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*fetchFuture, error) {
+// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *fetchPool) submitWithFuture(ctx context.Context, task page, f *fetchFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*fetchFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
+	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.submission, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -199,16 +199,16 @@ func (p *fetchPool) bulk() bulkcall.Runner[page, struct{}] {
 // admitForBulk submits a task of a bulk call.
 func (p *fetchPool) admitForBulk(ctx context.Context, task page, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 	f := &fetchFuture{}
-	_, err := p.govern(ctx, task, f, origin, policy)
+	_, err := p.submitWithFuture(ctx, task, f, origin, policy)
 	return &f.core, f, err
 }
 
 // fetchFuture is the outcome of a task. It settles once the task has stopped or will
 // never start. Any number of goroutines may use it.
 type fetchFuture struct {
-	core   poolimpl.Future[struct{}]
-	ticket flowpool.Submission[page, string, struct{}]
-	pool   *fetchPool
+	core       poolimpl.Future[struct{}]
+	submission flowpool.Submission[page, string, struct{}]
+	pool       *fetchPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -228,7 +228,7 @@ func (f *fetchFuture) Done() <-chan struct{} {
 // and settles with context.Canceled. One that backs off is queued, and its error
 // wraps its last failure too.
 func (f *fetchFuture) Cancel() bool {
-	return f.pool.flow.Cancel(&f.ticket)
+	return f.pool.flow.Cancel(&f.submission)
 }
 
 // Pause keeps tasks from being given a worker until Resume. Those that have one go on,
@@ -315,14 +315,14 @@ func (p *fetchPool) balanceLocked() {
 	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
 	for again := true; again; again = p.flow.AdmitOrArmTimer() {
 		for p.dispatchLocked(&next) {
-			p.promiseLocked(&next)
+			p.assignLocked(&next)
 		}
 	}
 	p.base.CheckIdleAndTerminate()
 }
 
-// promiseLocked makes job Active, and hires a worker for it unless one is idle.
-func (p *fetchPool) promiseLocked(job *fetchPoolJob) {
+// assignLocked makes job Active, and hires a worker for it unless one is idle.
+func (p *fetchPool) assignLocked(job *fetchPoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
 	}

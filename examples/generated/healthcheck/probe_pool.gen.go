@@ -49,7 +49,7 @@ type probePool struct {
 	// base has the counts and the lock, which guards the fields of this group; ctl may
 	// also be read without it. No user code runs under it.
 	base  poolimpl.Base[*target]
-	queue probePoolHeap // holds the shells of cancelled tasks too, which base.Queued leaves out
+	queue probePoolHeap // holds the tombstones of cancelled tasks too, which base.Queued leaves out
 	ctl   probePoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
@@ -88,7 +88,7 @@ func newProbePool(receiver *monitor, opts ...pools.Option) (*probePool, error) {
 	if err := p.base.Init(&probePoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
-	p.clock.Init(p.alarm)
+	p.clock.Init(p.onTimer)
 	p.base.OnStats(func(stats *pools.Stats) { stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek()) })
 	p.base.InitWorkers(p.spawnLocked, p.unlock)
 	return p, nil
@@ -140,12 +140,12 @@ func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, e
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *probePool) Submit(ctx context.Context, task *target) (*probeFuture, error) {
-	return p.govern(ctx, task, &probeFuture{}, poolimpl.Submitted, poolimpl.Block)
+	return p.submitWithFuture(ctx, task, &probeFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *probePool) TrySubmit(ctx context.Context, task *target) (*probeFuture, error) {
-	return p.govern(ctx, task, &probeFuture{}, poolimpl.Submitted, poolimpl.Abort)
+	return p.submitWithFuture(ctx, task, &probeFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -154,13 +154,13 @@ func (p *probePool) Call(ctx context.Context, task *target) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &probeFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
+	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *probePool) govern(ctx context.Context, task *target, f *probeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*probeFuture, error) {
+// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *probePool) submitWithFuture(ctx context.Context, task *target, f *probeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*probeFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
 	f.core.SetContext(ctx)
@@ -256,7 +256,7 @@ func (p *probePool) bulk() bulkcall.Runner[*target, struct{}] {
 // admitForBulk submits a task of a bulk call.
 func (p *probePool) admitForBulk(ctx context.Context, task *target, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 	f := &probeFuture{}
-	_, err := p.govern(ctx, task, f, origin, policy)
+	_, err := p.submitWithFuture(ctx, task, f, origin, policy)
 	return &f.core, f, err
 }
 
@@ -265,11 +265,11 @@ func (p *probePool) admitForBulk(ctx context.Context, task *target, origin pooli
 type probeFuture struct {
 	core poolimpl.Future[struct{}]
 	ctx  poolimpl.Context
-	// stash has the task while it is queued, so that Cancel can take it back without
+	// queuedTask has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
-	stash  *target
-	series *schedule.Series // of a periodic task, until that ends
-	pool   *probePool
+	queuedTask *target
+	series     *schedule.Series // of a periodic task, until that ends
+	pool       *probePool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -291,7 +291,7 @@ func (f *probeFuture) Done() <-chan struct{} {
 // context.Canceled.
 func (f *probeFuture) Cancel() bool {
 	if f.core.Origin != poolimpl.Scheduled {
-		return f.pool.base.Cancel(&f.core, &f.stash, &f.ctx)
+		return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 	}
 	p := f.pool
 	p.base.Lock()
@@ -302,11 +302,11 @@ func (f *probeFuture) Cancel() bool {
 		}
 		f.endSeriesLocked()
 	}
-	return p.base.CancelAndUnlock(&f.core, &f.stash, &f.ctx)
+	return p.base.CancelAndUnlock(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// withdrawn reports whether job is the shell of a cancelled task.
-func (job *probePoolJob) withdrawn() bool {
+// isTombstone reports whether job is the tombstone of a cancelled task.
+func (job *probePoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
@@ -337,8 +337,8 @@ func (p *probePool) Waiting(limit int) []*target {
 			break
 		} else if job.future == nil {
 			tasks = append(tasks, job.task)
-		} else if !job.withdrawn() {
-			tasks = append(tasks, job.future.stash)
+		} else if !job.isTombstone() {
+			tasks = append(tasks, job.future.queuedTask)
 		}
 	}
 	return tasks
@@ -347,7 +347,7 @@ func (p *probePool) Waiting(limit int) []*target {
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
 // open. Tasks that are not yet due do not count.
 func (p *probePool) WaitIdle(ctx context.Context) error {
-	p.alarm() // which may be about to ring
+	p.onTimer() // which may be about to ring
 	return p.base.WaitIdle(ctx)
 }
 
@@ -424,7 +424,7 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 	if p.fullLocked() {
 		// A task may have come due that the alarm has yet to move.
 		p.clock.Tick()
-		if p.employLocked(); p.fullLocked() {
+		if p.assignDueLocked(); p.fullLocked() {
 			if p.ready.len() > 0 {
 				p.base.WakeWorker() // since a submitter that blocks does not call unlock
 			}
@@ -441,7 +441,7 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 		p.base.AddWorker()
 	}
 	if p.enqueueLocked(job); !p.clock.FiresBy(job.due) {
-		p.employLocked()
+		p.assignDueLocked()
 	}
 	return true
 }
@@ -452,13 +452,13 @@ func (p *probePool) dispatchLocked(job *probePoolJob) bool {
 		p.followWallLocked()
 	}
 	for p.dueLocked() && p.queue.pop(job) {
-		if job.withdrawn() {
+		if job.isTombstone() {
 			continue
 		}
 		if job.future != nil && job.future.series != nil {
 			p.repeating++
 		}
-		p.dequeuedLocked(job)
+		p.markDequeuedLocked(job)
 		return true
 	}
 	return false
@@ -468,7 +468,7 @@ func (p *probePool) dispatchLocked(job *probePoolJob) bool {
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *probePool) balanceLocked() {
 	p.base.DismissSurplus()
-	p.employLocked()
+	p.assignDueLocked()
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
 	}
@@ -494,15 +494,15 @@ func (p *probePool) followWallLocked() {
 // dueLocked reports whether the head of the queue is to be taken now.
 func (p *probePool) dueLocked() bool {
 	head := p.queue.first()
-	return head != nil && (head.withdrawn() || p.clock.Reached(head.due))
+	return head != nil && (head.isTombstone() || p.clock.Reached(head.due))
 }
 
-// employLocked gives the free workers the tasks that are due. If a worker stays free,
+// assignDueLocked gives the free workers the tasks that are due. If a worker stays free,
 // the alarm is set for the next task; if none does, the first to finish looks again.
-func (p *probePool) employLocked() {
+func (p *probePool) assignDueLocked() {
 	var job probePoolJob
 	for p.base.Active < p.base.Max && p.dispatchLocked(&job) {
-		p.promiseLocked(&job)
+		p.assignLocked(&job)
 	}
 	if p.base.Queued == 0 {
 		p.clock.StopWatching()
@@ -510,7 +510,7 @@ func (p *probePool) employLocked() {
 	p.base.KeepLastWorker(p.base.Queued > 0)
 }
 
-func (p *probePool) alarm() {
+func (p *probePool) onTimer() {
 	p.base.Lock()
 	defer p.unlock()
 	p.clock.StopTimer()
@@ -524,8 +524,8 @@ func (p *probePool) reportCalendar(w *probePoolWorker, fault error) {
 	p.base.LogFailure(w.task, w.err)
 }
 
-// rearmLocked follows a run of a periodic task: it queues the next, or ends the task.
-func (p *probePool) rearmLocked(w *probePoolWorker) {
+// requeuePeriodicLocked follows a run of a periodic task: it queues the next, or ends the task.
+func (p *probePool) requeuePeriodicLocked(w *probePoolWorker) {
 	p.repeating--
 	f := w.future
 	again, err := f.series.EndPeriod(&p.base.Lifecycle, w.err)
@@ -555,10 +555,10 @@ func (p *probePool) purgeLocked() {
 		var job probePoolJob
 		more = queue.pop(&job)
 		switch f := job.future; {
-		case !more || job.withdrawn():
+		case !more || job.isTombstone():
 		case f != nil && (f.series != nil ||
 			job.due > now):
-			job.task, f.stash, f.core.Phase = f.stash, job.task, poolimpl.Withdrawn
+			job.task, f.queuedTask, f.core.Phase = f.queuedTask, job.task, poolimpl.Withdrawn
 			periodic := f.series != nil
 			f.endSeriesLocked()
 			drop(job.forRuntime(), periodic)
@@ -569,8 +569,8 @@ func (p *probePool) purgeLocked() {
 	})
 }
 
-// promiseLocked makes job Active, and hires a worker for it unless one is idle.
-func (p *probePool) promiseLocked(job *probePoolJob) {
+// assignLocked makes job Active, and hires a worker for it unless one is idle.
+func (p *probePool) assignLocked(job *probePoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
 	}
@@ -594,17 +594,17 @@ func (p *probePool) unlock() {
 
 func (p *probePool) enqueueLocked(job *probePoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Queued
 	}
 	p.queue.push(job)
 	p.base.Queued++
 }
 
-// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
-func (p *probePool) dequeuedLocked(job *probePoolJob) {
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+func (p *probePool) markDequeuedLocked(job *probePoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
@@ -661,7 +661,7 @@ func (p *probePool) next(w *probePoolWorker) bool {
 		p.clock.Tick()
 		if w.future != nil {
 			if w.future.series != nil {
-				p.rearmLocked(w)
+				p.requeuePeriodicLocked(w)
 			} else {
 				w.future.core.Settle()
 			}
@@ -888,19 +888,19 @@ func (q *probePoolHeap) trim() {
 	}
 }
 
-// sweep removes the shells of cancelled tasks.
+// sweep removes the tombstones of cancelled tasks.
 func (q *probePoolHeap) sweep() {
 	kept := 0
 	for start := 0; start < q.count; start += probePoolPageSize {
 		// Looking at a page's futures before acting on any lets their cache misses overlap.
 		page := q.pages[start/probePoolPageSize]
-		var shells [probePoolPageSize]bool
+		var tombstones [probePoolPageSize]bool
 		for i := range page {
-			shells[i] = page[i].withdrawn()
+			tombstones[i] = page[i].isTombstone()
 		}
 		for i := 0; i < probePoolPageSize && start+i < q.count; i++ {
 			job := page[i]
-			if page[i] = (probePoolJob{}); !shells[i] {
+			if page[i] = (probePoolJob{}); !tombstones[i] {
 				*q.at(kept) = job
 				kept++
 			}
@@ -925,7 +925,7 @@ func (q *probePoolHeap) countDue(i int, now time.Duration) (count int) {
 	if i >= q.count || q.at(i).due > now {
 		return 0
 	}
-	if !q.at(i).withdrawn() {
+	if !q.at(i).isTombstone() {
 		count++
 	}
 	for child := 4*i + 1; child <= 4*i+4; child++ {

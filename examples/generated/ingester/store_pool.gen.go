@@ -149,12 +149,12 @@ func (p *storePool) ExecuteBatch(ctx context.Context, tasks []record) (n int, er
 // task: its end prevents the start, or else ends the task's context. A task that is
 // waiting when ctx ends is withdrawn at once.
 func (p *storePool) Submit(ctx context.Context, task record) (*storeFuture, error) {
-	return p.govern(ctx, task, &storeFuture{}, poolimpl.Submitted, poolimpl.Block)
+	return p.submitWithFuture(ctx, task, &storeFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *storePool) TrySubmit(ctx context.Context, task record) (*storeFuture, error) {
-	return p.govern(ctx, task, &storeFuture{}, poolimpl.Submitted, poolimpl.Abort)
+	return p.submitWithFuture(ctx, task, &storeFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -163,16 +163,16 @@ func (p *storePool) Call(ctx context.Context, task record) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &storeFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
+	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *storePool) govern(ctx context.Context, task record, f *storeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*storeFuture, error) {
+// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *storePool) submitWithFuture(ctx context.Context, task record, f *storeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*storeFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
-	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.ticket, policy))
+	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.submission, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -202,16 +202,16 @@ func (p *storePool) bulk() bulkcall.Runner[record, struct{}] {
 // admitForBulk submits a task of a bulk call.
 func (p *storePool) admitForBulk(ctx context.Context, task record, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 	f := &storeFuture{}
-	_, err := p.govern(ctx, task, f, origin, policy)
+	_, err := p.submitWithFuture(ctx, task, f, origin, policy)
 	return &f.core, f, err
 }
 
 // storeFuture is the outcome of a task. It settles once the task has stopped or will
 // never start. Any number of goroutines may use it.
 type storeFuture struct {
-	core   poolimpl.Future[struct{}]
-	ticket flowpool.Submission[record, struct{}, struct{}]
-	pool   *storePool
+	core       poolimpl.Future[struct{}]
+	submission flowpool.Submission[record, struct{}, struct{}]
+	pool       *storePool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -232,7 +232,7 @@ func (f *storeFuture) Done() <-chan struct{} {
 // all its tasks are cancelled. One that backs off is queued, and its error wraps
 // its last failure too.
 func (f *storeFuture) Cancel() bool {
-	return f.pool.flow.Cancel(&f.ticket)
+	return f.pool.flow.Cancel(&f.submission)
 }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
@@ -300,14 +300,14 @@ func (p *storePool) balanceLocked() {
 	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
 	for again := true; again; again = p.flow.AdmitOrArmTimer() {
 		for p.dispatchLocked(&next) {
-			p.promiseLocked(&next)
+			p.assignLocked(&next)
 		}
 	}
 	p.base.CheckIdleAndTerminate()
 }
 
-// promiseLocked makes job Active, and hires a worker for it unless one is idle.
-func (p *storePool) promiseLocked(job *storePoolJob) {
+// assignLocked makes job Active, and hires a worker for it unless one is idle.
+func (p *storePool) assignLocked(job *storePoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
 	}

@@ -52,13 +52,13 @@ type sortPool struct {
 	// base has the counts and the lock, which guards the fields of this group; ctl may
 	// also be read without it. No user code runs under it.
 	base  poolimpl.Base[run]
-	queue sortPoolRing // holds the shells of cancelled tasks too, which base.Queued leaves out
+	queue sortPoolRing // holds the tombstones of cancelled tasks too, which base.Queued leaves out
 	ctl   sortPoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
 	ready   sortPoolRing
 	blocked poolimpl.Blocked[sortPoolJob]
-	crew    forkjoin.Workers[sortScope]
+	workers forkjoin.Workers[sortScope]
 
 	calls poolimpl.Calls[sortFuture, struct{}]
 }
@@ -84,7 +84,7 @@ func newSortPool(opts ...pools.Option) (*sortPool, error) {
 	if err := p.base.Init(&sortPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
-	p.crew.Init(&p.base.Lifecycle, p.spawnThiefLocked)
+	p.workers.Init(&p.base.Lifecycle, p.spawnWithScopeLocked)
 	return p, nil
 }
 
@@ -134,12 +134,12 @@ func (p *sortPool) ExecuteBatch(ctx context.Context, tasks []run) (n int, err er
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *sortPool) Submit(ctx context.Context, task run) (*sortFuture, error) {
-	return p.govern(ctx, task, &sortFuture{}, poolimpl.Submitted, poolimpl.Block)
+	return p.submitWithFuture(ctx, task, &sortFuture{}, poolimpl.Submitted, poolimpl.Block)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *sortPool) TrySubmit(ctx context.Context, task run) (*sortFuture, error) {
-	return p.govern(ctx, task, &sortFuture{}, poolimpl.Submitted, poolimpl.Abort)
+	return p.submitWithFuture(ctx, task, &sortFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -148,13 +148,13 @@ func (p *sortPool) Call(ctx context.Context, task run) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &sortFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
+	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *sortPool) govern(ctx context.Context, task run, f *sortFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*sortFuture, error) {
+// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *sortPool) submitWithFuture(ctx context.Context, task run, f *sortFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*sortFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
 	f.core.SetContext(ctx)
@@ -189,7 +189,7 @@ func (p *sortPool) bulk() bulkcall.Runner[run, struct{}] {
 // admitForBulk submits a task of a bulk call.
 func (p *sortPool) admitForBulk(ctx context.Context, task run, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 	f := &sortFuture{}
-	_, err := p.govern(ctx, task, f, origin, policy)
+	_, err := p.submitWithFuture(ctx, task, f, origin, policy)
 	return &f.core, f, err
 }
 
@@ -198,10 +198,10 @@ func (p *sortPool) admitForBulk(ctx context.Context, task run, origin poolimpl.O
 type sortFuture struct {
 	core poolimpl.Future[struct{}]
 	ctx  poolimpl.Context
-	// stash has the task while it is queued, so that Cancel can take it back without
+	// queuedTask has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
-	stash run
-	pool  *sortPool
+	queuedTask run
+	pool       *sortPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -220,11 +220,11 @@ func (f *sortFuture) Done() <-chan struct{} {
 // worker has its context cancelled, and runs on. A queued task gives up its slot
 // and settles with context.Canceled.
 func (f *sortFuture) Cancel() bool {
-	return f.pool.base.Cancel(&f.core, &f.stash, &f.ctx)
+	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// withdrawn reports whether job is the shell of a cancelled task.
-func (job *sortPoolJob) withdrawn() bool {
+// isTombstone reports whether job is the tombstone of a cancelled task.
+func (job *sortPoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
@@ -246,13 +246,13 @@ type sortScope struct {
 	base   uint32        // where the forks of the running task begin
 	// While top is below plainBelow, enough forks are on offer, and Both makes plain calls. Fork
 	// sets it to 0, which tells Both that a plain call may have left forks: all those from base on.
-	plainBelow uint32
-	enough     int32 // how many forks on offer let Both make plain calls
+	plainBelow   uint32
+	offersWanted int32 // how many forks on offer let Both make plain calls
 
 	pool   *sortPool
 	root   atomic.Pointer[sortScope] // where the root of this worker's tasks runs; set before they fork
 	frames forkjoin.Frames[sortPoolFrame, sortScope]
-	seat   forkjoin.Slot[sortScope]
+	slot   forkjoin.Slot[sortScope]
 	worker *sortPoolWorker
 	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
 	// logged is the first panic among the forks of the root here that went to the log, and to no Join.
@@ -281,8 +281,8 @@ func (s *sortScope) Fork(task run) sortFork {
 	frame.task, frame.serial = task, s.serial
 	s.bottom.Store(index + 1)
 	// Whoever frees a place or unlists this deque looks at bottom afterwards, so one of us sees the other.
-	if s.pool.ctl.busyWorkers() < s.pool.crew.Size || s.seat.Unlisted.Load() {
-		s.pool.crew.Offer(&s.seat)
+	if s.pool.ctl.busyWorkers() < s.pool.workers.Size || s.slot.Unlisted.Load() {
+		s.pool.workers.Offer(&s.slot)
 	}
 	return sortFork{frame, s.serial}
 }
@@ -320,11 +320,11 @@ func (s *sortScope) Both(a, b run) {
 func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
 	var fork sortFork
 	bottom := s.bottom.Load()
-	if offers := int32(bottom - uint32(s.top.Load())); offers < s.enough {
-		s.enough = s.pool.crew.OffersWanted(s.enough, offers)
+	if offers := int32(bottom - uint32(s.top.Load())); offers < s.offersWanted {
+		s.offersWanted = s.pool.workers.OffersWanted(s.offersWanted, offers)
 		fork = s.Fork(b)
 	} else {
-		s.plainBelow = bottom - uint32(s.enough) + 1 // the top at which one fork too few is on offer
+		s.plainBelow = bottom - uint32(s.offersWanted) + 1 // the top at which one fork too few is on offer
 	}
 	first, panicked, err := s.invoke(a)
 	switch {
@@ -337,7 +337,7 @@ func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
 	}
 	s.plainBelow = 0
 	if panicked != nil {
-		s.seat.Panics.Note(panicked) // anew, since the other task may have had a panic too
+		s.slot.Panics.Note(panicked) // anew, since the other task may have had a panic too
 		panic(panicked)
 	}
 	return first, second, err
@@ -349,7 +349,7 @@ func (s *sortScope) Context() context.Context { return s.root.Load().worker.ctx 
 
 // Block calls wait, and lets a spare worker stand in for this one until it returns.
 // Forks that wait for each other need it, but Join does not.
-func (s *sortScope) Block(wait func()) { s.pool.crew.Block(&s.seat, wait) }
+func (s *sortScope) Block(wait func()) { s.pool.workers.Block(&s.slot, wait) }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
 // open.
@@ -424,7 +424,7 @@ func (p *sortPool) submit(ctx context.Context, job *sortPoolJob, policy poolimpl
 // placeLocked admits job, and reports whether there was room for it.
 func (p *sortPool) placeLocked(job *sortPoolJob) bool {
 	switch {
-	case p.base.Queued == 0 && p.crew.Reserve():
+	case p.base.Queued == 0 && p.workers.Reserve():
 		p.base.Active++
 		p.ready.push(job)
 	case p.base.Queued < p.base.Capacity:
@@ -439,8 +439,8 @@ func (p *sortPool) placeLocked(job *sortPoolJob) bool {
 func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
 	for p.queue.pop(job) {
 		p.queue.shrink()
-		if !job.withdrawn() {
-			p.dequeuedLocked(job)
+		if !job.isTombstone() {
+			p.markDequeuedLocked(job)
 			return true
 		}
 	}
@@ -450,9 +450,9 @@ func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
 // balanceLocked restores the pool's invariants after a change: it gives the free workers
 // tasks, admits whom there is room for, and wakes those who wait for the pool.
 func (p *sortPool) balanceLocked() {
-	p.crew.DismissSurplus()
+	p.workers.DismissSurplus()
 	// While ShutdownNow has set the queue aside, its tasks still count as queued.
-	for p.base.Queued > 0 && p.queue.len() > 0 && p.crew.WakeOrAddWorker() {
+	for p.base.Queued > 0 && p.queue.len() > 0 && p.workers.WakeOrAddWorker() {
 		p.promoteRootLocked()
 	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
@@ -466,22 +466,22 @@ func (c *sortPoolCtl) busyWorkers() int {
 	return int(c.word.Load() >> forkjoin.BusyShift & forkjoin.BusyMask)
 }
 
-// spawnThiefLocked starts a worker, with a scope of its own.
-func (p *sortPool) spawnThiefLocked() {
+// spawnWithScopeLocked starts a worker, with a scope of its own.
+func (p *sortPool) spawnWithScopeLocked() {
 	w := &sortPoolWorker{}
-	s := &sortScope{pool: p, worker: w, enough: forkjoin.EnoughOffers}
-	s.seat.Init(s, &s.top, &s.bottom)
-	slotOf := func(frame *sortPoolFrame) *forkjoin.FrameState[sortScope] { return &frame.slot }
-	s.frames.Init(&p.base.Mutex, &s.seat, slotOf, func(frame *sortPoolFrame) { frame.scope = s })
+	s := &sortScope{pool: p, worker: w, offersWanted: forkjoin.EnoughOffers}
+	s.slot.Init(s, &s.top, &s.bottom)
+	stateOf := func(frame *sortPoolFrame) *forkjoin.FrameState[sortScope] { return &frame.state }
+	s.frames.Init(&p.base.Mutex, &s.slot, stateOf, func(frame *sortPoolFrame) { frame.scope = s })
 	w.scope = s
 	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
-// seekLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
+// findWorkLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
 // the lock meanwhile, and reports whether the worker is to stay. Only then does it hold the lock again.
-func (p *sortPool) seekLocked(w *sortPoolWorker) (stay bool) {
-	if w.stole && p.base.Queued > 0 && p.crew.MayTakeRoot() && p.promoteRootLocked() {
-		p.crew.WakeThief() // for the fork that this worker may have been woken for
+func (p *sortPool) findWorkLocked(w *sortPoolWorker) (stay bool) {
+	if w.stole && p.base.Queued > 0 && p.workers.MayTakeRoot() && p.promoteRootLocked() {
+		p.workers.WakeThief() // for the fork that this worker may have been woken for
 		p.balanceLocked()
 		return true
 	}
@@ -490,7 +490,7 @@ func (p *sortPool) seekLocked(w *sortPoolWorker) (stay bool) {
 		p.base.SetProfileLabel()
 		return true
 	}
-	return p.crew.Park(&w.scope.seat, &w.life)
+	return p.workers.Park(&w.scope.slot, &w.life)
 }
 
 // promoteRootLocked makes the first queued root ready, and reports whether there was one.
@@ -506,17 +506,17 @@ func (p *sortPool) promoteRootLocked() bool {
 
 func (p *sortPool) enqueueLocked(job *sortPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Queued
 	}
 	p.queue.push(job)
 	p.base.Queued++
 }
 
-// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
-func (p *sortPool) dequeuedLocked(job *sortPoolJob) {
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+func (p *sortPool) markDequeuedLocked(job *sortPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
@@ -570,7 +570,7 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.base.Queued > 0 && p.crew.MayTakeRoot() && p.dispatchLocked(&w.sortPoolJob) {
+		if p.base.Queued > 0 && p.workers.MayTakeRoot() && p.dispatchLocked(&w.sortPoolJob) {
 			if p.ready.len() > 0 {
 				// A root that came earlier may be waiting for a worker that is still waking.
 				p.ready.push(&w.sortPoolJob)
@@ -588,7 +588,7 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 	}
 	for !p.ready.pop(&w.sortPoolJob) {
 		w.sortPoolJob, w.err, w.busy = sortPoolJob{}, nil, false
-		if p.ready.shrink(); !p.seekLocked(w) {
+		if p.ready.shrink(); !p.findWorkLocked(w) {
 			return false
 		}
 	}
@@ -683,7 +683,7 @@ func (s *sortScope) reportUnseen(panicked *pools.PanicError) {
 //   - Whenever the frame at top is popped, or top moves back over a frame that was
 //     stolen, top gets a new version. A thief that saw the former frame loses its CAS.
 //   - A fork that is joined before newer ones stays in the deque as a hole. Its owner
-//     and any thief that passes it settle who runs it on slot.Taken.
+//     and any thief that passes it settle who runs it on state.Taken.
 //   - A frame that top has passed is not reused until its thief is done with it.
 //   - A frame changes its index only when its owner removes the holes, under the lock. That moves no
 //     frame below the running task's base, so the indices that the tasks beneath it hold stay true.
@@ -691,7 +691,7 @@ type sortPoolFrame struct {
 	task   run
 	serial uint64 // that of its fork, and 0 from the join on
 	scope  *sortScope
-	slot   forkjoin.FrameState[sortScope]
+	state  forkjoin.FrameState[sortScope]
 
 	exited   bool // the task called runtime.Goexit
 	result   struct{}
@@ -706,15 +706,15 @@ func (s *sortScope) at(index uint32) *sortPoolFrame { return s.frames.All[index]
 
 // pop removes the newest frame, unless a thief has it.
 func (s *sortScope) pop(frame *sortPoolFrame) bool {
-	s.bottom.Store(frame.slot.Index)
+	s.bottom.Store(frame.state.Index)
 	top := s.top.Load()
-	if uint32(top) < frame.slot.Index {
+	if uint32(top) < frame.state.Index {
 		return true
 	}
-	if uint32(top) == frame.slot.Index && s.top.CompareAndSwap(top, top+sortPoolTopVersion) {
+	if uint32(top) == frame.state.Index && s.top.CompareAndSwap(top, top+sortPoolTopVersion) {
 		return true
 	}
-	s.bottom.Store(frame.slot.Index + 1)
+	s.bottom.Store(frame.state.Index + 1)
 	return false
 }
 
@@ -724,18 +724,18 @@ func (s *sortScope) retract(frame *sortPoolFrame, popped bool) {
 	for {
 		if !popped {
 			s.await(frame)
-			frame.slot.Steal.Done.Store(false)
+			frame.state.Steal.Done.Store(false)
 			// Both ends move back over the frame. Bottom goes first, so that the frame is never on offer again.
-			s.bottom.Store(frame.slot.Index)
+			s.bottom.Store(frame.state.Index)
 			s.top.Store(s.top.Load() + sortPoolTopVersion - 1)
 		}
-		frame.slot.Taken.Store(false)
-		if !frame.slot.OverHole {
+		frame.state.Taken.Store(false)
+		if !frame.state.OverHole {
 			s.frames.Shrink()
 			return
 		}
-		frame.slot.OverHole = false
-		frame = s.at(frame.slot.Index - 1)
+		frame.state.OverHole = false
+		frame = s.at(frame.state.Index - 1)
 		popped = s.pop(frame)
 	}
 }
@@ -746,7 +746,7 @@ func (s *sortScope) stealLocked(awaited *forkjoin.Steal[sortScope]) bool {
 	var victim *sortScope
 	var top uint64
 	for {
-		victim, top = s.pool.crew.FindVictim(&s.seat, awaited)
+		victim, top = s.pool.workers.FindVictim(&s.slot, awaited)
 		if victim == nil {
 			return false
 		}
@@ -754,25 +754,25 @@ func (s *sortScope) stealLocked(awaited *forkjoin.Steal[sortScope]) bool {
 			continue
 		}
 		frame := victim.at(uint32(top))
-		if !frame.slot.Taken.Swap(true) {
+		if !frame.state.Taken.Swap(true) {
 			s.runStolenLocked(frame, awaited != nil)
 			return true
 		}
-		frame.slot.Steal.Done.Store(true) // it was a hole
+		frame.state.Steal.Done.Store(true) // it was a hole
 	}
 }
 
 // runStolenLocked releases the lock while the fork runs, and for good if that calls runtime.Goexit.
 func (s *sortScope) runStolenLocked(frame *sortPoolFrame, inJoin bool) {
 	p, victim := s.pool, frame.scope
-	p.crew.BeginSteal(&frame.slot, &s.seat, &victim.seat, inJoin)
+	p.workers.BeginSteal(&frame.state, &s.slot, &victim.slot, inJoin)
 	s.root.Store(victim.root.Load())
 	p.base.Unlock()
 	exited := true // stands unless the fork returns
 	defer func() {
 		frame.exited = exited
 		p.base.Lock()
-		p.crew.EndSteal(&frame.slot.Steal, inJoin)
+		p.workers.EndSteal(&frame.state.Steal, inJoin)
 		if exited {
 			p.base.Unlock()
 		}
@@ -824,10 +824,10 @@ func (s *sortScope) invokeFork(task run) (result struct{}, panicked *pools.Panic
 // to save the calls. It returns a panic, since raising one again while deferred is quadratic in the depth.
 func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
-	if frame == nil || frame.serial != f.serial || frame.slot.OverHole {
+	if frame == nil || frame.serial != f.serial || frame.state.OverHole {
 		return f.collect(true)
 	}
-	s, index := frame.scope, frame.slot.Index
+	s, index := frame.scope, frame.state.Index
 	// Now and then a long run of joins goes the slow way, which shrinks the deque.
 	if s.bottom.Load() != index+1 || index%forkjoin.FramesKept == 0 {
 		return f.collect(true)
@@ -859,7 +859,7 @@ func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struc
 // unwind follows a panic with value or, if that is nil, runtime.Goexit, in the running task.
 func (s *sortScope) unwind(outerBase uint32, value any) *pools.PanicError {
 	defer func() { s.base, s.plainBelow = outerBase, 0 }() // even if a fork that it waits for calls runtime.Goexit
-	panicked, unseen := s.seat.Panics.Recovered(value, s.methods())
+	panicked, unseen := s.slot.Panics.Recovered(value, s.methods())
 	defer s.abandon(s.base, panicked)
 	for _, other := range unseen {
 		s.reportUnseen(other)
@@ -876,12 +876,12 @@ func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError
 	}
 	frame.serial = 0
 	s, task := frame.scope, frame.task
-	newest := frame.slot.Index+1 == s.bottom.Load()
+	newest := frame.state.Index+1 == s.bottom.Load()
 	var stolen, exited bool
 	if newest {
 		stolen = !s.pop(frame)
 	} else {
-		stolen = frame.slot.Taken.Swap(true)
+		stolen = frame.state.Taken.Swap(true)
 	}
 	if stolen {
 		s.await(frame)
@@ -890,14 +890,14 @@ func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError
 		result, frame.result = frame.result, result
 		panicked, frame.panicked = frame.panicked, nil
 		err, frame.err = frame.err, err
-		s.seat.Panics.Note(panicked)
+		s.slot.Panics.Note(panicked)
 	}
 	var none sortPoolTask
 	frame.task = none
 	if newest {
 		s.retract(frame, !stolen)
 	} else {
-		s.frames.LeaveHole(frame.slot.Index, s.base)
+		s.frames.LeaveHole(frame.state.Index, s.base)
 	}
 
 	switch {
@@ -948,7 +948,7 @@ func (s *sortScope) joinRest(base uint32) (*pools.PanicError, struct{}) {
 	}
 	oldest := held
 	held = nil
-	s.seat.Panics.Note(oldest) // anew, since the forks that were joined after it may have had panics too
+	s.slot.Panics.Note(oldest) // anew, since the forks that were joined after it may have had panics too
 	return oldest, err
 }
 
@@ -977,13 +977,13 @@ func (s *sortScope) discardNewest() {
 
 // await returns once the thief of frame is done with it, and meanwhile runs forks that descend from it.
 func (s *sortScope) await(frame *sortPoolFrame) {
-	if s.pool.crew.SpinUntilDone(&frame.slot.Steal) {
+	if s.pool.workers.SpinUntilDone(&frame.state.Steal) {
 		return
 	}
 	s.pool.base.Lock()
-	for !frame.slot.Steal.Done.Load() {
-		if !s.stealLocked(&frame.slot.Steal) {
-			s.pool.crew.ParkJoiner(&s.seat, &frame.slot.Steal)
+	for !frame.state.Steal.Done.Load() {
+		if !s.stealLocked(&frame.state.Steal) {
+			s.pool.workers.ParkJoiner(&s.slot, &frame.state.Steal)
 		}
 	}
 	s.pool.base.Unlock()
@@ -1037,9 +1037,9 @@ func (r *sortPoolRing) resize(n int) {
 // shrink gives back the memory of a burst.
 func (r *sortPoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
-// sweep removes the shells of cancelled tasks.
+// sweep removes the tombstones of cancelled tasks.
 func (r *sortPoolRing) sweep() {
-	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*sortPoolJob).withdrawn)
+	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*sortPoolJob).isTombstone)
 }
 
 func (p *sortPool) compute(s *sortScope, task run) (struct{}, struct{}) {

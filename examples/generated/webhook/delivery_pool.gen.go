@@ -53,13 +53,13 @@ type deliveryPool struct {
 	// base has the counts and the lock, which guards the fields of this group; ctl may
 	// also be read without it. No user code runs under it.
 	base  poolimpl.Base[event]
-	queue deliveryPoolLanes // holds the shells of cancelled tasks too, which base.Queued leaves out
+	queue deliveryPoolLanes // holds the tombstones of cancelled tasks too, which base.Queued leaves out
 	ctl   deliveryPoolCtl
 	// ready has the tasks that are promised a worker, for whichever comes first. They
 	// take up none of the queue's capacity.
-	ready   deliveryPoolRing
-	blocked poolimpl.Blocked[deliveryPoolJob]
-	passed  keyedqueue.PassedOver[deliveryPoolJob] // the blocked submitters whose keys were taken
+	ready      deliveryPoolRing
+	blocked    poolimpl.Blocked[deliveryPoolJob]
+	passedOver keyedqueue.PassedOver[deliveryPoolJob] // the blocked submitters whose keys were taken
 
 	receiver *courier
 	calls    poolimpl.Calls[deliveryFuture, struct{}]
@@ -90,7 +90,7 @@ func newDeliveryPool(receiver *courier, opts ...pools.Option) (*deliveryPool, er
 	if err := p.base.Init(&deliveryPoolSpec, opts, &p.ctl.word, p.callbacks()); err != nil {
 		return nil, err
 	}
-	p.passed.Init(&p.blocked)
+	p.passedOver.Init(&p.blocked)
 	p.base.InitWorkers(p.spawnLocked, p.unlock)
 	return p, nil
 }
@@ -142,12 +142,12 @@ func (p *deliveryPool) ExecuteBatch(ctx context.Context, tasks []event) (n int, 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
 // task: its end prevents the start, or else ends the task's context.
 func (p *deliveryPool) Submit(ctx context.Context, task event) (*deliveryFuture, error) {
-	return p.govern(ctx, task, &deliveryFuture{}, poolimpl.Submitted, poolimpl.Abort)
+	return p.submitWithFuture(ctx, task, &deliveryFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // TrySubmit is like Submit, and returns pools.ErrRejected if the pool is full.
 func (p *deliveryPool) TrySubmit(ctx context.Context, task event) (*deliveryFuture, error) {
-	return p.govern(ctx, task, &deliveryFuture{}, poolimpl.Submitted, poolimpl.Abort)
+	return p.submitWithFuture(ctx, task, &deliveryFuture{}, poolimpl.Submitted, poolimpl.Abort)
 }
 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
@@ -156,13 +156,13 @@ func (p *deliveryPool) Call(ctx context.Context, task event) error {
 	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
 	f := &deliveryFuture{}
-	_, refusal := p.govern(ctx, task, f, poolimpl.Awaited, poolimpl.Abort)
+	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Abort)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// govern submits a task that ctx governs, and returns f as its future unless it is refused.
-func (p *deliveryPool) govern(ctx context.Context, task event, f *deliveryFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*deliveryFuture, error) {
+// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+func (p *deliveryPool) submitWithFuture(ctx context.Context, task event, f *deliveryFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*deliveryFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
 	f.core.SetContext(ctx)
@@ -197,7 +197,7 @@ func (p *deliveryPool) bulk() bulkcall.Runner[event, struct{}] {
 // admitForBulk submits a task of a bulk call.
 func (p *deliveryPool) admitForBulk(ctx context.Context, task event, origin poolimpl.Origin, policy poolimpl.Policy) (*poolimpl.Future[struct{}], poolimpl.Canceler, error) {
 	f := &deliveryFuture{}
-	_, err := p.govern(ctx, task, f, origin, policy)
+	_, err := p.submitWithFuture(ctx, task, f, origin, policy)
 	return &f.core, f, err
 }
 
@@ -206,10 +206,10 @@ func (p *deliveryPool) admitForBulk(ctx context.Context, task event, origin pool
 type deliveryFuture struct {
 	core poolimpl.Future[struct{}]
 	ctx  poolimpl.Context
-	// stash has the task while it is queued, so that Cancel can take it back without
+	// queuedTask has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
-	stash event
-	pool  *deliveryPool
+	queuedTask event
+	pool       *deliveryPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
@@ -228,11 +228,11 @@ func (f *deliveryFuture) Done() <-chan struct{} {
 // worker has its context cancelled, and runs on. A queued task gives up its slot
 // and settles with context.Canceled.
 func (f *deliveryFuture) Cancel() bool {
-	return f.pool.base.Cancel(&f.core, &f.stash, &f.ctx)
+	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// withdrawn reports whether job is the shell of a cancelled task.
-func (job *deliveryPoolJob) withdrawn() bool {
+// isTombstone reports whether job is the tombstone of a cancelled task.
+func (job *deliveryPoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
 
@@ -339,8 +339,8 @@ func (p *deliveryPool) placeLocked(job *deliveryPoolJob) bool {
 // dispatchLocked moves the task that starts next into job, if there is one.
 func (p *deliveryPool) dispatchLocked(job *deliveryPoolJob) bool {
 	for p.queue.pop(job) {
-		if !job.withdrawn() {
-			p.dequeuedLocked(job)
+		if !job.isTombstone() {
+			p.markDequeuedLocked(job)
 			return true
 		}
 		p.queue.release(job.key)
@@ -353,26 +353,26 @@ func (p *deliveryPool) dispatchLocked(job *deliveryPoolJob) bool {
 func (p *deliveryPool) balanceLocked() {
 	p.base.DismissSurplus()
 	var next deliveryPoolJob
-	// Even with nothing queued, the shell of a cancelled task may hold a key.
+	// Even with nothing queued, the tombstone of a cancelled task may hold a key.
 	for p.base.Active < p.base.Max && p.dispatchLocked(&next) {
-		p.promiseLocked(&next)
+		p.assignLocked(&next)
 	}
 	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
 		p.blocked.Answer(nil)
 	}
 	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
-		p.passed.Admit(p.base.Max-p.base.Active, p.passLocked, func(a, b *deliveryPoolJob) bool { return a.key == b.key })
+		p.passedOver.Admit(p.base.Max-p.base.Active, p.admitIfKeyFreeLocked, func(a, b *deliveryPoolJob) bool { return a.key == b.key })
 	}
 	p.base.CheckIdleAndTerminate()
 }
 
-// passLocked admits the job of a blocked submitter if its key is free, as a worker must be.
-func (p *deliveryPool) passLocked(job *deliveryPoolJob) bool {
+// admitIfKeyFreeLocked admits the job of a blocked submitter if its key is free, as a worker must be.
+func (p *deliveryPool) admitIfKeyFreeLocked(job *deliveryPoolJob) bool {
 	return p.queue.isFree(job.key) && p.placeLocked(job)
 }
 
-// promiseLocked makes job Active, and hires a worker for it unless one is idle.
-func (p *deliveryPool) promiseLocked(job *deliveryPoolJob) {
+// assignLocked makes job Active, and hires a worker for it unless one is idle.
+func (p *deliveryPool) assignLocked(job *deliveryPoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
 	}
@@ -396,17 +396,17 @@ func (p *deliveryPool) unlock() {
 
 func (p *deliveryPool) enqueueLocked(job *deliveryPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Queued
 	}
 	p.queue.push(job)
 	p.base.Queued++
 }
 
-// dequeuedLocked undoes enqueueLocked, for a job that has been popped and is no shell.
-func (p *deliveryPool) dequeuedLocked(job *deliveryPoolJob) {
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+func (p *deliveryPool) markDequeuedLocked(job *deliveryPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.stash = f.stash, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task
 		f.core.Phase = poolimpl.Active
 	}
 	p.base.Queued--
@@ -581,9 +581,9 @@ func (r *deliveryPoolRing) resize(n int) {
 // shrink gives back the memory of a burst.
 func (r *deliveryPoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
 
-// sweep removes the shells of cancelled tasks.
+// sweep removes the tombstones of cancelled tasks.
 func (r *deliveryPoolRing) sweep() {
-	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*deliveryPoolJob).withdrawn)
+	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*deliveryPoolJob).isTombstone)
 }
 
 // deliveryPoolLanes yields the oldest job whose key is free, and counts that key as taken
@@ -598,7 +598,7 @@ type deliveryPoolLanes struct {
 	laneOf   map[string]*deliveryPoolLane // for the taken keys that have jobs waiting
 	lanes    []*deliveryPoolLane          // the same, since a scan of a map costs as much as its peak
 	spare    *deliveryPoolLane            // saves a steady load from allocating
-	cleared  deliveryPoolRing             // jobs that have been passed their key, and go first
+	runnable deliveryPoolRing             // jobs that have been passed their key, and go first
 	count    int
 	arrivals uint64
 }
@@ -626,12 +626,12 @@ func (q *deliveryPoolLanes) release(key string) {
 	var job deliveryPoolJob
 	lane := q.laneOf[key]
 	lane.jobs.pop(&job)
-	q.cleared.push(&job)
-	q.tidy(lane)
+	q.runnable.push(&job)
+	q.trimLane(lane)
 }
 
-// tidy follows a lane's losing jobs, and removes it if it has none left.
-func (q *deliveryPoolLanes) tidy(lane *deliveryPoolLane) {
+// trimLane follows a lane's losing jobs, and removes it if it has none left.
+func (q *deliveryPoolLanes) trimLane(lane *deliveryPoolLane) {
 	if lane.jobs.shrink(); lane.jobs.len() > 0 {
 		return
 	}
@@ -650,12 +650,12 @@ func (q *deliveryPoolLanes) push(job *deliveryPoolJob) {
 	if q.line.len() > 0 || q.isFree(job.key) {
 		q.line.push(job)
 	} else {
-		q.stepAside(job)
+		q.pushToLane(job)
 	}
 }
 
-// stepAside puts job in the lane of its key, which is taken.
-func (q *deliveryPoolLanes) stepAside(job *deliveryPoolJob) {
+// pushToLane puts job in the lane of its key, which is taken.
+func (q *deliveryPoolLanes) pushToLane(job *deliveryPoolJob) {
 	lane := q.laneOf[job.key]
 	if lane == nil {
 		if lane, q.spare = q.spare, nil; lane == nil {
@@ -672,13 +672,13 @@ func (q *deliveryPoolLanes) stepAside(job *deliveryPoolJob) {
 
 // pop moves the next job that can run into job, if there is one.
 func (q *deliveryPoolLanes) pop(job *deliveryPoolJob) bool {
-	found := q.cleared.len() > 0 && q.cleared.pop(job)
+	found := q.runnable.len() > 0 && q.runnable.pop(job)
 	if found {
-		q.cleared.shrink()
+		q.runnable.shrink()
 	}
 	for !found && q.line.pop(job) {
 		if found = q.claim(job.key); !found {
-			q.stepAside(job)
+			q.pushToLane(job)
 		}
 	}
 	if found {
@@ -696,22 +696,22 @@ func (q *deliveryPoolLanes) flatten() {
 			jobs = append(jobs, job)
 		}
 	}
-	for q.cleared.pop(&job) || q.line.pop(&job) {
+	for q.runnable.pop(&job) || q.line.pop(&job) {
 		jobs = append(jobs, job)
 	}
 	slices.SortFunc(jobs, func(a, b deliveryPoolJob) int { return cmp.Compare(a.seq, b.seq) })
-	q.laneOf, q.lanes, q.cleared = nil, nil, deliveryPoolRing{slots: jobs, count: len(jobs)}
+	q.laneOf, q.lanes, q.runnable = nil, nil, deliveryPoolRing{slots: jobs, count: len(jobs)}
 }
 
-// sweep removes the shells of cancelled tasks, but for those that hold a key.
+// sweep removes the tombstones of cancelled tasks, but for those that hold a key.
 func (q *deliveryPoolLanes) sweep() {
 	q.line.sweep()
-	q.count = q.line.len() + q.cleared.len()
+	q.count = q.line.len() + q.runnable.len()
 	for i := len(q.lanes) - 1; i >= 0; i-- {
 		lane := q.lanes[i]
 		lane.jobs.sweep()
 		q.count += lane.jobs.len()
-		q.tidy(lane)
+		q.trimLane(lane)
 	}
 }
 
@@ -727,10 +727,10 @@ type deliveryPoolChain struct {
 
 type deliveryPoolChunk struct {
 	slots [deliveryPoolChunkSize]deliveryPoolJob
-	later *deliveryPoolChunk
+	next  *deliveryPoolChunk
 }
 
-const deliveryPoolChunkSize, deliveryPoolMostSpares = 127, 8
+const deliveryPoolChunkSize, deliveryPoolMaxSpares = 127, 8
 
 func (q *deliveryPoolChain) len() int { return q.count }
 
@@ -743,12 +743,12 @@ func (q *deliveryPoolChain) add() *deliveryPoolJob {
 		if chunk == nil {
 			chunk = &deliveryPoolChunk{}
 		} else {
-			q.spare, q.spares, chunk.later = chunk.later, q.spares-1, nil
+			q.spare, q.spares, chunk.next = chunk.next, q.spares-1, nil
 		}
 		if q.last == nil {
 			q.first = chunk
 		} else {
-			q.last.later = chunk
+			q.last.next = chunk
 		}
 		q.last, q.tail = chunk, 0
 	}
@@ -769,18 +769,18 @@ func (q *deliveryPoolChain) pop(job *deliveryPoolJob) bool {
 	if q.count == 0 {
 		q.head, q.tail = 0, 0
 	} else if q.head == deliveryPoolChunkSize {
-		if q.first, q.head = chunk.later, 0; q.spares < deliveryPoolMostSpares {
-			q.spare, q.spares, chunk.later = chunk, q.spares+1, q.spare
+		if q.first, q.head = chunk.next, 0; q.spares < deliveryPoolMaxSpares {
+			q.spare, q.spares, chunk.next = chunk, q.spares+1, q.spare
 		}
 	}
 	return true
 }
 
-// sweep removes the shells of cancelled tasks.
+// sweep removes the tombstones of cancelled tasks.
 func (q *deliveryPoolChain) sweep() {
 	var job deliveryPoolJob
 	for range q.count {
-		if q.pop(&job); !job.withdrawn() {
+		if q.pop(&job); !job.isTombstone() {
 			q.push(&job)
 		}
 	}

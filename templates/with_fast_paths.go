@@ -1,4 +1,4 @@
-//poolgen:if Streaks
+//poolgen:if FastPaths
 
 package templates
 
@@ -10,8 +10,8 @@ import (
 // An executor with a queue has flat paths for tasks without futures. They do what its Place
 // and Dispatch would.
 
-// Streaks holds for such an executor.
-func (o Options) Streaks() bool { return o.Executor() && o.Queue() }
+// FastPaths holds for such an executor.
+func (o Options) FastPaths() bool { return o.Executor() && o.Queue() }
 
 // Fifo holds if its queue is an array or linked.
 func (o Options) Fifo() bool { return o.Executor() && (o.Array() || o.Linked()) }
@@ -31,7 +31,7 @@ var _ = plug(Options.Fifo, &seam.Append, func(p *XPool, job *xPoolJob) {
 	p.base.Queued++
 })
 
-var _ = plug(Options.Fifo, &seam.Extend, func(p *XPool, job *xPoolJob, rest []xPoolTask) int {
+var _ = plug(Options.Fifo, &seam.AppendBatch, func(p *XPool, job *xPoolJob, rest []xPoolTask) int {
 	return p.extendLocked(job, rest)
 })
 
@@ -50,17 +50,17 @@ func (p *XPool) extendLocked(job *xPoolJob, rest []xPoolTask) int {
 	return len(slots)
 }
 
-var _ = plug(Options.Streaks, &seam.Streak, func(p *XPool, w *xPoolWorker) {
+var _ = plug(Options.FastPaths, &seam.RunMore, func(p *XPool, w *xPoolWorker) {
 	// A streak of tasks without futures stays here, which halves their cost. Whatever
 	// needs more than counting one task and taking the next is left to next.
-	if emptyBut(&seam.Attempt, measureLayer, contextLayer, startLayer, checkLayer) && emptyBut(&seam.Verdict, startLayer) &&
+	if emptyBut(&seam.Attempt, measureLayer, contextLayer, startLayer, checkLayer) && emptyBut(&seam.Conclude, startLayer) &&
 		emptyBut(&seam.Started, startLayer) && emptyBut(&seam.Finished, measureLayer) {
-		for w.err == nil && w.future == nil && !seam.Borrowed(w) {
-			seam.Lap(p, w)
+		for w.err == nil && w.future == nil && !seam.IsCaller(w) {
+			seam.BetweenTasks(p, w)
 			if !p.base.TryLock() {
 				p.base.LockContended()
 			}
-			if !p.queue.plain() || p.blocked.Len() > 0 || p.base.Active > p.base.Max || seam.Overtakes(p) {
+			if !p.queue.nextHasNoFuture() || p.blocked.Len() > 0 || p.base.Active > p.base.Max || seam.WouldOvertake(p) {
 				p.base.Unlock()
 				return
 			}

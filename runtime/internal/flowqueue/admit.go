@@ -6,13 +6,18 @@ import "github.com/poolgen/poolgen/runtime/internal/instant"
 // task that now stands for t: t itself, the waiting one that it has merged with, or nil.
 // A task that was admitted only because it can start at once is the next that Pop yields.
 func (q *Queue[V, K]) Offer(t *Task[V, K]) *Task[V, K] {
-	l := q.laneOf(t.Key)
-	t.lane = l
+	k := q.findOrAddKey(t.Key)
+	t.keyQueue = k
 	var admitted *Task[V, K]
-	if t.mergesWith() != nil || (q.blocked == 0 || q.mayPass(l)) && q.fits(t) {
+	switch {
+	case t.mergesWith() != nil:
+		admitted = q.admit(t) // merging takes no room, so it delays no blocked task
+	case q.blocked > 0 && !q.mayPassBlocked(k):
+		// A blocked task goes first.
+	case q.fits(t):
 		admitted = q.admit(t)
 	}
-	q.refile(l)
+	q.reindex(k)
 	return admitted
 }
 
@@ -21,78 +26,105 @@ func (t *Task[V, K]) mergesWith() *Task[V, K] {
 	if t.Periodic {
 		return nil
 	}
-	return t.lane.mergeable
+	return t.keyQueue.mergeable
 }
 
+// admit enqueues t, or merges it into an earlier task. It returns the task that stands for t.
 func (q *Queue[V, K]) admit(t *Task[V, K]) *Task[V, K] {
 	t.Due = max(t.Due, q.now)
 	earlier := t.mergesWith()
 	if earlier == nil {
 		q.weight += t.Weight
-		q.enter(t)
+		q.enqueue(t)
 		return t
 	}
+	// The merged task is due at the sooner of the two times, but a back-off is never cut short.
 	if earlier.state == delayed && t.Due < earlier.Due {
-		q.unfile(earlier)
+		q.detach(earlier)
 		earlier.Due = t.Due
-		q.file(earlier)
+		q.insertByDue(earlier)
 	}
 	return earlier
 }
 
-// fits reports whether there is room for t, whoever else waits for that.
+// fits reports whether there is room for t, without regard to the blocked tasks.
 func (q *Queue[V, K]) fits(t *Task[V, K]) bool {
-	return q.bears(t) && (q.hasSlot() && q.hasKeySlot(t.lane) || q.startsAtOnce(t.lane))
-}
-
-func (q *Queue[V, K]) bears(t *Task[V, K]) bool      { return t.Weight <= q.rules.WeightLimit-q.weight }
-func (q *Queue[V, K]) hasSlot() bool                 { return q.waiting+q.repeating < q.rules.Capacity }
-func (q *Queue[V, K]) hasKeySlot(l *lane[V, K]) bool { return l.slots < q.rules.KeyCapacity }
-
-// startsAtOnce reports whether a newcomer to l needs no slot.
-func (q *Queue[V, K]) startsAtOnce(l *lane[V, K]) bool {
-	return l.line.len == 0 && q.opensAt(l) <= q.now && q.admitsToWorker()
-}
-
-// admitsToWorker is the part of startsAtOnce that holds for all keys alike. The bound on active
-// and waiting tasks together is what keeps retries, which are never refused, from piling up.
-func (q *Queue[V, K]) admitsToWorker() bool {
-	return !q.rules.Scheduled && q.rules.BatchSize == 0 && q.turns.len == 0 && q.mayStart() &&
-		q.active+q.waiting-q.rules.Workers < q.rules.Capacity
-}
-
-// The rest spares the most common newcomers some of the owner's steps.
-
-// MergeTarget returns the waiting task that a newcomer which is due now would merge with, if that
-// leaves the queue as it is. It needs no Advance.
-func (q *Queue[V, K]) MergeTarget(key K) *Task[V, K] {
-	if l := q.lanes.get(key); l != nil && l.mergeable != nil && l.mergeable.state != delayed {
-		return l.mergeable
+	if !q.weightFits(t) {
+		return false
 	}
-	return nil
+	hasSlots := q.hasSlot() && q.hasKeySlot(t.keyQueue)
+	return hasSlots || q.startsAtOnce(t.keyQueue)
+}
+
+func (q *Queue[V, K]) weightFits(t *Task[V, K]) bool { return t.Weight <= q.rules.WeightLimit-q.weight }
+
+func (q *Queue[V, K]) hasSlot() bool { return q.waiting+q.activePeriodic < q.rules.Capacity }
+
+func (q *Queue[V, K]) hasKeySlot(k *keyQueue[V, K]) bool { return k.slots < q.rules.KeyCapacity }
+
+// startsAtOnce reports whether a new task of k would go straight to a worker, and so needs no slot.
+func (q *Queue[V, K]) startsAtOnce(k *keyQueue[V, K]) bool {
+	return k.ready.len == 0 && q.earliestStart(k) <= q.now && q.admitsToWorker()
+}
+
+// admitsToWorker reports whether the pool would give a new task straight to a worker, if the
+// limits of its key allowed that.
+func (q *Queue[V, K]) admitsToWorker() bool {
+	if q.rules.Scheduled || q.rules.BatchSize > 0 {
+		return false
+	}
+	if q.runnableKeys.len > 0 || !q.mayStart() {
+		return false
+	}
+	// Retries are never refused, so only this bound on all tasks together keeps them from piling up.
+	return q.active+q.waiting-q.rules.Workers < q.rules.Capacity
+}
+
+// The methods below are fast paths, which save the owner some steps for the most common new tasks.
+
+// MergeTarget returns the waiting task that a new task which is due now would merge with, if
+// merging would leave the queue as it is. Otherwise it returns nil. It needs no Advance.
+func (q *Queue[V, K]) MergeTarget(key K) *Task[V, K] {
+	k := q.byKey.get(key)
+	if k == nil || k.mergeable == nil || k.mergeable.state == delayed {
+		return nil
+	}
+	return k.mergeable
 }
 
 // Append admits t, as Offer would after an Advance, and reports whether it did. It does so only
 // where the time has no bearing, and no worker is free.
 func (q *Queue[V, K]) Append(t *Task[V, K]) bool {
-	if q.HasWorker() || q.blocked > 0 || !q.hasSlot() || !q.bears(t) ||
-		q.rules.Scheduled || q.rules.BatchSize > 0 || q.timed().len+q.wakes.len > 0 {
+	if q.HasWorker() || q.blocked > 0 {
 		return false
 	}
-	l := q.laneOf(t.Key)
-	opens := q.opensAt(l)
-	if l.mergeable != nil || !q.hasKeySlot(l) || opens > q.now && opens < instant.Never {
-		return false // and l is no new lane, which would need refiling
+	if !q.hasSlot() || !q.weightFits(t) {
+		return false
 	}
-	t.lane, t.Due = l, q.now
+	if q.rules.Scheduled || q.rules.BatchSize > 0 || q.timedTasks().len+q.timedKeys.len > 0 {
+		return false // the time matters
+	}
+	k := q.findOrAddKey(t.Key)
+	start := q.earliestStart(k)
+	waitsForTime := start > q.now && start < instant.Never
+	if k.mergeable != nil || !q.hasKeySlot(k) || waitsForTime {
+		return false // none of these holds for a key that was just added, so k needs no reindex
+	}
+	t.keyQueue = k
+	t.Due = q.now
 	q.weight += t.Weight
-	if q.enter(t); l.ready == 1 { // since the length of a line has no bearing here
-		q.refile(l)
+	q.enqueue(t)
+	// Without batches, only the first ready task changes which sets a key is in.
+	if k.readyCount == 1 {
+		q.reindex(k)
 	}
 	return true
 }
 
 // Settled reports whether Pop and Unblock would fail, and the last NextDue still comes in time.
 func (q *Queue[V, K]) Settled() bool {
-	return q.alarm != instant.Never && q.blocked == 0 && q.nextLane() == nil && min(q.timed().firstRank(), q.wakes.firstRank()) >= q.alarm
+	if q.alarm == instant.Never || q.blocked > 0 || q.nextKey() != nil {
+		return false
+	}
+	return min(q.timedTasks().firstRank(), q.timedKeys.firstRank()) >= q.alarm
 }

@@ -13,30 +13,42 @@ func (q *Queue[V, K]) Hurry(hurried bool) { q.hurried = hurried }
 func (q *Queue[V, K]) HurryTask(t *Task[V, K]) {
 	if t.state == ready && !t.hurried {
 		t.hurried = true
-		t.lane.hurried++
-		q.refile(t.lane)
+		t.keyQueue.hurried++
+		q.reindex(t.keyQueue)
 	}
 }
 
-// batchDue returns when the batch at the head of a lane has waited enough, or 0 if it need not wait.
-func (q *Queue[V, K]) batchDue(l *lane[V, K]) time.Duration {
-	if q.rules.BatchWait == 0 || l.hurried > 0 || l.ready >= q.rules.BatchSize || l.lineWeight >= q.rules.BatchWeight || !q.hasKeySlot(l) {
+// batchDue returns when the next batch of k has waited long enough to fill, or 0 if it need not
+// wait. k must have a ready task.
+func (q *Queue[V, K]) batchDue(k *keyQueue[V, K]) time.Duration {
+	if q.rules.BatchWait == 0 || k.hurried > 0 {
 		return 0
 	}
-	if first := l.line.first(); !first.retry {
-		return instant.Later(first.Due, q.rules.BatchWait)
+	isFull := k.readyCount >= q.rules.BatchSize || k.readyWeight >= q.rules.BatchWeight
+	if isFull || !q.hasKeySlot(k) {
+		return 0 // it cannot grow
 	}
-	return 0
+	first := k.ready.first()
+	if first.retry {
+		return 0
+	}
+	return instant.Later(first.Due, q.rules.BatchWait)
 }
 
-// nextLane returns the lane whose turn it is, or nil. Those that are filling a batch count
-// only while waiting would hold somebody up.
-func (q *Queue[V, K]) nextLane() *lane[V, K] {
-	l := q.turns.first()
-	if q.filling.len > 0 && (q.hurried || q.blocked > 0 || !q.hasSlot()) {
-		if unfilled := q.filling.first(); l == nil || unfilled.turn.serial < l.turn.serial {
-			return unfilled
-		}
+// nextKey returns the key whose turn it is to start a run, or nil. A key that is filling a batch
+// counts only while its waiting would hold somebody up.
+func (q *Queue[V, K]) nextKey() *keyQueue[V, K] {
+	runnable := q.runnableKeys.first()
+	if q.fillingKeys.len == 0 {
+		return runnable
 	}
-	return l
+	mayWait := !q.hurried && q.blocked == 0 && q.hasSlot()
+	if mayWait {
+		return runnable
+	}
+	filling := q.fillingKeys.first()
+	if runnable == nil || filling.turnLink.serial < runnable.turnLink.serial {
+		return filling
+	}
+	return runnable
 }

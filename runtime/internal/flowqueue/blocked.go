@@ -1,92 +1,101 @@
 package flowqueue
 
-// Waiter is the place of a task that waits for admission.
+// Waiter is the place of a blocked task, which waits for admission.
 type Waiter[V, K any] struct {
 	Task *Task[V, K]
 
-	serial      uint64
-	prev, next  *Waiter[V, K]      // of its key
-	room, start link[Waiter[V, K]] // in merging or contending, and in startable
+	serial     uint64             // its order of arrival
+	prev, next *Waiter[V, K]      // among the waiters of its key
+	roomLink   link[Waiter[V, K]] // in mergingWaiters or roomWaiters
+	startLink  link[Waiter[V, K]] // in startableWaiters
 }
 
-// blockage has the first waiter of each key, by arrival. One that is in none of these waits for
-// its key's capacity, and holds up only that key.
-type blockage[V, K any] struct {
-	blocked    int
-	merging    sorted[Waiter[V, K]] // its key has a task that it merges with; it may be behind periodic ones
-	contending sorted[Waiter[V, K]] // its key has room, so it waits for the pool's
-	startable  sorted[Waiter[V, K]] // its key could start it at once
+// waiterIndex sorts the first waiter of each key by what it waits for. Each set is in order of
+// arrival. A waiter that is in none waits for its key's capacity, and holds up only that key.
+type waiterIndex[V, K any] struct {
+	blocked int // all waiters, and not only the first of each key
+
+	// mergingWaiters can merge with a waiting task. Since that takes no room, such a waiter is
+	// here even if periodic ones of its key are ahead of it.
+	mergingWaiters   sorted[Waiter[V, K]]
+	roomWaiters      sorted[Waiter[V, K]] // their keys have room, so they wait for room in the pool
+	startableWaiters sorted[Waiter[V, K]] // their keys could start them at once
 }
 
 // Block makes w.Task, which Offer has refused, wait for Unblock.
 func (q *Queue[V, K]) Block(w *Waiter[V, K]) {
-	l := q.laneOf(w.Task.Key)
-	w.Task.lane, w.serial = l, q.nextSerial()
-	if w.prev = l.lastBlocked; w.prev == nil {
-		l.firstBlocked = w
+	k := q.findOrAddKey(w.Task.Key)
+	w.Task.keyQueue = k
+	w.serial = q.nextSerial()
+	w.prev = k.lastBlocked
+	if w.prev == nil {
+		k.firstBlocked = w
 	} else {
 		w.prev.next = w
 	}
-	if l.lastBlocked = w; l.firstOneOff == nil && !w.Task.Periodic {
-		l.firstOneOff = w
+	k.lastBlocked = w
+	if k.firstOneOff == nil && !w.Task.Periodic {
+		k.firstOneOff = w
 	}
 	q.blocked++
-	q.refile(l)
+	q.reindex(k)
 }
 
 // Dismiss undoes Block.
 func (q *Queue[V, K]) Dismiss(w *Waiter[V, K]) {
-	q.unlink(w)
-	q.refile(w.Task.lane)
+	q.removeWaiter(w)
+	q.reindex(w.Task.keyQueue)
 }
 
-func (q *Queue[V, K]) unlink(w *Waiter[V, K]) {
-	l := w.Task.lane
-	// This passes each periodic waiter once.
-	for l.firstOneOff != nil && (l.firstOneOff == w || l.firstOneOff.Task.Periodic) {
-		l.firstOneOff = l.firstOneOff.next
+// removeWaiter takes w out of its list and its sets. The caller must reindex its key.
+func (q *Queue[V, K]) removeWaiter(w *Waiter[V, K]) {
+	k := w.Task.keyQueue
+	// firstOneOff only moves forward, so all calls together step over each periodic waiter once.
+	for k.firstOneOff != nil && (k.firstOneOff == w || k.firstOneOff.Task.Periodic) {
+		k.firstOneOff = k.firstOneOff.next
 	}
 	if w.prev == nil {
-		l.firstBlocked = w.next
+		k.firstBlocked = w.next
 	} else {
 		w.prev.next = w.next
 	}
 	if w.next == nil {
-		l.lastBlocked = w.prev
+		k.lastBlocked = w.prev
 	} else {
 		w.next.prev = w.prev
 	}
 	w.prev, w.next = nil, nil
-	w.room.remove()
-	w.start.remove()
+	w.roomLink.remove()
+	w.startLink.remove()
 	q.blocked--
 }
 
-// refileBlocked is refile for the waiters of a lane that has some.
-func (q *Queue[V, K]) refileBlocked(l *lane[V, K], laneIsOpen bool) {
-	first, oneOff := l.firstBlocked, l.firstOneOff
-	var merge, room, start *sorted[Waiter[V, K]]
-	if l.mergeable != nil {
-		merge = &q.merging
+// reindexWaiters puts the leading waiters of k, which must have some, in the sets that its state calls for.
+func (q *Queue[V, K]) reindexWaiters(k *keyQueue[V, K], couldStartNewcomer bool) {
+	first, oneOff := k.firstBlocked, k.firstOneOff
+	var mergeSet, roomSet, startSet *sorted[Waiter[V, K]] // nil for none
+	if k.mergeable != nil {
+		mergeSet = &q.mergingWaiters
 	}
-	if merge != nil && first == oneOff {
-		room = merge
-	} else if q.hasKeySlot(l) {
-		room = &q.contending
+	if mergeSet != nil && first == oneOff {
+		roomSet = mergeSet
+	} else if q.hasKeySlot(k) {
+		roomSet = &q.roomWaiters
 	}
-	if laneIsOpen {
-		start = &q.startable
+	if couldStartNewcomer {
+		startSet = &q.startableWaiters
 	}
-	first.file(&first.room, room)
-	first.file(&first.start, start)
+	first.moveLink(&first.roomLink, roomSet)
+	first.moveLink(&first.startLink, startSet)
 	if oneOff != nil && oneOff != first {
-		oneOff.file(&oneOff.room, merge)
+		oneOff.moveLink(&oneOff.roomLink, mergeSet)
 	}
 }
 
-func (w *Waiter[V, K]) file(place *link[Waiter[V, K]], in *sorted[Waiter[V, K]]) {
-	if place.in != in {
-		place.move(in, w, 0, w.serial)
+// moveLink puts one of the links of w in the set to, or in none if that is nil.
+func (w *Waiter[V, K]) moveLink(l *link[Waiter[V, K]], to *sorted[Waiter[V, K]]) {
+	if l.set != to {
+		l.move(to, w, 0, w.serial)
 	}
 }
 
@@ -96,34 +105,48 @@ func (q *Queue[V, K]) Unblock() (blocked, admitted *Task[V, K]) {
 	if q.blocked == 0 {
 		return nil, nil
 	}
-	w := q.merging.first()
+	w := q.mergingWaiters.first()
 	if w == nil {
-		if w = q.decider(); w == nil || !q.fits(w.Task) {
+		w = q.nextWaiter()
+		if w == nil || !q.fits(w.Task) {
 			return nil, nil
 		}
 	}
-	q.unlink(w)
+	q.removeWaiter(w)
 	admitted = q.admit(w.Task)
-	q.refile(w.Task.lane)
+	q.reindex(w.Task.keyQueue)
 	return w.Task, admitted
 }
 
-// decider returns the only waiter that may be admitted next, or nil. That is the first, unless
-// it lacks only a slot, which one that can start at once does not take.
-func (q *Queue[V, K]) decider() *Waiter[V, K] {
-	first, starter := q.contending.first(), q.startable.first()
-	if starter != nil && q.admitsToWorker() &&
-		(first == nil || starter.serial < first.serial || q.bears(first.Task) && !q.hasSlot()) {
-		return starter
+// nextWaiter returns the only waiter that may be admitted next without merging, or nil.
+func (q *Queue[V, K]) nextWaiter() *Waiter[V, K] {
+	first := q.roomWaiters.first()
+	startable := q.startableWaiters.first()
+	if startable == nil || !q.admitsToWorker() {
+		return first
+	}
+	if first == nil || startable.serial < first.serial {
+		return startable
+	}
+	// A task that starts at once takes no slot, so it may pass one that lacks only a slot.
+	if q.weightFits(first.Task) && !q.hasSlot() {
+		return startable
 	}
 	return first
 }
 
-// mayPass reports whether a newcomer to l would take nothing that a blocked task waits for.
-func (q *Queue[V, K]) mayPass(l *lane[V, K]) bool {
-	if l.firstBlocked != nil || q.startable.len > 0 && q.admitsToWorker() {
-		return false
+// mayPassBlocked reports whether a new task of k would take nothing that a blocked task waits for.
+func (q *Queue[V, K]) mayPassBlocked(k *keyQueue[V, K]) bool {
+	if k.firstBlocked != nil {
+		return false // the tasks of one key are admitted in order
 	}
-	first := q.contending.first()
-	return first == nil || q.bears(first.Task) && q.startsAtOnce(l)
+	if q.startableWaiters.len > 0 && q.admitsToWorker() {
+		return false // a blocked task is about to take the free worker
+	}
+	first := q.roomWaiters.first()
+	if first == nil {
+		return true
+	}
+	// A task that starts at once takes no slot, but it does take weight.
+	return q.weightFits(first.Task) && q.startsAtOnce(k)
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/instant"
 )
 
-// grace is how late a timer may be without costing throughput, and how long the tokens that
-// make up for it last.
-const grace = 10 * time.Millisecond
+// maxLateness is how late a timer may be without costing throughput. It is also how long the
+// extra tokens that make up for a late timer last.
+const maxLateness = 10 * time.Millisecond
 
 // Rate is N tokens every Per, of which a bucket holds Burst. If N is 0 or math.MaxInt, there is no limit.
 type Rate struct {
@@ -18,126 +18,149 @@ type Rate struct {
 	Per      time.Duration
 }
 
-func (r Rate) binds() bool { return r.N > 0 && r.N < math.MaxInt }
+func (r Rate) isLimited() bool { return r.N > 0 && r.N < math.MaxInt }
 
-// bucket counts in whole numbers, so that no rounding builds up.
+// bucket is a token bucket. It counts in whole numbers, so that no rounding error builds up, and
+// multiplies in 128 bits, so that nothing overflows.
 type bucket struct {
-	tokens int
-	part   uint64        // of the next token, in units of 1/Per
-	at     time.Duration // when the two were right
+	tokens   int
+	fraction uint64        // of the next token, in units of 1/Per
+	updated  time.Duration // the time at which tokens and fraction were right
 
-	// After a late timer, ceiling stands in for the burst until lapse, or until the bucket is empty.
-	ceiling int
-	lapse   time.Duration
+	// After a late timer the bucket may hold raisedBurst tokens, until raisedUntil or until it
+	// is empty. Otherwise raisedBurst is 0.
+	raisedBurst int
+	raisedUntil time.Duration
 }
 
-func fullBucket(r Rate, now time.Duration) bucket { return bucket{tokens: r.Burst, at: now} }
+func fullBucket(r Rate, now time.Duration) bucket { return bucket{tokens: r.Burst, updated: now} }
 
+// refill brings the bucket up to date.
 func (b *bucket) refill(r Rate, now time.Duration) {
-	if b.ceiling > 0 && now >= b.lapse {
-		b.ceiling = 0
-		b.spill(r.Burst)
+	if b.raisedBurst > 0 && now >= b.raisedUntil {
+		b.raisedBurst = 0
+		b.capAt(r.Burst)
 	}
-	b.accrue(r, now, max(r.Burst, b.ceiling))
+	b.accrue(r, now, max(r.Burst, b.raisedBurst))
 }
 
-func (b *bucket) spill(limit int) {
+// capAt discards the tokens beyond limit.
+func (b *bucket) capAt(limit int) {
 	if b.tokens >= limit {
-		b.tokens, b.part = limit, 0
+		b.tokens, b.fraction = limit, 0
 	}
 }
 
+// accrue adds the tokens that have been earned since the last update, up to limit in all.
 func (b *bucket) accrue(r Rate, now time.Duration, limit int) {
-	elapsed := now - b.at
-	if b.at = max(b.at, now); elapsed <= 0 || b.tokens >= limit {
+	elapsed := now - b.updated
+	b.updated = max(b.updated, now)
+	if elapsed <= 0 || b.tokens >= limit {
 		return
 	}
+	// The tokens earned are (elapsed*N + fraction) / Per.
 	hi, lo := bits.Mul64(uint64(elapsed), uint64(r.N))
-	lo, carry := bits.Add64(lo, b.part, 0)
-	if hi += carry; hi < uint64(r.Per) {
-		if whole, part := bits.Div64(hi, lo, uint64(r.Per)); whole < uint64(limit-b.tokens) {
-			b.tokens, b.part = b.tokens+int(whole), part
+	lo, carry := bits.Add64(lo, b.fraction, 0)
+	hi += carry
+	if hi < uint64(r.Per) { // otherwise the quotient exceeds 64 bits, and so any limit
+		earned, fraction := bits.Div64(hi, lo, uint64(r.Per))
+		if earned < uint64(limit-b.tokens) {
+			b.tokens += int(earned)
+			b.fraction = fraction
 			return
 		}
 	}
-	b.tokens, b.part = limit, 0
+	b.tokens, b.fraction = limit, 0
 }
 
-// forgive lets what accrued from since to now pass the burst. That replaces an earlier surplus
-// unless more is left of that, so two never add up and none outlives its lapse.
-func (b *bucket) forgive(r Rate, since, now time.Duration) {
-	if !r.binds() || max(since, b.at) >= now {
+// creditLateness makes up for a timer that was late from since to now, by letting the tokens of
+// that time exceed the burst. This surplus replaces an earlier one, unless more is left of the
+// earlier. So two never add up, and none lasts longer than maxLateness.
+func (b *bucket) creditLateness(r Rate, since, now time.Duration) {
+	if !r.isLimited() || max(since, b.updated) >= now {
 		return
 	}
 	b.refill(r, since)
-	late := *b
-	late.spill(r.Burst)
-	late.accrue(r, now, math.MaxInt)
-	if b.refill(r, now); late.tokens >= b.tokens {
-		*b = late
-		b.ceiling, b.lapse = b.tokens, instant.Later(now, grace)
+	credited := *b
+	credited.capAt(r.Burst)
+	credited.accrue(r, now, math.MaxInt)
+	b.refill(r, now)
+	if credited.tokens >= b.tokens {
+		*b = credited
+		b.raisedBurst = b.tokens
+		b.raisedUntil = instant.Later(now, maxLateness)
 	}
 }
 
-// take spends a token, which nextToken has promised.
+// take spends a token. The caller has learnt from nextToken that there is one.
 func (b *bucket) take(r Rate, now time.Duration) {
-	if r.binds() {
-		b.refill(r, now)
-		if b.tokens--; b.tokens == 0 {
-			b.ceiling = 0
-		}
-	}
-}
-
-func (b *bucket) refund(r Rate, now time.Duration) {
-	if !r.binds() {
+	if !r.isLimited() {
 		return
 	}
 	b.refill(r, now)
-	if limit := max(r.Burst, b.ceiling); b.tokens < limit {
+	b.tokens--
+	if b.tokens == 0 {
+		b.raisedBurst = 0
+	}
+}
+
+// refund gives a token back, unless the bucket is full.
+func (b *bucket) refund(r Rate, now time.Duration) {
+	if !r.isLimited() {
+		return
+	}
+	b.refill(r, now)
+	limit := max(r.Burst, b.raisedBurst)
+	if b.tokens < limit {
 		b.tokens++
-		b.spill(limit)
+		b.capAt(limit)
 	}
 }
 
 // nextToken returns a time from which there is a token.
 func (b *bucket) nextToken(r Rate) time.Duration {
-	if b.tokens > 0 || !r.binds() {
+	if b.tokens > 0 || !r.isLimited() {
 		return 0
 	}
-	return b.reaches(r, 1)
+	return b.timeToReach(r, 1)
 }
 
 // fullAt returns a time from which the bucket is full.
 func (b *bucket) fullAt(r Rate) time.Duration {
-	if b.tokens >= r.Burst || !r.binds() {
+	if b.tokens >= r.Burst || !r.isLimited() {
 		return 0
 	}
-	return b.reaches(r, r.Burst)
+	return b.timeToReach(r, r.Burst)
 }
 
-// reaches returns when the bucket has more tokens than now.
-func (b *bucket) reaches(r Rate, tokens int) time.Duration {
-	hi, lo := bits.Mul64(uint64(tokens-b.tokens), uint64(r.Per))
-	lo, borrow := bits.Sub64(lo, b.part+1, 0) // with the 1 below, this rounds up
-	if hi -= borrow; hi >= uint64(r.N) {
-		return instant.Never
+// timeToReach returns when the bucket will hold the given number of tokens, which must be more than it has.
+func (b *bucket) timeToReach(r Rate, tokens int) time.Duration {
+	// The wait is (missing*Per - fraction) / N, rounded up: that is, (x-1)/N + 1.
+	missing := tokens - b.tokens
+	hi, lo := bits.Mul64(uint64(missing), uint64(r.Per))
+	lo, borrow := bits.Sub64(lo, b.fraction+1, 0)
+	hi -= borrow
+	if hi >= uint64(r.N) {
+		return instant.Never // the quotient exceeds 64 bits
 	}
 	wait, _ := bits.Div64(hi, lo, uint64(r.N))
-	return instant.Later(b.at, time.Duration(min(wait, math.MaxInt64-1)+1))
+	wait = min(wait, math.MaxInt64-1) + 1
+	return instant.Later(b.updated, time.Duration(wait))
 }
 
-// change keeps the tokens, up to the new burst. A bucket that had no limit is full.
-func (b *bucket) change(from, to Rate, now time.Duration) {
-	switch {
-	case from == to:
-	case !from.binds() || !to.binds():
-		*b = fullBucket(to, now)
-	default:
-		b.refill(from, now)
-		hi, lo := bits.Mul64(b.part, uint64(to.Per))
-		b.part, _ = bits.Div64(hi, lo, uint64(from.Per))
-		b.ceiling = 0
-		b.spill(to.Burst)
+// changeRate keeps the tokens, up to the new burst. A bucket that had no limit starts full.
+func (b *bucket) changeRate(from, to Rate, now time.Duration) {
+	if from == to {
+		return
 	}
+	if !from.isLimited() || !to.isLimited() {
+		*b = fullBucket(to, now)
+		return
+	}
+	b.refill(from, now)
+	// The unit of the fraction depends on Per.
+	hi, lo := bits.Mul64(b.fraction, uint64(to.Per))
+	b.fraction, _ = bits.Div64(hi, lo, uint64(from.Per))
+	b.raisedBurst = 0
+	b.capAt(to.Burst)
 }

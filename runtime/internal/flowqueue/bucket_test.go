@@ -77,7 +77,7 @@ func TestBucketAgreesWithRationalArithmetic(t *testing.T) {
 				exact.add(whole(1))
 			default:
 				to := anyRate()
-				b.change(r, to, now)
+				b.changeRate(r, to, now)
 				exact.change(to)
 				r = to
 			}
@@ -111,18 +111,18 @@ func TestBucketSurplus(t *testing.T) {
 		"lasts almost 10 ms":        {func(*bucket) {}, 17*ms - 1, 7},
 		"lapses after 10 ms":        {func(*bucket) {}, 17 * ms, 2},
 		"ends once it is spent":     {func(b *bucket) { spend(b, r, 7*ms) }, 16 * ms, 2},
-		"does not add up":           {func(b *bucket) { b.forgive(r, 8*ms, 12*ms) }, 12 * ms, 7},
-		"is not prolonged":          {func(b *bucket) { b.forgive(r, 8*ms, 12*ms) }, 17 * ms, 2},
-		"gives way to a larger one": {func(b *bucket) { b.forgive(r, 8*ms, 16*ms) }, 25 * ms, 10},
+		"does not add up":           {func(b *bucket) { b.creditLateness(r, 8*ms, 12*ms) }, 12 * ms, 7},
+		"is not prolonged":          {func(b *bucket) { b.creditLateness(r, 8*ms, 12*ms) }, 17 * ms, 2},
+		"gives way to a larger one": {func(b *bucket) { b.creditLateness(r, 8*ms, 16*ms) }, 25 * ms, 10},
 		"takes a refund":            {func(b *bucket) { b.take(r, 7*ms); b.refund(r, 7*ms) }, 7 * ms, 7},
-		"outlasts the same rate":    {func(b *bucket) { b.change(r, r, 7*ms) }, 7 * ms, 7},
+		"outlasts the same rate":    {func(b *bucket) { b.changeRate(r, r, 7*ms) }, 7 * ms, 7},
 		"ends with a new rate": {func(b *bucket) {
-			b.change(r, Rate{N: 1, Per: time.Hour, Burst: 2}, 7*ms)
+			b.changeRate(r, Rate{N: 1, Per: time.Hour, Burst: 2}, 7*ms)
 		}, 7 * ms, 2},
 	} {
 		b := fullBucket(r, 0)
 		spend(&b, r, 0)
-		b.forgive(r, ms, 7*ms)
+		b.creditLateness(r, ms, 7*ms)
 		c.then(&b)
 		if got := spend(&b, r, c.at); got != c.want {
 			t.Errorf("%s: %d tokens at %v, want %d", name, got, c.at, c.want)
@@ -134,9 +134,9 @@ func TestBucketSurplusOfTheHighestRateDoesNotOverflow(t *testing.T) {
 	r := Rate{N: math.MaxInt - 1, Per: 1, Burst: 1}
 	b := fullBucket(r, 0)
 	b.take(r, 0)
-	b.forgive(r, 1, grace)
-	b.refund(r, grace)
-	if got := spend(&b, r, grace); got != 1000 {
+	b.creditLateness(r, 1, maxLateness)
+	b.refund(r, maxLateness)
+	if got := spend(&b, r, maxLateness); got != 1000 {
 		t.Errorf("%d tokens, want at least 1000", got)
 	}
 }
@@ -146,11 +146,11 @@ func TestBucketIsFullAfterHavingNoLimit(t *testing.T) {
 	none := Rate{N: math.MaxInt, Per: time.Hour, Burst: 1}
 	b := fullBucket(r, 0)
 	spend(&b, r, 0)
-	b.change(r, none, 0)
+	b.changeRate(r, none, 0)
 	if got := spend(&b, none, 0); got != 1000 {
 		t.Errorf("%d tokens without a limit", got)
 	}
-	b.change(none, r, 0)
+	b.changeRate(none, r, 0)
 	if got := spend(&b, r, 0); got != 3 {
 		t.Errorf("%d tokens, want the burst of 3", got)
 	}

@@ -2,54 +2,72 @@ package flowqueue
 
 import "math"
 
-// A bundle is one Task that stands for several, which came in a row for the same batch. It saves each
-// of the later ones its own Task, and all steps but one. Its owner keeps them, and the queue has it
-// take them apart wherever they are not to share their fate. The Weight of a bundle is that of all.
+// A bundle is one Task that stands for several, which came in a row for the same batch. The later ones,
+// its followers, need no Task of their own and cost the queue one step each. The owner stores them.
+// Wherever the tasks of a bundle may have different outcomes, the queue takes it apart and calls
+// Unbundle. The Weight of a bundle is that of all its tasks.
 
 // Size returns how many tasks t stands for.
 func (t *Task[V, K]) Size() int { return 1 + t.followers }
 
-// AddToBundle admits a newcomer as part of the last task of its key, and returns that. It does so only
-// where Offer would, and where that lets nothing start; otherwise it returns nil. It needs no Advance.
+// AddToBundle admits a new task as a follower of the last ready task of its key, and returns that task.
+// It does so only where Offer would admit it, and where that lets nothing start. Otherwise it returns
+// nil. It needs no Advance.
 func (q *Queue[V, K]) AddToBundle(key K, weight int64) *Task[V, K] {
-	l, r := &q.only, &q.rules
-	if q.lanes != nil {
-		if l = q.lanes.get(key); l == nil {
+	k := &q.single
+	if q.byKey != nil {
+		k = q.byKey.get(key)
+		if k == nil {
 			return nil
 		}
 	}
-	if l.line.tail == nil || len(l.line.heap) > 0 || q.blocked > 0 || r.BatchWeight < math.MaxInt64 ||
-		q.waiting+1 >= r.Capacity || l.slots+1 >= r.KeyCapacity || weight >= r.WeightLimit-q.weight {
+	// The tail of the list is sure to be the last ready task only while the heap is empty.
+	if k.ready.tail == nil || len(k.ready.heap) > 0 {
 		return nil
 	}
-	// The first and the last of a batch go the long way.
-	t, place := l.line.tail.owner, l.ready
-	if place >= r.BatchSize {
-		place %= r.BatchSize
+	rules := &q.rules
+	if q.blocked > 0 || rules.BatchWeight < math.MaxInt64 {
+		return nil
 	}
-	if !t.MayBundle || t.retry || place == 0 || place == r.BatchSize-1 {
+	// A task that reaches a limit may let a batch start, so it is left to Offer.
+	if q.waiting+1 >= rules.Capacity || k.slots+1 >= rules.KeyCapacity || weight >= rules.WeightLimit-q.weight {
+		return nil
+	}
+	t := k.ready.tail.owner
+	if !t.MayBundle || t.retry {
+		return nil
+	}
+	// The first task of a batch begins a new bundle, and the last lets the batch start.
+	indexInBatch := k.readyCount
+	if indexInBatch >= rules.BatchSize { // saves a division in the common case
+		indexInBatch %= rules.BatchSize
+	}
+	if indexInBatch == 0 || indexInBatch == rules.BatchSize-1 {
 		return nil
 	}
 	t.followers++
 	t.Weight += weight
-	l.ready++
-	l.slots++
-	l.lineWeight += weight
+	k.readyCount++
+	k.slots++
+	k.readyWeight += weight
 	q.waiting++
 	q.weight += weight
-	q.serial++ // for when it is taken apart
+	q.serial++ // reserves a serial, which the follower gets if the bundle is taken apart
 	return t
 }
 
-// takeApart appends the followers of t to tasks, as tasks of their own in its state.
-func (q *Queue[V, K]) takeApart(tasks []*Task[V, K], t *Task[V, K]) []*Task[V, K] {
+// splitBundle makes each follower of t a task of its own, in the same state as t, and appends it to tasks.
+func (q *Queue[V, K]) splitBundle(tasks []*Task[V, K], t *Task[V, K]) []*Task[V, K] {
 	if t.followers == 0 {
 		return tasks
 	}
 	first := len(tasks)
 	for i := range t.followers {
 		follower := q.NewTask()
-		follower.Key, follower.lane, follower.state, follower.serial = t.Key, t.lane, t.state, t.serial+uint64(i+1)
+		follower.Key = t.Key
+		follower.keyQueue = t.keyQueue
+		follower.state = t.state
+		follower.serial = t.serial + uint64(i+1)
 		tasks = append(tasks, follower)
 	}
 	q.Unbundle(t, tasks[first:])
@@ -60,22 +78,24 @@ func (q *Queue[V, K]) takeApart(tasks []*Task[V, K], t *Task[V, K]) []*Task[V, K
 	return tasks
 }
 
-// firstUpTo returns the first task in the line of l, if any, which stands for no more than most.
-func (q *Queue[V, K]) firstUpTo(l *lane[V, K], most int) *Task[V, K] {
-	t := l.line.first()
-	if t != nil && t.followers > 0 && (t.Size() > most || q.rules.BatchWeight < math.MaxInt64) {
-		for _, follower := range q.takeApart(nil, t) {
-			l.line.insert(&follower.place, follower, follower.rankInLine(), follower.serial)
+// firstReady returns the first ready task of k, or nil. If that is a bundle of more than maxSize tasks,
+// or if batches are limited by weight, it takes the bundle apart first.
+func (q *Queue[V, K]) firstReady(k *keyQueue[V, K], maxSize int) *Task[V, K] {
+	t := k.ready.first()
+	if t != nil && t.followers > 0 && (t.Size() > maxSize || q.rules.BatchWeight < math.MaxInt64) {
+		for _, follower := range q.splitBundle(nil, t) {
+			k.ready.insert(&follower.link, follower, follower.readyRank(), follower.serial)
 		}
 	}
 	return t
 }
 
-// TakeApart leaves r with no bundle. That must come before Again.
+// TakeApart replaces each bundle in r with its tasks. Call it before giving any of them to Again.
 func (q *Queue[V, K]) TakeApart(r *Run[V, K]) {
 	tasks := make([]*Task[V, K], 0, r.Size)
 	for _, t := range r.Tasks {
-		tasks = q.takeApart(append(tasks, t), t)
+		tasks = append(tasks, t)
+		tasks = q.splitBundle(tasks, t)
 	}
 	r.Tasks = tasks
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/instant"
 )
 
-const crowd = 10 * mostSpares
+const crowd = 10 * maxSpares
 
 func TestHeapShrinksAndKeepsItsOrder(t *testing.T) {
 	var s sorted[element]
@@ -20,7 +20,7 @@ func TestHeapShrinksAndKeepsItsOrder(t *testing.T) {
 		if s.first() != &elements[i] {
 			t.Fatalf("element %d is out of order", i)
 		}
-		if elements[i].place.remove(); cap(s.heap) > max(mostSpares, 8*(s.len+1)) {
+		if elements[i].place.remove(); cap(s.heap) > max(maxSpares, 8*(s.len+1)) {
 			t.Fatalf("a heap of %d has room for %d", s.len, cap(s.heap))
 		}
 	}
@@ -31,26 +31,26 @@ func TestHeapShrinksAndKeepsItsOrder(t *testing.T) {
 	}
 }
 
-func TestQuietKeysAreSweptInPortionsAndTheirTableShrinks(t *testing.T) {
+func TestIdleKeysAreSweptInPortionsAndTheirTableShrinks(t *testing.T) {
 	b := newBench(noLimits())
 	b.PauseKey(-1, instant.Never)
 	b.offer(-1)
 	for key := range crowd {
 		b.PauseKey(key, time.Second)
 	}
-	table := b.lanes.(*hashTable[int, int])
-	large := reflect.ValueOf(table.lanes).UnsafePointer()
+	table := b.byKey.(*hashTable[int, int])
+	large := reflect.ValueOf(table.queues).UnsafePointer()
 	for keys := b.Keys(); keys > 1; keys = b.Keys() {
 		b.Advance(b.NextSweep())
 		if b.Sweep(); b.Keys() != max(keys-sweepSize, 1) {
 			t.Fatalf("a sweep left %d of %d keys", b.Keys(), keys)
 		}
 	}
-	if reflect.ValueOf(table.lanes).UnsafePointer() == large || table.peak > mostSpares {
+	if reflect.ValueOf(table.queues).UnsafePointer() == large || table.peak > maxSpares {
 		t.Errorf("the table of one key has had %d", table.peak)
 	}
-	if kept := len(b.spareLanes.kept); kept > mostSpares {
-		t.Errorf("%d spare lanes are kept", kept)
+	if kept := len(b.spareKeys.kept); kept > maxSpares {
+		t.Errorf("%d spare key queues are kept", kept)
 	}
 	if b.ResumeKey(-1); b.runAll() != 1 {
 		t.Error("the busy key was lost")
@@ -61,10 +61,10 @@ func TestForgettingKeepsUpWithAFloodOfKeysWithoutSweep(t *testing.T) {
 	rules := noLimits()
 	rules.KeyRate = Rate{N: 1, Per: 10 * time.Millisecond, Burst: 1}
 	b := newBench(rules)
-	for key := range 3 * mostSpares {
+	for key := range 3 * maxSpares {
 		b.Advance(time.Duration(key) * time.Millisecond)
 		b.offer(key)
-		if b.runAll(); b.Keys() > mostSpares+1 {
+		if b.runAll(); b.Keys() > maxSpares+1 {
 			t.Fatalf("%d keys are remembered, of which 10 lack a token", b.Keys())
 		}
 	}

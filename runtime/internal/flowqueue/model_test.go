@@ -16,7 +16,7 @@ type model struct {
 
 	waiting, active, blocked []*job
 	runs                     int
-	tokens                   allowance
+	tokens                   modelBucket
 	keys                     []keyState // a queue without keys uses the first
 }
 
@@ -37,52 +37,52 @@ type job struct {
 type keyState struct {
 	runs        int
 	pausedUntil time.Duration
-	tokens      allowance
+	tokens      modelBucket
 }
 
-// modelPer is the Per of every rate, so that an allowance can count in parts of that.
+// modelPer is the Per of every rate, so that a modelBucket can count in parts of that.
 const modelPer = 60 * time.Millisecond
 
-// allowance is a token bucket. After a late timer its level is only known to lie between two bounds.
-type allowance struct {
+// modelBucket is a token bucket. After a late timer its level is only known to lie between two bounds.
+type modelBucket struct {
 	least, most, surplus int64
-	lapse                time.Duration
+	surplusUntil         time.Duration
 	holdsToken           func() bool // settles the question where the bounds do not
 }
 
 const token = int64(modelPer)
 
-func limited(r Rate) bool { return r.Per > 0 && r.N < 1000 }
-func brim(r Rate) int64   { return int64(r.Burst) * token }
+func limited(r Rate) bool    { return r.Per > 0 && r.N < 1000 }
+func fullLevel(r Rate) int64 { return int64(r.Burst) * token }
 
-func (a *allowance) add(r Rate, amount int64) {
-	a.least, a.most = min(a.least+amount, brim(r)), min(a.most+amount, brim(r)+a.surplus)
+func (a *modelBucket) add(r Rate, amount int64) {
+	a.least, a.most = min(a.least+amount, fullLevel(r)), min(a.most+amount, fullLevel(r)+a.surplus)
 }
 
-func (a *allowance) pass(r Rate, elapsed, late, now time.Duration) {
+func (a *modelBucket) pass(r Rate, elapsed, late, now time.Duration) {
 	if !limited(r) {
 		return
 	}
-	if now >= a.lapse {
+	if now >= a.surplusUntil {
 		a.surplus = 0
 	}
 	if late > 0 {
 		a.surplus = max(a.surplus, int64(r.N)*int64(min(late, 10*time.Millisecond)))
-		a.lapse = now + 10*time.Millisecond
+		a.surplusUntil = now + 10*time.Millisecond
 	}
 	a.add(r, int64(r.N)*int64(elapsed))
 }
 
-func (a *allowance) has(r Rate) bool {
+func (a *modelBucket) has(r Rate) bool {
 	return !limited(r) || a.least >= token || a.most >= token && a.holdsToken()
 }
 
-func (a *allowance) take() { a.least, a.most = max(a.least-token, 0), a.most-token }
+func (a *modelBucket) take() { a.least, a.most = max(a.least-token, 0), a.most-token }
 
-func (a *allowance) change(from, to Rate) {
+func (a *modelBucket) change(from, to Rate) {
 	if from != to {
 		if a.surplus = 0; !limited(from) {
-			a.least, a.most = brim(to), brim(to)
+			a.least, a.most = fullLevel(to), fullLevel(to)
 		}
 		a.add(to, 0)
 	}
@@ -195,8 +195,8 @@ func (m *model) startsAtOnce(j *job) bool {
 		!m.canStart() && len(m.active)+len(m.waiting)-m.rules.Workers < m.rules.Capacity
 }
 
-// partner returns the waiting task that j merges with, or nil.
-func (m *model) partner(j *job) *job {
+// mergeTarget returns the waiting task that j merges with, or nil.
+func (m *model) mergeTarget(j *job) *job {
 	for _, other := range m.waiting {
 		if m.rules.Coalesce && other.key == j.key && !other.periodic && !j.periodic {
 			return other
@@ -208,7 +208,7 @@ func (m *model) partner(j *job) *job {
 // nextAdmitted returns which of the candidates, given in order of arrival, is admitted next, or nil.
 func (m *model) nextAdmitted(candidates []*job) *job {
 	for _, j := range candidates {
-		if m.partner(j) != nil {
+		if m.mergeTarget(j) != nil {
 			return j
 		}
 	}
@@ -235,7 +235,7 @@ func (m *model) nextAdmitted(candidates []*job) *job {
 // admit returns the task that stands for j.
 func (m *model) admit(j *job) *job {
 	j.due = max(j.due, m.now)
-	earlier := m.partner(j)
+	earlier := m.mergeTarget(j)
 	if earlier == nil {
 		m.enqueue(j)
 		return j
@@ -303,7 +303,7 @@ func (m *model) forgettable(key int) (surely, possibly bool) {
 	k, r := &m.keys[key], m.rules.KeyRate
 	ofKey := func(j *job) bool { return j.key == key }
 	idle := count(m.waiting, ofKey)+count(m.blocked, ofKey)+k.runs == 0 && k.pausedUntil <= m.now
-	return idle && (!limited(r) || k.tokens.least >= brim(r)), idle && (!limited(r) || k.tokens.most >= brim(r))
+	return idle && (!limited(r) || k.tokens.least >= fullLevel(r)), idle && (!limited(r) || k.tokens.most >= fullLevel(r))
 }
 
 func (m *model) setRules(rules Rules) {
@@ -314,10 +314,10 @@ func (m *model) setRules(rules Rules) {
 		tokens.change(m.rules.KeyRate, rules.KeyRate)
 		// A key that is forgotten comes back as a new one, with a full bucket.
 		if surely {
-			tokens.least = brim(rules.KeyRate)
+			tokens.least = fullLevel(rules.KeyRate)
 		}
 		if possibly {
-			tokens.most = max(tokens.most, brim(rules.KeyRate))
+			tokens.most = max(tokens.most, fullLevel(rules.KeyRate))
 		}
 	}
 	m.rules = rules

@@ -1,10 +1,3 @@
-// Package flowqueue is the queue of a flow pool, which alone decides what starts next.
-//
-// It has no lock, goroutine or timer. Its owner tells it the time with Advance, calls Pop and
-// Unblock after every change until both fail, and comes back at NextDue.
-//
-// Each key has a lane, and a pool without keys has one. After any change to a lane, refile puts
-// it in the containers that its state calls for, so no step has to scan the tasks or the keys.
 package flowqueue
 
 import (
@@ -29,48 +22,58 @@ type Rules struct {
 	Coalesce, Scheduled bool
 }
 
-// Queue holds tasks with a value V and a key or priority K. A new one takes ByKey or ByPriority,
-// if it needs either, and then SetRules.
+// Queue holds tasks with a value V and a key or priority K. To set up a new one, call ByKey or
+// ByPriority if it needs either, and then SetRules.
 type Queue[V, K any] struct {
-	// Unbundle, which AddToBundle needs, gives the followers of a bundle their Value, Weight and Due.
+	// Unbundle gives the followers of a bundle their Value, Weight and Due when the queue takes
+	// the bundle apart. An owner that calls AddToBundle must set it.
 	Unbundle func(bundle *Task[V, K], followers []*Task[V, K])
 
-	rules   Rules
-	now     time.Duration
-	alarm   time.Duration // what NextDue returned, while a worker stays free for that
-	late    lateness
-	bucket  bucket
-	resumes time.Duration // no key's pause lasts longer
-	paused  bool
-	hurried bool
-	closed  bool   // by TakeBack
-	serial  uint64 // orders arrivals, and turns
+	rules Rules
+	now   time.Duration
+	// alarm is what NextDue last returned. It becomes Never once the pool is no longer waiting
+	// for that time with a free worker, so that only a late timer counts as lateness.
+	alarm        time.Duration
+	lastLateness lateness
+	bucket       bucket        // for the rate of the whole pool
+	pausesEnd    time.Duration // no key is paused beyond this time
+	paused       bool
+	hurried      bool   // batches start without waiting to fill
+	closed       bool   // TakeBack has been called, so nothing starts any more
+	serial       uint64 // the last number given out to order arrivals and the turns of keys
 
-	purgesPeriodic bool // so those that are aside must stay there
+	// purgesPeriodic says that Purge removes the periodic tasks, so none of those that it has
+	// yet to reach may become ready.
+	purgesPeriodic bool
 
-	waiting       int // tasks, whether ready, delayed or backing off
-	delayed       int
-	backingOff    int
-	readyPeriodic int
-	active        int // tasks that Pop has yielded
-	repeating     int // those of them that are periodic, and keep their slots
-	runs          int
-	weight        int64 // of the waiting and the active tasks
+	waiting        int // tasks, whether ready, delayed or backing off
+	delayed        int
+	backingOff     int
+	readyPeriodic  int
+	active         int   // tasks that Pop has yielded
+	activePeriodic int   // the active tasks that are periodic, and so keep their slots
+	runs           int   // between Pop and End; each has a worker
+	weight         int64 // of the waiting and the active tasks
 
-	only  lane[V, K]  // serves a queue without keys
-	lanes table[V, K] // nil in such a queue
+	single keyQueue[V, K] // has all the tasks of a queue without keys
+	byKey  keyTable[V, K] // nil in a queue without keys
 
-	timers  [2]sorted[Task[V, K]] // see timed and aside, which Purge swaps
-	swapped int
-	turns   sorted[lane[V, K]] // lanes that may start, by turn
-	filling sorted[lane[V, K]] // lanes that may start but for their batch's wait, by turn
-	wakes   sorted[lane[V, K]] // lanes that time will let start, by that time
-	held    sorted[lane[V, K]] // the other lanes that have a line
-	quiet   sorted[lane[V, K]] // lanes with nothing to do, by when they can be forgotten
+	// taskSets has timedTasks and stopBacklog. Each Purge swaps their roles, which moves all the
+	// timed tasks to the backlog at no cost.
+	taskSets [2]sorted[Task[V, K]]
+	purges   int
 
-	blockage[V, K]
+	// A key that has a ready task is in runnableKeys, timedKeys or stalledKeys. One that is
+	// filling a batch is in both fillingKeys and timedKeys.
+	runnableKeys sorted[keyQueue[V, K]] // may start a run; in the order of their turns
+	fillingKeys  sorted[keyQueue[V, K]] // could start, but wait for a batch to fill; by turn
+	timedKeys    sorted[keyQueue[V, K]] // wait only for a time, and are ordered by it
+	stalledKeys  sorted[keyQueue[V, K]] // have ready tasks, and wait for more than time
+	idleKeys     sorted[keyQueue[V, K]] // have no task; by when they can be forgotten
+
+	waiterIndex[V, K]
 	spareTasks spares[Task[V, K]]
-	spareLanes spares[lane[V, K]]
+	spareKeys  spares[keyQueue[V, K]]
 }
 
 // Now returns the time that Advance was last told.
@@ -79,63 +82,74 @@ func (q *Queue[V, K]) Now() time.Duration { return q.now }
 // Len returns the number of waiting tasks.
 func (q *Queue[V, K]) Len() int { return q.waiting }
 
-// Delayed returns how many of those are not yet due for their first run.
+// Delayed returns how many waiting tasks are not yet due for their first run.
 func (q *Queue[V, K]) Delayed() int { return q.delayed }
 
-// BackingOff returns how many of those wait out a back-off.
+// BackingOff returns how many waiting tasks are not yet due for a retry.
 func (q *Queue[V, K]) BackingOff() int { return q.backingOff }
 
-// Active returns the number of tasks that Pop has yielded, and that are not back or done.
+// Active returns the number of tasks that Pop has yielded, and that are neither done nor waiting again.
 func (q *Queue[V, K]) Active() int { return q.active }
 
-// Weight returns that of the waiting and the active tasks.
+// Weight returns the total weight of the waiting and the active tasks.
 func (q *Queue[V, K]) Weight() int64 { return q.weight }
 
 // HasWorker reports whether there are fewer runs than workers.
 func (q *Queue[V, K]) HasWorker() bool { return q.runs < q.rules.Workers }
 
-// IsRefilling reports whether the bucket of the whole pool lacks tokens. The time must be fresh.
+// IsRefilling reports whether the token bucket of the whole pool is less than full. Call Advance first.
 func (q *Queue[V, K]) IsRefilling() bool { return q.bucket.fullAt(q.rules.Rate) > q.now }
 
 // Paused reports what Pause was last told.
 func (q *Queue[V, K]) Paused() bool { return q.paused }
 
-// Pause says whether Pop is to yield nothing.
+// Pause pauses or resumes the queue. While it is paused, Pop yields nothing.
 func (q *Queue[V, K]) Pause(paused bool) {
-	if q.paused = paused; paused {
+	q.paused = paused
+	if paused {
 		q.alarm = instant.Never
 	}
 }
 
-// SetRules applies new rules to all that waits. The time must be fresh.
+// SetRules applies new rules, to the waiting tasks too. Call Advance first.
 func (q *Queue[V, K]) SetRules(rules Rules) {
-	if q.lanes == nil {
-		rules.KeyConcurrency, rules.KeyCapacity = math.MaxInt, math.MaxInt
+	if q.byKey == nil {
+		rules.KeyConcurrency = math.MaxInt
+		rules.KeyCapacity = math.MaxInt
 	}
 	old := q.rules
-	q.rules, q.alarm = rules, instant.Never
-	q.bucket.change(old.Rate, rules.Rate, q.now)
-	if old.Workers > 0 && old.ofLanes() == rules.ofLanes() {
+	q.rules = rules
+	q.alarm = instant.Never
+	q.bucket.changeRate(old.Rate, rules.Rate, q.now)
+
+	hadRules := old.Workers > 0
+	if hadRules && old.withoutPoolLimits() == rules.withoutPoolLimits() {
 		return
 	}
-	q.sweep(math.MaxInt) // so that a quiet key's tokens do not depend on when it is swept
-	for _, l := range q.allLanes() {
-		l.bucket.change(old.KeyRate, rules.KeyRate, q.now)
-		q.refile(l)
+	// A forgotten key comes back with a full bucket. Forgetting all that can be forgotten first
+	// keeps an idle key's tokens from depending on when it happens to be swept.
+	q.sweep(math.MaxInt)
+	for _, k := range q.allKeyQueues() {
+		k.bucket.changeRate(old.KeyRate, rules.KeyRate, q.now)
+		q.reindex(k)
 	}
 }
 
-// ofLanes leaves out the rules that have no bearing on where a lane is filed.
-func (r Rules) ofLanes() Rules {
-	r.Workers, r.Capacity, r.Rate, r.WeightLimit = 0, 0, Rate{}, 0
+// withoutPoolLimits returns r without the rules that have no bearing on which sets a key is in.
+func (r Rules) withoutPoolLimits() Rules {
+	r.Workers = 0
+	r.Capacity = 0
+	r.Rate = Rate{}
+	r.WeightLimit = 0
 	return r
 }
 
-// timed has the tasks that are delayed or back off, by due time.
-func (q *Queue[V, K]) timed() *sorted[Task[V, K]] { return &q.timers[q.swapped&1] }
+// timedTasks returns the set of the tasks that are delayed or backing off, by due time.
+func (q *Queue[V, K]) timedTasks() *sorted[Task[V, K]] { return &q.taskSets[q.purges&1] }
 
-// aside has those that Purge or TakeBack has yet to get to.
-func (q *Queue[V, K]) aside() *sorted[Task[V, K]] { return &q.timers[^q.swapped&1] }
+// stopBacklog returns the set of the tasks that Purge or TakeBack has yet to deal with. Advance
+// does not look at it, so time makes none of them ready.
+func (q *Queue[V, K]) stopBacklog() *sorted[Task[V, K]] { return &q.taskSets[^q.purges&1] }
 
 func (q *Queue[V, K]) nextSerial() uint64 {
 	q.serial++

@@ -101,7 +101,7 @@ func TestBlockedTaskMergesFromBehindAPeriodicOne(t *testing.T) {
 	}
 }
 
-func TestQuietKeyGetsTheNewBurstWhetherSweptOrNot(t *testing.T) {
+func TestIdleKeyGetsTheNewBurstWhetherSweptOrNot(t *testing.T) {
 	rules := noLimits()
 	rules.KeyRate = Rate{N: 1, Per: time.Second, Burst: 1}
 	b := newBench(rules)
@@ -181,7 +181,7 @@ func TestLateTimerCostsNoThroughputUnderSeveralRules(t *testing.T) {
 	}
 }
 
-func TestVeryLateTimerIsForgivenOnlyTenMilliseconds(t *testing.T) {
+func TestVeryLateTimerIsCreditedOnlyTenMilliseconds(t *testing.T) {
 	eachRate(t, func(t *testing.T, b *bench) {
 		b.Advance(b.NextDue() + time.Hour)
 		if runs := b.runAll(); runs != 201 {
@@ -190,7 +190,7 @@ func TestVeryLateTimerIsForgivenOnlyTenMilliseconds(t *testing.T) {
 	})
 }
 
-func TestSurplusLapses(t *testing.T) {
+func TestSurplusExpires(t *testing.T) {
 	eachRate(t, func(t *testing.T, b *bench) {
 		now := b.NextDue() + 5*time.Millisecond
 		b.Advance(now)

@@ -80,10 +80,10 @@ type event struct {
 type turn struct{ readySince, ableSince int }
 
 // orderedTable takes the order of a map out of a history, so that its seed repeats it.
-type orderedTable struct{ table[*job, int] }
+type orderedTable struct{ keyTable[*job, int] }
 
-func (o orderedTable) all() []*lane[*job, int] {
-	return slices.SortedFunc(slices.Values(o.table.all()), func(a, b *lane[*job, int]) int { return b.key - a.key })
+func (o orderedTable) all() []*keyQueue[*job, int] {
+	return slices.SortedFunc(slices.Values(o.keyTable.all()), func(a, b *keyQueue[*job, int]) int { return b.key - a.key })
 }
 
 func newHistory(t *testing.T, s shape, seed, stream uint64) *history {
@@ -92,7 +92,7 @@ func newHistory(t *testing.T, s shape, seed, stream uint64) *history {
 	h.rated, h.weighted = h.oneIn(2), !s.scheduled && !s.coalesce && h.oneIn(2)
 	if s.keyed {
 		ByKey(q)
-		q.lanes, m.keys = orderedTable{q.lanes}, make([]keyState, pick(h, 2, 3, 6))
+		q.byKey, m.keys = orderedTable{q.byKey}, make([]keyState, pick(h, 2, 3, 6))
 	} else if s.priority {
 		q.ByPriority(cmp.Compare[int])
 	}
@@ -101,7 +101,7 @@ func newHistory(t *testing.T, s shape, seed, stream uint64) *history {
 	m.tokens.holdsToken = func() bool { return q.bucket.nextToken(q.rules.Rate) <= m.now }
 	for key := range m.keys {
 		m.keys[key].tokens.holdsToken = func() bool {
-			l := q.lanes.get(key)
+			l := q.byKey.get(key)
 			return l == nil || l.bucket.nextToken(q.rules.KeyRate) <= m.now
 		}
 	}
@@ -441,13 +441,13 @@ func (h *history) finish(r *Run[*job, int], last bool) {
 		switch {
 		case !neverBegan && fails && !h.oneIn(4):
 			h.note("Again: task, due", int64(j.id), int64(due))
-			absorbed := m.partner(j)
-			if got := jobOf(q.Again(t, due)); got != absorbed {
-				h.failf("Again absorbed %v, want %v", got, absorbed)
+			merged := m.mergeTarget(j)
+			if got := jobOf(q.Again(t, due)); got != merged {
+				h.failf("Again merged %v, want %v", got, merged)
 			} else if got != nil {
 				q.Recycle(got.task)
 			}
-			j.due, j.retry, m.waiting = due, true, without(m.waiting, absorbed)
+			j.due, j.retry, m.waiting = due, true, without(m.waiting, merged)
 			m.enqueue(j)
 		case !neverBegan && !last && j.periodic && !h.oneIn(4):
 			j.due, j.retry = due-time.Millisecond, false

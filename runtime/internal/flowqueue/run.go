@@ -6,51 +6,63 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/instant"
 )
 
-// Run is one call of a handler: a task or a batch, which has a worker from Pop to End.
-// In between, each of its tasks goes to Done, Again or Rearm.
+// Run is one call of a handler, for a task or a batch. It has a worker from Pop to End. In between,
+// the owner must give each of its tasks to Done, Again or Rearm.
 type Run[V, K any] struct {
-	Tasks   []*Task[V, K]
-	Size    int // how many they stood for at Pop
-	lane    *lane[V, K]
-	resumes uint64 // of the lane, at Pop
+	Tasks []*Task[V, K]
+	Size  int // the number of tasks at Pop, counting each one in a bundle
+
+	keyQueue    *keyQueue[V, K]
+	resumeCount uint64 // that of the key, at Pop
 }
 
 // Resumed reports whether ResumeKey has been called for the key of r since Pop.
-func (r *Run[V, K]) Resumed() bool { return r.lane.resumes != r.resumes }
+func (r *Run[V, K]) Resumed() bool { return r.keyQueue.resumeCount != r.resumeCount }
 
-// Pop fills an empty run with what starts next, if anything may. It checks every condition before
-// it charges any, so no token or slot is taken for a task that stays.
+// Pop fills an empty run with what starts next, and reports whether anything may start. It checks
+// every limit before it charges any, so no token or slot is taken for a task that stays.
 func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
-	l := q.nextLane()
-	if l == nil || !q.mayStart() {
+	k := q.nextKey()
+	if k == nil || !q.mayStart() {
 		return false
 	}
-	q.forgiveKey(l)
+	q.creditKeyLateness(k)
 	q.bucket.take(q.rules.Rate, q.now)
-	l.bucket.take(q.rules.KeyRate, q.now)
+	k.bucket.take(q.rules.KeyRate, q.now)
 	q.runs++
-	l.runs++
-	q.alarm, r.lane, r.resumes = instant.Never, l, l.resumes
-	for t, room := q.firstUpTo(l, q.rules.BatchSize), q.rules.BatchWeight; ; {
-		q.leave(t)
+	k.runs++
+	q.alarm = instant.Never
+	r.keyQueue = k
+	r.resumeCount = k.resumeCount
+
+	// The first task is taken whatever it weighs. Without batches BatchSize is 0, so it is the only one.
+	t := q.firstReady(k, q.rules.BatchSize)
+	weightLeft := q.rules.BatchWeight
+	for {
+		q.dequeue(t)
 		t.state = active
 		q.active += t.Size()
-		r.Size += t.Size()
 		if t.Periodic {
-			q.repeating++
-			l.slots++
+			q.activePeriodic++
+			k.slots++
 		}
-		if r.Tasks = append(r.Tasks, t); r.Size >= q.rules.BatchSize {
+		r.Size += t.Size()
+		r.Tasks = append(r.Tasks, t)
+		if r.Size >= q.rules.BatchSize {
 			break
 		}
-		room -= t.Weight
-		if t = q.firstUpTo(l, q.rules.BatchSize-r.Size); t == nil || t.Weight > room {
+		weightLeft -= t.Weight
+		t = q.firstReady(k, q.rules.BatchSize-r.Size)
+		if t == nil || t.Weight > weightLeft {
 			break
 		}
 	}
-	// A running lane with nothing that waits belongs nowhere.
-	if l.turn.remove(); l.ready > 0 || l.firstBlocked != nil || l.wake.in != nil {
-		q.refile(l)
+
+	// The key has had its turn. With no ready or blocked task it belongs in no set while it
+	// runs, so the common case needs no reindex.
+	k.turnLink.remove()
+	if k.readyCount > 0 || k.firstBlocked != nil || k.waitLink.set != nil {
+		q.reindex(k)
 	}
 	return true
 }
@@ -70,43 +82,48 @@ func (q *Queue[V, K]) deactivate(t *Task[V, K]) {
 	t.state = outside
 	q.active -= t.Size()
 	if t.Periodic {
-		q.repeating--
-		t.lane.slots--
+		q.activePeriodic--
+		t.keyQueue.slots--
 	}
 }
 
-// Again makes an active task back off until due. If another has arrived that it merges with, that
-// one leaves the queue and is returned.
-func (q *Queue[V, K]) Again(t *Task[V, K], due time.Duration) (absorbed *Task[V, K]) {
+// Again makes an active task back off until due, for a retry. If a task that it merges with has
+// arrived meanwhile, that one leaves the queue and is returned.
+func (q *Queue[V, K]) Again(t *Task[V, K], due time.Duration) (merged *Task[V, K]) {
 	q.deactivate(t)
-	if absorbed = t.mergesWith(); absorbed != nil {
-		q.leave(absorbed)
+	merged = t.mergesWith()
+	if merged != nil {
+		q.dequeue(merged)
 	}
-	t.Due, t.retry = due, true
-	q.enter(t)
-	return absorbed
+	t.Due = due
+	t.retry = true
+	q.enqueue(t)
+	return merged
 }
 
 // Rearm makes an active task wait for its next period, as a new arrival.
 func (q *Queue[V, K]) Rearm(t *Task[V, K], due time.Duration) {
 	q.deactivate(t)
-	t.Due, t.retry = due, false
-	q.enter(t)
+	t.Due = due
+	t.retry = false
+	q.enqueue(t)
 }
 
 // Refund gives back the tokens of a run that never began.
 func (q *Queue[V, K]) Refund(r *Run[V, K]) {
 	q.bucket.refund(q.rules.Rate, q.now)
-	r.lane.bucket.refund(q.rules.KeyRate, q.now)
+	r.keyQueue.bucket.refund(q.rules.KeyRate, q.now)
 }
 
-// End frees the worker of r, and empties it.
+// End frees the worker of r, and empties r for the next Pop.
 func (q *Queue[V, K]) End(r *Run[V, K]) {
 	q.runs--
-	r.lane.runs--
-	q.refile(r.lane)
+	r.keyQueue.runs--
+	q.reindex(r.keyQueue)
 	for i := range r.Tasks {
 		r.Tasks[i] = nil
 	}
-	r.Tasks, r.Size, r.lane = r.Tasks[:0], 0, nil
+	r.Tasks = r.Tasks[:0]
+	r.Size = 0
+	r.keyQueue = nil
 }

@@ -2,19 +2,22 @@ package flowqueue
 
 import "sync"
 
-// mostSpares bounds what a queue keeps after a burst: about a megabyte of each kind.
-const mostSpares = 2048
+// maxSpares bounds what a queue keeps after a burst: about a megabyte of each kind.
+const maxSpares = 2048
 
-// spares saves a steady load from allocating.
+// spares is a free list, which saves a steady load from allocating.
 type spares[E any] struct {
-	kept     []*E
-	overflow sync.Pool // which the collector empties
+	kept []*E // at most maxSpares
+	// overflow may take the zeroed elements for which kept has no room. The garbage collector empties it.
+	overflow sync.Pool
 }
 
+// get returns a zero element.
 func (s *spares[E]) get() *E {
 	if last := len(s.kept) - 1; last >= 0 {
 		e := s.kept[last]
-		s.kept[last], s.kept = nil, s.kept[:last]
+		s.kept[last] = nil
+		s.kept = s.kept[:last]
 		return e
 	}
 	if e, ok := s.overflow.Get().(*E); ok {
@@ -23,12 +26,13 @@ func (s *spares[E]) get() *E {
 	return new(E)
 }
 
-// put zeroes e, and keeps it. Beyond mostSpares it does so only if asked to.
-func (s *spares[E]) put(e *E, overflow bool) {
+// keep zeroes e, and reports whether there was room to keep it.
+func (s *spares[E]) keep(e *E) bool {
 	var zero E
-	if *e = zero; len(s.kept) < mostSpares {
-		s.kept = append(s.kept, e)
-	} else if overflow {
-		s.overflow.Put(e)
+	*e = zero
+	if len(s.kept) >= maxSpares {
+		return false
 	}
+	s.kept = append(s.kept, e)
+	return true
 }

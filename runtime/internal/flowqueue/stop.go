@@ -1,7 +1,8 @@
 package flowqueue
 
-// The ways to stop go in steps, between which the queue may be used, so that its owner need not
-// hold a lock throughout. A step returns a task that it has removed, or nil, and false at the end.
+// Purge and TakeBack work in steps, between which the queue may be used, so that its owner need not
+// hold a lock throughout. A step returns the task that it has removed, if any, and whether to call
+// it again.
 
 // Purge says what a shutdown does to the tasks that are not ready.
 type Purge[V, K any] struct {
@@ -23,13 +24,13 @@ const (
 
 // Purge begins to carry out p. From now on none of the tasks that it removes starts.
 func (q *Queue[V, K]) Purge(p Purge[V, K]) (step func() (*Task[V, K], bool)) {
-	q.swapped++
+	q.purges++ // this moves all the timed tasks to the backlog
 	q.purgesPeriodic = p.Periodic
 	if p.Periodic && q.readyPeriodic > 0 {
-		q.setAsidePeriodic()
+		q.moveReadyPeriodicToBacklog()
 	}
 	return func() (*Task[V, K], bool) {
-		t := q.aside().first()
+		t := q.stopBacklog().first()
 		if t == nil {
 			return nil, false
 		}
@@ -39,17 +40,20 @@ func (q *Queue[V, K]) Purge(p Purge[V, K]) (step func() (*Task[V, K], bool)) {
 			return t, true
 		case EndNow:
 			q.endBackoff(t)
-			q.refile(t.lane)
+			q.reindex(t.keyQueue)
 		default:
-			t.place.move(q.timed(), t, t.Due, t.serial)
+			t.link.move(q.timedTasks(), t, t.Due, t.serial)
 		}
 		return nil, true
 	}
 }
 
+// decide returns what the purge does to a task of the backlog, whether or not that is backing off.
 func (p Purge[V, K]) decide(t *Task[V, K]) BackoffEnd {
 	switch {
-	case t.Periodic && p.Periodic, !t.Periodic && p.Delayed && t.state == delayed:
+	case t.Periodic && p.Periodic:
+		return GiveUp
+	case !t.Periodic && p.Delayed && t.state == delayed:
 		return GiveUp
 	case t.state == backingOff && p.Backoff != nil:
 		return p.Backoff(t)
@@ -58,7 +62,8 @@ func (p Purge[V, K]) decide(t *Task[V, K]) BackoffEnd {
 	}
 }
 
-func (q *Queue[V, K]) setAsidePeriodic() {
+// moveReadyPeriodicToBacklog keeps the ready periodic tasks from starting before a step removes them.
+func (q *Queue[V, K]) moveReadyPeriodicToBacklog() {
 	var tasks []*Task[V, K]
 	q.Walk(func(t *Task[V, K]) bool {
 		if t.Periodic && t.state == ready {
@@ -67,11 +72,11 @@ func (q *Queue[V, K]) setAsidePeriodic() {
 		return len(tasks) < q.readyPeriodic
 	})
 	for _, t := range tasks {
-		q.unfile(t)
+		q.detach(t)
 		t.state = delayed
 		q.delayed++
-		q.aside().insert(&t.place, t, t.Due, t.serial)
-		q.refile(t.lane)
+		q.stopBacklog().insert(&t.link, t, t.Due, t.serial)
+		q.reindex(t.keyQueue)
 	}
 }
 
@@ -79,25 +84,34 @@ func (q *Queue[V, K]) setAsidePeriodic() {
 // of each key come in the order in which they would have run. From the first call on, none starts.
 func (q *Queue[V, K]) TakeBack() (t *Task[V, K], more bool) {
 	q.closed = true
-	if t = q.timed().first(); t != nil {
+	// The first steps remove nothing. They put each retry ahead of its key's ready tasks, and leave
+	// the delayed tasks for last.
+	t = q.timedTasks().first()
+	if t != nil {
 		if t.state == delayed {
-			t.place.move(q.aside(), t, t.Due, t.serial)
+			t.link.move(q.stopBacklog(), t, t.Due, t.serial)
 		} else {
-			q.unfile(t)
-			q.join(t)
-			q.refile(t.lane)
+			q.detach(t)
+			q.insertReady(t)
+			q.reindex(t.keyQueue)
 		}
 		return nil, true
 	}
-	t = q.aside().first()
-	for _, lanes := range []*sorted[lane[V, K]]{&q.turns, &q.filling, &q.wakes, &q.held} {
-		if l := lanes.first(); l != nil {
-			t = q.firstUpTo(l, 1)
-			break
+	t = q.nextToTakeBack()
+	if t == nil {
+		return nil, false
+	}
+	q.Remove(t)
+	return t, true
+}
+
+// nextToTakeBack returns a ready task if there is one, or else the first of the backlog, or nil.
+func (q *Queue[V, K]) nextToTakeBack() *Task[V, K] {
+	keySets := []*sorted[keyQueue[V, K]]{&q.runnableKeys, &q.fillingKeys, &q.timedKeys, &q.stalledKeys}
+	for _, keys := range keySets {
+		if k := keys.first(); k != nil {
+			return q.firstReady(k, 1)
 		}
 	}
-	if t != nil {
-		q.Remove(t)
-	}
-	return t, t != nil
+	return q.stopBacklog().first()
 }

@@ -11,29 +11,30 @@ type Task[V, K any] struct {
 	Value  V
 	Key    K
 	Weight int64
-	// Due is the time before which it must not start. The queue raises it to that of its
+	// Due is the time before which the task must not start. The queue raises it to the time of
 	// admission, and Again and Rearm set it anew.
 	Due time.Duration
 	// Periodic tasks keep their slots while they are active, and never merge.
 	Periodic bool
-	// MayBundle lets it become a bundle. Such a task is not periodic, and is never given to Remove.
+	// MayBundle lets AddToBundle add later tasks to this one. Such a task must not be periodic,
+	// and must never be given to Remove.
 	MayBundle bool
 
-	retry     bool
-	hurried   bool // see HurryTask
+	retry     bool // its next run repeats one that failed
+	hurried   bool // it is ready, and its batch must not wait to fill
 	state     state
-	followers int
-	lane      *lane[V, K]
-	place     link[Task[V, K]] // in its lane's line, or among the timed
-	serial    uint64
-	// prev and next link the tasks of a lane that back off.
+	followers int // how many later tasks are bundled with it
+	keyQueue  *keyQueue[V, K]
+	link      link[Task[V, K]] // among its key's ready tasks, the timed tasks or the stop's backlog
+	serial    uint64           // its order of arrival, which a retry keeps
+	// prev and next link the tasks of one key that are backing off.
 	prev, next *Task[V, K]
 }
 
 type state uint8
 
 const (
-	outside state = iota
+	outside state = iota // neither waiting nor active
 	ready
 	delayed
 	backingOff
@@ -46,136 +47,151 @@ func (t *Task[V, K]) Waiting() bool { return t.state != outside && t.state != ac
 // NewTask returns a zero task.
 func (q *Queue[V, K]) NewTask() *Task[V, K] { return q.spareTasks.get() }
 
-// Recycle takes back a task that is neither waiting nor active.
-func (q *Queue[V, K]) Recycle(t *Task[V, K]) { q.spareTasks.put(t, q.rules.Capacity < math.MaxInt) }
+// Recycle keeps a task that is neither waiting nor active for NewTask to reuse.
+func (q *Queue[V, K]) Recycle(t *Task[V, K]) {
+	if !q.spareTasks.keep(t) && q.rules.Capacity < math.MaxInt {
+		q.spareTasks.overflow.Put(t)
+	}
+}
 
-// enter makes t wait in its lane, which is then to be refiled.
-func (q *Queue[V, K]) enter(t *Task[V, K]) {
-	l := t.lane
+// enqueue gives t a slot and makes it wait. The caller must reindex its key.
+func (q *Queue[V, K]) enqueue(t *Task[V, K]) {
+	k := t.keyQueue
 	q.waiting++
-	l.slots++
+	k.slots++
 	if q.rules.Coalesce && !t.Periodic {
-		l.mergeable = t
+		k.mergeable = t
 	}
-	q.file(t)
+	q.insertByDue(t)
 }
 
-// leave undoes enter.
-func (q *Queue[V, K]) leave(t *Task[V, K]) {
-	l := t.lane
-	q.unfile(t)
+// dequeue undoes enqueue. The caller must reindex the task's key.
+func (q *Queue[V, K]) dequeue(t *Task[V, K]) {
+	k := t.keyQueue
+	q.detach(t)
 	q.waiting -= t.Size()
-	l.slots -= t.Size()
-	if l.mergeable == t {
-		l.mergeable = nil
+	k.slots -= t.Size()
+	if k.mergeable == t {
+		k.mergeable = nil
 	}
 }
 
-// file puts t where its due time says.
-func (q *Queue[V, K]) file(t *Task[V, K]) {
+// insertByDue makes t ready if it is due, and otherwise puts it among the timed tasks.
+func (q *Queue[V, K]) insertByDue(t *Task[V, K]) {
 	switch {
 	case t.Due <= q.now:
-		q.join(t)
+		q.insertReady(t)
 	case t.retry:
-		q.fileBackingOff(t)
+		q.insertBackingOff(t)
 	default:
-		q.fileDelayed(t)
+		q.insertDelayed(t)
 	}
 }
 
-func (q *Queue[V, K]) fileBackingOff(t *Task[V, K]) {
+func (q *Queue[V, K]) insertBackingOff(t *Task[V, K]) {
 	t.state = backingOff
 	q.backingOff++
-	t.next = t.lane.backoffs
+	t.next = t.keyQueue.backoffs
 	if t.next != nil {
 		t.next.prev = t
 	}
-	t.lane.backoffs = t
-	q.timed().insert(&t.place, t, t.Due, t.serial)
+	t.keyQueue.backoffs = t
+	q.timedTasks().insert(&t.link, t, t.Due, t.serial)
 }
 
-func (q *Queue[V, K]) fileDelayed(t *Task[V, K]) {
-	t.state, t.serial = delayed, q.nextSerial()
+func (q *Queue[V, K]) insertDelayed(t *Task[V, K]) {
+	t.state = delayed
+	t.serial = q.nextSerial()
 	q.delayed++
-	q.timed().insert(&t.place, t, t.Due, t.serial)
+	q.timedTasks().insert(&t.link, t, t.Due, t.serial)
 }
 
-// endBackoff makes a task that backs off ready now. Its lane is then to be refiled.
-func (q *Queue[V, K]) endBackoff(t *Task[V, K]) {
-	q.unfile(t)
-	t.Due = q.now
-	q.join(t)
-}
-
-// join puts t in its lane's line. Retries go first, in the order of their first arrival.
-func (q *Queue[V, K]) join(t *Task[V, K]) {
+// insertReady puts t among the ready tasks of its key. Retries go first, in the order of their
+// first arrival.
+func (q *Queue[V, K]) insertReady(t *Task[V, K]) {
 	if !t.retry {
 		t.serial = q.nextSerial()
 	}
-	if t.state = ready; t.Periodic {
+	t.state = ready
+	if t.Periodic {
 		q.readyPeriodic++
 	}
-	t.lane.line.insert(&t.place, t, t.rankInLine(), t.serial)
-	t.lane.ready++
-	t.lane.lineWeight += t.Weight
+	t.keyQueue.ready.insert(&t.link, t, t.readyRank(), t.serial)
+	t.keyQueue.readyCount++
+	t.keyQueue.readyWeight += t.Weight
 }
 
-func (t *Task[V, K]) rankInLine() time.Duration {
+// readyRank sorts retries before the other ready tasks.
+func (t *Task[V, K]) readyRank() time.Duration {
 	if t.retry {
 		return 0
 	}
 	return 1
 }
 
-// unfile undoes file.
-func (q *Queue[V, K]) unfile(t *Task[V, K]) {
-	t.place.remove()
+// endBackoff makes a task that is backing off ready now. The caller must reindex its key.
+func (q *Queue[V, K]) endBackoff(t *Task[V, K]) {
+	q.detach(t)
+	t.Due = q.now
+	q.insertReady(t)
+}
+
+// detach takes a waiting task out of its set, and out of the counts for its state. It keeps its slot.
+func (q *Queue[V, K]) detach(t *Task[V, K]) {
+	t.link.remove()
 	switch t.state {
 	case ready:
-		t.lane.ready -= t.Size()
+		t.keyQueue.readyCount -= t.Size()
+		t.keyQueue.readyWeight -= t.Weight
 		if t.hurried {
 			t.hurried = false
-			t.lane.hurried--
+			t.keyQueue.hurried--
 		}
-		if t.lane.lineWeight -= t.Weight; t.Periodic {
+		if t.Periodic {
 			q.readyPeriodic--
 		}
 	case delayed:
 		q.delayed--
 	default:
 		q.backingOff--
-		if t.prev == nil {
-			t.lane.backoffs = t.next
-		} else {
-			t.prev.next = t.next
-		}
-		if t.next != nil {
-			t.next.prev = t.prev
-		}
-		t.prev, t.next = nil, nil
+		t.unlinkBackoff()
 	}
 	t.state = outside
 }
 
+// unlinkBackoff takes t out of its key's list of the tasks that are backing off.
+func (t *Task[V, K]) unlinkBackoff() {
+	if t.prev == nil {
+		t.keyQueue.backoffs = t.next
+	} else {
+		t.prev.next = t.next
+	}
+	if t.next != nil {
+		t.next.prev = t.prev
+	}
+	t.prev, t.next = nil, nil
+}
+
 // Remove takes a waiting task out of the queue.
 func (q *Queue[V, K]) Remove(t *Task[V, K]) {
-	q.leave(t)
+	q.dequeue(t)
 	q.weight -= t.Weight
-	q.refile(t.lane)
+	q.reindex(t.keyQueue)
 }
 
 // Reschedule makes a waiting task wait for another time, as a new arrival. If that time has passed, the
 // task becomes ready with the next Advance, which takes all such tasks in order.
 func (q *Queue[V, K]) Reschedule(t *Task[V, K], due time.Duration) {
-	q.unfile(t)
-	t.Due, t.retry = due, false
-	q.fileDelayed(t)
-	q.refile(t.lane)
+	q.detach(t)
+	t.Due = due
+	t.retry = false
+	q.insertDelayed(t)
+	q.reindex(t.keyQueue)
 }
 
 // DelayedTasks returns, by due time, the tasks that are not yet due for their first run.
 func (q *Queue[V, K]) DelayedTasks() (tasks []*Task[V, K]) {
-	q.timed().walk(func(t *Task[V, K]) bool {
+	q.timedTasks().walk(func(t *Task[V, K]) bool {
 		if t.state == delayed {
 			tasks = append(tasks, t)
 		}

@@ -7,94 +7,108 @@ import (
 )
 
 const (
-	// Quiet lanes are forgotten at multiples of sweepPeriod, so that they share their wake-ups.
-	// One sweep takes at most sweepSize, and the next follows after sweepRest.
+	// Idle keys are forgotten at multiples of sweepPeriod, so that they share their wake-ups.
 	sweepPeriod = 100 * time.Millisecond
-	sweepRest   = time.Millisecond
-	sweepSize   = 4096
+	// One sweep forgets at most sweepSize keys, and the next comes no sooner than sweepGap after
+	// it, so that the owner's lock is never held for long.
+	sweepSize = 4096
+	sweepGap  = time.Millisecond
 )
 
 // NeedsTime reports whether the time has any bearing now. If not, Advance may be left out.
 func (q *Queue[V, K]) NeedsTime() bool {
-	// A batch that need not wait may be told to, and counts from the admission of its first task.
-	return q.timed().len+q.wakes.len+q.quiet.len > 0 || q.resumes > q.now ||
-		q.rules.Scheduled || q.rules.BatchSize > 0 || q.rules.Rate.binds() || q.rules.KeyRate.binds()
+	// Batches need it even while BatchWait is 0, since a later wait counts from a task's admission.
+	return q.timedTasks().len+q.timedKeys.len+q.idleKeys.len > 0 ||
+		q.pausesEnd > q.now ||
+		q.rules.Scheduled ||
+		q.rules.BatchSize > 0 ||
+		q.rules.Rate.isLimited() ||
+		q.rules.KeyRate.isLimited()
 }
 
-// lateness is the last time that the timer was late.
+// lateness is a span of time during which the owner's timer was overdue.
 type lateness struct {
 	since, until time.Duration
-	serial       uint64 // the lanes whose turns are up to this one were kept waiting
+	serial       uint64 // the keys whose turns have serials up to this one were kept waiting
 }
 
-// forgiveKey makes up for that to a lane that was kept waiting. Doing so at its start saves a scan.
-func (q *Queue[V, K]) forgiveKey(l *lane[V, K]) {
-	if l.turn.serial <= q.late.serial {
-		l.bucket.forgive(q.rules.KeyRate, max(q.late.since, l.pausedUntil), q.late.until)
+// creditKeyLateness gives k the tokens that the last late timer cost it, if it was kept waiting.
+// Doing so when a key starts a run saves Advance a scan of all the keys.
+func (q *Queue[V, K]) creditKeyLateness(k *keyQueue[V, K]) {
+	if k.turnLink.serial <= q.lastLateness.serial {
+		k.bucket.creditLateness(q.rules.KeyRate, max(q.lastLateness.since, k.pausedUntil), q.lastLateness.until)
 	}
 }
 
 // Advance tells the queue the time, which never goes back.
 func (q *Queue[V, K]) Advance(now time.Duration) {
-	if q.now = now; q.closed {
+	q.now = now
+	if q.closed {
 		return
 	}
 	lateSince := instant.Never
 	if q.alarm <= now {
-		lateSince, q.alarm = max(q.alarm, now-grace), instant.Never
-		q.bucket.forgive(q.rules.Rate, lateSince, now)
+		lateSince = max(q.alarm, now-maxLateness)
+		q.alarm = instant.Never
+		q.bucket.creditLateness(q.rules.Rate, lateSince, now)
 	}
-	// In order of time, so that the keys get their turns in the order in which they became ready.
+	// Tasks and keys wake in order of time, so that the keys get their turns in the order in which
+	// they became able to start.
 	for {
-		due, wake := q.timed().firstRank(), q.wakes.firstRank()
-		switch {
-		case min(due, wake) > now:
-			if lateSince < now {
-				q.late = lateness{lateSince, now, q.serial}
-			}
-			return
-		case due < wake:
-			t := q.timed().first()
-			q.unfile(t)
-			q.file(t)
-			q.refile(t.lane)
-		default:
-			l := q.wakes.first()
-			l.bucket.forgive(q.rules.KeyRate, max(lateSince, wake), now)
-			q.refile(l)
+		taskDue := q.timedTasks().firstRank()
+		keyDue := q.timedKeys.firstRank()
+		if min(taskDue, keyDue) > now {
+			break
 		}
+		if taskDue < keyDue {
+			t := q.timedTasks().first()
+			q.detach(t)
+			q.insertByDue(t)
+			q.reindex(t.keyQueue)
+		} else {
+			k := q.timedKeys.first()
+			k.bucket.creditLateness(q.rules.KeyRate, max(lateSince, keyDue), now)
+			q.reindex(k)
+		}
+	}
+	if lateSince < now {
+		q.lastLateness = lateness{since: lateSince, until: now, serial: q.serial}
 	}
 }
 
-// NextDue returns when time alone may let Pop or Unblock succeed, after both have failed.
+// NextDue returns when time alone may let Pop or Unblock succeed. Call it after both have failed.
 func (q *Queue[V, K]) NextDue() time.Duration {
 	q.alarm = instant.Never
 	if !q.HasWorker() || q.paused || q.closed {
 		return instant.Never
 	}
 	token := q.bucket.nextToken(q.rules.Rate)
-	if token > q.now && (q.nextLane() != nil || q.startable.len > 0) {
+	lacksOnlyToken := token > q.now && (q.nextKey() != nil || q.startableWaiters.len > 0)
+	if lacksOnlyToken {
 		q.alarm = token
 	} else {
-		q.alarm = max(token, min(q.timed().firstRank(), q.wakes.firstRank()))
+		firstDue := min(q.timedTasks().firstRank(), q.timedKeys.firstRank())
+		q.alarm = max(token, firstDue)
 	}
 	return q.alarm
 }
 
 // NextSweep returns when Sweep has keys to forget.
 func (q *Queue[V, K]) NextSweep() time.Duration {
-	if q.quiet.len == 0 {
+	if q.idleKeys.len == 0 {
 		return instant.Never
 	}
-	first := q.quiet.firstRank()
-	return max(instant.Later(first-first%sweepPeriod, sweepPeriod), instant.Later(q.now, sweepRest))
+	first := q.idleKeys.firstRank()
+	endOfPeriod := instant.Later(first-first%sweepPeriod, sweepPeriod)
+	return max(endOfPeriod, instant.Later(q.now, sweepGap))
 }
 
 // Sweep forgets some of the keys that have no task, no pause and a full bucket.
 func (q *Queue[V, K]) Sweep() { q.sweep(sweepSize) }
 
-func (q *Queue[V, K]) sweep(most int) {
-	for ; most > 0 && q.quiet.firstRank() <= q.now; most-- {
-		q.forget(q.quiet.first())
+// sweep forgets at most limit of the keys that can be forgotten by now.
+func (q *Queue[V, K]) sweep(limit int) {
+	for ; limit > 0 && q.idleKeys.firstRank() <= q.now; limit-- {
+		q.forget(q.idleKeys.first())
 	}
 }

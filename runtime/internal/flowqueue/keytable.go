@@ -1,0 +1,97 @@
+package flowqueue
+
+import "maps"
+
+// ByKey gives each key of a new queue its own order and limits.
+func ByKey[V any, K comparable](q *Queue[V, K]) {
+	q.byKey = &hashTable[V, K]{queues: map[K]*keyQueue[V, K]{}}
+}
+
+// ByPriority makes a new queue start the task with the lowest key first.
+func (q *Queue[V, K]) ByPriority(compare func(a, b K) int) {
+	q.single.ready.compare = func(a, b *Task[V, K]) int { return compare(a.Key, b.Key) }
+}
+
+// Keys returns how many keys the queue remembers.
+func (q *Queue[V, K]) Keys() int {
+	if q.byKey == nil {
+		return 0
+	}
+	return q.byKey.len()
+}
+
+// findOrAddKey returns the keyQueue of key. The caller must reindex it, or a new one is never forgotten.
+func (q *Queue[V, K]) findOrAddKey(key K) *keyQueue[V, K] {
+	if q.byKey == nil {
+		return &q.single
+	}
+	k := q.byKey.get(key)
+	if k == nil {
+		// Forgetting two keys for each new one keeps up with any flood. A steady few are left to Sweep.
+		if q.idleKeys.len > maxSpares {
+			q.sweep(2)
+		}
+		k = q.spareKeys.get()
+		k.key = key
+		k.bucket = fullBucket(q.rules.KeyRate, q.now)
+		q.byKey.add(k)
+	}
+	return k
+}
+
+// forget removes and recycles k, which must be idle.
+func (q *Queue[V, K]) forget(k *keyQueue[V, K]) {
+	k.turnLink.remove()
+	k.waitLink.remove()
+	q.byKey.remove(k)
+	q.spareKeys.keep(k)
+}
+
+func (q *Queue[V, K]) allKeyQueues() []*keyQueue[V, K] {
+	if q.byKey == nil {
+		return []*keyQueue[V, K]{&q.single}
+	}
+	return q.byKey.all()
+}
+
+// keyTable finds a keyQueue by its key. It is an interface because a priority need not be comparable.
+type keyTable[V, K any] interface {
+	get(key K) *keyQueue[V, K]
+	add(k *keyQueue[V, K])
+	remove(k *keyQueue[V, K])
+	all() []*keyQueue[V, K]
+	len() int
+}
+
+type hashTable[V any, K comparable] struct {
+	queues map[K]*keyQueue[V, K]
+	peak   int // the most keys that this map has held
+}
+
+func (h *hashTable[V, K]) get(key K) *keyQueue[V, K] { return h.queues[key] } //nolint:unused // called through keyTable
+func (h *hashTable[V, K]) len() int                  { return len(h.queues) } //nolint:unused // called through keyTable
+
+func (h *hashTable[V, K]) add(k *keyQueue[V, K]) { //nolint:unused // called through keyTable
+	h.queues[k.key] = k
+	h.peak = max(h.peak, len(h.queues))
+}
+
+func (h *hashTable[V, K]) remove(k *keyQueue[V, K]) { //nolint:unused // called through keyTable
+	delete(h.queues, k.key)
+	// A map never shrinks by itself.
+	n := len(h.queues)
+	if h.peak > maxSpares && n < h.peak/8 {
+		smaller := make(map[K]*keyQueue[V, K], n)
+		maps.Copy(smaller, h.queues)
+		h.queues = smaller
+		h.peak = n
+	}
+}
+
+func (h *hashTable[V, K]) all() []*keyQueue[V, K] { //nolint:unused // called through keyTable
+	queues := make([]*keyQueue[V, K], 0, len(h.queues))
+	for _, k := range h.queues {
+		queues = append(queues, k)
+	}
+	return queues
+}

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// BatchErrors gives each task of a batch its own fate: it has one entry for each, in the
+// BatchErrors gives each task of a batch its own outcome: it has one entry for each, in the
 // order in which the handler got them, and nil where the task succeeded. It may be wrapped,
 // and [Permanent] or [RetryAfter] around it applies to each task that failed. Joined with
 // another error, it fails the whole batch.

@@ -44,5 +44,8 @@ func WithName(name string) Option {
 // WithLogger sets the logger for failures that nobody else sees. Only the
 // constructor takes it. The default, which nil selects too, is slog.Default().
 func WithLogger(l *slog.Logger) Option {
-	return func(r *hidden.Request) { r.Logger, r.HasLogger = l, true }
+	return func(r *hidden.Request) {
+		r.Logger = l
+		r.HasLogger = true
+	}
 }

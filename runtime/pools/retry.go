@@ -8,7 +8,7 @@ import (
 )
 
 // Permanent marks err as a failure that another attempt cannot mend, so that a pool with
-// retry gives up at once. The mark holds inside other errors too, and speaks only to the first
+// retry gives up at once. The mark holds inside other errors too, and applies only in the first
 // such pool that it meets. The result has the text of err and unwraps to it; for nil it is nil.
 func Permanent(err error) error {
 	if err == nil {

@@ -33,12 +33,15 @@ func (h Histogram) Quantile(q float64) time.Duration {
 	if h.Count == 0 {
 		return 0
 	}
-	rank, lower := min(max(q, 0), 1)*float64(h.Count), time.Duration(0)
+	rank := min(max(q, 0), 1) * float64(h.Count) // among the durations from the present bucket on
+	var lower time.Duration                      // where that bucket begins
 	for _, b := range h.Buckets {
-		if count := float64(b.Count); count > 0 && rank <= count {
+		count := float64(b.Count)
+		if count > 0 && rank <= count {
 			return lower + time.Duration(rank/count*float64(b.Max-lower))
 		}
-		rank, lower = rank-float64(b.Count), b.Max
+		rank -= count
+		lower = b.Max
 	}
 	return lower
 }

@@ -1,14 +1,14 @@
 package heapwalk
 
-import (
-	"container/heap"
-	"slices"
-)
+import "container/heap"
 
 // InOrder yields in order the indexes of a heap whose n elements have four children each, and
 // reports whether it came to the end.
 func InOrder(n int, precedes func(i, j int) bool, yield func(i int) bool) bool {
-	f := &frontier{precedes: precedes, indexes: slices.Repeat([]int{0}, min(n, 1))}
+	if n == 0 {
+		return true
+	}
+	f := &frontier{precedes: precedes, indexes: []int{0}}
 	for f.Len() > 0 {
 		i := heap.Pop(f).(int)
 		if !yield(i) {
@@ -21,7 +21,7 @@ func InOrder(n int, precedes func(i, j int) bool, yield func(i int) bool) bool {
 	return true
 }
 
-// frontier has the elements whose parents have been yielded.
+// frontier is a heap of the indexes that may come next: those whose parents have been yielded.
 type frontier struct {
 	indexes  []int
 	precedes func(i, j int) bool

@@ -1,5 +1,3 @@
-// Package hidden holds the insides of the opaque types in package pools, so
-// that package poolimpl can reach them and users cannot.
 package hidden
 
 import (
@@ -15,7 +13,7 @@ type Request struct {
 	KeepAlive     *time.Duration
 	Name          *string
 	Logger        *slog.Logger
-	HasLogger     bool // even if it is nil
+	HasLogger     bool // WithLogger was given, even if with nil
 	FlowRequest
 }
 

@@ -7,11 +7,13 @@ type List[V any] struct {
 	Len         int
 }
 
+// Node is an element of at most one List. Prev and Next are nil while it is in none.
 type Node[V any] struct {
 	Value      V
 	Prev, Next *Node[V]
 }
 
+// PushLast adds n, which must be in no list, at the end.
 func (l *List[V]) PushLast(n *Node[V]) {
 	n.Prev = l.Last
 	if l.Last == nil {
@@ -23,6 +25,7 @@ func (l *List[V]) PushLast(n *Node[V]) {
 	l.Len++
 }
 
+// PushFirst adds n, which must be in no list, at the front.
 func (l *List[V]) PushFirst(n *Node[V]) {
 	n.Next = l.First
 	if l.First == nil {
@@ -34,8 +37,10 @@ func (l *List[V]) PushFirst(n *Node[V]) {
 	l.Len++
 }
 
+// Has reports whether n is in l. It must not be in another list.
 func (l *List[V]) Has(n *Node[V]) bool { return n.Prev != nil || l.First == n }
 
+// Remove takes out n, which must be in l.
 func (l *List[V]) Remove(n *Node[V]) {
 	if n.Prev == nil {
 		l.First = n.Next

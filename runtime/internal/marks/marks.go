@@ -6,7 +6,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/hidden"
 )
 
-// pools.Permanent and pools.RetryAfter put a mark on an error. A mark speaks only to the first
+// pools.Permanent and pools.RetryAfter put a mark on an error. A mark applies only in the first
 // pool with retry that it meets, and that pool wraps the error to say so.
 
 // Advice is what the marks on an error say of another attempt.
@@ -16,14 +16,15 @@ type Advice struct {
 	Delay     time.Duration
 }
 
-// Add takes up err if that is itself a mark. Of two delays, the one that is added first counts.
+// Add records err if that is itself a mark, and does not unwrap it. Of two delays, the one that is added first counts.
 func (a *Advice) Add(err error) {
 	switch mark := err.(type) { //nolint:errorlint // the caller does the unwrapping
 	case *hidden.Permanent:
 		a.Permanent = true
 	case *hidden.Delayed:
 		if !a.HasDelay {
-			a.HasDelay, a.Delay = true, mark.Delay
+			a.HasDelay = true
+			a.Delay = mark.Delay
 		}
 	}
 }
@@ -42,7 +43,9 @@ func In(err error) (a Advice, marked bool) {
 	var visit func(error)
 	visit = func(err error) {
 		a.Add(err)
-		marked = marked || a != Advice{}
+		if a != (Advice{}) {
+			marked = true
+		}
 		switch wrapper := err.(type) { //nolint:errorlint // errors.As cannot leave out a part of the tree
 		case *Handled:
 			marked = true

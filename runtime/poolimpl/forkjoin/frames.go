@@ -9,11 +9,17 @@ import (
 
 // FrameState is the part of a fork's frame that does not depend on the pool's types.
 type FrameState[S any] struct {
-	Index    uint32      // in its deque
-	OverHole bool        // the frame before it is a hole: a fork that was joined before newer ones
-	Taken    atomic.Bool // settles whether a thief runs the task, or an owner that joins it before newer ones
-	holes    uint32      // in a task's first frame: how many that task has made since it last removed them
-	Steal    Steal[S]
+	Index uint32 // in its deque
+	// OverHole says that the frame before this one is a hole, which is what a fork leaves when it
+	// is joined before newer ones.
+	OverHole bool
+	// Taken settles a race between a thief and an owner that joins this fork before newer ones.
+	// Whoever sets it runs the task.
+	Taken atomic.Bool
+	// holes is used only in a task's first frame. It counts the holes that the task has left since
+	// its frames were last compacted.
+	holes uint32
+	Steal Steal[S]
 }
 
 // frameBlock is how many frames are allocated at once. A frame in use keeps its whole block in memory.
@@ -22,23 +28,24 @@ const frameBlock = 64
 // FramesKept is how many frames a deque may keep though it does not use them.
 const FramesKept = 4096
 
-// Frames is the memory of a deque, whose frames are of type F. That follows the number of forks which have
+// Frames is the memory of a deque, whose frames are of type F. Its size follows the number of forks that have
 // not been joined. The methods are for the deque's owner, and take the pool's lock to keep thieves out.
 type Frames[F, S any] struct {
 	// All has the frames by index, in use or not. Thieves read it under the pool's lock.
 	All []*F
 
-	lock  *poolimpl.Mutex
-	seat  *Slot[S]
-	slot  func(*F) *FrameState[S]
-	adopt func(*F)
-	kept  int // how many frames were in use at the latest Shrink; each may hold a block of its own
+	lock      *poolimpl.Mutex
+	slot      *Slot[S]
+	stateOf   func(*F) *FrameState[S]
+	initFrame func(*F)
+	// kept is how many frames were in use at the latest Shrink. Each may keep a whole block in memory.
+	kept int
 }
 
-// Init prepares the frames of the deque at seat. slot returns the FrameState in a frame, and adopt
+// Init prepares the frames of the deque at slot. stateOf returns the FrameState in a frame, and initFrame
 // prepares the rest of a new one. Unlike the other methods, Init runs under the lock.
-func (f *Frames[F, S]) Init(lock *poolimpl.Mutex, seat *Slot[S], slot func(*F) *FrameState[S], adopt func(*F)) {
-	*f = Frames[F, S]{lock: lock, seat: seat, slot: slot, adopt: adopt}
+func (f *Frames[F, S]) Init(lock *poolimpl.Mutex, slot *Slot[S], stateOf func(*F) *FrameState[S], initFrame func(*F)) {
+	*f = Frames[F, S]{lock: lock, slot: slot, stateOf: stateOf, initFrame: initFrame}
 	f.All = f.newBlock()
 }
 
@@ -47,8 +54,8 @@ func (f *Frames[F, S]) newBlock() []*F {
 	frames := make([]*F, frameBlock)
 	for i := range block {
 		frames[i] = &block[i]
-		f.slot(frames[i]).Index = uint32(len(f.All) + i)
-		f.adopt(frames[i])
+		f.stateOf(frames[i]).Index = uint32(len(f.All) + i)
+		f.initFrame(frames[i])
 	}
 	return frames
 }
@@ -64,7 +71,7 @@ func (f *Frames[F, S]) Grow() *F {
 
 // Shrink gives back the unused frames of a deque that has been much longer.
 func (f *Frames[F, S]) Shrink() {
-	used := int(f.seat.bottom.Load())
+	used := int(f.slot.bottom.Load())
 	tooLong := len(f.All) > FramesKept && used < len(f.All)/4
 	tooScattered := f.kept*frameBlock > FramesKept && used < f.kept/2
 	if !tooLong && !tooScattered {
@@ -77,15 +84,15 @@ func (f *Frames[F, S]) Shrink() {
 	f.kept = used
 }
 
-// LeaveHole follows the join of the frame at index, which is not the newest, by a task whose frames begin at
-// base. Once holes may be half of that task's frames it removes them, which costs a constant for each.
+// LeaveHole marks the frame at index, which has been joined and is not the newest, as a hole. The joining
+// task's frames begin at base. Once half of those may be holes it removes them, at a constant cost for each.
 func (f *Frames[F, S]) LeaveHole(index, base uint32) {
-	f.slot(f.All[index+1]).OverHole = true
-	bottom := f.seat.bottom.Load()
+	f.stateOf(f.All[index+1]).OverHole = true
+	bottom := f.slot.bottom.Load()
 	if bottom < base+frameBlock {
 		return // so few are not worth the lock
 	}
-	first := f.slot(f.All[base])
+	first := f.stateOf(f.All[base])
 	first.holes++
 	if first.holes > (bottom-base)/2 {
 		first.holes = 0
@@ -98,30 +105,31 @@ func (f *Frames[F, S]) LeaveHole(index, base uint32) {
 func (f *Frames[F, S]) compact(base uint32) {
 	f.lock.Lock()
 	defer f.lock.Unlock()
-	top, bottom := f.seat.top.Load(), f.seat.bottom.Load()
+	top := f.slot.top.Load()
+	bottom := f.slot.bottom.Load()
 	next := base
 	var holesBelowTop uint64
 	for i := base; i < bottom; i++ {
-		slot := f.slot(f.All[i])
-		slot.OverHole = false
-		isHole := i+1 < bottom && f.slot(f.All[i+1]).OverHole
+		state := f.stateOf(f.All[i])
+		state.OverHole = false
+		isHole := i+1 < bottom && f.stateOf(f.All[i+1]).OverHole
 		if !isHole {
 			f.swap(i, next)
 			next++
 			continue
 		}
-		slot.Taken.Store(false)
-		slot.Steal.Done.Store(false)
+		state.Taken.Store(false)
+		state.Steal.Done.Store(false)
 		if i < uint32(top) {
 			holesBelowTop++
 		}
 	}
-	f.seat.bottom.Store(next)
-	f.seat.top.Store(top - holesBelowTop)
+	f.slot.bottom.Store(next)
+	f.slot.top.Store(top - holesBelowTop)
 }
 
 func (f *Frames[F, S]) swap(i, j uint32) {
 	f.All[i], f.All[j] = f.All[j], f.All[i]
-	f.slot(f.All[i]).Index = i
-	f.slot(f.All[j]).Index = j
+	f.stateOf(f.All[i]).Index = i
+	f.stateOf(f.All[j]).Index = j
 }

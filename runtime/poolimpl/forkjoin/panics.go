@@ -18,13 +18,14 @@ var errReplaced = errors.New("a deferred Join raised a fork's panic over this on
 // stack no other can have that level, so the one that was raised last at a level is the one there.
 type Panics struct{ byLevel []*pools.PanicError }
 
-// Note notes a panic that the running task's Join or Both may be about to raise, if there is one.
+// Note records a panic that the running task's Join or Both may be about to raise. It ignores nil.
 func (p *Panics) Note(panicked *pools.PanicError) {
 	if panicked != nil && !slices.Contains(p.byLevel, panicked) {
 		p.noteAt(panicsOnStack(), panicked)
 	}
 }
 
+// noteAt records panicked at level, and forgets the higher levels, which have left the stack.
 func (p *Panics) noteAt(level int, panicked *pools.PanicError) {
 	for len(p.byLevel) <= level {
 		p.byLevel = append(p.byLevel, nil)
@@ -34,8 +35,9 @@ func (p *Panics) noteAt(level int, panicked *pools.PanicError) {
 
 func (p *Panics) forgetAll() { p.byLevel = nil }
 
-// Recovered is given what recover has returned in a fork/join task, while that is still on the stack. It
-// returns the panic that the task ends with, or nil if runtime.Goexit ends it, and those that no Join will see.
+// Recovered takes the value that recover has returned in a fork/join task, and must be called while the
+// task is still on the stack. It returns the panic that the task ends with, or nil if runtime.Goexit ends
+// it. It also returns the panics that no Join will see, because a later one has replaced them.
 func (p *Panics) Recovered(value any, methods *Methods) (panicked *pools.PanicError, unseen []*pools.PanicError) {
 	if value == nil {
 		return nil, nil
@@ -57,7 +59,8 @@ func (p *Panics) Recovered(value any, methods *Methods) (panicked *pools.PanicEr
 		return nil, append(unseen, panicked)
 	}
 	// The task's joiner raises it again once the task's own panics have left the stack.
-	p.noteAt(max(newest+1-len(byJoin), 0), panicked)
+	olderPanics := max(newest+1-len(byJoin), 0)
+	p.noteAt(olderPanics, panicked)
 	return panicked, unseen
 }
 
@@ -74,7 +77,8 @@ func (p *Panics) newestLevel(panicked *pools.PanicError, byJoin []bool) int {
 
 // replaced returns the panic at level, which a Join has replaced, as far as that is known.
 func (p *Panics) replaced(level int, raisedByJoin bool) *pools.PanicError {
-	if raisedByJoin && level >= 0 && level < len(p.byLevel) && p.byLevel[level] != nil {
+	isRecorded := level >= 0 && level < len(p.byLevel) && p.byLevel[level] != nil
+	if raisedByJoin && isRecorded {
 		return p.byLevel[level]
 	}
 	return &pools.PanicError{Value: errReplaced, Stack: debug.Stack()}

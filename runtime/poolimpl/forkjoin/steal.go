@@ -6,127 +6,129 @@ package forkjoin
 // dequesSearched bounds a joiner's search of the deques that have forks on offer.
 const dequesSearched = 32
 
-// Offer follows a fork at seat that saw a free place, or found its deque unlisted. It runs without the lock.
-func (c *Workers[S]) Offer(seat *Slot[S]) {
-	c.life.Lock()
-	defer c.life.Unlock()
-	// WakeThief goes by the first deque, and a joiner that waits for an ancestor of this fork is its best thief.
-	if c.offers.Has(&seat.listing) {
-		c.offers.Remove(&seat.listing)
+// Offer lists the deque at slot for thieves, and wakes one. A fork calls it after seeing a free place,
+// or finding its deque unlisted. It runs without the lock.
+func (ws *Workers[S]) Offer(slot *Slot[S]) {
+	ws.life.Lock()
+	defer ws.life.Unlock()
+	// The deque goes first in the list, since WakeThief looks only there for a joiner that may run the fork.
+	if ws.offers.Has(&slot.offerNode) {
+		ws.offers.Remove(&slot.offerNode)
 	}
-	c.offers.PushFirst(&seat.listing)
-	seat.Unlisted.Store(false)
-	c.WakeThief()
+	ws.offers.PushFirst(&slot.offerNode)
+	slot.Unlisted.Store(false)
+	ws.WakeThief()
 }
 
-func (c *Workers[S]) unlist(seat *Slot[S]) {
-	if c.offers.Has(&seat.listing) {
-		c.offers.Remove(&seat.listing)
-		seat.Unlisted.Store(true)
+func (ws *Workers[S]) unlist(slot *Slot[S]) {
+	if ws.offers.Has(&slot.offerNode) {
+		ws.offers.Remove(&slot.offerNode)
+		slot.Unlisted.Store(true)
 	}
 }
 
-// firstOffer returns the first listed seat that has a fork on offer, or nil. It unlists the empty ones before that.
-func (c *Workers[S]) firstOffer() *Slot[S] {
-	for c.offers.First != nil {
-		seat := c.offers.First.Value
-		if seat.hasOffer() {
-			return seat
+// firstOffer returns the first listed slot that has a fork on offer, or nil. It unlists the empty ones ahead of it.
+func (ws *Workers[S]) firstOffer() *Slot[S] {
+	for ws.offers.First != nil {
+		slot := ws.offers.First.Value
+		if slot.hasOffer() {
+			return slot
 		}
-		seat.Unlisted.Store(true)
-		if seat.hasOffer() { // from a fork that was too early to see the flag
-			seat.Unlisted.Store(false)
-			return seat
+		slot.Unlisted.Store(true)
+		if slot.hasOffer() { // a fork came in between, too early to see the flag
+			slot.Unlisted.Store(false)
+			return slot
 		}
-		c.offers.Remove(&seat.listing)
+		ws.offers.Remove(&slot.offerNode)
 	}
 	return nil
 }
 
 // WakeThief wakes a worker if a place is free and a fork is on offer. It prefers a joiner that may
 // run the fork, so that a spare worker is needed only for the others.
-func (c *Workers[S]) WakeThief() {
-	if c.busyWorkers() >= c.Size {
+func (ws *Workers[S]) WakeThief() {
+	if ws.busyWorkers() >= ws.Size {
 		return
 	}
-	victim := c.firstOffer()
+	victim := ws.firstOffer()
 	if victim == nil {
 		return
 	}
 	top, _ := victim.oldest() // if the owner has just taken the fork back, the wake-up is merely in vain
-	awaited := victim.theftAround(uint32(top)).nearest((*Steal[S]).hasFreeJoiner)
+	awaited := victim.stolenAncestor(uint32(top)).nearest((*Steal[S]).hasFreeJoiner)
 	if awaited != nil {
-		c.wakeJoiner(awaited)
+		ws.wakeJoiner(awaited)
 		return
 	}
 	// A loop of joins would otherwise start and dismiss a spare for each.
-	c.spares = min(max(c.spares, c.joining), c.Size)
-	c.wakeWorker()
+	ws.spares = min(max(ws.spares, ws.joining), ws.Size)
+	ws.wakeWorker()
 }
 
 // FindVictim returns a scope whose oldest fork the worker at thief may steal, and the top of its
 // deque, or else nil. If the worker is in a join, awaited is the stolen fork that it waits for, and only
 // descendants of that will do: any other fork could need a lock that the joining task holds.
-func (c *Workers[S]) FindVictim(thief *Slot[S], awaited *Steal[S]) (victim *S, top uint64) {
-	if thief.blocked || c.busyWorkers() > c.Size {
+func (ws *Workers[S]) FindVictim(thief *Slot[S], awaited *Steal[S]) (victim *S, top uint64) {
+	if thief.blocked || ws.busyWorkers() > ws.Size {
 		return nil, 0
 	}
 	if awaited != nil {
-		return c.findDescendant(awaited)
+		return ws.findDescendant(awaited)
 	}
-	for seat := c.firstOffer(); seat != nil; seat = c.firstOffer() {
-		if top, ok := seat.oldest(); ok {
+	for slot := ws.firstOffer(); slot != nil; slot = ws.firstOffer() {
+		if top, ok := slot.oldest(); ok {
 			// The deques take turns, so that a large root starves no other of thieves.
-			c.offers.Remove(&seat.listing)
-			c.offers.PushLast(&seat.listing)
-			return seat.scope, top
+			ws.offers.Remove(&slot.offerNode)
+			ws.offers.PushLast(&slot.offerNode)
+			return slot.scope, top
 		}
 	}
 	return nil, 0
 }
 
-// findDescendant always looks at the deque that WakeThief goes by. Otherwise that could wake
-// the same joiner for ever.
-func (c *Workers[S]) findDescendant(awaited *Steal[S]) (victim *S, top uint64) {
+// findDescendant is FindVictim for a worker that waits for awaited. It always looks at the first deque
+// with an offer. WakeThief chooses a joiner by that deque, and could otherwise wake the same one for ever.
+func (ws *Workers[S]) findDescendant(awaited *Steal[S]) (victim *S, top uint64) {
 	if top, ok := awaited.thief.offersDescendant(awaited); ok {
 		return awaited.thief.scope, top
 	}
-	if c.firstOffer() == nil {
+	if ws.firstOffer() == nil {
 		return nil, 0
 	}
-	listing := c.offers.First
-	for i := 0; listing != nil && i < dequesSearched; i++ {
-		if top, ok := listing.Value.offersDescendant(awaited); ok {
-			return listing.Value.scope, top
+	node := ws.offers.First
+	for i := 0; node != nil && i < dequesSearched; i++ {
+		if top, ok := node.Value.offersDescendant(awaited); ok {
+			return node.Value.scope, top
 		}
-		listing = listing.Next
+		node = node.Next
 	}
 	return nil, 0
 }
 
-// BeginSteal notes that thief runs the fork that victim has in slot.
-func (c *Workers[S]) BeginSteal(slot *FrameState[S], thief, victim *Slot[S], inJoin bool) {
-	t := &slot.Steal
+// BeginSteal notes that thief runs the fork that victim has in frame. inJoin says that
+// thief is waiting in a join.
+func (ws *Workers[S]) BeginSteal(frame *FrameState[S], thief, victim *Slot[S], inJoin bool) {
+	t := &frame.Steal
 	t.base = thief.bottom.Load()
 	t.thief = thief
-	t.parent = victim.theftAround(slot.Index)
-	t.outer = thief.theft
-	thief.theft = t
-	c.steals++
+	t.parent = victim.stolenAncestor(frame.Index)
+	t.outer = thief.runningSteal
+	thief.runningSteal = t
+	ws.steals++
 	if !inJoin {
-		c.stealing++
+		ws.stealing++
 	}
 }
 
 // EndSteal hands a stolen fork back to its owner.
-func (c *Workers[S]) EndSteal(t *Steal[S], inJoin bool) {
+func (ws *Workers[S]) EndSteal(t *Steal[S], inJoin bool) {
 	if !inJoin {
-		c.stealing--
+		ws.stealing--
 	}
-	t.thief.theft = t.outer
+	t.thief.runningSteal = t.outer
 	t.thief, t.parent, t.outer = nil, nil, nil
 	if t.joiner != nil {
-		c.wakeJoiner(t)
+		ws.wakeJoiner(t)
 	}
 	t.Done.Store(true)
 }
@@ -136,34 +138,35 @@ func (c *Workers[S]) EndSteal(t *Steal[S], inJoin bool) {
 const joinPauses = 50
 
 // SpinUntilDone waits briefly for a stolen fork, and reports whether that is done. It runs without the lock.
-func (c *Workers[S]) SpinUntilDone(t *Steal[S]) bool {
-	c.life.SpinUntil(&t.Done, joinPauses)
+func (ws *Workers[S]) SpinUntilDone(t *Steal[S]) bool {
+	ws.life.SpinUntil(&t.Done, joinPauses)
 	return t.Done.Load()
 }
 
 // ParkJoiner releases the lock until awaited is done, or may have a descendant on offer. Meanwhile
-// the place of the worker at seat is free for whichever worker can run a fork.
-func (c *Workers[S]) ParkJoiner(seat *Slot[S], awaited *Steal[S]) {
-	awaited.joiner = seat
-	if !seat.blocked {
-		c.joining++
-		c.addBusy(-1)
-		c.WakeThief()
+// the place of the worker at slot is free for whichever worker can run a fork.
+func (ws *Workers[S]) ParkJoiner(slot *Slot[S], awaited *Steal[S]) {
+	awaited.joiner = slot
+	if !slot.blocked {
+		ws.joining++
+		ws.addToBusyCount(-1)
+		ws.WakeThief()
 	}
-	c.life.Unlock()
-	<-seat.wake
-	c.life.Lock()
+	ws.life.Unlock()
+	<-slot.wake
+	ws.life.Lock()
 }
 
-// wakeJoiner does not wait for a free place, for the reason that reclaimPlace gives.
-func (c *Workers[S]) wakeJoiner(awaited *Steal[S]) {
-	seat := awaited.joiner
+// wakeJoiner wakes the worker that is parked until awaited is done. It does not wait for a free place,
+// since the task that has borrowed the place may need a lock which the joining task holds.
+func (ws *Workers[S]) wakeJoiner(awaited *Steal[S]) {
+	slot := awaited.joiner
 	awaited.joiner = nil
-	if !seat.blocked {
-		c.joining--
-		c.addBusy(1)
+	if !slot.blocked {
+		ws.joining--
+		ws.addToBusyCount(1)
 	}
-	seat.wake <- struct{}{}
+	slot.wake <- struct{}{}
 }
 
 // EnoughOffers is how many forks Both keeps on offer. They are the oldest, and so in most trees the largest.
@@ -171,9 +174,9 @@ const EnoughOffers = 4
 
 // OffersWanted returns how many forks a scope is to keep on offer from now on, given the number
 // that it has wanted so far and the number that it has. It runs without the lock.
-func (c *Workers[S]) OffersWanted(wanted, offers int32) int32 {
+func (ws *Workers[S]) OffersWanted(wanted, offers int32) int32 {
 	switch {
-	case c.busyWorkers() < c.Size:
+	case ws.busyWorkers() < ws.Size:
 		return offers + 1 + EnoughOffers // since these are for workers that are still waking
 	case offers < EnoughOffers:
 		return EnoughOffers

@@ -11,20 +11,20 @@ import (
 type testDeque struct {
 	top    atomic.Uint64
 	bottom atomic.Uint32
-	seat   Slot[testDeque]
+	slot   Slot[testDeque]
 }
 
-// listedDeques returns a crew without a free place, and n deques that each have a fork on offer.
+// listedDeques returns a set of workers without a free place, and n deques that each have a fork on offer.
 func listedDeques(n int) (*Workers[testDeque], []testDeque) {
-	crew := &Workers[testDeque]{life: &poolimpl.Lifecycle{}, ctl: new(atomic.Uint64)}
+	workers := &Workers[testDeque]{life: &poolimpl.Lifecycle{}, ctl: new(atomic.Uint64)}
 	deques := make([]testDeque, n)
 	for i := range deques {
 		d := &deques[i]
-		d.seat.Init(d, &d.top, &d.bottom)
+		d.slot.Init(d, &d.top, &d.bottom)
 		d.bottom.Store(1)
-		crew.Offer(&d.seat)
+		workers.Offer(&d.slot)
 	}
-	return crew, deques
+	return workers, deques
 }
 
 func TestAClimbAmongStolenForksIsBounded(t *testing.T) {
@@ -43,27 +43,27 @@ func TestAClimbAmongStolenForksIsBounded(t *testing.T) {
 }
 
 func TestThievesPassAnEmptyDequeOnlyOnce(t *testing.T) {
-	crew, deques := listedDeques(1000)
+	workers, deques := listedDeques(1000)
 	for i := 1; i < len(deques); i++ {
 		deques[i].bottom.Store(0)
 	}
-	if victim, _ := crew.FindVictim(&deques[1].seat, nil); victim != &deques[0] {
+	if victim, _ := workers.FindVictim(&deques[1].slot, nil); victim != &deques[0] {
 		t.Error("the only fork was not found")
 	}
-	if crew.offers.Len != 1 || !deques[1].seat.Unlisted.Load() {
-		t.Errorf("%d deques are still listed, or an empty one has not been told", crew.offers.Len)
+	if workers.offers.Len != 1 || !deques[1].slot.Unlisted.Load() {
+		t.Errorf("%d deques are still listed, or an empty one has not been told", workers.offers.Len)
 	}
 }
 
 func TestAJoinerSearchesFewDeques(t *testing.T) {
-	crew, deques := listedDeques(1000)
+	workers, deques := listedDeques(1000)
 	joiner, thief := &deques[998], &deques[999]
-	awaited := &Steal[testDeque]{thief: &thief.seat}
+	awaited := &Steal[testDeque]{thief: &thief.slot}
 	for i, want := range map[int]*testDeque{0: nil, 990: &deques[990]} { // the latest offer is searched first
-		deques[i].seat.theft = &Steal[testDeque]{parent: awaited}
-		if victim, _ := crew.FindVictim(&joiner.seat, awaited); victim != want {
+		deques[i].slot.runningSteal = &Steal[testDeque]{parent: awaited}
+		if victim, _ := workers.FindVictim(&joiner.slot, awaited); victim != want {
 			t.Errorf("with a descendant in deque %d, found one: %v", i, victim != nil)
 		}
-		deques[i].seat.theft = nil
+		deques[i].slot.runningSteal = nil
 	}
 }

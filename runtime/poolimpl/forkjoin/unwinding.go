@@ -2,5 +2,6 @@ package forkjoin
 
 import "github.com/poolgen/poolgen/runtime/pools"
 
-// Unwinding stands for the panic of a task that has not returned, until that is known.
+// Unwinding is a placeholder for a task's panic, which is set before the task is called. A deferred
+// function that still finds it knows that the task did not return.
 var Unwinding = &pools.PanicError{}

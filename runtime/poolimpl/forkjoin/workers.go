@@ -17,8 +17,8 @@ const (
 	BusyMask = 1<<(poolimpl.StateShift-BusyShift) - 1
 )
 
-// largestSize is the size of a pool that asks for more. Spare workers may exceed it.
-const largestSize = 1<<15 - 1
+// maxSize caps Size. Spare workers may exceed it.
+const maxSize = 1<<15 - 1
 
 // Workers is the workers of a fork/join pool, each of which has a scope of type S. The pool's lock
 // guards it, and its methods run under that lock unless they say otherwise.
@@ -47,166 +47,170 @@ type Workers[S any] struct {
 	steals   uint64
 }
 
-// Init makes c the workers of a pool. spawn calls Lifecycle.StartWorker for a new worker.
-func (c *Workers[S]) Init(life *poolimpl.Lifecycle, spawn func()) {
-	c.life = life
-	c.Size = min(life.Max, largestSize)
-	c.idle.Init(life.Spec(), life.Limits, spawn, c.expire)
-	c.ctl = life.ReplaceWorkers(c)
+// Init makes ws the workers of a pool. spawn calls Lifecycle.StartWorker for a new worker.
+func (ws *Workers[S]) Init(life *poolimpl.Lifecycle, spawn func()) {
+	ws.life = life
+	ws.Size = min(life.Max, maxSize)
+	ws.idle.Init(life.Spec(), life.Limits, spawn, ws.expire)
+	ws.ctl = life.ReplaceWorkers(ws)
 }
 
-// busyWorkers needs no lock.
-func (c *Workers[S]) busyWorkers() int { return int(c.ctl.Load() >> BusyShift & BusyMask) }
+// busyWorkers returns the busy count. It needs no lock.
+func (ws *Workers[S]) busyWorkers() int { return int((ws.ctl.Load() >> BusyShift) & BusyMask) }
 
-func (c *Workers[S]) addBusy(delta int)    { c.ctl.Add(uint64(delta) << BusyShift) }
-func (c *Workers[S]) addWorkers(delta int) { c.ctl.Add(uint64(delta)) }
+func (ws *Workers[S]) addToBusyCount(delta int)   { ws.ctl.Add(uint64(delta) << BusyShift) }
+func (ws *Workers[S]) addToWorkerCount(delta int) { ws.ctl.Add(uint64(delta)) }
 
 // addWorker adds an idle worker, which is the next to be woken.
-func (c *Workers[S]) addWorker() {
-	c.addWorkers(1)
-	c.largest = c.idle.AddWorker()
+func (ws *Workers[S]) addWorker() {
+	ws.addToWorkerCount(1)
+	ws.largest = ws.idle.AddWorker()
 }
 
 // wakeWorker wakes the worker that idled last, or else starts one.
-func (c *Workers[S]) wakeWorker() {
-	if !c.idle.HasParked() {
-		c.addWorker()
+func (ws *Workers[S]) wakeWorker() {
+	if !ws.idle.HasParked() {
+		ws.addWorker()
 	}
-	c.addBusy(1)
-	c.idle.WakeLatest()
+	ws.addToBusyCount(1)
+	ws.idle.WakeLatest()
 }
 
 // WakeOrAddWorker wakes a worker for a root, and reports whether there was a place for one. A parked
 // join keeps its place from roots, since it lends it only for the sake of forks.
-func (c *Workers[S]) WakeOrAddWorker() bool {
-	if c.busyWorkers()+c.joining >= c.Size {
+func (ws *Workers[S]) WakeOrAddWorker() bool {
+	if ws.busyWorkers()+ws.joining >= ws.Size {
 		return false
 	}
-	if c.life.Workers() < c.Size {
-		c.addWorker()
+	if ws.life.Workers() < ws.Size {
+		ws.addWorker()
 	}
-	c.wakeWorker()
+	ws.wakeWorker()
 	return true
 }
 
 // Reserve reports whether a new root can start at once. If so, a worker looks for it next.
-func (c *Workers[S]) Reserve() bool {
-	if c.WakeOrAddWorker() {
+func (ws *Workers[S]) Reserve() bool {
+	if ws.WakeOrAddWorker() {
 		return true
 	}
-	if c.life.Active+c.stealing-c.blocked >= c.Size {
+	if ws.life.Active+ws.stealing-ws.blocked >= ws.Size {
 		return false
 	}
 	// A busy worker has no task yet. It may have been woken for a fork, which now needs another.
-	c.WakeThief()
+	ws.WakeThief()
 	return true
 }
 
-// MayTakeRoot reports whether a busy worker that has finished a task may go on to a queued root. The
-// place of a parked join will do only while a fork is on offer, for which the worker could have had it too.
-func (c *Workers[S]) MayTakeRoot() bool {
-	busy := c.busyWorkers()
-	if busy+c.joining <= c.Size {
+// MayTakeRoot reports whether a busy worker that has finished a task may go on to a queued root. It may
+// use the place of a parked join only while a fork is on offer, since it would get that place for the fork anyway.
+func (ws *Workers[S]) MayTakeRoot() bool {
+	busy := ws.busyWorkers()
+	if busy+ws.joining <= ws.Size {
 		return true
 	}
-	return busy <= c.Size && c.firstOffer() != nil
+	return busy <= ws.Size && ws.firstOffer() != nil
 }
 
-// Park releases the lock until the worker at seat is woken or dismissed, and reports whether it
-// is to stay. Only then does it hold the lock again.
-func (c *Workers[S]) Park(seat *Slot[S], w *poolimpl.Worker) bool {
-	c.unlist(seat)
-	seat.Panics.forgetAll()
-	stay := c.idle.AddParked(w)
-	c.addBusy(-1)
-	c.WakeThief()
-	c.life.Balance()
-	c.life.Unlock()
+// Park releases the lock until the worker at slot is woken or dismissed, and reports whether it
+// was woken. Only in that case does it hold the lock again.
+func (ws *Workers[S]) Park(slot *Slot[S], w *poolimpl.Worker) bool {
+	ws.unlist(slot)
+	slot.Panics.forgetAll()
+	stay := ws.idle.AddParked(w)
+	ws.addToBusyCount(-1)
+	ws.WakeThief()
+	ws.life.Balance()
+	ws.life.Unlock()
 	if !<-stay {
 		w.NoteDismissal()
 		return false
 	}
-	c.life.Lock()
+	ws.life.Lock()
 	return true
 }
 
-// Block calls wait, and lends the place of the worker at seat to forks and roots until that
+// Block calls wait, and lends the place of the worker at slot to forks and roots until that
 // returns. It runs without the lock.
-func (c *Workers[S]) Block(seat *Slot[S], wait func()) {
-	if !seat.blocked {
-		c.lendPlace(seat)
-		defer c.reclaimPlace(seat)
+func (ws *Workers[S]) Block(slot *Slot[S], wait func()) {
+	if !slot.blocked {
+		ws.lendPlace(slot)
+		defer ws.reclaimPlace(slot)
 	}
 	wait()
 }
 
-func (c *Workers[S]) lendPlace(seat *Slot[S]) {
-	c.life.Lock()
-	defer c.life.Unlock()
-	seat.blocked = true
-	c.blocked++
-	c.addBusy(-1)
-	c.WakeThief()
-	c.life.Balance()
+// lendPlace stops counting the worker at slot as busy, so that another may run. It takes the lock itself.
+func (ws *Workers[S]) lendPlace(slot *Slot[S]) {
+	ws.life.Lock()
+	defer ws.life.Unlock()
+	slot.blocked = true
+	ws.blocked++
+	ws.addToBusyCount(-1)
+	ws.WakeThief()
+	ws.life.Balance()
 }
 
-// reclaimPlace waits for nobody, since the task in that place may need a lock which this one holds.
+// reclaimPlace undoes lendPlace. It does not wait for a free place, since the task that has borrowed
+// this one may need a lock which the caller holds.
 // So more than Size workers may be busy, until one of them finishes its task.
-func (c *Workers[S]) reclaimPlace(seat *Slot[S]) {
-	c.life.Lock()
-	defer c.life.Unlock()
-	seat.blocked = false
-	c.blocked--
-	c.addBusy(1)
-	c.life.Balance()
+func (ws *Workers[S]) reclaimPlace(slot *Slot[S]) {
+	ws.life.Lock()
+	defer ws.life.Unlock()
+	slot.blocked = false
+	ws.blocked--
+	ws.addToBusyCount(1)
+	ws.life.Balance()
 }
 
 // DismissSurplus dismisses the idle workers that no longer stand in for another.
-func (c *Workers[S]) DismissSurplus() {
-	if c.life.Active == 0 {
-		c.spares = 0
+func (ws *Workers[S]) DismissSurplus() {
+	if ws.life.Active == 0 {
+		ws.spares = 0
 	}
-	c.dismiss(c.Size + c.blocked + max(c.joining, c.spares))
+	ws.dismiss(ws.Size + ws.blocked + max(ws.joining, ws.spares))
 }
 
-func (c *Workers[S]) dismiss(keep int) {
-	for c.life.Workers() > keep && c.idle.HasParked() {
-		c.addWorkers(-1)
-		c.idle.Dismiss()
+// dismiss dismisses idle workers until no more than keep workers are left, or none is idle.
+func (ws *Workers[S]) dismiss(keep int) {
+	for ws.life.Workers() > keep && ws.idle.HasParked() {
+		ws.addToWorkerCount(-1)
+		ws.idle.Dismiss()
 	}
 }
 
 // expire dismisses the workers that have idled for the whole keep-alive. It takes the lock itself.
-func (c *Workers[S]) expire() {
-	c.life.Lock()
-	defer c.life.Unlock()
-	c.addWorkers(-c.idle.Expire(0))
+func (ws *Workers[S]) expire() {
+	ws.life.Lock()
+	defer ws.life.Unlock()
+	expired := ws.idle.Expire(0)
+	ws.addToWorkerCount(-expired)
 }
 
 // StartCore implements poolimpl.WorkerSet.
-func (c *Workers[S]) StartCore() (started int) {
-	for ; c.life.Workers() < c.Size; started++ {
-		c.addWorker()
-		c.wakeWorker()
+func (ws *Workers[S]) StartCore() (started int) {
+	for ; ws.life.Workers() < ws.Size; started++ {
+		ws.addWorker()
+		ws.wakeWorker()
 	}
 	return started
 }
 
 // DismissAll implements poolimpl.WorkerSet.
-func (c *Workers[S]) DismissAll() {
-	if c.life.Active == 0 { // since a running task may still fork
-		c.dismiss(0)
+func (ws *Workers[S]) DismissAll() {
+	if ws.life.Active == 0 { // since a running task may still fork
+		ws.dismiss(0)
 	}
 }
 
 // ApplyLimits implements poolimpl.WorkerSet.
-func (c *Workers[S]) ApplyLimits() { c.idle.Configure(c.life.Limits) }
+func (ws *Workers[S]) ApplyLimits() { ws.idle.Configure(ws.life.Limits) }
 
 // HasPendingWork implements poolimpl.WorkerSet.
-func (c *Workers[S]) HasPendingWork() bool { return c.life.Queued > 0 }
+func (ws *Workers[S]) HasPendingWork() bool { return ws.life.Queued > 0 }
 
 // Describe implements poolimpl.WorkerSet.
-func (c *Workers[S]) Describe(s *pools.Stats) {
-	s.LargestWorkers = c.largest
-	s.Steals = c.steals
+func (ws *Workers[S]) Describe(s *pools.Stats) {
+	s.LargestWorkers = ws.largest
+	s.Steals = ws.steals
 }

@@ -33,7 +33,7 @@ func Compare[K Ordered[K]](panics *PanicLog, a, b K) int {
 }
 
 // PanicLog has the panics in Compare that have yet to be logged. One change of the queue may
-// meet many, so they share a line. The pool's lock guards it.
+// meet many, so they share one log entry. The pool's lock guards it.
 type PanicLog struct {
 	life  *poolimpl.Lifecycle
 	first error
@@ -56,7 +56,8 @@ func (p *PanicLog) note(value any) {
 func (p *PanicLog) write() {
 	p.life.Lock()
 	first, count := p.first, p.count
-	p.first, p.count = nil, 0
+	p.first = nil
+	p.count = 0
 	p.life.Unlock()
 	p.life.Reporter().FailedWith("the priority's Compare", first, slog.Int("ties", count))
 }

@@ -9,15 +9,16 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// mostSlotsCounted bounds the time that a worker spends on counting skipped slots, as it might after
+// maxSlotsCounted bounds the time that a worker spends on counting skipped slots, as it might after
 // a wall clock that began in 1970 is set. Beyond it, their number is estimated.
-const mostSlotsCounted = 1 << 20
+const maxSlotsCounted = 1 << 20
 
-// dates is the part of a Series that follows a calendar. Whoever has the task may use it.
-type dates struct {
-	calendar pools.Calendar
-	slot     time.Time // of the next or present run; zero once there is none
-	fault    error     // why there is none, unless the calendar has just ended
+// calendarState is the part of a Series that follows a calendar. The goroutine that has the task may
+// use it without the lock. A slot is one of the times that the calendar gives.
+type calendarState struct {
+	source pools.Calendar
+	slot   time.Time // of the next or present run; zero once there is none
+	err    error     // why there is no slot; nil if the calendar simply came to its end
 }
 
 // NewCalendarSeries returns a series and when it is first due. pace is FixedRate or CatchUp.
@@ -25,48 +26,50 @@ func NewCalendarSeries(calendar pools.Calendar, pace Pace, c *Clock) (*Series, D
 	if calendar == nil {
 		return nil, Due{}, errors.New("the calendar is nil")
 	}
-	d, now := &dates{calendar: calendar}, poolimpl.WallNow()
-	d.ask(now)
-	if d.fault != nil {
-		return nil, Due{}, d.fault
+	cal := &calendarState{source: calendar}
+	now := poolimpl.WallNow()
+	cal.moveAfter(now)
+	if cal.err != nil {
+		return nil, Due{}, cal.err
 	}
-	if d.slot.IsZero() {
+	if cal.slot.IsZero() {
 		return nil, Due{}, fmt.Errorf("the calendar has no time after %v", now)
 	}
-	return &Series{pace: pace, dates: d}, c.onWall(d.slot), nil
+	return &Series{pace: pace, calendar: cal}, c.dueOnWall(cal.slot), nil
 }
 
-// ask moves on to the first slot after a time.
-func (d *dates) ask(after time.Time) {
-	d.slot = time.Time{} // stands if the calendar panics
-	next := d.calendar.Next(after).Round(0)
+// moveAfter moves on to the first slot after the given time.
+func (cal *calendarState) moveAfter(after time.Time) {
+	cal.slot = time.Time{}                  // so that the series ends if the calendar panics
+	next := cal.source.Next(after).Round(0) // without its monotonic reading, it compares by the wall clock
 	if next.IsZero() || next.After(after) {
-		d.slot = next
+		cal.slot = next
 	} else {
-		d.fault = fmt.Errorf("the calendar gave %v as the time after %v", next, after)
+		cal.err = fmt.Errorf("the calendar gave %v as the time after %v", next, after)
 	}
 }
 
 // skipTo moves on to the first slot after now, and returns how many it has passed over.
-func (d *dates) skipTo(now time.Time) (skipped uint64) {
-	first := d.slot
-	for !d.slot.IsZero() && !d.slot.After(now) {
-		if skipped == mostSlotsCounted {
-			rest := float64(skipped) * now.Sub(d.slot).Seconds() / d.slot.Sub(first).Seconds()
-			d.ask(now)
+func (cal *calendarState) skipTo(now time.Time) (skipped uint64) {
+	first := cal.slot
+	for !cal.slot.IsZero() && !cal.slot.After(now) {
+		if skipped == maxSlotsCounted {
+			// The remaining slots are taken to be as far apart as those counted.
+			rest := float64(skipped) * now.Sub(cal.slot).Seconds() / cal.slot.Sub(first).Seconds()
+			cal.moveAfter(now)
 			return skipped + 1 + uint64(rest)
 		}
 		skipped++
-		d.ask(d.slot)
+		cal.moveAfter(cal.slot)
 	}
 	return skipped
 }
 
-// AskCalendar asks the calendar of s, if it has one, for the time of the next run. A fault in it ends
-// the series and goes to report. The lock must be free.
+// AskCalendar asks the calendar of s, if it has one, for the time of the next run. An error or a panic
+// there ends the series, and goes to report. The caller must not hold the lock.
 func (s *Series) AskCalendar(l *poolimpl.Lifecycle, report func(error)) {
-	d := s.dates
-	if d == nil {
+	cal := s.calendar
+	if cal == nil {
 		return
 	}
 	returned := false
@@ -76,22 +79,22 @@ func (s *Series) AskCalendar(l *poolimpl.Lifecycle, report func(error)) {
 		case value != nil && l.Spec().Crash:
 			panic(value)
 		case value != nil:
-			d.fault = poolimpl.NewPanicError(value)
+			cal.err = poolimpl.NewPanicError(value)
 		case !returned:
-			d.fault = pools.ErrGoexit
+			cal.err = pools.ErrGoexit
 		}
-		if d.fault == nil {
+		if cal.err == nil {
 			return
 		}
 		if s.loss == nil {
-			s.loss = l.CountFailure(d.fault)
+			s.loss = l.CountFailure(cal.err)
 		}
-		report(d.fault)
+		report(cal.err)
 	}()
 	// Counting from the last slot, and not from now, runs none twice after the wall clock has gone back.
-	d.ask(d.slot)
+	cal.moveAfter(cal.slot)
 	if s.pace != CatchUp {
-		s.skipped += d.skipTo(poolimpl.WallNow())
+		s.skipped += cal.skipTo(poolimpl.WallNow())
 	}
 	returned = true
 }

@@ -14,10 +14,10 @@ type Clock struct {
 	now   time.Duration // as last read
 	wall  wallClock
 
-	ring  func()
-	timer *time.Timer
-	armed bool
-	alarm time.Duration // if armed
+	onTimer func()
+	timer   *time.Timer
+	armed   bool
+	alarm   time.Duration // when the timer fires, if it is armed
 }
 
 // Due is when a task is to run. The zero value is as soon as the task is admitted.
@@ -27,11 +27,12 @@ type Due struct {
 	OnWall bool
 }
 
-// Init starts the clock. When a time that Reached was asked about may have come, ring
+// Init starts the clock. When a time that Reached was asked about may have come, onTimer
 // is called on a goroutine of its own; it must call StopTimer and Tick under the lock.
-func (c *Clock) Init(ring func()) {
+func (c *Clock) Init(onTimer func()) {
 	c.wall.epoch = poolimpl.WallNow()
-	c.epoch, c.ring = time.Now(), ring
+	c.epoch = time.Now()
+	c.onTimer = onTimer
 }
 
 // Epoch returns when the clock was started. It needs no lock.
@@ -40,7 +41,7 @@ func (c *Clock) Epoch() time.Time { return c.epoch }
 // Now returns the time as Tick last read it.
 func (c *Clock) Now() time.Duration { return c.now }
 
-// Tick reads the time, and lets Reached know it.
+// Tick reads the time, and remembers it for Now.
 func (c *Clock) Tick() time.Duration {
 	c.now = c.Peek()
 	return c.now
@@ -64,7 +65,7 @@ func (c *Clock) At(at time.Time) Due {
 		if !at.After(poolimpl.WallNow()) {
 			return Due{}
 		}
-		return c.onWall(at)
+		return c.dueOnWall(at)
 	}
 	now := time.Now()
 	if !at.After(now) {
@@ -76,12 +77,11 @@ func (c *Clock) At(at time.Time) Due {
 // NotBeforeNow returns due, or the present if that is later.
 func (c *Clock) NotBeforeNow(due time.Duration) time.Duration { return max(due, c.Tick()) }
 
-// FiresBy reports whether due is still to come, as far as the clock knows, and the alarm
-// rings at due or before.
+// FiresBy reports whether due is still to come, as far as the clock knows, and the timer
+// fires at due or before.
 func (c *Clock) FiresBy(due time.Duration) bool { return due > c.now && c.armed && c.alarm <= due }
 
-// Reached reports whether due has come. If it does not say so, the alarm rings at due
-// or before.
+// Reached reports whether due has come. If not, it makes sure that the timer fires at due or before.
 func (c *Clock) Reached(due time.Duration) bool {
 	switch {
 	case due <= c.now:
@@ -95,20 +95,22 @@ func (c *Clock) Reached(due time.Duration) bool {
 	return false
 }
 
-// arm sets the alarm for due, which is later than the last Tick, or for the next look at the wall clock.
+// arm sets the timer for due, which must be later than the last Tick, or for the next comparison with
+// the wall clock if that is sooner.
 func (c *Clock) arm(due time.Duration) {
-	if c.wall.followed {
-		due = min(due, instant.Later(c.now, wallCheck))
+	if c.wall.watching {
+		due = min(due, instant.Later(c.now, wallCheckInterval))
 	}
-	c.armed, c.alarm = true, due
+	c.armed = true
+	c.alarm = due
 	if c.timer == nil {
-		c.timer = time.AfterFunc(due-c.now, c.ring)
+		c.timer = time.AfterFunc(due-c.now, c.onTimer)
 	} else {
 		c.timer.Reset(due - c.now)
 	}
 }
 
-// StopTimer stops the alarm.
+// StopTimer stops the timer, if it is armed.
 func (c *Clock) StopTimer() {
 	if c.armed {
 		c.armed = false
@@ -116,11 +118,14 @@ func (c *Clock) StopTimer() {
 	}
 }
 
-// StopWatching is for a pool whose queue is empty. It stops the alarm and the looks at the wall clock.
+// StopWatching stops the timer and the comparisons with the wall clock. Call it when the pool's queue is empty.
 func (c *Clock) StopWatching() {
 	c.StopTimer()
-	c.wall.followed = false
+	c.wall.watching = false
 }
 
 // MakeAllDue makes everything due, for good.
-func (c *Clock) MakeAllDue() { c.now, c.wall.followed = instant.Never, false }
+func (c *Clock) MakeAllDue() {
+	c.now = instant.Never
+	c.wall.watching = false
+}

@@ -13,17 +13,17 @@ import (
 // Series is what the runs of a periodic task share.
 type Series struct {
 	Context   poolimpl.Context
-	cancelled bool // during a run; the pool's lock guards it
+	cancelled bool // its future was cancelled during a run; the pool's lock guards this
 
-	period time.Duration
-	pace   Pace
-	slot   time.Duration // of the present period, once begun
-	begun  bool
-	dates  *dates // nil unless a calendar gives the times
+	period   time.Duration
+	pace     Pace
+	slot     time.Duration // when the present run was meant to start; valid once begun is set
+	begun    bool
+	calendar *calendarState // nil unless a calendar gives the times
 
 	// The worker that has the task leaves these for EndPeriod.
-	loss    *poolimpl.Loss // of the run, if that failed
-	skipped uint64         // slots of the calendar
+	loss    *poolimpl.Loss // the record of the run's failure, if it failed
+	skipped uint64         // how many of the calendar's times were skipped
 }
 
 // Pace says when the next run of a series is due.
@@ -46,20 +46,20 @@ func NewSeries(pace Pace, period time.Duration) (*Series, error) {
 	return &Series{period: period, pace: pace}, nil
 }
 
-// isOver reports whether the calendar of s has no more times.
-func (s *Series) isOver() bool { return s.dates != nil && s.dates.slot.IsZero() }
+// calendarIsExhausted reports whether the calendar of s has no more times.
+func (s *Series) calendarIsExhausted() bool { return s.calendar != nil && s.calendar.slot.IsZero() }
 
 // HasEnded reports whether s has come to the end of its calendar, so that its future gets the
 // result of the last run. It runs under the lock.
-func (s *Series) HasEnded() bool { return s.isOver() && !s.cancelled }
+func (s *Series) HasEnded() bool { return s.calendarIsExhausted() && !s.cancelled }
 
 // Repeats reports whether periodic tasks still go on.
 func Repeats(l *poolimpl.Lifecycle) bool {
 	state := l.State()
-	return state == pools.Running || state == pools.Shutdown && l.Spec().PeriodicAfterShutdown
+	return state == pools.Running || (state == pools.Shutdown && l.Spec().PeriodicAfterShutdown)
 }
 
-// Cancel is that of the future of a periodic task that has a worker, and reports whether this call has
+// Cancel cancels a periodic task while a worker has it, and reports whether this call has
 // ended the task. It runs under the lock.
 func (s *Series) Cancel(l *poolimpl.Lifecycle) bool {
 	ends := !s.cancelled && Repeats(l)
@@ -70,7 +70,7 @@ func (s *Series) Cancel(l *poolimpl.Lifecycle) bool {
 	return ends
 }
 
-// End follows the end of a periodic task, and does nothing for nil. It runs under the lock.
+// End cancels the context of a periodic task that is over. It does nothing if s is nil. It runs under the lock.
 func (s *Series) End(l *poolimpl.Lifecycle) {
 	// After ShutdownNow the context ends anyway, and with the right cause.
 	if s != nil && !l.HasStopped() {
@@ -78,19 +78,20 @@ func (s *Series) End(l *poolimpl.Lifecycle) {
 	}
 }
 
-// EndPeriod follows the last run of a period, whose error is failure. It reports whether the task
-// runs again. If not, it returns the error for the future. It runs under the lock.
+// EndPeriod decides what follows the last run of a period, whose error is failure. It reports whether
+// the task runs again. If not, it returns the error for the future. It runs under the lock.
 func (s *Series) EndPeriod(l *poolimpl.Lifecycle, failure error) (again bool, err error) {
 	lost := s.loss
 	l.CountMissed(s.skipped)
-	s.loss, s.skipped = nil, 0
+	s.loss = nil
+	s.skipped = 0
 	switch {
 	case s.cancelled:
 		lost.MarkReported()
 		return false, context.Canceled
-	case s.isOver() && s.dates.fault != nil:
-		return false, poolimpl.WithLoss(poolimpl.JoinErrors(failure, s.dates.fault), lost)
-	case s.isOver():
+	case s.calendarIsExhausted() && s.calendar.err != nil:
+		return false, poolimpl.WithLoss(poolimpl.JoinErrors(failure, s.calendar.err), lost)
+	case s.calendarIsExhausted():
 		return false, poolimpl.WithLoss(failure, lost)
 	case l.IsDraining():
 		// Nothing else has reported the failure, so it is part of the error.
@@ -116,24 +117,26 @@ func (s *Series) LossSlot() **poolimpl.Loss {
 
 // CalendarDue returns when the calendar wants the next or present run, if s has a calendar.
 func (s *Series) CalendarDue(c *Clock) (due Due, ok bool) {
-	if s.dates == nil {
+	if s.calendar == nil {
 		return Due{}, false
 	}
-	return c.onWall(s.dates.slot), true
+	return c.dueOnWall(s.calendar.slot), true
 }
 
-// Begin notes when the first run was due.
+// Begin records when the first run was due. Later calls do nothing.
 func (s *Series) Begin(due time.Duration) {
 	if !s.begun {
-		s.slot, s.begun = due, true
+		s.slot = due
+		s.begun = true
 	}
 }
 
-// NextDue follows a run that was due then, and returns when the next is. That is never in the
+// NextDue returns when the next run is due, given when the last one was. That is never in the
 // past, so a task that is catching up takes turns with the others that are due. It runs under the lock.
 func (s *Series) NextDue(l *poolimpl.Lifecycle, due time.Duration, c *Clock) time.Duration {
-	if s.dates != nil {
-		return c.NotBeforeNow(c.FromWall(c.onWall(s.dates.slot).At))
+	if s.calendar != nil {
+		onWall := c.dueOnWall(s.calendar.slot)
+		return c.NotBeforeNow(c.FromWall(onWall.At))
 	}
 	now := c.Tick()
 	if s.pace == FixedDelay {

@@ -32,7 +32,8 @@ func (s *Stopwatch) InitAt(epoch time.Time) { s.epoch = epoch }
 // Now returns the time since s was started.
 func (s *Stopwatch) Now() time.Duration { return time.Since(s.epoch) }
 
-// Record counts a task that could have run from ready on, and so began no sooner.
+// Record counts a task that could have started at ready, and ran from began to ended. It clamps the
+// three times into that order, so that no duration is negative.
 func (s *Stopwatch) Record(ready, began, ended time.Duration) {
 	began = min(max(began, ready), ended)
 	ready = min(ready, began)
@@ -44,7 +45,9 @@ func (h *histogram) add(d time.Duration) {
 	h.count++
 	h.nanos += float64(d)
 	if d <= time.Hour {
-		h.buckets[bits.Len64(uint64((max(d, 1)-1)/time.Microsecond))]++
+		// Bucket i ends at 2^i µs and includes that bound, hence the nanosecond less.
+		micros := (max(d, 1) - 1) / time.Microsecond
+		h.buckets[bits.Len64(uint64(micros))]++
 	}
 }
 

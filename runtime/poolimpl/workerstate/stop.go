@@ -3,7 +3,7 @@ package workerstate
 import "github.com/poolgen/poolgen/runtime/poolimpl"
 
 // Stop, when deferred, calls stop as workers.stop, unless workers.start has not succeeded.
-// A crash does not wait for that, but a panic in a submitter may yet be recovered.
+// A panic that is to crash the program skips stop, except on a submitter, which may yet recover it.
 // starts is nil unless the spec has workers.start.
 func Stop(l *poolimpl.Lifecycle, starts *Tracker, w *poolimpl.Worker, stop func() error) {
 	if l.Spec().Crash && !w.IsCaller() {
@@ -13,7 +13,7 @@ func Stop(l *poolimpl.Lifecycle, starts *Tracker, w *poolimpl.Worker, stop func(
 		if !w.Started {
 			return
 		}
-		starts.unstart(w, false)
+		starts.retireState(w)
 	}
 	l.CallAndLog("workers.stop", stop)
 }

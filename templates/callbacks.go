@@ -8,7 +8,7 @@ import (
 // These two tables are the only declarations that may name many options. A field for which pick
 // gives nil or false is left out.
 
-// PurgesAtShutdown holds if Shutdown drops some of the tasks in a timetable.
+// PurgesAtShutdown holds if Shutdown drops some of the tasks in a scheduled pool's heap.
 func (o Options) PurgesAtShutdown() bool {
 	return o.HeapScheduled() && (!o.DelayedDrains() || !o.PeriodicDrains())
 }
@@ -30,7 +30,7 @@ func (p *XPool) callbacks() poolimpl.Callbacks[xPoolTask] {
 	}
 }
 
-// flowConfig returns what the flow calls or keeps for this pool.
+// flowConfig returns the hooks and settings that the flow queue needs of this pool.
 func (p *XPool) flowConfig() flowpool.Config[xPoolTask, xPoolResult] {
 	return flowpool.Config[xPoolTask, xPoolResult]{
 		Weigh:     pick(opt.Weight(), p.weigh, nil),

@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-var core = []string{"pool.go", "submit.go", "bulk.go", "future.go", "lifecycle.go", "admit.go", "worker.go", "run.go", "ring.go", "seams.go"}
+var core = []string{"pool.go", "submit.go", "bulk.go", "future.go", "lifecycle.go", "balance.go", "worker.go", "run.go", "ring.go", "seams.go"}
 
 // inComment finds the conditions that comments have.
 var inComment = regexp.MustCompile(`^// \[[^\]]*\] |^//poolgen:if .*`)

@@ -30,6 +30,8 @@
 //   - The fields of an embedded part (parts.go) become those of the struct around it.
 //   - The X and xPool that begin every package-level name become the pool's own.
 //
+// The package may import the runtime and spec. Only gen imports it, for its source and its options.
+//
 // A user's package may declare min, max, cap, clear, close, copy or new, so the engines do without those.
 package templates
 
@@ -43,8 +45,9 @@ var Files embed.FS
 // Order matches the files that are emitted, as they appear in a pool: what users call, and
 // then how it works.
 var Order = []string{
-	"pool.go", "submit.go", "scheduled_api.go", "bulk.go", "future.go", "forkjoin_api.go", "with_pause.go", "with_inspect.go",
+	"pool.go", "submit.go", "flow_submit.go", "scheduled_api.go", "bulk.go", "future.go", "forkjoin_api.go", "with_pause.go", "with_inspect.go",
 	"lifecycle.go",
-	"callbacks.go", "admit.go", "kind_*.go", "scheduled_*.go", "parking.go", "blocked.go", "queue.go", "worker.go", "run.go",
+	"callbacks.go", "job_submit.go", "kind_*.go", "scheduled_*.go", "parking.go", "balance.go", "queue.go",
+	"worker.go", "job_worker.go", "flow_worker.go", "run.go",
 	"with_*.go", "forkjoin_*.go", "ring.go", "queue_*.go",
 }

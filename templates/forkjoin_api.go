@@ -16,12 +16,12 @@ type XScope struct {
 	// The deque is the frames from top up to, but not including, bottom.
 	bottom atomic.Uint32 // a store publishes the frame below it, and precedes the next load of top or ctl
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
-	serial uint64        // of the latest fork
+	serial uint64        // the number of the latest fork
 	base   uint32        // where the forks of the running task begin
-	// While top is below plainBelow, enough forks are on offer, and Both makes plain calls. Fork
+	// While top is below plainBelow, enough forks can be stolen, and Both makes plain calls. Fork
 	// sets it to 0, which tells Both that a plain call may have left forks: all those from base on.
 	plainBelow   uint32
-	offersWanted int32 // how many forks on offer let Both make plain calls
+	offersWanted int32 // how many forks must be open to thieves before Both makes plain calls
 
 	pool   *XPool
 	root   atomic.Pointer[XScope] // where the root of this worker's tasks runs; set before they fork
@@ -52,9 +52,11 @@ func (s *XScope) Fork(task xPoolTask) XFork {
 	}
 	s.serial++
 	s.plainBelow = 0
-	frame.task, frame.serial = task, s.serial
+	frame.task = task
+	frame.serial = s.serial
 	s.bottom.Store(index + 1)
-	// Whoever frees a place or unlists this deque looks at bottom afterwards, so one of us sees the other.
+	// A worker that goes idle, or takes this deque off the list of victims, reads bottom afterwards.
+	// So either it sees this fork, or the condition below sees what it did.
 	if s.pool.ctl.busyWorkers() < s.pool.workers.Size || s.slot.Unlisted.Load() {
 		s.pool.workers.Offer(&s.slot)
 	}
@@ -114,7 +116,8 @@ func (s *XScope) Both(a, b xPoolTask) (first, second xPoolResult, err xPoolFailu
 func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFailure) {
 	var fork XFork
 	bottom := s.bottom.Load()
-	if offers := int32(bottom - uint32(s.top.Load())); offers < s.offersWanted {
+	offers := int32(bottom - uint32(s.top.Load()))
+	if offers < s.offersWanted {
 		s.offersWanted = s.pool.workers.OffersWanted(s.offersWanted, offers)
 		fork = s.Fork(b)
 	} else {
@@ -132,7 +135,8 @@ func (s *XScope) split(a, b xPoolTask) (first, second xPoolResult, err xPoolFail
 	s.plainBelow = 0
 	if panicked != nil {
 		if opt.Recover() {
-			s.slot.Panics.Note(panicked) // anew, since the other task may have had a panic too
+			// The panic is noted again, since the other task may have had a panic too.
+			s.slot.Panics.Note(panicked)
 		}
 		panic(panicked)
 	}

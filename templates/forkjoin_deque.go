@@ -78,8 +78,8 @@ func (s *XScope) retract(frame *xPoolFrame, popped bool) {
 	}
 }
 
-// stealLocked runs a fork of another worker, and reports whether it found one. In a join, that
-// descends from awaited, which is otherwise nil.
+// stealLocked runs a fork of another worker, and reports whether it found one. During a join, it
+// takes only a fork that descends from awaited. At other times awaited is nil.
 func (s *XScope) stealLocked(awaited *forkjoin.Steal[XScope]) bool {
 	var victim *XScope
 	var top uint64
@@ -96,7 +96,7 @@ func (s *XScope) stealLocked(awaited *forkjoin.Steal[XScope]) bool {
 			s.runStolenLocked(frame, awaited != nil)
 			return true
 		}
-		frame.state.Steal.Done.Store(true) // it was a hole
+		frame.state.Steal.Done.Store(true) // The frame was a hole: its owner has run the fork.
 	}
 }
 
@@ -106,7 +106,7 @@ func (s *XScope) runStolenLocked(frame *xPoolFrame, inJoin bool) {
 	p.workers.BeginSteal(&frame.state, &s.slot, &victim.slot, inJoin)
 	s.root.Store(victim.root.Load())
 	p.base.Unlock()
-	exited := true // stands unless the fork returns
+	exited := true // This is reset if the fork returns.
 	defer func() {
 		frame.exited = exited
 		p.base.Lock()

@@ -10,7 +10,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// runRoot runs the job of w, whose scope s is.
+// runRoot runs the job of w. s is the scope of w.
 func (s *XScope) runRoot(w *xPoolWorker) {
 	s.root.Store(s)
 	s.exited.Store(false)
@@ -28,7 +28,8 @@ func (s *XScope) runRoot(w *xPoolWorker) {
 // invoke runs a task, and returns once its forks have stopped too.
 func (s *XScope) invoke(task xPoolTask) (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
 	outerBase := s.base
-	panicked, s.base = forkjoin.Unwinding, s.bottom.Load()
+	s.base = s.bottom.Load()
+	panicked = forkjoin.Unwinding // This is overwritten if the task returns.
 	defer func() {
 		if panicked == forkjoin.Unwinding {
 			panicked = s.unwind(outerBase, recover())
@@ -47,7 +48,8 @@ func (s *XScope) invoke(task xPoolTask) (result xPoolResult, panicked *pools.Pan
 // [Fails] It skips the fork if the root's context has ended.
 func (s *XScope) invokeFork(task xPoolTask) (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
 	if opt.Fails() {
-		if err = s.Context().Err(); err != nil {
+		err = s.Context().Err()
+		if err != nil {
 			return result, nil, err
 		}
 	}
@@ -59,28 +61,31 @@ func (s *XScope) invokeFork(task xPoolTask) (result xPoolResult, panicked *pools
 func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial || frame.state.OverHole {
-		return f.collect(true)
+		return f.collect(xPoolRunUnstarted)
 	}
 	s, index := frame.scope, frame.state.Index
 	// Now and then a long run of joins goes the slow way, which shrinks the deque.
 	if s.bottom.Load() != index+1 || index%forkjoin.FramesKept == 0 {
-		return f.collect(true)
+		return f.collect(xPoolRunUnstarted)
 	}
 	s.bottom.Store(index)
 	if uint32(s.top.Load()) >= index {
 		s.bottom.Store(index + 1)
-		return f.collect(true)
+		return f.collect(xPoolRunUnstarted)
 	}
 	task := frame.task
 	var none xPoolTask
-	frame.task, frame.serial = none, 0
+	frame.task = none
+	frame.serial = 0
 	if opt.Fails() {
-		if err = s.Context().Err(); err != nil {
+		err = s.Context().Err()
+		if err != nil {
 			return result, nil, err
 		}
 	}
 	outerBase := s.base
-	panicked, s.base = forkjoin.Unwinding, index
+	s.base = index
+	panicked = forkjoin.Unwinding // This is overwritten if the task returns.
 	defer func() {
 		if panicked == forkjoin.Unwinding {
 			panicked = s.unwind(outerBase, recover())
@@ -97,9 +102,19 @@ func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPool
 
 // unwind follows a panic with value or, if that is nil, runtime.Goexit, in the running task.
 func (s *XScope) unwind(outerBase uint32, value any) *pools.PanicError {
-	defer func() { s.base, s.plainBelow = outerBase, 0 }() // even if a fork that it waits for calls runtime.Goexit
+	// This is deferred, since a fork that the task waits for may call runtime.Goexit.
+	defer func() {
+		s.base = outerBase
+		s.plainBelow = 0
+	}()
 	return seam.Unwind(s, value)
 }
+
+// xPoolRunUnstarted makes collect run a fork that has not started.
+const xPoolRunUnstarted = true
+
+// xPoolSkipUnstarted makes collect skip such a fork.
+const xPoolSkipUnstarted = false
 
 // collect waits for the fork's outcome. Unless run is set, a fork that has not
 // started is skipped.
@@ -184,7 +199,7 @@ func (s *XScope) replacesFailure(err error, newerFailed bool) bool {
 // abandon follows a task that has failed, by the panic given if that is not nil. It skips the forks
 // from base on that have not started, and waits for the others.
 func (s *XScope) abandon(base uint32, panicked *pools.PanicError) {
-	exited := true // stands if a hook, or a fork that it helps with, calls runtime.Goexit
+	exited := true // This stays true if a hook, or a fork that runs meanwhile, calls runtime.Goexit.
 	defer func() {
 		if exited {
 			// The task's panic will now reach no Join, and the remaining forks must still stop.
@@ -200,7 +215,7 @@ func (s *XScope) abandon(base uint32, panicked *pools.PanicError) {
 
 // discardNewest skips the newest fork if it has not started, and otherwise waits for it.
 func (s *XScope) discardNewest() {
-	_, panicked, _ := s.newest().collect(false)
+	_, panicked, _ := s.newest().collect(xPoolSkipUnstarted)
 	seam.ReportUnjoined(s, panicked)
 }
 

@@ -37,7 +37,7 @@ func (f *XFuture) Cancel() bool {
 	})
 }
 
-// isTombstone reports whether job is the tombstone of a cancelled task.
+// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
 func (job *xPoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }

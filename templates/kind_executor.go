@@ -4,7 +4,7 @@ package templates
 
 import "github.com/poolgen/poolgen/spec"
 
-// An executor admits as Java's does, and starts whatever its queue has first.
+// An executor admits tasks as Java's ThreadPoolExecutor does, and starts whatever its queue has first.
 
 // Executor holds for an executor, unless that is keyed or a flow pool.
 func (o Options) Executor() bool {
@@ -46,21 +46,25 @@ var _ = plug(Options.Executor, &seam.Dispatch, func(p *XPool, job *xPoolJob) boo
 	return false
 })
 
-var _ = plug(Options.Executor, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
-	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
-})
-
 var _ = plug(Options.Executor, &seam.AssignWork, func(p *XPool) {
 	p.base.DismissSurplus()
 	if opt.Queue() {
 		var next xPoolJob
-		// [!Eager] Only a task that finds the queue full starts a worker beyond core.
-		for p.base.Queued > 0 && (opt.Eager() && p.base.Active < p.base.Max ||
-			!opt.Eager() && (p.base.Active < p.ctl.workers() || p.base.Active < p.base.Core)) && p.dispatchLocked(&next) {
+		for p.base.Queued > 0 && p.hasFreeWorkerLocked() && p.dispatchLocked(&next) {
 			p.assignLocked(&next)
 		}
 	}
 })
+
+// hasFreeWorkerLocked reports whether a worker is idle, or may be added, for a queued task.
+func (p *XPool) hasFreeWorkerLocked() bool {
+	if opt.Eager() {
+		return p.base.Active < p.base.Max
+	} else {
+		// Only a task that finds the queue full starts a worker beyond the core size.
+		return p.base.Active < p.ctl.workers() || p.base.Active < p.base.Core
+	}
+}
 
 var _ = plug(Options.Executor, &seam.MayTakeNext, func(p *XPool) bool {
 	return opt.Queue() && p.base.Queued > 0 && p.ctl.workers() <= p.base.Max

@@ -76,8 +76,9 @@ var _ = plug(Options.ForkJoin, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
 // findWorkLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
 // the lock meanwhile, and reports whether the worker is to stay. Only then does it hold the lock again.
 func (p *XPool) findWorkLocked(w *xPoolWorker) (stay bool) {
-	if w.stole && p.base.Queued > 0 && p.workers.MayTakeRoot() && p.promoteRootLocked() {
-		p.workers.WakeThief() // for the fork that this worker may have been woken for
+	rootComesNext := w.stole && p.base.Queued > 0 && p.workers.MayTakeRoot()
+	if rootComesNext && p.promoteRootLocked() {
+		p.workers.WakeThief() // This worker may have been woken for a fork, which it now leaves.
 		p.balanceLocked()
 		return true
 	}
@@ -108,7 +109,7 @@ var _ = plug(Options.ForkJoin, &seam.AssignWork, func(p *XPool) {
 	}
 })
 
-// Workers are woken as they are recruited.
+// A worker is woken as soon as a root is made ready for it, so there is none to wake here.
 var _ = plug(Options.ForkJoin, &seam.Unlock, func(p *XPool) { p.base.Unlock() })
 
 var _ = plug(Options.ForkJoin, &seam.MayTakeNext, func(p *XPool) bool {

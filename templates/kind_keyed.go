@@ -20,14 +20,15 @@ type keyedPool struct {
 var _ = plug(Options.Keyed, &seam.Init, func(p *XPool) { p.passedOver.Init(&p.blocked) })
 
 var _ = plug(Options.Keyed, &seam.Place, func(p *XPool, job *xPoolJob) bool {
-	switch {
-	case p.base.Active >= p.base.Max || !p.queue.claim(job.key):
+	mayStart := p.base.Active < p.base.Max && p.queue.claim(job.key)
+	if !mayStart {
 		if p.base.Queued >= p.base.Capacity {
 			return false
 		}
 		p.enqueueLocked(job)
 		return true
-	case p.ctl.workers() < p.base.Core:
+	}
+	if p.ctl.workers() < p.base.Core {
 		p.base.AddWorker()
 	}
 	p.base.Active++
@@ -36,30 +37,29 @@ var _ = plug(Options.Keyed, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 })
 
 //poolgen:doc XPool.submit
-// Only a task that needs no slot does, since its key and a worker are free.
+// The exception is a task whose key and a worker are free, since it needs no slot in the queue.
 
 var _ = plug(Options.Keyed, &seam.MayOvertakeBlocked, func(p *XPool, job *xPoolJob) bool {
 	return p.base.Active < p.base.Max && p.queue.isFree(job.key)
 })
 
-var _ = plug(Options.Keyed, &seam.AdmitBlocked, func(p *XPool, unblock func()) {
-	unblock()
+// This follows the body that admits blocked submitters in order.
+var _ = plugAt(handlerLayer, Options.Keyed, &seam.AdmitBlocked, func(p *XPool) {
+	// The first blocked submitter must wait, but one behind it may have a key that is free.
 	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
-		p.passedOver.Admit(p.base.Max-p.base.Active, p.admitIfKeyFreeLocked, func(a, b *xPoolJob) bool { return a.key == b.key })
+		freeWorkers := p.base.Max - p.base.Active
+		sameKey := func(a, b *xPoolJob) bool { return a.key == b.key }
+		p.passedOver.Admit(freeWorkers, p.admitIfKeyFreeLocked, sameKey)
 	}
 })
 
-// admitIfKeyFreeLocked admits the job of a blocked submitter if its key is free, as a worker must be.
+// admitIfKeyFreeLocked admits the job of a blocked submitter if its key is free. A worker must be free.
 func (p *XPool) admitIfKeyFreeLocked(job *xPoolJob) bool {
-	if empty(&seam.StampArrival) {
-		return p.queue.isFree(job.key) && p.placeLocked(job)
-	} else {
-		if !p.queue.isFree(job.key) {
-			return false
-		}
-		seam.StampArrival(p, job)
-		return p.placeLocked(job)
+	if !p.queue.isFree(job.key) {
+		return false
 	}
+	seam.StampArrival(p, job)
+	return p.placeLocked(job)
 }
 
 var _ = plug(Options.Keyed, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
@@ -71,10 +71,6 @@ var _ = plug(Options.Keyed, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 		p.queue.release(job.key)
 	}
 	return false
-})
-
-var _ = plug(Options.Keyed, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
-	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
 })
 
 var _ = plug(Options.Keyed, &seam.AssignWork, func(p *XPool) {

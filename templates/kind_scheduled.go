@@ -19,7 +19,7 @@ func (o Options) HeapScheduled() bool { return o.Scheduled() && !o.Flow() }
 func (o Options) CoreTimeout() bool { return o.Spec.Workers.CoreTimeout }
 
 type scheduledPool struct {
-	repeating int // periodic tasks that have a worker; each keeps its slot
+	repeating int // the number of periodic tasks that have a worker; each keeps its slot in the queue
 	clock     schedule.Clock
 }
 
@@ -29,16 +29,20 @@ type scheduledJob struct {
 
 var _ = plug(Options.HeapScheduled, &seam.Init, func(p *XPool) {
 	p.clock.Init(p.onTimer)
-	p.base.OnStats(func(stats *pools.Stats) { stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek()) })
+	p.base.OnStats(func(stats *pools.Stats) {
+		stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek())
+	})
 })
 
 var _ = plug(Options.HeapScheduled, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	if p.fullLocked() {
-		// A task may have come due that the alarm has yet to move.
+		// A task may have come due whose timer has yet to fire.
 		p.clock.Tick()
-		if p.assignDueLocked(); p.fullLocked() {
+		p.assignDueLocked()
+		if p.fullLocked() {
 			if p.ready.len() > 0 {
-				p.base.WakeWorker() // since a submitter that blocks does not call unlock
+				// A submitter that goes on to block releases the lock without waking a worker.
+				p.base.WakeWorker()
 			}
 			return false
 		}
@@ -46,18 +50,21 @@ var _ = plug(Options.HeapScheduled, &seam.Place, func(p *XPool, job *xPoolJob) b
 	if job.future != nil && job.future.core.OnWall {
 		job.due = p.clock.FromWall(job.due)
 	}
+	// A task without a delay, or one that was blocked, must not overtake those that came due before now.
 	if job.due == 0 || p.blocked.Len() > 0 {
 		job.due = p.clock.NotBeforeNow(job.due)
 	}
 	if p.ctl.workers() < p.base.Core {
 		p.base.AddWorker()
 	}
-	if p.enqueueLocked(job); !p.clock.FiresBy(job.due) {
+	p.enqueueLocked(job)
+	if !p.clock.FiresBy(job.due) {
 		p.assignDueLocked()
 	}
 	return true
 })
 
+// fullLocked reports whether every slot of the queue is taken, or kept for a periodic task.
 func (p *XPool) fullLocked() bool { return p.base.Queued+p.repeating >= p.base.Capacity }
 
 var _ = plug(Options.HeapScheduled, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
@@ -88,7 +95,7 @@ func (p *XPool) followWallLocked() {
 			job.due = p.clock.Moved(job.due, step, job.future.series)
 		}
 	}
-	p.queue.sweep() // which also puts the heap in order again
+	p.queue.sweep() // Sweeping also puts the heap in order again.
 }
 
 // dueLocked reports whether the head of the queue is to be taken now.
@@ -97,17 +104,13 @@ func (p *XPool) dueLocked() bool {
 	return head != nil && (head.isTombstone() || p.clock.Reached(head.due))
 }
 
-var _ = plug(Options.HeapScheduled, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
-	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
-})
-
 var _ = plug(Options.HeapScheduled, &seam.AssignWork, func(p *XPool) {
 	p.base.DismissSurplus()
 	p.assignDueLocked()
 })
 
 // assignDueLocked gives the free workers the tasks that are due. If a worker stays free,
-// the alarm is set for the next task; if none does, the first to finish looks again.
+// the timer is set for the next task; if none does, the first to finish looks again.
 func (p *XPool) assignDueLocked() {
 	var job xPoolJob
 	for p.base.Active < p.base.Max && p.dispatchLocked(&job) {
@@ -121,6 +124,7 @@ func (p *XPool) assignDueLocked() {
 	}
 }
 
+// onTimer reads the clock, and starts the tasks that have come due.
 func (p *XPool) onTimer() {
 	p.base.Lock()
 	defer p.unlock()
@@ -138,7 +142,7 @@ var _ = plug(Options.HeapScheduled, &seam.MayTakeNext, func(p *XPool) bool {
 var _ = plug(Options.HeapScheduled, &seam.NeedsBalance, func(p *XPool) bool { return true })
 
 var _ = plug(Options.HeapScheduled, &seam.WaitIdle, func(ctx context.Context, p *XPool, wait func() error) error {
-	p.onTimer() // which may be about to ring
+	p.onTimer() // A task may be due whose timer has yet to fire.
 	return wait()
 })
 

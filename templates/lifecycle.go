@@ -2,8 +2,7 @@ package templates
 
 import "context"
 
-// WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
-// open.
+// WaitIdle waits until no task is running or ready to run, or ctx ends. The pool stays open.
 func (p *XPool) WaitIdle(ctx context.Context) error {
 	return seam.WaitIdle(ctx, p, func() error { return p.base.WaitIdle(ctx) })
 }
@@ -16,10 +15,10 @@ func (p *XPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx
 // [Context] It cancels their contexts with the cause pools.ErrShutdown.
 func (p *XPool) ShutdownNow() []xPoolTask { return p.base.ShutdownNow() }
 
-// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
-// does and waits for termination. It returns the unfinished tasks: any that had a worker
-// and that the stop cut short, which are not reported, and then those that were
-// queued. The error is that of ctx, if its end cut the first wait short.
+// Drain waits until the pool is idle or ctx ends. Then it stops the pool as ShutdownNow
+// does, and waits for termination. It returns the unfinished tasks: first those that the
+// stop interrupted, which are not reported as failures, and then those that were queued.
+// The error is that of ctx, if ctx ended before the pool was idle.
 func (p *XPool) Drain(ctx context.Context) ([]xPoolTask, error) { return p.base.Drain(p.WaitIdle(ctx)) }
 
 // AwaitTermination waits until the pool has been shut down and all its work has

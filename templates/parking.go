@@ -13,7 +13,11 @@ var _ = plug(Options.WorkersPark, &seam.WorkerStarted, func(p *XPool) { p.base.W
 
 var _ = plug(Options.WorkersPark, &seam.Unlock, func(p *XPool) { p.unlock() })
 
-// assignLocked makes job Active, and hires a worker for it unless one is idle.
+var _ = plug(Options.WorkersPark, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
+	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
+})
+
+// assignLocked makes job active and ready, and adds a worker for it unless one is idle.
 func (p *XPool) assignLocked(job *xPoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
@@ -22,12 +26,13 @@ func (p *XPool) assignLocked(job *xPoolJob) {
 	p.ready.push(job)
 }
 
+// spawnLocked starts the goroutine of a new worker.
 func (p *XPool) spawnLocked() {
 	w := &xPoolWorker{}
 	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
-// unlock releases the lock, and sees to it that a worker is on its way for any task
+// unlock releases the lock, and makes sure that a worker is on its way for any task
 // that is ready.
 func (p *XPool) unlock() {
 	if p.ready.len() > 0 {

@@ -10,12 +10,12 @@ import (
 
 // [false] XPool stands for a generated pool, whose comment comes from its spec.
 type XPool struct {
-	// base has the counts and the lock, which guards the fields of this group; ctl may
-	// also be read without it. No user code runs under it.
+	// base has the counters and the pool's lock, which guards the fields down to the blank
+	// line. No user code runs while it is held.
 	base  poolimpl.Base[xPoolTask]
-	queue xPoolQueue // holds the tombstones of cancelled tasks too, which base.Queued leaves out
-	ctl   xPoolCtl
-	// ready has the tasks that are promised a worker, for whichever comes first.
+	queue xPoolQueue // also holds tombstones of cancelled tasks, which base.Queued does not count
+	ctl   xPoolCtl   // may be read without the lock
+	// ready has the jobs that count as active, and wait only for a worker to pick them up.
 	ready   xPoolRing
 	blocked poolimpl.Blocked[xPoolJob]
 	poolParts
@@ -25,16 +25,17 @@ type XPool struct {
 	calls    poolimpl.Calls[XFuture, xPoolResult]
 }
 
-// xPoolCtl packs the run state above the number of workers.
+// xPoolCtl holds the run state and the number of workers in one atomic word.
 type xPoolCtl struct{ word atomic.Uint64 }
 
 func (c *xPoolCtl) runState() pools.State { return pools.State(c.word.Load() >> poolimpl.StateShift) }
-func (c *xPoolCtl) workers() int          { return int(c.word.Load() & poolimpl.WorkersMask) }
+
+func (c *xPoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // xPoolJob is a task on its way through the pool.
 type xPoolJob struct {
 	task   xPoolTask
-	ctx    context.Context // the submitter's or nil, until the run has its own
+	ctx    context.Context // the run's context; until the run begins, the submitter's or nil
 	future *XFuture        // nil if nobody waits for the outcome
 	key    xPoolKey
 	jobParts
@@ -64,9 +65,9 @@ func (p *XPool) State() pools.State { return p.ctl.runState() }
 // Stats returns a consistent snapshot of the pool.
 func (p *XPool) Stats() pools.Stats { return p.base.Stats() }
 
-// Configure changes the live pool: by all of opts or, if one is refused, by none.
+// Configure applies opts to the running pool. If one is refused, none is applied.
 // It interrupts no task and drops none.
 func (p *XPool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
-// Prestart starts the missing core workers, and returns how many that was.
+// Prestart starts the missing core workers, and returns how many it started.
 func (p *XPool) Prestart() int { return p.base.Prestart() }

@@ -11,7 +11,7 @@ import (
 func (o Options) Queue() bool { return o.Spec.Queue.Kind != spec.Synchronous && !o.Flow() }
 
 //poolgen:doc XPool.ready
-// They take up none of the queue's capacity.
+// They use none of the queue's capacity.
 
 //poolgen:doc XPool.Call
 // If ctx ends, Call withdraws a queued task and returns that error, but waits for a running one.
@@ -22,6 +22,7 @@ func (o Options) Queue() bool { return o.Spec.Queue.Kind != spec.Synchronous && 
 //poolgen:doc XPool.ShutdownNow
 // It returns the queued tasks in the order in which they would have run; their futures get pools.ErrShutdown.
 
+// enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *XPool) enqueueLocked(job *xPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -31,7 +32,7 @@ func (p *XPool) enqueueLocked(job *xPoolJob) {
 	p.base.Queued++
 }
 
-// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is not a tombstone.
 func (p *XPool) markDequeuedLocked(job *xPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -43,7 +44,8 @@ func (p *XPool) markDequeuedLocked(job *xPoolJob) {
 // handBackLocked empties the queue for ShutdownNow.
 func (p *XPool) handBackLocked(take func(poolimpl.Job[xPoolTask])) {
 	seam.ReleaseAll(p)
-	for job := (&xPoolJob{}); p.dispatchLocked(job); {
+	job := &xPoolJob{}
+	for p.dispatchLocked(job) {
 		seam.HandBack(job)
 		take(job.forRuntime())
 		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)

@@ -14,12 +14,14 @@ var _ = bind[xPoolQueue, xPoolRing](Options.Array)
 
 var _ = plug(Options.Array, &seam.Init, func(p *XPool) { p.resizeQueueLocked() })
 
+// resizeQueueLocked gives the queue as many slots as its capacity.
 func (p *XPool) resizeQueueLocked() { p.queue.resize(p.base.Capacity) }
 
-// extend is add for at most n slots in a row.
+// extend takes at most n adjacent free slots, and returns them.
 func (r *xPoolRing) extend(n int) []xPoolJob {
 	slots := poolimpl.Prefix(r.slots[r.tail:], n)
-	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
+	r.tail = (r.tail + len(slots)) % len(r.slots)
+	r.count += len(slots)
 	return slots
 }
 

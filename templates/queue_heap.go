@@ -37,8 +37,8 @@ type orderedJob struct {
 // [Scheduled] xPoolHeap yields the job that is due first, and equal ones in order of arrival.
 // Each job has four children, which halves the cache misses of a binary heap.
 type xPoolHeap struct {
-	// pages come and go with the jobs. One slice would be copied as it grew, which
-	// costs more than all the rest.
+	// The jobs are in pages, which are allocated as needed. One slice would be copied as
+	// it grew, and that costs more than all other work on the heap.
 	pages    []*[xPoolPageSize]xPoolJob
 	count    int
 	arrivals uint64
@@ -47,6 +47,7 @@ type xPoolHeap struct {
 
 const xPoolPageSize = 256
 
+// precedes reports whether job starts before other.
 func (q *xPoolHeap) precedes(job, other *xPoolJob) bool {
 	if opt.Scheduled() {
 		if job.due == other.due {
@@ -90,14 +91,17 @@ func (q *xPoolHeap) push(job *xPoolJob) {
 	if q.count == len(q.pages)*xPoolPageSize {
 		q.pages = append(q.pages, &[xPoolPageSize]xPoolJob{})
 	}
-	i, hole := q.count, q.at(q.count)
-	for q.count++; i > 0; {
+	i := q.count
+	hole := q.at(i)
+	q.count++
+	for i > 0 {
 		i = (i - 1) / 4
 		parent := q.at(i)
 		if !q.precedes(job, parent) {
 			break
 		}
-		*hole, hole = *parent, parent
+		*hole = *parent
+		hole = parent
 	}
 	*hole = *job
 }
@@ -121,9 +125,12 @@ func (q *xPoolHeap) sink(i int, job *xPoolJob) {
 	hole := q.at(i)
 	for first := 4*i + 1; first < q.count; first = 4*i + 1 {
 		var best *xPoolJob
-		if rest := q.pages[uint(first)/xPoolPageSize][uint(first)%xPoolPageSize:]; len(rest) >= 4 && first+3 < q.count {
-			// By arithmetic, since no branch on these comparisons could be predicted.
-			left, right := poolimpl.Bit(q.precedes(&rest[1], &rest[0])), 2+poolimpl.Bit(q.precedes(&rest[3], &rest[2]))
+		rest := q.pages[uint(first)/xPoolPageSize][uint(first)%xPoolPageSize:]
+		if len(rest) >= 4 && first+3 < q.count {
+			// All four children are in one page. The best is found by arithmetic, since
+			// the processor could not predict branches on these comparisons.
+			left := poolimpl.Bit(q.precedes(&rest[1], &rest[0]))
+			right := 2 + poolimpl.Bit(q.precedes(&rest[3], &rest[2]))
 			child := left + (right-left)*poolimpl.Bit(q.precedes(&rest[right], &rest[left]))
 			i, best = first+child, &rest[child]
 		} else {
@@ -137,12 +144,13 @@ func (q *xPoolHeap) sink(i int, job *xPoolJob) {
 		if !q.precedes(best, job) {
 			break
 		}
-		*hole, hole = *best, best
+		*hole = *best
+		hole = best
 	}
 	*hole = *job
 }
 
-// trim gives back the empty pages but one, which saves a steady load from allocating.
+// trim frees the empty pages. It keeps one, which saves a steady load from allocating.
 func (q *xPoolHeap) trim() {
 	for last := len(q.pages) - 1; (last-1)*xPoolPageSize > q.count; last-- {
 		q.pages[last] = nil
@@ -162,7 +170,8 @@ func (q *xPoolHeap) sweep() {
 		}
 		for i := 0; i < xPoolPageSize && start+i < q.count; i++ {
 			job := page[i]
-			if page[i] = (xPoolJob{}); !tombstones[i] {
+			page[i] = xPoolJob{}
+			if !tombstones[i] {
 				*q.at(kept) = job
 				kept++
 			}

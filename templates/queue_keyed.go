@@ -14,14 +14,14 @@ var _ = bind[xPoolQueue, xPoolLanes](Options.Keyed)
 // xPoolLanes yields the oldest job whose key is free, and counts that key as taken
 // until it is released.
 //
-// Jobs wait in one line, and step aside into their key's lane only if the key is
+// Jobs wait in one line, and move into their key's lane only if the key is
 // taken when they reach the front. So there are no more lanes than workers, however
 // many keys are waiting, and a job in a lane is older than any in the line.
 type xPoolLanes struct {
 	line     xPoolChain
 	taken    keyedqueue.KeySet[xPoolKey]
 	laneOf   map[xPoolKey]*xPoolLane // for the taken keys that have jobs waiting
-	lanes    []*xPoolLane            // the same, since a scan of a map costs as much as its peak
+	lanes    []*xPoolLane            // the values of laneOf, since scanning a map costs as much as its largest size
 	spare    *xPoolLane              // saves a steady load from allocating
 	runnable xPoolRing               // jobs that have been passed their key, and go first
 	count    int
@@ -55,16 +55,21 @@ func (q *xPoolLanes) release(key xPoolKey) {
 	q.trimLane(lane)
 }
 
-// trimLane follows a lane's losing jobs, and removes it if it has none left.
+// trimLane shrinks a lane that has lost jobs, and removes it if it has none left.
 func (q *xPoolLanes) trimLane(lane *xPoolLane) {
-	if lane.jobs.shrink(); lane.jobs.len() > 0 {
+	lane.jobs.shrink()
+	if lane.jobs.len() > 0 {
 		return
 	}
+	// The last lane fills the gap.
 	last := len(q.lanes) - 1
-	q.lanes[last].index, q.lanes[lane.index] = lane.index, q.lanes[last]
-	q.lanes[last], q.lanes = nil, q.lanes[:last]
+	q.lanes[last].index = lane.index
+	q.lanes[lane.index] = q.lanes[last]
+	q.lanes[last] = nil
+	q.lanes = q.lanes[:last]
 	delete(q.laneOf, lane.key)
-	*lane, q.spare = xPoolLane{jobs: lane.jobs}, lane
+	*lane = xPoolLane{jobs: lane.jobs}
+	q.spare = lane
 }
 
 func (q *xPoolLanes) push(job *xPoolJob) {
@@ -83,33 +88,38 @@ func (q *xPoolLanes) push(job *xPoolJob) {
 func (q *xPoolLanes) pushToLane(job *xPoolJob) {
 	lane := q.laneOf[job.key]
 	if lane == nil {
-		if lane, q.spare = q.spare, nil; lane == nil {
+		lane = q.spare
+		q.spare = nil
+		if lane == nil {
 			lane = &xPoolLane{}
 		}
 		if q.laneOf == nil {
 			q.laneOf = map[xPoolKey]*xPoolLane{}
 		}
-		lane.key, lane.index = job.key, len(q.lanes)
-		q.laneOf[job.key], q.lanes = lane, append(q.lanes, lane)
+		lane.key = job.key
+		lane.index = len(q.lanes)
+		q.laneOf[job.key] = lane
+		q.lanes = append(q.lanes, lane)
 	}
 	lane.jobs.push(job)
 }
 
 // pop moves the next job that can run into job, if there is one.
 func (q *xPoolLanes) pop(job *xPoolJob) bool {
-	found := q.runnable.len() > 0 && q.runnable.pop(job)
-	if found {
+	if q.runnable.len() > 0 {
+		q.runnable.pop(job)
 		q.runnable.shrink()
-	}
-	for !found && q.line.pop(job) {
-		if found = q.claim(job.key); !found {
-			q.pushToLane(job)
-		}
-	}
-	if found {
 		q.count--
+		return true
 	}
-	return found
+	for q.line.pop(job) {
+		if q.claim(job.key) {
+			q.count--
+			return true
+		}
+		q.pushToLane(job)
+	}
+	return false
 }
 
 // flatten makes pop yield every job in order of arrival, whatever its key.
@@ -125,10 +135,12 @@ func (q *xPoolLanes) flatten() {
 		jobs = append(jobs, job)
 	}
 	slices.SortFunc(jobs, func(a, b xPoolJob) int { return cmp.Compare(a.seq, b.seq) })
-	q.laneOf, q.lanes, q.runnable = nil, nil, xPoolRing{slots: jobs, count: len(jobs)}
+	q.laneOf = nil
+	q.lanes = nil
+	q.runnable = xPoolRing{slots: jobs, count: len(jobs)}
 }
 
-// sweep removes the tombstones of cancelled tasks, but for those that hold a key.
+// sweep removes the tombstones of cancelled tasks, except those that hold a key.
 func (q *xPoolLanes) sweep() {
 	q.line.sweep()
 	q.count = q.line.len() + q.runnable.len()

@@ -16,7 +16,7 @@ type xPoolChain struct {
 	first, last *xPoolChunk
 	head, tail  int // the next slots to pop in first, and to push in last
 	count       int
-	spare       *xPoolChunk // a stack, which saves a steady load from allocating
+	spare       *xPoolChunk // a stack of empty chunks, which saves a steady load from allocating
 	spares      int
 }
 
@@ -25,7 +25,9 @@ type xPoolChunk struct {
 	next  *xPoolChunk
 }
 
-const xPoolChunkSize, xPoolMaxSpares = 127, 8
+const xPoolChunkSize = 127
+
+const xPoolMaxSpares = 8
 
 func (q *xPoolChain) len() int { return q.count }
 
@@ -38,24 +40,28 @@ func (q *xPoolChain) add() *xPoolJob {
 		if chunk == nil {
 			chunk = &xPoolChunk{}
 		} else {
-			q.spare, q.spares, chunk.next = chunk.next, q.spares-1, nil
+			q.spare = chunk.next
+			q.spares--
+			chunk.next = nil
 		}
 		if q.last == nil {
 			q.first = chunk
 		} else {
 			q.last.next = chunk
 		}
-		q.last, q.tail = chunk, 0
+		q.last = chunk
+		q.tail = 0
 	}
 	q.tail++
 	q.count++
 	return &q.last.slots[q.tail-1]
 }
 
-// extend is add for at most n slots in a row. The queue must not be empty.
+// extend takes at most n adjacent free slots, and returns them. The queue must not be empty.
 func (q *xPoolChain) extend(n int) []xPoolJob {
 	slots := poolimpl.Prefix(q.last.slots[q.tail:], n)
-	q.tail, q.count = q.tail+len(slots), q.count+len(slots)
+	q.tail += len(slots)
+	q.count += len(slots)
 	return slots
 }
 
@@ -70,14 +76,19 @@ func (q *xPoolChain) pop(job *xPoolJob) bool {
 		return false
 	}
 	chunk := q.first
-	*job, chunk.slots[q.head] = chunk.slots[q.head], xPoolJob{}
+	*job = chunk.slots[q.head]
+	chunk.slots[q.head] = xPoolJob{}
 	q.head++
 	q.count--
 	if q.count == 0 {
 		q.head, q.tail = 0, 0
 	} else if q.head == xPoolChunkSize {
-		if q.first, q.head = chunk.next, 0; q.spares < xPoolMaxSpares {
-			q.spare, q.spares, chunk.next = chunk, q.spares+1, q.spare
+		q.first = chunk.next
+		q.head = 0
+		if q.spares < xPoolMaxSpares {
+			chunk.next = q.spare
+			q.spare = chunk
+			q.spares++
 		}
 	}
 	return true
@@ -87,7 +98,8 @@ func (q *xPoolChain) pop(job *xPoolJob) bool {
 func (q *xPoolChain) sweep() {
 	var job xPoolJob
 	for range q.count {
-		if q.pop(&job); !job.isTombstone() {
+		q.pop(&job)
+		if !job.isTombstone() {
 			q.push(&job)
 		}
 	}
@@ -100,8 +112,9 @@ func (q *xPoolChain) all(yield func(*xPoolJob) bool) {
 		if i == xPoolChunkSize {
 			chunk, i = chunk.next, 0
 		}
-		if i++; !yield(&chunk.slots[i-1]) {
+		if !yield(&chunk.slots[i]) {
 			return
 		}
+		i++
 	}
 }

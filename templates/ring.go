@@ -4,8 +4,9 @@ import "github.com/poolgen/poolgen/runtime/poolimpl"
 
 // xPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type xPoolRing struct {
-	head, tail, count int
-	slots             []xPoolJob
+	head, tail int // the next slots to pop and to push
+	count      int
+	slots      []xPoolJob
 }
 
 func (r *xPoolRing) len() int { return r.count }
@@ -17,10 +18,11 @@ func (r *xPoolRing) push(job *xPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot, which must be free.
+// add takes the next slot and returns it. The ring must not be full.
 func (r *xPoolRing) add() *xPoolJob {
 	slot := &r.slots[r.tail]
-	if r.tail++; r.tail == len(r.slots) {
+	r.tail++
+	if r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
@@ -32,15 +34,17 @@ func (r *xPoolRing) pop(job *xPoolJob) bool {
 	if r.count == 0 {
 		return false
 	}
-	*job, r.slots[r.head] = r.slots[r.head], xPoolJob{}
-	if r.head++; r.head == len(r.slots) {
+	*job = r.slots[r.head]
+	r.slots[r.head] = xPoolJob{}
+	r.head++
+	if r.head == len(r.slots) {
 		r.head = 0
 	}
 	r.count--
 	return true
 }
 
-// resize gives the ring n slots, unless it has as many jobs or already has them.
+// resize gives the ring n slots, provided that this leaves at least one free.
 func (r *xPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
 		*r = xPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
@@ -57,7 +61,9 @@ func (r *xPoolRing) sweep() {
 
 // all yields the jobs, oldest first.
 func (r *xPoolRing) all(yield func(*xPoolJob) bool) {
-	for i := 0; i < r.count && yield(&r.slots[(r.head+i)%len(r.slots)]); {
-		i++
+	for i := range r.count {
+		if !yield(&r.slots[(r.head+i)%len(r.slots)]) {
+			return
+		}
 	}
 }

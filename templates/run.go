@@ -5,30 +5,16 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
+// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
 func (p *XPool) run(w *xPoolWorker) {
 	defer p.conclude(w)
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
+	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
 	seam.Attempt(p, w, func() {
 		seam.Handle(p, w, func() { p.handle(w) })
 
 		seam.RunMore(p, w)
 	})
 }
-
-var _ = plugAt(contextLayer, Options.Context, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
-	if !empty(&seam.Bind) {
-		seam.Bind(w)
-	} else if f := w.future; f == nil {
-		w.ctx = p.base.Root.Bind(w.ctx)
-	} else if seam.IsPeriodic(f) {
-		w.ctx = seam.PeriodicContext(f)
-	} else {
-		w.ctx = &f.ctx
-		defer f.ctx.End()
-	}
-	run()
-})
 
 // conclude passes on the outcome of w's job.
 func (p *XPool) conclude(w *xPoolWorker) {
@@ -39,18 +25,11 @@ func (p *XPool) conclude(w *xPoolWorker) {
 		seam.Failed(p, w)
 	}
 	seam.Conclude(p, w, func() {
-		if opt.Result() && w.future != nil {
-			w.future.core.Result = w.result
-		}
-		if w.err != nil {
-			p.fail(w)
-		} else if w.future != nil {
-			w.future.core.Succeed()
-		}
+		seam.RecordOutcome(p, w)
 	})
 }
 
-// fail has the runtime decide who hears that w's job has failed.
+// fail passes the failure of w's job to the runtime, and reports it if no caller will see it.
 func (p *XPool) fail(w *xPoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
 	seam.Describe(p, w, failure)

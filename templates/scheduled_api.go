@@ -37,7 +37,7 @@ func (p *XPool) Schedule(ctx context.Context, task xPoolTask, delay time.Duratio
 }
 
 // ScheduleAt is Schedule for a point in time. One with a monotonic reading, as time.Now has,
-// is a delay. Any other follows the wall clock: after a step of that or a suspend, the task
+// is a delay. Any other follows the wall clock: if that clock is set or the machine is suspended, the task
 // is less than a minute late.
 func (p *XPool) ScheduleAt(ctx context.Context, task xPoolTask, at time.Time) (*XFuture, error) {
 	return p.schedule(ctx, task, p.clock.At(at), nil)
@@ -59,8 +59,8 @@ func (p *XPool) ScheduleWithFixedDelay(ctx context.Context, task xPoolTask, init
 	return p.repeat(ctx, task, initial, delay, schedule.FixedDelay)
 }
 
-// ScheduleOn runs task at the times that calendar gives, by the wall clock: after a step
-// of that it is less than a minute late, and no time comes twice.
+// ScheduleOn runs task at the times that calendar gives, by the wall clock: if that clock
+// is set, a run is less than a minute late, and no time comes twice.
 // [CatchUp] Runs that a long one has delayed follow it back to back.
 // [!CatchUp] Times that have passed when a run ends are skipped, and counted in Stats.Missed.
 // A zero time ends the task, and the future gets the last run's outcome.
@@ -72,6 +72,7 @@ func (p *XPool) ScheduleOn(ctx context.Context, task xPoolTask, calendar pools.C
 	return p.schedule(ctx, task, due, series)
 }
 
+// repeat schedules a periodic task.
 func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time.Duration, pace schedule.Pace) (*XFuture, error) {
 	series, err := schedule.NewSeries(pace, period)
 	if err != nil {
@@ -80,12 +81,15 @@ func (p *XPool) repeat(ctx context.Context, task xPoolTask, initial, period time
 	return p.schedule(ctx, task, p.clock.After(initial), series)
 }
 
+// schedule submits a task whose first run is at due. series is nil if it runs only once.
 func (p *XPool) schedule(ctx context.Context, task xPoolTask, due schedule.Due, series *schedule.Series) (*XFuture, error) {
 	f := &XFuture{pool: p}
 	if opt.Flow() {
 		return poolimpl.FutureOrError(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.submission, seam.Policy()))
 	} else {
-		f.core.Origin, f.core.OnWall, f.series = poolimpl.Scheduled, due.OnWall, series
+		f.core.Origin = poolimpl.Scheduled
+		f.core.OnWall = due.OnWall
+		f.series = series
 		if opt.Context() {
 			values := schedule.ContextValues(ctx, due, series)
 			if series == nil {

@@ -28,18 +28,18 @@ var _ = plug(Options.HeapScheduled, &seam.Describe, func(p *XPool, w *xPoolWorke
 	}
 })
 
-var _ = plug(Options.HeapScheduled, &seam.Conclude, func(p *XPool, w *xPoolWorker, last func()) {
+var _ = plug(Options.HeapScheduled, &seam.Conclude, func(p *XPool, w *xPoolWorker, record func()) {
 	if w.future != nil && w.future.series != nil {
 		defer w.future.series.AskCalendar(&p.base.Lifecycle, func(err error) { p.reportCalendar(w, err) })
 		if w.err != nil {
 			p.fail(w)
 		}
 	} else {
-		last()
+		record()
 	}
 })
 
-// reportCalendar reports the fault of a calendar, which is no failure of the run that w has had.
+// reportCalendar reports the fault of a calendar. It uses a copy of w, since the run itself has not failed.
 func (p *XPool) reportCalendar(w *xPoolWorker, fault error) {
 	w = &xPoolWorker{xPoolJob: w.xPoolJob, err: fault}
 	seam.Report(p, w, func() { p.base.LogFailure(w.task, w.err) })
@@ -93,6 +93,7 @@ func (p *XPool) requeuePeriodicLocked(w *xPoolWorker) {
 	f.core.Fail(err)
 }
 
+// endSeriesLocked ends the repetition of a task, if it is periodic.
 func (f *XFuture) endSeriesLocked() {
 	f.series.End(&f.pool.base.Lifecycle)
 	f.series = nil

@@ -3,6 +3,8 @@
 package templates
 
 import (
+	"time"
+
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 )
@@ -23,20 +25,39 @@ func (p *XPool) purgeLocked() {
 	now := p.clock.Tick()
 	queue := p.queue
 	p.queue = xPoolQueue{}
-	schedule.Purge(&p.base, func(drop func(job poolimpl.Job[xPoolTask], periodic bool)) (more bool) {
+	schedule.Purge(&p.base, func(drop func(job poolimpl.Job[xPoolTask], periodic bool)) bool {
 		var job xPoolJob
-		more = queue.pop(&job)
-		switch f := job.future; {
-		case !more || job.isTombstone():
-		case f != nil && (!opt.PeriodicDrains() && f.series != nil ||
-			!opt.DelayedDrains() && (!opt.PeriodicDrains() || f.series == nil) && job.due > now):
-			job.task, f.queuedTask, f.core.Phase = f.queuedTask, job.task, poolimpl.Withdrawn
-			periodic := f.series != nil
-			f.endSeriesLocked()
-			drop(job.forRuntime(), periodic)
-		default:
-			p.queue.push(&job)
+		if !queue.pop(&job) {
+			return false
 		}
-		return more
+		if job.isTombstone() {
+			return true
+		}
+		if !job.endsAtShutdown(now) {
+			p.queue.push(&job)
+			return true
+		}
+		f := job.future
+		job.task, f.queuedTask = f.queuedTask, job.task
+		f.core.Phase = poolimpl.Withdrawn
+		periodic := f.series != nil
+		f.endSeriesLocked()
+		drop(job.forRuntime(), periodic)
+		return true
 	})
+}
+
+// endsAtShutdown reports whether a Shutdown at the time now drops job from the queue.
+func (job *xPoolJob) endsAtShutdown(now time.Duration) bool {
+	if job.future == nil {
+		return false
+	}
+	periodic := job.future.series != nil
+	if opt.DelayedDrains() {
+		return periodic
+	} else if opt.PeriodicDrains() {
+		return !periodic && job.due > now
+	} else {
+		return periodic || job.due > now
+	}
 }

@@ -14,7 +14,7 @@ type batchWorker struct {
 }
 
 //poolgen:doc XPool.ExecuteBatch
-// The batches that the handler gets have nothing to do with it.
+// It does not decide which tasks the handler gets in one batch.
 
 //poolgen:doc XFuture.Cancel
 // [Context] A batch shares its context, which ends once all its tasks are cancelled.
@@ -29,7 +29,7 @@ var _ = plugAt(noticeLayer, Options.BeforeEach, &seam.Attempt, func(p *XPool, w 
 	run()
 })
 
-var _ = plug(Options.Batch, &seam.Conclude, func(p *XPool, w *xPoolWorker, _ func()) {
+var _ = plug(Options.Batch, &seam.RecordOutcome, func(p *XPool, w *xPoolWorker) {
 	if opt.Result() {
 		w.run.RecordBatch(w.results, w.err)
 		w.results = nil

@@ -7,7 +7,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// An executor with a queue has flat paths for tasks without futures. They do what its Place
+// An executor with a queue has fast paths for tasks without futures. They do what its Place
 // and Dispatch would.
 
 // FastPaths holds for such an executor.
@@ -17,13 +17,21 @@ func (o Options) FastPaths() bool { return o.Executor() && o.Queue() }
 func (o Options) Fifo() bool { return o.Executor() && (o.Array() || o.Linked()) }
 
 var _ = plug(Options.Fifo, &seam.MustQueue, func(p *XPool, job *xPoolJob) bool {
-	return job.future == nil && p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity &&
-		(opt.Eager() && p.base.Active >= p.base.Max || !opt.Eager() && p.saturatedLocked())
+	return job.future == nil && p.hasRoomLocked() && p.saturatedLocked()
 })
+
+// hasRoomLocked reports whether the queue has a free slot that no blocked submitter waits for.
+func (p *XPool) hasRoomLocked() bool {
+	return p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity
+}
 
 // saturatedLocked reports whether a new task has to queue, if it can.
 func (p *XPool) saturatedLocked() bool {
-	return p.base.Active == p.ctl.workers() && p.base.Active >= p.base.Core && p.base.Active > 0
+	if opt.Eager() {
+		return p.base.Active >= p.base.Max
+	} else {
+		return p.base.Active == p.ctl.workers() && p.base.Active >= p.base.Core && p.base.Active > 0
+	}
 }
 
 var _ = plug(Options.Fifo, &seam.Append, func(p *XPool, job *xPoolJob) {
@@ -41,7 +49,8 @@ func (p *XPool) extendLocked(job *xPoolJob, rest []xPoolTask) int {
 	if p.base.Queued == 0 {
 		return 0
 	}
-	slots := p.queue.extend(len(poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())))
+	rest = poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())
+	slots := p.queue.extend(len(rest))
 	for i := range slots {
 		slots[i] = *job
 		slots[i].task = rest[i]
@@ -51,8 +60,8 @@ func (p *XPool) extendLocked(job *xPoolJob, rest []xPoolTask) int {
 }
 
 var _ = plug(Options.FastPaths, &seam.RunMore, func(p *XPool, w *xPoolWorker) {
-	// A streak of tasks without futures stays here, which halves their cost. Whatever
-	// needs more than counting one task and taking the next is left to next.
+	// While tasks have no future and succeed, this loop runs one after another, which halves
+	// their cost. It only counts a task and takes the next; anything more is left to next.
 	if emptyBut(&seam.Attempt, measureLayer, contextLayer, startLayer, checkLayer) && emptyBut(&seam.Conclude, startLayer) &&
 		emptyBut(&seam.Started, startLayer) && emptyBut(&seam.Finished, measureLayer) {
 		for w.err == nil && w.future == nil && !seam.IsCaller(w) {
@@ -74,7 +83,8 @@ var _ = plug(Options.FastPaths, &seam.RunMore, func(p *XPool, w *xPoolWorker) {
 			}
 			p.base.RefreshProfileLabel(&w.life)
 			var none xPoolResult
-			w.result, w.err = none, pools.ErrGoexit
+			w.result = none
+			w.err = pools.ErrGoexit
 			p.handle(w)
 		}
 	}

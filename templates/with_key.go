@@ -13,9 +13,9 @@ var _ = plug(Options.Key, &seam.KeyOf, func(p *XPool, task xPoolTask) xPoolKey {
 
 var _ = plug(Options.Key, &seam.KeysOf, func(p *XPool, tasks []xPoolTask) []xPoolKey { return p.keysOf(tasks) })
 
-var _ = plug(Options.Key, &seam.KeyAt, func(keys []xPoolKey, n int) xPoolKey { return keys[n] })
+var _ = plug(Options.Key, &seam.KeyAt, func(keys []xPoolKey, i int) xPoolKey { return keys[i] })
 
-// keysOf evaluates the keys up front, since that may not happen under the lock.
+// keysOf evaluates the keys up front, since the user's code must not run under the lock.
 func (p *XPool) keysOf(tasks []xPoolTask) []xPoolKey {
 	keys := make([]xPoolKey, len(tasks))
 	for i, task := range tasks {

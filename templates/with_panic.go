@@ -15,15 +15,16 @@ func (o Options) Crash() bool { return o.Spec.Crash }
 func (o Options) Recover() bool { return !o.Crash() }
 
 type recoveringWorker struct {
-	panicked bool
+	panicked bool // err comes from a panic
 }
 
 var _ = plug(Options.Crash, &seam.Recovered, func(w *xPoolWorker, value any) {
-	panic(value) // before it can pass for Goexit
+	panic(value) // Otherwise the panic would be taken for runtime.Goexit.
 })
 
 var _ = plug(Options.Recover, &seam.Recovered, func(w *xPoolWorker, value any) {
-	w.err, w.panicked = poolimpl.NewPanicError(value), true
+	w.err = poolimpl.NewPanicError(value)
+	w.panicked = true
 	seam.Panicked(w)
 })
 
@@ -73,7 +74,8 @@ var _ = plug(Options.Recover, &seam.Repanic, func(panicked *pools.PanicError) {
 
 var _ = plug(Options.Recover, &seam.FailRoot, func(w *xPoolWorker, panicked *pools.PanicError, otherwise func()) {
 	if panicked != nil {
-		w.err, w.panicked = panicked, true
+		w.err = panicked
+		w.panicked = true
 		return
 	}
 	otherwise()
@@ -99,7 +101,7 @@ func (s *XScope) reportUnseen(panicked *pools.PanicError) {
 // LogsForkPanics holds if a fork's panic that no Join sees goes only to the log.
 func (o Options) LogsForkPanics() bool { return o.ForkJoin() && o.Recover() && !o.ErrorHook() }
 
-var _ = plug(Options.LogsForkPanics, &seam.Conclude, func(p *XPool, w *xPoolWorker, last func()) {
+var _ = plug(Options.LogsForkPanics, &seam.Conclude, func(p *XPool, w *xPoolWorker, record func()) {
 	// A root counts once in the error of Close, so one that has failed counts only for that.
 	if logged := w.scope.logged.Load(); logged != nil {
 		w.scope.logged.Store(nil)
@@ -107,13 +109,13 @@ var _ = plug(Options.LogsForkPanics, &seam.Conclude, func(p *XPool, w *xPoolWork
 			p.base.CountLoggedPanic(logged)
 		}
 	}
-	last()
+	record()
 })
 
 var _ = plug(Options.Crash, &seam.JoinRest, func(s *XScope, base uint32) (*pools.PanicError, xPoolFailure) {
 	var err xPoolFailure
 	for s.bottom.Load() > base {
-		_, _, failure := s.newest().collect(true)
+		_, _, failure := s.newest().collect(xPoolRunUnstarted)
 		if opt.Fails() && s.replacesFailure(failure, err != nil) {
 			err = failure
 		}
@@ -127,8 +129,9 @@ var _ = plug(Options.Recover, &seam.JoinRest, func(s *XScope, base uint32) (*poo
 	var err xPoolFailure
 	defer func() { s.reportUnseen(held) }()
 	for s.bottom.Load() > base {
-		_, panicked, failure := s.newest().collect(true)
-		if panicked != nil || opt.Fails() && s.replacesFailure(failure, held != nil || err != nil) {
+		_, panicked, failure := s.newest().collect(xPoolRunUnstarted)
+		newerFailed := held != nil || opt.Fails() && err != nil
+		if panicked != nil || opt.Fails() && s.replacesFailure(failure, newerFailed) {
 			displaced := held
 			held, err = panicked, failure
 			s.reportUnseen(displaced)
@@ -136,6 +139,7 @@ var _ = plug(Options.Recover, &seam.JoinRest, func(s *XScope, base uint32) (*poo
 	}
 	oldest := held
 	held = nil
-	s.slot.Panics.Note(oldest) // anew, since the forks that were joined after it may have had panics too
+	// The panic is noted again, since the forks that were joined after it may have had panics too.
+	s.slot.Panics.Note(oldest)
 	return oldest, err
 })

@@ -23,7 +23,7 @@ var _ = plug(Options.CallerRuns, &seam.HandleOverflow, func(ctx context.Context,
 	return nil
 })
 
-// runInCaller runs w's job on the submitter's goroutine. Such a worker is never busy.
+// runInCaller runs w's job on the submitter's goroutine. w.busy stays false, which tells w from a real worker.
 func (p *XPool) runInCaller(w *xPoolWorker) {
 	seam.RunInCaller(p, w, func() { p.run(w) })
 }

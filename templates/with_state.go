@@ -75,14 +75,14 @@ func (p *XPool) startWithJob(w *xPoolWorker) {
 	w.startErr = p.starts.Start(&w.life, func() error { return p.start(w) })
 }
 
-var _ = plugAt(startLayer, Options.Start, &seam.Conclude, func(p *XPool, w *xPoolWorker, last func()) {
+var _ = plugAt(startLayer, Options.Start, &seam.Conclude, func(p *XPool, w *xPoolWorker, record func()) {
 	if w.skipped {
 		p.starts.LogUnusedStart(w.err)
 		if opt.Recover() {
 			w.panicked = false
 		}
 	} else {
-		last()
+		record()
 	}
 })
 

@@ -52,6 +52,6 @@ var _ = plugAt(measureLayer, Options.TimedByWorkers, &seam.Finished, func(p *XPo
 		p.stopwatch.Record(pick(opt.TimedFromArrival(), w.admitted, w.due), w.began, w.ended)
 	}
 	if !empty(&seam.RunMore) {
-		w.began = w.ended // in a streak, one reading of the clock ends a task and begins the next
+		w.began = w.ended // When tasks run back to back, one reading of the clock ends one and begins the next.
 	}
 })

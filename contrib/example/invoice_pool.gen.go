@@ -50,13 +50,13 @@ const invoicePoolTimeout = 5 * time.Second
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type invoicePool struct {
-	// base has the counts and the lock, which guards the fields of this group; ctl may
-	// also be read without it. No user code runs under it.
+	// base has the counters and the pool's lock, which guards the fields down to the blank
+	// line. No user code runs while it is held.
 	base  poolimpl.Base[invoice]
-	queue invoicePoolRing // holds the tombstones of cancelled tasks too, which base.Queued leaves out
-	ctl   invoicePoolCtl
-	// ready has the tasks that are promised a worker, for whichever comes first. They
-	// take up none of the queue's capacity.
+	queue invoicePoolRing // also holds tombstones of cancelled tasks, which base.Queued does not count
+	ctl   invoicePoolCtl  // may be read without the lock
+	// ready has the jobs that count as active, and wait only for a worker to pick them
+	// up. They use none of the queue's capacity.
 	ready     invoicePoolRing
 	blocked   poolimpl.Blocked[invoicePoolJob]
 	stopwatch stopwatch.Stopwatch
@@ -64,18 +64,19 @@ type invoicePool struct {
 	calls poolimpl.Calls[invoiceFuture, struct{}]
 }
 
-// invoicePoolCtl packs the run state above the number of workers.
+// invoicePoolCtl holds the run state and the number of workers in one atomic word.
 type invoicePoolCtl struct{ word atomic.Uint64 }
 
 func (c *invoicePoolCtl) runState() pools.State {
 	return pools.State(c.word.Load() >> poolimpl.StateShift)
 }
+
 func (c *invoicePoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // invoicePoolJob is a task on its way through the pool.
 type invoicePoolJob struct {
 	task     invoice
-	ctx      context.Context // the submitter's or nil, until the run has its own
+	ctx      context.Context // the run's context; until the run begins, the submitter's or nil
 	future   *invoiceFuture  // nil if nobody waits for the outcome
 	admitted time.Duration   // on the stopwatch
 }
@@ -103,16 +104,16 @@ func (p *invoicePool) State() pools.State { return p.ctl.runState() }
 // Stats returns a consistent snapshot of the pool.
 func (p *invoicePool) Stats() pools.Stats { return p.base.Stats() }
 
-// Configure changes the live pool: by all of opts or, if one is refused, by none.
+// Configure applies opts to the running pool. If one is refused, none is applied.
 // It interrupts no task and drops none.
 func (p *invoicePool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
-// Prestart starts the missing core workers, and returns how many that was.
+// Prestart starts the missing core workers, and returns how many it started.
 func (p *invoicePool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure is logged, and counts in the error of Close. If the pool
-// is full, Execute waits for room or the end of ctx.
+// Execute submits task without a future. The task gets the values of ctx, but goes
+// on when ctx ends. A failure is logged, and counts in the error of Close. If the
+// pool is full, Execute waits for room or the end of ctx.
 func (p *invoicePool) Execute(ctx context.Context, task invoice) error {
 	return p.submit(ctx, &invoicePoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -122,21 +123,24 @@ func (p *invoicePool) TryExecute(ctx context.Context, task invoice) error {
 	return p.submit(ctx, &invoicePoolJob{task: task, ctx: ctx}, poolimpl.Abort)
 }
 
-// ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
-// is the number of tasks before that.
+// ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
+// first error, and n is the number of tasks before that.
 func (p *invoicePool) ExecuteBatch(ctx context.Context, tasks []invoice) (n int, err error) {
-	place := func(n, end int) (placed int) {
-		job := &invoicePoolJob{task: tasks[n], ctx: ctx}
+	// placeFrom runs under the lock. It admits tasks from i on, short of end, and returns how many.
+	placeFrom := func(i, end int) int {
+		job := &invoicePoolJob{task: tasks[i], ctx: ctx}
 		job.admitted = p.stopwatch.Now()
 		if !p.placeLocked(job) {
 			return 0
 		}
-		rest := tasks[n+1 : end]
+		rest := tasks[i+1 : end]
 		return 1 + p.extendLocked(job, rest)
 	}
-	return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
-		return p.submit(ctx, &invoicePoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block)
-	})
+	// submitOne takes a task that could not be placed, and applies the policy to it.
+	submitOne := func(i int) error {
+		return p.submit(ctx, &invoicePoolJob{task: tasks[i], ctx: ctx}, poolimpl.Block)
+	}
+	return p.base.ExecuteAll(ctx, len(tasks), placeFrom, submitOne)
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
@@ -153,21 +157,22 @@ func (p *invoicePool) TrySubmit(ctx context.Context, task invoice) (*invoiceFutu
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *invoicePool) Call(ctx context.Context, task invoice) error {
-	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
+	// The future is not reused as call is, since the handler may keep its context.
 	f := &invoiceFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+// submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *invoicePool) submitWithFuture(ctx context.Context, task invoice, f *invoiceFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*invoiceFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
 	f.core.SetContext(ctx)
 	f.ctx.Inherit(ctx, &p.base.Root)
-	return poolimpl.FutureOrError(f, p.submit(ctx, &invoicePoolJob{task: task, future: f}, policy))
+	job := &invoicePoolJob{task: task, future: f}
+	return poolimpl.FutureOrError(f, p.submit(ctx, job, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -190,6 +195,7 @@ func (p *invoicePool) Group(ctx context.Context) *pools.Group[invoice] {
 	return p.bulk().Group(ctx)
 }
 
+// bulk returns the part of the runtime that carries out the calls above.
 func (p *invoicePool) bulk() bulkcall.Runner[invoice, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -231,7 +237,7 @@ func (f *invoiceFuture) Cancel() bool {
 	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// isTombstone reports whether job is the tombstone of a cancelled task.
+// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
 func (job *invoicePoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
@@ -244,8 +250,7 @@ func (job *invoicePoolJob) forRuntime() poolimpl.Job[invoice] {
 	return poolimpl.Job[invoice]{Task: job.task, Future: &job.future.core}
 }
 
-// WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
-// open.
+// WaitIdle waits until no task is running or ready to run, or ctx ends. The pool stays open.
 func (p *invoicePool) WaitIdle(ctx context.Context) error {
 	return p.base.WaitIdle(ctx)
 }
@@ -260,10 +265,10 @@ func (p *invoicePool) Shutdown(ctx context.Context) error { return p.base.Shutdo
 // pools.ErrShutdown.
 func (p *invoicePool) ShutdownNow() []invoice { return p.base.ShutdownNow() }
 
-// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
-// does and waits for termination. It returns the unfinished tasks: any that had a worker
-// and that the stop cut short, which are not reported, and then those that were
-// queued. The error is that of ctx, if its end cut the first wait short.
+// Drain waits until the pool is idle or ctx ends. Then it stops the pool as ShutdownNow
+// does, and waits for termination. It returns the unfinished tasks: first those that the
+// stop interrupted, which are not reported as failures, and then those that were queued.
+// The error is that of ctx, if ctx ended before the pool was idle.
 func (p *invoicePool) Drain(ctx context.Context) ([]invoice, error) {
 	return p.base.Drain(p.WaitIdle(ctx))
 }
@@ -295,16 +300,16 @@ func (p *invoicePool) callbacks() poolimpl.Callbacks[invoice] {
 func (p *invoicePool) submit(ctx context.Context, job *invoicePoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
 	job.admitted = p.stopwatch.Now()
-	if !p.base.TryLock() { // Lock, inlined
+	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
 	switch {
-	case err != nil:
+	case err != nil: // The task is refused already, and only has to be counted.
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
-	case job.future == nil && p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity &&
-		p.base.Active >= p.base.Max:
-		// This is what placeLocked would do, without the calls.
+	case job.future == nil && p.hasRoomLocked() && p.saturatedLocked():
+		// The workers are busy and the queue has room. This is what placeLocked would
+		// do then, without the calls.
 		*p.queue.add() = *job
 		p.base.Queued++
 		p.base.Unlock()
@@ -313,11 +318,12 @@ func (p *invoicePool) submit(ctx context.Context, job *invoicePoolJob, policy po
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		if err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job); err == nil {
+		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
+		if err == nil {
 			return nil
 		}
 		p.base.Lock()
-		p.balanceLocked() // for the next in line
+		p.balanceLocked() // The next blocked submitter may fit where this one did not.
 	default:
 		err = pools.ErrRejected
 	}
@@ -346,7 +352,36 @@ func (p *invoicePool) placeLocked(job *invoicePoolJob) bool {
 	return true
 }
 
-// dispatchLocked moves the task that starts next into job, if there is one.
+// hasFreeWorkerLocked reports whether a worker is idle, or may be added, for a queued task.
+func (p *invoicePool) hasFreeWorkerLocked() bool {
+	return p.base.Active < p.base.Max
+}
+
+// assignLocked makes job active and ready, and adds a worker for it unless one is idle.
+func (p *invoicePool) assignLocked(job *invoicePoolJob) {
+	if p.base.Active == p.ctl.workers() {
+		p.base.AddWorker()
+	}
+	p.base.Active++
+	p.ready.push(job)
+}
+
+// spawnLocked starts the goroutine of a new worker.
+func (p *invoicePool) spawnLocked() {
+	w := &invoicePoolWorker{}
+	p.base.StartWorker(&w.life, func() { p.work(w) })
+}
+
+// unlock releases the lock, and makes sure that a worker is on its way for any task
+// that is ready.
+func (p *invoicePool) unlock() {
+	if p.ready.len() > 0 {
+		p.base.WakeWorker()
+	}
+	p.base.Unlock()
+}
+
+// dispatchLocked moves the task that starts next into job, and reports whether there was one.
 func (p *invoicePool) dispatchLocked(job *invoicePoolJob) bool {
 	for p.queue.pop(job) {
 		if !job.isTombstone() {
@@ -357,47 +392,26 @@ func (p *invoicePool) dispatchLocked(job *invoicePoolJob) bool {
 	return false
 }
 
-// balanceLocked restores the pool's invariants after a change: it gives the free workers
-// tasks, admits whom there is room for, and wakes those who wait for the pool.
+// balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
+// the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *invoicePool) balanceLocked() {
 	p.base.DismissSurplus()
 	var next invoicePoolJob
-	for p.base.Queued > 0 && p.base.Active < p.base.Max && p.dispatchLocked(&next) {
+	for p.base.Queued > 0 && p.hasFreeWorkerLocked() && p.dispatchLocked(&next) {
 		p.assignLocked(&next)
 	}
-	for ; p.blocked.Len() > 0; p.blocked.Answer(nil) {
+	for p.blocked.Len() > 0 {
 		job := p.blocked.First()
 		job.admitted = p.stopwatch.Now()
 		if !p.placeLocked(job) {
 			break
 		}
+		p.blocked.Answer(nil)
 	}
 	p.base.CheckIdleAndTerminate()
 }
 
-// assignLocked makes job Active, and hires a worker for it unless one is idle.
-func (p *invoicePool) assignLocked(job *invoicePoolJob) {
-	if p.base.Active == p.ctl.workers() {
-		p.base.AddWorker()
-	}
-	p.base.Active++
-	p.ready.push(job)
-}
-
-func (p *invoicePool) spawnLocked() {
-	w := &invoicePoolWorker{}
-	p.base.StartWorker(&w.life, func() { p.work(w) })
-}
-
-// unlock releases the lock, and sees to it that a worker is on its way for any task
-// that is ready.
-func (p *invoicePool) unlock() {
-	if p.ready.len() > 0 {
-		p.base.WakeWorker()
-	}
-	p.base.Unlock()
-}
-
+// enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *invoicePool) enqueueLocked(job *invoicePoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -407,7 +421,7 @@ func (p *invoicePool) enqueueLocked(job *invoicePoolJob) {
 	p.base.Queued++
 }
 
-// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is not a tombstone.
 func (p *invoicePool) markDequeuedLocked(job *invoicePoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -418,19 +432,20 @@ func (p *invoicePool) markDequeuedLocked(job *invoicePoolJob) {
 
 // handBackLocked empties the queue for ShutdownNow.
 func (p *invoicePool) handBackLocked(take func(poolimpl.Job[invoice])) {
-	for job := (&invoicePoolJob{}); p.dispatchLocked(job); {
+	job := &invoicePoolJob{}
+	for p.dispatchLocked(job) {
 		take(job.forRuntime())
 		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)
 	}
 }
 
-// invoicePoolWorker is a worker, with the job that it has and the outcome of that.
+// invoicePoolWorker is a worker, with its current job and that job's outcome.
 type invoicePoolWorker struct {
 	invoicePoolJob
 	err          error
-	skipped      bool // the job's context had ended before its turn
-	busy         bool // it has a job that is not counted yet
-	panicked     bool
+	skipped      bool          // the job was cancelled before it could start
+	busy         bool          // the worker has a job that is not yet counted as finished
+	panicked     bool          // err comes from a panic
 	began, ended time.Duration // on the stopwatch
 	life         poolimpl.Worker
 }
@@ -447,21 +462,24 @@ func (p *invoicePool) work(w *invoicePoolWorker) {
 	}
 }
 
-// next counts the job that w has finished and waits for another, all under one
-// hold of the lock. It returns false once w is dismissed.
+// next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
+// It is one function because the processor mispredicts every return that follows a sleep.
 func (p *invoicePool) next(w *invoicePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
 			p.base.Dropped++
-		} else if p.base.Completed++; w.err != nil {
-			p.base.Failed++
+		} else {
+			p.base.Completed++
+			if w.err != nil {
+				p.base.Failed++
+			}
 		}
 		if !w.skipped {
 			p.stopwatch.Record(w.admitted, w.began, w.ended)
 		}
-		w.began = w.ended // in a streak, one reading of the clock ends a task and begins the next
+		w.began = w.ended // When tasks run back to back, one reading of the clock ends one and begins the next.
 		if w.future != nil {
 			w.future.core.Settle()
 		}
@@ -480,8 +498,12 @@ func (p *invoicePool) next(w *invoicePoolWorker) bool {
 		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.invoicePoolJob) {
-		w.invoicePoolJob, w.err, w.busy = invoicePoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		// An idle worker must not keep its last job alive.
+		w.invoicePoolJob = invoicePoolJob{}
+		w.err = nil
+		w.busy = false
+		p.ready.shrink()
+		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -490,10 +512,10 @@ func (p *invoicePool) next(w *invoicePoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
+// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
 func (p *invoicePool) run(w *invoicePoolWorker) {
 	defer p.conclude(w)
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
+	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
 	w.began = p.stopwatch.Now()
 	defer func() { w.ended = p.stopwatch.Now() }()
 	if f := w.future; f == nil {
@@ -512,7 +534,8 @@ func (p *invoicePool) run(w *invoicePoolWorker) {
 func (p *invoicePool) conclude(w *invoicePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err, w.panicked = poolimpl.NewPanicError(value), true
+			w.err = poolimpl.NewPanicError(value)
+			w.panicked = true
 		}
 	}
 	if w.err != nil {
@@ -522,7 +545,7 @@ func (p *invoicePool) conclude(w *invoicePoolWorker) {
 	}
 }
 
-// fail has the runtime decide who hears that w's job has failed.
+// fail passes the failure of w's job to the runtime, and reports it if no caller will see it.
 func (p *invoicePool) fail(w *invoicePoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
 	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
@@ -533,13 +556,24 @@ func (p *invoicePool) fail(w *invoicePoolWorker) {
 	}
 }
 
+// hasRoomLocked reports whether the queue has a free slot that no blocked submitter waits for.
+func (p *invoicePool) hasRoomLocked() bool {
+	return p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity
+}
+
+// saturatedLocked reports whether a new task has to queue, if it can.
+func (p *invoicePool) saturatedLocked() bool {
+	return p.base.Active >= p.base.Max
+}
+
 // extendLocked queues some of the tasks that follow job in a batch, and returns how many.
 // Once one task has had to queue, so have the rest.
 func (p *invoicePool) extendLocked(job *invoicePoolJob, rest []invoice) int {
 	if p.base.Queued == 0 {
 		return 0
 	}
-	slots := p.queue.extend(len(poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())))
+	rest = poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())
+	slots := p.queue.extend(len(rest))
 	for i := range slots {
 		slots[i] = *job
 		slots[i].task = rest[i]
@@ -550,8 +584,9 @@ func (p *invoicePool) extendLocked(job *invoicePoolJob, rest []invoice) int {
 
 // invoicePoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type invoicePoolRing struct {
-	head, tail, count int
-	slots             []invoicePoolJob
+	head, tail int // the next slots to pop and to push
+	count      int
+	slots      []invoicePoolJob
 }
 
 func (r *invoicePoolRing) len() int { return r.count }
@@ -563,10 +598,11 @@ func (r *invoicePoolRing) push(job *invoicePoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot, which must be free.
+// add takes the next slot and returns it. The ring must not be full.
 func (r *invoicePoolRing) add() *invoicePoolJob {
 	slot := &r.slots[r.tail]
-	if r.tail++; r.tail == len(r.slots) {
+	r.tail++
+	if r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
@@ -578,15 +614,17 @@ func (r *invoicePoolRing) pop(job *invoicePoolJob) bool {
 	if r.count == 0 {
 		return false
 	}
-	*job, r.slots[r.head] = r.slots[r.head], invoicePoolJob{}
-	if r.head++; r.head == len(r.slots) {
+	*job = r.slots[r.head]
+	r.slots[r.head] = invoicePoolJob{}
+	r.head++
+	if r.head == len(r.slots) {
 		r.head = 0
 	}
 	r.count--
 	return true
 }
 
-// resize gives the ring n slots, unless it has as many jobs or already has them.
+// resize gives the ring n slots, provided that this leaves at least one free.
 func (r *invoicePoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
 		*r = invoicePoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
@@ -601,12 +639,14 @@ func (r *invoicePoolRing) sweep() {
 	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*invoicePoolJob).isTombstone)
 }
 
+// resizeQueueLocked gives the queue as many slots as its capacity.
 func (p *invoicePool) resizeQueueLocked() { p.queue.resize(p.base.Capacity) }
 
-// extend is add for at most n slots in a row.
+// extend takes at most n adjacent free slots, and returns them.
 func (r *invoicePoolRing) extend(n int) []invoicePoolJob {
 	slots := poolimpl.Prefix(r.slots[r.tail:], n)
-	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
+	r.tail = (r.tail + len(slots)) % len(r.slots)
+	r.count += len(slots)
 	return slots
 }
 

@@ -44,7 +44,7 @@ var traces = map[string]string{
 	"scheduling":     `schedul|periodic|\bdelay`,
 	"fork/join":      `\bfork|\bsteal|\bscope|\bdeque\b`,
 	"timings":        `timing|histogram`,
-	"flow control":   `\bflow|\bticket`,
+	"flow control":   `\bflow|\bsubmission`,
 	"retry":          `\bretr(y|ie)|back(s|ing)? ?off|\battempts\b`,
 	"rates":          `\brates?\b|\btokens?\b|\bbucket`,
 	"coalescing":     `coalesc|\bmerg`,

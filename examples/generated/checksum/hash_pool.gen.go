@@ -44,31 +44,32 @@ var hashPoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type hashPool struct {
-	// base has the counts and the lock, which guards the fields of this group; ctl may
-	// also be read without it. No user code runs under it.
+	// base has the counters and the pool's lock, which guards the fields down to the blank
+	// line. No user code runs while it is held.
 	base  poolimpl.Base[file]
-	queue hashPoolRing // holds the tombstones of cancelled tasks too, which base.Queued leaves out
-	ctl   hashPoolCtl
-	// ready has the tasks that are promised a worker, for whichever comes first. They
-	// take up none of the queue's capacity.
+	queue hashPoolRing // also holds tombstones of cancelled tasks, which base.Queued does not count
+	ctl   hashPoolCtl  // may be read without the lock
+	// ready has the jobs that count as active, and wait only for a worker to pick them
+	// up. They use none of the queue's capacity.
 	ready   hashPoolRing
 	blocked poolimpl.Blocked[hashPoolJob]
 
 	calls poolimpl.Calls[hashFuture, [32]byte]
 }
 
-// hashPoolCtl packs the run state above the number of workers.
+// hashPoolCtl holds the run state and the number of workers in one atomic word.
 type hashPoolCtl struct{ word atomic.Uint64 }
 
 func (c *hashPoolCtl) runState() pools.State {
 	return pools.State(c.word.Load() >> poolimpl.StateShift)
 }
+
 func (c *hashPoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // hashPoolJob is a task on its way through the pool.
 type hashPoolJob struct {
 	task   file
-	ctx    context.Context // the submitter's or nil, until the run has its own
+	ctx    context.Context // the run's context; until the run begins, the submitter's or nil
 	future *hashFuture     // nil if nobody waits for the outcome
 }
 
@@ -93,16 +94,16 @@ func (p *hashPool) State() pools.State { return p.ctl.runState() }
 // Stats returns a consistent snapshot of the pool.
 func (p *hashPool) Stats() pools.Stats { return p.base.Stats() }
 
-// Configure changes the live pool: by all of opts or, if one is refused, by none.
+// Configure applies opts to the running pool. If one is refused, none is applied.
 // It interrupts no task and drops none.
 func (p *hashPool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
-// Prestart starts the missing core workers, and returns how many that was.
+// Prestart starts the missing core workers, and returns how many it started.
 func (p *hashPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure is logged, and counts in the error of Close. If the pool
-// is full, Execute waits for room or the end of ctx.
+// Execute submits task without a future. The task gets the values of ctx, but goes
+// on when ctx ends. A failure is logged, and counts in the error of Close. If the
+// pool is full, Execute waits for room or the end of ctx.
 func (p *hashPool) Execute(ctx context.Context, task file) error {
 	return p.submit(ctx, &hashPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -112,20 +113,23 @@ func (p *hashPool) TryExecute(ctx context.Context, task file) error {
 	return p.submit(ctx, &hashPoolJob{task: task, ctx: ctx}, poolimpl.Abort)
 }
 
-// ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
-// is the number of tasks before that.
+// ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
+// first error, and n is the number of tasks before that.
 func (p *hashPool) ExecuteBatch(ctx context.Context, tasks []file) (n int, err error) {
-	place := func(n, end int) (placed int) {
-		job := &hashPoolJob{task: tasks[n], ctx: ctx}
+	// placeFrom runs under the lock. It admits tasks from i on, short of end, and returns how many.
+	placeFrom := func(i, end int) int {
+		job := &hashPoolJob{task: tasks[i], ctx: ctx}
 		if !p.placeLocked(job) {
 			return 0
 		}
-		rest := tasks[n+1 : end]
+		rest := tasks[i+1 : end]
 		return 1 + p.extendLocked(job, rest)
 	}
-	return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
-		return p.submit(ctx, &hashPoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block)
-	})
+	// submitOne takes a task that could not be placed, and applies the policy to it.
+	submitOne := func(i int) error {
+		return p.submit(ctx, &hashPoolJob{task: tasks[i], ctx: ctx}, poolimpl.Block)
+	}
+	return p.base.ExecuteAll(ctx, len(tasks), placeFrom, submitOne)
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
@@ -142,20 +146,21 @@ func (p *hashPool) TrySubmit(ctx context.Context, task file) (*hashFuture, error
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *hashPool) Call(ctx context.Context, task file) ([32]byte, error) {
-	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
+	// The future is not reused as call is, since the handler may keep its context.
 	f := &hashFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	return p.calls.Await(ctx, call, &f.core, f, refusal)
 }
 
-// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+// submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *hashPool) submitWithFuture(ctx context.Context, task file, f *hashFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*hashFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
 	f.core.SetContext(ctx)
 	f.ctx.Inherit(ctx, &p.base.Root)
-	return poolimpl.FutureOrError(f, p.submit(ctx, &hashPoolJob{task: task, future: f}, policy))
+	job := &hashPoolJob{task: task, future: f}
+	return poolimpl.FutureOrError(f, p.submit(ctx, job, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -198,6 +203,7 @@ func (p *hashPool) Group(ctx context.Context) *pools.Group[file] {
 	return p.bulk().Group(ctx)
 }
 
+// bulk returns the part of the runtime that carries out the calls above.
 func (p *hashPool) bulk() bulkcall.Runner[file, [32]byte] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -238,7 +244,7 @@ func (f *hashFuture) Cancel() bool {
 	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// isTombstone reports whether job is the tombstone of a cancelled task.
+// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
 func (job *hashPoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
@@ -251,8 +257,7 @@ func (job *hashPoolJob) forRuntime() poolimpl.Job[file] {
 	return poolimpl.Job[file]{Task: job.task, Future: &job.future.core}
 }
 
-// WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
-// open.
+// WaitIdle waits until no task is running or ready to run, or ctx ends. The pool stays open.
 func (p *hashPool) WaitIdle(ctx context.Context) error {
 	return p.base.WaitIdle(ctx)
 }
@@ -267,10 +272,10 @@ func (p *hashPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(
 // pools.ErrShutdown.
 func (p *hashPool) ShutdownNow() []file { return p.base.ShutdownNow() }
 
-// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
-// does and waits for termination. It returns the unfinished tasks: any that had a worker
-// and that the stop cut short, which are not reported, and then those that were
-// queued. The error is that of ctx, if its end cut the first wait short.
+// Drain waits until the pool is idle or ctx ends. Then it stops the pool as ShutdownNow
+// does, and waits for termination. It returns the unfinished tasks: first those that the
+// stop interrupted, which are not reported as failures, and then those that were queued.
+// The error is that of ctx, if ctx ended before the pool was idle.
 func (p *hashPool) Drain(ctx context.Context) ([]file, error) { return p.base.Drain(p.WaitIdle(ctx)) }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
@@ -297,16 +302,16 @@ func (p *hashPool) callbacks() poolimpl.Callbacks[file] {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *hashPool) submit(ctx context.Context, job *hashPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.base.TryLock() { // Lock, inlined
+	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
 	switch {
-	case err != nil:
+	case err != nil: // The task is refused already, and only has to be counted.
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
-	case job.future == nil && p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity &&
-		p.base.Active >= p.base.Max:
-		// This is what placeLocked would do, without the calls.
+	case job.future == nil && p.hasRoomLocked() && p.saturatedLocked():
+		// The workers are busy and the queue has room. This is what placeLocked would
+		// do then, without the calls.
 		*p.queue.add() = *job
 		p.base.Queued++
 		p.base.Unlock()
@@ -315,11 +320,12 @@ func (p *hashPool) submit(ctx context.Context, job *hashPoolJob, policy poolimpl
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		if err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job); err == nil {
+		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
+		if err == nil {
 			return nil
 		}
 		p.base.Lock()
-		p.balanceLocked() // for the next in line
+		p.balanceLocked() // The next blocked submitter may fit where this one did not.
 	default:
 		err = pools.ErrRejected
 	}
@@ -348,7 +354,36 @@ func (p *hashPool) placeLocked(job *hashPoolJob) bool {
 	return true
 }
 
-// dispatchLocked moves the task that starts next into job, if there is one.
+// hasFreeWorkerLocked reports whether a worker is idle, or may be added, for a queued task.
+func (p *hashPool) hasFreeWorkerLocked() bool {
+	return p.base.Active < p.base.Max
+}
+
+// assignLocked makes job active and ready, and adds a worker for it unless one is idle.
+func (p *hashPool) assignLocked(job *hashPoolJob) {
+	if p.base.Active == p.ctl.workers() {
+		p.base.AddWorker()
+	}
+	p.base.Active++
+	p.ready.push(job)
+}
+
+// spawnLocked starts the goroutine of a new worker.
+func (p *hashPool) spawnLocked() {
+	w := &hashPoolWorker{}
+	p.base.StartWorker(&w.life, func() { p.work(w) })
+}
+
+// unlock releases the lock, and makes sure that a worker is on its way for any task
+// that is ready.
+func (p *hashPool) unlock() {
+	if p.ready.len() > 0 {
+		p.base.WakeWorker()
+	}
+	p.base.Unlock()
+}
+
+// dispatchLocked moves the task that starts next into job, and reports whether there was one.
 func (p *hashPool) dispatchLocked(job *hashPoolJob) bool {
 	for p.queue.pop(job) {
 		if !job.isTombstone() {
@@ -359,43 +394,25 @@ func (p *hashPool) dispatchLocked(job *hashPoolJob) bool {
 	return false
 }
 
-// balanceLocked restores the pool's invariants after a change: it gives the free workers
-// tasks, admits whom there is room for, and wakes those who wait for the pool.
+// balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
+// the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *hashPool) balanceLocked() {
 	p.base.DismissSurplus()
 	var next hashPoolJob
-	for p.base.Queued > 0 && p.base.Active < p.base.Max && p.dispatchLocked(&next) {
+	for p.base.Queued > 0 && p.hasFreeWorkerLocked() && p.dispatchLocked(&next) {
 		p.assignLocked(&next)
 	}
-	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
+	for p.blocked.Len() > 0 {
+		job := p.blocked.First()
+		if !p.placeLocked(job) {
+			break
+		}
 		p.blocked.Answer(nil)
 	}
 	p.base.CheckIdleAndTerminate()
 }
 
-// assignLocked makes job Active, and hires a worker for it unless one is idle.
-func (p *hashPool) assignLocked(job *hashPoolJob) {
-	if p.base.Active == p.ctl.workers() {
-		p.base.AddWorker()
-	}
-	p.base.Active++
-	p.ready.push(job)
-}
-
-func (p *hashPool) spawnLocked() {
-	w := &hashPoolWorker{}
-	p.base.StartWorker(&w.life, func() { p.work(w) })
-}
-
-// unlock releases the lock, and sees to it that a worker is on its way for any task
-// that is ready.
-func (p *hashPool) unlock() {
-	if p.ready.len() > 0 {
-		p.base.WakeWorker()
-	}
-	p.base.Unlock()
-}
-
+// enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *hashPool) enqueueLocked(job *hashPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -405,7 +422,7 @@ func (p *hashPool) enqueueLocked(job *hashPoolJob) {
 	p.base.Queued++
 }
 
-// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is not a tombstone.
 func (p *hashPool) markDequeuedLocked(job *hashPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -416,20 +433,21 @@ func (p *hashPool) markDequeuedLocked(job *hashPoolJob) {
 
 // handBackLocked empties the queue for ShutdownNow.
 func (p *hashPool) handBackLocked(take func(poolimpl.Job[file])) {
-	for job := (&hashPoolJob{}); p.dispatchLocked(job); {
+	job := &hashPoolJob{}
+	for p.dispatchLocked(job) {
 		take(job.forRuntime())
 		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)
 	}
 }
 
-// hashPoolWorker is a worker, with the job that it has and the outcome of that.
+// hashPoolWorker is a worker, with its current job and that job's outcome.
 type hashPoolWorker struct {
 	hashPoolJob
 	result   [32]byte
 	err      error
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-	panicked bool
+	skipped  bool // the job was cancelled before it could start
+	busy     bool // the worker has a job that is not yet counted as finished
+	panicked bool // err comes from a panic
 	life     poolimpl.Worker
 }
 
@@ -445,16 +463,19 @@ func (p *hashPool) work(w *hashPoolWorker) {
 	}
 }
 
-// next counts the job that w has finished and waits for another, all under one
-// hold of the lock. It returns false once w is dismissed.
+// next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
+// It is one function because the processor mispredicts every return that follows a sleep.
 func (p *hashPool) next(w *hashPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
 			p.base.Dropped++
-		} else if p.base.Completed++; w.err != nil {
-			p.base.Failed++
+		} else {
+			p.base.Completed++
+			if w.err != nil {
+				p.base.Failed++
+			}
 		}
 		if w.future != nil {
 			w.future.core.Settle()
@@ -476,8 +497,12 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.hashPoolJob) {
-		w.hashPoolJob, w.err, w.busy = hashPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		// An idle worker must not keep its last job alive.
+		w.hashPoolJob = hashPoolJob{}
+		w.err = nil
+		w.busy = false
+		p.ready.shrink()
+		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -486,10 +511,10 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
+// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
 func (p *hashPool) run(w *hashPoolWorker) {
 	defer p.conclude(w)
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
+	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
 	if f := w.future; f == nil {
 		w.ctx = p.base.Root.Bind(w.ctx)
 	} else {
@@ -498,8 +523,8 @@ func (p *hashPool) run(w *hashPoolWorker) {
 	}
 	p.handle(w)
 
-	// A streak of tasks without futures stays here, which halves their cost. Whatever
-	// needs more than counting one task and taking the next is left to next.
+	// While tasks have no future and succeed, this loop runs one after another, which halves
+	// their cost. It only counts a task and takes the next; anything more is left to next.
 	for w.err == nil && w.future == nil {
 		if !p.base.TryLock() {
 			p.base.LockContended()
@@ -515,7 +540,8 @@ func (p *hashPool) run(w *hashPoolWorker) {
 		w.ctx = p.base.Root.Bind(w.ctx)
 		p.base.RefreshProfileLabel(&w.life)
 		var none [32]byte
-		w.result, w.err = none, pools.ErrGoexit
+		w.result = none
+		w.err = pools.ErrGoexit
 		p.handle(w)
 	}
 }
@@ -524,7 +550,8 @@ func (p *hashPool) run(w *hashPoolWorker) {
 func (p *hashPool) conclude(w *hashPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err, w.panicked = poolimpl.NewPanicError(value), true
+			w.err = poolimpl.NewPanicError(value)
+			w.panicked = true
 		}
 	}
 	if w.future != nil {
@@ -537,7 +564,7 @@ func (p *hashPool) conclude(w *hashPoolWorker) {
 	}
 }
 
-// fail has the runtime decide who hears that w's job has failed.
+// fail passes the failure of w's job to the runtime, and reports it if no caller will see it.
 func (p *hashPool) fail(w *hashPoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
 	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
@@ -548,13 +575,24 @@ func (p *hashPool) fail(w *hashPoolWorker) {
 	}
 }
 
+// hasRoomLocked reports whether the queue has a free slot that no blocked submitter waits for.
+func (p *hashPool) hasRoomLocked() bool {
+	return p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity
+}
+
+// saturatedLocked reports whether a new task has to queue, if it can.
+func (p *hashPool) saturatedLocked() bool {
+	return p.base.Active >= p.base.Max
+}
+
 // extendLocked queues some of the tasks that follow job in a batch, and returns how many.
 // Once one task has had to queue, so have the rest.
 func (p *hashPool) extendLocked(job *hashPoolJob, rest []file) int {
 	if p.base.Queued == 0 {
 		return 0
 	}
-	slots := p.queue.extend(len(poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())))
+	rest = poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())
+	slots := p.queue.extend(len(rest))
 	for i := range slots {
 		slots[i] = *job
 		slots[i].task = rest[i]
@@ -565,8 +603,9 @@ func (p *hashPool) extendLocked(job *hashPoolJob, rest []file) int {
 
 // hashPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type hashPoolRing struct {
-	head, tail, count int
-	slots             []hashPoolJob
+	head, tail int // the next slots to pop and to push
+	count      int
+	slots      []hashPoolJob
 }
 
 func (r *hashPoolRing) len() int { return r.count }
@@ -578,10 +617,11 @@ func (r *hashPoolRing) push(job *hashPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot, which must be free.
+// add takes the next slot and returns it. The ring must not be full.
 func (r *hashPoolRing) add() *hashPoolJob {
 	slot := &r.slots[r.tail]
-	if r.tail++; r.tail == len(r.slots) {
+	r.tail++
+	if r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
@@ -593,15 +633,17 @@ func (r *hashPoolRing) pop(job *hashPoolJob) bool {
 	if r.count == 0 {
 		return false
 	}
-	*job, r.slots[r.head] = r.slots[r.head], hashPoolJob{}
-	if r.head++; r.head == len(r.slots) {
+	*job = r.slots[r.head]
+	r.slots[r.head] = hashPoolJob{}
+	r.head++
+	if r.head == len(r.slots) {
 		r.head = 0
 	}
 	r.count--
 	return true
 }
 
-// resize gives the ring n slots, unless it has as many jobs or already has them.
+// resize gives the ring n slots, provided that this leaves at least one free.
 func (r *hashPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
 		*r = hashPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
@@ -616,12 +658,14 @@ func (r *hashPoolRing) sweep() {
 	r.count, r.tail = poolimpl.CompactRing(r.slots, r.head, r.count, (*hashPoolJob).isTombstone)
 }
 
+// resizeQueueLocked gives the queue as many slots as its capacity.
 func (p *hashPool) resizeQueueLocked() { p.queue.resize(p.base.Capacity) }
 
-// extend is add for at most n slots in a row.
+// extend takes at most n adjacent free slots, and returns them.
 func (r *hashPoolRing) extend(n int) []hashPoolJob {
 	slots := poolimpl.Prefix(r.slots[r.tail:], n)
-	r.tail, r.count = (r.tail+len(slots))%len(r.slots), r.count+len(slots)
+	r.tail = (r.tail + len(slots)) % len(r.slots)
+	r.count += len(slots)
 	return slots
 }
 

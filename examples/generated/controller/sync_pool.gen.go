@@ -62,11 +62,11 @@ var syncPoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type syncPool struct {
-	// base has the counts and the lock, which guards the fields of this group; ctl may
-	// also be read without it. No user code runs under it.
+	// base has the counters and the pool's lock, which guards the fields down to the blank
+	// line. No user code runs while it is held.
 	base poolimpl.Base[string]
-	ctl  syncPoolCtl
-	// ready has the tasks that are promised a worker, for whichever comes first.
+	ctl  syncPoolCtl // may be read without the lock
+	// ready has the jobs that count as active, and wait only for a worker to pick them up.
 	ready syncPoolRing
 	clock schedule.Clock
 	// flow has the tasks that wait and the submitters that are blocked, and decides what
@@ -77,18 +77,19 @@ type syncPool struct {
 	calls    poolimpl.Calls[syncFuture, struct{}]
 }
 
-// syncPoolCtl packs the run state above the number of workers.
+// syncPoolCtl holds the run state and the number of workers in one atomic word.
 type syncPoolCtl struct{ word atomic.Uint64 }
 
 func (c *syncPoolCtl) runState() pools.State {
 	return pools.State(c.word.Load() >> poolimpl.StateShift)
 }
+
 func (c *syncPoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // syncPoolJob is a task on its way through the pool.
 type syncPoolJob struct {
 	task string
-	ctx  context.Context // the submitter's or nil, until the run has its own
+	ctx  context.Context // the run's context; until the run begins, the submitter's or nil
 	run  *flowpool.Run[string, string, struct{}]
 }
 
@@ -115,15 +116,15 @@ func (p *syncPool) State() pools.State { return p.ctl.runState() }
 // Stats returns a consistent snapshot of the pool.
 func (p *syncPool) Stats() pools.Stats { return p.base.Stats() }
 
-// Configure changes the live pool: by all of opts or, if one is refused, by none.
+// Configure applies opts to the running pool. If one is refused, none is applied.
 // It interrupts no task and drops none.
 func (p *syncPool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
-// Prestart starts the missing core workers, and returns how many that was.
+// Prestart starts the missing core workers, and returns how many it started.
 func (p *syncPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure goes to the error hook. If the pool is full, Execute
+// Execute submits task without a future. The task gets the values of ctx, but goes
+// on when ctx ends. A failure goes to the error hook. If the pool is full, Execute
 // waits for room or the end of ctx.
 func (p *syncPool) Execute(ctx context.Context, task string) error {
 	return p.flow.Execute(ctx, task, poolimpl.Block)
@@ -134,8 +135,8 @@ func (p *syncPool) TryExecute(ctx context.Context, task string) error {
 	return p.flow.Execute(ctx, task, poolimpl.Abort)
 }
 
-// ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
-// is the number of tasks before that.
+// ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
+// first error, and n is the number of tasks before that.
 func (p *syncPool) ExecuteBatch(ctx context.Context, tasks []string) (n int, err error) {
 	return p.flow.ExecuteAll(ctx, tasks, poolimpl.Block)
 }
@@ -155,15 +156,15 @@ func (p *syncPool) TrySubmit(ctx context.Context, task string) (*syncFuture, err
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *syncPool) Call(ctx context.Context, task string) error {
-	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
+	// The future is not reused as call is, since the handler may keep its context.
 	f := &syncFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+// submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *syncPool) submitWithFuture(ctx context.Context, task string, f *syncFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*syncFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
@@ -178,7 +179,7 @@ func (p *syncPool) Schedule(ctx context.Context, task string, delay time.Duratio
 }
 
 // ScheduleAt is Schedule for a point in time. One with a monotonic reading, as time.Now has,
-// is a delay. Any other follows the wall clock: after a step of that or a suspend, the task
+// is a delay. Any other follows the wall clock: if that clock is set or the machine is suspended, the task
 // is less than a minute late.
 func (p *syncPool) ScheduleAt(ctx context.Context, task string, at time.Time) (*syncFuture, error) {
 	return p.schedule(ctx, task, p.clock.At(at), nil)
@@ -198,10 +199,10 @@ func (p *syncPool) ScheduleWithFixedDelay(ctx context.Context, task string, init
 	return p.repeat(ctx, task, initial, delay, schedule.FixedDelay)
 }
 
-// ScheduleOn runs task at the times that calendar gives, by the wall clock: after a
-// step of that it is less than a minute late, and no time comes twice. Times that
-// have passed when a run ends are skipped, and counted in Stats.Missed. A zero time
-// ends the task, and the future gets the last run's outcome.
+// ScheduleOn runs task at the times that calendar gives, by the wall clock: if that
+// clock is set, a run is less than a minute late, and no time comes twice. Times
+// that have passed when a run ends are skipped, and counted in Stats.Missed. A zero
+// time ends the task, and the future gets the last run's outcome.
 func (p *syncPool) ScheduleOn(ctx context.Context, task string, calendar pools.Calendar) (*syncFuture, error) {
 	series, due, err := schedule.NewCalendarSeries(calendar, schedule.FixedRate, &p.clock)
 	if err != nil {
@@ -210,6 +211,7 @@ func (p *syncPool) ScheduleOn(ctx context.Context, task string, calendar pools.C
 	return p.schedule(ctx, task, due, series)
 }
 
+// repeat schedules a periodic task.
 func (p *syncPool) repeat(ctx context.Context, task string, initial, period time.Duration, pace schedule.Pace) (*syncFuture, error) {
 	series, err := schedule.NewSeries(pace, period)
 	if err != nil {
@@ -218,6 +220,7 @@ func (p *syncPool) repeat(ctx context.Context, task string, initial, period time
 	return p.schedule(ctx, task, p.clock.After(initial), series)
 }
 
+// schedule submits a task whose first run is at due. series is nil if it runs only once.
 func (p *syncPool) schedule(ctx context.Context, task string, due schedule.Due, series *schedule.Series) (*syncFuture, error) {
 	f := &syncFuture{pool: p}
 	return poolimpl.FutureOrError(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.submission, poolimpl.Block))
@@ -243,6 +246,7 @@ func (p *syncPool) Group(ctx context.Context) *pools.Group[string] {
 	return p.bulk().Group(ctx)
 }
 
+// bulk returns the part of the runtime that carries out the calls above.
 func (p *syncPool) bulk() bulkcall.Runner[string, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -285,8 +289,8 @@ func (f *syncFuture) Cancel() bool {
 	return f.pool.flow.Cancel(&f.submission)
 }
 
-// WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
-// open. Tasks that are not yet due do not count.
+// WaitIdle waits until no task is running or ready to run, or ctx ends. The pool
+// stays open. Tasks that are not yet due do not count.
 func (p *syncPool) WaitIdle(ctx context.Context) error {
 	return p.flow.WaitIdle(ctx)
 }
@@ -303,10 +307,10 @@ func (p *syncPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(
 // tasks, those of each key in order; their futures get pools.ErrShutdown.
 func (p *syncPool) ShutdownNow() []string { return p.base.ShutdownNow() }
 
-// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
-// does and waits for termination. It returns the unfinished tasks: any that had a worker
-// and that the stop cut short, which are not reported, and then those that were
-// queued. The error is that of ctx, if its end cut the first wait short.
+// Drain waits until the pool is idle or ctx ends. Then it stops the pool as ShutdownNow
+// does, and waits for termination. It returns the unfinished tasks: first those that the
+// stop interrupted, which are not reported as failures, and then those that were queued.
+// The error is that of ctx, if ctx ended before the pool was idle.
 func (p *syncPool) Drain(ctx context.Context) ([]string, error) { return p.base.Drain(p.WaitIdle(ctx)) }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
@@ -326,7 +330,7 @@ func (p *syncPool) callbacks() poolimpl.Callbacks[string] {
 	}
 }
 
-// flowConfig returns what the flow calls or keeps for this pool.
+// flowConfig returns the hooks and settings that the flow queue needs of this pool.
 func (p *syncPool) flowConfig() flowpool.Config[string, struct{}] {
 	return flowpool.Config[string, struct{}]{
 		OnRetry: p.onRetry,
@@ -334,30 +338,7 @@ func (p *syncPool) flowConfig() flowpool.Config[string, struct{}] {
 	}
 }
 
-// dispatchLocked moves the task that starts next into job, if there is one.
-func (p *syncPool) dispatchLocked(job *syncPoolJob) bool {
-	job.run = p.flow.Take()
-	if job.run != nil {
-		job.task = job.run.Task()
-	}
-	return job.run != nil
-}
-
-// balanceLocked restores the pool's invariants after a change: it gives the free workers
-// tasks, admits whom there is room for, and wakes those who wait for the pool.
-func (p *syncPool) balanceLocked() {
-	p.base.DismissSurplus()
-	var next syncPoolJob
-	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
-	for again := true; again; again = p.flow.AdmitOrArmTimer() {
-		for p.dispatchLocked(&next) {
-			p.assignLocked(&next)
-		}
-	}
-	p.base.CheckIdleAndTerminate()
-}
-
-// assignLocked makes job Active, and hires a worker for it unless one is idle.
+// assignLocked makes job active and ready, and adds a worker for it unless one is idle.
 func (p *syncPool) assignLocked(job *syncPoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
@@ -366,12 +347,13 @@ func (p *syncPool) assignLocked(job *syncPoolJob) {
 	p.ready.push(job)
 }
 
+// spawnLocked starts the goroutine of a new worker.
 func (p *syncPool) spawnLocked() {
 	w := &syncPoolWorker{}
 	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
-// unlock releases the lock, and sees to it that a worker is on its way for any task
+// unlock releases the lock, and makes sure that a worker is on its way for any task
 // that is ready.
 func (p *syncPool) unlock() {
 	if p.ready.len() > 0 {
@@ -380,12 +362,39 @@ func (p *syncPool) unlock() {
 	p.base.Unlock()
 }
 
-// syncPoolWorker is a worker, with the job that it has and the outcome of that.
+// dispatchLocked moves the task that starts next into job, and reports whether there was one.
+func (p *syncPool) dispatchLocked(job *syncPoolJob) bool {
+	job.run = p.flow.Take()
+	if job.run == nil {
+		return false
+	}
+	job.task = job.run.Task()
+	return true
+}
+
+// balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
+// the blocked submitters that now fit, and wakes those who wait for idleness or termination.
+func (p *syncPool) balanceLocked() {
+	p.base.DismissSurplus()
+	var next syncPoolJob
+	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
+	for {
+		for p.dispatchLocked(&next) {
+			p.assignLocked(&next)
+		}
+		if !p.flow.AdmitOrArmTimer() {
+			break
+		}
+	}
+	p.base.CheckIdleAndTerminate()
+}
+
+// syncPoolWorker is a worker, with its current job and that job's outcome.
 type syncPoolWorker struct {
 	syncPoolJob
 	err     error
-	skipped bool // the job's context had ended before its turn
-	busy    bool // it has a job that is not counted yet
+	skipped bool // the job was cancelled before it could start
+	busy    bool // the worker has a job that is not yet counted as finished
 	life    poolimpl.Worker
 }
 
@@ -393,20 +402,21 @@ type syncPoolWorker struct {
 func (p *syncPool) work(w *syncPoolWorker) {
 	for p.next(w) {
 		w.skipped = !w.run.Begin(&w.life)
-		if !w.skipped {
-			p.run(w)
-			w.run.MarkReturned()
+		if w.skipped {
+			continue
 		}
+		p.run(w)
+		w.run.MarkReturned()
 	}
 }
 
-// next counts the job that w has finished and waits for another, all under one
-// hold of the lock. It returns false once w is dismissed.
+// next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
+// It is one function because the processor mispredicts every return that follows a sleep.
 func (p *syncPool) next(w *syncPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)
 	if w.busy {
-		// The next queued task takes the place of the finished one.
+		// The next run takes the place of the finished one, unless the pool has too many workers.
 		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.syncPoolJob) {
 			if p.flow.NeedsBalance() {
 				p.balanceLocked()
@@ -420,8 +430,12 @@ func (p *syncPool) next(w *syncPoolWorker) bool {
 		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.syncPoolJob) {
-		w.syncPoolJob, w.err, w.busy = syncPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		// An idle worker must not keep its last job alive.
+		w.syncPoolJob = syncPoolJob{}
+		w.err = nil
+		w.busy = false
+		p.ready.shrink()
+		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -430,10 +444,10 @@ func (p *syncPool) next(w *syncPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
+// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
 func (p *syncPool) run(w *syncPoolWorker) {
 	defer p.conclude(w)
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
+	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
 	defer w.run.EndContext()
 	w.ctx = w.run.Context()
 	p.handle(w)
@@ -452,8 +466,9 @@ func (p *syncPool) conclude(w *syncPoolWorker) {
 
 // syncPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type syncPoolRing struct {
-	head, tail, count int
-	slots             []syncPoolJob
+	head, tail int // the next slots to pop and to push
+	count      int
+	slots      []syncPoolJob
 }
 
 func (r *syncPoolRing) len() int { return r.count }
@@ -465,10 +480,11 @@ func (r *syncPoolRing) push(job *syncPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot, which must be free.
+// add takes the next slot and returns it. The ring must not be full.
 func (r *syncPoolRing) add() *syncPoolJob {
 	slot := &r.slots[r.tail]
-	if r.tail++; r.tail == len(r.slots) {
+	r.tail++
+	if r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
@@ -480,15 +496,17 @@ func (r *syncPoolRing) pop(job *syncPoolJob) bool {
 	if r.count == 0 {
 		return false
 	}
-	*job, r.slots[r.head] = r.slots[r.head], syncPoolJob{}
-	if r.head++; r.head == len(r.slots) {
+	*job = r.slots[r.head]
+	r.slots[r.head] = syncPoolJob{}
+	r.head++
+	if r.head == len(r.slots) {
 		r.head = 0
 	}
 	r.count--
 	return true
 }
 
-// resize gives the ring n slots, unless it has as many jobs or already has them.
+// resize gives the ring n slots, provided that this leaves at least one free.
 func (r *syncPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
 		*r = syncPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}

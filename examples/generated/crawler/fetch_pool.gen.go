@@ -64,11 +64,11 @@ const fetchPoolTimeout = 30 * time.Second
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type fetchPool struct {
-	// base has the counts and the lock, which guards the fields of this group; ctl may
-	// also be read without it. No user code runs under it.
+	// base has the counters and the pool's lock, which guards the fields down to the blank
+	// line. No user code runs while it is held.
 	base poolimpl.Base[page]
-	ctl  fetchPoolCtl
-	// ready has the tasks that are promised a worker, for whichever comes first.
+	ctl  fetchPoolCtl // may be read without the lock
+	// ready has the jobs that count as active, and wait only for a worker to pick them up.
 	ready fetchPoolRing
 	clock schedule.Clock
 	// flow has the tasks that wait and the submitters that are blocked, and decides what
@@ -79,18 +79,19 @@ type fetchPool struct {
 	calls    poolimpl.Calls[fetchFuture, struct{}]
 }
 
-// fetchPoolCtl packs the run state above the number of workers.
+// fetchPoolCtl holds the run state and the number of workers in one atomic word.
 type fetchPoolCtl struct{ word atomic.Uint64 }
 
 func (c *fetchPoolCtl) runState() pools.State {
 	return pools.State(c.word.Load() >> poolimpl.StateShift)
 }
+
 func (c *fetchPoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // fetchPoolJob is a task on its way through the pool.
 type fetchPoolJob struct {
 	task page
-	ctx  context.Context // the submitter's or nil, until the run has its own
+	ctx  context.Context // the run's context; until the run begins, the submitter's or nil
 	run  *flowpool.Run[page, string, struct{}]
 }
 
@@ -117,15 +118,15 @@ func (p *fetchPool) State() pools.State { return p.ctl.runState() }
 // Stats returns a consistent snapshot of the pool.
 func (p *fetchPool) Stats() pools.Stats { return p.base.Stats() }
 
-// Configure changes the live pool: by all of opts or, if one is refused, by none.
+// Configure applies opts to the running pool. If one is refused, none is applied.
 // It interrupts no task and drops none.
 func (p *fetchPool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
-// Prestart starts the missing core workers, and returns how many that was.
+// Prestart starts the missing core workers, and returns how many it started.
 func (p *fetchPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure goes to the error hook. If the pool is full, Execute
+// Execute submits task without a future. The task gets the values of ctx, but goes
+// on when ctx ends. A failure goes to the error hook. If the pool is full, Execute
 // waits for room or the end of ctx.
 func (p *fetchPool) Execute(ctx context.Context, task page) error {
 	return p.flow.Execute(ctx, task, poolimpl.Block)
@@ -136,8 +137,8 @@ func (p *fetchPool) TryExecute(ctx context.Context, task page) error {
 	return p.flow.Execute(ctx, task, poolimpl.Abort)
 }
 
-// ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
-// is the number of tasks before that.
+// ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
+// first error, and n is the number of tasks before that.
 func (p *fetchPool) ExecuteBatch(ctx context.Context, tasks []page) (n int, err error) {
 	return p.flow.ExecuteAll(ctx, tasks, poolimpl.Block)
 }
@@ -157,15 +158,15 @@ func (p *fetchPool) TrySubmit(ctx context.Context, task page) (*fetchFuture, err
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *fetchPool) Call(ctx context.Context, task page) error {
-	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
+	// The future is not reused as call is, since the handler may keep its context.
 	f := &fetchFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+// submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *fetchPool) submitWithFuture(ctx context.Context, task page, f *fetchFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*fetchFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
@@ -192,6 +193,7 @@ func (p *fetchPool) Group(ctx context.Context) *pools.Group[page] {
 	return p.bulk().Group(ctx)
 }
 
+// bulk returns the part of the runtime that carries out the calls above.
 func (p *fetchPool) bulk() bulkcall.Runner[page, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -249,8 +251,7 @@ func (p *fetchPool) PauseKey(key string, d time.Duration) { p.flow.PauseKey(key,
 // that is under way will not back off either.
 func (p *fetchPool) ResumeKey(key string) { p.flow.ResumeKey(key) }
 
-// WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
-// open.
+// WaitIdle waits until no task is running or ready to run, or ctx ends. The pool stays open.
 func (p *fetchPool) WaitIdle(ctx context.Context) error {
 	return p.flow.WaitIdle(ctx)
 }
@@ -267,10 +268,10 @@ func (p *fetchPool) Shutdown(ctx context.Context) error { return p.base.Shutdown
 // tasks, those of each key in order; their futures get pools.ErrShutdown.
 func (p *fetchPool) ShutdownNow() []page { return p.base.ShutdownNow() }
 
-// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
-// does and waits for termination. It returns the unfinished tasks: any that had a worker
-// and that the stop cut short, which are not reported, and then those that were
-// queued. The error is that of ctx, if its end cut the first wait short.
+// Drain waits until the pool is idle or ctx ends. Then it stops the pool as ShutdownNow
+// does, and waits for termination. It returns the unfinished tasks: first those that the
+// stop interrupted, which are not reported as failures, and then those that were queued.
+// The error is that of ctx, if ctx ended before the pool was idle.
 func (p *fetchPool) Drain(ctx context.Context) ([]page, error) { return p.base.Drain(p.WaitIdle(ctx)) }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
@@ -290,7 +291,7 @@ func (p *fetchPool) callbacks() poolimpl.Callbacks[page] {
 	}
 }
 
-// flowConfig returns what the flow calls or keeps for this pool.
+// flowConfig returns the hooks and settings that the flow queue needs of this pool.
 func (p *fetchPool) flowConfig() flowpool.Config[page, struct{}] {
 	return flowpool.Config[page, struct{}]{
 		OnRetry: p.onRetry,
@@ -298,30 +299,7 @@ func (p *fetchPool) flowConfig() flowpool.Config[page, struct{}] {
 	}
 }
 
-// dispatchLocked moves the task that starts next into job, if there is one.
-func (p *fetchPool) dispatchLocked(job *fetchPoolJob) bool {
-	job.run = p.flow.Take()
-	if job.run != nil {
-		job.task = job.run.Task()
-	}
-	return job.run != nil
-}
-
-// balanceLocked restores the pool's invariants after a change: it gives the free workers
-// tasks, admits whom there is room for, and wakes those who wait for the pool.
-func (p *fetchPool) balanceLocked() {
-	p.base.DismissSurplus()
-	var next fetchPoolJob
-	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
-	for again := true; again; again = p.flow.AdmitOrArmTimer() {
-		for p.dispatchLocked(&next) {
-			p.assignLocked(&next)
-		}
-	}
-	p.base.CheckIdleAndTerminate()
-}
-
-// assignLocked makes job Active, and hires a worker for it unless one is idle.
+// assignLocked makes job active and ready, and adds a worker for it unless one is idle.
 func (p *fetchPool) assignLocked(job *fetchPoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
@@ -330,12 +308,13 @@ func (p *fetchPool) assignLocked(job *fetchPoolJob) {
 	p.ready.push(job)
 }
 
+// spawnLocked starts the goroutine of a new worker.
 func (p *fetchPool) spawnLocked() {
 	w := &fetchPoolWorker{}
 	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
-// unlock releases the lock, and sees to it that a worker is on its way for any task
+// unlock releases the lock, and makes sure that a worker is on its way for any task
 // that is ready.
 func (p *fetchPool) unlock() {
 	if p.ready.len() > 0 {
@@ -344,12 +323,39 @@ func (p *fetchPool) unlock() {
 	p.base.Unlock()
 }
 
-// fetchPoolWorker is a worker, with the job that it has and the outcome of that.
+// dispatchLocked moves the task that starts next into job, and reports whether there was one.
+func (p *fetchPool) dispatchLocked(job *fetchPoolJob) bool {
+	job.run = p.flow.Take()
+	if job.run == nil {
+		return false
+	}
+	job.task = job.run.Task()
+	return true
+}
+
+// balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
+// the blocked submitters that now fit, and wakes those who wait for idleness or termination.
+func (p *fetchPool) balanceLocked() {
+	p.base.DismissSurplus()
+	var next fetchPoolJob
+	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
+	for {
+		for p.dispatchLocked(&next) {
+			p.assignLocked(&next)
+		}
+		if !p.flow.AdmitOrArmTimer() {
+			break
+		}
+	}
+	p.base.CheckIdleAndTerminate()
+}
+
+// fetchPoolWorker is a worker, with its current job and that job's outcome.
 type fetchPoolWorker struct {
 	fetchPoolJob
 	err     error
-	skipped bool // the job's context had ended before its turn
-	busy    bool // it has a job that is not counted yet
+	skipped bool // the job was cancelled before it could start
+	busy    bool // the worker has a job that is not yet counted as finished
 	life    poolimpl.Worker
 }
 
@@ -357,20 +363,21 @@ type fetchPoolWorker struct {
 func (p *fetchPool) work(w *fetchPoolWorker) {
 	for p.next(w) {
 		w.skipped = !w.run.Begin(&w.life)
-		if !w.skipped {
-			p.run(w)
-			w.run.MarkReturned()
+		if w.skipped {
+			continue
 		}
+		p.run(w)
+		w.run.MarkReturned()
 	}
 }
 
-// next counts the job that w has finished and waits for another, all under one
-// hold of the lock. It returns false once w is dismissed.
+// next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
+// It is one function because the processor mispredicts every return that follows a sleep.
 func (p *fetchPool) next(w *fetchPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)
 	if w.busy {
-		// The next queued task takes the place of the finished one.
+		// The next run takes the place of the finished one, unless the pool has too many workers.
 		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.fetchPoolJob) {
 			if p.flow.NeedsBalance() {
 				p.balanceLocked()
@@ -384,8 +391,12 @@ func (p *fetchPool) next(w *fetchPoolWorker) bool {
 		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.fetchPoolJob) {
-		w.fetchPoolJob, w.err, w.busy = fetchPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		// An idle worker must not keep its last job alive.
+		w.fetchPoolJob = fetchPoolJob{}
+		w.err = nil
+		w.busy = false
+		p.ready.shrink()
+		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -394,10 +405,10 @@ func (p *fetchPool) next(w *fetchPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
+// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
 func (p *fetchPool) run(w *fetchPoolWorker) {
 	defer p.conclude(w)
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
+	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
 	defer w.run.EndContext()
 	w.ctx = w.run.Context()
 	ctx, cancel := poolimpl.WithTimeout(w.ctx, fetchPoolTimeout)
@@ -419,8 +430,9 @@ func (p *fetchPool) conclude(w *fetchPoolWorker) {
 
 // fetchPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type fetchPoolRing struct {
-	head, tail, count int
-	slots             []fetchPoolJob
+	head, tail int // the next slots to pop and to push
+	count      int
+	slots      []fetchPoolJob
 }
 
 func (r *fetchPoolRing) len() int { return r.count }
@@ -432,10 +444,11 @@ func (r *fetchPoolRing) push(job *fetchPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot, which must be free.
+// add takes the next slot and returns it. The ring must not be full.
 func (r *fetchPoolRing) add() *fetchPoolJob {
 	slot := &r.slots[r.tail]
-	if r.tail++; r.tail == len(r.slots) {
+	r.tail++
+	if r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
@@ -447,15 +460,17 @@ func (r *fetchPoolRing) pop(job *fetchPoolJob) bool {
 	if r.count == 0 {
 		return false
 	}
-	*job, r.slots[r.head] = r.slots[r.head], fetchPoolJob{}
-	if r.head++; r.head == len(r.slots) {
+	*job = r.slots[r.head]
+	r.slots[r.head] = fetchPoolJob{}
+	r.head++
+	if r.head == len(r.slots) {
 		r.head = 0
 	}
 	r.count--
 	return true
 }
 
-// resize gives the ring n slots, unless it has as many jobs or already has them.
+// resize gives the ring n slots, provided that this leaves at least one free.
 func (r *fetchPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
 		*r = fetchPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}

@@ -46,16 +46,16 @@ var probePoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type probePool struct {
-	// base has the counts and the lock, which guards the fields of this group; ctl may
-	// also be read without it. No user code runs under it.
+	// base has the counters and the pool's lock, which guards the fields down to the blank
+	// line. No user code runs while it is held.
 	base  poolimpl.Base[*target]
-	queue probePoolHeap // holds the tombstones of cancelled tasks too, which base.Queued leaves out
-	ctl   probePoolCtl
-	// ready has the tasks that are promised a worker, for whichever comes first. They
-	// take up none of the queue's capacity.
+	queue probePoolHeap // also holds tombstones of cancelled tasks, which base.Queued does not count
+	ctl   probePoolCtl  // may be read without the lock
+	// ready has the jobs that count as active, and wait only for a worker to pick them
+	// up. They use none of the queue's capacity.
 	ready     probePoolRing
 	blocked   poolimpl.Blocked[probePoolJob]
-	repeating int // periodic tasks that have a worker; each keeps its slot
+	repeating int // the number of periodic tasks that have a worker; each keeps its slot in the queue
 	clock     schedule.Clock
 	roster    inspection.RunningTasks[*target] // the tasks that are running
 
@@ -63,18 +63,19 @@ type probePool struct {
 	calls    poolimpl.Calls[probeFuture, struct{}]
 }
 
-// probePoolCtl packs the run state above the number of workers.
+// probePoolCtl holds the run state and the number of workers in one atomic word.
 type probePoolCtl struct{ word atomic.Uint64 }
 
 func (c *probePoolCtl) runState() pools.State {
 	return pools.State(c.word.Load() >> poolimpl.StateShift)
 }
+
 func (c *probePoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // probePoolJob is a task on its way through the pool.
 type probePoolJob struct {
 	task   *target
-	ctx    context.Context // the submitter's or nil, until the run has its own
+	ctx    context.Context // the run's context; until the run begins, the submitter's or nil
 	future *probeFuture    // nil if nobody waits for the outcome
 	due    time.Duration   // on the pool's clock; 0 for as soon as it is admitted
 	seq    uint64          // order of arrival
@@ -89,7 +90,9 @@ func newProbePool(receiver *monitor, opts ...pools.Option) (*probePool, error) {
 		return nil, err
 	}
 	p.clock.Init(p.onTimer)
-	p.base.OnStats(func(stats *pools.Stats) { stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek()) })
+	p.base.OnStats(func(stats *pools.Stats) {
+		stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek())
+	})
 	p.base.InitWorkers(p.spawnLocked, p.unlock)
 	return p, nil
 }
@@ -103,16 +106,16 @@ func (p *probePool) State() pools.State { return p.ctl.runState() }
 // Stats returns a consistent snapshot of the pool.
 func (p *probePool) Stats() pools.Stats { return p.base.Stats() }
 
-// Configure changes the live pool: by all of opts or, if one is refused, by none.
+// Configure applies opts to the running pool. If one is refused, none is applied.
 // It interrupts no task and drops none.
 func (p *probePool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
-// Prestart starts the missing core workers, and returns how many that was.
+// Prestart starts the missing core workers, and returns how many it started.
 func (p *probePool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure is logged, and counts in the error of Close. If the pool
-// is full, Execute waits for room or the end of ctx.
+// Execute submits task without a future. The task gets the values of ctx, but goes
+// on when ctx ends. A failure is logged, and counts in the error of Close. If the
+// pool is full, Execute waits for room or the end of ctx.
 func (p *probePool) Execute(ctx context.Context, task *target) error {
 	return p.submit(ctx, &probePoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -122,19 +125,22 @@ func (p *probePool) TryExecute(ctx context.Context, task *target) error {
 	return p.submit(ctx, &probePoolJob{task: task, ctx: ctx}, poolimpl.Abort)
 }
 
-// ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
-// is the number of tasks before that.
+// ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
+// first error, and n is the number of tasks before that.
 func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, err error) {
-	place := func(n, end int) (placed int) {
-		job := &probePoolJob{task: tasks[n], ctx: ctx}
+	// placeFrom runs under the lock. It admits tasks from i on, short of end, and returns how many.
+	placeFrom := func(i, end int) int {
+		job := &probePoolJob{task: tasks[i], ctx: ctx}
 		if !p.placeLocked(job) {
 			return 0
 		}
 		return 1
 	}
-	return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
-		return p.submit(ctx, &probePoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block)
-	})
+	// submitOne takes a task that could not be placed, and applies the policy to it.
+	submitOne := func(i int) error {
+		return p.submit(ctx, &probePoolJob{task: tasks[i], ctx: ctx}, poolimpl.Block)
+	}
+	return p.base.ExecuteAll(ctx, len(tasks), placeFrom, submitOne)
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
@@ -151,21 +157,22 @@ func (p *probePool) TrySubmit(ctx context.Context, task *target) (*probeFuture, 
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *probePool) Call(ctx context.Context, task *target) error {
-	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
+	// The future is not reused as call is, since the handler may keep its context.
 	f := &probeFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+// submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *probePool) submitWithFuture(ctx context.Context, task *target, f *probeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*probeFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
 	f.core.SetContext(ctx)
 	f.ctx.Inherit(ctx, &p.base.Root)
-	return poolimpl.FutureOrError(f, p.submit(ctx, &probePoolJob{task: task, future: f}, policy))
+	job := &probePoolJob{task: task, future: f}
+	return poolimpl.FutureOrError(f, p.submit(ctx, job, policy))
 }
 
 // Schedule runs task once, after delay. As in Execute, ctx bounds only the wait for
@@ -175,7 +182,7 @@ func (p *probePool) Schedule(ctx context.Context, task *target, delay time.Durat
 }
 
 // ScheduleAt is Schedule for a point in time. One with a monotonic reading, as time.Now has,
-// is a delay. Any other follows the wall clock: after a step of that or a suspend, the task
+// is a delay. Any other follows the wall clock: if that clock is set or the machine is suspended, the task
 // is less than a minute late.
 func (p *probePool) ScheduleAt(ctx context.Context, task *target, at time.Time) (*probeFuture, error) {
 	return p.schedule(ctx, task, p.clock.At(at), nil)
@@ -195,10 +202,10 @@ func (p *probePool) ScheduleWithFixedDelay(ctx context.Context, task *target, in
 	return p.repeat(ctx, task, initial, delay, schedule.FixedDelay)
 }
 
-// ScheduleOn runs task at the times that calendar gives, by the wall clock: after a
-// step of that it is less than a minute late, and no time comes twice. Times that
-// have passed when a run ends are skipped, and counted in Stats.Missed. A zero time
-// ends the task, and the future gets the last run's outcome.
+// ScheduleOn runs task at the times that calendar gives, by the wall clock: if that
+// clock is set, a run is less than a minute late, and no time comes twice. Times
+// that have passed when a run ends are skipped, and counted in Stats.Missed. A zero
+// time ends the task, and the future gets the last run's outcome.
 func (p *probePool) ScheduleOn(ctx context.Context, task *target, calendar pools.Calendar) (*probeFuture, error) {
 	series, due, err := schedule.NewCalendarSeries(calendar, schedule.FixedRate, &p.clock)
 	if err != nil {
@@ -207,6 +214,7 @@ func (p *probePool) ScheduleOn(ctx context.Context, task *target, calendar pools
 	return p.schedule(ctx, task, due, series)
 }
 
+// repeat schedules a periodic task.
 func (p *probePool) repeat(ctx context.Context, task *target, initial, period time.Duration, pace schedule.Pace) (*probeFuture, error) {
 	series, err := schedule.NewSeries(pace, period)
 	if err != nil {
@@ -215,9 +223,12 @@ func (p *probePool) repeat(ctx context.Context, task *target, initial, period ti
 	return p.schedule(ctx, task, p.clock.After(initial), series)
 }
 
+// schedule submits a task whose first run is at due. series is nil if it runs only once.
 func (p *probePool) schedule(ctx context.Context, task *target, due schedule.Due, series *schedule.Series) (*probeFuture, error) {
 	f := &probeFuture{pool: p}
-	f.core.Origin, f.core.OnWall, f.series = poolimpl.Scheduled, due.OnWall, series
+	f.core.Origin = poolimpl.Scheduled
+	f.core.OnWall = due.OnWall
+	f.series = series
 	values := schedule.ContextValues(ctx, due, series)
 	if series == nil {
 		f.ctx.InheritValues(values, &p.base.Root)
@@ -249,6 +260,7 @@ func (p *probePool) Group(ctx context.Context) *pools.Group[*target] {
 	return p.bulk().Group(ctx)
 }
 
+// bulk returns the part of the runtime that carries out the calls above.
 func (p *probePool) bulk() bulkcall.Runner[*target, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -305,7 +317,7 @@ func (f *probeFuture) Cancel() bool {
 	return p.base.CancelAndUnlock(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// isTombstone reports whether job is the tombstone of a cancelled task.
+// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
 func (job *probePoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
@@ -344,10 +356,10 @@ func (p *probePool) Waiting(limit int) []*target {
 	return tasks
 }
 
-// WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
-// open. Tasks that are not yet due do not count.
+// WaitIdle waits until no task is running or ready to run, or ctx ends. The pool
+// stays open. Tasks that are not yet due do not count.
 func (p *probePool) WaitIdle(ctx context.Context) error {
-	p.onTimer() // which may be about to ring
+	p.onTimer() // A task may be due whose timer has yet to fire.
 	return p.base.WaitIdle(ctx)
 }
 
@@ -363,10 +375,10 @@ func (p *probePool) Shutdown(ctx context.Context) error { return p.base.Shutdown
 // pools.ErrShutdown.
 func (p *probePool) ShutdownNow() []*target { return p.base.ShutdownNow() }
 
-// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
-// does and waits for termination. It returns the unfinished tasks: any that had a worker
-// and that the stop cut short, which are not reported, and then those that were
-// queued. The error is that of ctx, if its end cut the first wait short.
+// Drain waits until the pool is idle or ctx ends. Then it stops the pool as ShutdownNow
+// does, and waits for termination. It returns the unfinished tasks: first those that the
+// stop interrupted, which are not reported as failures, and then those that were queued.
+// The error is that of ctx, if ctx ended before the pool was idle.
 func (p *probePool) Drain(ctx context.Context) ([]*target, error) {
 	return p.base.Drain(p.WaitIdle(ctx))
 }
@@ -395,22 +407,23 @@ func (p *probePool) callbacks() poolimpl.Callbacks[*target] {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *probePool) submit(ctx context.Context, job *probePoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.base.TryLock() { // Lock, inlined
+	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
 	switch {
-	case err != nil:
+	case err != nil: // The task is refused already, and only has to be counted.
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
 	case p.blocked.Len() == 0 && p.placeLocked(job):
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		if err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job); err == nil {
+		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
+		if err == nil {
 			return nil
 		}
 		p.base.Lock()
-		p.balanceLocked() // for the next in line
+		p.balanceLocked() // The next blocked submitter may fit where this one did not.
 	default:
 		err = pools.ErrRejected
 	}
@@ -422,11 +435,13 @@ func (p *probePool) submit(ctx context.Context, job *probePoolJob, policy poolim
 // placeLocked admits job, and reports whether there was room for it.
 func (p *probePool) placeLocked(job *probePoolJob) bool {
 	if p.fullLocked() {
-		// A task may have come due that the alarm has yet to move.
+		// A task may have come due whose timer has yet to fire.
 		p.clock.Tick()
-		if p.assignDueLocked(); p.fullLocked() {
+		p.assignDueLocked()
+		if p.fullLocked() {
 			if p.ready.len() > 0 {
-				p.base.WakeWorker() // since a submitter that blocks does not call unlock
+				// A submitter that goes on to block releases the lock without waking a worker.
+				p.base.WakeWorker()
 			}
 			return false
 		}
@@ -434,47 +449,21 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 	if job.future != nil && job.future.core.OnWall {
 		job.due = p.clock.FromWall(job.due)
 	}
+	// A task without a delay, or one that was blocked, must not overtake those that came due before now.
 	if job.due == 0 || p.blocked.Len() > 0 {
 		job.due = p.clock.NotBeforeNow(job.due)
 	}
 	if p.ctl.workers() < p.base.Core {
 		p.base.AddWorker()
 	}
-	if p.enqueueLocked(job); !p.clock.FiresBy(job.due) {
+	p.enqueueLocked(job)
+	if !p.clock.FiresBy(job.due) {
 		p.assignDueLocked()
 	}
 	return true
 }
 
-// dispatchLocked moves the task that starts next into job, if there is one.
-func (p *probePool) dispatchLocked(job *probePoolJob) bool {
-	if p.clock.FollowsWall() {
-		p.followWallLocked()
-	}
-	for p.dueLocked() && p.queue.pop(job) {
-		if job.isTombstone() {
-			continue
-		}
-		if job.future != nil && job.future.series != nil {
-			p.repeating++
-		}
-		p.markDequeuedLocked(job)
-		return true
-	}
-	return false
-}
-
-// balanceLocked restores the pool's invariants after a change: it gives the free workers
-// tasks, admits whom there is room for, and wakes those who wait for the pool.
-func (p *probePool) balanceLocked() {
-	p.base.DismissSurplus()
-	p.assignDueLocked()
-	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
-		p.blocked.Answer(nil)
-	}
-	p.base.CheckIdleAndTerminate()
-}
-
+// fullLocked reports whether every slot of the queue is taken, or kept for a periodic task.
 func (p *probePool) fullLocked() bool { return p.base.Queued+p.repeating >= p.base.Capacity }
 
 // followWallLocked moves the tasks that are due at a time of day, if the wall clock has stepped.
@@ -488,7 +477,7 @@ func (p *probePool) followWallLocked() {
 			job.due = p.clock.Moved(job.due, step, job.future.series)
 		}
 	}
-	p.queue.sweep() // which also puts the heap in order again
+	p.queue.sweep() // Sweeping also puts the heap in order again.
 }
 
 // dueLocked reports whether the head of the queue is to be taken now.
@@ -498,7 +487,7 @@ func (p *probePool) dueLocked() bool {
 }
 
 // assignDueLocked gives the free workers the tasks that are due. If a worker stays free,
-// the alarm is set for the next task; if none does, the first to finish looks again.
+// the timer is set for the next task; if none does, the first to finish looks again.
 func (p *probePool) assignDueLocked() {
 	var job probePoolJob
 	for p.base.Active < p.base.Max && p.dispatchLocked(&job) {
@@ -510,6 +499,7 @@ func (p *probePool) assignDueLocked() {
 	p.base.KeepLastWorker(p.base.Queued > 0)
 }
 
+// onTimer reads the clock, and starts the tasks that have come due.
 func (p *probePool) onTimer() {
 	p.base.Lock()
 	defer p.unlock()
@@ -518,7 +508,7 @@ func (p *probePool) onTimer() {
 	p.balanceLocked()
 }
 
-// reportCalendar reports the fault of a calendar, which is no failure of the run that w has had.
+// reportCalendar reports the fault of a calendar. It uses a copy of w, since the run itself has not failed.
 func (p *probePool) reportCalendar(w *probePoolWorker, fault error) {
 	w = &probePoolWorker{probePoolJob: w.probePoolJob, err: fault}
 	p.base.LogFailure(w.task, w.err)
@@ -539,6 +529,7 @@ func (p *probePool) requeuePeriodicLocked(w *probePoolWorker) {
 	f.core.Fail(err)
 }
 
+// endSeriesLocked ends the repetition of a task, if it is periodic.
 func (f *probeFuture) endSeriesLocked() {
 	f.series.End(&f.pool.base.Lifecycle)
 	f.series = nil
@@ -551,25 +542,38 @@ func (p *probePool) purgeLocked() {
 	now := p.clock.Tick()
 	queue := p.queue
 	p.queue = probePoolHeap{}
-	schedule.Purge(&p.base, func(drop func(job poolimpl.Job[*target], periodic bool)) (more bool) {
+	schedule.Purge(&p.base, func(drop func(job poolimpl.Job[*target], periodic bool)) bool {
 		var job probePoolJob
-		more = queue.pop(&job)
-		switch f := job.future; {
-		case !more || job.isTombstone():
-		case f != nil && (f.series != nil ||
-			job.due > now):
-			job.task, f.queuedTask, f.core.Phase = f.queuedTask, job.task, poolimpl.Withdrawn
-			periodic := f.series != nil
-			f.endSeriesLocked()
-			drop(job.forRuntime(), periodic)
-		default:
-			p.queue.push(&job)
+		if !queue.pop(&job) {
+			return false
 		}
-		return more
+		if job.isTombstone() {
+			return true
+		}
+		if !job.endsAtShutdown(now) {
+			p.queue.push(&job)
+			return true
+		}
+		f := job.future
+		job.task, f.queuedTask = f.queuedTask, job.task
+		f.core.Phase = poolimpl.Withdrawn
+		periodic := f.series != nil
+		f.endSeriesLocked()
+		drop(job.forRuntime(), periodic)
+		return true
 	})
 }
 
-// assignLocked makes job Active, and hires a worker for it unless one is idle.
+// endsAtShutdown reports whether a Shutdown at the time now drops job from the queue.
+func (job *probePoolJob) endsAtShutdown(now time.Duration) bool {
+	if job.future == nil {
+		return false
+	}
+	periodic := job.future.series != nil
+	return periodic || job.due > now
+}
+
+// assignLocked makes job active and ready, and adds a worker for it unless one is idle.
 func (p *probePool) assignLocked(job *probePoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
@@ -578,12 +582,13 @@ func (p *probePool) assignLocked(job *probePoolJob) {
 	p.ready.push(job)
 }
 
+// spawnLocked starts the goroutine of a new worker.
 func (p *probePool) spawnLocked() {
 	w := &probePoolWorker{}
 	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
-// unlock releases the lock, and sees to it that a worker is on its way for any task
+// unlock releases the lock, and makes sure that a worker is on its way for any task
 // that is ready.
 func (p *probePool) unlock() {
 	if p.ready.len() > 0 {
@@ -592,6 +597,40 @@ func (p *probePool) unlock() {
 	p.base.Unlock()
 }
 
+// dispatchLocked moves the task that starts next into job, and reports whether there was one.
+func (p *probePool) dispatchLocked(job *probePoolJob) bool {
+	if p.clock.FollowsWall() {
+		p.followWallLocked()
+	}
+	for p.dueLocked() && p.queue.pop(job) {
+		if job.isTombstone() {
+			continue
+		}
+		if job.future != nil && job.future.series != nil {
+			p.repeating++
+		}
+		p.markDequeuedLocked(job)
+		return true
+	}
+	return false
+}
+
+// balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
+// the blocked submitters that now fit, and wakes those who wait for idleness or termination.
+func (p *probePool) balanceLocked() {
+	p.base.DismissSurplus()
+	p.assignDueLocked()
+	for p.blocked.Len() > 0 {
+		job := p.blocked.First()
+		if !p.placeLocked(job) {
+			break
+		}
+		p.blocked.Answer(nil)
+	}
+	p.base.CheckIdleAndTerminate()
+}
+
+// enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *probePool) enqueueLocked(job *probePoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -601,7 +640,7 @@ func (p *probePool) enqueueLocked(job *probePoolJob) {
 	p.base.Queued++
 }
 
-// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is not a tombstone.
 func (p *probePool) markDequeuedLocked(job *probePoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -614,7 +653,8 @@ func (p *probePool) markDequeuedLocked(job *probePoolJob) {
 func (p *probePool) handBackLocked(take func(poolimpl.Job[*target])) {
 	p.followWallLocked()
 	p.clock.MakeAllDue()
-	for job := (&probePoolJob{}); p.dispatchLocked(job); {
+	job := &probePoolJob{}
+	for p.dispatchLocked(job) {
 		if job.future != nil {
 			job.future.endSeriesLocked()
 		}
@@ -623,13 +663,13 @@ func (p *probePool) handBackLocked(take func(poolimpl.Job[*target])) {
 	}
 }
 
-// probePoolWorker is a worker, with the job that it has and the outcome of that.
+// probePoolWorker is a worker, with its current job and that job's outcome.
 type probePoolWorker struct {
 	probePoolJob
 	err      error
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-	panicked bool
+	skipped  bool                      // the job was cancelled before it could start
+	busy     bool                      // the worker has a job that is not yet counted as finished
+	panicked bool                      // err comes from a panic
 	entry    inspection.Entry[*target] // in the pool's roster
 	life     poolimpl.Worker
 }
@@ -646,16 +686,19 @@ func (p *probePool) work(w *probePoolWorker) {
 	}
 }
 
-// next counts the job that w has finished and waits for another, all under one
-// hold of the lock. It returns false once w is dismissed.
+// next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
+// It is one function because the processor mispredicts every return that follows a sleep.
 func (p *probePool) next(w *probePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
 			p.base.Dropped++
-		} else if p.base.Completed++; w.err != nil {
-			p.base.Failed++
+		} else {
+			p.base.Completed++
+			if w.err != nil {
+				p.base.Failed++
+			}
 		}
 		p.roster.Remove(&w.entry)
 		p.clock.Tick()
@@ -680,8 +723,12 @@ func (p *probePool) next(w *probePoolWorker) bool {
 		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.probePoolJob) {
-		w.probePoolJob, w.err, w.busy = probePoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		// An idle worker must not keep its last job alive.
+		w.probePoolJob = probePoolJob{}
+		w.err = nil
+		w.busy = false
+		p.ready.shrink()
+		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -691,10 +738,10 @@ func (p *probePool) next(w *probePoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
+// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
 func (p *probePool) run(w *probePoolWorker) {
 	defer p.conclude(w)
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
+	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
 	if f := w.future; f == nil {
 		w.ctx = p.base.Root.Bind(w.ctx)
 	} else if f.series != nil {
@@ -710,7 +757,8 @@ func (p *probePool) run(w *probePoolWorker) {
 func (p *probePool) conclude(w *probePoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err, w.panicked = poolimpl.NewPanicError(value), true
+			w.err = poolimpl.NewPanicError(value)
+			w.panicked = true
 		}
 	}
 	if w.future != nil && w.future.series != nil {
@@ -727,7 +775,7 @@ func (p *probePool) conclude(w *probePoolWorker) {
 	}
 }
 
-// fail has the runtime decide who hears that w's job has failed.
+// fail passes the failure of w's job to the runtime, and reports it if no caller will see it.
 func (p *probePool) fail(w *probePoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
 	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
@@ -743,8 +791,9 @@ func (p *probePool) fail(w *probePoolWorker) {
 
 // probePoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type probePoolRing struct {
-	head, tail, count int
-	slots             []probePoolJob
+	head, tail int // the next slots to pop and to push
+	count      int
+	slots      []probePoolJob
 }
 
 func (r *probePoolRing) len() int { return r.count }
@@ -756,10 +805,11 @@ func (r *probePoolRing) push(job *probePoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot, which must be free.
+// add takes the next slot and returns it. The ring must not be full.
 func (r *probePoolRing) add() *probePoolJob {
 	slot := &r.slots[r.tail]
-	if r.tail++; r.tail == len(r.slots) {
+	r.tail++
+	if r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
@@ -771,15 +821,17 @@ func (r *probePoolRing) pop(job *probePoolJob) bool {
 	if r.count == 0 {
 		return false
 	}
-	*job, r.slots[r.head] = r.slots[r.head], probePoolJob{}
-	if r.head++; r.head == len(r.slots) {
+	*job = r.slots[r.head]
+	r.slots[r.head] = probePoolJob{}
+	r.head++
+	if r.head == len(r.slots) {
 		r.head = 0
 	}
 	r.count--
 	return true
 }
 
-// resize gives the ring n slots, unless it has as many jobs or already has them.
+// resize gives the ring n slots, provided that this leaves at least one free.
 func (r *probePoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
 		*r = probePoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
@@ -792,8 +844,8 @@ func (r *probePoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.
 // probePoolHeap yields the job that is due first, and equal ones in order of arrival.
 // Each job has four children, which halves the cache misses of a binary heap.
 type probePoolHeap struct {
-	// pages come and go with the jobs. One slice would be copied as it grew, which
-	// costs more than all the rest.
+	// The jobs are in pages, which are allocated as needed. One slice would be copied as
+	// it grew, and that costs more than all other work on the heap.
 	pages    []*[probePoolPageSize]probePoolJob
 	count    int
 	arrivals uint64
@@ -801,6 +853,7 @@ type probePoolHeap struct {
 
 const probePoolPageSize = 256
 
+// precedes reports whether job starts before other.
 func (q *probePoolHeap) precedes(job, other *probePoolJob) bool {
 	if job.due == other.due {
 		return job.seq < other.seq
@@ -828,14 +881,17 @@ func (q *probePoolHeap) push(job *probePoolJob) {
 	if q.count == len(q.pages)*probePoolPageSize {
 		q.pages = append(q.pages, &[probePoolPageSize]probePoolJob{})
 	}
-	i, hole := q.count, q.at(q.count)
-	for q.count++; i > 0; {
+	i := q.count
+	hole := q.at(i)
+	q.count++
+	for i > 0 {
 		i = (i - 1) / 4
 		parent := q.at(i)
 		if !q.precedes(job, parent) {
 			break
 		}
-		*hole, hole = *parent, parent
+		*hole = *parent
+		hole = parent
 	}
 	*hole = *job
 }
@@ -859,9 +915,12 @@ func (q *probePoolHeap) sink(i int, job *probePoolJob) {
 	hole := q.at(i)
 	for first := 4*i + 1; first < q.count; first = 4*i + 1 {
 		var best *probePoolJob
-		if rest := q.pages[uint(first)/probePoolPageSize][uint(first)%probePoolPageSize:]; len(rest) >= 4 && first+3 < q.count {
-			// By arithmetic, since no branch on these comparisons could be predicted.
-			left, right := poolimpl.Bit(q.precedes(&rest[1], &rest[0])), 2+poolimpl.Bit(q.precedes(&rest[3], &rest[2]))
+		rest := q.pages[uint(first)/probePoolPageSize][uint(first)%probePoolPageSize:]
+		if len(rest) >= 4 && first+3 < q.count {
+			// All four children are in one page. The best is found by arithmetic, since
+			// the processor could not predict branches on these comparisons.
+			left := poolimpl.Bit(q.precedes(&rest[1], &rest[0]))
+			right := 2 + poolimpl.Bit(q.precedes(&rest[3], &rest[2]))
 			child := left + (right-left)*poolimpl.Bit(q.precedes(&rest[right], &rest[left]))
 			i, best = first+child, &rest[child]
 		} else {
@@ -875,12 +934,13 @@ func (q *probePoolHeap) sink(i int, job *probePoolJob) {
 		if !q.precedes(best, job) {
 			break
 		}
-		*hole, hole = *best, best
+		*hole = *best
+		hole = best
 	}
 	*hole = *job
 }
 
-// trim gives back the empty pages but one, which saves a steady load from allocating.
+// trim frees the empty pages. It keeps one, which saves a steady load from allocating.
 func (q *probePoolHeap) trim() {
 	for last := len(q.pages) - 1; (last-1)*probePoolPageSize > q.count; last-- {
 		q.pages[last] = nil
@@ -900,7 +960,8 @@ func (q *probePoolHeap) sweep() {
 		}
 		for i := 0; i < probePoolPageSize && start+i < q.count; i++ {
 			job := page[i]
-			if page[i] = (probePoolJob{}); !tombstones[i] {
+			page[i] = probePoolJob{}
+			if !tombstones[i] {
 				*q.at(kept) = job
 				kept++
 			}

@@ -67,11 +67,11 @@ const storePoolTimeout = 30 * time.Second
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type storePool struct {
-	// base has the counts and the lock, which guards the fields of this group; ctl may
-	// also be read without it. No user code runs under it.
+	// base has the counters and the pool's lock, which guards the fields down to the blank
+	// line. No user code runs while it is held.
 	base poolimpl.Base[record]
-	ctl  storePoolCtl
-	// ready has the tasks that are promised a worker, for whichever comes first.
+	ctl  storePoolCtl // may be read without the lock
+	// ready has the jobs that count as active, and wait only for a worker to pick them up.
 	ready storePoolRing
 	clock schedule.Clock
 	// flow has the tasks that wait and the submitters that are blocked, and decides what
@@ -82,17 +82,18 @@ type storePool struct {
 	calls    poolimpl.Calls[storeFuture, struct{}]
 }
 
-// storePoolCtl packs the run state above the number of workers.
+// storePoolCtl holds the run state and the number of workers in one atomic word.
 type storePoolCtl struct{ word atomic.Uint64 }
 
 func (c *storePoolCtl) runState() pools.State {
 	return pools.State(c.word.Load() >> poolimpl.StateShift)
 }
+
 func (c *storePoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // storePoolJob is a task on its way through the pool.
 type storePoolJob struct {
-	ctx context.Context // the submitter's or nil, until the run has its own
+	ctx context.Context // the run's context; until the run begins, the submitter's or nil
 	run *flowpool.Run[record, struct{}, struct{}]
 }
 
@@ -118,15 +119,15 @@ func (p *storePool) State() pools.State { return p.ctl.runState() }
 // Stats returns a consistent snapshot of the pool.
 func (p *storePool) Stats() pools.Stats { return p.base.Stats() }
 
-// Configure changes the live pool: by all of opts or, if one is refused, by none.
+// Configure applies opts to the running pool. If one is refused, none is applied.
 // It interrupts no task and drops none.
 func (p *storePool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
-// Prestart starts the missing core workers, and returns how many that was.
+// Prestart starts the missing core workers, and returns how many it started.
 func (p *storePool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure goes to the error hook. If the pool is full, Execute
+// Execute submits task without a future. The task gets the values of ctx, but goes
+// on when ctx ends. A failure goes to the error hook. If the pool is full, Execute
 // waits for room or the end of ctx. A task that could never fit gets an error that
 // wraps pools.ErrTooHeavy.
 func (p *storePool) Execute(ctx context.Context, task record) error {
@@ -138,9 +139,9 @@ func (p *storePool) TryExecute(ctx context.Context, task record) error {
 	return p.flow.Execute(ctx, task, poolimpl.Abort)
 }
 
-// ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n is
-// the number of tasks before that. The batches that the handler gets have nothing
-// to do with it.
+// ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
+// first error, and n is the number of tasks before that. It does not decide which
+// tasks the handler gets in one batch.
 func (p *storePool) ExecuteBatch(ctx context.Context, tasks []record) (n int, err error) {
 	return p.flow.ExecuteAll(ctx, tasks, poolimpl.Block)
 }
@@ -160,15 +161,15 @@ func (p *storePool) TrySubmit(ctx context.Context, task record) (*storeFuture, e
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *storePool) Call(ctx context.Context, task record) error {
-	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
+	// The future is not reused as call is, since the handler may keep its context.
 	f := &storeFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+// submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *storePool) submitWithFuture(ctx context.Context, task record, f *storeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*storeFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
@@ -195,6 +196,7 @@ func (p *storePool) Group(ctx context.Context) *pools.Group[record] {
 	return p.bulk().Group(ctx)
 }
 
+// bulk returns the part of the runtime that carries out the calls above.
 func (p *storePool) bulk() bulkcall.Runner[record, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -235,8 +237,8 @@ func (f *storeFuture) Cancel() bool {
 	return f.pool.flow.Cancel(&f.submission)
 }
 
-// WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
-// open. Meanwhile batches do not wait to fill.
+// WaitIdle waits until no task is running or ready to run, or ctx ends. The pool
+// stays open. Meanwhile batches do not wait to fill.
 func (p *storePool) WaitIdle(ctx context.Context) error {
 	return p.flow.WaitIdle(ctx)
 }
@@ -252,10 +254,10 @@ func (p *storePool) Shutdown(ctx context.Context) error { return p.base.Shutdown
 // tasks; their futures get pools.ErrShutdown.
 func (p *storePool) ShutdownNow() []record { return p.base.ShutdownNow() }
 
-// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
-// does and waits for termination. It returns the unfinished tasks: any that had a worker
-// and that the stop cut short, which are not reported, and then those that were
-// queued. The error is that of ctx, if its end cut the first wait short.
+// Drain waits until the pool is idle or ctx ends. Then it stops the pool as ShutdownNow
+// does, and waits for termination. It returns the unfinished tasks: first those that the
+// stop interrupted, which are not reported as failures, and then those that were queued.
+// The error is that of ctx, if ctx ended before the pool was idle.
 func (p *storePool) Drain(ctx context.Context) ([]record, error) {
 	return p.base.Drain(p.WaitIdle(ctx))
 }
@@ -277,7 +279,7 @@ func (p *storePool) callbacks() poolimpl.Callbacks[record] {
 	}
 }
 
-// flowConfig returns what the flow calls or keeps for this pool.
+// flowConfig returns the hooks and settings that the flow queue needs of this pool.
 func (p *storePool) flowConfig() flowpool.Config[record, struct{}] {
 	return flowpool.Config[record, struct{}]{
 		Weigh:   p.weigh,
@@ -286,27 +288,7 @@ func (p *storePool) flowConfig() flowpool.Config[record, struct{}] {
 	}
 }
 
-// dispatchLocked moves the task that starts next into job, if there is one.
-func (p *storePool) dispatchLocked(job *storePoolJob) bool {
-	job.run = p.flow.Take()
-	return job.run != nil
-}
-
-// balanceLocked restores the pool's invariants after a change: it gives the free workers
-// tasks, admits whom there is room for, and wakes those who wait for the pool.
-func (p *storePool) balanceLocked() {
-	p.base.DismissSurplus()
-	var next storePoolJob
-	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
-	for again := true; again; again = p.flow.AdmitOrArmTimer() {
-		for p.dispatchLocked(&next) {
-			p.assignLocked(&next)
-		}
-	}
-	p.base.CheckIdleAndTerminate()
-}
-
-// assignLocked makes job Active, and hires a worker for it unless one is idle.
+// assignLocked makes job active and ready, and adds a worker for it unless one is idle.
 func (p *storePool) assignLocked(job *storePoolJob) {
 	if p.base.Active == p.ctl.workers() {
 		p.base.AddWorker()
@@ -315,12 +297,13 @@ func (p *storePool) assignLocked(job *storePoolJob) {
 	p.ready.push(job)
 }
 
+// spawnLocked starts the goroutine of a new worker.
 func (p *storePool) spawnLocked() {
 	w := &storePoolWorker{}
 	p.base.StartWorker(&w.life, func() { p.work(w) })
 }
 
-// unlock releases the lock, and sees to it that a worker is on its way for any task
+// unlock releases the lock, and makes sure that a worker is on its way for any task
 // that is ready.
 func (p *storePool) unlock() {
 	if p.ready.len() > 0 {
@@ -329,12 +312,38 @@ func (p *storePool) unlock() {
 	p.base.Unlock()
 }
 
-// storePoolWorker is a worker, with the job that it has and the outcome of that.
+// dispatchLocked moves the task that starts next into job, and reports whether there was one.
+func (p *storePool) dispatchLocked(job *storePoolJob) bool {
+	job.run = p.flow.Take()
+	if job.run == nil {
+		return false
+	}
+	return true
+}
+
+// balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
+// the blocked submitters that now fit, and wakes those who wait for idleness or termination.
+func (p *storePool) balanceLocked() {
+	p.base.DismissSurplus()
+	var next storePoolJob
+	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
+	for {
+		for p.dispatchLocked(&next) {
+			p.assignLocked(&next)
+		}
+		if !p.flow.AdmitOrArmTimer() {
+			break
+		}
+	}
+	p.base.CheckIdleAndTerminate()
+}
+
+// storePoolWorker is a worker, with its current job and that job's outcome.
 type storePoolWorker struct {
 	storePoolJob
 	err     error
-	skipped bool // the job's context had ended before its turn
-	busy    bool // it has a job that is not counted yet
+	skipped bool // the job was cancelled before it could start
+	busy    bool // the worker has a job that is not yet counted as finished
 	life    poolimpl.Worker
 }
 
@@ -342,20 +351,21 @@ type storePoolWorker struct {
 func (p *storePool) work(w *storePoolWorker) {
 	for p.next(w) {
 		w.skipped = !w.run.Begin(&w.life)
-		if !w.skipped {
-			p.run(w)
-			w.run.MarkReturned()
+		if w.skipped {
+			continue
 		}
+		p.run(w)
+		w.run.MarkReturned()
 	}
 }
 
-// next counts the job that w has finished and waits for another, all under one
-// hold of the lock. It returns false once w is dismissed.
+// next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
+// It is one function because the processor mispredicts every return that follows a sleep.
 func (p *storePool) next(w *storePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)
 	if w.busy {
-		// The next queued task takes the place of the finished one.
+		// The next run takes the place of the finished one, unless the pool has too many workers.
 		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.storePoolJob) {
 			if p.flow.NeedsBalance() {
 				p.balanceLocked()
@@ -369,8 +379,12 @@ func (p *storePool) next(w *storePoolWorker) bool {
 		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.storePoolJob) {
-		w.storePoolJob, w.err, w.busy = storePoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		// An idle worker must not keep its last job alive.
+		w.storePoolJob = storePoolJob{}
+		w.err = nil
+		w.busy = false
+		p.ready.shrink()
+		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -379,10 +393,10 @@ func (p *storePool) next(w *storePoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
+// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
 func (p *storePool) run(w *storePoolWorker) {
 	defer p.conclude(w)
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
+	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
 	w.ctx = w.run.Context()
 	ctx, cancel := poolimpl.WithTimeout(w.ctx, storePoolTimeout)
 	defer cancel()
@@ -403,8 +417,9 @@ func (p *storePool) conclude(w *storePoolWorker) {
 
 // storePoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type storePoolRing struct {
-	head, tail, count int
-	slots             []storePoolJob
+	head, tail int // the next slots to pop and to push
+	count      int
+	slots      []storePoolJob
 }
 
 func (r *storePoolRing) len() int { return r.count }
@@ -416,10 +431,11 @@ func (r *storePoolRing) push(job *storePoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot, which must be free.
+// add takes the next slot and returns it. The ring must not be full.
 func (r *storePoolRing) add() *storePoolJob {
 	slot := &r.slots[r.tail]
-	if r.tail++; r.tail == len(r.slots) {
+	r.tail++
+	if r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
@@ -431,15 +447,17 @@ func (r *storePoolRing) pop(job *storePoolJob) bool {
 	if r.count == 0 {
 		return false
 	}
-	*job, r.slots[r.head] = r.slots[r.head], storePoolJob{}
-	if r.head++; r.head == len(r.slots) {
+	*job = r.slots[r.head]
+	r.slots[r.head] = storePoolJob{}
+	r.head++
+	if r.head == len(r.slots) {
 		r.head = 0
 	}
 	r.count--
 	return true
 }
 
-// resize gives the ring n slots, unless it has as many jobs or already has them.
+// resize gives the ring n slots, provided that this leaves at least one free.
 func (r *storePoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
 		*r = storePoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}

@@ -49,13 +49,13 @@ type sortPoolTask = run
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; Fork and Join are safe.
 type sortPool struct {
-	// base has the counts and the lock, which guards the fields of this group; ctl may
-	// also be read without it. No user code runs under it.
+	// base has the counters and the pool's lock, which guards the fields down to the blank
+	// line. No user code runs while it is held.
 	base  poolimpl.Base[run]
-	queue sortPoolRing // holds the tombstones of cancelled tasks too, which base.Queued leaves out
-	ctl   sortPoolCtl
-	// ready has the tasks that are promised a worker, for whichever comes first. They
-	// take up none of the queue's capacity.
+	queue sortPoolRing // also holds tombstones of cancelled tasks, which base.Queued does not count
+	ctl   sortPoolCtl  // may be read without the lock
+	// ready has the jobs that count as active, and wait only for a worker to pick them
+	// up. They use none of the queue's capacity.
 	ready   sortPoolRing
 	blocked poolimpl.Blocked[sortPoolJob]
 	workers forkjoin.Workers[sortScope]
@@ -63,7 +63,7 @@ type sortPool struct {
 	calls poolimpl.Calls[sortFuture, struct{}]
 }
 
-// sortPoolCtl packs the run state above the number of workers.
+// sortPoolCtl holds the run state and the number of workers in one atomic word.
 type sortPoolCtl struct{ word atomic.Uint64 }
 
 func (c *sortPoolCtl) runState() pools.State {
@@ -73,7 +73,7 @@ func (c *sortPoolCtl) runState() pools.State {
 // sortPoolJob is a task on its way through the pool.
 type sortPoolJob struct {
 	task   run
-	ctx    context.Context // the submitter's or nil, until the run has its own
+	ctx    context.Context // the run's context; until the run begins, the submitter's or nil
 	future *sortFuture     // nil if nobody waits for the outcome
 }
 
@@ -97,16 +97,16 @@ func (p *sortPool) State() pools.State { return p.ctl.runState() }
 // Stats returns a consistent snapshot of the pool.
 func (p *sortPool) Stats() pools.Stats { return p.base.Stats() }
 
-// Configure changes the live pool: by all of opts or, if one is refused, by none.
+// Configure applies opts to the running pool. If one is refused, none is applied.
 // It interrupts no task and drops none. The number of workers cannot change.
 func (p *sortPool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
-// Prestart starts the missing core workers, and returns how many that was.
+// Prestart starts the missing core workers, and returns how many it started.
 func (p *sortPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure is logged, and counts in the error of Close. If the pool
-// is full, Execute waits for room or the end of ctx.
+// Execute submits task without a future. The task gets the values of ctx, but goes
+// on when ctx ends. A failure is logged, and counts in the error of Close. If the
+// pool is full, Execute waits for room or the end of ctx.
 func (p *sortPool) Execute(ctx context.Context, task run) error {
 	return p.submit(ctx, &sortPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -116,19 +116,22 @@ func (p *sortPool) TryExecute(ctx context.Context, task run) error {
 	return p.submit(ctx, &sortPoolJob{task: task, ctx: ctx}, poolimpl.Abort)
 }
 
-// ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
-// is the number of tasks before that.
+// ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
+// first error, and n is the number of tasks before that.
 func (p *sortPool) ExecuteBatch(ctx context.Context, tasks []run) (n int, err error) {
-	place := func(n, end int) (placed int) {
-		job := &sortPoolJob{task: tasks[n], ctx: ctx}
+	// placeFrom runs under the lock. It admits tasks from i on, short of end, and returns how many.
+	placeFrom := func(i, end int) int {
+		job := &sortPoolJob{task: tasks[i], ctx: ctx}
 		if !p.placeLocked(job) {
 			return 0
 		}
 		return 1
 	}
-	return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
-		return p.submit(ctx, &sortPoolJob{task: tasks[n], ctx: ctx}, poolimpl.Block)
-	})
+	// submitOne takes a task that could not be placed, and applies the policy to it.
+	submitOne := func(i int) error {
+		return p.submit(ctx, &sortPoolJob{task: tasks[i], ctx: ctx}, poolimpl.Block)
+	}
+	return p.base.ExecuteAll(ctx, len(tasks), placeFrom, submitOne)
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
@@ -145,21 +148,22 @@ func (p *sortPool) TrySubmit(ctx context.Context, task run) (*sortFuture, error)
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *sortPool) Call(ctx context.Context, task run) error {
-	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
+	// The future is not reused as call is, since the handler may keep its context.
 	f := &sortFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+// submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *sortPool) submitWithFuture(ctx context.Context, task run, f *sortFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*sortFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
 	f.core.SetContext(ctx)
 	f.ctx.Inherit(ctx, &p.base.Root)
-	return poolimpl.FutureOrError(f, p.submit(ctx, &sortPoolJob{task: task, future: f}, policy))
+	job := &sortPoolJob{task: task, future: f}
+	return poolimpl.FutureOrError(f, p.submit(ctx, job, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -182,6 +186,7 @@ func (p *sortPool) Group(ctx context.Context) *pools.Group[run] {
 	return p.bulk().Group(ctx)
 }
 
+// bulk returns the part of the runtime that carries out the calls above.
 func (p *sortPool) bulk() bulkcall.Runner[run, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -223,7 +228,7 @@ func (f *sortFuture) Cancel() bool {
 	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// isTombstone reports whether job is the tombstone of a cancelled task.
+// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
 func (job *sortPoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
@@ -242,12 +247,12 @@ type sortScope struct {
 	// The deque is the frames from top up to, but not including, bottom.
 	bottom atomic.Uint32 // a store publishes the frame below it, and precedes the next load of top or ctl
 	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
-	serial uint64        // of the latest fork
+	serial uint64        // the number of the latest fork
 	base   uint32        // where the forks of the running task begin
-	// While top is below plainBelow, enough forks are on offer, and Both makes plain calls. Fork
+	// While top is below plainBelow, enough forks can be stolen, and Both makes plain calls. Fork
 	// sets it to 0, which tells Both that a plain call may have left forks: all those from base on.
 	plainBelow   uint32
-	offersWanted int32 // how many forks on offer let Both make plain calls
+	offersWanted int32 // how many forks must be open to thieves before Both makes plain calls
 
 	pool   *sortPool
 	root   atomic.Pointer[sortScope] // where the root of this worker's tasks runs; set before they fork
@@ -278,9 +283,11 @@ func (s *sortScope) Fork(task run) sortFork {
 	}
 	s.serial++
 	s.plainBelow = 0
-	frame.task, frame.serial = task, s.serial
+	frame.task = task
+	frame.serial = s.serial
 	s.bottom.Store(index + 1)
-	// Whoever frees a place or unlists this deque looks at bottom afterwards, so one of us sees the other.
+	// A worker that goes idle, or takes this deque off the list of victims, reads bottom afterwards.
+	// So either it sees this fork, or the condition below sees what it did.
 	if s.pool.ctl.busyWorkers() < s.pool.workers.Size || s.slot.Unlisted.Load() {
 		s.pool.workers.Offer(&s.slot)
 	}
@@ -320,7 +327,8 @@ func (s *sortScope) Both(a, b run) {
 func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
 	var fork sortFork
 	bottom := s.bottom.Load()
-	if offers := int32(bottom - uint32(s.top.Load())); offers < s.offersWanted {
+	offers := int32(bottom - uint32(s.top.Load()))
+	if offers < s.offersWanted {
 		s.offersWanted = s.pool.workers.OffersWanted(s.offersWanted, offers)
 		fork = s.Fork(b)
 	} else {
@@ -337,7 +345,8 @@ func (s *sortScope) split(a, b run) (first, second struct{}, err struct{}) {
 	}
 	s.plainBelow = 0
 	if panicked != nil {
-		s.slot.Panics.Note(panicked) // anew, since the other task may have had a panic too
+		// The panic is noted again, since the other task may have had a panic too.
+		s.slot.Panics.Note(panicked)
 		panic(panicked)
 	}
 	return first, second, err
@@ -351,8 +360,7 @@ func (s *sortScope) Context() context.Context { return s.root.Load().worker.ctx 
 // Forks that wait for each other need it, but Join does not.
 func (s *sortScope) Block(wait func()) { s.pool.workers.Block(&s.slot, wait) }
 
-// WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
-// open.
+// WaitIdle waits until no task is running or ready to run, or ctx ends. The pool stays open.
 func (p *sortPool) WaitIdle(ctx context.Context) error {
 	return p.base.WaitIdle(ctx)
 }
@@ -367,10 +375,10 @@ func (p *sortPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(
 // pools.ErrShutdown.
 func (p *sortPool) ShutdownNow() []run { return p.base.ShutdownNow() }
 
-// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
-// does and waits for termination. It returns the unfinished tasks: any that had a worker
-// and that the stop cut short, which are not reported, and then those that were
-// queued. The error is that of ctx, if its end cut the first wait short.
+// Drain waits until the pool is idle or ctx ends. Then it stops the pool as ShutdownNow
+// does, and waits for termination. It returns the unfinished tasks: first those that the
+// stop interrupted, which are not reported as failures, and then those that were queued.
+// The error is that of ctx, if ctx ended before the pool was idle.
 func (p *sortPool) Drain(ctx context.Context) ([]run, error) { return p.base.Drain(p.WaitIdle(ctx)) }
 
 // AwaitTermination waits until the pool has been shut down and all its work has
@@ -397,22 +405,23 @@ func (p *sortPool) callbacks() poolimpl.Callbacks[run] {
 // blocked the pool counts as full, so that nobody overtakes it.
 func (p *sortPool) submit(ctx context.Context, job *sortPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.base.TryLock() { // Lock, inlined
+	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
 	switch {
-	case err != nil:
+	case err != nil: // The task is refused already, and only has to be counted.
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
 	case p.blocked.Len() == 0 && p.placeLocked(job):
 		p.base.Unlock()
 		return nil
 	case policy == poolimpl.Block:
-		if err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job); err == nil {
+		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
+		if err == nil {
 			return nil
 		}
 		p.base.Lock()
-		p.balanceLocked() // for the next in line
+		p.balanceLocked() // The next blocked submitter may fit where this one did not.
 	default:
 		err = pools.ErrRejected
 	}
@@ -435,32 +444,6 @@ func (p *sortPool) placeLocked(job *sortPoolJob) bool {
 	return true
 }
 
-// dispatchLocked moves the task that starts next into job, if there is one.
-func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
-	for p.queue.pop(job) {
-		p.queue.shrink()
-		if !job.isTombstone() {
-			p.markDequeuedLocked(job)
-			return true
-		}
-	}
-	return false
-}
-
-// balanceLocked restores the pool's invariants after a change: it gives the free workers
-// tasks, admits whom there is room for, and wakes those who wait for the pool.
-func (p *sortPool) balanceLocked() {
-	p.workers.DismissSurplus()
-	// While ShutdownNow has set the queue aside, its tasks still count as queued.
-	for p.base.Queued > 0 && p.queue.len() > 0 && p.workers.WakeOrAddWorker() {
-		p.promoteRootLocked()
-	}
-	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
-		p.blocked.Answer(nil)
-	}
-	p.base.CheckIdleAndTerminate()
-}
-
 // busyWorkers returns the number of workers that are not idle, inside Block, or parked in a join.
 func (c *sortPoolCtl) busyWorkers() int {
 	return int(c.word.Load() >> forkjoin.BusyShift & forkjoin.BusyMask)
@@ -480,8 +463,9 @@ func (p *sortPool) spawnWithScopeLocked() {
 // findWorkLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
 // the lock meanwhile, and reports whether the worker is to stay. Only then does it hold the lock again.
 func (p *sortPool) findWorkLocked(w *sortPoolWorker) (stay bool) {
-	if w.stole && p.base.Queued > 0 && p.workers.MayTakeRoot() && p.promoteRootLocked() {
-		p.workers.WakeThief() // for the fork that this worker may have been woken for
+	rootComesNext := w.stole && p.base.Queued > 0 && p.workers.MayTakeRoot()
+	if rootComesNext && p.promoteRootLocked() {
+		p.workers.WakeThief() // This worker may have been woken for a fork, which it now leaves.
 		p.balanceLocked()
 		return true
 	}
@@ -504,6 +488,37 @@ func (p *sortPool) promoteRootLocked() bool {
 	return true
 }
 
+// dispatchLocked moves the task that starts next into job, and reports whether there was one.
+func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
+	for p.queue.pop(job) {
+		p.queue.shrink()
+		if !job.isTombstone() {
+			p.markDequeuedLocked(job)
+			return true
+		}
+	}
+	return false
+}
+
+// balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
+// the blocked submitters that now fit, and wakes those who wait for idleness or termination.
+func (p *sortPool) balanceLocked() {
+	p.workers.DismissSurplus()
+	// While ShutdownNow has set the queue aside, its tasks still count as queued.
+	for p.base.Queued > 0 && p.queue.len() > 0 && p.workers.WakeOrAddWorker() {
+		p.promoteRootLocked()
+	}
+	for p.blocked.Len() > 0 {
+		job := p.blocked.First()
+		if !p.placeLocked(job) {
+			break
+		}
+		p.blocked.Answer(nil)
+	}
+	p.base.CheckIdleAndTerminate()
+}
+
+// enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *sortPool) enqueueLocked(job *sortPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -513,7 +528,7 @@ func (p *sortPool) enqueueLocked(job *sortPoolJob) {
 	p.base.Queued++
 }
 
-// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is not a tombstone.
 func (p *sortPool) markDequeuedLocked(job *sortPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -524,19 +539,20 @@ func (p *sortPool) markDequeuedLocked(job *sortPoolJob) {
 
 // handBackLocked empties the queue for ShutdownNow.
 func (p *sortPool) handBackLocked(take func(poolimpl.Job[run])) {
-	for job := (&sortPoolJob{}); p.dispatchLocked(job); {
+	job := &sortPoolJob{}
+	for p.dispatchLocked(job) {
 		take(job.forRuntime())
 		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)
 	}
 }
 
-// sortPoolWorker is a worker, with the job that it has and the outcome of that.
+// sortPoolWorker is a worker, with its current job and that job's outcome.
 type sortPoolWorker struct {
 	sortPoolJob
 	err      error
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-	panicked bool
+	skipped  bool // the job was cancelled before it could start
+	busy     bool // the worker has a job that is not yet counted as finished
+	panicked bool // err comes from a panic
 	scope    *sortScope
 	stole    bool // its latest task was a stolen fork, so a queued root comes next
 	life     poolimpl.Worker
@@ -554,16 +570,19 @@ func (p *sortPool) work(w *sortPoolWorker) {
 	}
 }
 
-// next counts the job that w has finished and waits for another, all under one
-// hold of the lock. It returns false once w is dismissed.
+// next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
+// It is one function because the processor mispredicts every return that follows a sleep.
 func (p *sortPool) next(w *sortPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
 			p.base.Dropped++
-		} else if p.base.Completed++; w.err != nil {
-			p.base.Failed++
+		} else {
+			p.base.Completed++
+			if w.err != nil {
+				p.base.Failed++
+			}
 		}
 		if w.future != nil {
 			w.future.core.Settle()
@@ -587,8 +606,12 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 		p.balanceLocked()
 	}
 	for !p.ready.pop(&w.sortPoolJob) {
-		w.sortPoolJob, w.err, w.busy = sortPoolJob{}, nil, false
-		if p.ready.shrink(); !p.findWorkLocked(w) {
+		// An idle worker must not keep its last job alive.
+		w.sortPoolJob = sortPoolJob{}
+		w.err = nil
+		w.busy = false
+		p.ready.shrink()
+		if !p.findWorkLocked(w) {
 			return false
 		}
 	}
@@ -598,10 +621,10 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
+// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
 func (p *sortPool) run(w *sortPoolWorker) {
 	defer p.conclude(w)
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
+	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
 	if f := w.future; f == nil {
 		w.ctx = p.base.Root.Bind(w.ctx)
 	} else {
@@ -615,7 +638,8 @@ func (p *sortPool) run(w *sortPoolWorker) {
 func (p *sortPool) conclude(w *sortPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err, w.panicked = poolimpl.NewPanicError(value), true
+			w.err = poolimpl.NewPanicError(value)
+			w.panicked = true
 		}
 	}
 	// A root counts once in the error of Close, so one that has failed counts only for that.
@@ -632,7 +656,7 @@ func (p *sortPool) conclude(w *sortPoolWorker) {
 	}
 }
 
-// fail has the runtime decide who hears that w's job has failed.
+// fail passes the failure of w's job to the runtime, and reports it if no caller will see it.
 func (p *sortPool) fail(w *sortPoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
 	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
@@ -740,8 +764,8 @@ func (s *sortScope) retract(frame *sortPoolFrame, popped bool) {
 	}
 }
 
-// stealLocked runs a fork of another worker, and reports whether it found one. In a join, that
-// descends from awaited, which is otherwise nil.
+// stealLocked runs a fork of another worker, and reports whether it found one. During a join, it
+// takes only a fork that descends from awaited. At other times awaited is nil.
 func (s *sortScope) stealLocked(awaited *forkjoin.Steal[sortScope]) bool {
 	var victim *sortScope
 	var top uint64
@@ -758,7 +782,7 @@ func (s *sortScope) stealLocked(awaited *forkjoin.Steal[sortScope]) bool {
 			s.runStolenLocked(frame, awaited != nil)
 			return true
 		}
-		frame.state.Steal.Done.Store(true) // it was a hole
+		frame.state.Steal.Done.Store(true) // The frame was a hole: its owner has run the fork.
 	}
 }
 
@@ -768,7 +792,7 @@ func (s *sortScope) runStolenLocked(frame *sortPoolFrame, inJoin bool) {
 	p.workers.BeginSteal(&frame.state, &s.slot, &victim.slot, inJoin)
 	s.root.Store(victim.root.Load())
 	p.base.Unlock()
-	exited := true // stands unless the fork returns
+	exited := true // This is reset if the fork returns.
 	defer func() {
 		frame.exited = exited
 		p.base.Lock()
@@ -781,13 +805,14 @@ func (s *sortScope) runStolenLocked(frame *sortPoolFrame, inJoin bool) {
 	exited = false
 }
 
-// runRoot runs the job of w, whose scope s is.
+// runRoot runs the job of w. s is the scope of w.
 func (s *sortScope) runRoot(w *sortPoolWorker) {
 	s.root.Store(s)
 	s.exited.Store(false)
 	_, panicked, _ := s.invoke(w.task)
 	if panicked != nil {
-		w.err, w.panicked = panicked, true
+		w.err = panicked
+		w.panicked = true
 		return
 	}
 	if s.exited.Load() {
@@ -800,7 +825,8 @@ func (s *sortScope) runRoot(w *sortPoolWorker) {
 // invoke runs a task, and returns once its forks have stopped too.
 func (s *sortScope) invoke(task run) (result struct{}, panicked *pools.PanicError, err struct{}) {
 	outerBase := s.base
-	panicked, s.base = forkjoin.Unwinding, s.bottom.Load()
+	s.base = s.bottom.Load()
+	panicked = forkjoin.Unwinding // This is overwritten if the task returns.
 	defer func() {
 		if panicked == forkjoin.Unwinding {
 			panicked = s.unwind(outerBase, recover())
@@ -825,23 +851,25 @@ func (s *sortScope) invokeFork(task run) (result struct{}, panicked *pools.Panic
 func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial || frame.state.OverHole {
-		return f.collect(true)
+		return f.collect(sortPoolRunUnstarted)
 	}
 	s, index := frame.scope, frame.state.Index
 	// Now and then a long run of joins goes the slow way, which shrinks the deque.
 	if s.bottom.Load() != index+1 || index%forkjoin.FramesKept == 0 {
-		return f.collect(true)
+		return f.collect(sortPoolRunUnstarted)
 	}
 	s.bottom.Store(index)
 	if uint32(s.top.Load()) >= index {
 		s.bottom.Store(index + 1)
-		return f.collect(true)
+		return f.collect(sortPoolRunUnstarted)
 	}
 	task := frame.task
 	var none run
-	frame.task, frame.serial = none, 0
+	frame.task = none
+	frame.serial = 0
 	outerBase := s.base
-	panicked, s.base = forkjoin.Unwinding, index
+	s.base = index
+	panicked = forkjoin.Unwinding // This is overwritten if the task returns.
 	defer func() {
 		if panicked == forkjoin.Unwinding {
 			panicked = s.unwind(outerBase, recover())
@@ -858,7 +886,11 @@ func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struc
 
 // unwind follows a panic with value or, if that is nil, runtime.Goexit, in the running task.
 func (s *sortScope) unwind(outerBase uint32, value any) *pools.PanicError {
-	defer func() { s.base, s.plainBelow = outerBase, 0 }() // even if a fork that it waits for calls runtime.Goexit
+	// This is deferred, since a fork that the task waits for may call runtime.Goexit.
+	defer func() {
+		s.base = outerBase
+		s.plainBelow = 0
+	}()
 	panicked, unseen := s.slot.Panics.Recovered(value, s.methods())
 	defer s.abandon(s.base, panicked)
 	for _, other := range unseen {
@@ -866,6 +898,12 @@ func (s *sortScope) unwind(outerBase uint32, value any) *pools.PanicError {
 	}
 	return panicked
 }
+
+// sortPoolRunUnstarted makes collect run a fork that has not started.
+const sortPoolRunUnstarted = true
+
+// sortPoolSkipUnstarted makes collect skip such a fork.
+const sortPoolSkipUnstarted = false
 
 // collect waits for the fork's outcome. Unless run is set, a fork that has not
 // started is skipped.
@@ -939,7 +977,7 @@ func (s *sortScope) joinRest(base uint32) (*pools.PanicError, struct{}) {
 	var err struct{}
 	defer func() { s.reportUnseen(held) }()
 	for s.bottom.Load() > base {
-		_, panicked, failure := s.newest().collect(true)
+		_, panicked, failure := s.newest().collect(sortPoolRunUnstarted)
 		if panicked != nil {
 			displaced := held
 			held, err = panicked, failure
@@ -948,14 +986,15 @@ func (s *sortScope) joinRest(base uint32) (*pools.PanicError, struct{}) {
 	}
 	oldest := held
 	held = nil
-	s.slot.Panics.Note(oldest) // anew, since the forks that were joined after it may have had panics too
+	// The panic is noted again, since the forks that were joined after it may have had panics too.
+	s.slot.Panics.Note(oldest)
 	return oldest, err
 }
 
 // abandon follows a task that has failed, by the panic given if that is not nil. It skips the forks
 // from base on that have not started, and waits for the others.
 func (s *sortScope) abandon(base uint32, panicked *pools.PanicError) {
-	exited := true // stands if a hook, or a fork that it helps with, calls runtime.Goexit
+	exited := true // This stays true if a hook, or a fork that runs meanwhile, calls runtime.Goexit.
 	defer func() {
 		if exited {
 			// The task's panic will now reach no Join, and the remaining forks must still stop.
@@ -971,7 +1010,7 @@ func (s *sortScope) abandon(base uint32, panicked *pools.PanicError) {
 
 // discardNewest skips the newest fork if it has not started, and otherwise waits for it.
 func (s *sortScope) discardNewest() {
-	_, panicked, _ := s.newest().collect(false)
+	_, panicked, _ := s.newest().collect(sortPoolSkipUnstarted)
 	s.reportUnseen(panicked)
 }
 
@@ -991,8 +1030,9 @@ func (s *sortScope) await(frame *sortPoolFrame) {
 
 // sortPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type sortPoolRing struct {
-	head, tail, count int
-	slots             []sortPoolJob
+	head, tail int // the next slots to pop and to push
+	count      int
+	slots      []sortPoolJob
 }
 
 func (r *sortPoolRing) len() int { return r.count }
@@ -1004,10 +1044,11 @@ func (r *sortPoolRing) push(job *sortPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot, which must be free.
+// add takes the next slot and returns it. The ring must not be full.
 func (r *sortPoolRing) add() *sortPoolJob {
 	slot := &r.slots[r.tail]
-	if r.tail++; r.tail == len(r.slots) {
+	r.tail++
+	if r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
@@ -1019,15 +1060,17 @@ func (r *sortPoolRing) pop(job *sortPoolJob) bool {
 	if r.count == 0 {
 		return false
 	}
-	*job, r.slots[r.head] = r.slots[r.head], sortPoolJob{}
-	if r.head++; r.head == len(r.slots) {
+	*job = r.slots[r.head]
+	r.slots[r.head] = sortPoolJob{}
+	r.head++
+	if r.head == len(r.slots) {
 		r.head = 0
 	}
 	r.count--
 	return true
 }
 
-// resize gives the ring n slots, unless it has as many jobs or already has them.
+// resize gives the ring n slots, provided that this leaves at least one free.
 func (r *sortPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
 		*r = sortPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}

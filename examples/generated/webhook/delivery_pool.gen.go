@@ -50,13 +50,13 @@ const deliveryPoolTimeout = 30 * time.Second
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type deliveryPool struct {
-	// base has the counts and the lock, which guards the fields of this group; ctl may
-	// also be read without it. No user code runs under it.
+	// base has the counters and the pool's lock, which guards the fields down to the blank
+	// line. No user code runs while it is held.
 	base  poolimpl.Base[event]
-	queue deliveryPoolLanes // holds the tombstones of cancelled tasks too, which base.Queued leaves out
-	ctl   deliveryPoolCtl
-	// ready has the tasks that are promised a worker, for whichever comes first. They
-	// take up none of the queue's capacity.
+	queue deliveryPoolLanes // also holds tombstones of cancelled tasks, which base.Queued does not count
+	ctl   deliveryPoolCtl   // may be read without the lock
+	// ready has the jobs that count as active, and wait only for a worker to pick them
+	// up. They use none of the queue's capacity.
 	ready      deliveryPoolRing
 	blocked    poolimpl.Blocked[deliveryPoolJob]
 	passedOver keyedqueue.PassedOver[deliveryPoolJob] // the blocked submitters whose keys were taken
@@ -65,18 +65,19 @@ type deliveryPool struct {
 	calls    poolimpl.Calls[deliveryFuture, struct{}]
 }
 
-// deliveryPoolCtl packs the run state above the number of workers.
+// deliveryPoolCtl holds the run state and the number of workers in one atomic word.
 type deliveryPoolCtl struct{ word atomic.Uint64 }
 
 func (c *deliveryPoolCtl) runState() pools.State {
 	return pools.State(c.word.Load() >> poolimpl.StateShift)
 }
+
 func (c *deliveryPoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMask) }
 
 // deliveryPoolJob is a task on its way through the pool.
 type deliveryPoolJob struct {
 	task   event
-	ctx    context.Context // the submitter's or nil, until the run has its own
+	ctx    context.Context // the run's context; until the run begins, the submitter's or nil
 	future *deliveryFuture // nil if nobody waits for the outcome
 	key    string
 	seq    uint64 // order of arrival
@@ -104,15 +105,15 @@ func (p *deliveryPool) State() pools.State { return p.ctl.runState() }
 // Stats returns a consistent snapshot of the pool.
 func (p *deliveryPool) Stats() pools.Stats { return p.base.Stats() }
 
-// Configure changes the live pool: by all of opts or, if one is refused, by none.
+// Configure applies opts to the running pool. If one is refused, none is applied.
 // It interrupts no task and drops none.
 func (p *deliveryPool) Configure(opts ...pools.Option) error { return p.base.Configure(opts) }
 
-// Prestart starts the missing core workers, and returns how many that was.
+// Prestart starts the missing core workers, and returns how many it started.
 func (p *deliveryPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task and forgets it. The task gets the values of ctx, but goes on
-// when ctx ends. A failure goes to the error hook. If the pool is full, Execute
+// Execute submits task without a future. The task gets the values of ctx, but goes
+// on when ctx ends. A failure goes to the error hook. If the pool is full, Execute
 // returns pools.ErrRejected.
 func (p *deliveryPool) Execute(ctx context.Context, task event) error {
 	return p.submit(ctx, &deliveryPoolJob{task: task, ctx: ctx, key: p.keyOf(task)}, poolimpl.Abort)
@@ -123,20 +124,23 @@ func (p *deliveryPool) TryExecute(ctx context.Context, task event) error {
 	return p.submit(ctx, &deliveryPoolJob{task: task, ctx: ctx, key: p.keyOf(task)}, poolimpl.Abort)
 }
 
-// ExecuteBatch is a cheaper loop of Execute. It stops at the first error, and n
-// is the number of tasks before that.
+// ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
+// first error, and n is the number of tasks before that.
 func (p *deliveryPool) ExecuteBatch(ctx context.Context, tasks []event) (n int, err error) {
 	keys := p.keysOf(tasks)
-	place := func(n, end int) (placed int) {
-		job := &deliveryPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}
+	// placeFrom runs under the lock. It admits tasks from i on, short of end, and returns how many.
+	placeFrom := func(i, end int) int {
+		job := &deliveryPoolJob{task: tasks[i], ctx: ctx, key: keys[i]}
 		if !p.placeLocked(job) {
 			return 0
 		}
 		return 1
 	}
-	return p.base.ExecuteAll(ctx, len(tasks), place, func(n int) error {
-		return p.submit(ctx, &deliveryPoolJob{task: tasks[n], ctx: ctx, key: keys[n]}, poolimpl.Abort)
-	})
+	// submitOne takes a task that could not be placed, and applies the policy to it.
+	submitOne := func(i int) error {
+		return p.submit(ctx, &deliveryPoolJob{task: tasks[i], ctx: ctx, key: keys[i]}, poolimpl.Abort)
+	}
+	return p.base.ExecuteAll(ctx, len(tasks), placeFrom, submitOne)
 }
 
 // Submit admits task as Execute does, and returns its future. Here ctx governs the
@@ -153,21 +157,22 @@ func (p *deliveryPool) TrySubmit(ctx context.Context, task event) (*deliveryFutu
 // Call submits task and waits for its outcome. If ctx ends, Call withdraws a queued
 // task and returns that error, but waits for a running one.
 func (p *deliveryPool) Call(ctx context.Context, task event) error {
-	// The future cannot be borrowed too, since the handler may keep its context.
 	call := p.calls.Get()
+	// The future is not reused as call is, since the handler may keep its context.
 	f := &deliveryFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Abort)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
 	return err
 }
 
-// submitWithFuture submits a task that ctx governs, and returns f as its future unless it is refused.
+// submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *deliveryPool) submitWithFuture(ctx context.Context, task event, f *deliveryFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*deliveryFuture, error) {
 	f.pool = p
 	f.core.Origin = origin
 	f.core.SetContext(ctx)
 	f.ctx.Inherit(ctx, &p.base.Root)
-	return poolimpl.FutureOrError(f, p.submit(ctx, &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}, policy))
+	job := &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}
+	return poolimpl.FutureOrError(f, p.submit(ctx, job, policy))
 }
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
@@ -190,6 +195,7 @@ func (p *deliveryPool) Group(ctx context.Context) *pools.Group[event] {
 	return p.bulk().Group(ctx)
 }
 
+// bulk returns the part of the runtime that carries out the calls above.
 func (p *deliveryPool) bulk() bulkcall.Runner[event, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -231,7 +237,7 @@ func (f *deliveryFuture) Cancel() bool {
 	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// isTombstone reports whether job is the tombstone of a cancelled task.
+// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
 func (job *deliveryPoolJob) isTombstone() bool {
 	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
 }
@@ -244,8 +250,7 @@ func (job *deliveryPoolJob) forRuntime() poolimpl.Job[event] {
 	return poolimpl.Job[event]{Task: job.task, Future: &job.future.core}
 }
 
-// WaitIdle waits until no task is running or ready to, or ctx ends. The pool stays
-// open.
+// WaitIdle waits until no task is running or ready to run, or ctx ends. The pool stays open.
 func (p *deliveryPool) WaitIdle(ctx context.Context) error {
 	return p.base.WaitIdle(ctx)
 }
@@ -260,10 +265,10 @@ func (p *deliveryPool) Shutdown(ctx context.Context) error { return p.base.Shutd
 // pools.ErrShutdown.
 func (p *deliveryPool) ShutdownNow() []event { return p.base.ShutdownNow() }
 
-// Drain waits as WaitIdle does and then, or when ctx ends, stops the pool as ShutdownNow
-// does and waits for termination. It returns the unfinished tasks: any that had a worker
-// and that the stop cut short, which are not reported, and then those that were
-// queued. The error is that of ctx, if its end cut the first wait short.
+// Drain waits until the pool is idle or ctx ends. Then it stops the pool as ShutdownNow
+// does, and waits for termination. It returns the unfinished tasks: first those that the
+// stop interrupted, which are not reported as failures, and then those that were queued.
+// The error is that of ctx, if ctx ended before the pool was idle.
 func (p *deliveryPool) Drain(ctx context.Context) ([]event, error) {
 	return p.base.Drain(p.WaitIdle(ctx))
 }
@@ -291,26 +296,27 @@ func (p *deliveryPool) callbacks() poolimpl.Callbacks[event] {
 }
 
 // submit admits job, or applies policy if the pool is full. While a submitter is
-// blocked the pool counts as full, so that nobody overtakes it. Only a task that
-// needs no slot does, since its key and a worker are free.
+// blocked the pool counts as full, so that nobody overtakes it. The exception is a
+// task whose key and a worker are free, since it needs no slot in the queue.
 func (p *deliveryPool) submit(ctx context.Context, job *deliveryPoolJob, policy poolimpl.Policy) error {
 	err := ctx.Err()
-	if !p.base.TryLock() { // Lock, inlined
+	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
 	switch {
-	case err != nil:
+	case err != nil: // The task is refused already, and only has to be counted.
 	case p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
 	case (p.blocked.Len() == 0 || p.base.Active < p.base.Max && p.queue.isFree(job.key)) && p.placeLocked(job):
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		if err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job); err == nil {
+		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
+		if err == nil {
 			return nil
 		}
 		p.base.Lock()
-		p.balanceLocked() // for the next in line
+		p.balanceLocked() // The next blocked submitter may fit where this one did not.
 	default:
 		err = pools.ErrRejected
 	}
@@ -321,14 +327,15 @@ func (p *deliveryPool) submit(ctx context.Context, job *deliveryPoolJob, policy 
 
 // placeLocked admits job, and reports whether there was room for it.
 func (p *deliveryPool) placeLocked(job *deliveryPoolJob) bool {
-	switch {
-	case p.base.Active >= p.base.Max || !p.queue.claim(job.key):
+	mayStart := p.base.Active < p.base.Max && p.queue.claim(job.key)
+	if !mayStart {
 		if p.base.Queued >= p.base.Capacity {
 			return false
 		}
 		p.enqueueLocked(job)
 		return true
-	case p.ctl.workers() < p.base.Core:
+	}
+	if p.ctl.workers() < p.base.Core {
 		p.base.AddWorker()
 	}
 	p.base.Active++
@@ -336,7 +343,39 @@ func (p *deliveryPool) placeLocked(job *deliveryPoolJob) bool {
 	return true
 }
 
-// dispatchLocked moves the task that starts next into job, if there is one.
+// admitIfKeyFreeLocked admits the job of a blocked submitter if its key is free. A worker must be free.
+func (p *deliveryPool) admitIfKeyFreeLocked(job *deliveryPoolJob) bool {
+	if !p.queue.isFree(job.key) {
+		return false
+	}
+	return p.placeLocked(job)
+}
+
+// assignLocked makes job active and ready, and adds a worker for it unless one is idle.
+func (p *deliveryPool) assignLocked(job *deliveryPoolJob) {
+	if p.base.Active == p.ctl.workers() {
+		p.base.AddWorker()
+	}
+	p.base.Active++
+	p.ready.push(job)
+}
+
+// spawnLocked starts the goroutine of a new worker.
+func (p *deliveryPool) spawnLocked() {
+	w := &deliveryPoolWorker{}
+	p.base.StartWorker(&w.life, func() { p.work(w) })
+}
+
+// unlock releases the lock, and makes sure that a worker is on its way for any task
+// that is ready.
+func (p *deliveryPool) unlock() {
+	if p.ready.len() > 0 {
+		p.base.WakeWorker()
+	}
+	p.base.Unlock()
+}
+
+// dispatchLocked moves the task that starts next into job, and reports whether there was one.
 func (p *deliveryPool) dispatchLocked(job *deliveryPoolJob) bool {
 	for p.queue.pop(job) {
 		if !job.isTombstone() {
@@ -348,8 +387,8 @@ func (p *deliveryPool) dispatchLocked(job *deliveryPoolJob) bool {
 	return false
 }
 
-// balanceLocked restores the pool's invariants after a change: it gives the free workers
-// tasks, admits whom there is room for, and wakes those who wait for the pool.
+// balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
+// the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *deliveryPool) balanceLocked() {
 	p.base.DismissSurplus()
 	var next deliveryPoolJob
@@ -357,43 +396,23 @@ func (p *deliveryPool) balanceLocked() {
 	for p.base.Active < p.base.Max && p.dispatchLocked(&next) {
 		p.assignLocked(&next)
 	}
-	for p.blocked.Len() > 0 && p.placeLocked(p.blocked.First()) {
+	for p.blocked.Len() > 0 {
+		job := p.blocked.First()
+		if !p.placeLocked(job) {
+			break
+		}
 		p.blocked.Answer(nil)
 	}
+	// The first blocked submitter must wait, but one behind it may have a key that is free.
 	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
-		p.passedOver.Admit(p.base.Max-p.base.Active, p.admitIfKeyFreeLocked, func(a, b *deliveryPoolJob) bool { return a.key == b.key })
+		freeWorkers := p.base.Max - p.base.Active
+		sameKey := func(a, b *deliveryPoolJob) bool { return a.key == b.key }
+		p.passedOver.Admit(freeWorkers, p.admitIfKeyFreeLocked, sameKey)
 	}
 	p.base.CheckIdleAndTerminate()
 }
 
-// admitIfKeyFreeLocked admits the job of a blocked submitter if its key is free, as a worker must be.
-func (p *deliveryPool) admitIfKeyFreeLocked(job *deliveryPoolJob) bool {
-	return p.queue.isFree(job.key) && p.placeLocked(job)
-}
-
-// assignLocked makes job Active, and hires a worker for it unless one is idle.
-func (p *deliveryPool) assignLocked(job *deliveryPoolJob) {
-	if p.base.Active == p.ctl.workers() {
-		p.base.AddWorker()
-	}
-	p.base.Active++
-	p.ready.push(job)
-}
-
-func (p *deliveryPool) spawnLocked() {
-	w := &deliveryPoolWorker{}
-	p.base.StartWorker(&w.life, func() { p.work(w) })
-}
-
-// unlock releases the lock, and sees to it that a worker is on its way for any task
-// that is ready.
-func (p *deliveryPool) unlock() {
-	if p.ready.len() > 0 {
-		p.base.WakeWorker()
-	}
-	p.base.Unlock()
-}
-
+// enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *deliveryPool) enqueueLocked(job *deliveryPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -403,7 +422,7 @@ func (p *deliveryPool) enqueueLocked(job *deliveryPoolJob) {
 	p.base.Queued++
 }
 
-// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is no tombstone.
+// markDequeuedLocked undoes enqueueLocked, for a job that has been popped and is not a tombstone.
 func (p *deliveryPool) markDequeuedLocked(job *deliveryPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
@@ -415,19 +434,20 @@ func (p *deliveryPool) markDequeuedLocked(job *deliveryPoolJob) {
 // handBackLocked empties the queue for ShutdownNow.
 func (p *deliveryPool) handBackLocked(take func(poolimpl.Job[event])) {
 	poolimpl.WithQueueDetached(&p.base.Lifecycle, &p.queue, (*deliveryPoolLanes).flatten)
-	for job := (&deliveryPoolJob{}); p.dispatchLocked(job); {
+	job := &deliveryPoolJob{}
+	for p.dispatchLocked(job) {
 		take(job.forRuntime())
 		poolimpl.YieldDuringStop(&p.base.Lifecycle, &p.queue)
 	}
 }
 
-// deliveryPoolWorker is a worker, with the job that it has and the outcome of that.
+// deliveryPoolWorker is a worker, with its current job and that job's outcome.
 type deliveryPoolWorker struct {
 	deliveryPoolJob
 	err      error
-	skipped  bool // the job's context had ended before its turn
-	busy     bool // it has a job that is not counted yet
-	panicked bool
+	skipped  bool // the job was cancelled before it could start
+	busy     bool // the worker has a job that is not yet counted as finished
+	panicked bool // err comes from a panic
 	life     poolimpl.Worker
 }
 
@@ -443,16 +463,19 @@ func (p *deliveryPool) work(w *deliveryPoolWorker) {
 	}
 }
 
-// next counts the job that w has finished and waits for another, all under one
-// hold of the lock. It returns false once w is dismissed.
+// next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
+// It is one function because the processor mispredicts every return that follows a sleep.
 func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
 	if w.busy {
 		if w.skipped {
 			p.base.Dropped++
-		} else if p.base.Completed++; w.err != nil {
-			p.base.Failed++
+		} else {
+			p.base.Completed++
+			if w.err != nil {
+				p.base.Failed++
+			}
 		}
 		p.queue.release(w.key)
 		if w.future != nil {
@@ -473,8 +496,12 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 		p.base.WorkerStarted()
 	}
 	for !p.ready.pop(&w.deliveryPoolJob) {
-		w.deliveryPoolJob, w.err, w.busy = deliveryPoolJob{}, nil, false
-		if p.ready.shrink(); !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		// An idle worker must not keep its last job alive.
+		w.deliveryPoolJob = deliveryPoolJob{}
+		w.err = nil
+		w.busy = false
+		p.ready.shrink()
+		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
 			return false
 		}
 	}
@@ -483,10 +510,10 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. What follows is deferred, to follow a panic or runtime.Goexit too.
+// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
 func (p *deliveryPool) run(w *deliveryPoolWorker) {
 	defer p.conclude(w)
-	w.err = pools.ErrGoexit // stands unless the handler returns or panics
+	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
 	if f := w.future; f == nil {
 		w.ctx = p.base.Root.Bind(w.ctx)
 	} else {
@@ -503,7 +530,8 @@ func (p *deliveryPool) run(w *deliveryPoolWorker) {
 func (p *deliveryPool) conclude(w *deliveryPoolWorker) {
 	if w.err != nil {
 		if value := recover(); value != nil {
-			w.err, w.panicked = poolimpl.NewPanicError(value), true
+			w.err = poolimpl.NewPanicError(value)
+			w.panicked = true
 		}
 	}
 	if w.err != nil {
@@ -513,7 +541,7 @@ func (p *deliveryPool) conclude(w *deliveryPoolWorker) {
 	}
 }
 
-// fail has the runtime decide who hears that w's job has failed.
+// fail passes the failure of w's job to the runtime, and reports it if no caller will see it.
 func (p *deliveryPool) fail(w *deliveryPoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
 	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
@@ -524,7 +552,7 @@ func (p *deliveryPool) fail(w *deliveryPoolWorker) {
 	}
 }
 
-// keysOf evaluates the keys up front, since that may not happen under the lock.
+// keysOf evaluates the keys up front, since the user's code must not run under the lock.
 func (p *deliveryPool) keysOf(tasks []event) []string {
 	keys := make([]string, len(tasks))
 	for i, task := range tasks {
@@ -535,8 +563,9 @@ func (p *deliveryPool) keysOf(tasks []event) []string {
 
 // deliveryPoolRing is a first-in, first-out buffer of jobs, which grows if it must.
 type deliveryPoolRing struct {
-	head, tail, count int
-	slots             []deliveryPoolJob
+	head, tail int // the next slots to pop and to push
+	count      int
+	slots      []deliveryPoolJob
 }
 
 func (r *deliveryPoolRing) len() int { return r.count }
@@ -548,10 +577,11 @@ func (r *deliveryPoolRing) push(job *deliveryPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot, which must be free.
+// add takes the next slot and returns it. The ring must not be full.
 func (r *deliveryPoolRing) add() *deliveryPoolJob {
 	slot := &r.slots[r.tail]
-	if r.tail++; r.tail == len(r.slots) {
+	r.tail++
+	if r.tail == len(r.slots) {
 		r.tail = 0
 	}
 	r.count++
@@ -563,15 +593,17 @@ func (r *deliveryPoolRing) pop(job *deliveryPoolJob) bool {
 	if r.count == 0 {
 		return false
 	}
-	*job, r.slots[r.head] = r.slots[r.head], deliveryPoolJob{}
-	if r.head++; r.head == len(r.slots) {
+	*job = r.slots[r.head]
+	r.slots[r.head] = deliveryPoolJob{}
+	r.head++
+	if r.head == len(r.slots) {
 		r.head = 0
 	}
 	r.count--
 	return true
 }
 
-// resize gives the ring n slots, unless it has as many jobs or already has them.
+// resize gives the ring n slots, provided that this leaves at least one free.
 func (r *deliveryPoolRing) resize(n int) {
 	if n > r.count && n != len(r.slots) {
 		*r = deliveryPoolRing{tail: r.count, count: r.count, slots: poolimpl.CopyRing(r.slots, r.head, r.count, n)}
@@ -589,14 +621,14 @@ func (r *deliveryPoolRing) sweep() {
 // deliveryPoolLanes yields the oldest job whose key is free, and counts that key as taken
 // until it is released.
 //
-// Jobs wait in one line, and step aside into their key's lane only if the key is
+// Jobs wait in one line, and move into their key's lane only if the key is
 // taken when they reach the front. So there are no more lanes than workers, however
 // many keys are waiting, and a job in a lane is older than any in the line.
 type deliveryPoolLanes struct {
 	line     deliveryPoolChain
 	taken    keyedqueue.KeySet[string]
 	laneOf   map[string]*deliveryPoolLane // for the taken keys that have jobs waiting
-	lanes    []*deliveryPoolLane          // the same, since a scan of a map costs as much as its peak
+	lanes    []*deliveryPoolLane          // the values of laneOf, since scanning a map costs as much as its largest size
 	spare    *deliveryPoolLane            // saves a steady load from allocating
 	runnable deliveryPoolRing             // jobs that have been passed their key, and go first
 	count    int
@@ -630,16 +662,21 @@ func (q *deliveryPoolLanes) release(key string) {
 	q.trimLane(lane)
 }
 
-// trimLane follows a lane's losing jobs, and removes it if it has none left.
+// trimLane shrinks a lane that has lost jobs, and removes it if it has none left.
 func (q *deliveryPoolLanes) trimLane(lane *deliveryPoolLane) {
-	if lane.jobs.shrink(); lane.jobs.len() > 0 {
+	lane.jobs.shrink()
+	if lane.jobs.len() > 0 {
 		return
 	}
+	// The last lane fills the gap.
 	last := len(q.lanes) - 1
-	q.lanes[last].index, q.lanes[lane.index] = lane.index, q.lanes[last]
-	q.lanes[last], q.lanes = nil, q.lanes[:last]
+	q.lanes[last].index = lane.index
+	q.lanes[lane.index] = q.lanes[last]
+	q.lanes[last] = nil
+	q.lanes = q.lanes[:last]
 	delete(q.laneOf, lane.key)
-	*lane, q.spare = deliveryPoolLane{jobs: lane.jobs}, lane
+	*lane = deliveryPoolLane{jobs: lane.jobs}
+	q.spare = lane
 }
 
 func (q *deliveryPoolLanes) push(job *deliveryPoolJob) {
@@ -658,33 +695,38 @@ func (q *deliveryPoolLanes) push(job *deliveryPoolJob) {
 func (q *deliveryPoolLanes) pushToLane(job *deliveryPoolJob) {
 	lane := q.laneOf[job.key]
 	if lane == nil {
-		if lane, q.spare = q.spare, nil; lane == nil {
+		lane = q.spare
+		q.spare = nil
+		if lane == nil {
 			lane = &deliveryPoolLane{}
 		}
 		if q.laneOf == nil {
 			q.laneOf = map[string]*deliveryPoolLane{}
 		}
-		lane.key, lane.index = job.key, len(q.lanes)
-		q.laneOf[job.key], q.lanes = lane, append(q.lanes, lane)
+		lane.key = job.key
+		lane.index = len(q.lanes)
+		q.laneOf[job.key] = lane
+		q.lanes = append(q.lanes, lane)
 	}
 	lane.jobs.push(job)
 }
 
 // pop moves the next job that can run into job, if there is one.
 func (q *deliveryPoolLanes) pop(job *deliveryPoolJob) bool {
-	found := q.runnable.len() > 0 && q.runnable.pop(job)
-	if found {
+	if q.runnable.len() > 0 {
+		q.runnable.pop(job)
 		q.runnable.shrink()
-	}
-	for !found && q.line.pop(job) {
-		if found = q.claim(job.key); !found {
-			q.pushToLane(job)
-		}
-	}
-	if found {
 		q.count--
+		return true
 	}
-	return found
+	for q.line.pop(job) {
+		if q.claim(job.key) {
+			q.count--
+			return true
+		}
+		q.pushToLane(job)
+	}
+	return false
 }
 
 // flatten makes pop yield every job in order of arrival, whatever its key.
@@ -700,10 +742,12 @@ func (q *deliveryPoolLanes) flatten() {
 		jobs = append(jobs, job)
 	}
 	slices.SortFunc(jobs, func(a, b deliveryPoolJob) int { return cmp.Compare(a.seq, b.seq) })
-	q.laneOf, q.lanes, q.runnable = nil, nil, deliveryPoolRing{slots: jobs, count: len(jobs)}
+	q.laneOf = nil
+	q.lanes = nil
+	q.runnable = deliveryPoolRing{slots: jobs, count: len(jobs)}
 }
 
-// sweep removes the tombstones of cancelled tasks, but for those that hold a key.
+// sweep removes the tombstones of cancelled tasks, except those that hold a key.
 func (q *deliveryPoolLanes) sweep() {
 	q.line.sweep()
 	q.count = q.line.len() + q.runnable.len()
@@ -721,7 +765,7 @@ type deliveryPoolChain struct {
 	first, last *deliveryPoolChunk
 	head, tail  int // the next slots to pop in first, and to push in last
 	count       int
-	spare       *deliveryPoolChunk // a stack, which saves a steady load from allocating
+	spare       *deliveryPoolChunk // a stack of empty chunks, which saves a steady load from allocating
 	spares      int
 }
 
@@ -730,7 +774,9 @@ type deliveryPoolChunk struct {
 	next  *deliveryPoolChunk
 }
 
-const deliveryPoolChunkSize, deliveryPoolMaxSpares = 127, 8
+const deliveryPoolChunkSize = 127
+
+const deliveryPoolMaxSpares = 8
 
 func (q *deliveryPoolChain) len() int { return q.count }
 
@@ -743,14 +789,17 @@ func (q *deliveryPoolChain) add() *deliveryPoolJob {
 		if chunk == nil {
 			chunk = &deliveryPoolChunk{}
 		} else {
-			q.spare, q.spares, chunk.next = chunk.next, q.spares-1, nil
+			q.spare = chunk.next
+			q.spares--
+			chunk.next = nil
 		}
 		if q.last == nil {
 			q.first = chunk
 		} else {
 			q.last.next = chunk
 		}
-		q.last, q.tail = chunk, 0
+		q.last = chunk
+		q.tail = 0
 	}
 	q.tail++
 	q.count++
@@ -763,14 +812,19 @@ func (q *deliveryPoolChain) pop(job *deliveryPoolJob) bool {
 		return false
 	}
 	chunk := q.first
-	*job, chunk.slots[q.head] = chunk.slots[q.head], deliveryPoolJob{}
+	*job = chunk.slots[q.head]
+	chunk.slots[q.head] = deliveryPoolJob{}
 	q.head++
 	q.count--
 	if q.count == 0 {
 		q.head, q.tail = 0, 0
 	} else if q.head == deliveryPoolChunkSize {
-		if q.first, q.head = chunk.next, 0; q.spares < deliveryPoolMaxSpares {
-			q.spare, q.spares, chunk.next = chunk, q.spares+1, q.spare
+		q.first = chunk.next
+		q.head = 0
+		if q.spares < deliveryPoolMaxSpares {
+			chunk.next = q.spare
+			q.spare = chunk
+			q.spares++
 		}
 	}
 	return true
@@ -780,7 +834,8 @@ func (q *deliveryPoolChain) pop(job *deliveryPoolJob) bool {
 func (q *deliveryPoolChain) sweep() {
 	var job deliveryPoolJob
 	for range q.count {
-		if q.pop(&job); !job.isTombstone() {
+		q.pop(&job)
+		if !job.isTombstone() {
 			q.push(&job)
 		}
 	}

@@ -31,7 +31,8 @@ var mayImport = map[string][]string{
 	"poolimpl/workerstate":   {"poolimpl"},
 	"poolimpl/flowpool": {
 		"internal/flowqueue", "internal/hidden", "internal/instant", "internal/list", "internal/marks",
-		"poolimpl", "poolimpl/integration", "poolimpl/priorityqueue", "poolimpl/schedule", "poolimpl/stopwatch", "pools",
+		"poolimpl", "poolimpl/inspection", "poolimpl/integration", "poolimpl/priorityqueue",
+		"poolimpl/schedule", "poolimpl/stopwatch", "pools",
 	},
 }
 

@@ -14,26 +14,28 @@ type Blocked[J any] struct {
 	waiting list.List[Submitter[J]]
 	spare   sync.Pool // per pool, since a channel must not leave its synctest bubble
 	life    *Lifecycle
-	// onLeave hears that a submitter which has been passed over is about to leave the line.
+	// onLeave is called just before a submitter whose SameKey is set leaves the line.
 	onLeave func(*list.Node[Submitter[J]])
 }
 
-func (b *Blocked[J]) serve(l *Lifecycle) { b.life = l }
+// Attach names the pool whose submitters b holds. It comes before any of them waits.
+func (b *Blocked[J]) Attach(l *Lifecycle) { b.life = l }
 
 func (b *Blocked[J]) remove(n *list.Node[Submitter[J]]) {
 	if n.Value.Behind != nil {
 		b.onLeave(n)
 	}
-	if b.waiting.Remove(n); n.Value.insider {
-		b.life.InsiderLeft()
+	b.waiting.Remove(n)
+	if n.Value.insider {
+		b.life.insiderLeft()
 	}
 }
 
-// Submitter is one who waits for room.
+// Submitter is a call that waits for room in the pool.
 type Submitter[J any] struct {
 	Job     J
-	answer  chan error
-	insider bool
+	answer  chan error // gets one value, as the submitter leaves the line
+	insider bool       // the call comes from one of the pool's own tasks
 	SameKey[J]
 }
 
@@ -65,58 +67,63 @@ func (b *Blocked[J]) Front() *list.Node[Submitter[J]] { return b.waiting.First }
 // OnPassedLeaving has onLeave hear of each submitter that has its SameKey set, before that leaves the line.
 func (b *Blocked[J]) OnPassedLeaving(onLeave func(*list.Node[Submitter[J]])) { b.onLeave = onLeave }
 
+// Has reports whether a submitter is still in the line, and so has no answer yet.
+func (b *Blocked[J]) Has(n *list.Node[Submitter[J]]) bool { return b.waiting.Has(n) }
+
 // WaitAndUnlock joins the line, releases mu, and waits for an answer or the end
 // of ctx.
 func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, mu *Mutex, job *J) error {
+	n := b.Join()
+	n.Value.Job = *job
+	err := b.Await(ctx, n, mu.Unlock, func(err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if b.Has(n) {
+			b.AnswerTo(n, err)
+		}
+	})
+	b.Recycle(n)
+	return err
+}
+
+// Join adds a submitter to the end of the line. The caller sets its Job, and then calls Await and Recycle.
+func (b *Blocked[J]) Join() *list.Node[Submitter[J]] {
 	n, ok := b.spare.Get().(*list.Node[Submitter[J]])
 	if !ok {
 		n = &list.Node[Submitter[J]]{Value: Submitter[J]{answer: make(chan error, 1)}}
 	}
-	n.Value.Job = *job
 	b.waiting.PushLast(n)
-	b.life.UnlockToWait(ctx, b.waiting.Len, mu.Unlock, func() bool {
+	return n
+}
+
+// Await releases the pool's lock by calling unlock, and returns the answer to n. If ctx ends first,
+// it calls withdraw, which must take the lock and answer n with err if n is still in the line.
+func (b *Blocked[J]) Await(ctx context.Context, n *list.Node[Submitter[J]], unlock func(), withdraw func(err error)) error {
+	blocked := b.waiting.Len
+	b.life.parked.wakeForBacklog(blocked)
+	unlock()
+	if blocked > 1 {
+		b.life.spinForContenders()
+	}
+	b.life.watchInsider(ctx, func() bool {
 		n.Value.insider = b.waiting.Has(n)
 		return n.Value.insider
 	})
-	var err error
-	if ctx.Done() == nil {
-		err = <-n.Value.answer
-	} else {
-		err = b.awaitAnswer(ctx, mu, n)
-	}
-	n.Value = Submitter[J]{answer: n.Value.answer}
-	b.spare.Put(n)
-	return err
-}
 
-func (b *Blocked[J]) awaitAnswer(ctx context.Context, mu *Mutex, n *list.Node[Submitter[J]]) error {
-	select {
-	case err := <-n.Value.answer:
-		return err
-	case <-ctx.Done():
+	if ended := ctx.Done(); ended != nil {
+		select {
+		case err := <-n.Value.answer:
+			return err
+		case <-ended:
+			// If n has been answered meanwhile its job may be running, so that answer stands.
+			withdraw(ctx.Err())
+		}
 	}
-	mu.Lock()
-	unanswered := b.waiting.Has(n)
-	if unanswered {
-		b.remove(n)
-	}
-	mu.Unlock()
-	if unanswered {
-		return ctx.Err()
-	}
-	// The job may be running by now, so the answer outranks the end of ctx.
 	return <-n.Value.answer
 }
 
-// UnlockToWait follows the arrival of a submitter at the end of a line that now has blocked of them,
-// and releases the lock by calling unlock. If ctx is that of one of the pool's own tasks, it calls
-// markInsider under the lock. That reports whether the submitter is still blocked, in which case
-// InsiderLeft must follow its leaving.
-func (l *Lifecycle) UnlockToWait(ctx context.Context, blocked int, unlock func(), markInsider func() bool) {
-	l.parked.wakeForBacklog(blocked)
-	unlock()
-	if blocked > 1 {
-		l.spinForContenders()
-	}
-	l.watchInsider(ctx, markInsider)
+// Recycle keeps n for another submitter, once Await has returned. It needs no lock.
+func (b *Blocked[J]) Recycle(n *list.Node[Submitter[J]]) {
+	n.Value = Submitter[J]{answer: n.Value.answer}
+	b.spare.Put(n)
 }

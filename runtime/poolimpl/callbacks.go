@@ -52,8 +52,8 @@ func (b *Base[T]) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, call
 	b.onDrop = callbacks.OnDrop
 	b.onTerminated = callbacks.OnTerminated
 	b.hasErrorHook = callbacks.HasErrorHook
-	if own, ok := b.blocked.(interface{ serve(*Lifecycle) }); ok {
-		own.serve(&b.Lifecycle)
+	if own, ok := b.blocked.(interface{ Attach(*Lifecycle) }); ok {
+		own.Attach(&b.Lifecycle)
 	}
 	b.Mutex.Init()
 	b.Root.Init()

@@ -33,5 +33,5 @@ func (l *Lifecycle) watchInsider(ctx context.Context, mark func() bool) {
 	}
 }
 
-// InsiderLeft notes that a submitter which UnlockToWait has marked is no longer blocked. It runs under the lock.
-func (l *Lifecycle) InsiderLeft() { l.insiders.count-- }
+// insiderLeft notes that a submitter which watchInsider has marked is no longer blocked. It runs under the lock.
+func (l *Lifecycle) insiderLeft() { l.insiders.count-- }

@@ -147,29 +147,8 @@ func applyFlow(limits *Limits, request hidden.FlowRequest) (err error) {
 		return err
 	}
 	var errs []error
-	refuse := func(key, call string, args ...any) {
-		errs = append(errs, fmt.Errorf("%s: this pool's spec has no %s", fmt.Sprintf(call, args...), key))
-	}
-	if r := request.Retry; r != nil {
-		refuse("retry", "WithRetry(%d, %v, %v)", r.Attempts, r.Backoff, r.MaxBackoff)
-	}
-	if r := request.Rate; r != nil {
-		refuse("rate", "WithRate(%d, %v, %d)", r.N, r.Per, r.Burst)
-	}
-	if r := request.KeyRate; r != nil {
-		refuse("per_key.rate", "WithKeyRate(%d, %v, %d)", r.N, r.Per, r.Burst)
-	}
-	if n := request.KeyConcurrency; n != nil {
-		refuse("per_key", "WithKeyConcurrency(%d)", *n)
-	}
-	if n := request.KeyCapacity; n != nil {
-		refuse("per_key", "WithKeyCapacity(%d)", *n)
-	}
-	if b := request.Batch; b != nil {
-		refuse("batch", "WithBatch(%d, %v)", b.Size, b.Wait)
-	}
-	if n := request.WeightLimit; n != nil {
-		refuse("weight", "WithWeightLimit(%d)", *n)
+	for _, option := range request.FlowOptions() {
+		errs = append(errs, option.MissingKeyError())
 	}
 	return errors.Join(errs...)
 }

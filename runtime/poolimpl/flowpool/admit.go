@@ -194,7 +194,7 @@ func (f *Dispatcher[T, K, R]) welcome(t, admitted *flowqueue.Task[item[T, K, R],
 	b := f.base
 	lost := f.adopt(t, admitted)
 	b.Queued = f.queue.Len()
-	if f.queue.HasWorker() || f.blocked.Len > 0 {
+	if f.queue.HasWorker() || f.blocked.Len() > 0 {
 		workers, active := b.Workers(), b.Active
 		if !f.queue.Settled() {
 			f.timeHolds = true

@@ -5,82 +5,57 @@ import (
 
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
 	"github.com/poolgen/poolgen/runtime/internal/list"
+	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
 
-// blocker is a submitter that waits for room. The queue decides when it has that.
-type blocker[T, K, R any] struct {
-	waiter  flowqueue.Waiter[item[T, K, R], K]
-	answer  chan error
-	lost    loser[T] // set before a nil answer
-	insider bool
+// blockedTask is what a submitter waits with while the pool is full. The queue decides when it has room.
+type blockedTask[T, K, R any] struct {
+	waiter flowqueue.Waiter[item[T, K, R], K]
+	lost   loser[T] // set on admission, for the submitter to drop
 }
 
-// Len returns the number of blocked submitters. With Answer it makes f the pool's BlockedSubmitters.
-func (f *Dispatcher[T, K, R]) Len() int { return f.blocked.Len }
+// Len returns the number of blocked submitters. With Answer it implements poolimpl.BlockedSubmitters.
+func (f *Dispatcher[T, K, R]) Len() int { return f.blocked.Len() }
 
-// Answer turns away the first blocked submitter with err.
-func (f *Dispatcher[T, K, R]) Answer(err error) { f.turnAway(f.blocked.First, err) }
+// Answer rejects the first blocked submitter with err.
+func (f *Dispatcher[T, K, R]) Answer(err error) { f.turnAway(f.blocked.Front(), err) }
 
-func (f *Dispatcher[T, K, R]) turnAway(n *list.Node[blocker[T, K, R]], err error) {
-	f.unlist(n)
-	f.queue.Dismiss(&n.Value.waiter)
-	f.queue.Recycle(n.Value.waiter.Task)
+// turnAway makes a blocked submitter return err. It runs under the lock.
+func (f *Dispatcher[T, K, R]) turnAway(n *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]], err error) {
+	waiter := &n.Value.Job.waiter
+	f.queue.Dismiss(waiter)
+	f.queue.Recycle(waiter.Task)
 	f.base.Rejected++
-	n.Value.answer <- err
+	f.blocked.AnswerTo(n, err)
 }
 
-func (f *Dispatcher[T, K, R]) unlist(n *list.Node[blocker[T, K, R]]) {
-	if f.blocked.Remove(n); n.Value.insider {
-		f.base.InsiderLeft()
-	}
-}
-
-// blockAndUnlock waits until t is admitted or turned away, or ctx ends.
+// blockAndUnlock waits until t is admitted or rejected, or ctx ends.
 func (f *Dispatcher[T, K, R]) blockAndUnlock(ctx context.Context, t *flowqueue.Task[item[T, K, R], K]) error {
-	n, ok := f.spareBlocked.Get().(*list.Node[blocker[T, K, R]])
-	if !ok {
-		n = &list.Node[blocker[T, K, R]]{Value: blocker[T, K, R]{answer: make(chan error, 1)}}
-	}
-	n.Value.waiter.Task, t.Value.blocker = t, n
-	f.blocked.PushLast(n)
-	f.queue.Block(&n.Value.waiter)
+	n := f.blocked.Join()
+	blocked := &n.Value.Job
+	blocked.waiter.Task = t
+	t.Value.blocker = n
+	f.queue.Block(&blocked.waiter)
 	if f.queue.HasWorker() {
 		f.base.Balance() // since batches now stop filling, and time alone may admit t
 	}
-	f.base.UnlockToWait(ctx, f.blocked.Len, f.base.WakeAndUnlock, func() bool {
-		n.Value.insider = f.blocked.Has(n)
-		return n.Value.insider
-	})
-	err := f.awaitAnswer(ctx, n)
-	lost := n.Value.lost
-	n.Value = blocker[T, K, R]{answer: n.Value.answer}
-	f.spareBlocked.Put(n)
-	lost.drop(f.base)
-	return err
-}
-
-func (f *Dispatcher[T, K, R]) awaitAnswer(ctx context.Context, n *list.Node[blocker[T, K, R]]) error {
-	if ended := ctx.Done(); ended != nil {
-		select {
-		case err := <-n.Value.answer:
-			return err
-		case <-ended:
-		}
-		// If it has an answer by now the task may be running, so that outranks the end of ctx.
-		err := ctx.Err()
+	err := f.blocked.Await(ctx, n, f.base.WakeAndUnlock, func(err error) {
 		f.change(func() {
 			if f.blocked.Has(n) {
 				f.turnAway(n, err)
 			}
 		})
-	}
-	return <-n.Value.answer
+	})
+	lost := blocked.lost
+	f.blocked.Recycle(n)
+	lost.drop(f.base)
+	return err
 }
 
 // unblock admits one blocked submitter, and reports whether it could.
 func (f *Dispatcher[T, K, R]) unblock() bool {
 	if !f.queue.HasWorker() {
-		f.tick() // which Take has done otherwise
+		f.tick() // Take reads the time only if a worker is free
 	}
 	t, admitted := f.queue.Unblock()
 	if t == nil {
@@ -88,13 +63,12 @@ func (f *Dispatcher[T, K, R]) unblock() bool {
 	}
 	n := t.Value.blocker
 	t.Value.blocker = nil
-	f.unlist(n)
 	onWall := t.Value.tickets != nil && t.Value.tickets.due.OnWall
-	n.Value.lost = f.adopt(t, admitted)
+	n.Value.Job.lost = f.adopt(t, admitted)
 	if onWall && admitted.Value.runs == 0 {
 		f.retime(admitted) // since the wall clock may have stepped while its submitter waited
 	}
-	n.Value.answer <- nil
+	f.blocked.AnswerTo(n, nil)
 	f.timeHolds = true
 	return true
 }

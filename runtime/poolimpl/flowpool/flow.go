@@ -2,13 +2,13 @@ package flowpool
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
 	"github.com/poolgen/poolgen/runtime/internal/instant"
 	"github.com/poolgen/poolgen/runtime/internal/list"
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/inspection"
 	"github.com/poolgen/poolgen/runtime/poolimpl/priorityqueue"
 	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 	"github.com/poolgen/poolgen/runtime/poolimpl/stopwatch"
@@ -38,12 +38,11 @@ type Dispatcher[T, K, R any] struct {
 	timeHolds bool
 	hurries   int // callers that wait for batches which nobody may fill
 
-	blocked      list.List[blocker[T, K, R]] // by arrival
-	spareBlocked sync.Pool                   // per pool, since a channel must not leave its synctest bubble
+	blocked      poolimpl.Blocked[blockedTask[T, K, R]]
 	spareRuns    []*Run[T, K, R]
 	spareBundles bundles[T]
-	roster       list.List[listing[T, K, R]] // under Inspect, the runs by their start
-	still        poolimpl.Event              // no task is active
+	roster       inspection.RunningTasks[*Run[T, K, R]] // under Inspect, the runs by their start
+	still        poolimpl.Event                         // no task is active
 
 	retried, coalesced, batches uint64
 
@@ -71,14 +70,14 @@ type item[T, K, R any] struct {
 	task      T
 	values    context.Context // for its runs
 	tickets   *Submission[T, K, R]
-	failure   error                        // of its last run
-	joint     *jointFailure                // if that failed its whole batch
-	run       *Run[T, K, R]                // while it is active, unless it is pinned
-	runs      int                          // that have failed, in this period
-	uncounted int                          // those of them that came before its latest submission, and spend none of its attempts
-	merger    *merger[T, K, R]             // once a future has merged
-	bundle    *bundle[T]                   // the tasks that follow it, if any do
-	blocker   *list.Node[blocker[T, K, R]] // while its submitter waits for room
+	failure   error                                                // of its last run
+	joint     *jointFailure                                        // if that failed its whole batch
+	run       *Run[T, K, R]                                        // while it is active, unless it is pinned
+	runs      int                                                  // that have failed, in this period
+	uncounted int                                                  // those of them that came before its latest submission, and spend none of its attempts
+	merger    *merger[T, K, R]                                     // once a future has merged
+	bundle    *bundle[T]                                           // the tasks that follow it, if any do
+	blocker   *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]] // while its submitter waits for room
 
 	pinned     bool // Execute submitted it, and never gives up
 	merged     bool
@@ -109,6 +108,7 @@ func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock
 	f.base, f.clock, f.config = base, clock, config
 	f.spec = base.Spec().Flow.(*Spec)
 	f.limits = base.Flow.(*Spec)
+	f.blocked.Attach(&base.Lifecycle)
 	f.comparePanics = priorityqueue.NewPanicLog(&base.Lifecycle)
 	if clock.Init(f.alarm); f.config.Stopwatch != nil {
 		f.config.Stopwatch.InitAt(clock.Epoch())
@@ -158,7 +158,7 @@ func (f *Dispatcher[T, K, R]) sweep() {
 // AdmitOrArmTimer is the last step of balancing, when Take has no more. It admits one blocked submitter or
 // else sets the alarm, and reports whether Take may have more now.
 func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
-	if f.blocked.Len > 0 && f.unblock() {
+	if f.blocked.Len() > 0 && f.unblock() {
 		return true
 	}
 	b := f.base
@@ -190,7 +190,7 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 
 // NeedsBalance follows a Take by a worker that goes on, and reports whether balancing could do anything.
 func (f *Dispatcher[T, K, R]) NeedsBalance() bool {
-	if q := &f.queue; q.HasWorker() || f.blocked.Len > 0 || q.Len() == 0 {
+	if q := &f.queue; q.HasWorker() || f.blocked.Len() > 0 || q.Len() == 0 {
 		return true
 	}
 	if sweep := f.queue.NextSweep(); sweep != instant.Never && !f.clock.FiresBy(sweep) {

@@ -1,26 +1,18 @@
 package flowpool
 
 import (
-	"time"
-
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Running is RunningTasks.Runs for a flow pool.
+// Running returns the tasks that workers have taken, the longest-running first. It runs under the lock.
 func (f *Dispatcher[T, K, R]) Running() (runs []pools.Run[T]) {
-	for n := f.roster.First; n != nil; n = n.Next {
-		for _, t := range n.Value.run.queued.Tasks {
-			runs = append(runs, pools.Run[T]{Task: t.Value.task, Started: n.Value.started, Attempt: t.Value.runs + 1})
+	for run := range f.roster.All {
+		for _, t := range run.Task.queued.Tasks {
+			runs = append(runs, pools.Run[T]{Task: t.Value.task, Started: run.Started, Attempt: t.Value.runs + 1})
 		}
 	}
 	return runs
-}
-
-// listing is the place of a run in a flow pool's roster.
-type listing[T, K, R any] struct {
-	run     *Run[T, K, R]
-	started time.Time
 }
 
 // Waiting returns up to limit queued tasks.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
-	"github.com/poolgen/poolgen/runtime/internal/list"
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/inspection"
 )
 
 // Run is one call of a flow pool's handler, for a task or a batch. It is its worker's from
@@ -16,10 +16,10 @@ type Run[T, K, R any] struct {
 	queued flowqueue.Run[item[T, K, R], K]
 	fates  []fate[R] // one for each of queued.Tasks
 	flow   *Dispatcher[T, K, R]
-	listed *list.Node[listing[T, K, R]] // under Inspect
-	own    *poolimpl.Context            // if a submitter can cancel the run
-	ctx    context.Context              // once it has been asked for
-	joint  *jointFailure                // once it has been asked for
+	listed *inspection.Entry[*Run[T, K, R]] // under Inspect
+	own    *poolimpl.Context                // if a submitter can cancel the run
+	ctx    context.Context                  // once it has been asked for
+	joint  *jointFailure                    // once it has been asked for
 	progress
 }
 
@@ -81,10 +81,9 @@ func (f *Dispatcher[T, K, R]) Take() *Run[T, K, R] {
 	}
 	if f.config.Inspect {
 		if r.listed == nil {
-			r.listed = &list.Node[listing[T, K, R]]{}
+			r.listed = &inspection.Entry[*Run[T, K, R]]{}
 		}
-		r.listed.Value = listing[T, K, R]{r, time.Now()}
-		f.roster.PushLast(r.listed)
+		f.roster.Add(r.listed, r)
 	}
 	return r
 }

@@ -74,56 +74,86 @@ func (s *Spec) Retries() bool { return s.Attempts > 0 }
 // With implements poolimpl.FlowLimits.
 func (s *Spec) With(request hidden.FlowRequest) (poolimpl.FlowLimits, error) {
 	changed := *s
-	err := changed.apply(request)
-	return &changed, err
+	var errs []error
+	for _, option := range request.FlowOptions() {
+		errs = append(errs, changed.apply(option, request))
+	}
+	return &changed, errors.Join(errs...)
 }
 
-func (s *Spec) apply(request hidden.FlowRequest) error {
-	var errs []error
-	check := func(option, key string, hasKey bool, valid bool, need string) {
-		if !hasKey {
-			errs = append(errs, fmt.Errorf("%s: this pool's spec has no %s", option, key))
-		} else if !valid {
-			errs = append(errs, fmt.Errorf("%s: %s", option, need))
-		}
+// apply copies one option of request into s, or returns why the pool cannot take it.
+func (s *Spec) apply(option hidden.FlowOption, request hidden.FlowRequest) error {
+	switch option.Kind {
+	case hidden.RetryOption:
+		return s.setRetry(option, request.Retry)
+	case hidden.RateOption:
+		return s.Rate.set(option, request.Rate)
+	case hidden.KeyRateOption:
+		return s.KeyRate.set(option, request.KeyRate)
+	case hidden.KeyConcurrencyOption:
+		return s.setPerKey(option, &s.KeyConcurrency, *request.KeyConcurrency)
+	case hidden.KeyCapacityOption:
+		return s.setPerKey(option, &s.KeyCapacity, *request.KeyCapacity)
+	case hidden.BatchOption:
+		return s.setBatch(option, request.Batch)
+	case hidden.WeightLimitOption:
+		return setPositive(option, &s.WeightLimit, *request.WeightLimit)
 	}
-	rate := func(option, key string, asked *hidden.Rate, rate *Rate) {
-		if asked != nil {
-			check(fmt.Sprintf("%s(%d, %v, %d)", option, asked.N, asked.Per, asked.Burst), key, rate.N > 0,
-				asked.N > 0 && asked.Per > 0 && isCount(asked.Burst), "n, per and burst must be positive, and only n may be Unbounded")
-			*rate = Rate{N: asked.N, Burst: asked.Burst, Per: asked.Per}
-		}
-	}
-	perKey := func(option string, asked, limit *int) {
-		switch {
-		case asked == nil:
-		case s.Coalesce != 0:
-			errs = append(errs, fmt.Errorf("%s(%d): with coalesce, a key has one task running and one waiting", option, *asked))
-		default:
-			check(fmt.Sprintf("%s(%d)", option, *asked), "per_key", *limit > 0, *asked > 0, "must be positive")
-			*limit = *asked
-		}
-	}
+	return option.MissingKeyError()
+}
 
-	if r := request.Retry; r != nil {
-		check(fmt.Sprintf("WithRetry(%d, %v, %v)", r.Attempts, r.Backoff, r.MaxBackoff), "retry", s.Attempts > 0,
-			r.Attempts > 0 && r.Backoff >= 0 && r.Backoff <= r.MaxBackoff, "needs attempts >= 1 and 0 <= backoff <= maxBackoff")
-		s.Attempts, s.Backoff, s.MaxBackoff = r.Attempts, r.Backoff, r.MaxBackoff
+func (s *Spec) setRetry(option hidden.FlowOption, asked *hidden.Retry) error {
+	if s.Attempts <= 0 {
+		return option.MissingKeyError()
 	}
-	rate("WithRate", "rate", request.Rate, &s.Rate)
-	rate("WithKeyRate", "per_key.rate", request.KeyRate, &s.KeyRate)
-	perKey("WithKeyConcurrency", request.KeyConcurrency, &s.KeyConcurrency)
-	perKey("WithKeyCapacity", request.KeyCapacity, &s.KeyCapacity)
-	if b := request.Batch; b != nil {
-		check(fmt.Sprintf("WithBatch(%d, %v)", b.Size, b.Wait), "batch", s.BatchSize > 0,
-			isCount(b.Size) && b.Wait >= 0, "needs size >= 1 and wait >= 0, and size cannot be Unbounded")
-		s.BatchSize, s.BatchWait = b.Size, b.Wait
+	if asked.Attempts < 1 || asked.Backoff < 0 || asked.Backoff > asked.MaxBackoff {
+		return fmt.Errorf("%s: needs attempts >= 1 and 0 <= backoff <= maxBackoff", option.Call)
 	}
-	if n := request.WeightLimit; n != nil {
-		check(fmt.Sprintf("WithWeightLimit(%d)", *n), "weight", s.WeightLimit > 0, *n > 0, "must be positive")
-		s.WeightLimit = *n
+	s.Attempts = asked.Attempts
+	s.Backoff, s.MaxBackoff = asked.Backoff, asked.MaxBackoff
+	return nil
+}
+
+func (r *Rate) set(option hidden.FlowOption, asked *hidden.Rate) error {
+	if r.N <= 0 {
+		return option.MissingKeyError()
 	}
-	return errors.Join(errs...)
+	if asked.N <= 0 || asked.Per <= 0 || !isCount(asked.Burst) {
+		return fmt.Errorf("%s: n, per and burst must be positive, and only n may be Unbounded", option.Call)
+	}
+	*r = Rate{N: asked.N, Burst: asked.Burst, Per: asked.Per}
+	return nil
+}
+
+func (s *Spec) setPerKey(option hidden.FlowOption, limit *int, asked int) error {
+	if s.Coalesce != 0 {
+		return fmt.Errorf("%s: with coalesce, a key has one task running and one waiting", option.Call)
+	}
+	return setPositive(option, limit, asked)
+}
+
+func (s *Spec) setBatch(option hidden.FlowOption, asked *hidden.Batch) error {
+	if s.BatchSize <= 0 {
+		return option.MissingKeyError()
+	}
+	if !isCount(asked.Size) || asked.Wait < 0 {
+		return fmt.Errorf("%s: needs size >= 1 and wait >= 0, and size cannot be Unbounded", option.Call)
+	}
+	s.BatchSize = asked.Size
+	s.BatchWait = asked.Wait
+	return nil
+}
+
+// setPositive changes a limit that is zero only if the spec lacks its key.
+func setPositive[N int | int64](option hidden.FlowOption, limit *N, asked N) error {
+	if *limit <= 0 {
+		return option.MissingKeyError()
+	}
+	if asked <= 0 {
+		return fmt.Errorf("%s: must be positive", option.Call)
+	}
+	*limit = asked
+	return nil
 }
 
 func isCount(n int) bool { return n > 0 && n != pools.Unbounded }

@@ -84,7 +84,8 @@ func (f *Dispatcher[T, K, R]) purge(t *flowqueue.Task[item[T, K, R], K]) unfinis
 func (f *Dispatcher[T, K, R]) dropPurged(tasks []unfinished[T, K, R]) {
 	lostTasks := 0
 	for _, u := range tasks {
-		if !u.intended && !f.base.HasDropHook() {
+		periodic := u.intended // no other purged task is dropped on purpose
+		if schedule.IsPurgeLoss(f.base, periodic) {
 			lostTasks++
 		}
 	}

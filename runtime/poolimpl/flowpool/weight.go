@@ -33,9 +33,9 @@ func (w Weight) check(limit int64) error {
 // refuseTheHeavy turns away the blocked submitters that a new limit leaves no hope.
 func (f *Dispatcher[T, K, R]) refuseTheHeavy() {
 	limit := weightBound(f.limits.WeightLimit)
-	for n := f.blocked.First; n != nil; {
+	for n := f.blocked.Front(); n != nil; {
 		next := n.Next
-		if err := WeightOf(n.Value.waiter.Task.Weight).check(limit); err != nil {
+		if err := WeightOf(n.Value.Job.waiter.Task.Weight).check(limit); err != nil {
 			f.turnAway(n, err)
 		}
 		n = next

@@ -1,6 +1,7 @@
 package inspection
 
 import (
+	"slices"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/heapwalk"
@@ -12,7 +13,7 @@ import (
 // RunningTasks has a pool's running tasks, in the order in which they started. The pool's lock guards it.
 type RunningTasks[T any] struct{ runs list.List[pools.Run[T]] }
 
-// Entry is a worker's place in a RunningTasks.
+// Entry is a task's place in a RunningTasks. A worker reuses one, so that listing a task allocates nothing.
 type Entry[T any] struct{ node list.Node[pools.Run[T]] }
 
 // Add lists a task that starts now.
@@ -21,14 +22,15 @@ func (r *RunningTasks[T]) Add(e *Entry[T], task T) {
 	r.runs.PushLast(&e.node)
 }
 
-// Remove undoes Add.
+// Remove takes a task that has ended off the list, and lets go of it.
 func (r *RunningTasks[T]) Remove(e *Entry[T]) {
 	r.runs.Remove(&e.node)
 	e.node.Value = pools.Run[T]{}
 }
 
-// LockAndAdd is Add for a caller that does not hold mu, and returns the like for Remove.
-func (r *RunningTasks[T]) LockAndAdd(mu *poolimpl.Mutex, e *Entry[T], task T) (leave func()) {
+// LockAndAdd lists a task for a caller that does not hold mu. The function that it returns takes mu
+// again and removes the task.
+func (r *RunningTasks[T]) LockAndAdd(mu *poolimpl.Mutex, e *Entry[T], task T) (remove func()) {
 	mu.Lock()
 	defer mu.Unlock()
 	r.Add(e, task)
@@ -39,13 +41,17 @@ func (r *RunningTasks[T]) LockAndAdd(mu *poolimpl.Mutex, e *Entry[T], task T) (l
 	}
 }
 
-// Runs returns a copy of what is listed.
-func (r *RunningTasks[T]) Runs() (runs []pools.Run[T]) {
+// All yields the running tasks, the longest-running first.
+func (r *RunningTasks[T]) All(yield func(pools.Run[T]) bool) {
 	for n := r.runs.First; n != nil; n = n.Next {
-		runs = append(runs, n.Value)
+		if !yield(n.Value) {
+			return
+		}
 	}
-	return runs
 }
+
+// Runs returns the running tasks in a new slice, the longest-running first.
+func (r *RunningTasks[T]) Runs() []pools.Run[T] { return slices.Collect(r.All) }
 
 // WalkHeap yields in order the indexes of a heap whose n elements have four children each.
 func WalkHeap(n int, precedes func(i, j int) bool, yield func(i int) bool) {

@@ -13,6 +13,9 @@ func Purge[T any](b *poolimpl.Base[T], step func(drop func(job poolimpl.Job[T], 
 	drop := func(job poolimpl.Job[T], periodic bool) {
 		b.Queued--
 		b.Dropped++
+		if IsPurgeLoss(b, periodic) {
+			lostTasks++
+		}
 		switch {
 		case b.HasDropHook():
 			b.AddHold()
@@ -21,7 +24,6 @@ func Purge[T any](b *poolimpl.Base[T], step func(drop func(job poolimpl.Job[T], 
 		case periodic:
 			job.Future.Fail(pools.ErrShutdown)
 		default:
-			lostTasks++
 			lost := b.DecideDrop(pools.ErrShutdown, poolimpl.RecipientsOf(job.Future.AsPromise()))
 			job.Future.Fail(poolimpl.WithLoss(pools.ErrShutdown, lost))
 		}
@@ -37,6 +39,12 @@ func Purge[T any](b *poolimpl.Base[T], step func(drop func(job poolimpl.Job[T], 
 		}
 		return false
 	})
+}
+
+// IsPurgeLoss reports whether a task that a shutdown drops counts towards LogPurged. A periodic task
+// does not, since a shutdown is its usual end, and neither does one that the drop hook gets.
+func IsPurgeLoss[T any](b *poolimpl.Base[T], periodic bool) bool {
+	return !periodic && !b.HasDropHook()
 }
 
 // LogPurged logs how many delayed tasks a shutdown has dropped without a hook to tell. It runs

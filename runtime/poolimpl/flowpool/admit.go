@@ -9,7 +9,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// newcomer is a task that has yet to be admitted, with all that the user's functions say of it.
+// newcomer is a task that has yet to be admitted, with its key and weight.
 type newcomer[T, K, R any] struct {
 	task      T
 	key       K
@@ -19,8 +19,10 @@ type newcomer[T, K, R any] struct {
 	ticket    *Submission[T, K, R] // nil if nobody waits for the outcome
 }
 
+// prepare fills in n. It calls the user's functions, so the lock must be free.
 func (f *Dispatcher[T, K, R]) prepare(values context.Context, n *newcomer[T, K, R], task T) {
-	n.task, n.values = task, values
+	n.task = task
+	n.values = values
 	if f.keyOf != nil {
 		n.key = f.keyOf(task)
 	}
@@ -43,6 +45,8 @@ func (f *Dispatcher[T, K, R]) Execute(ctx context.Context, task T, policy poolim
 const chunkSize = 64
 
 // ExecuteAll is a loop of Execute. It returns how many tasks came before the first error.
+//
+// Unlike the loop of other pools, it has to compute each chunk's keys and weights before it takes the lock.
 func (f *Dispatcher[T, K, R]) ExecuteAll(ctx context.Context, tasks []T, policy poolimpl.Policy) (done int, err error) {
 	var buffer [chunkSize]newcomer[T, K, R]
 	for done < len(tasks) {
@@ -58,16 +62,18 @@ func (f *Dispatcher[T, K, R]) ExecuteAll(ctx context.Context, tasks []T, policy 
 				}
 				admitted++
 			}
-			done, chunk = done+admitted, chunk[admitted:]
+			done += admitted
+			chunk = chunk[admitted:]
 		}
 	}
 	return done, nil
 }
 
-// admitSome admits newcomers until one calls for a wait, an error or a hook, and returns how many.
+// admitSome admits tasks until one calls for a wait, an error or a hook, and returns how many.
 func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T, K, R]) int {
 	b := f.base
-	if ctx.Err() != nil || f.spec.Coalesce != 0 && b.HasDropHook() {
+	mayCallHook := f.spec.Coalesce != 0 && b.HasDropHook()
+	if ctx.Err() != nil || mayCallHook {
 		return 0
 	}
 	b.Lock()
@@ -93,11 +99,12 @@ func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T,
 
 // submit admits n, or applies policy if the pool is full.
 func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy poolimpl.Policy) error {
-	b, err := f.base, ctx.Err()
+	b := f.base
+	err := ctx.Err()
 	var now time.Duration
-	mayFollow := f.bundles && n.ticket == nil
-	if mayFollow {
-		now = time.Since(f.clock.Epoch()) // here, where it holds nobody up
+	mayShareEntry := f.bundles && n.ticket == nil
+	if mayShareEntry {
+		now = time.Since(f.clock.Epoch()) // read before locking, so that it delays no other caller
 	}
 	if !b.TryLock() { // Lock, inlined
 		b.LockContended()
@@ -108,7 +115,11 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], 
 	if err != nil {
 		return f.rejectAndUnlock(err)
 	}
-	if mayFollow && f.follow(n, now) || f.limits.Coalesce != 0 && f.absorb(n) {
+	if mayShareEntry && f.follow(n, now) {
+		b.Unlock()
+		return nil
+	}
+	if f.limits.Coalesce != 0 && f.mergeInPlace(n) {
 		b.Unlock()
 		return nil
 	}
@@ -125,13 +136,13 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], 
 	}
 	admitted := f.queue.Offer(t)
 	if admitted == nil && f.queue.HasWorker() {
-		b.Balance() // since a task may have come due that the alarm has yet to start
+		b.Balance() // since a task may have come due that the timer has yet to start
 		admitted = f.queue.Offer(t)
 	}
 	if admitted != nil {
-		loser := f.welcome(t, admitted)
+		lost := f.welcome(t, admitted)
 		b.WakeAndUnlock()
-		loser.drop(b)
+		lost.drop(b)
 		return nil
 	}
 	if policy == poolimpl.Block {
@@ -144,7 +155,7 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], 
 	return f.divertAndUnlock(ctx, n.task, n.ticket)
 }
 
-// refusal returns the error for a newcomer that no policy can admit.
+// refusal returns the error for a task that no policy can admit.
 func (f *Dispatcher[T, K, R]) refusal(n *newcomer[T, K, R]) error {
 	if f.base.State() != pools.Running {
 		return pools.ErrShutdown
@@ -171,25 +182,29 @@ func (f *Dispatcher[T, K, R]) divertAndUnlock(ctx context.Context, task T, ticke
 	b.AddHold()
 	b.WakeAndUnlock()
 	if f.config.OnReject == nil {
-		b.Drop(poolimpl.Job[T]{Task: task, Future: ticket.outcome()}, pools.ErrDiscarded)
+		b.Drop(poolimpl.Job[T]{Task: task, Future: ticket.asFuture()}, pools.ErrDiscarded)
 		return nil
 	}
-	return b.Reject(ticket.outcome(), func() error { return f.config.OnReject(ctx, task) })
+	return b.Reject(ticket.asFuture(), func() error { return f.config.OnReject(ctx, task) })
 }
 
 func (f *Dispatcher[T, K, R]) newTask(n *newcomer[T, K, R]) *flowqueue.Task[item[T, K, R], K] {
 	t := f.queue.NewTask()
-	t.Key, t.Weight = n.key, int64(n.weight.size)
+	t.Key = n.key
+	t.Weight = int64(n.weight.size)
 	t.Periodic = n.ticket != nil && n.ticket.series != nil
 	t.MayBundle = f.bundles && n.ticket == nil
-	t.Value.task, t.Value.tickets, t.Value.pinned = n.task, n.ticket, n.ticket == nil
+	t.Value.task = n.task
+	t.Value.tickets = n.ticket
+	t.Value.pinned = n.ticket == nil
 	if f.spec.BatchSize == 0 {
 		t.Value.values = poolimpl.ValuesOf(n.values)
 	}
 	return t
 }
 
-// welcome follows the admission of t, for which admitted now stands.
+// welcome starts whatever the admission of t allows. admitted is t, or the waiting
+// task that t merges into.
 func (f *Dispatcher[T, K, R]) welcome(t, admitted *flowqueue.Task[item[T, K, R], K]) loser[T] {
 	b := f.base
 	lost := f.adopt(t, admitted)

@@ -19,7 +19,8 @@ func (f *Dispatcher[T, K, R]) BatchSize() int {
 // handler. A panic in the hook fails only its task.
 func (r *Run[T, K, R]) RunBeforeHooks() (left bool) {
 	for i, t := range r.queued.Tasks {
-		if err := r.flow.catch(func() { r.flow.config.Before(r.Context(), t.Value.task) }); err != nil {
+		err := r.flow.catch(func() { r.flow.config.Before(r.Context(), t.Value.task) })
+		if err != nil {
 			var none R
 			r.fates[i].set(none, poolimpl.Failure{Err: err, Panicked: true})
 			r.failed = true
@@ -56,7 +57,8 @@ func (r *Run[T, K, R]) Batch() []T {
 			}
 		}
 	}
-	r.called, r.batchSize = true, len(batch)
+	r.called = true
+	r.batchSize = len(batch)
 	return batch
 }
 
@@ -83,11 +85,17 @@ func (r *Run[T, K, R]) jointFailureOf(fate *fate[R]) *jointFailure {
 	return r.joint
 }
 
+// These say whether a batch handler has to return a result for each task.
+const (
+	withResults    = true
+	withoutResults = false
+)
+
 // RecordBatchError takes the outcome of a batch handler that has no results.
-func (r *Run[T, K, R]) RecordBatchError(err error) { r.recordBatch(nil, false, err) }
+func (r *Run[T, K, R]) RecordBatchError(err error) { r.recordBatch(nil, withoutResults, err) }
 
 // RecordBatch takes the outcome of a batch handler.
-func (r *Run[T, K, R]) RecordBatch(results []R, err error) { r.recordBatch(results, true, err) }
+func (r *Run[T, K, R]) RecordBatch(results []R, err error) { r.recordBatch(results, withResults, err) }
 
 func (r *Run[T, K, R]) recordBatch(results []R, needsResults bool, err error) {
 	each, err := r.splitError(len(results), needsResults, err)
@@ -122,14 +130,14 @@ func (r *Run[T, K, R]) splitError(results int, needsResults bool, err error) (ea
 	if !r.called {
 		return nil, err
 	}
-	each, apart := batchErrorsIn(err)
-	anySucceeded := err == nil || apart && len(each.Unwrap()) < len(each)
+	each, perTask := batchErrorsIn(err)
+	anySucceeded := err == nil || (perTask && len(each.Unwrap()) < len(each))
 	switch {
-	case apart && len(each) != r.batchSize:
+	case perTask && len(each) != r.batchSize:
 		return nil, pools.Permanent(fmt.Errorf("the handler returned %d errors for a batch of %d tasks", len(each), r.batchSize))
 	case needsResults && results != r.batchSize && anySucceeded:
 		return nil, pools.Permanent(fmt.Errorf("the handler returned %d results for a batch of %d tasks", results, r.batchSize))
-	case apart:
+	case perTask:
 		return each, nil
 	default:
 		return nil, err
@@ -138,16 +146,19 @@ func (r *Run[T, K, R]) splitError(results int, needsResults bool, err error) (ea
 
 // runAfter runs the after hook for a task of a batch, whose failure it may add to.
 func (f *Dispatcher[T, K, R]) runAfter(r *Run[T, K, R], task T, fate *fate[R]) {
-	handlers := *fate
-	// This stands unless the hook returns or panics.
-	fate.Err = poolimpl.JoinErrors(handlers.Err, pools.ErrGoexit)
-	fate.HookFailed, fate.final, fate.together = true, true, false
+	original := *fate
+	// If the hook calls runtime.Goexit nothing below it runs, so that outcome is set beforehand.
+	fate.Err = poolimpl.JoinErrors(original.Err, pools.ErrGoexit)
+	fate.HookFailed = true
+	fate.final = true
+	fate.together = false
 
-	err := f.catch(func() { f.config.After(poolimpl.HookContext(r.Context()), task, handlers.result, handlers.Err) })
+	err := f.catch(func() { f.config.After(poolimpl.HookContext(r.Context()), task, original.result, original.Err) })
 	if err == nil {
-		*fate = handlers
+		*fate = original
 		return
 	}
-	fate.Err, fate.Panicked = poolimpl.JoinErrors(handlers.Err, err), true
+	fate.Err = poolimpl.JoinErrors(original.Err, err)
+	fate.Panicked = true
 	r.failed = true
 }

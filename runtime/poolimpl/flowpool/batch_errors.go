@@ -29,7 +29,7 @@ func batchErrorsIn(err error) (entries pools.BatchErrors, found bool) {
 	}
 }
 
-// obeyEach keeps the marks on entries from steering another pool.
+// obeyEach wraps each entry, so that no other pool acts on its pools.Permanent or pools.RetryAfter.
 func obeyEach(entries pools.BatchErrors) pools.BatchErrors {
 	wrapped := make(pools.BatchErrors, len(entries))
 	for i, err := range entries {
@@ -40,6 +40,7 @@ func obeyEach(entries pools.BatchErrors) pools.BatchErrors {
 	return wrapped
 }
 
+// markEach wraps each entry in the pools.Permanent or pools.RetryAfter that wrapped them all.
 func markEach(entries pools.BatchErrors, outer marks.Advice) pools.BatchErrors {
 	if outer == (marks.Advice{}) {
 		return entries

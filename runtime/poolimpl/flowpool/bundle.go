@@ -7,7 +7,8 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
 )
 
-// bundle has the tasks that follow another in the queue's Task. Nobody waits for any of them.
+// bundle has the tasks that share the queue's entry of an earlier task in their batch, which saves
+// an entry for each. None of them has a future.
 type bundle[T any] struct{ followers []follower[T] }
 
 type follower[T any] struct {
@@ -16,18 +17,19 @@ type follower[T any] struct {
 	admitted time.Duration
 }
 
-// bundles saves a steady load from allocating.
-type bundles[T any] struct {
+// bundleCache keeps used bundles, so that a steady load allocates none.
+type bundleCache[T any] struct {
 	kept     []*bundle[T]
 	overflow sync.Pool // which the collector empties
 }
 
 const mostKeptBundles = 16
 
-func (s *bundles[T]) get() *bundle[T] {
+func (s *bundleCache[T]) get() *bundle[T] {
 	if last := len(s.kept) - 1; last >= 0 {
 		b := s.kept[last]
-		s.kept[last], s.kept = nil, s.kept[:last]
+		s.kept[last] = nil
+		s.kept = s.kept[:last]
 		return b
 	}
 	if b, ok := s.overflow.Get().(*bundle[T]); ok {
@@ -36,9 +38,10 @@ func (s *bundles[T]) get() *bundle[T] {
 	return &bundle[T]{}
 }
 
-func (s *bundles[T]) put(b *bundle[T]) {
+func (s *bundleCache[T]) put(b *bundle[T]) {
 	clear(b.followers)
-	if b.followers = b.followers[:0]; len(s.kept) < mostKeptBundles {
+	b.followers = b.followers[:0]
+	if len(s.kept) < mostKeptBundles {
 		s.kept = append(s.kept, b)
 	} else {
 		s.overflow.Put(b)
@@ -47,10 +50,12 @@ func (s *bundles[T]) put(b *bundle[T]) {
 
 // mayBundle reports whether nothing needs to see the tasks of a batch one by one, as long as it succeeds.
 func (f *Dispatcher[T, K, R]) mayBundle() bool {
-	return f.limits.BatchSize > 0 && f.config.Before == nil && f.config.After == nil && !f.config.Inspect && f.config.Stopwatch == nil
+	hasTaskHooks := f.config.Before != nil || f.config.After != nil
+	isObserved := f.config.Inspect || f.config.Stopwatch != nil
+	return f.limits.BatchSize > 0 && !hasTaskHooks && !isObserved
 }
 
-// follow is the short way into a batch, for a newcomer without a future. It reports whether it could be taken.
+// follow adds a task without a future to the entry of a waiting one, and reports whether it could.
 func (f *Dispatcher[T, K, R]) follow(n *newcomer[T, K, R], now time.Duration) bool {
 	t := f.queue.AddToBundle(n.key, int64(n.weight.size))
 	if t == nil {
@@ -65,18 +70,24 @@ func (f *Dispatcher[T, K, R]) follow(n *newcomer[T, K, R], now time.Duration) bo
 	return true
 }
 
+// unbundle moves the tasks in the bundle of t into entries of their own, which the queue has made.
 func (f *Dispatcher[T, K, R]) unbundle(t *flowqueue.Task[item[T, K, R], K], followers []*flowqueue.Task[item[T, K, R], K]) {
 	for i, from := range t.Value.bundle.followers {
 		to := followers[i]
-		to.Value.task, to.Value.pinned, to.Weight, to.Due = from.task, true, from.weight, from.admitted
+		to.Value.task = from.task
+		to.Value.pinned = true
+		to.Weight = from.weight
+		to.Due = from.admitted
 	}
 	f.spareBundles.put(t.Value.bundle)
 	t.Value.bundle = nil
 }
 
-// takeApart gives each task of a batch that has failed a fate of its own. None has one yet.
+// takeApart gives each task of a batch that has failed an entry and an outcome of its own.
+// It comes before any outcome is set.
 func (r *Run[T, K, R]) takeApart() {
-	if f := r.flow; f.bundles && r.queued.Size > len(r.queued.Tasks) {
+	f := r.flow
+	if f.bundles && r.queued.Size > len(r.queued.Tasks) {
 		f.base.Lock()
 		defer f.base.Unlock()
 		f.queue.TakeApart(&r.queued)

@@ -2,16 +2,16 @@ package flowpool
 
 import "github.com/poolgen/poolgen/runtime/poolimpl"
 
-// canceller is who gives up a ticket.
+// canceller says where a cancellation comes from.
 type canceller uint8
 
 const (
-	byCall      canceller = iota // of the future's Cancel
-	bySubmitter                  // which has found that its context has ended
-	byWatch                      // on that context, which runs on a goroutine that is nobody's
+	byCall      canceller = iota // the user has called the future's Cancel
+	bySubmitter                  // Submit has found that its context has ended
+	byWatch                      // context.AfterFunc has found that, on a goroutine of its own
 )
 
-// Cancel gives up a ticket, and reports whether its task was waiting. Only the last of a task's
+// Cancel cancels a ticket, and reports whether its task was waiting. Only the last of a task's
 // submitters to give up acts on the task.
 func (f *Dispatcher[T, K, R]) Cancel(ticket *Submission[T, K, R]) bool {
 	return f.cancel(ticket, byCall)
@@ -27,10 +27,11 @@ func (f *Dispatcher[T, K, R]) cancel(ticket *Submission[T, K, R], by canceller) 
 		b.Unlock()
 		return false
 	}
-	it, waiting := &t.Value, t.Waiting()
+	it := &t.Value
+	waiting := t.Waiting()
 	switch {
 	case it.pinned || ticket.prev != nil || ticket.next != nil:
-		f.leaveAndUnlock(ticket, false)
+		f.leaveAndUnlock(ticket)
 		return waiting
 	case waiting:
 		f.withdrawAndUnlock(ticket, by)
@@ -43,7 +44,7 @@ func (f *Dispatcher[T, K, R]) cancel(ticket *Submission[T, K, R], by canceller) 
 	case !it.run.claimed && ticket.future.Origin.IsInternal():
 		// The worker may be in workers.start, which a call does not wait for. It will skip the task.
 		it.run.giveUp(it)
-		f.leaveAndUnlock(ticket, true)
+		f.leaveLastAndUnlock(ticket)
 		return false
 	}
 	if by == byCall {
@@ -51,17 +52,35 @@ func (f *Dispatcher[T, K, R]) cancel(ticket *Submission[T, K, R], by canceller) 
 	}
 	ctx := it.run.giveUp(it)
 	b.Unlock()
-	// One whose governing context has ended follows by itself, with the right error and cause.
+	// A run that inherits the end of its submitter's context ends by itself, with the right error and cause.
 	if ctx != nil && (!ctx.InheritsEnd() || !ticket.isAbandoned()) {
 		ctx.End()
 	}
 	return false
 }
 
-// leaveAndUnlock releases the lock, and settles the future of a ticket that leaves its task behind.
-// last says that the task has no other submitter.
-func (f *Dispatcher[T, K, R]) leaveAndUnlock(ticket *Submission[T, K, R], last bool) {
-	b, t := f.base, ticket.task
+// leaveAndUnlock releases the lock, and fails the future of a ticket whose task goes on for others.
+func (f *Dispatcher[T, K, R]) leaveAndUnlock(ticket *Submission[T, K, R]) {
+	failure := f.detachAndUnlock(ticket)
+	defer f.base.ReleaseHold()
+	ticket.fail(poolimpl.WithLastFailure(failure, ticket.future.CancelError()))
+}
+
+// leaveLastAndUnlock releases the lock, and fails the future of a task's only ticket. The task
+// will not run, so it may count as lost.
+func (f *Dispatcher[T, K, R]) leaveLastAndUnlock(ticket *Submission[T, K, R]) {
+	failure := f.detachAndUnlock(ticket)
+	defer f.base.ReleaseHold()
+	err := poolimpl.WithLastFailure(failure, ticket.future.CancelError())
+	lost := f.base.DecideDrop(err, ticket.audience())
+	ticket.fail(poolimpl.WithLoss(err, lost))
+}
+
+// detachAndUnlock takes a ticket off its task, releases the lock, and returns the task's latest
+// failure. It keeps the pool from terminating until the caller calls ReleaseHold.
+func (f *Dispatcher[T, K, R]) detachAndUnlock(ticket *Submission[T, K, R]) error {
+	b := f.base
+	t := ticket.task
 	failure := t.Value.failure
 	ticket.leave()
 	if ticket.wanted != nil {
@@ -72,12 +91,7 @@ func (f *Dispatcher[T, K, R]) leaveAndUnlock(ticket *Submission[T, K, R], last b
 	}
 	b.AddHold()
 	b.WakeAndUnlock()
-	defer b.ReleaseHold()
-	err := poolimpl.WithLastFailure(failure, ticket.future.CancelError())
-	if last {
-		err = poolimpl.WithLoss(err, b.DecideDrop(err, ticket.audience(false)))
-	}
-	ticket.fail(err)
+	return failure
 }
 
 // withdrawAndUnlock releases the lock, and drops the waiting task of its only ticket.

@@ -13,12 +13,13 @@ type unfinished[T, K, R any] struct {
 	tickets  *Submission[T, K, R]
 	failure  error // of its last run, if it had one
 	reason   error // nil if its submitters gave it up, each for its own reason
-	skipped  bool  // they did so once it had a worker
+	skipped  bool  // it was cancelled after a worker had taken it
 	intended bool  // the user asked for this, so it is no loss
 	loss     *poolimpl.Loss
 }
 
-// takeOut ends a task that the queue no longer has.
+// takeOut recycles the entry of a task that the queue no longer has, and returns what is needed
+// to fail its futures.
 func (f *Dispatcher[T, K, R]) takeOut(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
 	it := &t.Value
 	it.seal()
@@ -30,20 +31,21 @@ func (f *Dispatcher[T, K, R]) takeOut(t *flowqueue.Task[item[T, K, R], K]) unfin
 	return u
 }
 
-// discard is takeOut for a task that goes to the drop hook.
+// discard counts a task as dropped, and takes it out for the drop hook.
 func (f *Dispatcher[T, K, R]) discard(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
 	f.base.Dropped++
 	return f.takeOut(t)
 }
 
 // drop gives u to the drop hook and fails its futures, and releases the hold that was taken for it.
+// unattended says that the goroutine is not one of the user's.
 func (u unfinished[T, K, R]) drop(b *poolimpl.Base[T], unattended bool) {
 	defer b.ReleaseHold()
 	err := poolimpl.WithLastFailure(u.failure, u.reasonFor(u.tickets))
 	returned := u.skipped && b.IsDraining()
 	// A task without tickets has merged, or its caller has settled its own future.
 	if !returned && !u.intended && u.tickets != nil {
-		u.loss = b.DecideDrop(err, u.tickets.audience(false))
+		u.loss = b.DecideDrop(err, u.tickets.audience())
 	}
 	defer u.Fail(u.reason)
 	if returned {
@@ -53,7 +55,7 @@ func (u unfinished[T, K, R]) drop(b *poolimpl.Base[T], unattended bool) {
 	}
 }
 
-// reasonFor returns why the task was dropped, as the holder of a ticket sees it. That may be nil.
+// reasonFor returns why the task was dropped, as the future of t is to see it. t may be nil.
 func (u unfinished[T, K, R]) reasonFor(t *Submission[T, K, R]) error {
 	switch {
 	case u.reason != nil:
@@ -73,7 +75,7 @@ func (f *Dispatcher[T, K, R]) dropLater(tasks []unfinished[T, K, R]) {
 	f.base.FinishInBackground(len(tasks), func(i int) { tasks[i].drop(f.base, true) })
 }
 
-// Fail fails every future of u. With the two below, it makes u an AnyFuture.
+// Fail fails every future of u. With Settle and AsPromise, it implements poolimpl.AnyFuture.
 func (u unfinished[T, K, R]) Fail(reason error) {
 	u.reason = reason
 	for t := u.tickets; t != nil; {
@@ -87,8 +89,8 @@ func (u unfinished[T, K, R]) Fail(reason error) {
 func (u unfinished[T, K, R]) Settle()                      {}
 func (u unfinished[T, K, R]) AsPromise() *poolimpl.Promise { return &u.tickets.future.Promise }
 
-// outcome returns the future of a task that is not admitted, or nil.
-func (t *Submission[T, K, R]) outcome() poolimpl.AnyFuture {
+// asFuture returns the future of a task that is not admitted, or nil.
+func (t *Submission[T, K, R]) asFuture() poolimpl.AnyFuture {
 	if t == nil {
 		return nil
 	}

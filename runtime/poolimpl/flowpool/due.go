@@ -69,8 +69,10 @@ func (f *Dispatcher[T, K, R]) postpone(t *flowqueue.Task[item[T, K, R], K]) {
 	if due <= max(t.Due, f.clock.Now()) {
 		return
 	}
-	b, it := f.base, &t.Value
-	it.runs, it.uncounted, it.failure = 0, 0, nil
+	b := f.base
+	it := &t.Value
+	it.runs, it.uncounted = 0, 0
+	it.failure = nil
 	if b.State() != pools.Shutdown || b.Spec().DelayedAfterShutdown {
 		f.queue.Reschedule(t, due)
 		return

@@ -30,19 +30,19 @@ type Dispatcher[T, K, R any] struct {
 	comparePanics *priorityqueue.PanicLog
 	base          *poolimpl.Base[T]
 	clock         *schedule.Clock
-	bundles       bool // see mayBundle
+	bundles       bool // tasks without a future may share one entry of the queue
 
 	queue flowqueue.Queue[item[T, K, R], K]
-	// timeHolds keeps the next Take from reading the time, which has just been read. So it starts
-	// a task that was admitted for being able to.
+	// timeHolds says that the clock has just been read, so the next Take must not read it again.
+	// A task that was admitted because it could start at that time is then sure to start.
 	timeHolds bool
-	hurries   int // callers that wait for batches which nobody may fill
+	hurries   int // while it is positive, batches start without waiting to fill
 
 	blocked      poolimpl.Blocked[blockedTask[T, K, R]]
 	spareRuns    []*Run[T, K, R]
-	spareBundles bundles[T]
+	spareBundles bundleCache[T]
 	roster       inspection.RunningTasks[*Run[T, K, R]] // under Inspect, the runs by their start
-	still        poolimpl.Event                         // no task is active
+	still        poolimpl.Event                         // fires when no task is active
 
 	retried, coalesced, batches uint64
 
@@ -68,20 +68,20 @@ type Config[T, R any] struct {
 // item is a task as the flow queue holds it.
 type item[T, K, R any] struct {
 	task      T
-	values    context.Context // for its runs
-	tickets   *Submission[T, K, R]
-	failure   error                                                // of its last run
-	joint     *jointFailure                                        // if that failed its whole batch
-	run       *Run[T, K, R]                                        // while it is active, unless it is pinned
-	runs      int                                                  // that have failed, in this period
-	uncounted int                                                  // those of them that came before its latest submission, and spend none of its attempts
-	merger    *merger[T, K, R]                                     // once a future has merged
-	bundle    *bundle[T]                                           // the tasks that follow it, if any do
-	blocker   *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]] // while its submitter waits for room
+	values    context.Context                                      // has the values that its runs see
+	tickets   *Submission[T, K, R]                                 // the first in the list of those that wait for its outcome
+	failure   error                                                // the error of its latest run
+	joint     *jointFailure                                        // set if that run failed for the whole batch
+	run       *Run[T, K, R]                                        // set while it is active, unless it came from Execute
+	runs      int                                                  // how many runs have failed, in this period if it is periodic
+	uncounted int                                                  // how many of those came before its latest merge, and so spend no attempt
+	merger    *merger[T, K, R]                                     // set once a future has merged into it
+	bundle    *bundle[T]                                           // the tasks that share its entry in the queue, if any do
+	blocker   *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]] // set while its submitter waits for room
 
-	pinned     bool // Execute submitted it, and never gives up
-	merged     bool
-	givenUp    bool // while it was active
+	pinned     bool // it has a submitter without a future, so no cancellation can remove it
+	merged     bool // another task has merged into it
+	givenUp    bool // its submitters cancelled it while it was active
 	toldToWait bool // pools.RetryAfter has set its back-off
 }
 
@@ -105,17 +105,26 @@ func ByComparison[T any, K priorityqueue.Ordered[K], R any](f *Dispatcher[T, K, 
 
 // Init joins f to a pool that has called InitWorkers, and starts its clock.
 func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock, config Config[T, R]) {
-	f.base, f.clock, f.config = base, clock, config
+	f.base = base
+	f.clock = clock
+	f.config = config
 	f.spec = base.Spec().Flow.(*Spec)
 	f.limits = base.Flow.(*Spec)
 	f.blocked.Attach(&base.Lifecycle)
 	f.comparePanics = priorityqueue.NewPanicLog(&base.Lifecycle)
-	if clock.Init(f.alarm); f.config.Stopwatch != nil {
+	clock.Init(f.alarm)
+	if f.config.Stopwatch != nil {
 		f.config.Stopwatch.InitAt(clock.Epoch())
 	}
 	f.applyRules()
-	f.bundles, f.queue.Unbundle = f.mayBundle(), f.unbundle
-	callbacks := poolimpl.FlowCallbacks[T]{HandBack: f.handBack, OnConfigure: f.configure, OnShutdown: f.shutDown, HasReadyTasks: f.hasReadyTasks}
+	f.bundles = f.mayBundle()
+	f.queue.Unbundle = f.unbundle
+	callbacks := poolimpl.FlowCallbacks[T]{
+		HandBack:      f.handBack,
+		OnConfigure:   f.configure,
+		OnShutdown:    f.shutDown,
+		HasReadyTasks: f.hasReadyTasks,
+	}
 	if f.spec.BatchSize > 0 {
 		callbacks.Batcher = f
 	}
@@ -126,7 +135,7 @@ func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock
 	base.OnStats(f.describe)
 }
 
-// tick tells the queue the time, if that has any bearing.
+// tick tells the queue the time, unless nothing depends on it. Reading the clock is costly.
 func (f *Dispatcher[T, K, R]) tick() {
 	if f.queue.NeedsTime() || f.config.Stopwatch != nil {
 		f.advance()
@@ -142,6 +151,7 @@ func (f *Dispatcher[T, K, R]) change(apply func()) {
 	f.base.Balance()
 }
 
+// alarm runs when the pool's timer fires.
 func (f *Dispatcher[T, K, R]) alarm() {
 	f.change(func() {
 		f.clock.StopTimer()
@@ -149,14 +159,15 @@ func (f *Dispatcher[T, K, R]) alarm() {
 	})
 }
 
-// sweep forgets some keys. It reads the time afterwards, so that the lock is free before the next sweep.
+// sweep makes the queue forget some idle keys. It reads the time afterwards, so that the next
+// sweep is due later and the lock is free in between.
 func (f *Dispatcher[T, K, R]) sweep() {
 	f.queue.Sweep()
 	f.advance()
 }
 
 // AdmitOrArmTimer is the last step of balancing, when Take has no more. It admits one blocked submitter or
-// else sets the alarm, and reports whether Take may have more now.
+// else sets the timer, and reports whether Take may have more now.
 func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 	if f.blocked.Len() > 0 && f.unblock() {
 		return true
@@ -181,7 +192,7 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 		f.sweep()
 		return true
 	}
-	// While the workers are busy a stale alarm costs less than stopping and setting it each time.
+	// While the workers are busy a stale timer costs less than stopping and setting it each time.
 	if b.Queued == 0 {
 		f.clock.StopWatching()
 	}
@@ -190,7 +201,8 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 
 // NeedsBalance follows a Take by a worker that goes on, and reports whether balancing could do anything.
 func (f *Dispatcher[T, K, R]) NeedsBalance() bool {
-	if q := &f.queue; q.HasWorker() || f.blocked.Len() > 0 || q.Len() == 0 {
+	q := &f.queue
+	if q.HasWorker() || f.blocked.Len() > 0 || q.Len() == 0 {
 		return true
 	}
 	if sweep := f.queue.NextSweep(); sweep != instant.Never && !f.clock.FiresBy(sweep) {
@@ -200,7 +212,7 @@ func (f *Dispatcher[T, K, R]) NeedsBalance() bool {
 	return false
 }
 
-// configure takes up new limits.
+// configure applies the limits that Configure has just changed. It runs under the lock.
 func (f *Dispatcher[T, K, R]) configure() {
 	f.limits = f.base.Flow.(*Spec)
 	f.advance()
@@ -213,8 +225,13 @@ func (f *Dispatcher[T, K, R]) hasReadyTasks() bool { return f.queue.Len() > f.qu
 func (f *Dispatcher[T, K, R]) describe(stats *pools.Stats) {
 	q := &f.queue
 	f.tick()
-	stats.Active, stats.Accepted = q.Active(), uint64(q.Active()+q.Len())+stats.Completed+stats.Dropped
+	stats.Active = q.Active()
+	stats.Accepted = uint64(q.Active()+q.Len()) + stats.Completed + stats.Dropped
 	stats.Delayed = q.Delayed()
-	stats.Paused, stats.BackingOff, stats.Weight = q.Paused(), q.BackingOff(), q.Weight()
-	stats.Retried, stats.Coalesced, stats.Batches = f.retried, f.coalesced, f.batches
+	stats.Paused = q.Paused()
+	stats.BackingOff = q.BackingOff()
+	stats.Weight = q.Weight()
+	stats.Retried = f.retried
+	stats.Coalesced = f.coalesced
+	stats.Batches = f.batches
 }

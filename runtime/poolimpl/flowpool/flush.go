@@ -14,20 +14,22 @@ type unsentTasks[T, K, R any] struct {
 
 func (t *Submission[T, K, R]) hasLeftQueue() bool { return t.task == nil || !t.task.Waiting() }
 
-func (t *Submission[T, K, R]) hurry() {
+// flush lets the batch of t start without waiting to fill.
+func (t *Submission[T, K, R]) flush() {
 	if !t.hasLeftQueue() {
 		t.flow.queue.HurryTask(t.task)
 	}
 }
 
-// noteUnsent follows the admission of a task to a pool that takes batches.
+// noteUnsent records a task that has just been admitted with its bulk call, if it has one, so that
+// the call can flush it.
 func (t *Submission[T, K, R]) noteUnsent() {
 	call, inBulk := t.future.Context().(*poolimpl.BulkContext)
 	if !inBulk {
 		return
 	}
 	if unsent := call.Flusher.(*unsentTasks[T, K, R]); unsent.flushing > 0 {
-		t.hurry()
+		t.flush()
 	} else {
 		unsent.tasks = poolimpl.AppendSweeping(unsent.tasks, t, (*Submission[T, K, R]).hasLeftQueue)
 	}
@@ -42,7 +44,7 @@ func (unsent *unsentTasks[T, K, R]) Flush() (stop func()) {
 	f.change(func() {
 		unsent.flushing++
 		for _, task := range unsent.tasks {
-			task.hurry()
+			task.flush()
 		}
 		clear(unsent.tasks)
 		unsent.tasks = unsent.tasks[:0]
@@ -60,6 +62,7 @@ func (f *Dispatcher[T, K, R]) FlushAll() (stop func()) {
 	return func() { f.change(func() { f.hurry(-1) }) }
 }
 
+// hurry changes the number of callers for whom batches start without waiting to fill.
 func (f *Dispatcher[T, K, R]) hurry(by int) {
 	f.hurries += by
 	f.queue.Hurry(f.hurries > 0)

@@ -19,7 +19,8 @@ func (f *Dispatcher[T, K, R]) Running() (runs []pools.Run[T]) {
 func (f *Dispatcher[T, K, R]) Waiting(limit int) (tasks []T) {
 	f.base.Lock()
 	defer f.base.Unlock()
-	if f.tick(); limit > 0 {
+	f.tick()
+	if limit > 0 {
 		f.queue.Walk(func(t *flowqueue.Task[item[T, K, R], K]) bool {
 			tasks = append(tasks, t.Value.task)
 			return len(tasks) < limit

@@ -6,20 +6,21 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// loser is the value that a merge has left out, if the drop hook is to hear of one.
+// loser is the task that a merge has left out. It is zero if there was no merge.
 type loser[T any] struct {
 	task T
-	held bool // it holds up termination until it is dropped
+	held bool // the drop hook is to get it, and the pool cannot terminate until then
 }
 
-// drop gives it to the hook, once the lock is free.
+// drop gives the task to the drop hook, if there is one. The lock must be free.
 func (l *loser[T]) drop(b *poolimpl.Base[T]) {
 	if l.held {
 		b.Drop(poolimpl.Job[T]{Task: l.task}, pools.ErrCoalesced)
 	}
 }
 
-// adopt makes admitted the task of t's submitter. Unless the two are one, t is gone afterwards.
+// adopt links the submitter of t to admitted. If that is another task, t merges into it
+// and is recycled.
 func (f *Dispatcher[T, K, R]) adopt(t, admitted *flowqueue.Task[item[T, K, R], K]) (lost loser[T]) {
 	if t == admitted {
 		if ticket := t.Value.tickets; ticket != nil {
@@ -30,15 +31,17 @@ func (f *Dispatcher[T, K, R]) adopt(t, admitted *flowqueue.Task[item[T, K, R], K
 		}
 		return lost
 	}
-	if lost.task, lost.held = f.merge(admitted, t), f.base.HasDropHook(); lost.held {
+	lost.task = f.merge(admitted, t)
+	lost.held = f.base.HasDropHook()
+	if lost.held {
 		f.base.AddHold()
 	}
 	return lost
 }
 
-// absorb is the short way for a newcomer to merge, where no future or hook is involved. It reports
-// whether it could be taken.
-func (f *Dispatcher[T, K, R]) absorb(n *newcomer[T, K, R]) bool {
+// mergeInPlace merges n into a waiting task without making an entry for it, and reports whether it
+// could. It cannot if a future or the drop hook is involved.
+func (f *Dispatcher[T, K, R]) mergeInPlace(n *newcomer[T, K, R]) bool {
 	if n.ticket != nil || f.base.HasDropHook() {
 		return false
 	}
@@ -47,9 +50,11 @@ func (f *Dispatcher[T, K, R]) absorb(n *newcomer[T, K, R]) bool {
 		return false
 	}
 	if f.limits.Coalesce == KeepLatest {
-		t.Value.task, t.Value.values = n.task, poolimpl.ValuesOf(n.values)
+		t.Value.task = n.task
+		t.Value.values = poolimpl.ValuesOf(n.values)
 	}
-	t.Value.merged, t.Value.uncounted = true, t.Value.runs
+	t.Value.merged = true
+	t.Value.uncounted = t.Value.runs
 	f.base.Dropped++
 	f.coalesced++
 	return true
@@ -58,11 +63,16 @@ func (f *Dispatcher[T, K, R]) absorb(n *newcomer[T, K, R]) bool {
 // merge folds the later of two tasks into the earlier, and returns the value that is left out.
 func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R], K]) (lost T) {
 	kept, gone := &earlier.Value, &later.Value
+	lost = gone.task
+	prefersLater := f.spec.Coalesce == KeepLatest
 	// A task whose context has ended must not start, even if it has yet to be withdrawn.
-	if lost = gone.task; kept.isAbandoned() || f.spec.Coalesce == KeepLatest && !gone.isAbandoned() {
-		lost, kept.task, kept.values = kept.task, gone.task, gone.values
+	if kept.isAbandoned() || (prefersLater && !gone.isAbandoned()) {
+		lost = kept.task
+		kept.task = gone.task
+		kept.values = gone.values
 	}
-	kept.merged, kept.pinned = true, kept.pinned || gone.pinned
+	kept.merged = true
+	kept.pinned = kept.pinned || gone.pinned
 	kept.uncounted = kept.runs // the later submission gets all its attempts
 	if gone.tickets != nil {
 		f.moveTickets(earlier, later)
@@ -75,7 +85,8 @@ func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R]
 
 // moveTickets gives one task the futures of another, with their due times.
 func (f *Dispatcher[T, K, R]) moveTickets(to, from *flowqueue.Task[item[T, K, R], K]) {
-	kept, gone := f.mergerOf(&to.Value), from.Value.merger
+	kept := f.mergerOf(&to.Value)
+	gone := from.Value.merger
 	if gone != nil {
 		kept.wanted.absorb(&gone.wanted)
 		if p := gone.proxy; p != nil {
@@ -98,7 +109,8 @@ func (f *Dispatcher[T, K, R]) moveTickets(to, from *flowqueue.Task[item[T, K, R]
 	}
 }
 
-// mergerOf returns the merger of a task. Until it has one, the task has at most one ticket.
+// mergerOf returns the mergeState of a task, which it makes on first use. Until then the task
+// has at most one ticket.
 func (f *Dispatcher[T, K, R]) mergerOf(it *item[T, K, R]) *merger[T, K, R] {
 	if it.merger == nil {
 		it.merger = &merger[T, K, R]{}

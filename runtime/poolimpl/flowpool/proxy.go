@@ -45,7 +45,7 @@ func (p *proxy[T, K, R]) add(members, scheduled int) {
 	}
 }
 
-// addTicket is add for one ticket, with a change of 1 or -1.
+// addTicket makes p stand for t if change is 1, or no longer if it is -1.
 func (p *proxy[T, K, R]) addTicket(t *Submission[T, K, R], change int) {
 	if t.future.Origin == poolimpl.Scheduled {
 		p.add(change, change)
@@ -82,7 +82,8 @@ func (t *Submission[T, K, R]) unlist() {
 	t.leave()
 }
 
-// relist undoes unlist, unless the task has ended.
+// relist puts t back in the list of its task, if a proxy stands for it, unless
+// the task has ended.
 func (t *Submission[T, K, R]) relist() {
 	if t.proxy == nil {
 		return
@@ -114,7 +115,7 @@ func (t *Submission[T, K, R]) watch() *poolimpl.Future[R] {
 	return t.future
 }
 
-// Get is that of a future in a pool whose tasks merge.
+// Get implements Get for a future in a pool whose tasks merge.
 func (t *Submission[T, K, R]) Get(ctx context.Context) (R, error) {
 	if t.future.IsSettled() {
 		return t.future.Get(ctx)
@@ -130,7 +131,7 @@ func (t *Submission[T, K, R]) Get(ctx context.Context) (R, error) {
 	return result, err
 }
 
-// Done is that of a future in a pool whose tasks merge. The future then stays listed, since the
+// Done implements Done for a future in a pool whose tasks merge. The future then stays listed, since the
 // user may keep the channel alone.
 func (t *Submission[T, K, R]) Done() <-chan struct{} {
 	if t.future.IsSettled() {

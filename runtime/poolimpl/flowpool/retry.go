@@ -13,7 +13,8 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// backoff returns the delay after failure n, less a part of the jitter that is from 0 to 1.
+// backoff returns the delay after failure number n. part is from 0 to 1, and says how much of the
+// jitter to subtract.
 func (s *Spec) backoff(n int, part float64) time.Duration {
 	delay := s.MaxBackoff
 	if doublings := min(n-1, 63); s.Backoff <= s.MaxBackoff>>doublings {
@@ -25,25 +26,28 @@ func (s *Spec) backoff(n int, part float64) time.Duration {
 	return 0
 }
 
-// obeyMarks takes up what pools.Permanent and pools.RetryAfter say of a failure, which then steers no other pool.
+// obeyMarks applies a pools.Permanent or pools.RetryAfter in the failure. It wraps the error, so
+// that no other pool acts on them again.
 func (fate *fate[R]) obeyMarks() {
 	advice, marked := marks.In(fate.Err)
 	if marked {
 		fate.Err = &marks.Handled{Err: fate.Err}
 	}
 	fate.final = fate.final || advice.Permanent
-	fate.toldToWait, fate.delay = advice.HasDelay, advice.Delay
+	fate.toldToWait = advice.HasDelay
+	fate.delay = advice.Delay
 }
 
-// judgeLocked is the part of judge that needs the lock.
+// judgeLocked decides, under the lock, whether each undecided task of r runs again and when.
 func (f *Dispatcher[T, K, R]) judgeLocked(r *Run[T, K, R]) {
 	spec := f.limits
 	part := rand.Float64() // one for all, so that tasks which fail together back off together
 	for i, t := range r.queued.Tasks {
-		fate, it := &r.fates[i], &t.Value
+		fate := &r.fates[i]
+		it := &t.Value
 		runs := it.runs + 1
 		switch {
-		case fate.stage != noticed:
+		case fate.stage != noticed: // it is decided already
 		case fate.final || runs-it.uncounted >= spec.Attempts || f.isEndingRetries():
 			endRetries(t, fate)
 		case !f.mayRunAgain(t):
@@ -67,12 +71,16 @@ func (f *Dispatcher[T, K, R]) isEndingRetries() bool {
 
 // mayRunAgain reports whether anybody still wants the task, and the pool will still run it.
 func (f *Dispatcher[T, K, R]) mayRunAgain(t *flowqueue.Task[item[T, K, R], K]) bool {
-	return !f.base.HasStopped() && !t.Value.isGivenUp() && (!t.Periodic || schedule.Repeats(&f.base.Lifecycle))
+	if f.base.HasStopped() || t.Value.isGivenUp() {
+		return false
+	}
+	return !t.Periodic || schedule.Repeats(&f.base.Lifecycle)
 }
 
 // isGivenUp reports whether all the submitters of an active task have given it up. It runs under the lock.
 func (it *item[T, K, R]) isGivenUp() bool { return it.givenUp || it.isAbandoned() }
 
+// endRetries makes the run that t has just had its last. It runs under the lock.
 func endRetries[T, K, R any](t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) {
 	fate.stage = toEnd
 	fate.givenUp = fate.Err != nil && t.Value.isGivenUp()
@@ -88,7 +96,7 @@ func (r *Run[T, K, R]) lastError(it *item[T, K, R], fate *fate[R]) error {
 	switch {
 	case it.failure == nil && !fate.attemptsLeft:
 		return fate.Err
-	case ctx.Err() != nil && (poolimpl.ErrorIs(fate.Err, ctx.Err()) || poolimpl.ErrorIs(fate.Err, context.Cause(ctx))):
+	case isEndOf(ctx, fate.Err):
 		return poolimpl.WithLastFailure(it.failure, fate.Err)
 	case fate.attemptsLeft && it.tickets != nil:
 		return poolimpl.WithLastFailure(fate.Err, it.tickets.future.CancelError())
@@ -97,8 +105,18 @@ func (r *Run[T, K, R]) lastError(it *item[T, K, R], fate *fate[R]) error {
 	}
 }
 
+// isEndOf reports whether ctx has ended, and err is or wraps its error or cause.
+func isEndOf(ctx context.Context, err error) bool {
+	if ctx.Err() == nil {
+		return false
+	}
+	return poolimpl.ErrorIs(err, ctx.Err()) || poolimpl.ErrorIs(err, context.Cause(ctx))
+}
+
+// announceRetry gives a failure that will be retried to the retry hook, or else to the log.
 func (f *Dispatcher[T, K, R]) announceRetry(r *Run[T, K, R], it *item[T, K, R], fate *fate[R]) {
-	switch joint := r.jointFailureOf(fate); {
+	joint := r.jointFailureOf(fate)
+	switch {
 	case f.config.OnRetry != nil:
 		f.base.CallHook("hooks.retry", func() { f.config.OnRetry(poolimpl.HookContext(r.Context()), it.task, fate.Err, fate.delay) })
 	case joint == nil:
@@ -114,7 +132,11 @@ func (f *Dispatcher[T, K, R]) announceRetry(r *Run[T, K, R], it *item[T, K, R], 
 func (f *Dispatcher[T, K, R]) overrule(r *Run[T, K, R]) (overruled bool) {
 	for i, t := range r.queued.Tasks {
 		fate := &r.fates[i]
-		if fate.stage == retrying && (!f.mayRunAgain(t) || fate.toldToWait && f.isEndingRetries()) {
+		if fate.stage != retrying {
+			continue
+		}
+		// A shutdown ends unbounded back-offs early, which a delay from pools.RetryAfter does not allow.
+		if !f.mayRunAgain(t) || (fate.toldToWait && f.isEndingRetries()) {
 			fate.attemptsLeft = true
 			endRetries(t, fate)
 			overruled = true
@@ -130,7 +152,8 @@ func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T,
 		it.tickets.series.Begin(t.Due)
 	}
 	it.runs++
-	it.failure, it.toldToWait = fate.Err, fate.toldToWait
+	it.failure = fate.Err
+	it.toldToWait = fate.toldToWait
 	it.joint = r.jointFailureOf(fate)
 	for ticket := it.tickets; ticket != nil; ticket = ticket.next {
 		ticket.tellCall(fate.Err)
@@ -141,7 +164,8 @@ func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T,
 	if r.queued.Resumed() || f.isEndingRetries() { // either may have come while the hook ran
 		due = r.ended
 	}
-	if absorbed := f.queue.Again(t, due); absorbed != nil {
+	absorbed := f.queue.Again(t, due)
+	if absorbed != nil {
 		lost := f.merge(t, absorbed)
 		if f.base.HasDropHook() {
 			f.dropLater([]unfinished[T, K, R]{{task: lost, reason: pools.ErrCoalesced}})

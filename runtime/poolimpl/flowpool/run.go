@@ -10,16 +10,16 @@ import (
 	"github.com/poolgen/poolgen/runtime/poolimpl/inspection"
 )
 
-// Run is one call of a flow pool's handler, for a task or a batch. It is its worker's from
-// Take to FinishAndLock, and nobody else changes what it reads of its tasks.
+// Run is one call of a flow pool's handler, for a task or a batch. It belongs to one worker from
+// Take to FinishAndLock, and nobody else changes the fields of its tasks that the worker reads.
 type Run[T, K, R any] struct {
 	queued flowqueue.Run[item[T, K, R], K]
 	fates  []fate[R] // one for each of queued.Tasks
 	flow   *Dispatcher[T, K, R]
-	listed *inspection.Entry[*Run[T, K, R]] // under Inspect
-	own    *poolimpl.Context                // if a submitter can cancel the run
-	ctx    context.Context                  // once it has been asked for
-	joint  *jointFailure                    // once it has been asked for
+	listed *inspection.Entry[*Run[T, K, R]] // its place among the running tasks, if the pool lists them
+	own    *poolimpl.Context                // nil unless a submitter can cancel the run
+	ctx    context.Context                  // made on first use
+	joint  *jointFailure                    // made on first use
 	progress
 }
 
@@ -30,22 +30,28 @@ type progress struct {
 	batchSize int  // how many tasks the handler got
 
 	// The pool's lock guards these two.
-	wanted  int  // its tasks that somebody has not given up
-	claimed bool // the callers wait for it; see claim.go
+	wanted  int  // how many of its tasks have not been cancelled
+	claimed bool // the worker is past workers.start, so a bulk call that is cancelled waits for the run
 
-	skipped, called         bool
-	panicked, returned      bool
-	stamped, draining       bool
-	failed                  bool          // one of its tasks has
-	obeyed                  bool          // the marks on the failures have been read
-	hookFailed, interrupted bool          // see MarkHookFailed
-	began, ended            time.Duration // if anything needs them
+	skipped     bool // all its tasks were cancelled before it began
+	called      bool // the batch handler has been called
+	panicked    bool // its error is a panic
+	returned    bool // runtime.Goexit has not ended it
+	failed      bool // at least one of its tasks has failed
+	obeyed      bool // pools.Permanent and pools.RetryAfter have been looked for in its errors
+	stamped     bool // ended and draining are set
+	draining    bool // a Drain was under way when the handler returned
+	hookFailed  bool // the after hook has added to its error
+	interrupted bool // a Drain had interrupted the handler before the hook failed
+
+	began, ended time.Duration // on the pool's clock; set only for timings or after a failure
 }
 
 // Take returns the run that starts next, or nil. It runs under the lock.
 func (f *Dispatcher[T, K, R]) Take() *Run[T, K, R] {
 	timeHolds := f.timeHolds
-	if f.timeHolds = false; !f.queue.HasWorker() {
+	f.timeHolds = false
+	if !f.queue.HasWorker() {
 		return nil
 	}
 	if !timeHolds {
@@ -59,7 +65,8 @@ func (f *Dispatcher[T, K, R]) Take() *Run[T, K, R] {
 	if !f.queue.Pop(&r.queued) {
 		return nil
 	}
-	f.spareRuns, f.base.Queued = f.spareRuns[:last], f.queue.Len()
+	f.spareRuns = f.spareRuns[:last]
+	f.base.Queued = f.queue.Len()
 	f.timeHolds = true // until the next Take or NeedsBalance, before the lock is released
 	r.fates = slices.Grow(r.fates, len(r.queued.Tasks))[:len(r.queued.Tasks)]
 	pinned := false
@@ -96,10 +103,11 @@ func (it *item[T, K, R]) attempt() int {
 	return it.runs + 1 + int(it.tickets.earlier)
 }
 
-// newContext returns one for a run that its submitters can cancel, given its first task. Each run
+// newContext returns the context of a run that its submitters can cancel, given its first task. Each run
 // has its own, since the handler may keep it.
 func (f *Dispatcher[T, K, R]) newContext(it *item[T, K, R]) *poolimpl.Context {
-	ticket, root := it.tickets, &f.base.Root
+	ticket := it.tickets
+	root := &f.base.Root
 	ctx := &ticket.ctx
 	if ticket.lent {
 		ctx = &poolimpl.Context{}
@@ -131,18 +139,20 @@ func (r *Run[T, K, R]) giveUp(it *item[T, K, R]) *poolimpl.Context {
 
 // recycle frees the worker of r, whose tasks have all left it.
 func (f *Dispatcher[T, K, R]) recycle(r *Run[T, K, R]) {
-	if f.queue.End(&r.queued); f.config.Inspect {
+	f.queue.End(&r.queued)
+	if f.config.Inspect {
 		f.roster.Remove(r.listed)
 	}
 	if len(r.fates) == 1 {
-		r.fates[0] = fate[R]{} // which saves a call
+		r.fates[0] = fate[R]{} // faster than clear, which is a call
 	} else {
 		clear(r.fates)
 	}
 	if r.own != nil && f.base.Batcher() != nil {
 		r.own.End() // which runs none of the user's code, since no context governs a batch
 	}
-	r.fates, r.progress = r.fates[:0], progress{}
+	r.fates = r.fates[:0]
+	r.progress = progress{}
 	r.own, r.ctx, r.joint = nil, nil, nil
 	f.spareRuns = append(f.spareRuns, r)
 }
@@ -157,12 +167,12 @@ func (r *Run[T, K, R]) Begin(w *poolimpl.Worker) bool { return r.begin(w.Started
 // BeginAfterStart is Begin again, for a worker that has had to call workers.start in between.
 func (r *Run[T, K, R]) BeginAfterStart() bool { return r.begin(true) }
 
-func (r *Run[T, K, R]) begin(claim bool) bool {
+func (r *Run[T, K, R]) begin(workerStarted bool) bool {
 	f := r.flow
 	if r.governed {
 		f.base.Lock()
-		r.claimed = r.claimed || claim
-		r.skipped = !slices.ContainsFunc(r.queued.Tasks, func(t *flowqueue.Task[item[T, K, R], K]) bool { return !t.Value.isAbandoned() })
+		r.claimed = r.claimed || workerStarted
+		r.skipped = r.isAbandoned()
 		if !r.skipped && len(r.fates) > 1 && f.weed(r) {
 			r.skipped = len(r.fates) == 0
 			f.base.Balance()
@@ -175,7 +185,18 @@ func (r *Run[T, K, R]) begin(claim bool) bool {
 	return !r.skipped
 }
 
-// weed drops the abandoned tasks of r, and reports whether it had any.
+// isAbandoned reports whether the contexts of all the submitters of r have ended.
+func (r *Run[T, K, R]) isAbandoned() bool {
+	for _, t := range r.queued.Tasks {
+		if !t.Value.isAbandoned() {
+			return false
+		}
+	}
+	return true
+}
+
+// weed drops the tasks of r whose contexts have ended, and reports whether it had any.
+// It runs under the lock.
 func (f *Dispatcher[T, K, R]) weed(r *Run[T, K, R]) bool {
 	var abandoned []unfinished[T, K, R]
 	r.attempt = 0
@@ -184,7 +205,8 @@ func (f *Dispatcher[T, K, R]) weed(r *Run[T, K, R]) bool {
 			r.attempt = max(r.attempt, t.Value.attempt())
 			return false
 		}
-		if ctx := r.giveUp(&t.Value); ctx != nil && f.base.Batcher() != nil {
+		ctx := r.giveUp(&t.Value)
+		if ctx != nil && f.base.Batcher() != nil {
 			ctx.End()
 		}
 		f.queue.Done(t)
@@ -198,12 +220,14 @@ func (f *Dispatcher[T, K, R]) weed(r *Run[T, K, R]) bool {
 	return len(abandoned) > 0
 }
 
-// Context returns that of the run.
+// Context returns the context for the run's handler and hooks.
 func (r *Run[T, K, R]) Context() context.Context {
 	if r.ctx != nil {
 		return r.ctx
 	}
-	switch t, root := r.queued.Tasks[0], &r.flow.base.Root; {
+	t := r.queued.Tasks[0]
+	root := &r.flow.base.Root
+	switch {
 	case r.own != nil:
 		r.ctx = r.own
 	case t.Periodic:
@@ -224,10 +248,12 @@ func (r *Run[T, K, R]) EndContext() {
 	}
 }
 
-// RecordEndTime notes that the handler has returned, for a back-off to count from and a Drain to go by.
+// RecordEndTime notes when the handler returned, since a back-off counts from then, and whether
+// a Drain was under way. Only its first call counts.
 func (r *Run[T, K, R]) RecordEndTime() {
 	if !r.stamped {
-		r.ended, r.stamped = time.Since(r.flow.clock.Epoch()), true
+		r.ended = time.Since(r.flow.clock.Epoch())
+		r.stamped = true
 		r.draining = r.flow.base.IsDraining()
 	}
 }
@@ -238,7 +264,8 @@ func (r *Run[T, K, R]) MarkPanicked() { r.panicked = true }
 // MarkHookFailed notes that the after hook has added to the run's error, and whether a Drain had
 // interrupted the handler before that.
 func (r *Run[T, K, R]) MarkHookFailed(interrupted bool) {
-	r.hookFailed, r.interrupted = true, interrupted
+	r.hookFailed = true
+	r.interrupted = interrupted
 }
 
 // failure describes an error with which a task of r has ended, which may be nil. It follows RecordEndTime.

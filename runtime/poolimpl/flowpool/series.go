@@ -2,14 +2,15 @@ package flowpool
 
 import "github.com/poolgen/poolgen/runtime/internal/flowqueue"
 
-// rearm follows the last run of a period. It queues the task for the next or else finishes its
-// future, and reports which it did.
+// rearm follows the last run of a period. It queues the task for the next period and returns
+// true, or else finishes its future. The series decides which.
 func (f *Dispatcher[T, K, R]) rearm(t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) (queued bool) {
 	it := &t.Value
 	ticket, series := it.tickets, it.tickets.series
 	again, err := series.EndPeriod(&f.base.Lifecycle, fate.Err)
 	if again {
-		it.runs, it.failure = 0, nil
+		it.runs = 0
+		it.failure = nil
 		f.advance()
 		due := series.NextDue(&f.base.Lifecycle, t.Due, f.clock)
 		f.queue.Advance(f.clock.Now())

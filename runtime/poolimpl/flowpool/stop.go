@@ -23,7 +23,8 @@ func (f *Dispatcher[T, K, R]) handBack(take func(poolimpl.Job[T])) {
 	}
 }
 
-// shutDown lifts what would keep Close waiting for ever.
+// shutDown ends whatever could keep Close waiting for ever: a pause, the wait for batches to fill,
+// the scheduled tasks that the spec does not keep, and unbounded retries.
 func (f *Dispatcher[T, K, R]) shutDown() {
 	f.queue.Pause(false)
 	f.hurry(1)
@@ -72,15 +73,16 @@ func endOfBackoff[T, K, R any](t *flowqueue.Task[item[T, K, R], K]) flowqueue.Ba
 	}
 }
 
-// purge is discard for a task that a shutdown has taken out of the queue.
+// purge counts as dropped a task that a shutdown has taken out of the queue.
 func (f *Dispatcher[T, K, R]) purge(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
 	periodic := t.Periodic
 	u := f.discard(t)
-	u.reason, u.intended = pools.ErrShutdown, periodic
+	u.reason = pools.ErrShutdown
+	u.intended = periodic
 	return u
 }
 
-// dropPurged drops what purge has returned, and logs how many of those are losses.
+// dropPurged drops the tasks that a shutdown has removed, and logs how many of them are losses.
 func (f *Dispatcher[T, K, R]) dropPurged(tasks []unfinished[T, K, R]) {
 	lostTasks := 0
 	for _, u := range tasks {
@@ -93,7 +95,8 @@ func (f *Dispatcher[T, K, R]) dropPurged(tasks []unfinished[T, K, R]) {
 	f.dropLater(tasks)
 }
 
-// failWaiting counts a task that was backing off as failed, and returns it for concludeWaiting.
+// failWaiting counts a task that was backing off as failed, and returns it for the caller
+// to finish once the lock is free.
 func (f *Dispatcher[T, K, R]) failWaiting(t *flowqueue.Task[item[T, K, R], K]) item[T, K, R] {
 	f.base.Completed++
 	f.base.Failed++

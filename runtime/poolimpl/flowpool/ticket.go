@@ -9,23 +9,23 @@ import (
 	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 )
 
-// Submission is a future's claim on a task of a flow pool. Tasks that merge have a list of them.
+// Submission links a future to its task in a flow pool. Tasks that have merged share a list of them.
 type Submission[T, K, R any] struct {
 	flow    *Dispatcher[T, K, R]
 	future  *poolimpl.Future[R]
 	due     schedule.Due    // as the submitter asked
 	ended   <-chan struct{} // the governing context's Done, which can be read under the lock
-	unwatch func() bool     // stops the watch on that
+	unwatch func() bool     // keeps the end of that context from cancelling the task
 
 	// The pool's lock guards these. Whoever takes the ticket off its task settles the future.
 	task       *flowqueue.Task[item[T, K, R], K]
 	prev, next *Submission[T, K, R]
-	series     *schedule.Series // of a periodic task
+	series     *schedule.Series // nil unless the task is periodic
 	waiters    int64            // calls of Get that are under way, and of Done that were ever made
 	proxy      *proxy[T, K, R]  // stands for it while it is not in its task's list
 	wanted     *wantedTime      // its due time among those of a merged task
 	earlier    int32            // the attempts that came before the submission
-	lent       bool             // ctx has served a run
+	lent       bool             // a run has had ctx, so the next needs a new one
 
 	ctx poolimpl.Context // saves the first run an allocation
 }
@@ -35,7 +35,9 @@ func (f *Dispatcher[T, K, R]) Submit(ctx context.Context, task T, future *poolim
 	n := newcomer[T, K, R]{ticket: ticket}
 	f.prepare(ctx, &n, task)
 	future.SetContext(ctx)
-	ticket.flow, ticket.future, ticket.ended = f, future, ctx.Done()
+	ticket.flow = f
+	ticket.future = future
+	ticket.ended = ctx.Done()
 	ticket.earlier = int32(poolimpl.FirstAttempt(ctx) - 1)
 	if ticket.ended == nil {
 		return f.submit(ctx, &n, policy)
@@ -58,13 +60,17 @@ func (f *Dispatcher[T, K, R]) Schedule(ctx context.Context, task T, due schedule
 	values := schedule.ContextValues(ctx, due, series)
 	f.prepare(values, &n, task)
 	future.Origin = poolimpl.Scheduled
-	ticket.flow, ticket.future, ticket.due, ticket.series = f, future, due, series
+	ticket.flow = f
+	ticket.future = future
+	ticket.due = due
+	ticket.series = series
 	if series != nil {
 		series.Context.InheritValues(values, &f.base.Root)
 	}
 	return f.submit(ctx, &n, policy)
 }
 
+// isAbandoned reports whether the submitter's context has ended.
 func (t *Submission[T, K, R]) isAbandoned() bool {
 	select {
 	case <-t.ended:
@@ -84,23 +90,34 @@ func (it *item[T, K, R]) isAbandoned() bool {
 	return !it.pinned
 }
 
-// audience returns who stands to get the outcome of a task with these tickets.
-func (t *Submission[T, K, R]) audience(pinned bool) poolimpl.Recipients {
-	to := poolimpl.Recipients{Unwatched: pinned}
+// audience returns who will get the outcome of a task whose list of tickets begins with t.
+func (t *Submission[T, K, R]) audience() poolimpl.Recipients {
+	return t.addRecipients(poolimpl.Recipients{})
+}
+
+func (t *Submission[T, K, R]) addRecipients(to poolimpl.Recipients) poolimpl.Recipients {
 	for ; t != nil; t = t.next {
 		to = to.With(&t.future.Promise)
 	}
 	return to
 }
 
+// audience returns who will get the outcome of the task. A caller of Execute watches no future.
+func (it *item[T, K, R]) audience() poolimpl.Recipients {
+	return it.tickets.addRecipients(poolimpl.Recipients{Unwatched: it.pinned})
+}
+
+// join puts t first in the list of a task.
 func (t *Submission[T, K, R]) join(task *flowqueue.Task[item[T, K, R], K]) {
-	t.task, t.prev, t.next = task, nil, task.Value.tickets
+	t.task = task
+	t.prev, t.next = nil, task.Value.tickets
 	task.Value.tickets = t
 	if t.next != nil {
 		t.next.prev = t
 	}
 }
 
+// leave takes t out of the list of its task.
 func (t *Submission[T, K, R]) leave() {
 	if t.prev == nil {
 		t.task.Value.tickets = t.next
@@ -132,7 +149,7 @@ func (t *Submission[T, K, R]) explain(failure error, shared bool) error {
 	return failure
 }
 
-// finish is that of the future, and needs the lock to be free.
+// finish gives the future its error, and stops watching the context. The lock must be free.
 func (t *Submission[T, K, R]) finish(err error, ran bool) {
 	if t.unwatch != nil {
 		t.unwatch()
@@ -141,6 +158,7 @@ func (t *Submission[T, K, R]) finish(err error, ran bool) {
 	t.future.Finish(err, ran)
 }
 
+// fail settles the future of a task that will not run again.
 func (t *Submission[T, K, R]) fail(err error) {
 	t.finish(err, false)
 	t.future.Settle()

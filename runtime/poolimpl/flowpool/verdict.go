@@ -12,7 +12,7 @@ import (
 type fate[R any] struct {
 	result R
 	poolimpl.Failure
-	delay time.Duration // before its next run
+	delay time.Duration // the back-off before its next run
 	stage stage
 
 	final        bool // it is not to be retried
@@ -22,27 +22,30 @@ type fate[R any] struct {
 	attemptsLeft bool // it would have run again, but for them or a stop
 }
 
-// A stage is entered before the hook that leads to it is called. So if runtime.Goexit ends the
-// goroutine there, the next goes on from that point, and no hook runs twice.
+// stage says how far a task has got after its run. It advances before each hook is called, so if
+// runtime.Goexit ends the goroutine there, the next one goes on from that point and no hook runs twice.
 type stage uint8
 
 const (
-	running stage = iota
-	ran           // it has its outcome
-	noticed       // the after hook has seen that
-	toRetry
-	retrying // the retry hook has been told
-	toEnd
-	ended // its futures are finished, and a failure is reported
+	running  stage = iota
+	ran            // it has its outcome
+	noticed        // the after hook has been called
+	toRetry        // it is to run again
+	retrying       // the retry hook has been called
+	toEnd          // it has had its last run
+	ended          // its futures are finished, and a failure is reported
 )
 
 // set gives a task the outcome of its run.
 func (fate *fate[R]) set(result R, failure poolimpl.Failure) {
-	fate.result, fate.Failure, fate.stage, fate.final = result, failure, ran, failure.Panicked
+	fate.result = result
+	fate.Failure = failure
+	fate.stage = ran
+	fate.final = failure.Panicked
 }
 
-// FinishAndLock takes the lock, having seen each task of r, unless that is nil, to its end or
-// back into the queue. The caller then takes another run, or lowers Active and balances the pool.
+// FinishAndLock ends each task of r or queues it again, and returns with the lock held. r may be
+// nil. The caller then takes another run, or lowers Active and balances the pool.
 func (f *Dispatcher[T, K, R]) FinishAndLock(r *Run[T, K, R]) {
 	b := f.base
 	switch {
@@ -56,16 +59,19 @@ func (f *Dispatcher[T, K, R]) FinishAndLock(r *Run[T, K, R]) {
 	default:
 		f.judge(r)
 		f.tell(r)
-		for b.Lock(); f.overrule(r); b.Lock() {
+		b.Lock()
+		// The hooks ran without the lock, so a task may have been cancelled or the pool stopped.
+		for f.overrule(r) {
 			b.Unlock()
 			f.tell(r)
+			b.Lock()
 		}
 		f.account(r)
 	}
 	f.recycle(r)
 }
 
-// judge decides which tasks of r have had their last run.
+// judge runs the after hook of a batch, and decides which tasks of r run again.
 func (f *Dispatcher[T, K, R]) judge(r *Run[T, K, R]) {
 	needsLock := false
 	for i, t := range r.queued.Tasks {
@@ -80,7 +86,8 @@ func (f *Dispatcher[T, K, R]) judge(r *Run[T, K, R]) {
 			continue
 		}
 		fate.final = fate.final || fate.Err == nil || !r.returned
-		// The tickets of a task that has not merged stay as they are, whoever gives up.
+		// A cancellation changes the list of tickets only if the task has merged, so any other
+		// task can end without the lock.
 		if fate.final && !t.Value.merged {
 			fate.stage = toEnd
 		} else {
@@ -97,7 +104,7 @@ func (f *Dispatcher[T, K, R]) judge(r *Run[T, K, R]) {
 	}
 }
 
-// obeyMarks reads the marks on each failure of r, once.
+// obeyMarks looks for pools.Permanent and pools.RetryAfter in each failure of r, once.
 func (r *Run[T, K, R]) obeyMarks() {
 	if r.obeyed {
 		return
@@ -110,7 +117,8 @@ func (r *Run[T, K, R]) obeyMarks() {
 	}
 }
 
-// tell runs the hooks that follow a verdict, and finishes the futures.
+// tell runs the retry and error hooks for the tasks of r, and finishes the futures of those
+// that end. The lock must be free.
 func (f *Dispatcher[T, K, R]) tell(r *Run[T, K, R]) {
 	for i, t := range r.queued.Tasks {
 		switch fate := &r.fates[i]; fate.stage {
@@ -124,7 +132,8 @@ func (f *Dispatcher[T, K, R]) tell(r *Run[T, K, R]) {
 	}
 }
 
-// end follows the last run of a task, or of its period.
+// end finishes the futures of a task that has had its last run, and reports its failure. For a
+// periodic task, that is the last run of one period, and the future stays open.
 func (f *Dispatcher[T, K, R]) end(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) {
 	it := &t.Value
 	if fate.givenUp && !t.Periodic {
@@ -135,7 +144,7 @@ func (f *Dispatcher[T, K, R]) end(r *Run[T, K, R], t *flowqueue.Task[item[T, K, 
 		series := it.tickets.series
 		defer series.AskCalendar(&f.base.Lifecycle, func(err error) { f.report(r.Context(), it.task, err, nil) })
 		if fate.Err != nil {
-			report, *series.LossSlot() = f.base.DecideFailure(it.task, fate.Failure, it.tickets.audience(false))
+			report, *series.LossSlot() = f.base.DecideFailure(it.task, fate.Failure, it.tickets.audience())
 		}
 	} else if fate.Err != nil || it.tickets != nil {
 		report = f.finish(it, fate.result, fate.Failure)
@@ -148,9 +157,9 @@ func (f *Dispatcher[T, K, R]) end(r *Run[T, K, R], t *flowqueue.Task[item[T, K, 
 // finish gives the futures of a task its outcome, and reports whether a failure is to be reported.
 func (f *Dispatcher[T, K, R]) finish(it *item[T, K, R], result R, failure poolimpl.Failure) (report bool) {
 	var lost *poolimpl.Loss
-	// A task that has neither is one whose caller has settled its own future.
+	// A task from Submit has no ticket left if its caller has settled its own future.
 	if failure.Err != nil && (it.pinned || it.tickets != nil) {
-		report, lost = f.base.DecideFailure(it.task, failure, it.tickets.audience(it.pinned))
+		report, lost = f.base.DecideFailure(it.task, failure, it.audience())
 	}
 	shared := it.merged || f.base.Batcher() != nil
 	for ticket := it.tickets; ticket != nil; ticket = ticket.next {
@@ -181,7 +190,8 @@ func (f *Dispatcher[T, K, R]) account(r *Run[T, K, R]) {
 		f.batches++
 	}
 	for i, t := range r.queued.Tasks {
-		fate, it := &r.fates[i], &t.Value
+		fate := &r.fates[i]
+		it := &t.Value
 		it.run = nil
 		if fate.stage == retrying {
 			f.requeue(r, t, fate)
@@ -212,7 +222,7 @@ func (f *Dispatcher[T, K, R]) account(r *Run[T, K, R]) {
 	}
 }
 
-// settle settles the futures of a task that is sealed.
+// settle settles the futures of a task whose tickets have been detached.
 func (it *item[T, K, R]) settle() {
 	for ticket := it.tickets; ticket != nil; {
 		next := ticket.next

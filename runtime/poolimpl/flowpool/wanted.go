@@ -22,8 +22,8 @@ type wantedTime struct{ entry *dueTime }
 // dueTime must not point to its future or its pool, or its finalizer would never run.
 type dueTime struct {
 	at     time.Duration
-	index  int // in the heap, or one of the two below
-	orphan atomic.Bool
+	index  int         // in the heap, or one of the two below
+	orphan atomic.Bool // its future has been collected, so nobody can cancel it
 }
 
 const (
@@ -40,7 +40,7 @@ type dueTimes struct {
 	coming   dueHeap
 	hasFloor bool
 	floor    time.Duration // the earliest that nobody can cancel any more
-	sweepAt  int           // the length of coming at which to look for orphans
+	sweepAt  int           // the length of coming at which to look for times whose futures are gone
 }
 
 func (w *wantedTimes) on(wall bool) *dueTimes {
@@ -112,7 +112,8 @@ func (d *dueTimes) absorb(other *dueTimes) {
 
 func (d *dueTimes) lowerFloor(at time.Duration) {
 	if !d.hasFloor || at < d.floor {
-		d.hasFloor, d.floor = true, at
+		d.hasFloor = true
+		d.floor = at
 	}
 }
 

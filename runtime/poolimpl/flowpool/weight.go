@@ -30,7 +30,7 @@ func (w Weight) check(limit int64) error {
 	return nil
 }
 
-// refuseTheHeavy turns away the blocked submitters that a new limit leaves no hope.
+// refuseTheHeavy rejects the blocked submitters whose tasks are too heavy for a new limit.
 func (f *Dispatcher[T, K, R]) refuseTheHeavy() {
 	limit := weightBound(f.limits.WeightLimit)
 	for n := f.blocked.Front(); n != nil; {

@@ -9,25 +9,25 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// newcomer is a task that has yet to be admitted, with its key and weight.
-type newcomer[T, K, R any] struct {
-	task      T
-	key       K
-	weight    Weight
-	values    context.Context
-	unordered error                // why its priority is refused, if it is
-	ticket    *Submission[T, K, R] // nil if nobody waits for the outcome
+// incomingTask is a task that has yet to be admitted, with its key and weight.
+type incomingTask[T, K, R any] struct {
+	task       T
+	key        K
+	weight     Weight
+	values     context.Context
+	keyErr     error                // why its priority is refused, if it is
+	submission *Submission[T, K, R] // nil if nobody waits for the outcome
 }
 
 // prepare fills in n. It calls the user's functions, so the lock must be free.
-func (f *Dispatcher[T, K, R]) prepare(values context.Context, n *newcomer[T, K, R], task T) {
+func (f *Dispatcher[T, K, R]) prepare(values context.Context, n *incomingTask[T, K, R], task T) {
 	n.task = task
 	n.values = values
 	if f.keyOf != nil {
 		n.key = f.keyOf(task)
 	}
 	if f.checkKey != nil {
-		n.unordered = f.checkKey(n.key)
+		n.keyErr = f.checkKey(n.key)
 	}
 	if f.config.Weigh != nil {
 		n.weight = f.config.Weigh(task)
@@ -36,7 +36,7 @@ func (f *Dispatcher[T, K, R]) prepare(values context.Context, n *newcomer[T, K, 
 
 // Execute admits a task that nobody waits for, or applies policy if the pool is full.
 func (f *Dispatcher[T, K, R]) Execute(ctx context.Context, task T, policy poolimpl.Policy) error {
-	var n newcomer[T, K, R]
+	var n incomingTask[T, K, R]
 	f.prepare(ctx, &n, task)
 	return f.submit(ctx, &n, policy)
 }
@@ -48,7 +48,7 @@ const chunkSize = 64
 //
 // Unlike the loop of other pools, it has to compute each chunk's keys and weights before it takes the lock.
 func (f *Dispatcher[T, K, R]) ExecuteAll(ctx context.Context, tasks []T, policy poolimpl.Policy) (done int, err error) {
-	var buffer [chunkSize]newcomer[T, K, R]
+	var buffer [chunkSize]incomingTask[T, K, R]
 	for done < len(tasks) {
 		chunk := buffer[:min(chunkSize, len(tasks)-done)]
 		for i := range chunk {
@@ -70,7 +70,7 @@ func (f *Dispatcher[T, K, R]) ExecuteAll(ctx context.Context, tasks []T, policy 
 }
 
 // admitSome admits tasks until one calls for a wait, an error or a hook, and returns how many.
-func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T, K, R]) int {
+func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []incomingTask[T, K, R]) int {
 	b := f.base
 	mayCallHook := f.spec.Coalesce != 0 && b.HasDropHook()
 	if ctx.Err() != nil || mayCallHook {
@@ -78,12 +78,12 @@ func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T,
 	}
 	b.Lock()
 	defer b.WakeAndUnlock()
-	f.tick()
+	f.advanceIfNeeded()
 	for i := range chunk {
-		if f.refusal(&chunk[i]) != nil {
+		if f.admissionError(&chunk[i]) != nil {
 			return i
 		}
-		if f.bundles && f.follow(&chunk[i], f.clock.Now()) {
+		if f.usesBundles && f.addToBundle(&chunk[i], f.clock.Now()) {
 			continue
 		}
 		t := f.newTask(&chunk[i])
@@ -92,17 +92,17 @@ func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []newcomer[T,
 			f.queue.Recycle(t)
 			return i
 		}
-		f.welcome(t, admitted)
+		f.finishAdmission(t, admitted)
 	}
 	return len(chunk)
 }
 
 // submit admits n, or applies policy if the pool is full.
-func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], policy poolimpl.Policy) error {
+func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, R], policy poolimpl.Policy) error {
 	b := f.base
 	err := ctx.Err()
 	var now time.Duration
-	mayShareEntry := f.bundles && n.ticket == nil
+	mayShareEntry := f.usesBundles && n.submission == nil
 	if mayShareEntry {
 		now = time.Since(f.clock.Epoch()) // read before locking, so that it delays no other caller
 	}
@@ -110,12 +110,12 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], 
 		b.LockContended()
 	}
 	if err == nil {
-		err = f.refusal(n)
+		err = f.admissionError(n)
 	}
 	if err != nil {
 		return f.rejectAndUnlock(err)
 	}
-	if mayShareEntry && f.follow(n, now) {
+	if mayShareEntry && f.addToBundle(n, now) {
 		b.Unlock()
 		return nil
 	}
@@ -125,14 +125,14 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], 
 	}
 	t := f.newTask(n)
 	if f.config.Stopwatch == nil && f.queue.Append(t) {
-		f.adopt(t, t)
+		f.attachSubmitter(t, t)
 		b.Queued++
 		b.Unlock()
 		return nil
 	}
-	f.tick()
-	if n.ticket != nil {
-		t.Due = f.poolTime(n.ticket.due)
+	f.advanceIfNeeded()
+	if n.submission != nil {
+		t.Due = f.poolTime(n.submission.due)
 	}
 	admitted := f.queue.Offer(t)
 	if admitted == nil && f.queue.HasWorker() {
@@ -140,7 +140,7 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], 
 		admitted = f.queue.Offer(t)
 	}
 	if admitted != nil {
-		lost := f.welcome(t, admitted)
+		lost := f.finishAdmission(t, admitted)
 		b.WakeAndUnlock()
 		lost.drop(b)
 		return nil
@@ -152,16 +152,16 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *newcomer[T, K, R], 
 	if policy == poolimpl.Abort {
 		return f.rejectAndUnlock(pools.ErrRejected)
 	}
-	return f.divertAndUnlock(ctx, n.task, n.ticket)
+	return f.divertAndUnlock(ctx, n.task, n.submission)
 }
 
-// refusal returns the error for a task that no policy can admit.
-func (f *Dispatcher[T, K, R]) refusal(n *newcomer[T, K, R]) error {
+// admissionError returns the error for a task that no policy can admit.
+func (f *Dispatcher[T, K, R]) admissionError(n *incomingTask[T, K, R]) error {
 	if f.base.State() != pools.Running {
 		return pools.ErrShutdown
 	}
-	if n.unordered != nil {
-		return n.unordered
+	if n.keyErr != nil {
+		return n.keyErr
 	}
 	if f.config.Weigh != nil {
 		return n.weight.check(weightBound(f.limits.WeightLimit))
@@ -176,43 +176,43 @@ func (f *Dispatcher[T, K, R]) rejectAndUnlock(err error) error {
 }
 
 // divertAndUnlock carries out the policy custom or discard.
-func (f *Dispatcher[T, K, R]) divertAndUnlock(ctx context.Context, task T, ticket *Submission[T, K, R]) error {
+func (f *Dispatcher[T, K, R]) divertAndUnlock(ctx context.Context, task T, submission *Submission[T, K, R]) error {
 	b := f.base
 	b.Rejected++
 	b.AddHold()
 	b.WakeAndUnlock()
 	if f.config.OnReject == nil {
-		b.Drop(poolimpl.Job[T]{Task: task, Future: ticket.asFuture()}, pools.ErrDiscarded)
+		b.Drop(poolimpl.Job[T]{Task: task, Future: submission.asFuture()}, pools.ErrDiscarded)
 		return nil
 	}
-	return b.Reject(ticket.asFuture(), func() error { return f.config.OnReject(ctx, task) })
+	return b.Reject(submission.asFuture(), func() error { return f.config.OnReject(ctx, task) })
 }
 
-func (f *Dispatcher[T, K, R]) newTask(n *newcomer[T, K, R]) *flowqueue.Task[item[T, K, R], K] {
+func (f *Dispatcher[T, K, R]) newTask(n *incomingTask[T, K, R]) *flowqueue.Task[item[T, K, R], K] {
 	t := f.queue.NewTask()
 	t.Key = n.key
 	t.Weight = int64(n.weight.size)
-	t.Periodic = n.ticket != nil && n.ticket.series != nil
-	t.MayBundle = f.bundles && n.ticket == nil
+	t.Periodic = n.submission != nil && n.submission.series != nil
+	t.MayBundle = f.usesBundles && n.submission == nil
 	t.Value.task = n.task
-	t.Value.tickets = n.ticket
-	t.Value.pinned = n.ticket == nil
+	t.Value.submissions = n.submission
+	t.Value.fromExecute = n.submission == nil
 	if f.spec.BatchSize == 0 {
 		t.Value.values = poolimpl.ValuesOf(n.values)
 	}
 	return t
 }
 
-// welcome starts whatever the admission of t allows. admitted is t, or the waiting
+// finishAdmission starts whatever the admission of t allows. admitted is t, or the waiting
 // task that t merges into.
-func (f *Dispatcher[T, K, R]) welcome(t, admitted *flowqueue.Task[item[T, K, R], K]) loser[T] {
+func (f *Dispatcher[T, K, R]) finishAdmission(t, admitted *flowqueue.Task[item[T, K, R], K]) mergedOut[T] {
 	b := f.base
-	lost := f.adopt(t, admitted)
+	lost := f.attachSubmitter(t, admitted)
 	b.Queued = f.queue.Len()
 	if f.queue.HasWorker() || f.blocked.Len() > 0 {
 		workers, active := b.Workers(), b.Active
 		if !f.queue.Settled() {
-			f.timeHolds = true
+			f.timeIsFresh = true
 			b.Balance()
 		}
 		// As in any pool, a task gets a new worker rather than an idle one while below core.

@@ -19,10 +19,10 @@ func (f *Dispatcher[T, K, R]) BatchSize() int {
 // handler. A panic in the hook fails only its task.
 func (r *Run[T, K, R]) RunBeforeHooks() (left bool) {
 	for i, t := range r.queued.Tasks {
-		err := r.flow.catch(func() { r.flow.config.Before(r.Context(), t.Value.task) })
+		err := r.flow.catchPanic(func() { r.flow.config.Before(r.Context(), t.Value.task) })
 		if err != nil {
 			var none R
-			r.fates[i].set(none, poolimpl.Failure{Err: err, Panicked: true})
+			r.outcomes[i].set(none, poolimpl.Failure{Err: err, Panicked: true})
 			r.failed = true
 		} else {
 			left = true
@@ -31,8 +31,8 @@ func (r *Run[T, K, R]) RunBeforeHooks() (left bool) {
 	return left
 }
 
-// catch returns a panic in call as an error, unless the pool is to crash.
-func (f *Dispatcher[T, K, R]) catch(call func()) (err error) {
+// catchPanic returns a panic in call as an error, unless the pool is to crash.
+func (f *Dispatcher[T, K, R]) catchPanic(call func()) (err error) {
 	if !f.base.Spec().Crash {
 		defer func() {
 			if value := recover(); value != nil {
@@ -48,7 +48,7 @@ func (f *Dispatcher[T, K, R]) catch(call func()) (err error) {
 func (r *Run[T, K, R]) Batch() []T {
 	batch := make([]T, 0, r.queued.Size)
 	for i, t := range r.queued.Tasks {
-		if r.fates[i].stage == running {
+		if r.outcomes[i].stage == running {
 			batch = append(batch, t.Value.task)
 		}
 		if b := t.Value.bundle; b != nil {
@@ -69,14 +69,14 @@ type jointFailure struct {
 }
 
 // jointFailureOf returns nil unless the error of a task of r is that of the whole batch.
-func (r *Run[T, K, R]) jointFailureOf(fate *fate[R]) *jointFailure {
-	if !fate.together {
+func (r *Run[T, K, R]) jointFailureOf(outcome *outcome[R]) *jointFailure {
+	if !outcome.wholeBatch {
 		return nil
 	}
 	if r.joint == nil {
 		tasks := 0
-		for i := range r.fates {
-			if r.fates[i].together {
+		for i := range r.outcomes {
+			if r.outcomes[i].wholeBatch {
 				tasks++
 			}
 		}
@@ -100,14 +100,14 @@ func (r *Run[T, K, R]) RecordBatch(results []R, err error) { r.recordBatch(resul
 func (r *Run[T, K, R]) recordBatch(results []R, needsResults bool, err error) {
 	each, err := r.splitError(len(results), needsResults, err)
 	failed := each != nil || err != nil
-	r.recorded(failed) // first, since the next step waits for the lock
+	r.noteOutcome(failed) // first, since the next step waits for the lock
 	if failed {
-		r.takeApart()
+		r.unbundleRun()
 	}
 	n := 0
-	for i := range r.fates {
-		fate := &r.fates[i]
-		if fate.stage != running {
+	for i := range r.outcomes {
+		outcome := &r.outcomes[i]
+		if outcome.stage != running {
 			continue
 		}
 		var result R
@@ -115,10 +115,10 @@ func (r *Run[T, K, R]) recordBatch(results []R, needsResults bool, err error) {
 			result = results[n]
 		}
 		if each != nil {
-			fate.set(result, r.failure(each[n]))
+			outcome.set(result, r.failure(each[n]))
 		} else {
-			fate.set(result, r.failure(err))
-			fate.together = err != nil && len(r.fates) > 1
+			outcome.set(result, r.failure(err))
+			outcome.wholeBatch = err != nil && len(r.outcomes) > 1
 		}
 		n += r.queued.Tasks[i].Size()
 	}
@@ -145,20 +145,20 @@ func (r *Run[T, K, R]) splitError(results int, needsResults bool, err error) (ea
 }
 
 // runAfter runs the after hook for a task of a batch, whose failure it may add to.
-func (f *Dispatcher[T, K, R]) runAfter(r *Run[T, K, R], task T, fate *fate[R]) {
-	original := *fate
+func (f *Dispatcher[T, K, R]) runAfter(r *Run[T, K, R], task T, outcome *outcome[R]) {
+	original := *outcome
 	// If the hook calls runtime.Goexit nothing below it runs, so that outcome is set beforehand.
-	fate.Err = poolimpl.JoinErrors(original.Err, pools.ErrGoexit)
-	fate.HookFailed = true
-	fate.final = true
-	fate.together = false
+	outcome.Err = poolimpl.JoinErrors(original.Err, pools.ErrGoexit)
+	outcome.HookFailed = true
+	outcome.final = true
+	outcome.wholeBatch = false
 
-	err := f.catch(func() { f.config.After(poolimpl.HookContext(r.Context()), task, original.result, original.Err) })
+	err := f.catchPanic(func() { f.config.After(poolimpl.HookContext(r.Context()), task, original.result, original.Err) })
 	if err == nil {
-		*fate = original
+		*outcome = original
 		return
 	}
-	fate.Err = poolimpl.JoinErrors(original.Err, err)
-	fate.Panicked = true
+	outcome.Err = poolimpl.JoinErrors(original.Err, err)
+	outcome.Panicked = true
 	r.failed = true
 }

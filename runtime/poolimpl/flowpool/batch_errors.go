@@ -19,7 +19,7 @@ func batchErrorsIn(err error) (entries pools.BatchErrors, found bool) {
 			return nil, false // what it wraps is not what the handler returned
 		case *marks.Handled:
 			entries, found = batchErrorsIn(wrapper.Err)
-			return markEach(obeyEach(entries), outer), found
+			return markEach(markHandled(entries), outer), found
 		case interface{ Unwrap() error }:
 			outer.Add(err)
 			err = wrapper.Unwrap()
@@ -29,8 +29,8 @@ func batchErrorsIn(err error) (entries pools.BatchErrors, found bool) {
 	}
 }
 
-// obeyEach wraps each entry, so that no other pool acts on its pools.Permanent or pools.RetryAfter.
-func obeyEach(entries pools.BatchErrors) pools.BatchErrors {
+// markHandled wraps each entry, so that no other pool acts on its pools.Permanent or pools.RetryAfter.
+func markHandled(entries pools.BatchErrors) pools.BatchErrors {
 	wrapped := make(pools.BatchErrors, len(entries))
 	for i, err := range entries {
 		if err != nil {

@@ -11,17 +11,17 @@ import (
 // blockedTask is what a submitter waits with while the pool is full. The queue decides when it has room.
 type blockedTask[T, K, R any] struct {
 	waiter flowqueue.Waiter[item[T, K, R], K]
-	lost   loser[T] // set on admission, for the submitter to drop
+	lost   mergedOut[T] // set on admission, for the submitter to drop
 }
 
 // Len returns the number of blocked submitters. With Answer it implements poolimpl.BlockedSubmitters.
 func (f *Dispatcher[T, K, R]) Len() int { return f.blocked.Len() }
 
 // Answer rejects the first blocked submitter with err.
-func (f *Dispatcher[T, K, R]) Answer(err error) { f.turnAway(f.blocked.Front(), err) }
+func (f *Dispatcher[T, K, R]) Answer(err error) { f.rejectBlocked(f.blocked.Front(), err) }
 
-// turnAway makes a blocked submitter return err. It runs under the lock.
-func (f *Dispatcher[T, K, R]) turnAway(n *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]], err error) {
+// rejectBlocked makes a blocked submitter return err. It runs under the lock.
+func (f *Dispatcher[T, K, R]) rejectBlocked(n *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]], err error) {
 	waiter := &n.Value.Job.waiter
 	f.queue.Dismiss(waiter)
 	f.queue.Recycle(waiter.Task)
@@ -34,7 +34,7 @@ func (f *Dispatcher[T, K, R]) blockAndUnlock(ctx context.Context, t *flowqueue.T
 	n := f.blocked.Join()
 	blocked := &n.Value.Job
 	blocked.waiter.Task = t
-	t.Value.blocker = n
+	t.Value.blockedSubmitter = n
 	f.queue.Block(&blocked.waiter)
 	if f.queue.HasWorker() {
 		f.base.Balance() // since batches now stop filling, and time alone may admit t
@@ -42,7 +42,7 @@ func (f *Dispatcher[T, K, R]) blockAndUnlock(ctx context.Context, t *flowqueue.T
 	err := f.blocked.Await(ctx, n, f.base.WakeAndUnlock, func(err error) {
 		f.change(func() {
 			if f.blocked.Has(n) {
-				f.turnAway(n, err)
+				f.rejectBlocked(n, err)
 			}
 		})
 	})
@@ -55,20 +55,20 @@ func (f *Dispatcher[T, K, R]) blockAndUnlock(ctx context.Context, t *flowqueue.T
 // unblock admits one blocked submitter, and reports whether it could.
 func (f *Dispatcher[T, K, R]) unblock() bool {
 	if !f.queue.HasWorker() {
-		f.tick() // Take reads the time only if a worker is free
+		f.advanceIfNeeded() // Take reads the time only if a worker is free
 	}
 	t, admitted := f.queue.Unblock()
 	if t == nil {
 		return false
 	}
-	n := t.Value.blocker
-	t.Value.blocker = nil
-	onWall := t.Value.tickets != nil && t.Value.tickets.due.OnWall
-	n.Value.Job.lost = f.adopt(t, admitted)
-	if onWall && admitted.Value.runs == 0 {
+	n := t.Value.blockedSubmitter
+	t.Value.blockedSubmitter = nil
+	onWall := t.Value.submissions != nil && t.Value.submissions.due.OnWall
+	n.Value.Job.lost = f.attachSubmitter(t, admitted)
+	if onWall && admitted.Value.failedRuns == 0 {
 		f.retime(admitted) // since the wall clock may have stepped while its submitter waited
 	}
 	f.blocked.AnswerTo(n, nil)
-	f.timeHolds = true
+	f.timeIsFresh = true
 	return true
 }

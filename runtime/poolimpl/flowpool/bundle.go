@@ -23,7 +23,7 @@ type bundleCache[T any] struct {
 	overflow sync.Pool // which the collector empties
 }
 
-const mostKeptBundles = 16
+const maxKeptBundles = 16
 
 func (s *bundleCache[T]) get() *bundle[T] {
 	if last := len(s.kept) - 1; last >= 0 {
@@ -41,7 +41,7 @@ func (s *bundleCache[T]) get() *bundle[T] {
 func (s *bundleCache[T]) put(b *bundle[T]) {
 	clear(b.followers)
 	b.followers = b.followers[:0]
-	if len(s.kept) < mostKeptBundles {
+	if len(s.kept) < maxKeptBundles {
 		s.kept = append(s.kept, b)
 	} else {
 		s.overflow.Put(b)
@@ -55,8 +55,8 @@ func (f *Dispatcher[T, K, R]) mayBundle() bool {
 	return f.limits.BatchSize > 0 && !hasTaskHooks && !isObserved
 }
 
-// follow adds a task without a future to the entry of a waiting one, and reports whether it could.
-func (f *Dispatcher[T, K, R]) follow(n *newcomer[T, K, R], now time.Duration) bool {
+// addToBundle adds a task without a future to the entry of a waiting one, and reports whether it could.
+func (f *Dispatcher[T, K, R]) addToBundle(n *incomingTask[T, K, R], now time.Duration) bool {
 	t := f.queue.AddToBundle(n.key, int64(n.weight.size))
 	if t == nil {
 		return false
@@ -75,7 +75,7 @@ func (f *Dispatcher[T, K, R]) unbundle(t *flowqueue.Task[item[T, K, R], K], foll
 	for i, from := range t.Value.bundle.followers {
 		to := followers[i]
 		to.Value.task = from.task
-		to.Value.pinned = true
+		to.Value.fromExecute = true
 		to.Weight = from.weight
 		to.Due = from.admitted
 	}
@@ -83,14 +83,14 @@ func (f *Dispatcher[T, K, R]) unbundle(t *flowqueue.Task[item[T, K, R], K], foll
 	t.Value.bundle = nil
 }
 
-// takeApart gives each task of a batch that has failed an entry and an outcome of its own.
+// unbundleRun gives each task of a batch that has failed an entry and an outcome of its own.
 // It comes before any outcome is set.
-func (r *Run[T, K, R]) takeApart() {
+func (r *Run[T, K, R]) unbundleRun() {
 	f := r.flow
-	if f.bundles && r.queued.Size > len(r.queued.Tasks) {
+	if f.usesBundles && r.queued.Size > len(r.queued.Tasks) {
 		f.base.Lock()
 		defer f.base.Unlock()
 		f.queue.TakeApart(&r.queued)
-		r.fates = append(r.fates, make([]fate[R], len(r.queued.Tasks)-len(r.fates))...)
+		r.outcomes = append(r.outcomes, make([]outcome[R], len(r.queued.Tasks)-len(r.outcomes))...)
 	}
 }

@@ -11,18 +11,18 @@ const (
 	byWatch                      // context.AfterFunc has found that, on a goroutine of its own
 )
 
-// Cancel cancels a ticket, and reports whether its task was waiting. Only the last of a task's
+// Cancel cancels a submission, and reports whether its task was waiting. Only the last of a task's
 // submitters to give up acts on the task.
-func (f *Dispatcher[T, K, R]) Cancel(ticket *Submission[T, K, R]) bool {
-	return f.cancel(ticket, byCall)
+func (f *Dispatcher[T, K, R]) Cancel(submission *Submission[T, K, R]) bool {
+	return f.cancel(submission, byCall)
 }
 
-func (f *Dispatcher[T, K, R]) cancel(ticket *Submission[T, K, R], by canceller) bool {
+func (f *Dispatcher[T, K, R]) cancel(submission *Submission[T, K, R], by canceller) bool {
 	b := f.base
 	b.Lock()
-	ticket.relist()
-	kept := !ticket.hasLeftQueue() && b.KeepsForHandBack(&ticket.future.Promise)
-	t := ticket.task // only now, since KeepsForHandBack may have let go of the lock
+	submission.takeFromProxy()
+	kept := !submission.hasLeftQueue() && b.KeepsForHandBack(&submission.future.Promise)
+	t := submission.task // only now, since KeepsForHandBack may have let go of the lock
 	if t == nil || kept {
 		b.Unlock()
 		return false
@@ -30,61 +30,61 @@ func (f *Dispatcher[T, K, R]) cancel(ticket *Submission[T, K, R], by canceller) 
 	it := &t.Value
 	waiting := t.Waiting()
 	switch {
-	case it.pinned || ticket.prev != nil || ticket.next != nil:
-		f.leaveAndUnlock(ticket)
+	case it.fromExecute || submission.prev != nil || submission.next != nil:
+		f.leaveAndUnlock(submission)
 		return waiting
 	case waiting:
-		f.withdrawAndUnlock(ticket, by)
+		f.withdrawAndUnlock(submission, by)
 		return true
 	case t.Periodic:
 		defer b.Unlock()
-		ends := ticket.series.Cancel(&b.Lifecycle)
+		ends := submission.series.Cancel(&b.Lifecycle)
 		it.givenUp = it.givenUp || ends
 		return ends
-	case !it.run.claimed && ticket.future.Origin.IsInternal():
+	case !it.run.claimed && submission.future.Origin.IsInternal():
 		// The worker may be in workers.start, which a call does not wait for. It will skip the task.
 		it.run.giveUp(it)
-		f.leaveLastAndUnlock(ticket)
+		f.leaveLastAndUnlock(submission)
 		return false
 	}
 	if by == byCall {
-		ticket.future.MarkCancelled()
+		submission.future.MarkCancelled()
 	}
 	ctx := it.run.giveUp(it)
 	b.Unlock()
 	// A run that inherits the end of its submitter's context ends by itself, with the right error and cause.
-	if ctx != nil && (!ctx.InheritsEnd() || !ticket.isAbandoned()) {
+	if ctx != nil && (!ctx.InheritsEnd() || !submission.isAbandoned()) {
 		ctx.End()
 	}
 	return false
 }
 
-// leaveAndUnlock releases the lock, and fails the future of a ticket whose task goes on for others.
-func (f *Dispatcher[T, K, R]) leaveAndUnlock(ticket *Submission[T, K, R]) {
-	failure := f.detachAndUnlock(ticket)
+// leaveAndUnlock releases the lock, and fails the future of a submission whose task goes on for others.
+func (f *Dispatcher[T, K, R]) leaveAndUnlock(submission *Submission[T, K, R]) {
+	failure := f.detachAndUnlock(submission)
 	defer f.base.ReleaseHold()
-	ticket.fail(poolimpl.WithLastFailure(failure, ticket.future.CancelError()))
+	submission.fail(poolimpl.WithLastFailure(failure, submission.future.CancelError()))
 }
 
-// leaveLastAndUnlock releases the lock, and fails the future of a task's only ticket. The task
+// leaveLastAndUnlock releases the lock, and fails the future of a task's only submission. The task
 // will not run, so it may count as lost.
-func (f *Dispatcher[T, K, R]) leaveLastAndUnlock(ticket *Submission[T, K, R]) {
-	failure := f.detachAndUnlock(ticket)
+func (f *Dispatcher[T, K, R]) leaveLastAndUnlock(submission *Submission[T, K, R]) {
+	failure := f.detachAndUnlock(submission)
 	defer f.base.ReleaseHold()
-	err := poolimpl.WithLastFailure(failure, ticket.future.CancelError())
-	lost := f.base.DecideDrop(err, ticket.audience())
-	ticket.fail(poolimpl.WithLoss(err, lost))
+	err := poolimpl.WithLastFailure(failure, submission.future.CancelError())
+	lost := f.base.DecideDrop(err, submission.recipients())
+	submission.fail(poolimpl.WithLoss(err, lost))
 }
 
-// detachAndUnlock takes a ticket off its task, releases the lock, and returns the task's latest
+// detachAndUnlock takes a submission off its task, releases the lock, and returns the task's latest
 // failure. It keeps the pool from terminating until the caller calls ReleaseHold.
-func (f *Dispatcher[T, K, R]) detachAndUnlock(ticket *Submission[T, K, R]) error {
+func (f *Dispatcher[T, K, R]) detachAndUnlock(submission *Submission[T, K, R]) error {
 	b := f.base
-	t := ticket.task
+	t := submission.task
 	failure := t.Value.failure
-	ticket.leave()
-	if ticket.wanted != nil {
-		t.Value.merger.wanted.remove(ticket.wanted, ticket.due.OnWall)
+	submission.leave()
+	if submission.wanted != nil {
+		t.Value.mergeState.wanted.remove(submission.wanted, submission.due.OnWall)
 		f.advance()
 		f.postpone(t)
 		b.Balance()
@@ -94,13 +94,13 @@ func (f *Dispatcher[T, K, R]) detachAndUnlock(ticket *Submission[T, K, R]) error
 	return failure
 }
 
-// withdrawAndUnlock releases the lock, and drops the waiting task of its only ticket.
-func (f *Dispatcher[T, K, R]) withdrawAndUnlock(ticket *Submission[T, K, R], by canceller) {
+// withdrawAndUnlock releases the lock, and drops the waiting task of its only submission.
+func (f *Dispatcher[T, K, R]) withdrawAndUnlock(submission *Submission[T, K, R], by canceller) {
 	b := f.base
-	f.queue.Remove(ticket.task)
-	dropped := f.discard(ticket.task)
+	f.queue.Remove(submission.task)
+	dropped := f.discard(submission.task)
 	// The user cannot cancel a future that stays inside a call, which does so when its context ends.
-	dropped.intended = by == byCall && !ticket.future.Origin.IsInternal()
+	dropped.intended = by == byCall && !submission.future.Origin.IsInternal()
 	b.AddHold()
 	b.Balance()
 	b.WakeAndUnlock()

@@ -7,45 +7,45 @@ import (
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
 
-// unfinished is a task that has left a flow pool before its last run.
-type unfinished[T, K, R any] struct {
-	task     T
-	tickets  *Submission[T, K, R]
-	failure  error // of its last run, if it had one
-	reason   error // nil if its submitters gave it up, each for its own reason
-	skipped  bool  // it was cancelled after a worker had taken it
-	intended bool  // the user asked for this, so it is no loss
-	loss     *poolimpl.Loss
+// removedTask is a task that has left a flow pool before its last run.
+type removedTask[T, K, R any] struct {
+	task        T
+	submissions *Submission[T, K, R]
+	failure     error // of its last run, if it had one
+	reason      error // nil if its submitters gave it up, each for its own reason
+	skipped     bool  // it was cancelled after a worker had taken it
+	intended    bool  // the user asked for this, so it is no loss
+	loss        *poolimpl.Loss
 }
 
 // takeOut recycles the entry of a task that the queue no longer has, and returns what is needed
 // to fail its futures.
-func (f *Dispatcher[T, K, R]) takeOut(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
+func (f *Dispatcher[T, K, R]) takeOut(t *flowqueue.Task[item[T, K, R], K]) removedTask[T, K, R] {
 	it := &t.Value
-	it.seal()
+	it.detachSubmissions()
 	if t.Periodic {
-		f.endSeries(it.tickets)
+		f.endSeries(it.submissions)
 	}
-	u := unfinished[T, K, R]{task: it.task, tickets: it.tickets, failure: it.failure}
+	u := removedTask[T, K, R]{task: it.task, submissions: it.submissions, failure: it.failure}
 	f.queue.Recycle(t)
 	return u
 }
 
 // discard counts a task as dropped, and takes it out for the drop hook.
-func (f *Dispatcher[T, K, R]) discard(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
+func (f *Dispatcher[T, K, R]) discard(t *flowqueue.Task[item[T, K, R], K]) removedTask[T, K, R] {
 	f.base.Dropped++
 	return f.takeOut(t)
 }
 
 // drop gives u to the drop hook and fails its futures, and releases the hold that was taken for it.
 // unattended says that the goroutine is not one of the user's.
-func (u unfinished[T, K, R]) drop(b *poolimpl.Base[T], unattended bool) {
+func (u removedTask[T, K, R]) drop(b *poolimpl.Base[T], unattended bool) {
 	defer b.ReleaseHold()
-	err := poolimpl.WithLastFailure(u.failure, u.reasonFor(u.tickets))
+	err := poolimpl.WithLastFailure(u.failure, u.reasonFor(u.submissions))
 	returned := u.skipped && b.IsDraining()
-	// A task without tickets has merged, or its caller has settled its own future.
-	if !returned && !u.intended && u.tickets != nil {
-		u.loss = b.DecideDrop(err, u.tickets.audience())
+	// A task without submissions has merged, or its caller has settled its own future.
+	if !returned && !u.intended && u.submissions != nil {
+		u.loss = b.DecideDrop(err, u.submissions.recipients())
 	}
 	defer u.Fail(u.reason)
 	if returned {
@@ -56,7 +56,7 @@ func (u unfinished[T, K, R]) drop(b *poolimpl.Base[T], unattended bool) {
 }
 
 // reasonFor returns why the task was dropped, as the future of t is to see it. t may be nil.
-func (u unfinished[T, K, R]) reasonFor(t *Submission[T, K, R]) error {
+func (u removedTask[T, K, R]) reasonFor(t *Submission[T, K, R]) error {
 	switch {
 	case u.reason != nil:
 		return u.reason
@@ -68,7 +68,7 @@ func (u unfinished[T, K, R]) reasonFor(t *Submission[T, K, R]) error {
 }
 
 // dropLater drops tasks on a goroutine of its own, for a caller that cannot wait for the hook.
-func (f *Dispatcher[T, K, R]) dropLater(tasks []unfinished[T, K, R]) {
+func (f *Dispatcher[T, K, R]) dropLater(tasks []removedTask[T, K, R]) {
 	for range tasks {
 		f.base.AddHold()
 	}
@@ -76,9 +76,9 @@ func (f *Dispatcher[T, K, R]) dropLater(tasks []unfinished[T, K, R]) {
 }
 
 // Fail fails every future of u. With Settle and AsPromise, it implements poolimpl.AnyFuture.
-func (u unfinished[T, K, R]) Fail(reason error) {
+func (u removedTask[T, K, R]) Fail(reason error) {
 	u.reason = reason
-	for t := u.tickets; t != nil; {
+	for t := u.submissions; t != nil; {
 		next := t.next
 		t.prev, t.next = nil, nil
 		t.fail(poolimpl.WithLoss(poolimpl.WithLastFailure(u.failure, u.reasonFor(t)), u.loss))
@@ -86,19 +86,19 @@ func (u unfinished[T, K, R]) Fail(reason error) {
 	}
 }
 
-func (u unfinished[T, K, R]) Settle()                      {}
-func (u unfinished[T, K, R]) AsPromise() *poolimpl.Promise { return &u.tickets.future.Promise }
+func (u removedTask[T, K, R]) Settle()                      {}
+func (u removedTask[T, K, R]) AsPromise() *poolimpl.Promise { return &u.submissions.future.Promise }
 
 // asFuture returns the future of a task that is not admitted, or nil.
 func (t *Submission[T, K, R]) asFuture() poolimpl.AnyFuture {
 	if t == nil {
 		return nil
 	}
-	return unfinished[T, K, R]{tickets: t}
+	return removedTask[T, K, R]{submissions: t}
 }
 
-func (u unfinished[T, K, R]) job() poolimpl.Job[T] {
-	if u.tickets == nil {
+func (u removedTask[T, K, R]) job() poolimpl.Job[T] {
+	if u.submissions == nil {
 		return poolimpl.Job[T]{Task: u.task}
 	}
 	return poolimpl.Job[T]{Task: u.task, Future: u}

@@ -37,14 +37,14 @@ func (f *Dispatcher[T, K, R]) poolTime(due schedule.Due) time.Duration {
 func (f *Dispatcher[T, K, R]) wantedDue(t *flowqueue.Task[item[T, K, R], K]) time.Duration {
 	it := &t.Value
 	switch {
-	case it.pinned:
+	case it.fromExecute:
 		return 0
-	case it.merger != nil:
-		return it.merger.wanted.earliest(f.clock)
+	case it.mergeState != nil:
+		return it.mergeState.wanted.earliest(f.clock)
 	case !t.Periodic:
-		return f.poolTime(it.tickets.due)
+		return f.poolTime(it.submissions.due)
 	}
-	if due, ok := it.tickets.series.CalendarDue(f.clock); ok {
+	if due, ok := it.submissions.series.CalendarDue(f.clock); ok {
 		return f.poolTime(due)
 	}
 	return t.Due
@@ -71,7 +71,7 @@ func (f *Dispatcher[T, K, R]) postpone(t *flowqueue.Task[item[T, K, R], K]) {
 	}
 	b := f.base
 	it := &t.Value
-	it.runs, it.uncounted = 0, 0
+	it.failedRuns, it.uncounted = 0, 0
 	it.failure = nil
 	if b.State() != pools.Shutdown || b.Spec().DelayedAfterShutdown {
 		f.queue.Reschedule(t, due)
@@ -79,5 +79,5 @@ func (f *Dispatcher[T, K, R]) postpone(t *flowqueue.Task[item[T, K, R], K]) {
 	}
 	// The shutdown would have dropped it, had it not been due then.
 	f.queue.Remove(t)
-	f.dropPurged([]unfinished[T, K, R]{f.purge(t)})
+	f.dropPurged([]removedTask[T, K, R]{f.purge(t)})
 }

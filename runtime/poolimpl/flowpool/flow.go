@@ -30,19 +30,19 @@ type Dispatcher[T, K, R any] struct {
 	comparePanics *priorityqueue.PanicLog
 	base          *poolimpl.Base[T]
 	clock         *schedule.Clock
-	bundles       bool // tasks without a future may share one entry of the queue
+	usesBundles   bool // tasks without a future may share one entry of the queue
 
 	queue flowqueue.Queue[item[T, K, R], K]
-	// timeHolds says that the clock has just been read, so the next Take must not read it again.
+	// timeIsFresh says that the clock has just been read, so the next Take must not read it again.
 	// A task that was admitted because it could start at that time is then sure to start.
-	timeHolds bool
-	hurries   int // while it is positive, batches start without waiting to fill
+	timeIsFresh bool
+	flushes     int // while it is positive, batches start without waiting to fill
 
 	blocked      poolimpl.Blocked[blockedTask[T, K, R]]
 	spareRuns    []*Run[T, K, R]
 	spareBundles bundleCache[T]
-	roster       inspection.RunningTasks[*Run[T, K, R]] // under Inspect, the runs by their start
-	still        poolimpl.Event                         // fires when no task is active
+	activeRuns   inspection.RunningTasks[*Run[T, K, R]] // under Inspect, the runs by their start
+	noneActive   poolimpl.Event                         // fires when no task is active
 
 	retried, coalesced, batches uint64
 
@@ -67,22 +67,22 @@ type Config[T, R any] struct {
 
 // item is a task as the flow queue holds it.
 type item[T, K, R any] struct {
-	task      T
-	values    context.Context                                      // has the values that its runs see
-	tickets   *Submission[T, K, R]                                 // the first in the list of those that wait for its outcome
-	failure   error                                                // the error of its latest run
-	joint     *jointFailure                                        // set if that run failed for the whole batch
-	run       *Run[T, K, R]                                        // set while it is active, unless it came from Execute
-	runs      int                                                  // how many runs have failed, in this period if it is periodic
-	uncounted int                                                  // how many of those came before its latest merge, and so spend no attempt
-	merger    *merger[T, K, R]                                     // set once a future has merged into it
-	bundle    *bundle[T]                                           // the tasks that share its entry in the queue, if any do
-	blocker   *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]] // set while its submitter waits for room
+	task             T
+	values           context.Context                                      // has the values that its runs see
+	submissions      *Submission[T, K, R]                                 // the first in the list of those that wait for its outcome
+	failure          error                                                // the error of its latest run
+	joint            *jointFailure                                        // set if that run failed for the whole batch
+	run              *Run[T, K, R]                                        // set while it is active, unless it came from Execute
+	failedRuns       int                                                  // how many runs have failed, in this period if it is periodic
+	uncounted        int                                                  // how many of those came before its latest merge, and so spend no attempt
+	mergeState       *mergeState[T, K, R]                                 // set once a future has merged into it
+	bundle           *bundle[T]                                           // the tasks that share its entry in the queue, if any do
+	blockedSubmitter *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]] // set while its submitter waits for room
 
-	pinned     bool // it has a submitter without a future, so no cancellation can remove it
-	merged     bool // another task has merged into it
-	givenUp    bool // its submitters cancelled it while it was active
-	toldToWait bool // pools.RetryAfter has set its back-off
+	fromExecute   bool // it has a submitter without a future, so no cancellation can remove it
+	merged        bool // another task has merged into it
+	givenUp       bool // its submitters cancelled it while it was active
+	hasRetryAfter bool // pools.RetryAfter has set its back-off
 }
 
 // ByKey gives each key its own line. Like ByPriority, it comes before Init.
@@ -112,12 +112,12 @@ func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock
 	f.limits = base.Flow.(*Spec)
 	f.blocked.Attach(&base.Lifecycle)
 	f.comparePanics = priorityqueue.NewPanicLog(&base.Lifecycle)
-	clock.Init(f.alarm)
+	clock.Init(f.onTimer)
 	if f.config.Stopwatch != nil {
 		f.config.Stopwatch.InitAt(clock.Epoch())
 	}
 	f.applyRules()
-	f.bundles = f.mayBundle()
+	f.usesBundles = f.mayBundle()
 	f.queue.Unbundle = f.unbundle
 	callbacks := poolimpl.FlowCallbacks[T]{
 		HandBack:      f.handBack,
@@ -132,11 +132,11 @@ func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock
 		callbacks.ShareRate = f.shareRate
 	}
 	base.InitFlow(callbacks)
-	base.OnStats(f.describe)
+	base.OnStats(f.fillStats)
 }
 
-// tick tells the queue the time, unless nothing depends on it. Reading the clock is costly.
-func (f *Dispatcher[T, K, R]) tick() {
+// advanceIfNeeded tells the queue the time, unless nothing depends on it. Reading the clock is costly.
+func (f *Dispatcher[T, K, R]) advanceIfNeeded() {
 	if f.queue.NeedsTime() || f.config.Stopwatch != nil {
 		f.advance()
 	}
@@ -151,8 +151,8 @@ func (f *Dispatcher[T, K, R]) change(apply func()) {
 	f.base.Balance()
 }
 
-// alarm runs when the pool's timer fires.
-func (f *Dispatcher[T, K, R]) alarm() {
+// onTimer runs when the pool's timer fires.
+func (f *Dispatcher[T, K, R]) onTimer() {
 	f.change(func() {
 		f.clock.StopTimer()
 		f.sweep()
@@ -178,7 +178,7 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 		b.KeepLastWorker(b.Queued > 0)
 	}
 	if b.Active == 0 {
-		f.still.Fire()
+		f.noneActive.Fire()
 	}
 	start, sweep := f.queue.NextDue(), f.queue.NextSweep()
 	if sweep != instant.Never && b.State() != pools.Running {
@@ -208,7 +208,7 @@ func (f *Dispatcher[T, K, R]) NeedsBalance() bool {
 	if sweep := f.queue.NextSweep(); sweep != instant.Never && !f.clock.FiresBy(sweep) {
 		return true
 	}
-	f.timeHolds = false
+	f.timeIsFresh = false
 	return false
 }
 
@@ -217,14 +217,14 @@ func (f *Dispatcher[T, K, R]) configure() {
 	f.limits = f.base.Flow.(*Spec)
 	f.advance()
 	f.applyRules()
-	f.refuseTheHeavy()
+	f.rejectOverweight()
 }
 
 func (f *Dispatcher[T, K, R]) hasReadyTasks() bool { return f.queue.Len() > f.queue.Delayed() }
 
-func (f *Dispatcher[T, K, R]) describe(stats *pools.Stats) {
+func (f *Dispatcher[T, K, R]) fillStats(stats *pools.Stats) {
 	q := &f.queue
-	f.tick()
+	f.advanceIfNeeded()
 	stats.Active = q.Active()
 	stats.Accepted = uint64(q.Active()+q.Len()) + stats.Completed + stats.Dropped
 	stats.Delayed = q.Delayed()

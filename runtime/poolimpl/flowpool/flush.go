@@ -58,12 +58,12 @@ func (unsent *unsentTasks[T, K, R]) Flush() (stop func()) {
 
 // FlushAll implements poolimpl.Batcher.
 func (f *Dispatcher[T, K, R]) FlushAll() (stop func()) {
-	f.change(func() { f.hurry(1) })
-	return func() { f.change(func() { f.hurry(-1) }) }
+	f.change(func() { f.addFlushes(1) })
+	return func() { f.change(func() { f.addFlushes(-1) }) }
 }
 
-// hurry changes the number of callers for whom batches start without waiting to fill.
-func (f *Dispatcher[T, K, R]) hurry(by int) {
-	f.hurries += by
-	f.queue.Hurry(f.hurries > 0)
+// addFlushes changes the number of callers for whom batches start without waiting to fill.
+func (f *Dispatcher[T, K, R]) addFlushes(by int) {
+	f.flushes += by
+	f.queue.Hurry(f.flushes > 0)
 }

@@ -7,9 +7,9 @@ import (
 
 // Running returns the tasks that workers have taken, the longest-running first. It runs under the lock.
 func (f *Dispatcher[T, K, R]) Running() (runs []pools.Run[T]) {
-	for run := range f.roster.All {
+	for run := range f.activeRuns.All {
 		for _, t := range run.Task.queued.Tasks {
-			runs = append(runs, pools.Run[T]{Task: t.Value.task, Started: run.Started, Attempt: t.Value.runs + 1})
+			runs = append(runs, pools.Run[T]{Task: t.Value.task, Started: run.Started, Attempt: t.Value.failedRuns + 1})
 		}
 	}
 	return runs
@@ -19,7 +19,7 @@ func (f *Dispatcher[T, K, R]) Running() (runs []pools.Run[T]) {
 func (f *Dispatcher[T, K, R]) Waiting(limit int) (tasks []T) {
 	f.base.Lock()
 	defer f.base.Unlock()
-	f.tick()
+	f.advanceIfNeeded()
 	if limit > 0 {
 		f.queue.Walk(func(t *flowqueue.Task[item[T, K, R], K]) bool {
 			tasks = append(tasks, t.Value.task)

@@ -6,34 +6,34 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// loser is the task that a merge has left out. It is zero if there was no merge.
-type loser[T any] struct {
-	task T
-	held bool // the drop hook is to get it, and the pool cannot terminate until then
+// mergedOut is the task that a merge has left out. It is zero if there was no merge.
+type mergedOut[T any] struct {
+	task      T
+	needsDrop bool // the drop hook is to get it, and the pool cannot terminate until then
 }
 
 // drop gives the task to the drop hook, if there is one. The lock must be free.
-func (l *loser[T]) drop(b *poolimpl.Base[T]) {
-	if l.held {
+func (l *mergedOut[T]) drop(b *poolimpl.Base[T]) {
+	if l.needsDrop {
 		b.Drop(poolimpl.Job[T]{Task: l.task}, pools.ErrCoalesced)
 	}
 }
 
-// adopt links the submitter of t to admitted. If that is another task, t merges into it
+// attachSubmitter links the submitter of t to admitted. If that is another task, t merges into it
 // and is recycled.
-func (f *Dispatcher[T, K, R]) adopt(t, admitted *flowqueue.Task[item[T, K, R], K]) (lost loser[T]) {
+func (f *Dispatcher[T, K, R]) attachSubmitter(t, admitted *flowqueue.Task[item[T, K, R], K]) (lost mergedOut[T]) {
 	if t == admitted {
-		if ticket := t.Value.tickets; ticket != nil {
-			ticket.task = t
+		if submission := t.Value.submissions; submission != nil {
+			submission.task = t
 			if f.base.Batcher() != nil {
-				ticket.noteUnsent()
+				submission.noteUnsent()
 			}
 		}
 		return lost
 	}
 	lost.task = f.merge(admitted, t)
-	lost.held = f.base.HasDropHook()
-	if lost.held {
+	lost.needsDrop = f.base.HasDropHook()
+	if lost.needsDrop {
 		f.base.AddHold()
 	}
 	return lost
@@ -41,12 +41,12 @@ func (f *Dispatcher[T, K, R]) adopt(t, admitted *flowqueue.Task[item[T, K, R], K
 
 // mergeInPlace merges n into a waiting task without making an entry for it, and reports whether it
 // could. It cannot if a future or the drop hook is involved.
-func (f *Dispatcher[T, K, R]) mergeInPlace(n *newcomer[T, K, R]) bool {
-	if n.ticket != nil || f.base.HasDropHook() {
+func (f *Dispatcher[T, K, R]) mergeInPlace(n *incomingTask[T, K, R]) bool {
+	if n.submission != nil || f.base.HasDropHook() {
 		return false
 	}
 	t := f.queue.MergeTarget(n.key)
-	if t == nil || !t.Value.pinned {
+	if t == nil || !t.Value.fromExecute {
 		return false
 	}
 	if f.limits.Coalesce == KeepLatest {
@@ -54,7 +54,7 @@ func (f *Dispatcher[T, K, R]) mergeInPlace(n *newcomer[T, K, R]) bool {
 		t.Value.values = poolimpl.ValuesOf(n.values)
 	}
 	t.Value.merged = true
-	t.Value.uncounted = t.Value.runs
+	t.Value.uncounted = t.Value.failedRuns
 	f.base.Dropped++
 	f.coalesced++
 	return true
@@ -72,10 +72,10 @@ func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R]
 		kept.values = gone.values
 	}
 	kept.merged = true
-	kept.pinned = kept.pinned || gone.pinned
-	kept.uncounted = kept.runs // the later submission gets all its attempts
-	if gone.tickets != nil {
-		f.moveTickets(earlier, later)
+	kept.fromExecute = kept.fromExecute || gone.fromExecute
+	kept.uncounted = kept.failedRuns // the later submission gets all its attempts
+	if gone.submissions != nil {
+		f.moveSubmissions(earlier, later)
 	}
 	f.base.Dropped++
 	f.coalesced++
@@ -83,46 +83,46 @@ func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R]
 	return lost
 }
 
-// moveTickets gives one task the futures of another, with their due times.
-func (f *Dispatcher[T, K, R]) moveTickets(to, from *flowqueue.Task[item[T, K, R], K]) {
-	kept := f.mergerOf(&to.Value)
-	gone := from.Value.merger
+// moveSubmissions gives one task the futures of another, with their due times.
+func (f *Dispatcher[T, K, R]) moveSubmissions(to, from *flowqueue.Task[item[T, K, R], K]) {
+	kept := f.mergeStateOf(&to.Value)
+	gone := from.Value.mergeState
 	if gone != nil {
 		kept.wanted.absorb(&gone.wanted)
 		if p := gone.proxy; p != nil {
-			p.ticket.leave()
+			p.submission.leave()
 			p.into = f.proxyOf(to)
 			p.into.add(p.members, p.scheduled)
 		}
 	}
-	for ticket := from.Value.tickets; ticket != nil; {
-		next := ticket.next
-		ticket.join(to)
+	for submission := from.Value.submissions; submission != nil; {
+		next := submission.next
+		submission.join(to)
 		if gone == nil {
-			f.noteWanted(kept, ticket)
+			f.noteWanted(kept, submission)
 		}
 		if failure := to.Value.failure; failure != nil {
-			ticket.tellCall(failure)
+			submission.notifyBulkCall(failure)
 		}
-		ticket.unlist()
-		ticket = next
+		submission.moveToProxy()
+		submission = next
 	}
 }
 
-// mergerOf returns the mergeState of a task, which it makes on first use. Until then the task
-// has at most one ticket.
-func (f *Dispatcher[T, K, R]) mergerOf(it *item[T, K, R]) *merger[T, K, R] {
-	if it.merger == nil {
-		it.merger = &merger[T, K, R]{}
-		if it.tickets != nil {
-			f.noteWanted(it.merger, it.tickets)
+// mergeStateOf returns the mergeState of a task, which it makes on first use. Until then the task
+// has at most one submission.
+func (f *Dispatcher[T, K, R]) mergeStateOf(it *item[T, K, R]) *mergeState[T, K, R] {
+	if it.mergeState == nil {
+		it.mergeState = &mergeState[T, K, R]{}
+		if it.submissions != nil {
+			f.noteWanted(it.mergeState, it.submissions)
 		}
 	}
-	return it.merger
+	return it.mergeState
 }
 
-func (f *Dispatcher[T, K, R]) noteWanted(m *merger[T, K, R], ticket *Submission[T, K, R]) {
+func (f *Dispatcher[T, K, R]) noteWanted(m *mergeState[T, K, R], submission *Submission[T, K, R]) {
 	if f.limits.Scheduled {
-		ticket.wanted = m.wanted.add(ticket.due, f.clock)
+		submission.wanted = m.wanted.add(submission.due, f.clock)
 	}
 }

@@ -12,19 +12,19 @@ import (
 // listed only while something needs the pool to find it: a context that can end, or a waiter. One
 // proxy stands in the list for all the others, and they read their outcome from that.
 
-// merger is what a task needs once a future has merged into it. The pool's lock guards it.
-type merger[T, K, R any] struct {
+// mergeState is what a task needs once a future has merged into it. The pool's lock guards it.
+type mergeState[T, K, R any] struct {
 	proxy  *proxy[T, K, R] // nil while every future is listed
 	wanted wantedTimes     // in a scheduled pool
 }
 
-// proxy is a ticket and a future that stand for some unlisted ones.
+// proxy is a submission and a future that stand for some unlisted ones.
 type proxy[T, K, R any] struct {
-	ticket    Submission[T, K, R]
-	future    poolimpl.Future[R]
-	members   int
-	scheduled int             // those of the members that came from Schedule
-	into      *proxy[T, K, R] // has taken over its members, if its task has merged into another
+	submission Submission[T, K, R]
+	future     poolimpl.Future[R]
+	members    int
+	scheduled  int             // those of the members that came from Schedule
+	into       *proxy[T, K, R] // has taken over its members, if its task has merged into another
 }
 
 // current returns the proxy that stands for the members of p now.
@@ -45,8 +45,8 @@ func (p *proxy[T, K, R]) add(members, scheduled int) {
 	}
 }
 
-// addTicket makes p stand for t if change is 1, or no longer if it is -1.
-func (p *proxy[T, K, R]) addTicket(t *Submission[T, K, R], change int) {
+// addSubmission makes p stand for t if change is 1, or no longer if it is -1.
+func (p *proxy[T, K, R]) addSubmission(t *Submission[T, K, R], change int) {
 	if t.future.Origin == poolimpl.Scheduled {
 		p.add(change, change)
 	} else {
@@ -56,58 +56,58 @@ func (p *proxy[T, K, R]) addTicket(t *Submission[T, K, R], change int) {
 
 // proxyOf returns the proxy of a merged task, for the caller to add to.
 func (f *Dispatcher[T, K, R]) proxyOf(t *flowqueue.Task[item[T, K, R], K]) *proxy[T, K, R] {
-	m := t.Value.merger
+	m := t.Value.mergeState
 	if m.proxy == nil {
 		m.proxy = &proxy[T, K, R]{}
-		m.proxy.ticket.flow, m.proxy.ticket.future = f, &m.proxy.future
-		m.proxy.ticket.join(t)
+		m.proxy.submission.flow, m.proxy.submission.future = f, &m.proxy.future
+		m.proxy.submission.join(t)
 	}
 	return m.proxy
 }
 
-// unlist leaves t to the proxy of its task, if that has merged and nothing needs to find t.
-func (t *Submission[T, K, R]) unlist() {
+// moveToProxy leaves t to the proxy of its task, if that has merged and nothing needs to find t.
+func (t *Submission[T, K, R]) moveToProxy() {
 	task := t.task
-	if task == nil || task.Value.merger == nil {
+	if task == nil || task.Value.mergeState == nil {
 		return
 	}
-	if t.ended != nil || t.waiters > 0 || t.future.Origin.IsInternal() {
+	if t.ctxDone != nil || t.waiters > 0 || t.future.Origin.IsInternal() {
 		return
 	}
 	if task.Value.givenUp {
 		return // only t's own future knows that Cancel has made a failure no loss
 	}
 	t.proxy = t.flow.proxyOf(task)
-	t.proxy.addTicket(t, 1)
+	t.proxy.addSubmission(t, 1)
 	t.leave()
 }
 
-// relist puts t back in the list of its task, if a proxy stands for it, unless
+// takeFromProxy puts t back in the list of its task, if a proxy stands for it, unless
 // the task has ended.
-func (t *Submission[T, K, R]) relist() {
+func (t *Submission[T, K, R]) takeFromProxy() {
 	if t.proxy == nil {
 		return
 	}
 	p := t.proxy.current()
-	task := p.ticket.task
+	task := p.submission.task
 	if task == nil {
 		return
 	}
 	t.proxy = nil
 	t.join(task)
-	p.addTicket(t, -1)
+	p.addSubmission(t, -1)
 	if p.members == 0 {
-		p.ticket.leave()
-		task.Value.merger.proxy = nil
+		p.submission.leave()
+		task.Value.mergeState.proxy = nil
 	}
 }
 
-// watch keeps t listed for one more waiter, and returns the future that will have its outcome. That
+// addWaiter keeps t listed for one more waiter, and returns the future that will have its outcome. That
 // is the proxy's if the task has already ended without t.
-func (t *Submission[T, K, R]) watch() *poolimpl.Future[R] {
+func (t *Submission[T, K, R]) addWaiter() *poolimpl.Future[R] {
 	t.flow.base.Lock()
 	defer t.flow.base.Unlock()
-	t.relist()
+	t.takeFromProxy()
 	if t.proxy != nil {
 		return &t.proxy.current().future
 	}
@@ -120,13 +120,13 @@ func (t *Submission[T, K, R]) Get(ctx context.Context) (R, error) {
 	if t.future.IsSettled() {
 		return t.future.Get(ctx)
 	}
-	future := t.watch()
+	future := t.addWaiter()
 	result, err := future.Get(ctx)
 	if future == t.future && !future.IsSettled() {
 		t.flow.base.Lock()
 		defer t.flow.base.Unlock()
 		t.waiters--
-		t.unlist()
+		t.moveToProxy()
 	}
 	return result, err
 }
@@ -137,5 +137,5 @@ func (t *Submission[T, K, R]) Done() <-chan struct{} {
 	if t.future.IsSettled() {
 		return t.future.Done()
 	}
-	return t.watch().Done()
+	return t.addWaiter().Done()
 }

@@ -26,39 +26,39 @@ func (s *Spec) backoff(n int, part float64) time.Duration {
 	return 0
 }
 
-// obeyMarks applies a pools.Permanent or pools.RetryAfter in the failure. It wraps the error, so
+// applyMarks applies a pools.Permanent or pools.RetryAfter in the failure. It wraps the error, so
 // that no other pool acts on them again.
-func (fate *fate[R]) obeyMarks() {
-	advice, marked := marks.In(fate.Err)
+func (o *outcome[R]) applyMarks() {
+	advice, marked := marks.In(o.Err)
 	if marked {
-		fate.Err = &marks.Handled{Err: fate.Err}
+		o.Err = &marks.Handled{Err: o.Err}
 	}
-	fate.final = fate.final || advice.Permanent
-	fate.toldToWait = advice.HasDelay
-	fate.delay = advice.Delay
+	o.final = o.final || advice.Permanent
+	o.hasRetryAfter = advice.HasDelay
+	o.delay = advice.Delay
 }
 
-// judgeLocked decides, under the lock, whether each undecided task of r runs again and when.
-func (f *Dispatcher[T, K, R]) judgeLocked(r *Run[T, K, R]) {
+// decideRetriesLocked decides, under the lock, whether each undecided task of r runs again and when.
+func (f *Dispatcher[T, K, R]) decideRetriesLocked(r *Run[T, K, R]) {
 	spec := f.limits
 	part := rand.Float64() // one for all, so that tasks which fail together back off together
 	for i, t := range r.queued.Tasks {
-		fate := &r.fates[i]
+		outcome := &r.outcomes[i]
 		it := &t.Value
-		runs := it.runs + 1
+		runs := it.failedRuns + 1
 		switch {
-		case fate.stage != noticed: // it is decided already
-		case fate.final || runs-it.uncounted >= spec.Attempts || f.isEndingRetries():
-			endRetries(t, fate)
+		case outcome.stage != afterHookCalled: // it is decided already
+		case outcome.final || runs-it.uncounted >= spec.Attempts || f.isEndingRetries():
+			endRetries(t, outcome)
 		case !f.mayRunAgain(t):
-			fate.attemptsLeft = true
-			endRetries(t, fate)
+			outcome.attemptsLeft = true
+			endRetries(t, outcome)
 		default:
-			fate.stage = toRetry
+			outcome.stage = toRetry
 			if r.queued.Resumed() {
-				fate.delay = 0
-			} else if !fate.toldToWait {
-				fate.delay = spec.backoff(runs, part)
+				outcome.delay = 0
+			} else if !outcome.hasRetryAfter {
+				outcome.delay = spec.backoff(runs, part)
 			}
 		}
 	}
@@ -81,27 +81,27 @@ func (f *Dispatcher[T, K, R]) mayRunAgain(t *flowqueue.Task[item[T, K, R], K]) b
 func (it *item[T, K, R]) isGivenUp() bool { return it.givenUp || it.isAbandoned() }
 
 // endRetries makes the run that t has just had its last. It runs under the lock.
-func endRetries[T, K, R any](t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) {
-	fate.stage = toEnd
-	fate.givenUp = fate.Err != nil && t.Value.isGivenUp()
+func endRetries[T, K, R any](t *flowqueue.Task[item[T, K, R], K], outcome *outcome[R]) {
+	outcome.stage = toEnd
+	outcome.givenUp = outcome.Err != nil && t.Value.isGivenUp()
 	if t.Value.merged {
-		t.Value.seal()
+		t.Value.detachSubmissions()
 	}
 }
 
 // lastError returns the error of a task whose submitters gave it up during its last run. It has
 // both the end of their context and the latest failure that is not merely that.
-func (r *Run[T, K, R]) lastError(it *item[T, K, R], fate *fate[R]) error {
+func (r *Run[T, K, R]) lastError(it *item[T, K, R], outcome *outcome[R]) error {
 	ctx := r.Context()
 	switch {
-	case it.failure == nil && !fate.attemptsLeft:
-		return fate.Err
-	case isEndOf(ctx, fate.Err):
-		return poolimpl.WithLastFailure(it.failure, fate.Err)
-	case fate.attemptsLeft && it.tickets != nil:
-		return poolimpl.WithLastFailure(fate.Err, it.tickets.future.CancelError())
+	case it.failure == nil && !outcome.attemptsLeft:
+		return outcome.Err
+	case isEndOf(ctx, outcome.Err):
+		return poolimpl.WithLastFailure(it.failure, outcome.Err)
+	case outcome.attemptsLeft && it.submissions != nil:
+		return poolimpl.WithLastFailure(outcome.Err, it.submissions.future.CancelError())
 	default:
-		return fate.Err
+		return outcome.Err
 	}
 }
 
@@ -113,54 +113,54 @@ func isEndOf(ctx context.Context, err error) bool {
 	return poolimpl.ErrorIs(err, ctx.Err()) || poolimpl.ErrorIs(err, context.Cause(ctx))
 }
 
-// announceRetry gives a failure that will be retried to the retry hook, or else to the log.
-func (f *Dispatcher[T, K, R]) announceRetry(r *Run[T, K, R], it *item[T, K, R], fate *fate[R]) {
-	joint := r.jointFailureOf(fate)
+// reportRetry gives a failure that will be retried to the retry hook, or else to the log.
+func (f *Dispatcher[T, K, R]) reportRetry(r *Run[T, K, R], it *item[T, K, R], outcome *outcome[R]) {
+	joint := r.jointFailureOf(outcome)
 	switch {
 	case f.config.OnRetry != nil:
-		f.base.CallHook("hooks.retry", func() { f.config.OnRetry(poolimpl.HookContext(r.Context()), it.task, fate.Err, fate.delay) })
+		f.base.CallHook("hooks.retry", func() { f.config.OnRetry(poolimpl.HookContext(r.Context()), it.task, outcome.Err, outcome.delay) })
 	case joint == nil:
-		f.base.Reporter().Retrying("task", fate.Err, poolimpl.TaskAttr(it.task), it.runs+1, fate.delay)
+		f.base.Reporter().Retrying("task", outcome.Err, poolimpl.TaskAttr(it.task), it.failedRuns+1, outcome.delay)
 	case !joint.loggedRetry:
 		joint.loggedRetry = true
-		f.base.Reporter().Retrying("batch", fate.Err, joint.size, it.runs+1, fate.delay)
+		f.base.Reporter().Retrying("batch", outcome.Err, joint.size, it.failedRuns+1, outcome.delay)
 	}
 }
 
-// overrule makes a failure the last after all, if its task was given up or the pool stopped
+// revokeRetries makes a failure the last after all, if its task was given up or the pool stopped
 // while the hook ran. It reports whether any was.
-func (f *Dispatcher[T, K, R]) overrule(r *Run[T, K, R]) (overruled bool) {
+func (f *Dispatcher[T, K, R]) revokeRetries(r *Run[T, K, R]) (revoked bool) {
 	for i, t := range r.queued.Tasks {
-		fate := &r.fates[i]
-		if fate.stage != retrying {
+		outcome := &r.outcomes[i]
+		if outcome.stage != retrying {
 			continue
 		}
 		// A shutdown ends unbounded back-offs early, which a delay from pools.RetryAfter does not allow.
-		if !f.mayRunAgain(t) || (fate.toldToWait && f.isEndingRetries()) {
-			fate.attemptsLeft = true
-			endRetries(t, fate)
-			overruled = true
+		if !f.mayRunAgain(t) || (outcome.hasRetryAfter && f.isEndingRetries()) {
+			outcome.attemptsLeft = true
+			endRetries(t, outcome)
+			revoked = true
 		}
 	}
-	return overruled
+	return revoked
 }
 
 // requeue makes a task of r back off after its failure.
-func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R], K], fate *fate[R]) {
+func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T, K, R], K], outcome *outcome[R]) {
 	it := &t.Value
 	if t.Periodic {
-		it.tickets.series.Begin(t.Due)
+		it.submissions.series.Begin(t.Due)
 	}
-	it.runs++
-	it.failure = fate.Err
-	it.toldToWait = fate.toldToWait
-	it.joint = r.jointFailureOf(fate)
-	for ticket := it.tickets; ticket != nil; ticket = ticket.next {
-		ticket.tellCall(fate.Err)
+	it.failedRuns++
+	it.failure = outcome.Err
+	it.hasRetryAfter = outcome.hasRetryAfter
+	it.joint = r.jointFailureOf(outcome)
+	for submission := it.submissions; submission != nil; submission = submission.next {
+		submission.notifyBulkCall(outcome.Err)
 	}
 	f.retried++
 
-	due := instant.Later(r.ended, fate.delay)
+	due := instant.Later(r.ended, outcome.delay)
 	if r.queued.Resumed() || f.isEndingRetries() { // either may have come while the hook ran
 		due = r.ended
 	}
@@ -168,13 +168,13 @@ func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T,
 	if absorbed != nil {
 		lost := f.merge(t, absorbed)
 		if f.base.HasDropHook() {
-			f.dropLater([]unfinished[T, K, R]{{task: lost, reason: pools.ErrCoalesced}})
+			f.dropLater([]removedTask[T, K, R]{{task: lost, reason: pools.ErrCoalesced}})
 		}
 	}
 }
 
-// tellCall gives a failure that is being retried to the bulk call that waits for t, if one does.
-func (t *Submission[T, K, R]) tellCall(failure error) {
+// notifyBulkCall gives a failure that is being retried to the bulk call that waits for t, if one does.
+func (t *Submission[T, K, R]) notifyBulkCall(failure error) {
 	if bulk, inBulk := t.future.Context().(*poolimpl.BulkContext); inBulk {
 		bulk.Call.TaskRetried(failure)
 	}

@@ -13,49 +13,49 @@ import (
 // Run is one call of a flow pool's handler, for a task or a batch. It belongs to one worker from
 // Take to FinishAndLock, and nobody else changes the fields of its tasks that the worker reads.
 type Run[T, K, R any] struct {
-	queued flowqueue.Run[item[T, K, R], K]
-	fates  []fate[R] // one for each of queued.Tasks
-	flow   *Dispatcher[T, K, R]
-	listed *inspection.Entry[*Run[T, K, R]] // its place among the running tasks, if the pool lists them
-	own    *poolimpl.Context                // nil unless a submitter can cancel the run
-	ctx    context.Context                  // made on first use
-	joint  *jointFailure                    // made on first use
-	progress
+	queued      flowqueue.Run[item[T, K, R], K]
+	outcomes    []outcome[R] // one for each of queued.Tasks
+	flow        *Dispatcher[T, K, R]
+	entry       *inspection.Entry[*Run[T, K, R]] // its place among the running tasks, if the pool lists them
+	cancellable *poolimpl.Context                // nil unless a submitter can cancel the run
+	ctx         context.Context                  // made on first use
+	joint       *jointFailure                    // made on first use
+	runState
 }
 
-// progress is the part of a Run that holds no pointer, and so is cheap to reset.
-type progress struct {
-	attempt   int  // the highest among its tasks
-	governed  bool // the end of a context may keep a task from starting
-	batchSize int  // how many tasks the handler got
+// runState is the part of a Run that holds no pointer, and so is cheap to reset.
+type runState struct {
+	attempt        int  // the highest among its tasks
+	watchesContext bool // the end of a context may keep a task from starting
+	batchSize      int  // how many tasks the handler got
 
 	// The pool's lock guards these two.
-	wanted  int  // how many of its tasks have not been cancelled
-	claimed bool // the worker is past workers.start, so a bulk call that is cancelled waits for the run
+	liveTasks int  // how many of its tasks have not been cancelled
+	claimed   bool // the worker is past workers.start, so a bulk call that is cancelled waits for the run
 
-	skipped     bool // all its tasks were cancelled before it began
-	called      bool // the batch handler has been called
-	panicked    bool // its error is a panic
-	returned    bool // runtime.Goexit has not ended it
-	failed      bool // at least one of its tasks has failed
-	obeyed      bool // pools.Permanent and pools.RetryAfter have been looked for in its errors
-	stamped     bool // ended and draining are set
-	draining    bool // a Drain was under way when the handler returned
-	hookFailed  bool // the after hook has added to its error
-	interrupted bool // a Drain had interrupted the handler before the hook failed
+	skipped      bool // all its tasks were cancelled before it began
+	called       bool // the batch handler has been called
+	panicked     bool // its error is a panic
+	returned     bool // runtime.Goexit has not ended it
+	failed       bool // at least one of its tasks has failed
+	marksApplied bool // pools.Permanent and pools.RetryAfter have been looked for in its errors
+	hasEndTime   bool // ended and draining are set
+	draining     bool // a Drain was under way when the handler returned
+	hookFailed   bool // the after hook has added to its error
+	interrupted  bool // a Drain had interrupted the handler before the hook failed
 
 	began, ended time.Duration // on the pool's clock; set only for timings or after a failure
 }
 
 // Take returns the run that starts next, or nil. It runs under the lock.
 func (f *Dispatcher[T, K, R]) Take() *Run[T, K, R] {
-	timeHolds := f.timeHolds
-	f.timeHolds = false
+	timeIsFresh := f.timeIsFresh
+	f.timeIsFresh = false
 	if !f.queue.HasWorker() {
 		return nil
 	}
-	if !timeHolds {
-		f.tick()
+	if !timeIsFresh {
+		f.advanceIfNeeded()
 	}
 	if len(f.spareRuns) == 0 {
 		f.spareRuns = append(f.spareRuns, &Run[T, K, R]{flow: f})
@@ -67,59 +67,59 @@ func (f *Dispatcher[T, K, R]) Take() *Run[T, K, R] {
 	}
 	f.spareRuns = f.spareRuns[:last]
 	f.base.Queued = f.queue.Len()
-	f.timeHolds = true // until the next Take or NeedsBalance, before the lock is released
-	r.fates = slices.Grow(r.fates, len(r.queued.Tasks))[:len(r.queued.Tasks)]
-	pinned := false
+	f.timeIsFresh = true // until the next Take or NeedsBalance, before the lock is released
+	r.outcomes = slices.Grow(r.outcomes, len(r.queued.Tasks))[:len(r.queued.Tasks)]
+	fromExecute := false
 	for _, t := range r.queued.Tasks {
 		it := &t.Value
 		r.attempt = max(r.attempt, it.attempt())
-		if it.pinned {
-			pinned = true
+		if it.fromExecute {
+			fromExecute = true
 		} else {
 			it.run = r
-			// Any ticket of a merged task may become its only one.
-			r.governed = r.governed || it.merged || it.tickets.ended != nil
+			// Any submission of a merged task may become its only one.
+			r.watchesContext = r.watchesContext || it.merged || it.submissions.ctxDone != nil
 		}
 	}
-	r.wanted = len(r.queued.Tasks)
-	r.claimed = !r.governed || !f.base.HasStart()
-	if first := r.queued.Tasks[0]; !pinned && !first.Periodic {
-		r.own = f.newContext(&first.Value)
+	r.liveTasks = len(r.queued.Tasks)
+	r.claimed = !r.watchesContext || !f.base.HasStart()
+	if first := r.queued.Tasks[0]; !fromExecute && !first.Periodic {
+		r.cancellable = f.newContext(&first.Value)
 	}
 	if f.config.Inspect {
-		if r.listed == nil {
-			r.listed = &inspection.Entry[*Run[T, K, R]]{}
+		if r.entry == nil {
+			r.entry = &inspection.Entry[*Run[T, K, R]]{}
 		}
-		f.roster.Add(r.listed, r)
+		f.activeRuns.Add(r.entry, r)
 	}
 	return r
 }
 
 // attempt returns the number of the task's next run.
 func (it *item[T, K, R]) attempt() int {
-	if it.tickets == nil {
-		return it.runs + 1
+	if it.submissions == nil {
+		return it.failedRuns + 1
 	}
-	return it.runs + 1 + int(it.tickets.earlier)
+	return it.failedRuns + 1 + int(it.submissions.priorAttempts)
 }
 
 // newContext returns the context of a run that its submitters can cancel, given its first task. Each run
 // has its own, since the handler may keep it.
 func (f *Dispatcher[T, K, R]) newContext(it *item[T, K, R]) *poolimpl.Context {
-	ticket := it.tickets
+	submission := it.submissions
 	root := &f.base.Root
-	ctx := &ticket.ctx
-	if ticket.lent {
+	ctx := &submission.ctx
+	if submission.ctxUsed {
 		ctx = &poolimpl.Context{}
 	}
-	ticket.lent = true
+	submission.ctxUsed = true
 	switch {
 	case f.base.Batcher() != nil:
 		ctx.InheritValues(context.Background(), root)
-	case it.merged || ticket.future.Origin == poolimpl.Scheduled:
+	case it.merged || submission.future.Origin == poolimpl.Scheduled:
 		ctx.InheritValues(it.values, root)
 	default:
-		ctx.Inherit(ticket.future.Context(), root)
+		ctx.Inherit(submission.future.Context(), root)
 	}
 	return ctx
 }
@@ -129,31 +129,31 @@ func (f *Dispatcher[T, K, R]) newContext(it *item[T, K, R]) *poolimpl.Context {
 func (r *Run[T, K, R]) giveUp(it *item[T, K, R]) *poolimpl.Context {
 	if !it.givenUp {
 		it.givenUp = true
-		r.wanted--
+		r.liveTasks--
 	}
-	if r.wanted > 0 {
+	if r.liveTasks > 0 {
 		return nil
 	}
-	return r.own
+	return r.cancellable
 }
 
 // recycle frees the worker of r, whose tasks have all left it.
 func (f *Dispatcher[T, K, R]) recycle(r *Run[T, K, R]) {
 	f.queue.End(&r.queued)
 	if f.config.Inspect {
-		f.roster.Remove(r.listed)
+		f.activeRuns.Remove(r.entry)
 	}
-	if len(r.fates) == 1 {
-		r.fates[0] = fate[R]{} // faster than clear, which is a call
+	if len(r.outcomes) == 1 {
+		r.outcomes[0] = outcome[R]{} // faster than clear, which is a call
 	} else {
-		clear(r.fates)
+		clear(r.outcomes)
 	}
-	if r.own != nil && f.base.Batcher() != nil {
-		r.own.End() // which runs none of the user's code, since no context governs a batch
+	if r.cancellable != nil && f.base.Batcher() != nil {
+		r.cancellable.End() // which runs none of the user's code, since no context governs a batch
 	}
-	r.fates = r.fates[:0]
-	r.progress = progress{}
-	r.own, r.ctx, r.joint = nil, nil, nil
+	r.outcomes = r.outcomes[:0]
+	r.runState = runState{}
+	r.cancellable, r.ctx, r.joint = nil, nil, nil
 	f.spareRuns = append(f.spareRuns, r)
 }
 
@@ -169,12 +169,12 @@ func (r *Run[T, K, R]) BeginAfterStart() bool { return r.begin(true) }
 
 func (r *Run[T, K, R]) begin(workerStarted bool) bool {
 	f := r.flow
-	if r.governed {
+	if r.watchesContext {
 		f.base.Lock()
 		r.claimed = r.claimed || workerStarted
 		r.skipped = r.isAbandoned()
-		if !r.skipped && len(r.fates) > 1 && f.weed(r) {
-			r.skipped = len(r.fates) == 0
+		if !r.skipped && len(r.outcomes) > 1 && f.dropCancelled(r) {
+			r.skipped = len(r.outcomes) == 0
 			f.base.Balance()
 		}
 		f.base.WakeAndUnlock()
@@ -195,10 +195,10 @@ func (r *Run[T, K, R]) isAbandoned() bool {
 	return true
 }
 
-// weed drops the tasks of r whose contexts have ended, and reports whether it had any.
+// dropCancelled drops the tasks of r whose contexts have ended, and reports whether it had any.
 // It runs under the lock.
-func (f *Dispatcher[T, K, R]) weed(r *Run[T, K, R]) bool {
-	var abandoned []unfinished[T, K, R]
+func (f *Dispatcher[T, K, R]) dropCancelled(r *Run[T, K, R]) bool {
+	var abandoned []removedTask[T, K, R]
 	r.attempt = 0
 	r.queued.Tasks = slices.DeleteFunc(r.queued.Tasks, func(t *flowqueue.Task[item[T, K, R], K]) bool {
 		if !t.Value.isAbandoned() {
@@ -215,7 +215,7 @@ func (f *Dispatcher[T, K, R]) weed(r *Run[T, K, R]) bool {
 		abandoned = append(abandoned, u)
 		return true
 	})
-	r.fates = r.fates[:len(r.queued.Tasks)]
+	r.outcomes = r.outcomes[:len(r.queued.Tasks)]
 	f.dropLater(abandoned)
 	return len(abandoned) > 0
 }
@@ -228,10 +228,10 @@ func (r *Run[T, K, R]) Context() context.Context {
 	t := r.queued.Tasks[0]
 	root := &r.flow.base.Root
 	switch {
-	case r.own != nil:
-		r.ctx = r.own
+	case r.cancellable != nil:
+		r.ctx = r.cancellable
 	case t.Periodic:
-		r.ctx = &t.Value.tickets.series.Context
+		r.ctx = &t.Value.submissions.series.Context
 	case t.Value.values == nil:
 		r.ctx = root.Context()
 	default:
@@ -243,17 +243,17 @@ func (r *Run[T, K, R]) Context() context.Context {
 
 // EndContext ends the context of a run that a submitter could have cancelled.
 func (r *Run[T, K, R]) EndContext() {
-	if r.own != nil {
-		r.own.End()
+	if r.cancellable != nil {
+		r.cancellable.End()
 	}
 }
 
 // RecordEndTime notes when the handler returned, since a back-off counts from then, and whether
 // a Drain was under way. Only its first call counts.
 func (r *Run[T, K, R]) RecordEndTime() {
-	if !r.stamped {
+	if !r.hasEndTime {
 		r.ended = time.Since(r.flow.clock.Epoch())
-		r.stamped = true
+		r.hasEndTime = true
 		r.draining = r.flow.base.IsDraining()
 	}
 }
@@ -282,8 +282,8 @@ func (r *Run[T, K, R]) MarkReturned() { r.returned = true }
 
 // Record takes the outcome of a run that is no batch.
 func (r *Run[T, K, R]) Record(result R, err error) {
-	r.recorded(err != nil)
-	r.fates[0].set(result, r.failure(err))
+	r.noteOutcome(err != nil)
+	r.outcomes[0].set(result, r.failure(err))
 }
 
 // RecordError is Record for a handler that has no result.
@@ -292,7 +292,7 @@ func (r *Run[T, K, R]) RecordError(err error) {
 	r.Record(none, err)
 }
 
-func (r *Run[T, K, R]) recorded(failed bool) {
+func (r *Run[T, K, R]) noteOutcome(failed bool) {
 	r.failed = r.failed || failed
 	if failed || r.flow.config.Stopwatch != nil {
 		r.RecordEndTime()

@@ -27,7 +27,7 @@ func (f *Dispatcher[T, K, R]) handBack(take func(poolimpl.Job[T])) {
 // the scheduled tasks that the spec does not keep, and unbounded retries.
 func (f *Dispatcher[T, K, R]) shutDown() {
 	f.queue.Pause(false)
-	f.hurry(1)
+	f.addFlushes(1)
 	b := f.base
 	purge := flowqueue.Purge[item[T, K, R], K]{
 		Periodic: f.limits.Scheduled && !b.Spec().PeriodicAfterShutdown,
@@ -39,23 +39,23 @@ func (f *Dispatcher[T, K, R]) shutDown() {
 	if !purge.Periodic && !purge.Delayed && purge.Backoff == nil {
 		return
 	}
-	f.tick()
+	f.advanceIfNeeded()
 	step := f.queue.Purge(purge)
-	var dropped []unfinished[T, K, R]
+	var dropped []removedTask[T, K, R]
 	var failed []item[T, K, R]
 	b.StartShutdownSteps(func() bool {
 		t, more := step()
 		switch {
 		case t == nil:
 		case t.Value.failure != nil && !t.Periodic:
-			failed = append(failed, f.failWaiting(t))
+			failed = append(failed, f.countAsFailed(t))
 		default:
 			dropped = append(dropped, f.purge(t))
 		}
 		b.Queued = f.queue.Len()
 		if !more {
 			f.dropPurged(dropped)
-			f.base.FinishInBackground(len(failed), func(i int) { f.concludeWaiting(&failed[i]) })
+			f.base.FinishInBackground(len(failed), func(i int) { f.finishWithLastFailure(&failed[i]) })
 		}
 		return more
 	})
@@ -64,7 +64,7 @@ func (f *Dispatcher[T, K, R]) shutDown() {
 // endOfBackoff says what a shutdown does to a task that backs off, and that has unbounded attempts.
 func endOfBackoff[T, K, R any](t *flowqueue.Task[item[T, K, R], K]) flowqueue.BackoffEnd {
 	switch {
-	case !t.Value.toldToWait:
+	case !t.Value.hasRetryAfter:
 		return flowqueue.EndNow
 	case t.Periodic:
 		return flowqueue.KeepWaiting // the pool stays until the task is cancelled, so nothing is gained
@@ -74,7 +74,7 @@ func endOfBackoff[T, K, R any](t *flowqueue.Task[item[T, K, R], K]) flowqueue.Ba
 }
 
 // purge counts as dropped a task that a shutdown has taken out of the queue.
-func (f *Dispatcher[T, K, R]) purge(t *flowqueue.Task[item[T, K, R], K]) unfinished[T, K, R] {
+func (f *Dispatcher[T, K, R]) purge(t *flowqueue.Task[item[T, K, R], K]) removedTask[T, K, R] {
 	periodic := t.Periodic
 	u := f.discard(t)
 	u.reason = pools.ErrShutdown
@@ -83,7 +83,7 @@ func (f *Dispatcher[T, K, R]) purge(t *flowqueue.Task[item[T, K, R], K]) unfinis
 }
 
 // dropPurged drops the tasks that a shutdown has removed, and logs how many of them are losses.
-func (f *Dispatcher[T, K, R]) dropPurged(tasks []unfinished[T, K, R]) {
+func (f *Dispatcher[T, K, R]) dropPurged(tasks []removedTask[T, K, R]) {
 	lostTasks := 0
 	for _, u := range tasks {
 		periodic := u.intended // no other purged task is dropped on purpose
@@ -95,26 +95,26 @@ func (f *Dispatcher[T, K, R]) dropPurged(tasks []unfinished[T, K, R]) {
 	f.dropLater(tasks)
 }
 
-// failWaiting counts a task that was backing off as failed, and returns it for the caller
+// countAsFailed counts a task that was backing off as failed, and returns it for the caller
 // to finish once the lock is free.
-func (f *Dispatcher[T, K, R]) failWaiting(t *flowqueue.Task[item[T, K, R], K]) item[T, K, R] {
+func (f *Dispatcher[T, K, R]) countAsFailed(t *flowqueue.Task[item[T, K, R], K]) item[T, K, R] {
 	f.base.Completed++
 	f.base.Failed++
-	t.Value.seal()
+	t.Value.detachSubmissions()
 	it := t.Value
 	f.queue.Recycle(t)
 	return it
 }
 
-// concludeWaiting makes the last failure of a task its outcome. The lock must be free.
-func (f *Dispatcher[T, K, R]) concludeWaiting(it *item[T, K, R]) {
+// finishWithLastFailure makes the last failure of a task its outcome. The lock must be free.
+func (f *Dispatcher[T, K, R]) finishWithLastFailure(it *item[T, K, R]) {
 	defer it.settle()
 	var none R
-	if f.finish(it, none, poolimpl.Failure{Err: it.failure}) {
+	if f.finishFutures(it, none, poolimpl.Failure{Err: it.failure}) {
 		ctx := f.base.Root.Context()
 		if it.values != nil {
 			ctx = f.base.Root.Bind(it.values)
 		}
-		f.report(poolimpl.WithAttempt(ctx, it.runs), it.task, it.failure, it.joint)
+		f.report(poolimpl.WithAttempt(ctx, it.failedRuns), it.task, it.failure, it.joint)
 	}
 }

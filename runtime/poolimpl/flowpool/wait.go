@@ -19,7 +19,7 @@ func (f *Dispatcher[T, K, R]) Resume() { f.change(func() { f.queue.Pause(false) 
 // AwaitPause waits until no task is active, or ctx ends.
 func (f *Dispatcher[T, K, R]) AwaitPause(ctx context.Context) error {
 	f.base.Lock()
-	return f.still.WaitAndUnlock(ctx, &f.base.Mutex, f.base.Active == 0)
+	return f.noneActive.WaitAndUnlock(ctx, &f.base.Mutex, f.base.Active == 0)
 }
 
 // PauseKey keeps the tasks of a key from being given a worker for d, unless an earlier pause lasts longer.

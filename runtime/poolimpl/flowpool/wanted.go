@@ -21,9 +21,9 @@ type wantedTime struct{ entry *dueTime }
 
 // dueTime must not point to its future or its pool, or its finalizer would never run.
 type dueTime struct {
-	at     time.Duration
-	index  int         // in the heap, or one of the two below
-	orphan atomic.Bool // its future has been collected, so nobody can cancel it
+	at         time.Duration
+	index      int         // in the heap, or one of the two below
+	futureGone atomic.Bool // its future has been collected, so nobody can cancel it
 }
 
 const (
@@ -56,7 +56,7 @@ func (w *wantedTimes) add(due schedule.Due, c *schedule.Clock) *wantedTime {
 	times := w.on(due.OnWall)
 	times.add(wanted.entry)
 	if wanted.entry.index >= 0 && len(times.coming) > timesWithoutFinalizer {
-		runtime.SetFinalizer(wanted, func(w *wantedTime) { w.entry.orphan.Store(true) })
+		runtime.SetFinalizer(wanted, func(w *wantedTime) { w.entry.futureGone.Store(true) })
 	}
 	return wanted
 }
@@ -121,7 +121,7 @@ func (d *dueTimes) lowerFloor(at time.Duration) {
 // number has doubled, so its cost for each is constant.
 func (d *dueTimes) sweep() {
 	for _, entry := range d.coming {
-		if entry.orphan.Load() {
+		if entry.futureGone.Load() {
 			d.lowerFloor(entry.at)
 		}
 	}

@@ -30,13 +30,13 @@ func (w Weight) check(limit int64) error {
 	return nil
 }
 
-// refuseTheHeavy rejects the blocked submitters whose tasks are too heavy for a new limit.
-func (f *Dispatcher[T, K, R]) refuseTheHeavy() {
+// rejectOverweight rejects the blocked submitters whose tasks are too heavy for a new limit.
+func (f *Dispatcher[T, K, R]) rejectOverweight() {
 	limit := weightBound(f.limits.WeightLimit)
 	for n := f.blocked.Front(); n != nil; {
 		next := n.Next
 		if err := WeightOf(n.Value.Job.waiter.Task.Weight).check(limit); err != nil {
-			f.turnAway(n, err)
+			f.rejectBlocked(n, err)
 		}
 		n = next
 	}

@@ -14,56 +14,56 @@ type Submission[T, K, R any] struct {
 	flow    *Dispatcher[T, K, R]
 	future  *poolimpl.Future[R]
 	due     schedule.Due    // as the submitter asked
-	ended   <-chan struct{} // the governing context's Done, which can be read under the lock
+	ctxDone <-chan struct{} // the governing context's Done, which can be read under the lock
 	unwatch func() bool     // keeps the end of that context from cancelling the task
 
-	// The pool's lock guards these. Whoever takes the ticket off its task settles the future.
-	task       *flowqueue.Task[item[T, K, R], K]
-	prev, next *Submission[T, K, R]
-	series     *schedule.Series // nil unless the task is periodic
-	waiters    int64            // calls of Get that are under way, and of Done that were ever made
-	proxy      *proxy[T, K, R]  // stands for it while it is not in its task's list
-	wanted     *wantedTime      // its due time among those of a merged task
-	earlier    int32            // the attempts that came before the submission
-	lent       bool             // a run has had ctx, so the next needs a new one
+	// The pool's lock guards these. Whoever takes the submission off its task settles the future.
+	task          *flowqueue.Task[item[T, K, R], K]
+	prev, next    *Submission[T, K, R]
+	series        *schedule.Series // nil unless the task is periodic
+	waiters       int64            // calls of Get that are under way, and of Done that were ever made
+	proxy         *proxy[T, K, R]  // stands for it while it is not in its task's list
+	wanted        *wantedTime      // its due time among those of a merged task
+	priorAttempts int32            // the attempts that came before the submission
+	ctxUsed       bool             // a run has had ctx, so the next needs a new one
 
 	ctx poolimpl.Context // saves the first run an allocation
 }
 
 // Submit admits a task that ctx governs, or applies policy if the pool is full.
-func (f *Dispatcher[T, K, R]) Submit(ctx context.Context, task T, future *poolimpl.Future[R], ticket *Submission[T, K, R], policy poolimpl.Policy) error {
-	n := newcomer[T, K, R]{ticket: ticket}
+func (f *Dispatcher[T, K, R]) Submit(ctx context.Context, task T, future *poolimpl.Future[R], submission *Submission[T, K, R], policy poolimpl.Policy) error {
+	n := incomingTask[T, K, R]{submission: submission}
 	f.prepare(ctx, &n, task)
 	future.SetContext(ctx)
-	ticket.flow = f
-	ticket.future = future
-	ticket.ended = ctx.Done()
-	ticket.earlier = int32(poolimpl.FirstAttempt(ctx) - 1)
-	if ticket.ended == nil {
+	submission.flow = f
+	submission.future = future
+	submission.ctxDone = ctx.Done()
+	submission.priorAttempts = int32(poolimpl.FirstAttempt(ctx) - 1)
+	if submission.ctxDone == nil {
 		return f.submit(ctx, &n, policy)
 	}
 	// The task's turn may never come, so the end of ctx cannot wait for that.
-	unwatch := context.AfterFunc(ctx, func() { f.cancel(ticket, byWatch) })
-	ticket.unwatch = unwatch
+	unwatch := context.AfterFunc(ctx, func() { f.cancel(submission, byWatch) })
+	submission.unwatch = unwatch
 	err := f.submit(ctx, &n, policy)
 	if err != nil {
 		unwatch()
-	} else if ticket.isAbandoned() {
-		f.cancel(ticket, bySubmitter) // since the watch may have fired before the admission
+	} else if submission.isAbandoned() {
+		f.cancel(submission, bySubmitter) // since the watch may have fired before the admission
 	}
 	return err
 }
 
 // Schedule admits a task that is due at some time. series is nil if it runs once.
-func (f *Dispatcher[T, K, R]) Schedule(ctx context.Context, task T, due schedule.Due, series *schedule.Series, future *poolimpl.Future[R], ticket *Submission[T, K, R], policy poolimpl.Policy) error {
-	n := newcomer[T, K, R]{ticket: ticket}
+func (f *Dispatcher[T, K, R]) Schedule(ctx context.Context, task T, due schedule.Due, series *schedule.Series, future *poolimpl.Future[R], submission *Submission[T, K, R], policy poolimpl.Policy) error {
+	n := incomingTask[T, K, R]{submission: submission}
 	values := schedule.ContextValues(ctx, due, series)
 	f.prepare(values, &n, task)
 	future.Origin = poolimpl.Scheduled
-	ticket.flow = f
-	ticket.future = future
-	ticket.due = due
-	ticket.series = series
+	submission.flow = f
+	submission.future = future
+	submission.due = due
+	submission.series = series
 	if series != nil {
 		series.Context.InheritValues(values, &f.base.Root)
 	}
@@ -73,7 +73,7 @@ func (f *Dispatcher[T, K, R]) Schedule(ctx context.Context, task T, due schedule
 // isAbandoned reports whether the submitter's context has ended.
 func (t *Submission[T, K, R]) isAbandoned() bool {
 	select {
-	case <-t.ended:
+	case <-t.ctxDone:
 		return true
 	default:
 		return false
@@ -82,16 +82,16 @@ func (t *Submission[T, K, R]) isAbandoned() bool {
 
 // isAbandoned reports whether the context of each of its submitters has ended.
 func (it *item[T, K, R]) isAbandoned() bool {
-	for t := it.tickets; t != nil; t = t.next {
+	for t := it.submissions; t != nil; t = t.next {
 		if !t.isAbandoned() {
 			return false
 		}
 	}
-	return !it.pinned
+	return !it.fromExecute
 }
 
-// audience returns who will get the outcome of a task whose list of tickets begins with t.
-func (t *Submission[T, K, R]) audience() poolimpl.Recipients {
+// recipients returns who will get the outcome of a task whose list of submissions begins with t.
+func (t *Submission[T, K, R]) recipients() poolimpl.Recipients {
 	return t.addRecipients(poolimpl.Recipients{})
 }
 
@@ -102,16 +102,16 @@ func (t *Submission[T, K, R]) addRecipients(to poolimpl.Recipients) poolimpl.Rec
 	return to
 }
 
-// audience returns who will get the outcome of the task. A caller of Execute watches no future.
-func (it *item[T, K, R]) audience() poolimpl.Recipients {
-	return it.tickets.addRecipients(poolimpl.Recipients{Unwatched: it.pinned})
+// recipients returns who will get the outcome of the task. A caller of Execute watches no future.
+func (it *item[T, K, R]) recipients() poolimpl.Recipients {
+	return it.submissions.addRecipients(poolimpl.Recipients{Unwatched: it.fromExecute})
 }
 
 // join puts t first in the list of a task.
 func (t *Submission[T, K, R]) join(task *flowqueue.Task[item[T, K, R], K]) {
 	t.task = task
-	t.prev, t.next = nil, task.Value.tickets
-	task.Value.tickets = t
+	t.prev, t.next = nil, task.Value.submissions
+	task.Value.submissions = t
 	if t.next != nil {
 		t.next.prev = t
 	}
@@ -120,7 +120,7 @@ func (t *Submission[T, K, R]) join(task *flowqueue.Task[item[T, K, R], K]) {
 // leave takes t out of the list of its task.
 func (t *Submission[T, K, R]) leave() {
 	if t.prev == nil {
-		t.task.Value.tickets = t.next
+		t.task.Value.submissions = t.next
 	} else {
 		t.prev.next = t.next
 	}
@@ -130,16 +130,16 @@ func (t *Submission[T, K, R]) leave() {
 	t.task, t.prev, t.next = nil, nil, nil
 }
 
-// seal takes the tickets off the task, after which Cancel leaves them alone. They stay a list.
-func (it *item[T, K, R]) seal() {
-	for t := it.tickets; t != nil; t = t.next {
+// detachSubmissions takes the submissions off the task, after which Cancel leaves them alone. They stay a list.
+func (it *item[T, K, R]) detachSubmissions() {
+	for t := it.submissions; t != nil; t = t.next {
 		t.task = nil
 	}
 }
 
-// explain adds the submitter's deadline, if that has passed, to the failure of a run that it shared
+// withDeadline adds the submitter's deadline, if that has passed, to the failure of a run that it shared
 // with others. The handler could not tell, since its context has no one submitter's deadline.
-func (t *Submission[T, K, R]) explain(failure error, shared bool) error {
+func (t *Submission[T, K, R]) withDeadline(failure error, shared bool) error {
 	if failure == nil || !shared || poolimpl.ErrorIs(failure, context.DeadlineExceeded) {
 		return failure
 	}

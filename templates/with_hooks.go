@@ -5,16 +5,22 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Before holds if that hook runs once for each run, and so does After. For a batch it is once for each task.
+// Before holds if the worker calls a before hook. For a batch the runtime does, once for each task.
 func (o Options) Before() bool { return o.Spec.Hooks.Before.IsSet() && !o.Batch() }
-func (o Options) After() bool  { return o.Spec.Hooks.After.IsSet() && !o.Batch() }
+
+// After holds if the worker calls an after hook. For a batch the runtime does, once for each task.
+func (o Options) After() bool { return o.Spec.Hooks.After.IsSet() && !o.Batch() }
 
 // NoAfter holds if no after hook comes between the handler and its outcome.
 func (o Options) NoAfter() bool { return !o.After() }
 
-// ErrorHook holds if the spec has that hook, and so do the two below.
-func (o Options) ErrorHook() bool  { return o.Spec.Hooks.Error.IsSet() }
-func (o Options) DropHook() bool   { return o.Spec.Hooks.Drop.IsSet() }
+// ErrorHook holds if the spec has hooks.error.
+func (o Options) ErrorHook() bool { return o.Spec.Hooks.Error.IsSet() }
+
+// DropHook holds if the spec has hooks.drop.
+func (o Options) DropHook() bool { return o.Spec.Hooks.Drop.IsSet() }
+
+// Terminated holds if the spec has hooks.terminated.
 func (o Options) Terminated() bool { return o.Spec.Hooks.Terminated.IsSet() }
 
 type hookedWorker struct {
@@ -63,7 +69,7 @@ func (p *XPool) runAfter(w *xPoolWorker) {
 	w.earlier, w.err, w.hookFailed = nil, w.earlier, false
 }
 
-// This comes first, since the panic policy's body forgets the panic.
+// This reads w.panicked, so it must come before the panic policy's code, which clears that.
 var _ = plugAt(outcomeLayer, Options.NoAfter, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
 	failure.Interrupted = p.base.IsCausedByDrain(w.err, pick(opt.Recover(), w.panicked, false))
 })

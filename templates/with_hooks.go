@@ -63,10 +63,14 @@ func (p *XPool) runAfter(w *xPoolWorker) {
 		seam.Recovered(w, value)
 	}
 	w.interrupted = p.base.IsCausedByDrain(w.err, pick(opt.Recover(), w.panicked, false))
-	// These stand unless the hook returns.
-	w.earlier, w.err, w.hookFailed = w.err, pools.ErrGoexit, true
+	// If the hook panics or calls runtime.Goexit, nothing below it runs, so its failure is set beforehand.
+	w.earlier = w.err
+	w.err = pools.ErrGoexit
+	w.hookFailed = true
 	p.after(w, w.earlier)
-	w.earlier, w.err, w.hookFailed = nil, w.earlier, false
+	w.err = w.earlier
+	w.earlier = nil
+	w.hookFailed = false
 }
 
 // This reads w.panicked, so it must come before the panic policy's code, which clears that.

@@ -12,9 +12,10 @@ type insiders struct {
 	warned atomic.Bool
 }
 
-// watchInsider follows a submitter's blocking, once the lock is free. If ctx is from the pool itself,
-// it calls mark under the lock. That reports whether the submitter is still blocked, and then
-// sees to it that the count falls when it no longer is.
+// watchInsider logs a warning if every worker is blocked in submitting to its own pool. A submitter
+// calls it once it is in the line and the lock is free. If ctx is that of one of the pool's tasks, it
+// calls mark under the lock. If mark reports that the submitter is still blocked, insiderLeft must
+// be called when it leaves the line.
 func (l *Lifecycle) watchInsider(ctx context.Context, mark func() bool) {
 	if ctx == context.Background() || l.insiders.warned.Load() || ctx.Value(ownerKey{}) != &l.Root {
 		return

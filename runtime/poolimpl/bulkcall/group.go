@@ -2,8 +2,6 @@ package bulkcall
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -15,32 +13,46 @@ import (
 
 // Group returns an empty group whose tasks ctx governs.
 func (b Runner[T, R]) Group(ctx context.Context) *pools.Group[T] {
-	g := &group[T, R]{runner: b, ctx: ctx, limit: -1}
-	g.room.L, g.idle.L = &g.mu, &g.mu
+	g := &group[T, R]{runner: b, ctx: ctx, limit: noLimit}
+	g.room.L = &g.mu
+	g.idle.L = &g.mu
 	return (*pools.Group[T])(hidden.Wrap[T](g))
 }
 
+// noLimit is the limit of a new group. Any negative limit means the same.
+const noLimit = -1
+
+// group implements pools.Group. It can be used again after Wait, and then starts a new bulk call.
 type group[T, R any] struct {
 	runner Runner[T, R]
 	ctx    context.Context
 
+	// mu guards the rest. It is never held while a task is submitted or cancelled.
 	mu        sync.Mutex
 	limit     int
 	keepGoing bool
 	failures  []error          // only the first, unless keepGoing
 	ctxEnded  bool             // ctx had ended before one of the failures
 	losses    []*poolimpl.Loss // of the failures that no Wait has returned yet
-	waiting   int              // calls of Wait
+	waiting   int              // calls of Wait that are under way
 
-	call    *bulkCall   // nil until it is needed
-	unwatch func() bool // stops the watch on call; nil once Wait has ended that
+	// call governs the tasks. It is nil until it is needed.
+	call *bulkCall
+	// unwatch keeps the end of call from cancelling the admitted tasks. It is nil before the first
+	// call, and once Wait has ended one.
+	unwatch func() bool
 
-	unfinished int                                 // tasks from the time that Go lets them pass the limit
-	admitted   map[*poolimpl.Promise]submission[R] // those of them that are admitted; nil until the first is
-	settling   []*poolimpl.Promise                 // every finished task that has not settled, and some that have
-	room       sync.Cond                           // unfinished has fallen, or call has ended
-	idle       sync.Cond                           // unfinished is 0
-	entering   int                                 // calls of Go that wait for room
+	// entering counts the calls of Go that wait for the limit to let them pass.
+	entering int
+	// unfinished counts the tasks that have passed the limit and have not finished.
+	unfinished int
+	// admitted has those unfinished tasks that the pool has accepted. It is nil until the first.
+	admitted map[*poolimpl.Promise]submission[R]
+	// settling has every finished task that has not settled, and some that have.
+	settling []*poolimpl.Promise
+
+	room sync.Cond // signalled when unfinished has fallen, the limit has changed, or call has ended
+	idle sync.Cond // signalled when Wait may have no more tasks to wait for
 }
 
 func (g *group[T, R]) SetLimit(n int) {
@@ -62,9 +74,11 @@ func (g *group[T, R]) Context() context.Context {
 	if g.call == nil {
 		g.beginLocked()
 	}
-	return g.call.Context // not call itself, which would make any task that it governs the group's
+	// Returning the call itself would make any task that is submitted with it count as the group's.
+	return g.call.Context
 }
 
+// beginLocked starts the bulk call that governs the group's tasks until the next Wait returns.
 func (g *group[T, R]) beginLocked() {
 	g.call = g.runner.newCall(g.ctx)
 	g.call.listener = g.taskFinished
@@ -72,6 +86,8 @@ func (g *group[T, R]) beginLocked() {
 	g.unwatch = context.AfterFunc(g.call.Context, g.cancelAdmitted)
 }
 
+// cancelAdmitted runs when the call's context ends. It also wakes the submitters that wait at the
+// limit.
 func (g *group[T, R]) cancelAdmitted() {
 	g.mu.Lock()
 	g.room.Broadcast()
@@ -88,7 +104,7 @@ func (g *group[T, R]) failLocked(lost *poolimpl.Loss, err error) {
 		return
 	}
 	if g.hasFailedLocked() {
-		lost.MarkReported() // the first failure speaks for the tasks that it cancelled
+		lost.MarkReported() // The first failure stands for the tasks that it cancelled.
 		return
 	}
 	g.failures = append(g.failures, err)
@@ -106,8 +122,8 @@ func (g *group[T, R]) failLocked(lost *poolimpl.Loss, err error) {
 func (g *group[T, R]) Go(task T)         { g.submit(task, poolimpl.Block) }
 func (g *group[T, R]) TryGo(task T) bool { return g.submit(task, poolimpl.Abort) }
 
-// submit reports whether task has become the group's, which it has even if the pool refuses it for
-// good. policy says whether to wait for room.
+// submit reports whether the group has taken the task. A task that the pool refuses for any reason but
+// being full is taken, and counts as a failure. policy says whether to wait for room.
 func (g *group[T, R]) submit(task T, policy poolimpl.Policy) bool {
 	call := g.beginSubmit(policy)
 	if call == nil {
@@ -115,7 +131,7 @@ func (g *group[T, R]) submit(task T, policy poolimpl.Policy) bool {
 	}
 	var admitted submission[R]
 	var refusal error
-	// Deferred, since the submission runs the user's queue.by, which may panic.
+	// This is deferred, since the submission runs the user's queue.by, which may panic.
 	defer func() { g.endSubmit(admitted, refusal) }()
 	future, owner, err := g.runner.admit(&call.BulkContext, task, poolimpl.Grouped, policy)
 	switch {
@@ -124,7 +140,7 @@ func (g *group[T, R]) submit(task T, policy poolimpl.Policy) bool {
 	case err != nil:
 		refusal = err
 	default:
-		admitted = submission[R]{future, owner}
+		admitted = submission[R]{Future: future, owner: owner}
 	}
 	return true
 }
@@ -160,14 +176,15 @@ func (g *group[T, R]) isFullLocked() bool {
 	return g.limit >= 0 && g.unfinished >= g.limit && g.call.Err() == nil
 }
 
-// waitFlushing waits for a signal, if it still has to once the group's tasks no longer wait for
-// their batches to fill.
-func (g *group[T, R]) waitFlushing(signal *sync.Cond, stillHasTo func() bool) {
+// waitFlushing waits for a signal, and keeps the group's tasks from waiting for their batches to fill
+// meanwhile. Flushing takes the pool's lock, so the group's is released around it, and mustWait is
+// asked again afterwards.
+func (g *group[T, R]) waitFlushing(signal *sync.Cond, mustWait func() bool) {
 	call := g.call
 	g.mu.Unlock()
 	stop := g.runner.flush(call)
 	g.mu.Lock()
-	if stillHasTo() && g.call == call {
+	if mustWait() && g.call == call {
 		signal.Wait()
 	}
 	g.mu.Unlock()
@@ -175,7 +192,7 @@ func (g *group[T, R]) waitFlushing(signal *sync.Cond, stillHasTo func() bool) {
 	g.mu.Lock()
 }
 
-// endSubmit ends a submission, whose task is admitted unless that is zero.
+// endSubmit records how a submission ended. admitted is zero if the pool did not accept the task.
 func (g *group[T, R]) endSubmit(admitted submission[R], refusal error) {
 	g.mu.Lock()
 	listed := admitted.Future != nil && !admitted.FinishedEarly
@@ -188,14 +205,16 @@ func (g *group[T, R]) endSubmit(admitted submission[R], refusal error) {
 		g.failLocked(nil, refusal)
 		g.countFinishedLocked(admitted)
 	}
-	missed := listed && g.call.Err() != nil
+	// If the call ended before the task was listed, nobody else will cancel it.
+	missedCancel := listed && g.call.Err() != nil
 	g.mu.Unlock()
-	if missed {
+	if missedCancel {
 		admitted.owner.Cancel()
 	}
 }
 
-// taskFinished is told of each outcome, before that task's worker takes another.
+// taskFinished records a task's outcome, before its worker takes another. The task may finish before
+// its submitter has listed it, and the submitter then counts it.
 func (g *group[T, R]) taskFinished(p *poolimpl.Promise) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -212,7 +231,7 @@ func (g *group[T, R]) taskFinished(p *poolimpl.Promise) {
 func (g *group[T, R]) countFinishedLocked(t submission[R]) {
 	if t.Future != nil {
 		var none R
-		t.Result = none // which nobody will ask for
+		t.Result = none // Nobody will ask for the result, so it must not be kept alive.
 		g.settling = poolimpl.AppendSweeping(g.settling, &t.Promise, (*poolimpl.Promise).IsSettled)
 	}
 	g.room.Signal()
@@ -220,65 +239,4 @@ func (g *group[T, R]) countFinishedLocked(t submission[R]) {
 	if g.unfinished == 0 {
 		g.idle.Broadcast()
 	}
-}
-
-func (g *group[T, R]) isBusyLocked() bool { return g.unfinished > 0 || g.entering > 0 }
-
-func (g *group[T, R]) Wait() error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	// This call will return the failures so far, and those that come while it waits.
-	for _, lost := range g.losses {
-		lost.MarkReported()
-	}
-	g.losses = nil
-	g.waiting++
-	g.awaitTasksLocked()
-	g.waiting--
-
-	if g.call == nil {
-		g.beginLocked() // for Context to have one that has ended
-	}
-	if g.unwatch != nil {
-		g.unwatch()
-		g.call.cancel(nil)
-		g.unwatch = nil
-	}
-	return g.errLocked()
-}
-
-// awaitTasksLocked returns, with the group's lock held again, once all its tasks have settled.
-func (g *group[T, R]) awaitTasksLocked() {
-	for {
-		g.settling = slices.DeleteFunc(g.settling, (*poolimpl.Promise).IsSettled)
-		switch {
-		case g.isBusyLocked():
-			g.waitFlushing(&g.idle, g.isBusyLocked)
-		case len(g.settling) > 0:
-			last := g.settling[len(g.settling)-1]
-			g.mu.Unlock()
-			last.Join()
-			g.mu.Lock()
-		default:
-			return
-		}
-	}
-}
-
-// errLocked returns the error of Wait.
-func (g *group[T, R]) errLocked() error {
-	err := errors.Join(g.failures...)
-	if g.hasFailedLocked() {
-		err = g.failures[0]
-	}
-	if !g.ctxEnded {
-		return err
-	}
-	// A task may answer the end of its context with any error, and one that was queued knows no cause.
-	for _, reason := range []error{g.ctx.Err(), context.Cause(g.ctx)} {
-		if !poolimpl.ErrorIs(err, reason) {
-			err = fmt.Errorf("%w: %w", reason, err)
-		}
-	}
-	return g.call.withLastRetried(err)
 }

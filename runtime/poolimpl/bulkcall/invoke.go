@@ -11,8 +11,8 @@ import (
 
 var errNoTasks = errors.New("InvokeAny needs at least one task")
 
-// failures joins the errors of settled tickets.
-func failures[R any](submissions []submission[R]) error {
+// joinFailures joins the errors of tasks that have settled, each with its index.
+func joinFailures[R any](submissions []submission[R]) error {
 	var errs []error
 	for i, t := range submissions {
 		if err := t.ReadErr(); err != nil {
@@ -34,14 +34,15 @@ func (b Runner[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
 	for i, task := range tasks {
 		submissions[i] = b.submit(ctx, task, poolimpl.Awaited)
 	}
-	defer b.flush(call)()
+	stopFlushing := b.flush(call)
+	defer stopFlushing()
 	joinAll(ctx, submissions)
 
 	results := make([]R, len(tasks))
 	for i, t := range submissions {
 		results[i] = t.Result
 	}
-	return results, failures(submissions)
+	return results, joinFailures(submissions)
 }
 
 // InvokeAny returns the first success and cancels the other tasks.
@@ -54,7 +55,10 @@ func (b Runner[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 	call := b.newCall(ctx)
 	defer call.cancel(nil)
 	call.listener = func(p *poolimpl.Promise) {
-		if !p.HasFailed() && firstSuccess.CompareAndSwap(nil, p) {
+		if p.HasFailed() {
+			return
+		}
+		if firstSuccess.CompareAndSwap(nil, p) {
 			call.cancel(nil)
 		}
 	}
@@ -66,7 +70,9 @@ func (b Runner[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 			break
 		}
 	}
-	defer b.flush(call)()
+	stopFlushing := b.flush(call)
+	defer stopFlushing()
+	// The first success ends the call, and so this wait.
 	for _, t := range submissions {
 		if t.Wait(call) != nil {
 			break
@@ -84,5 +90,5 @@ func (b Runner[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 	if err := ctx.Err(); err != nil {
 		return none, call.withLastRetried(err)
 	}
-	return none, failures(submissions)
+	return none, joinFailures(submissions)
 }

@@ -9,14 +9,10 @@ import (
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
 
-// yieldOrder holds the outstanding tasks of a mapping, and decides which is yielded next.
+// yieldOrder is the outstanding tasks of a Map or a MapUnordered, to which the consumer adds.
 type yieldOrder[T, R any] interface {
+	outstandingTasks[T, R]
 	Add(inputTask[T, R])
-	Len() int
-	// Next removes and returns the task to yield, if that has settled.
-	Next() (t inputTask[T, R], ready bool)
-	// Wait returns once Next may have a task, or else the error of ctx. There must be an outstanding task.
-	Wait(ctx context.Context) error
 	Submissions() []submission[R]
 }
 
@@ -27,6 +23,7 @@ func (o *inputOrder[T, R]) Add(t inputTask[T, R])          { o.tasks = append(o.
 func (o *inputOrder[T, R]) Len() int                       { return len(o.tasks) }
 func (o *inputOrder[T, R]) Wait(ctx context.Context) error { return o.tasks[0].Wait(ctx) }
 func (o *inputOrder[T, R]) Submissions() []submission[R]   { return submissionsOf(o.tasks) }
+func (o *inputOrder[T, R]) Cancel()                        { cancelAll(o.Submissions()) }
 
 func (o *inputOrder[T, R]) Next() (t inputTask[T, R], ready bool) {
 	if len(o.tasks) == 0 || !o.tasks[0].IsSettled() {
@@ -50,6 +47,7 @@ func newFinishOrder[T, R any](call *bulkCall) *finishOrder[T, R] {
 	return o
 }
 
+// taskFinished puts a task in line to be yielded. It never blocks, since a worker calls it.
 func (o *finishOrder[T, R]) taskFinished(p *poolimpl.Promise) {
 	o.mu.Lock()
 	o.finished = append(o.finished, p)
@@ -63,12 +61,13 @@ func (o *finishOrder[T, R]) taskFinished(p *poolimpl.Promise) {
 func (o *finishOrder[T, R]) Add(t inputTask[T, R]) {
 	o.tasks[&t.Promise] = t
 	if t.isRefused() {
-		o.taskFinished(&t.Promise) // the pool knows nothing of this future
+		o.taskFinished(&t.Promise) // The pool knows nothing of this future, and so will not report it.
 	}
 }
 
 func (o *finishOrder[T, R]) Len() int                       { return len(o.tasks) }
 func (o *finishOrder[T, R]) Wait(ctx context.Context) error { return poolimpl.Await(ctx, o.grew) }
+func (o *finishOrder[T, R]) Cancel()                        { cancelAll(o.Submissions()) }
 
 func (o *finishOrder[T, R]) Submissions() []submission[R] {
 	return submissionsOf(slices.Collect(maps.Values(o.tasks)))
@@ -83,7 +82,7 @@ func (o *finishOrder[T, R]) Next() (t inputTask[T, R], ready bool) {
 	p := popFirst(&o.finished)
 	o.mu.Unlock()
 
-	p.Join()
+	p.Join() // A task settles shortly after it has finished.
 	t = o.tasks[p]
 	delete(o.tasks, p)
 	return t, true

@@ -27,133 +27,88 @@ func Stream[T, R any](ctx context.Context, b Runner[T, R], tasks <-chan T, windo
 		}
 		s.changed.L = &s.mu
 		go s.submitInputs()
-		// Deferred, so that not even a panic in the loop's body leaves a task running.
+		// This is deferred, so that not even a panic in the loop's body leaves a task running.
 		defer s.stop()
 
-		for next, ok := s.next(); ok; next, ok = s.next() {
-			<-s.window // first, since the loop's body may be what sends the next task
-			if !next.yieldTo(yield) {
-				return
-			}
-		}
-		if !s.inputAborted {
-			yieldEnd(ctx, s.call, yield)
+		loop := windowLoop[T, R]{runner: b, call: s.call, outstanding: s, yield: yield}
+		if loop.yieldDownTo(0) && !s.inputAborted {
+			loop.yieldInterruption(ctx)
 		}
 	}
 }
 
-// stream is one iteration over a Stream.
+// stream is one iteration over a Stream. It is the outstandingTasks of that iteration's loop.
 type stream[T, R any] struct {
-	runner    Runner[T, R]
-	call      *bulkCall
-	input     <-chan T
-	closing   <-chan struct{}
-	window    chan struct{} // has a token for each outstanding task, and takes no memory for them
-	cancelled bool          // the outstanding tasks have been, since the call's context ended
+	runner  Runner[T, R]
+	call    *bulkCall
+	input   <-chan T
+	closing <-chan struct{} // closed once the pool refuses new tasks
+	window  chan struct{}   // has a token for each outstanding task, and takes no memory for them
 
-	mu           sync.Mutex
-	changed      sync.Cond         // outstanding has grown, or fed is set
-	outstanding  []inputTask[T, R] // oldest first
-	inputDone    bool              // submitInputs has ended, and has set the two below
-	inputAborted bool              // by a panic or runtime.Goexit in a function of the user's
-	panicked     any
+	// head is the oldest outstanding task, if hasHead is set. Only the consumer uses the two.
+	head    inputTask[T, R]
+	hasHead bool
+
+	// mu guards the rest, which the goroutine that reads the input hands to the consumer.
+	mu          sync.Mutex
+	changed     sync.Cond         // signalled when outstanding has grown, or inputDone is set
+	outstanding []inputTask[T, R] // the tasks behind head, oldest first
+	// inputDone says that the reading goroutine has ended. The fields below it no longer change then.
+	inputDone bool
+	// inputAborted says that a function of the user's ended that goroutine, by a panic or runtime.Goexit.
+	inputAborted bool
+	panicValue   any
 }
 
-// submitInputs submits the tasks of the input, until that ends or the call is cut off.
-func (s *stream[T, R]) submitInputs() {
-	returned := false
-	defer func() {
-		panicked := recover()
-		s.runner.flush(s.call)() // no more tasks will come to fill its batches
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.inputDone, s.inputAborted, s.panicked = true, !returned, panicked
-		s.changed.Signal()
-	}()
-	for index := 0; !s.call.interrupted.Load(); index++ {
-		task, ok := s.receive()
-		if !ok {
-			break
-		}
-		s.add(s.runner.submitInput(s.call, index, task, poolimpl.Streamed))
+// Next implements outstandingTasks. While no task is outstanding it waits for one, or for the end of
+// the input, since the consumer has nothing else to do.
+func (s *stream[T, R]) Next() (t inputTask[T, R], ready bool) {
+	if !s.hasHead {
+		s.awaitHead()
 	}
-	returned = true
+	if !s.hasHead || !s.head.IsSettled() {
+		return t, false
+	}
+	t = s.head
+	s.head = inputTask[T, R]{}
+	s.hasHead = false
+	// The task's place is freed before it is yielded, since the loop's body may be what sends the next one.
+	<-s.window
+	return t, true
 }
 
-func (s *stream[T, R]) add(t inputTask[T, R]) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.outstanding = append(s.outstanding, t)
-	s.changed.Signal()
-}
-
-// receive waits for room in the window, and then for a task.
-func (s *stream[T, R]) receive() (task T, ok bool) {
-	if !s.awaitRoom() {
-		return task, false
-	}
-	if s.call.Err() == nil && s.runner.base.State() == pools.Running {
-		select {
-		case task, ok = <-s.input:
-			return task, ok
-		case <-s.call.Done():
-		case <-s.closing:
-		}
-	}
-	// A shutdown that comes after the end of the input cuts nothing off. To ask an unbuffered
-	// channel whether it is closed would take a task from a sender that waits.
-	if s.call.Err() == nil && len(s.input) == 0 && cap(s.input) > 0 {
-		select {
-		case task, ok = <-s.input:
-			return task, ok // a task that has just arrived is yielded with its refusal
-		default:
-		}
-	}
-	s.call.interrupted.Store(true)
-	return task, false
-}
-
-// awaitRoom takes a place in the window, and reports false if the call's context ends first.
-func (s *stream[T, R]) awaitRoom() bool {
-	select {
-	case s.window <- struct{}{}:
-		return true
-	default:
-	}
-	defer s.runner.flush(s.call)()
-	select {
-	case s.window <- struct{}{}:
-		return true
-	case <-s.call.Done():
-		return false
-	}
-}
-
-// next returns the oldest outstanding task once it has settled, or false at the end.
-func (s *stream[T, R]) next() (t inputTask[T, R], ok bool) {
+// awaitHead waits for an outstanding task and makes it the head, unless the input ends first.
+func (s *stream[T, R]) awaitHead() {
 	s.mu.Lock()
 	for len(s.outstanding) == 0 && !s.inputDone {
 		s.changed.Wait()
 	}
 	if len(s.outstanding) == 0 {
 		s.mu.Unlock()
-		return t, false
+		return
 	}
-	t = popFirst(&s.outstanding)
+	s.head = popFirst(&s.outstanding)
 	s.mu.Unlock()
 
-	t.ExpectReader() // it is certain to be yielded, so a Close that it holds up must not count it
-	if !s.cancelled && t.Wait(s.call) != nil {
-		// The queued tasks need not wait for their turn to be dropped.
-		s.cancelled = true
-		t.owner.Cancel()
-		cancelAll(submissionsOf(s.awaitInputDone()))
-	}
-	t.Join()
-	return t, true
+	s.hasHead = true
+	// The task is certain to be yielded, so a Close that it holds up must not count its failure as a loss.
+	s.head.ExpectReader()
 }
 
-// awaitInputDone follows the end of the call's context, and returns all that is outstanding.
+// Len implements outstandingTasks. The consumer only ever waits for the head.
+func (s *stream[T, R]) Len() int { return poolimpl.Bit(s.hasHead) }
+
+// Wait implements outstandingTasks.
+func (s *stream[T, R]) Wait(ctx context.Context) error { return s.head.Wait(ctx) }
+
+// Cancel implements outstandingTasks. The head comes first, since the reading goroutine may take a while to end.
+func (s *stream[T, R]) Cancel() {
+	s.head.owner.Cancel()
+	cancelAll(submissionsOf(s.awaitInputDone()))
+}
+
+// awaitInputDone waits for the reading goroutine to end, and returns the outstanding tasks behind the
+// head. The call's context must have ended.
 func (s *stream[T, R]) awaitInputDone() []inputTask[T, R] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -163,7 +118,8 @@ func (s *stream[T, R]) awaitInputDone() []inputTask[T, R] {
 	return s.outstanding
 }
 
-// stop cancels and waits for what is left, and then ends the caller as feed was ended.
+// stop cancels the tasks that are left, and waits for them. If a panic or runtime.Goexit ended the
+// reading goroutine, it then does the same to the consumer's.
 func (s *stream[T, R]) stop() {
 	failedEarlier := s.failedTasks()
 	s.call.cancel(nil)
@@ -171,7 +127,7 @@ func (s *stream[T, R]) stop() {
 	joinAll(s.call, submissionsOf(left))
 	s.reportUnyielded(left, failedEarlier)
 
-	poolimpl.Repanic(s.panicked)
+	poolimpl.Repanic(s.panicValue)
 	if s.inputAborted {
 		runtime.Goexit()
 	}
@@ -190,8 +146,8 @@ func (s *stream[T, R]) failedTasks() map[int]bool {
 	return failed
 }
 
-// reportUnyielded follows a loop that has ended early, and left tasks that it never yields. The channel
-// no longer has them, so those that never started are losses, unless the drop hook gets them.
+// reportUnyielded accounts for the tasks that a loop left behind when it ended early. The channel no
+// longer has them, so those that never started are losses, unless the drop hook gets them.
 func (s *stream[T, R]) reportUnyielded(left []inputTask[T, R], failedEarlier map[int]bool) {
 	neverStarted := 0
 	for _, t := range left {
@@ -202,10 +158,11 @@ func (s *stream[T, R]) reportUnyielded(left []inputTask[T, R], failedEarlier map
 				neverStarted++
 			}
 		case lost == nil:
+			// It succeeded, or a hook has heard of it.
 		case lost.IsDrop():
 			neverStarted++
 		case !failedEarlier[t.index]:
-			lost.MarkReported() // it was running, and the user's own break has cancelled it
+			lost.MarkReported() // It was running, and the user's own break has cancelled it.
 		}
 	}
 	s.runner.base.Reporter().Dropped("a Stream's loop ended before tasks that it had taken could start", neverStarted)

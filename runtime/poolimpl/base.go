@@ -1,7 +1,6 @@
 package poolimpl
 
 import (
-	"log/slog"
 	"sync/atomic"
 	"unsafe"
 
@@ -17,8 +16,14 @@ type Base[T any] struct {
 	Lifecycle
 }
 
-// basePadding starts a cache line at the lock, so that all which a task writes is in it.
-const basePadding = (64 - (unsafe.Sizeof(disposal[int]{})+unsafe.Offsetof(Lifecycle{}.Mutex))%64) % 64
+// basePadding makes the lock start a cache line, so that all the fields which each task writes share
+// that line.
+const basePadding = (cacheLine - unpaddedLockOffset%cacheLine) % cacheLine
+
+const (
+	cacheLine          = 64
+	unpaddedLockOffset = unsafe.Sizeof(disposal[int]{}) + unsafe.Offsetof(Lifecycle{}.Mutex)
+)
 
 // Lifecycle is the part of a Base that knows nothing of the type of a task.
 type Lifecycle struct {
@@ -28,43 +33,53 @@ type Lifecycle struct {
 	shareRate                             func() integration.RateShare
 	hasErrorHook                          bool
 
+	// drainCalled is set by the first Drain, before that stops the pool.
 	drainCalled atomic.Bool
 
+	// Root cancels the contexts of all tasks when the pool stops.
 	Root Root
 
-	spec            *Spec
-	report          *Reporter
-	losses          *losses
-	ctl             *atomic.Uint64
-	blocked         BlockedSubmitters
-	balance, unlock func()
-	workerSet       WorkerSet
-	describers      []func(*pools.Stats) // see OnStats
-	batcher         Batcher              // nil unless the handler takes batches
+	// These do not change once the constructor has returned.
+	spec       *Spec
+	report     *Reporter
+	losses     *losses
+	ctl        *atomic.Uint64 // the run state and the number of workers; written under the lock
+	blocked    BlockedSubmitters
+	balance    func() // see Balance
+	unlock     func() // see WakeAndUnlock
+	workerSet  WorkerSet
+	describers []func(*pools.Stats) // see OnStats
+	batcher    Batcher              // nil unless the handler takes batches
 
 	// Mutex guards the rest.
-	idlers
-	// terminationHolds counts what termination waits for: each worker's goroutine, and each caller
-	// that is disposing of a task.
-	terminationHolds       int
-	activeOffWorkers       int // submitters that are running a task themselves
-	goroutines             int // of the workers, with those that are leaving
-	callerRuns             uint64
+	parked IdleWorkers // unused in a fork/join pool, which has its own
+	// terminationHolds counts what termination waits for: each worker's goroutine, and each other
+	// goroutine that is disposing of a task.
+	terminationHolds int
+	// activeOffWorkers counts the goroutines, other than workers, that are running or finishing tasks.
+	// WaitIdle waits for them too.
+	activeOffWorkers int
+	// goroutines counts the workers' goroutines, including dismissed ones that have yet to end.
+	goroutines             int
+	callerRuns             uint64      // tasks that their submitters have run
 	missed                 uint64      // slots that periodic tasks have skipped
 	snapshot               pools.Stats // saves Stats an allocation
-	largest                int
+	largest                int         // the most workers that there have been
 	becameIdle, terminated Event
-	closed                 chan struct{} // see closing
+	closed                 chan struct{} // see Closing; nil until that is called
 	insiders               insiders
-	starts                 StartTracker       // nil unless the spec has workers.start
-	shutdownStep           func() (more bool) // see StartShutdownSteps
-	steps                  int
-	handBackStarted        bool // a ShutdownNow has taken on the queue
+	starts                 StartTracker // nil unless the spec has workers.start
+	// shutdownStep does the next piece of a Shutdown's work on the queue. It is nil when none is left.
+	shutdownStep func() (more bool)
+	steps        int // tasks that ShutdownNow has taken from the queue
+	// handBackStarted says that a ShutdownNow has begun to empty the queue, so that no other may.
+	handBackStarted bool
 
 	Limits
 	Active                    int // tasks that are running, or are promised a worker
 	Failed, Dropped, Rejected uint64
 
+	// The lock comes last but for the counters that each task writes, so that the queue follows them.
 	Mutex
 	Completed uint64
 	Queued    int
@@ -74,20 +89,6 @@ type Lifecycle struct {
 type BlockedSubmitters interface {
 	Len() int
 	Answer(error)
-}
-
-// WorkerSet is a pool's workers. Its methods run under the lock.
-type WorkerSet interface {
-	// StartCore starts the missing core workers, and returns how many that was.
-	StartCore() int
-	// ApplyLimits takes up new limits.
-	ApplyLimits()
-	// DismissAll dismisses the idle workers of a pool that will get no more tasks.
-	DismissAll()
-	// HasPendingWork reports whether WaitIdle has to wait, though no task is Active.
-	HasPendingWork() bool
-	// Describe adds to a snapshot.
-	Describe(*pools.Stats)
 }
 
 // A pool has its run state and its number of workers in one word, called ctl, so that it can read them without the lock.
@@ -101,13 +102,14 @@ const (
 // Name returns the pool's name.
 func (l *Lifecycle) Name() string { return l.report.Name() }
 
-// State returns the run state. Like the two below, it needs no lock.
+// State returns the run state. It needs no lock.
 func (l *Lifecycle) State() pools.State { return pools.State(l.ctl.Load() >> StateShift) }
 
-// HasStopped reports whether ShutdownNow has been called, or the pool is past that state.
+// HasStopped reports whether ShutdownNow has been called, or the pool is past that state. It needs no
+// lock.
 func (l *Lifecycle) HasStopped() bool { return l.State() >= pools.Stop }
 
-// Workers returns the number of workers.
+// Workers returns the number of workers. It needs no lock.
 func (l *Lifecycle) Workers() int { return int(l.ctl.Load() & WorkersMask) }
 
 // advance moves the state forward, never back.
@@ -115,31 +117,6 @@ func (l *Lifecycle) advance(to pools.State) {
 	if from := l.State(); from < to {
 		l.ctl.Add(uint64(to-from) << StateShift)
 	}
-}
-
-// OnStats has describe add to each snapshot, under the lock. It is for a constructor.
-func (l *Lifecycle) OnStats(describe func(*pools.Stats)) {
-	l.describers = append(l.describers, describe)
-}
-
-// Stats returns a consistent snapshot.
-func (l *Lifecycle) Stats() pools.Stats {
-	l.Lock()
-	defer l.Unlock()
-	s := &l.snapshot
-	*s = pools.Stats{
-		State: l.State(), Core: l.Core, Max: l.Max, QueueCapacity: l.Capacity,
-		Workers: l.Workers(), LargestWorkers: l.largest,
-		Active: l.Active, Queued: l.Queued, Blocked: l.blocked.Len(),
-		Accepted:  uint64(l.Active+l.Queued) + l.Completed + l.Dropped,
-		Completed: l.Completed, Failed: l.Failed, Dropped: l.Dropped, Rejected: l.Rejected, CallerRuns: l.callerRuns,
-		Missed: l.missed,
-	}
-	l.workerSet.Describe(s)
-	for _, describe := range l.describers {
-		describe(s)
-	}
-	return *s
 }
 
 // Configure applies all of opts or, if it returns an error, none.
@@ -167,32 +144,14 @@ func (l *Lifecycle) Prestart() int {
 	return l.workerSet.StartCore()
 }
 
-// LogFailure logs the failure of a task.
-func (b *Base[T]) LogFailure(task T, err error) { b.report.FailedWith("task", err, TaskAttr(task)) }
+// disposal is the part of a Base that depends on the type of a task. It serves to get rid of the tasks
+// that no worker will run.
+type disposal[T any] struct {
+	// These are from Callbacks, and may be nil.
+	handBack                func(take func(Job[T]))
+	queueLen                func() int
+	sweepQueue, shrinkQueue func()
+	onDrop                  func(T, error)
 
-// TaskAttr names the task in a log line if it says how it is to be logged. Any other may hold
-// secrets or megabytes, and gives the empty attribute.
-func TaskAttr[T any](task T) slog.Attr {
-	if valuer, ok := any(task).(slog.LogValuer); ok {
-		return slog.Any("task", valuer)
-	}
-	return slog.Attr{}
-}
-
-// CallHook calls the function of the spec that is known as what. A panic in it is logged,
-// unless the pool is to crash.
-func (l *Lifecycle) CallHook(what string, call func()) {
-	if !l.spec.Crash {
-		defer l.report.Recover(what)
-	}
-	call()
-}
-
-// CallAndLog is CallHook, and logs the function's error too.
-func (l *Lifecycle) CallAndLog(what string, call func() error) {
-	l.CallHook(what, func() {
-		if err := call(); err != nil {
-			l.report.Failed(what, err)
-		}
-	})
+	interrupted []T // for Drain; the lock guards it
 }

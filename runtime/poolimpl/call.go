@@ -5,35 +5,38 @@ import (
 	"sync"
 )
 
-// Calls lends a pool's callers what they wait with. F is the pool's future, and R its result. It
-// belongs to one pool, since a channel must not leave its synctest bubble.
+// Calls recycles what the callers of a pool's Call method wait with, so that a call need not allocate.
+// F is the pool's future, and R its result. It belongs to one pool, since a channel must not leave its
+// synctest bubble.
 type Calls[F, R any] struct{ spare sync.Pool }
 
-// Call is one caller's loan.
+// Call is what one caller waits with.
 type Call[F any] struct {
-	// Future is there for a pool whose futures hold no context, which a handler could keep.
+	// Future is used only by a pool whose futures hold no context. A handler could keep a context after
+	// the future has been reused.
 	Future F
 	signal signal
 }
 
-// Get returns a loan.
+// Get returns a Call that nobody else is using.
 func (c *Calls[F, R]) Get() *Call[F] {
 	if call, ok := c.spare.Get().(*Call[F]); ok {
 		return call
 	}
-	return &Call[F]{signal: signal{done: make(chan struct{}, 1), lent: true}}
+	return &Call[F]{signal: signal{done: make(chan struct{}, 1), reusable: true}}
 }
 
-// put ends a loan whose future is no longer in the pool. It must not be deferred: if a
-// hook unwinds Await, the signal is left in the channel for the next caller to take.
+// put recycles a Call whose future the pool no longer has. It must not be deferred: if a hook ends
+// Await by a panic or runtime.Goexit, the next caller would find a stale signal in the channel.
 func (c *Calls[F, R]) put(call *Call[F]) {
 	var none F
 	call.Future = none
 	c.spare.Put(call)
 }
 
-// Await returns refusal or, if that is nil, the outcome of a future that nobody else has, and
-// ends the loan. If ctx ends first, it cancels the task through owner and goes on waiting.
+// Await waits for a future that nobody else has, returns its outcome, and recycles call. If ctx ends
+// first, it cancels the task through owner and goes on waiting. If the pool has refused the task,
+// refusal is the error, and is returned at once.
 func (c *Calls[F, R]) Await(ctx context.Context, call *Call[F], future *Future[R], owner Canceler, refusal error) (R, error) {
 	if refusal != nil {
 		c.put(call)
@@ -43,7 +46,8 @@ func (c *Calls[F, R]) Await(ctx context.Context, call *Call[F], future *Future[R
 	cancelled := false
 	if future.signal.CompareAndSwap(nil, &call.signal) {
 		if ctx.Done() == nil {
-			<-call.signal.done // here, since every return that follows a sleep is mispredicted
+			// This is not left to a helper, since the processor mispredicts every return that follows a sleep.
+			<-call.signal.done
 		} else if Await(ctx, call.signal.done) != nil {
 			cancelled = true
 			cancelAndJoin(&future.Promise, &call.signal, owner)
@@ -57,10 +61,10 @@ func (c *Calls[F, R]) Await(ctx context.Context, call *Call[F], future *Future[R
 	return result, err
 }
 
-// cancelAndJoin cancels the task of a call that waits with a lent signal, and waits until it has settled.
-func cancelAndJoin(p *Promise, lent *signal, owner Canceler) {
-	// The worker of an abandoned task waits for the future too, and a lent signal wakes only one.
-	if p.signal.CompareAndSwap(lent, nil) {
+// cancelAndJoin cancels the task of a call that waits with a reusable signal, and waits until it has settled.
+func cancelAndJoin(p *Promise, reusable *signal, owner Canceler) {
+	// The worker of an abandoned task waits for the future too, and a reusable signal wakes only one.
+	if p.signal.CompareAndSwap(reusable, nil) {
 		owner.Cancel()
 	}
 	p.Join()

@@ -17,9 +17,9 @@ type Callbacks[T any] struct {
 
 	// HandBack empties the queue, in the order in which its tasks would have run.
 	HandBack func(take func(Job[T]))
-	// QueueLen counts what the queue holds, with the shells of cancelled tasks.
+	// QueueLen counts what the queue holds, with the tombstones of cancelled tasks.
 	QueueLen func() int
-	// Sweep removes those shells.
+	// Sweep removes those tombstones.
 	Sweep func()
 	// Shrink follows Sweep, in a queue that does not shrink by itself.
 	Shrink func()

@@ -2,84 +2,11 @@ package poolimpl
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/list"
-	"github.com/poolgen/poolgen/runtime/pools"
 )
-
-// Root is the cancellation that all of a pool's tasks share.
-type Root struct {
-	stop       context.Context
-	cancel     context.CancelCauseFunc
-	background detached
-
-	mu sync.Mutex
-	// watched has the tasks that someone is listening to. context.AfterFunc could
-	// serve, but would cancel them on other goroutines, after Stop has returned.
-	watched list.List[cancelable]
-}
-
-// Init prepares r for use.
-func (r *Root) Init() {
-	r.stop, r.cancel = context.WithCancelCause(context.Background())
-	r.background = detached{context.Background(), r}
-}
-
-// Stop cancels every context made from r, with the cause pools.ErrShutdown.
-func (r *Root) Stop() {
-	r.cancel(pools.ErrShutdown)
-	for {
-		r.mu.Lock()
-		n := r.watched.First
-		r.mu.Unlock()
-		if n == nil {
-			return
-		}
-		r.release(n, pools.ErrShutdown)
-	}
-}
-
-// Context returns a context that has no values and ends with Stop.
-func (r *Root) Context() context.Context { return &r.background }
-
-// Bind returns a context that has the values of ctx and ends only with Stop.
-func (r *Root) Bind(ctx context.Context) context.Context {
-	values := ValuesOf(ctx)
-	// The comparison cannot panic: it looks at the types first.
-	if values == context.Background() {
-		return &r.background
-	}
-	return &detached{shortenSometimes(values), r}
-}
-
-// watch returns a trigger that ends with parent or with Stop.
-func (r *Root) watch(parent context.Context) *list.Node[cancelable] {
-	if r.stop.Err() != nil {
-		// If parent has ended too, nobody knows which came first. Stop has a promised cause.
-		parent = context.WithoutCancel(parent)
-	}
-	n := &list.Node[cancelable]{}
-	n.Value.ctx, n.Value.cancel = context.WithCancelCause(parent)
-	r.mu.Lock()
-	r.watched.PushLast(n)
-	r.mu.Unlock()
-	if r.stop.Err() != nil {
-		r.release(n, pools.ErrShutdown)
-	}
-	return n
-}
-
-func (r *Root) release(n *list.Node[cancelable], cause error) {
-	n.Value.cancel(cause)
-	r.mu.Lock()
-	if r.watched.Has(n) {
-		r.watched.Remove(n)
-	}
-	r.mu.Unlock()
-}
 
 // ValuesOf strips the pool's own wrappers, so that a handler which resubmits with
 // its ctx builds no chain.
@@ -123,19 +50,20 @@ func (c *detached) Value(key any) any {
 }
 
 // Context is the context of a task that has a future. It lives inside the future,
-// and makes a standard cancellable context only once somebody listens.
+// and makes a standard cancellable context only once somebody asks for its Done channel.
 type Context struct {
 	detached    detached
-	cancelable  atomic.Pointer[list.Node[cancelable]] // nil, then a watched one or unheard
-	inheritsEnd bool
+	cancelable  atomic.Pointer[list.Node[cancelable]] // nil until somebody watches c, or c ends
+	inheritsEnd bool                                  // c ends with the context that it has its values from
 }
 
+// cancelable is a standard context with the function that ends it.
 type cancelable struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 }
 
-// endedUnwatched is the trigger of every Context that ended before anybody listened.
+// endedUnwatched stands in for the standard context of every Context that ended before it needed one.
 var endedUnwatched = func() *list.Node[cancelable] {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
@@ -144,12 +72,13 @@ var endedUnwatched = func() *list.Node[cancelable] {
 
 // Inherit gives c the values, the deadline and the end of ctx.
 func (c *Context) Inherit(ctx context.Context, root *Root) {
-	c.detached, c.inheritsEnd = detached{ctx, root}, true
+	c.detached = detached{values: ctx, root: root}
+	c.inheritsEnd = true
 }
 
 // InheritValues gives c only the values of ctx.
 func (c *Context) InheritValues(ctx context.Context, root *Root) {
-	c.detached = detached{ValuesOf(ctx), root}
+	c.detached = detached{values: ValuesOf(ctx), root: root}
 }
 
 // InheritsEnd reports whether c was made by Inherit.
@@ -158,7 +87,7 @@ func (c *Context) InheritsEnd() bool { return c.inheritsEnd }
 // End cancels c, unless it has ended for another reason.
 func (c *Context) End() {
 	if c.detached.root == nil {
-		return // no task has it
+		return // No task has this context.
 	}
 	if c.Err() == nil && c.cancelable.CompareAndSwap(nil, endedUnwatched) {
 		return
@@ -168,6 +97,7 @@ func (c *Context) End() {
 	}
 }
 
+// parent returns the context that c takes its deadline and its end from.
 func (c *Context) parent() context.Context {
 	if c.inheritsEnd {
 		return c.detached.values
@@ -175,11 +105,13 @@ func (c *Context) parent() context.Context {
 	return &c.detached
 }
 
+// watchedContext returns the standard context behind c, and makes it on the first call.
 func (c *Context) watchedContext() context.Context {
 	if c.cancelable.Load() == nil {
 		root := c.detached.root
-		if n := root.watch(c.parent()); !c.cancelable.CompareAndSwap(nil, n) {
-			root.release(n, nil)
+		n := root.watch(c.parent())
+		if !c.cancelable.CompareAndSwap(nil, n) {
+			root.release(n, nil) // Another goroutine was first.
 		}
 	}
 	return c.cancelable.Load().Value.ctx
@@ -202,13 +134,13 @@ func (c *Context) Err() error {
 // Value implements context.Context, and asks the cancelling side first.
 func (c *Context) Value(key any) any {
 	if value, own := c.detached.root.ownValue(key); own {
-		if value == nil { // the key is that of the attempt
+		if value == nil { // The key is that of the attempt.
 			return FirstAttempt(c.detached.values)
 		}
 		return value
 	}
 	if n := c.cancelable.Load(); n != nil {
-		// A watched trigger has asked the parent already.
+		// A context that came from Root.watch has asked the parent already.
 		if value := n.Value.ctx.Value(key); value != nil || n != endedUnwatched {
 			return value
 		}
@@ -225,5 +157,5 @@ type timeoutContext struct {
 // WithTimeout is context.WithTimeout for a task's context.
 func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
-	return &timeoutContext{limited, ctx}, cancel
+	return &timeoutContext{Context: limited, untimed: ctx}, cancel
 }

@@ -16,7 +16,7 @@ import (
 // meanChainLength is how many tasks a chain without delays grows by, on average, before it is rebuilt.
 const meanChainLength = 64
 
-// shortenSometimes spares most tasks the cost of shorten. A count would not do in place of chance,
+// shortenSometimes spares most tasks the cost of ShortenChain. A count would not do in place of chance,
 // since chains that take turns could keep one of them from ever being picked.
 func shortenSometimes(values context.Context) context.Context {
 	if rand.N(meanChainLength) > 0 {
@@ -74,7 +74,11 @@ func standardContextTypes() (value, cancel, deadline, withoutCancel reflect.Type
 	defer stop()
 	withDeadline, stop := context.WithDeadline(context.Background(), time.Time{})
 	defer stop()
-	return reflect.TypeOf(withValue), reflect.TypeOf(withCancel), reflect.TypeOf(withDeadline), reflect.TypeOf(context.WithoutCancel(withValue))
+	value = reflect.TypeOf(withValue)
+	cancel = reflect.TypeOf(withCancel)
+	deadline = reflect.TypeOf(withDeadline)
+	withoutCancel = reflect.TypeOf(context.WithoutCancel(withValue))
+	return value, cancel, deadline, withoutCancel
 }
 
 // valueLayer is the struct behind a context that context.WithValue returned.

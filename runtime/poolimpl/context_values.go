@@ -32,7 +32,7 @@ func WithAttempt(ctx context.Context, attempt int) context.Context {
 	if attempt == 1 {
 		return ctx
 	}
-	return &attemptContext{ctx, attempt}
+	return &attemptContext{Context: ctx, attempt: attempt}
 }
 
 func (c *attemptContext) Value(key any) any {
@@ -53,7 +53,7 @@ func WithBeforeHook(ctx, fromHook context.Context) context.Context {
 	if fromHook == nil || fromHook == ctx {
 		return ctx
 	}
-	return &beforeHookContext{fromHook, ctx}
+	return &beforeHookContext{Context: fromHook, original: ctx}
 }
 
 // HookContext returns the context for the hooks that follow a run whose context was
@@ -66,18 +66,19 @@ func HookContext(ctx context.Context) context.Context {
 	case *timeoutContext:
 		return HookContext(c.untimed)
 	case *attemptContext:
-		return &attemptContext{HookContext(c.Context), c.attempt}
+		return &attemptContext{Context: HookContext(c.Context), attempt: c.attempt}
 	case *Context:
 		return WithAttempt(c.detached.root.Bind(c), FirstAttempt(c.detached.values))
 	}
 	// A before hook has made it.
 	if root, ok := ctx.Value(ownerKey{}).(*Root); ok {
-		return &postRunContext{root.Bind(ctx), ctx}
+		return &postRunContext{Context: root.Bind(ctx), run: ctx}
 	}
 	return ctx
 }
 
-// postRunContext is a context for HookContext that keeps the values which are the run's own.
+// postRunContext is the context of the hooks that follow a run whose context a before hook made. It
+// keeps the values that belong to that one run, such as its attempt, which Root.Bind hides.
 type postRunContext struct {
 	context.Context
 	run context.Context

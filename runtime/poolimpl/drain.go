@@ -2,13 +2,14 @@ package poolimpl
 
 import "context"
 
-// Drain stops the pool as ShutdownNow does and waits for termination. It returns the tasks that
-// the stop interrupted and those that were queued, and waitErr, which is WaitIdle's.
+// Drain stops the pool as ShutdownNow does, and waits for termination. It returns the tasks that the
+// stop interrupted, and then those that were queued. waitErr is the error of the WaitIdle that came
+// before, and is returned as it is.
 func (b *Base[T]) Drain(waitErr error) ([]T, error) {
 	// Of several calls, the first gets the interrupted tasks.
 	first := b.drainCalled.CompareAndSwap(false, true)
 	queued := b.ShutdownNow()
-	_ = b.AwaitTermination(context.Background()) // which cannot fail
+	_ = b.AwaitTermination(context.Background()) // This context never ends, so there is no error.
 	if !first {
 		return queued, waitErr
 	}

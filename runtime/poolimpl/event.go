@@ -23,6 +23,8 @@ func (e *Event) WaitAndUnlock(ctx context.Context, mu *Mutex, happened bool) err
 	return Await(ctx, fired)
 }
 
+func (e *Event) hasWaiters() bool { return e.fired != nil }
+
 // Fire wakes those who are waiting now.
 func (e *Event) Fire() {
 	if e.fired != nil {

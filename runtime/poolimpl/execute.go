@@ -6,7 +6,8 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// mostAtOnce makes a long batch let go of the lock now and then, so that workers get a turn.
+// mostAtOnce is how many tasks ExecuteAll admits before it releases the lock, so that workers get a
+// turn.
 const mostAtOnce = 256
 
 // ExecuteAll admits count tasks in order, and returns how many came before the first error.
@@ -17,9 +18,11 @@ func (l *Lifecycle) ExecuteAll(ctx context.Context, count int, place func(n, end
 		err := ctx.Err()
 		l.Lock()
 		fits := err == nil && l.State() == pools.Running && l.blocked.Len() == 0
-		for end := min(n+mostAtOnce, count); fits && n < end; {
+		end := min(n+mostAtOnce, count)
+		for fits && n < end {
 			placed := place(n, end)
-			n, fits = n+placed, placed > 0
+			n += placed
+			fits = placed > 0
 		}
 		l.unlock()
 		if n < count {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"runtime/debug"
 )
 
 // ErrorIs is errors.Is for a task's error, which may be a nil pointer that panics in Unwrap.
@@ -25,29 +24,19 @@ func JoinErrors(earlier, err error) error {
 	return errors.Join(earlier, err)
 }
 
-// interrupted is the error of a task that was given up, and whose last run failed.
-type interrupted struct{ reason, failure error }
+// gaveUpError is the error of a task that was given up, and whose last run failed.
+type gaveUpError struct{ reason, failure error }
 
-func (e *interrupted) Error() string {
+func (e *gaveUpError) Error() string {
 	return e.reason.Error() + "; the last attempt failed with: " + fmt.Sprint(e.failure)
 }
 
-func (e *interrupted) Unwrap() []error { return []error{e.reason, e.failure} }
+func (e *gaveUpError) Unwrap() []error { return []error{e.reason, e.failure} }
 
 // WithLastFailure returns reason, and wraps with it the failure that came before, if any did.
 func WithLastFailure(failure, reason error) error {
 	if failure == nil {
 		return reason
 	}
-	return &interrupted{reason, failure}
-}
-
-// CrashOnPanic ends the process, unless what recover has returned is nil, and prints the stack.
-// Panicking again here would not do: a joiner could recover that.
-func CrashOnPanic(value any) {
-	if value != nil {
-		message := fmt.Sprintf("%v\n\n%s", value, debug.Stack())
-		go func() { panic(message) }()
-		select {}
-	}
+	return &gaveUpError{reason: reason, failure: failure}
 }

@@ -5,10 +5,9 @@ import (
 	"sync/atomic"
 )
 
-// Future is the outcome of a task, as far as it needs no pool.
-//
-// Whoever has the task, a worker or the goroutine that drops it, sets Result, finishes
-// the future and then settles it.
+// Future is the outcome of a task. A generated future adds Cancel, which needs the pool. Whoever has
+// the task, a worker or the goroutine that drops it, sets Result, then finishes the future by
+// recording its error, and then settles it, which wakes those who wait.
 type Future[R any] struct {
 	Result R
 	Promise
@@ -73,12 +72,14 @@ type Promise struct {
 	signal atomic.Pointer[signal] // nil until someone waits, and settled in the end
 }
 
+// signal wakes those who wait for a future.
 type signal struct {
-	done chan struct{}
-	lent bool // done gets a token rather than being closed, so that it can serve again
+	done     chan struct{}
+	reusable bool // done gets a token rather than being closed, so that it can serve again
 }
 
-// settled may be shared between synctest bubbles, since its channel never blocks.
+// settled is the signal of every future that has settled. It may be shared between synctest bubbles,
+// since its channel never blocks.
 var settled = func() *signal {
 	s := &signal{done: make(chan struct{})}
 	close(s.done)
@@ -128,10 +129,12 @@ func (p *Promise) Fail(err error) {
 	p.Settle()
 }
 
-// Finish records the task's error, and tells the bulk call that governs the task, if one does.
+// Finish records the task's error, and tells the bulk call that governs the task, if one does. ran
+// says whether the task got as far as running.
 func (p *Promise) Finish(err error, ran bool) {
 	call, inBulk := p.ctx.(*BulkContext)
-	p.ctx, p.err = nil, err
+	p.ctx = nil
+	p.err = err
 	if inBulk {
 		call.Call.TaskFinished(p, ran)
 	}
@@ -147,7 +150,8 @@ func (p *Promise) Settle() {
 	}
 	switch {
 	case s == nil || s == settled:
-	case s.lent:
+		// Nobody is waiting.
+	case s.reusable:
 		s.done <- struct{}{}
 	default:
 		close(s.done)
@@ -180,7 +184,8 @@ func (p *Promise) Join() {
 	}
 }
 
-// PeekErr returns the error of a finished future and its loss, if it is one, which still counts.
+// PeekErr returns the loss, which may be nil, and the error of a finished future. Unlike ReadErr, it
+// does not mark the loss as reported.
 func (p *Promise) PeekErr() (*Loss, error) { return splitLoss(p.err) }
 
 // HasFailed reports whether a finished future has an error.

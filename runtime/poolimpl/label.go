@@ -6,8 +6,9 @@ import (
 	"time"
 )
 
-// labels is a context for pprof.SetGoroutineLabels alone, which asks it for one value. Workers
-// call that between tasks, and a search for the key would cost a tenth of a tiny one.
+// labels is a context that is only for pprof.SetGoroutineLabels, which asks it for one value. It
+// returns that value whatever the key. Workers set their labels between tasks, and a search for the
+// key would add a tenth to the cost of a tiny task.
 type labels struct {
 	context.Context
 	value any
@@ -16,12 +17,12 @@ type labels struct {
 func (l *labels) Value(any) any { return l.value }
 
 func newLabels(pool string) *labels {
-	spy := &labelRecorder{Context: pprof.WithLabels(context.Background(), pprof.Labels("pool", pool))}
-	pprof.Label(spy, "pool")
-	return (*labels)(spy)
+	recorder := &labelRecorder{Context: pprof.WithLabels(context.Background(), pprof.Labels("pool", pool))}
+	pprof.Label(recorder, "pool") // This makes pprof ask for the value.
+	return (*labels)(recorder)
 }
 
-// labelRecorder remembers the value that pprof asks for, under a key that is its own secret.
+// labelRecorder remembers the value that pprof asks for, whose key pprof does not export.
 type labelRecorder labels
 
 func (s *labelRecorder) Value(key any) any {
@@ -42,27 +43,32 @@ const tasksPerLabel = 64
 type labelPace struct {
 	skips int           // calls of RefreshProfileLabel that are to do nothing
 	tasks int           // since the clock was read
-	read  time.Duration // from the idlers' epoch
+	read  time.Duration // when the clock was read, from the epoch of the pool's IdleWorkers
 }
 
-// RefreshProfileLabel is SetProfileLabel between the tasks of a streak. That would add a third to the cost of
-// tiny ones, so after a stretch of those it is done only once for the next.
+// RefreshProfileLabel is SetProfileLabel for a worker that runs one task after another. That would add
+// a third to the cost of tiny tasks, so while they stay tiny it is done only now and then.
 func (l *Lifecycle) RefreshProfileLabel(w *Worker) {
-	if w.labelPace.skips--; w.labelPace.skips < 0 {
+	w.labelPace.skips--
+	if w.labelPace.skips < 0 {
 		l.relabel(&w.labelPace)
 	}
 }
 
+// relabel sets the label, and decides from the speed of the latest tasks how many may go without.
 func (l *Lifecycle) relabel(p *labelPace) {
 	l.SetProfileLabel()
 	p.skips = 0
-	if p.tasks++; p.tasks < tasksPerLabel {
+	p.tasks++
+	if p.tasks < tasksPerLabel {
 		return
 	}
 	now := time.Since(l.parked.epoch)
 	took := now - p.read
 	*p = labelPace{read: now}
-	if 0 < took && took < tasksPerLabel*time.Microsecond { // a synctest clock stands still
-		p.skips, p.tasks = tasksPerLabel-1, tasksPerLabel-1
+	// No time passes in a synctest bubble, which says nothing of the size of the tasks.
+	if 0 < took && took < tasksPerLabel*time.Microsecond {
+		p.skips = tasksPerLabel - 1
+		p.tasks = tasksPerLabel - 1
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // A loss is an accepted task that failed or was dropped, and of which the user's code has not been
-// reported. It stops being one if somebody reads the task's future later.
+// told. It stops being one if somebody reads the task's future later.
 
 // losses counts the losses of one pool for Close, and knows which of them is the earliest.
 //
@@ -25,6 +25,7 @@ type losses struct {
 	complete bool
 }
 
+// candidate is an error that Close may have to return as the first.
 type candidate struct {
 	err    error
 	losses int // how many losses share this entry
@@ -141,8 +142,8 @@ func (l *losses) err() error {
 	return &pools.IncompleteError{Failed: l.failed, Dropped: l.dropped, First: l.candidates.First.Value.err}
 }
 
-// errorWithLoss is how a future stores an error that counts as a loss until it is read. Keeping the loss
-// here, and not in a field of the future, costs a task that succeeds nothing.
+// errorWithLoss is how a future stores an error that counts as a loss until it is read. Keeping the
+// loss here, and not in a field of the future, costs a task that succeeds nothing.
 type errorWithLoss struct {
 	error
 	loss *Loss
@@ -153,7 +154,7 @@ func WithLoss(err error, lost *Loss) error {
 	if lost == nil {
 		return err
 	}
-	return &errorWithLoss{err, lost}
+	return &errorWithLoss{error: err, loss: lost}
 }
 
 // splitLoss undoes WithLoss.

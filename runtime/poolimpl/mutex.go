@@ -9,27 +9,30 @@ import (
 
 // The pauses are counted in spins of about 0.4 ns, since a synctest clock stands still.
 const (
-	shortPause, shortTries = 200, 16
-	longPause, longTries   = 24_000, 10
+	shortPause = 200
+	shortTries = 16
+	longPause  = 24_000
+	longTries  = 10
 
 	// frequentCollisions is the time between collisions below which taking turns beats sharing.
 	frequentCollisions = 600 * time.Nanosecond
 )
 
-// Mutex is a pool's lock. When collisions come thick and fast, a contender stays away
-// for some microseconds, so that the holder gets through a run of tasks with the pool
-// in its own cache rather than trading it back and forth once per task. After a lone
-// collision that would only waste the time. It parks only after about 100 µs: a goroutine that
-// parks hands its processor to the next contender, and so a crowd ends up waiting in line.
+// Mutex is a pool's lock. When collisions are frequent, a contender backs off for some microseconds.
+// The holder then gets through a run of tasks with the pool in its own cache, rather than trading it
+// back and forth once per task. After a lone collision that would only waste the time. A contender
+// parks only after about 100 µs: a goroutine that parks hands its processor to the next contender, and
+// so all of them end up waiting in line.
 type Mutex struct {
 	mu         sync.Mutex
 	contention *contention // apart, so that the lock can share its cache line with the queue
 }
 
+// contention is the state that a Mutex needs only after a collision.
 type contention struct {
 	parallel      bool // with one processor, the holder cannot run during a pause
 	epoch         time.Time
-	lastCollision atomic.Int64 // collision, as a time.Duration from the epoch
+	lastCollision atomic.Int64 // as a time.Duration from the epoch
 	backingOff    atomic.Int32 // contenders that are taking long pauses
 
 	// turnstile lets one goroutine at a time wait for the lock. With a crowd of waiters,
@@ -44,7 +47,10 @@ type contention struct {
 // Init prepares m for use.
 func (m *Mutex) Init() {
 	m.contention = &contention{parallel: runtime.GOMAXPROCS(0) > 1, epoch: time.Now()}
-	if now := m.contention.epoch; now != now.Round(0) { // a bubble's clock has no monotonic reading
+	// The clock of a synctest bubble has no monotonic reading for Round to strip.
+	now := m.contention.epoch
+	inBubble := now == now.Round(0)
+	if !inBubble {
 		m.contention.turnstile = make(chan struct{}, 1)
 	}
 }
@@ -61,13 +67,16 @@ func (m *Mutex) LockContended() {
 	c := m.contention
 	if c.parallel {
 		spins, tries := shortPause, shortTries
-		if now := time.Since(c.epoch); now-time.Duration(c.lastCollision.Swap(int64(now))) < frequentCollisions {
+		now := time.Since(c.epoch)
+		previous := time.Duration(c.lastCollision.Swap(int64(now)))
+		if now-previous < frequentCollisions {
 			spins, tries = longPause, longTries
 			c.backingOff.Add(1)
 			defer c.backingOff.Add(-1)
 		}
 		for range tries {
-			if pause(spins); m.mu.TryLock() {
+			pause(spins)
+			if m.mu.TryLock() {
 				return
 			}
 		}
@@ -87,8 +96,9 @@ func (m *Mutex) TryLock() bool { return m.mu.TryLock() }
 // Unlock unlocks m.
 func (m *Mutex) Unlock() { m.mu.Unlock() }
 
-// spinForContenders is for a submitter that is about to park behind others. If a contender is staying away, it
-// keeps its processor until that has had a turn, since each submitter that ran meanwhile would block too.
+// spinForContenders delays a submitter that is about to park behind others, if a contender is backing
+// off. The submitter keeps its processor until that contender has had a turn, since any other
+// submitter that ran meanwhile would only block too.
 func (m *Mutex) spinForContenders() {
 	if m.contention.backingOff.Load() > 0 {
 		pause(2 * longPause)
@@ -104,7 +114,8 @@ func pause(spins int) {
 	}
 }
 
-// SpinUntil makes up to so many short pauses while done is not set, if there is another processor to set it.
+// SpinUntil spins until done is set, for at most the given number of short pauses. With one processor
+// it returns at once, since nobody could set done meanwhile.
 func (m *Mutex) SpinUntil(done *atomic.Bool, pauses int) {
 	if m.contention.parallel {
 		for i := 0; i < pauses && !done.Load(); i++ {

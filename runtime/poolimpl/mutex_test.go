@@ -20,14 +20,16 @@ func TestALockFromABubbleMayBeContendedOutsideIt(t *testing.T) {
 			m.Unlock()
 		})
 	}
-	if contenders.Wait(); count != 8 {
+	contenders.Wait()
+	if count != 8 {
 		t.Errorf("%d of 8 got the lock", count)
 	}
 }
 
 func TestALockOutsideABubbleHasATurnstile(t *testing.T) {
 	var m Mutex
-	if m.Init(); m.contention.turnstile == nil {
+	m.Init()
+	if m.contention.turnstile == nil {
 		t.Error("it has none")
 	}
 }

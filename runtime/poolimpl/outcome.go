@@ -29,7 +29,7 @@ type Recipients struct {
 	readable  bool // a future holds the outcome for whoever reads it
 }
 
-// RecipientsOf returns the audience of a task that has one submitter, whose future may be nil.
+// RecipientsOf returns the recipients of a task that has one submitter, whose future may be nil.
 func RecipientsOf(future *Promise) Recipients {
 	if future == nil {
 		return Recipients{Unwatched: true}
@@ -37,7 +37,7 @@ func RecipientsOf(future *Promise) Recipients {
 	return Recipients{}.With(future)
 }
 
-// With adds the holder of future to the audience.
+// With adds the holder of future to the recipients.
 func (a Recipients) With(future *Promise) Recipients {
 	a.Unwatched = a.Unwatched || future.Origin == Scheduled
 	a.awaited = a.awaited || future.Origin == Awaited
@@ -146,7 +146,7 @@ func isGoexit(err error) bool {
 	return err == pools.ErrGoexit //nolint:errorlint // one that wraps it is a handler's ordinary error
 }
 
-// IsShutdown reports whether err is the pool's own word for a task that a shutdown refused or dropped.
+// IsShutdown reports whether err is exactly the error of a task that a shutdown refused or dropped.
 func IsShutdown(err error) bool {
 	return err == pools.ErrShutdown //nolint:errorlint // one that wraps it has more to say
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Reporter speaks for a pool in logs and profiles.
+// Reporter writes a pool's log, and labels its goroutines in profiles.
 type Reporter struct {
 	name   string
 	logger *slog.Logger // nil for whichever logger is the default at the time
@@ -18,13 +18,13 @@ type Reporter struct {
 }
 
 func newReporter(name string, logger *slog.Logger) *Reporter {
-	return &Reporter{name, logger, newLabels(name)}
+	return &Reporter{name: name, logger: logger, labels: newLabels(name)}
 }
 
 // Name returns the pool's name.
 func (r *Reporter) Name() string { return r.name }
 
-// Failed logs the failure of a function of the spec, which is known as what.
+// Failed logs the failure of one of the user's functions, which the log names as what.
 func (r *Reporter) Failed(what string, err error) { r.FailedWith(what, err, slog.Attr{}) }
 
 // FailedWith is Failed with a subject, which may be empty, that says more of what failed.
@@ -61,7 +61,8 @@ func (r *Reporter) log(level slog.Level, message string, attrs ...slog.Attr) {
 	if logger == nil {
 		logger = slog.Default()
 	}
-	logger.LogAttrs(context.Background(), level, message, append([]slog.Attr{slog.String("pool", r.name)}, attrs...)...)
+	all := append([]slog.Attr{slog.String("pool", r.name)}, attrs...)
+	logger.LogAttrs(context.Background(), level, message, all...)
 }
 
 // stackOf returns the stack of the panic behind err, if there is one.
@@ -86,4 +87,16 @@ func (r *Reporter) Recover(what string) {
 // deferred function that recovered it is still running.
 func NewPanicError(value any) error {
 	return &pools.PanicError{Value: value, Stack: debug.Stack()}
+}
+
+// LogFailure logs the failure of a task.
+func (b *Base[T]) LogFailure(task T, err error) { b.report.FailedWith("task", err, TaskAttr(task)) }
+
+// TaskAttr names the task in a log line if it says how it is to be logged. Any other may hold
+// secrets or megabytes, and gives the empty attribute.
+func TaskAttr[T any](task T) slog.Attr {
+	if valuer, ok := any(task).(slog.LogValuer); ok {
+		return slog.Any("task", valuer)
+	}
+	return slog.Attr{}
 }

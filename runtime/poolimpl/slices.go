@@ -5,10 +5,12 @@ import "slices"
 // Prefix returns at most the first n of s. n may be negative.
 func Prefix[E any](s []E, n int) []E { return s[:max(0, min(len(s), n))] }
 
-// CopyRing returns size new slots that begin with the count which ring has from head on.
+// CopyRing returns a new ring of size slots. It begins with the count elements that ring has from head
+// on.
 func CopyRing[E any](ring []E, head, count, size int) []E {
 	slots := make([]E, size)
-	copy(slots[copy(slots[:count], ring[head:]):count], ring)
+	beforeWrap := copy(slots[:count], ring[head:])
+	copy(slots[beforeWrap:count], ring)
 	return slots
 }
 
@@ -25,12 +27,15 @@ func ShrunkSize(size, count int) int {
 func CompactRing[E any](ring []E, head, count int, dead func(*E) bool) (kept, tail int) {
 	tail = head
 	for i := range count {
-		var live E
+		var none E
 		slot := &ring[(head+i)%len(ring)]
 		isDead := dead(slot)
-		if live, *slot = *slot, live; !isDead {
-			ring[tail] = live
-			kept, tail = kept+1, (tail+1)%len(ring)
+		element := *slot
+		*slot = none
+		if !isDead {
+			ring[tail] = element
+			kept++
+			tail = (tail + 1) % len(ring)
 		}
 	}
 	return kept, tail

@@ -43,7 +43,6 @@ type Workers[S any] struct {
 	joining  int // workers parked in a join, outside Block
 	stealing int // workers that run a stolen fork, and have no root
 	spares   int // workers beyond Size that stay for the next join, until no root is left
-	largest  int // the most workers that there have been
 	steals   uint64
 }
 
@@ -51,26 +50,19 @@ type Workers[S any] struct {
 func (ws *Workers[S]) Init(life *poolimpl.Lifecycle, spawn func()) {
 	ws.life = life
 	ws.Size = min(life.Max, maxSize)
-	ws.idle.Init(life.Spec(), life.Limits, spawn, ws.expire)
+	ws.idle.Init(life, spawn, ws.expire)
 	ws.ctl = life.ReplaceWorkers(ws)
 }
 
 // busyWorkers returns the busy count. It needs no lock.
 func (ws *Workers[S]) busyWorkers() int { return int((ws.ctl.Load() >> BusyShift) & BusyMask) }
 
-func (ws *Workers[S]) addToBusyCount(delta int)   { ws.ctl.Add(uint64(delta) << BusyShift) }
-func (ws *Workers[S]) addToWorkerCount(delta int) { ws.ctl.Add(uint64(delta)) }
-
-// addWorker adds an idle worker, which is the next to be woken.
-func (ws *Workers[S]) addWorker() {
-	ws.addToWorkerCount(1)
-	ws.largest = ws.idle.AddWorker()
-}
+func (ws *Workers[S]) addToBusyCount(delta int) { ws.ctl.Add(uint64(delta) << BusyShift) }
 
 // wakeWorker wakes the worker that idled last, or else starts one.
 func (ws *Workers[S]) wakeWorker() {
 	if !ws.idle.HasParked() {
-		ws.addWorker()
+		ws.idle.AddWorker()
 	}
 	ws.addToBusyCount(1)
 	ws.idle.WakeLatest()
@@ -83,7 +75,7 @@ func (ws *Workers[S]) WakeOrAddWorker() bool {
 		return false
 	}
 	if ws.life.Workers() < ws.Size {
-		ws.addWorker()
+		ws.idle.AddWorker()
 	}
 	ws.wakeWorker()
 	return true
@@ -174,7 +166,6 @@ func (ws *Workers[S]) DismissSurplus() {
 // dismiss dismisses idle workers until no more than keep workers are left, or none is idle.
 func (ws *Workers[S]) dismiss(keep int) {
 	for ws.life.Workers() > keep && ws.idle.HasParked() {
-		ws.addToWorkerCount(-1)
 		ws.idle.Dismiss()
 	}
 }
@@ -183,14 +174,13 @@ func (ws *Workers[S]) dismiss(keep int) {
 func (ws *Workers[S]) expire() {
 	ws.life.Lock()
 	defer ws.life.Unlock()
-	expired := ws.idle.Expire(0)
-	ws.addToWorkerCount(-expired)
+	ws.idle.Expire(0)
 }
 
 // StartCore implements poolimpl.WorkerSet.
 func (ws *Workers[S]) StartCore() (started int) {
 	for ; ws.life.Workers() < ws.Size; started++ {
-		ws.addWorker()
+		ws.idle.AddWorker()
 		ws.wakeWorker()
 	}
 	return started
@@ -211,6 +201,5 @@ func (ws *Workers[S]) HasPendingWork() bool { return ws.life.Queued > 0 }
 
 // Describe implements poolimpl.WorkerSet.
 func (ws *Workers[S]) Describe(s *pools.Stats) {
-	s.LargestWorkers = ws.largest
 	s.Steals = ws.steals
 }

@@ -35,7 +35,8 @@ func (l *Lifecycle) runShutdownSteps() (more bool) {
 	return l.shutdownStep != nil
 }
 
-// finishShutdownSteps returns, with the lock held again, once there is no chore.
+// finishShutdownSteps does what is left of a Shutdown's work on the queue. It runs under the lock, and
+// releases that now and then.
 func (l *Lifecycle) finishShutdownSteps() {
 	for l.runShutdownSteps() {
 		l.balance()

@@ -3,6 +3,7 @@ package poolimpl
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -18,7 +19,8 @@ func TestOverdueWorkersOfManyPoolsExpireAtOnceInABubble(t *testing.T) {
 			for range 8 {
 				pools.Go(func() { expireOverdue(t, 200) })
 			}
-			if pools.Wait(); time.Since(start) != 0 {
+			pools.Wait()
+			if time.Since(start) != 0 {
 				t.Errorf("they took %v", time.Since(start))
 			}
 		})
@@ -27,16 +29,19 @@ func TestOverdueWorkersOfManyPoolsExpireAtOnceInABubble(t *testing.T) {
 
 func expireOverdue(t *testing.T, workers int) {
 	var mu sync.Mutex
-	var idlers IdleWorkers
+	pool := &Lifecycle{spec: &Spec{}, ctl: new(atomic.Uint64), Limits: Limits{Max: 1}}
+	var idle IdleWorkers
 	dismissed := make(chan int)
-	idlers.Init(&Spec{}, Limits{Max: 1}, func() {}, func() {
+	idle.Init(pool, func() {}, func() {
 		mu.Lock()
 		defer mu.Unlock()
-		dismissed <- idlers.Expire(0)
+		before := pool.Workers()
+		idle.Expire(0)
+		dismissed <- before - pool.Workers()
 	})
 	for range workers {
 		mu.Lock()
-		idlers.AddWorker()
+		idle.AddWorker()
 		mu.Unlock()
 		if n := <-dismissed; n != 1 {
 			t.Errorf("%d workers expired", n)

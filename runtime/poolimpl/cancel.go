@@ -1,0 +1,100 @@
+package poolimpl
+
+import "context"
+
+// Cancel cancels the task of a future, and reports whether that took it out of the queue. queuedTask
+// is where the future keeps its task while that is queued. ctx is the task's context, or nil if it has
+// none.
+func (b *Base[T]) Cancel(future AnyFuture, queuedTask *T, ctx *Context) bool {
+	b.Lock()
+	return b.CancelAndUnlock(future, queuedTask, ctx)
+}
+
+// CancelAndUnlock is Cancel for a caller that has the lock.
+func (b *Base[T]) CancelAndUnlock(future AnyFuture, queuedTask *T, ctx *Context) bool {
+	p := future.AsPromise()
+	// KeepsForHandBack may release the lock for a moment, so the phase is read again after it.
+	kept := p.Phase == Queued && b.KeepsForHandBack(p)
+	if p.Phase == Active || p.Phase == Claimed {
+		b.cancelActiveAndUnlock(p, ctx)
+		return false
+	}
+	if p.Phase != Queued || kept {
+		b.Unlock()
+		return false
+	}
+	// The job stays in the queue as a tombstone, which must keep nothing alive.
+	job := Job[T]{Task: *queuedTask, Future: future}
+	var none T
+	*queuedTask = none
+	if ctx != nil {
+		*ctx = Context{}
+	}
+	p.Phase = Withdrawn
+	b.Queued--
+	b.Dropped++
+	if b.queueLen() > 2*b.Queued {
+		// Tombstones are now in the majority, so removing them costs a constant for each.
+		b.sweep()
+	}
+	if p.Origin == Scheduled && b.onDrop == nil {
+		// No context governs it, so settling it runs none of the user's code.
+		p.Fail(context.Canceled)
+		if b.Queued == 0 || b.blocked.Len() > 0 {
+			b.balance()
+		}
+		b.unlock()
+		return true
+	}
+	b.terminationHolds++
+	b.balance()
+	b.unlock()
+	b.Drop(job, b.cancelledError(p))
+	return true
+}
+
+// CancelActive is Cancel in a pool that queues nothing. ctx is nil if the task has none.
+func (b *Base[T]) CancelActive(future AnyFuture, ctx *Context) {
+	b.Lock()
+	b.cancelActiveAndUnlock(future.AsPromise(), ctx)
+}
+
+// cancelActiveAndUnlock releases the lock, and cancels a task that has a worker.
+func (b *Base[T]) cancelActiveAndUnlock(p *Promise, ctx *Context) {
+	p.MarkCancelled()
+	b.AbandonAndUnlock(p)
+	if ctx != nil {
+		ctx.End()
+	}
+}
+
+// cancelledError returns the error for the future of a task that is cancelled before it starts.
+// That is a loss only if a Stream or a group has cancelled it, which is not the user's doing.
+func (b *Base[T]) cancelledError(p *Promise) error {
+	err := p.CancelError()
+	if !p.Origin.decidesOnLosses() {
+		return err
+	}
+	return WithLoss(err, b.DecideDrop(err, RecipientsOf(p)))
+}
+
+// sweep removes the tombstones from the queue. It runs under the lock.
+func (b *Base[T]) sweep() {
+	b.sweepQueue()
+	if b.shrinkQueue != nil {
+		b.shrinkQueue()
+	}
+}
+
+// SweepForWalk removes the tombstones of cancelled tasks, if there are so many that a walk of the
+// queue could spend more on passing them.
+func (b *Base[T]) SweepForWalk() {
+	b.Lock()
+	defer b.unlock()
+	jobs := b.queueLen()
+	tombstones := jobs - b.Queued
+	if tombstones > max(jobs/64, stepsAtOnce) {
+		b.sweep()
+		b.balance() // A tombstone may have kept a task with the same key from starting.
+	}
+}

@@ -1,0 +1,35 @@
+package poolimpl
+
+// Job is a task with its future.
+type Job[T any] struct {
+	Task   T
+	Future AnyFuture // nil if nobody waits
+
+	// Unattended says that one of the pool's own goroutines drops the job, so that nobody could recover a panic.
+	Unattended bool
+}
+
+// promise returns the job's future, or nil if nobody waits.
+func (job Job[T]) promise() *Promise {
+	if job.Future == nil {
+		return nil
+	}
+	return job.Future.AsPromise()
+}
+
+// withdraw notes that no worker will get the job, so that Cancel leaves it alone. It runs under the lock.
+func (job Job[T]) withdraw() {
+	if job.Future != nil {
+		job.promise().Phase = Withdrawn
+	}
+}
+
+// AnyFuture is a *Future with any type of result.
+type AnyFuture interface {
+	Fail(error)
+	Settle()
+	AsPromise() *Promise
+}
+
+// AsPromise returns the part of a future that does not depend on its result.
+func (p *Promise) AsPromise() *Promise { return p }

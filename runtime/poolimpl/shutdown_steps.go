@@ -13,7 +13,8 @@ const stepsAtOnce = 256
 // StartShutdownSteps calls step until that reports no more: at once if that takes few calls, and
 // otherwise on a goroutine that lets go of the lock now and then. It runs under the lock.
 func (l *Lifecycle) StartShutdownSteps(step func() (more bool)) {
-	if l.shutdownStep = step; l.runShutdownSteps() {
+	l.shutdownStep = step
+	if l.runShutdownSteps() {
 		l.terminationHolds++
 		go func() {
 			l.report.SetProfileLabel()

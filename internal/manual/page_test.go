@@ -16,7 +16,7 @@ func readPages(t *testing.T) (pages []page) {
 	t.Helper()
 	names, err := fs.Glob(checkout, "docs/*.md")
 	check(t, err)
-	for _, name := range append(names, "README.md") {
+	for _, name := range append(names, "README.md", "CHANGELOG.md", "CONTRIBUTING.md") {
 		text, err := fs.ReadFile(checkout, name)
 		check(t, err)
 		pages = append(pages, page{name, string(text)})

@@ -13,13 +13,14 @@ func (b *Base[T]) Cancel(future AnyFuture, queuedTask *T, ctx *Context) bool {
 // CancelAndUnlock is Cancel for a caller that has the lock.
 func (b *Base[T]) CancelAndUnlock(future AnyFuture, queuedTask *T, ctx *Context) bool {
 	p := future.AsPromise()
-	// KeepsForHandBack may release the lock for a moment, so the phase is read again after it.
-	kept := p.Phase == Queued && b.KeepsForHandBack(p)
+	// A task that ShutdownNow is about to return must stay in the queue. Finding that out may release
+	// the lock for a moment, so the phase is read again afterwards.
+	keptForShutdown := p.Phase == Queued && b.KeepsForHandBack(p)
 	if p.Phase == Active || p.Phase == Claimed {
 		b.cancelActiveAndUnlock(p, ctx)
 		return false
 	}
-	if p.Phase != Queued || kept {
+	if p.Phase != Queued || keptForShutdown {
 		b.Unlock()
 		return false
 	}
@@ -34,11 +35,12 @@ func (b *Base[T]) CancelAndUnlock(future AnyFuture, queuedTask *T, ctx *Context)
 	b.Queued--
 	b.Dropped++
 	if b.queueLen() > 2*b.Queued {
-		// Tombstones are now in the majority, so removing them costs a constant for each.
+		// Tombstones are now in the majority, so the sweep takes constant time per cancelled task.
 		b.sweep()
 	}
 	if p.Origin == Scheduled && b.onDrop == nil {
-		// No context governs it, so settling it runs none of the user's code.
+		// With no drop hook and no context, failing the future runs none of the user's code, and so
+		// can be done under the lock.
 		p.Fail(context.Canceled)
 		if b.Queued == 0 || b.blocked.Len() > 0 {
 			b.balance()
@@ -46,7 +48,7 @@ func (b *Base[T]) CancelAndUnlock(future AnyFuture, queuedTask *T, ctx *Context)
 		b.unlock()
 		return true
 	}
-	b.terminationHolds++
+	b.terminationHolds++ // The pool must not terminate before Drop has finished.
 	b.balance()
 	b.unlock()
 	b.Drop(job, b.cancelledError(p))
@@ -69,7 +71,8 @@ func (b *Base[T]) cancelActiveAndUnlock(p *Promise, ctx *Context) {
 }
 
 // cancelledError returns the error for the future of a task that is cancelled before it starts.
-// That is a loss only if a Stream or a group has cancelled it, which is not the user's doing.
+// A user who cancels a task knows of it, so Close need not report that. A Stream or a group
+// cancels unasked, so the error of its task may carry a Loss.
 func (b *Base[T]) cancelledError(p *Promise) error {
 	err := p.CancelError()
 	if !p.Origin.decidesOnLosses() {
@@ -86,14 +89,14 @@ func (b *Base[T]) sweep() {
 	}
 }
 
-// SweepForWalk removes the tombstones of cancelled tasks, if there are so many that a walk of the
-// queue could spend more on passing them.
+// SweepForWalk removes the tombstones of cancelled tasks before the queue is inspected. A sweep
+// visits every entry, so it is left out while there are few tombstones to step over.
 func (b *Base[T]) SweepForWalk() {
 	b.Lock()
 	defer b.unlock()
-	jobs := b.queueLen()
-	tombstones := jobs - b.Queued
-	if tombstones > max(jobs/64, stepsAtOnce) {
+	entries := b.queueLen()
+	tombstones := entries - b.Queued
+	if tombstones > max(entries/64, stepsAtOnce) {
 		b.sweep()
 		b.balance() // A tombstone may have kept a task with the same key from starting.
 	}

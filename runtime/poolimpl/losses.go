@@ -19,16 +19,17 @@ type losses struct {
 	mu              sync.Mutex
 	failed, dropped uint64
 
-	// candidates has, oldest first, the errors that may yet turn out to be the earliest.
+	// candidates has, oldest first, the errors that Close may have to return as the earliest. One is
+	// not enough, since an error leaves the list when its future is read.
 	candidates list.List[candidate]
-	// complete says that the last candidate can never be read, so no later loss can be the earliest.
-	complete bool
+	// lastIsFinal says that the last candidate can never be read, so no later loss can be the earliest.
+	lastIsFinal bool
 }
 
 // candidate is an error that Close may have to return as the first.
 type candidate struct {
-	err    error
-	losses int // how many losses share this entry
+	err        error
+	unreported int // how many losses still share this entry
 }
 
 // lossKind says how a task was lost.
@@ -42,14 +43,15 @@ const (
 // Loss is the record of one lost task that a future can still deliver. The futures of tasks that
 // merged share one. Its methods do nothing on nil, which stands for no loss.
 type Loss struct {
-	all      *losses
+	owner    *losses
 	entry    *list.Node[candidate] // nil if it can never be the earliest
 	kind     lossKind
 	reported bool
 }
 
-// candidatesWithoutFinalizer is how many unread errors a pool keeps before it asks the collector
-// which of the later ones can still be read. A program that reads its futures stays below that.
+// candidatesWithoutFinalizer is how many unread errors a pool keeps without setting finalizers. Each
+// further loss gets one, which stops the list from growing once its future has been garbage collected.
+// A program that reads its futures stays below this number.
 const candidatesWithoutFinalizer = 64
 
 func (l *losses) counter(kind lossKind) *uint64 {
@@ -64,9 +66,9 @@ func (l *losses) addFinal(kind lossKind, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	*l.counter(kind)++
-	if !l.complete {
-		l.candidates.PushLast(&list.Node[candidate]{Value: candidate{err: err, losses: 1}})
-		l.complete = true
+	if !l.lastIsFinal {
+		l.candidates.PushLast(&list.Node[candidate]{Value: candidate{err: err, unreported: 1}})
+		l.lastIsFinal = true
 	}
 }
 
@@ -75,17 +77,18 @@ func (l *losses) add(kind lossKind, err error) *Loss {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	*l.counter(kind)++
-	lost := &Loss{all: l, kind: kind}
-	if l.complete {
+	lost := &Loss{owner: l, kind: kind}
+	if l.lastIsFinal {
 		return lost
 	}
 	// One shutdown may drop millions of delayed tasks, which then share an entry.
-	if last := l.candidates.Last; last != nil && IsShutdown(err) && IsShutdown(last.Value.err) {
-		last.Value.losses++
+	last := l.candidates.Last
+	if last != nil && IsShutdown(err) && IsShutdown(last.Value.err) {
+		last.Value.unreported++
 		lost.entry = last
 		return lost
 	}
-	lost.entry = &list.Node[candidate]{Value: candidate{err: err, losses: 1}}
+	lost.entry = &list.Node[candidate]{Value: candidate{err: err, unreported: 1}}
 	l.candidates.PushLast(lost.entry)
 	if l.candidates.Len > candidatesWithoutFinalizer {
 		runtime.SetFinalizer(lost, (*Loss).MakeFinal)
@@ -93,43 +96,46 @@ func (l *losses) add(kind lossKind, err error) *Loss {
 	return lost
 }
 
+// IsDrop reports whether the task was dropped, and so never failed.
+func (lost *Loss) IsDrop() bool { return lost != nil && lost.kind == taskDropped }
+
 // MarkReported takes the loss out of the count, since the user's code has its error or has declined it.
-func (x *Loss) MarkReported() {
-	if x == nil {
+func (lost *Loss) MarkReported() {
+	if lost == nil {
 		return
 	}
-	l := x.all
+	l := lost.owner
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if x.reported {
+	if lost.reported {
 		return
 	}
-	x.reported = true
-	*l.counter(x.kind)--
-	if x.entry == nil || !l.candidates.Has(x.entry) {
+	lost.reported = true
+	*l.counter(lost.kind)--
+	if lost.entry == nil || !l.candidates.Has(lost.entry) {
 		return
 	}
-	x.entry.Value.losses--
-	if x.entry.Value.losses == 0 {
-		l.candidates.Remove(x.entry)
+	lost.entry.Value.unreported--
+	if lost.entry.Value.unreported == 0 {
+		l.candidates.Remove(lost.entry)
 	}
 }
 
 // MakeFinal notes that nobody can read the loss any more, and forgets the errors that came after it.
-func (x *Loss) MakeFinal() {
-	if x == nil {
+func (lost *Loss) MakeFinal() {
+	if lost == nil {
 		return
 	}
-	l := x.all
+	l := lost.owner
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if x.reported || x.entry == nil || !l.candidates.Has(x.entry) {
+	if lost.reported || lost.entry == nil || !l.candidates.Has(lost.entry) {
 		return
 	}
-	for l.candidates.Last != x.entry {
+	for l.candidates.Last != lost.entry {
 		l.candidates.Remove(l.candidates.Last)
 	}
-	l.complete = true
+	l.lastIsFinal = true
 }
 
 // err returns the error of Close.
@@ -159,11 +165,8 @@ func WithLoss(err error, lost *Loss) error {
 
 // splitLoss undoes WithLoss.
 func splitLoss(stored error) (*Loss, error) {
-	if u, ok := stored.(*errorWithLoss); ok { //nolint:errorlint // only WithLoss makes one, and nothing wraps it
-		return u.loss, u.error
+	if wrapper, ok := stored.(*errorWithLoss); ok { //nolint:errorlint // only WithLoss makes one, and nothing wraps it
+		return wrapper.loss, wrapper.error
 	}
 	return nil, stored
 }
-
-// IsDrop reports whether the task was dropped, and so never failed.
-func (x *Loss) IsDrop() bool { return x != nil && x.kind == taskDropped }

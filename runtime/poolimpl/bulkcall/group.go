@@ -133,14 +133,14 @@ func (g *group[T, R]) submit(task T, policy poolimpl.Policy) bool {
 	var refusal error
 	// This is deferred, since the submission runs the user's queue.by, which may panic.
 	defer func() { g.endSubmit(admitted, refusal) }()
-	future, owner, err := g.runner.admit(&call.BulkContext, task, poolimpl.Grouped, policy)
+	future, canceler, err := g.runner.admit(&call.BulkContext, task, poolimpl.Grouped, policy)
 	switch {
 	case err == pools.ErrRejected: //nolint:errorlint // only the pool's own says that it is full
 		return false
 	case err != nil:
 		refusal = err
 	default:
-		admitted = submission[R]{Future: future, owner: owner}
+		admitted = submission[R]{Future: future, canceler: canceler}
 	}
 	return true
 }
@@ -209,7 +209,7 @@ func (g *group[T, R]) endSubmit(admitted submission[R], refusal error) {
 	missedCancel := listed && g.call.Err() != nil
 	g.mu.Unlock()
 	if missedCancel {
-		admitted.owner.Cancel()
+		admitted.canceler.Cancel()
 	}
 }
 

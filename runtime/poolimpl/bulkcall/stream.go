@@ -103,7 +103,7 @@ func (s *stream[T, R]) Wait(ctx context.Context) error { return s.head.Wait(ctx)
 
 // Cancel implements outstandingTasks. The head comes first, since the reading goroutine may take a while to end.
 func (s *stream[T, R]) Cancel() {
-	s.head.owner.Cancel()
+	s.head.canceler.Cancel()
 	cancelAll(submissionsOf(s.awaitInputDone()))
 }
 

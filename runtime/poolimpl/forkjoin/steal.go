@@ -1,10 +1,10 @@
 package forkjoin
 
-// This file has the part of a Workers that brings forks and thieves together. No step of it
+// This file has the methods of Workers that find a thief for a fork, and a fork for a thief. None
 // looks at every worker, so its cost does not grow with their number.
 
-// dequesSearched bounds a joiner's search of the deques that have forks on offer.
-const dequesSearched = 32
+// maxDequesSearched is how many deques a joiner, a worker that waits in a join, searches for a fork.
+const maxDequesSearched = 32
 
 // Offer lists the deque at slot for thieves, and wakes one. A fork calls it after seeing a free place,
 // or finding its deque unlisted. It runs without the lock.
@@ -20,6 +20,7 @@ func (ws *Workers[S]) Offer(slot *Slot[S]) {
 	ws.WakeThief()
 }
 
+// unlist takes the deque at slot off the list that thieves search. Its next fork will call Offer.
 func (ws *Workers[S]) unlist(slot *Slot[S]) {
 	if ws.offers.Has(&slot.offerNode) {
 		ws.offers.Remove(&slot.offerNode)
@@ -35,7 +36,7 @@ func (ws *Workers[S]) firstOffer() *Slot[S] {
 			return slot
 		}
 		slot.Unlisted.Store(true)
-		if slot.hasOffer() { // a fork came in between, too early to see the flag
+		if slot.hasOffer() { // The owner has forked since the first check, and may have missed the flag.
 			slot.Unlisted.Store(false)
 			return slot
 		}
@@ -54,13 +55,17 @@ func (ws *Workers[S]) WakeThief() {
 	if victim == nil {
 		return
 	}
-	top, _ := victim.oldest() // if the owner has just taken the fork back, the wake-up is merely in vain
-	awaited := victim.stolenAncestor(uint32(top)).nearest((*Steal[S]).hasFreeJoiner)
+	// The owner may just have taken the fork back, which only wastes a wake-up.
+	top, _ := victim.oldest()
+	forkIndex := uint32(top) // The high half is a version.
+	// A joiner may run only the descendants of the fork that it waits for.
+	ancestor := victim.stolenAncestor(forkIndex)
+	awaited := ancestor.nearest((*Steal[S]).hasFreeJoiner)
 	if awaited != nil {
 		ws.wakeJoiner(awaited)
 		return
 	}
-	// A loop of joins would otherwise start and dismiss a spare for each.
+	// Keep a spare worker for each parked joiner, or a loop of joins would start and dismiss one each time.
 	ws.spares = min(max(ws.spares, ws.joining), ws.Size)
 	ws.wakeWorker()
 }
@@ -77,7 +82,7 @@ func (ws *Workers[S]) FindVictim(thief *Slot[S], awaited *Steal[S]) (victim *S, 
 	}
 	for slot := ws.firstOffer(); slot != nil; slot = ws.firstOffer() {
 		if top, ok := slot.oldest(); ok {
-			// The deques take turns, so that a large root starves no other of thieves.
+			// The deques take turns, so that one large root does not get all the thieves.
 			ws.offers.Remove(&slot.offerNode)
 			ws.offers.PushLast(&slot.offerNode)
 			return slot.scope, top
@@ -87,7 +92,8 @@ func (ws *Workers[S]) FindVictim(thief *Slot[S], awaited *Steal[S]) (victim *S, 
 }
 
 // findDescendant is FindVictim for a worker that waits for awaited. It always looks at the first deque
-// with an offer. WakeThief chooses a joiner by that deque, and could otherwise wake the same one for ever.
+// with an offer, because WakeThief chooses a joiner by that deque: a joiner that missed the fork there
+// would park and be woken again, for ever.
 func (ws *Workers[S]) findDescendant(awaited *Steal[S]) (victim *S, top uint64) {
 	if top, ok := awaited.thief.offersDescendant(awaited); ok {
 		return awaited.thief.scope, top
@@ -96,7 +102,7 @@ func (ws *Workers[S]) findDescendant(awaited *Steal[S]) (victim *S, top uint64) 
 		return nil, 0
 	}
 	node := ws.offers.First
-	for i := 0; node != nil && i < dequesSearched; i++ {
+	for i := 0; node != nil && i < maxDequesSearched; i++ {
 		if top, ok := node.Value.offersDescendant(awaited); ok {
 			return node.Value.scope, top
 		}
@@ -108,12 +114,12 @@ func (ws *Workers[S]) findDescendant(awaited *Steal[S]) (victim *S, top uint64) 
 // BeginSteal notes that thief runs the fork that victim has in frame. inJoin says that
 // thief is waiting in a join.
 func (ws *Workers[S]) BeginSteal(frame *FrameState[S], thief, victim *Slot[S], inJoin bool) {
-	t := &frame.Steal
-	t.base = thief.bottom.Load()
-	t.thief = thief
-	t.parent = victim.stolenAncestor(frame.Index)
-	t.outer = thief.runningSteal
-	thief.runningSteal = t
+	steal := &frame.Steal
+	steal.base = thief.bottom.Load()
+	steal.thief = thief
+	steal.parent = victim.stolenAncestor(frame.Index)
+	steal.outer = thief.runningSteal
+	thief.runningSteal = steal
 	ws.steals++
 	if !inJoin {
 		ws.stealing++
@@ -121,16 +127,16 @@ func (ws *Workers[S]) BeginSteal(frame *FrameState[S], thief, victim *Slot[S], i
 }
 
 // EndSteal hands a stolen fork back to its owner.
-func (ws *Workers[S]) EndSteal(t *Steal[S], inJoin bool) {
+func (ws *Workers[S]) EndSteal(steal *Steal[S], inJoin bool) {
 	if !inJoin {
 		ws.stealing--
 	}
-	t.thief.runningSteal = t.outer
-	t.thief, t.parent, t.outer = nil, nil, nil
-	if t.joiner != nil {
-		ws.wakeJoiner(t)
+	steal.thief.runningSteal = steal.outer
+	steal.thief, steal.parent, steal.outer = nil, nil, nil
+	if steal.joiner != nil {
+		ws.wakeJoiner(steal)
 	}
-	t.Done.Store(true)
+	steal.Done.Store(true)
 }
 
 // joinPauses is how many short pauses a joiner makes before it looks for other work: some 4 µs,
@@ -138,9 +144,9 @@ func (ws *Workers[S]) EndSteal(t *Steal[S], inJoin bool) {
 const joinPauses = 50
 
 // SpinUntilDone waits briefly for a stolen fork, and reports whether that is done. It runs without the lock.
-func (ws *Workers[S]) SpinUntilDone(t *Steal[S]) bool {
-	ws.life.SpinUntil(&t.Done, joinPauses)
-	return t.Done.Load()
+func (ws *Workers[S]) SpinUntilDone(steal *Steal[S]) bool {
+	ws.life.SpinUntil(&steal.Done, joinPauses)
+	return steal.Done.Load()
 }
 
 // ParkJoiner releases the lock until awaited is done, or may have a descendant on offer. Meanwhile
@@ -169,7 +175,8 @@ func (ws *Workers[S]) wakeJoiner(awaited *Steal[S]) {
 	slot.wake <- struct{}{}
 }
 
-// EnoughOffers is how many forks Both keeps on offer. They are the oldest, and so in most trees the largest.
+// EnoughOffers is how many forks a scope's Both method keeps on offer. They are the oldest, and so in
+// most trees the largest.
 const EnoughOffers = 4
 
 // OffersWanted returns how many forks a scope is to keep on offer from now on, given the number
@@ -177,7 +184,8 @@ const EnoughOffers = 4
 func (ws *Workers[S]) OffersWanted(wanted, offers int32) int32 {
 	switch {
 	case ws.busyWorkers() < ws.Size:
-		return offers + 1 + EnoughOffers // since these are for workers that are still waking
+		// Workers that are still waking will take the forks on offer and the one about to be made.
+		return offers + 1 + EnoughOffers
 	case offers < EnoughOffers:
 		return EnoughOffers
 	}

@@ -20,11 +20,15 @@ const (
 // maxSize caps Size. Spare workers may exceed it.
 const maxSize = 1<<15 - 1
 
-// Workers is the workers of a fork/join pool, each of which has a scope of type S. The pool's lock
-// guards it, and its methods run under that lock unless they say otherwise.
+// Workers manages the workers of a fork/join pool, each of which has a scope of type S. The pool's
+// lock guards it, and its methods run under that lock unless they say otherwise.
+//
+// A root is a task that was submitted to the pool, and a fork is one that another task made. A fork is
+// on offer while it waits in its worker's deque, from which another worker, a thief, may steal it. A
+// place is the right to be busy, and there are Size of them.
 //
 // A fork takes no lock while Size workers are busy and its deque is on the list that thieves
-// search. Why it is still never left on offer while a place is free:
+// search. Even so, no fork is left on offer while a place is free, for two reasons:
 //
 //   - A fork stores its deque's bottom, and then loads the busy count and Slot.Unlisted. Whoever
 //     lowers that count or sets that flag looks at bottom afterwards. Atomics are sequentially
@@ -42,7 +46,7 @@ type Workers[S any] struct {
 	blocked  int // workers inside Block
 	joining  int // workers parked in a join, outside Block
 	stealing int // workers that run a stolen fork, and have no root
-	spares   int // workers beyond Size that stay for the next join, until no root is left
+	spares   int // how many workers beyond Size may stay for later joins; reset when no root is active
 	steals   uint64
 }
 
@@ -68,13 +72,13 @@ func (ws *Workers[S]) wakeWorker() {
 	ws.idle.WakeLatest()
 }
 
-// WakeOrAddWorker wakes a worker for a root, and reports whether there was a place for one. A parked
-// join keeps its place from roots, since it lends it only for the sake of forks.
+// WakeOrAddWorker wakes a worker for a root, and reports whether there was a place for one. A worker
+// that is parked in a join lends its place to forks only, so here it counts as busy.
 func (ws *Workers[S]) WakeOrAddWorker() bool {
 	if ws.busyWorkers()+ws.joining >= ws.Size {
 		return false
 	}
-	if ws.life.Workers() < ws.Size {
+	if ws.life.Workers() < ws.Size { // Up to Size, each root adds a worker, even if another is idle.
 		ws.idle.AddWorker()
 	}
 	ws.wakeWorker()
@@ -86,7 +90,8 @@ func (ws *Workers[S]) Reserve() bool {
 	if ws.WakeOrAddWorker() {
 		return true
 	}
-	if ws.life.Active+ws.stealing-ws.blocked >= ws.Size {
+	placesWithTask := ws.life.Active + ws.stealing - ws.blocked
+	if placesWithTask >= ws.Size {
 		return false
 	}
 	// A busy worker has no task yet. It may have been woken for a fork, which now needs another.
@@ -94,8 +99,9 @@ func (ws *Workers[S]) Reserve() bool {
 	return true
 }
 
-// MayTakeRoot reports whether a busy worker that has finished a task may go on to a queued root. It may
-// use the place of a parked join only while a fork is on offer, since it would get that place for the fork anyway.
+// MayTakeRoot reports whether a busy worker that has finished a task may go on to a queued root. It
+// may use the place of a worker that is parked in a join only while a fork is on offer, since it would
+// then be given that place anyway, to steal the fork.
 func (ws *Workers[S]) MayTakeRoot() bool {
 	busy := ws.busyWorkers()
 	if busy+ws.joining <= ws.Size {
@@ -114,7 +120,8 @@ func (ws *Workers[S]) Park(slot *Slot[S], w *poolimpl.Worker) bool {
 	ws.WakeThief()
 	ws.life.Balance()
 	ws.life.Unlock()
-	if !<-stay {
+	woken := <-stay
+	if !woken {
 		w.NoteDismissal()
 		return false
 	}
@@ -125,7 +132,7 @@ func (ws *Workers[S]) Park(slot *Slot[S], w *poolimpl.Worker) bool {
 // Block calls wait, and lends the place of the worker at slot to forks and roots until that
 // returns. It runs without the lock.
 func (ws *Workers[S]) Block(slot *Slot[S], wait func()) {
-	if !slot.blocked {
+	if !slot.blocked { // In a nested call, the place has been lent already.
 		ws.lendPlace(slot)
 		defer ws.reclaimPlace(slot)
 	}
@@ -144,8 +151,8 @@ func (ws *Workers[S]) lendPlace(slot *Slot[S]) {
 }
 
 // reclaimPlace undoes lendPlace. It does not wait for a free place, since the task that has borrowed
-// this one may need a lock which the caller holds.
-// So more than Size workers may be busy, until one of them finishes its task.
+// this one may need a lock which the caller holds. So more than Size workers may be busy, until one
+// of them finishes its task.
 func (ws *Workers[S]) reclaimPlace(slot *Slot[S]) {
 	ws.life.Lock()
 	defer ws.life.Unlock()
@@ -155,16 +162,17 @@ func (ws *Workers[S]) reclaimPlace(slot *Slot[S]) {
 	ws.life.Balance()
 }
 
-// DismissSurplus dismisses the idle workers that no longer stand in for another.
+// DismissSurplus dismisses the idle workers beyond Size, except for one for each worker that is inside
+// Block or parked in a join. The spares stay too, so that the next join need not start a worker.
 func (ws *Workers[S]) DismissSurplus() {
 	if ws.life.Active == 0 {
 		ws.spares = 0
 	}
-	ws.dismiss(ws.Size + ws.blocked + max(ws.joining, ws.spares))
+	ws.dismissDownTo(ws.Size + ws.blocked + max(ws.joining, ws.spares))
 }
 
-// dismiss dismisses idle workers until no more than keep workers are left, or none is idle.
-func (ws *Workers[S]) dismiss(keep int) {
+// dismissDownTo dismisses idle workers until no more than keep workers are left, or none is idle.
+func (ws *Workers[S]) dismissDownTo(keep int) {
 	for ws.life.Workers() > keep && ws.idle.HasParked() {
 		ws.idle.Dismiss()
 	}
@@ -186,10 +194,11 @@ func (ws *Workers[S]) StartCore() (started int) {
 	return started
 }
 
-// DismissAll implements poolimpl.WorkerSet.
+// DismissAll implements poolimpl.WorkerSet. It does nothing while a root is active, since that may
+// still fork.
 func (ws *Workers[S]) DismissAll() {
-	if ws.life.Active == 0 { // since a running task may still fork
-		ws.dismiss(0)
+	if ws.life.Active == 0 {
+		ws.dismissDownTo(0)
 	}
 }
 

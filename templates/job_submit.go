@@ -22,7 +22,7 @@ var _ = plug(Options.NotFlow, &seam.Execute, func(ctx context.Context, p *XPool,
 
 var _ = plug(Options.NotFlow, &seam.ExecuteBatch, func(ctx context.Context, p *XPool, tasks []xPoolTask) (int, error) {
 	keys := seam.KeysOf(p, tasks)
-	// placeFrom runs under the lock. It admits tasks from i on, short of end, and returns how many.
+	// placeFrom runs under the lock. It may admit any prefix of tasks[i:end], and returns its length.
 	placeFrom := func(i, end int) int {
 		job := &xPoolJob{task: tasks[i], ctx: ctx, key: seam.KeyAt(keys, i)}
 		seam.StampArrival(p, job)

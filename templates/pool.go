@@ -10,8 +10,8 @@ import (
 
 // [false] XPool stands for a generated pool, whose comment comes from its spec.
 type XPool struct {
-	// base has the counters and the pool's lock, which guards the fields down to the blank
-	// line. No user code runs while it is held.
+	// base has the counters and the pool's lock, which guards the fields from here to the
+	// first blank line. No user code runs while the lock is held.
 	base  poolimpl.Base[xPoolTask]
 	queue xPoolQueue // also holds tombstones of cancelled tasks, which base.Queued does not count
 	ctl   xPoolCtl   // may be read without the lock

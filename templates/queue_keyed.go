@@ -14,16 +14,16 @@ var _ = bind[xPoolQueue, xPoolLanes](Options.Keyed)
 // xPoolLanes yields the oldest job whose key is free, and counts that key as taken
 // until it is released.
 //
-// Jobs wait in one line, and move into their key's lane only if the key is
-// taken when they reach the front. So there are no more lanes than workers, however
-// many keys are waiting, and a job in a lane is older than any in the line.
+// Jobs wait in one shared line. A job moves into a lane, a queue for its key alone, only if
+// the key is taken when it reaches the front. So there are no more lanes than workers,
+// however many keys are waiting, and a job in a lane is older than any in the line.
 type xPoolLanes struct {
 	line     xPoolChain
 	taken    keyedqueue.KeySet[xPoolKey]
 	laneOf   map[xPoolKey]*xPoolLane // for the taken keys that have jobs waiting
 	lanes    []*xPoolLane            // the values of laneOf, since scanning a map costs as much as its largest size
 	spare    *xPoolLane              // saves a steady load from allocating
-	runnable xPoolRing               // jobs that have been passed their key, and go first
+	runnable xPoolRing               // jobs that took over their key from a finished job; they go first
 	count    int
 	arrivals uint64
 }
@@ -44,7 +44,7 @@ func (q *xPoolLanes) claim(key xPoolKey) bool { return q.taken.Add(key) }
 
 // release passes key on to the next job in its lane, or else frees it.
 func (q *xPoolLanes) release(key xPoolKey) {
-	if len(q.lanes) == 0 || q.laneOf[key] == nil {
+	if len(q.lanes) == 0 || q.laneOf[key] == nil { // The first test saves a map lookup.
 		q.taken.Remove(key)
 		return
 	}
@@ -76,7 +76,8 @@ func (q *xPoolLanes) push(job *xPoolJob) {
 	q.arrivals++
 	job.seq = q.arrivals
 	q.count++
-	// The line stays empty while a worker is free, so that claim overtakes nobody.
+	// A job whose key is taken skips an empty line. So the line stays empty while a worker is
+	// free, and a new job that starts at once overtakes nobody.
 	if q.line.len() > 0 || q.isFree(job.key) {
 		q.line.push(job)
 	} else {

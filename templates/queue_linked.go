@@ -27,13 +27,13 @@ type xPoolChunk struct {
 
 const xPoolChunkSize = 127
 
-const xPoolMaxSpares = 8
+const xPoolMaxSpares = 8 // Any further empty chunks are left to the garbage collector.
 
 func (q *xPoolChain) len() int { return q.count }
 
 func (q *xPoolChain) push(job *xPoolJob) { *q.add() = *job }
 
-// add takes the next slot.
+// add appends an empty slot, and returns it for the caller to fill.
 func (q *xPoolChain) add() *xPoolJob {
 	if q.last == nil || q.tail == xPoolChunkSize {
 		chunk := q.spare

@@ -18,7 +18,7 @@ func (r *xPoolRing) push(job *xPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot and returns it. The ring must not be full.
+// add appends an empty slot, and returns it for the caller to fill. The ring must not be full.
 func (r *xPoolRing) add() *xPoolJob {
 	slot := &r.slots[r.tail]
 	r.tail++

@@ -18,7 +18,7 @@ func (p *XPool) run(w *xPoolWorker) {
 
 // conclude passes on the outcome of w's job.
 func (p *XPool) conclude(w *xPoolWorker) {
-	if w.err != nil {
+	if w.err != nil { // run set an error beforehand, so nil rules out a panic.
 		if value := recover(); value != nil {
 			seam.Recovered(w, value)
 		}

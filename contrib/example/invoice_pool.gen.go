@@ -50,8 +50,8 @@ const invoicePoolTimeout = 5 * time.Second
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type invoicePool struct {
-	// base has the counters and the pool's lock, which guards the fields down to the blank
-	// line. No user code runs while it is held.
+	// base has the counters and the pool's lock, which guards the fields from here to the
+	// first blank line. No user code runs while the lock is held.
 	base  poolimpl.Base[invoice]
 	queue invoicePoolRing // also holds tombstones of cancelled tasks, which base.Queued does not count
 	ctl   invoicePoolCtl  // may be read without the lock
@@ -126,7 +126,7 @@ func (p *invoicePool) TryExecute(ctx context.Context, task invoice) error {
 // ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
 // first error, and n is the number of tasks before that.
 func (p *invoicePool) ExecuteBatch(ctx context.Context, tasks []invoice) (n int, err error) {
-	// placeFrom runs under the lock. It admits tasks from i on, short of end, and returns how many.
+	// placeFrom runs under the lock. It may admit any prefix of tasks[i:end], and returns its length.
 	placeFrom := func(i, end int) int {
 		job := &invoicePoolJob{task: tasks[i], ctx: ctx}
 		job.admitted = p.stopwatch.Now()
@@ -158,7 +158,7 @@ func (p *invoicePool) TrySubmit(ctx context.Context, task invoice) (*invoiceFutu
 // task and returns that error, but waits for a running one.
 func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 	call := p.calls.Get()
-	// The future is not reused as call is, since the handler may keep its context.
+	// Unlike call, the future is not recycled: the handler may keep its context.
 	f := &invoiceFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -463,7 +463,7 @@ func (p *invoicePool) work(w *invoicePoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is one function because the processor mispredicts every return that follows a sleep.
+// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
 func (p *invoicePool) next(w *invoicePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
@@ -532,7 +532,7 @@ func (p *invoicePool) run(w *invoicePoolWorker) {
 
 // conclude passes on the outcome of w's job.
 func (p *invoicePool) conclude(w *invoicePoolWorker) {
-	if w.err != nil {
+	if w.err != nil { // run set an error beforehand, so nil rules out a panic.
 		if value := recover(); value != nil {
 			w.err = poolimpl.NewPanicError(value)
 			w.panicked = true
@@ -598,7 +598,7 @@ func (r *invoicePoolRing) push(job *invoicePoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot and returns it. The ring must not be full.
+// add appends an empty slot, and returns it for the caller to fill. The ring must not be full.
 func (r *invoicePoolRing) add() *invoicePoolJob {
 	slot := &r.slots[r.tail]
 	r.tail++

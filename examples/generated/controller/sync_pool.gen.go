@@ -62,8 +62,8 @@ var syncPoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type syncPool struct {
-	// base has the counters and the pool's lock, which guards the fields down to the blank
-	// line. No user code runs while it is held.
+	// base has the counters and the pool's lock, which guards the fields from here to the
+	// first blank line. No user code runs while the lock is held.
 	base poolimpl.Base[string]
 	ctl  syncPoolCtl // may be read without the lock
 	// ready has the jobs that count as active, and wait only for a worker to pick them up.
@@ -157,7 +157,7 @@ func (p *syncPool) TrySubmit(ctx context.Context, task string) (*syncFuture, err
 // task and returns that error, but waits for a running one.
 func (p *syncPool) Call(ctx context.Context, task string) error {
 	call := p.calls.Get()
-	// The future is not reused as call is, since the handler may keep its context.
+	// Unlike call, the future is not recycled: the handler may keep its context.
 	f := &syncFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -411,7 +411,7 @@ func (p *syncPool) work(w *syncPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is one function because the processor mispredicts every return that follows a sleep.
+// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
 func (p *syncPool) next(w *syncPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)
@@ -455,7 +455,7 @@ func (p *syncPool) run(w *syncPoolWorker) {
 
 // conclude passes on the outcome of w's job.
 func (p *syncPool) conclude(w *syncPoolWorker) {
-	if w.err != nil {
+	if w.err != nil { // run set an error beforehand, so nil rules out a panic.
 		if value := recover(); value != nil {
 			w.err = poolimpl.NewPanicError(value)
 			w.run.MarkPanicked()
@@ -480,7 +480,7 @@ func (r *syncPoolRing) push(job *syncPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot and returns it. The ring must not be full.
+// add appends an empty slot, and returns it for the caller to fill. The ring must not be full.
 func (r *syncPoolRing) add() *syncPoolJob {
 	slot := &r.slots[r.tail]
 	r.tail++

@@ -64,8 +64,8 @@ const fetchPoolTimeout = 30 * time.Second
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type fetchPool struct {
-	// base has the counters and the pool's lock, which guards the fields down to the blank
-	// line. No user code runs while it is held.
+	// base has the counters and the pool's lock, which guards the fields from here to the
+	// first blank line. No user code runs while the lock is held.
 	base poolimpl.Base[page]
 	ctl  fetchPoolCtl // may be read without the lock
 	// ready has the jobs that count as active, and wait only for a worker to pick them up.
@@ -159,7 +159,7 @@ func (p *fetchPool) TrySubmit(ctx context.Context, task page) (*fetchFuture, err
 // task and returns that error, but waits for a running one.
 func (p *fetchPool) Call(ctx context.Context, task page) error {
 	call := p.calls.Get()
-	// The future is not reused as call is, since the handler may keep its context.
+	// Unlike call, the future is not recycled: the handler may keep its context.
 	f := &fetchFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -372,7 +372,7 @@ func (p *fetchPool) work(w *fetchPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is one function because the processor mispredicts every return that follows a sleep.
+// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
 func (p *fetchPool) next(w *fetchPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)
@@ -419,7 +419,7 @@ func (p *fetchPool) run(w *fetchPoolWorker) {
 
 // conclude passes on the outcome of w's job.
 func (p *fetchPool) conclude(w *fetchPoolWorker) {
-	if w.err != nil {
+	if w.err != nil { // run set an error beforehand, so nil rules out a panic.
 		if value := recover(); value != nil {
 			w.err = poolimpl.NewPanicError(value)
 			w.run.MarkPanicked()
@@ -444,7 +444,7 @@ func (r *fetchPoolRing) push(job *fetchPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot and returns it. The ring must not be full.
+// add appends an empty slot, and returns it for the caller to fill. The ring must not be full.
 func (r *fetchPoolRing) add() *fetchPoolJob {
 	slot := &r.slots[r.tail]
 	r.tail++

@@ -46,8 +46,8 @@ var probePoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type probePool struct {
-	// base has the counters and the pool's lock, which guards the fields down to the blank
-	// line. No user code runs while it is held.
+	// base has the counters and the pool's lock, which guards the fields from here to the
+	// first blank line. No user code runs while the lock is held.
 	base  poolimpl.Base[*target]
 	queue probePoolHeap // also holds tombstones of cancelled tasks, which base.Queued does not count
 	ctl   probePoolCtl  // may be read without the lock
@@ -128,7 +128,7 @@ func (p *probePool) TryExecute(ctx context.Context, task *target) error {
 // ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
 // first error, and n is the number of tasks before that.
 func (p *probePool) ExecuteBatch(ctx context.Context, tasks []*target) (n int, err error) {
-	// placeFrom runs under the lock. It admits tasks from i on, short of end, and returns how many.
+	// placeFrom runs under the lock. It may admit any prefix of tasks[i:end], and returns its length.
 	placeFrom := func(i, end int) int {
 		job := &probePoolJob{task: tasks[i], ctx: ctx}
 		if !p.placeLocked(job) {
@@ -158,7 +158,7 @@ func (p *probePool) TrySubmit(ctx context.Context, task *target) (*probeFuture, 
 // task and returns that error, but waits for a running one.
 func (p *probePool) Call(ctx context.Context, task *target) error {
 	call := p.calls.Get()
-	// The future is not reused as call is, since the handler may keep its context.
+	// Unlike call, the future is not recycled: the handler may keep its context.
 	f := &probeFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -687,7 +687,7 @@ func (p *probePool) work(w *probePoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is one function because the processor mispredicts every return that follows a sleep.
+// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
 func (p *probePool) next(w *probePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
@@ -755,7 +755,7 @@ func (p *probePool) run(w *probePoolWorker) {
 
 // conclude passes on the outcome of w's job.
 func (p *probePool) conclude(w *probePoolWorker) {
-	if w.err != nil {
+	if w.err != nil { // run set an error beforehand, so nil rules out a panic.
 		if value := recover(); value != nil {
 			w.err = poolimpl.NewPanicError(value)
 			w.panicked = true
@@ -805,7 +805,7 @@ func (r *probePoolRing) push(job *probePoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot and returns it. The ring must not be full.
+// add appends an empty slot, and returns it for the caller to fill. The ring must not be full.
 func (r *probePoolRing) add() *probePoolJob {
 	slot := &r.slots[r.tail]
 	r.tail++

@@ -67,8 +67,8 @@ const storePoolTimeout = 30 * time.Second
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type storePool struct {
-	// base has the counters and the pool's lock, which guards the fields down to the blank
-	// line. No user code runs while it is held.
+	// base has the counters and the pool's lock, which guards the fields from here to the
+	// first blank line. No user code runs while the lock is held.
 	base poolimpl.Base[record]
 	ctl  storePoolCtl // may be read without the lock
 	// ready has the jobs that count as active, and wait only for a worker to pick them up.
@@ -162,7 +162,7 @@ func (p *storePool) TrySubmit(ctx context.Context, task record) (*storeFuture, e
 // task and returns that error, but waits for a running one.
 func (p *storePool) Call(ctx context.Context, task record) error {
 	call := p.calls.Get()
-	// The future is not reused as call is, since the handler may keep its context.
+	// Unlike call, the future is not recycled: the handler may keep its context.
 	f := &storeFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -360,7 +360,7 @@ func (p *storePool) work(w *storePoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is one function because the processor mispredicts every return that follows a sleep.
+// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
 func (p *storePool) next(w *storePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)
@@ -406,7 +406,7 @@ func (p *storePool) run(w *storePoolWorker) {
 
 // conclude passes on the outcome of w's job.
 func (p *storePool) conclude(w *storePoolWorker) {
-	if w.err != nil {
+	if w.err != nil { // run set an error beforehand, so nil rules out a panic.
 		if value := recover(); value != nil {
 			w.err = poolimpl.NewPanicError(value)
 			w.run.MarkPanicked()
@@ -431,7 +431,7 @@ func (r *storePoolRing) push(job *storePoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot and returns it. The ring must not be full.
+// add appends an empty slot, and returns it for the caller to fill. The ring must not be full.
 func (r *storePoolRing) add() *storePoolJob {
 	slot := &r.slots[r.tail]
 	r.tail++

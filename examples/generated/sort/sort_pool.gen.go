@@ -49,8 +49,8 @@ type sortPoolTask = run
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; Fork and Join are safe.
 type sortPool struct {
-	// base has the counters and the pool's lock, which guards the fields down to the blank
-	// line. No user code runs while it is held.
+	// base has the counters and the pool's lock, which guards the fields from here to the
+	// first blank line. No user code runs while the lock is held.
 	base  poolimpl.Base[run]
 	queue sortPoolRing // also holds tombstones of cancelled tasks, which base.Queued does not count
 	ctl   sortPoolCtl  // may be read without the lock
@@ -119,7 +119,7 @@ func (p *sortPool) TryExecute(ctx context.Context, task run) error {
 // ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
 // first error, and n is the number of tasks before that.
 func (p *sortPool) ExecuteBatch(ctx context.Context, tasks []run) (n int, err error) {
-	// placeFrom runs under the lock. It admits tasks from i on, short of end, and returns how many.
+	// placeFrom runs under the lock. It may admit any prefix of tasks[i:end], and returns its length.
 	placeFrom := func(i, end int) int {
 		job := &sortPoolJob{task: tasks[i], ctx: ctx}
 		if !p.placeLocked(job) {
@@ -149,7 +149,7 @@ func (p *sortPool) TrySubmit(ctx context.Context, task run) (*sortFuture, error)
 // task and returns that error, but waits for a running one.
 func (p *sortPool) Call(ctx context.Context, task run) error {
 	call := p.calls.Get()
-	// The future is not reused as call is, since the handler may keep its context.
+	// Unlike call, the future is not recycled: the handler may keep its context.
 	f := &sortFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -571,7 +571,7 @@ func (p *sortPool) work(w *sortPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is one function because the processor mispredicts every return that follows a sleep.
+// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
 func (p *sortPool) next(w *sortPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
@@ -636,7 +636,7 @@ func (p *sortPool) run(w *sortPoolWorker) {
 
 // conclude passes on the outcome of w's job.
 func (p *sortPool) conclude(w *sortPoolWorker) {
-	if w.err != nil {
+	if w.err != nil { // run set an error beforehand, so nil rules out a panic.
 		if value := recover(); value != nil {
 			w.err = poolimpl.NewPanicError(value)
 			w.panicked = true
@@ -1044,7 +1044,7 @@ func (r *sortPoolRing) push(job *sortPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot and returns it. The ring must not be full.
+// add appends an empty slot, and returns it for the caller to fill. The ring must not be full.
 func (r *sortPoolRing) add() *sortPoolJob {
 	slot := &r.slots[r.tail]
 	r.tail++

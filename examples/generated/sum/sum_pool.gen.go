@@ -48,8 +48,8 @@ var sumPoolSpec = poolimpl.Spec{
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; Fork and Join are safe.
 type sumPool struct {
-	// base has the counters and the pool's lock, which guards the fields down to the blank
-	// line. No user code runs while it is held.
+	// base has the counters and the pool's lock, which guards the fields from here to the
+	// first blank line. No user code runs while the lock is held.
 	base  poolimpl.Base[span]
 	queue sumPoolRing // also holds tombstones of cancelled tasks, which base.Queued does not count
 	ctl   sumPoolCtl  // may be read without the lock
@@ -116,7 +116,7 @@ func (p *sumPool) TryExecute(ctx context.Context, task span) error {
 // ExecuteBatch is like calling Execute for each task, but cheaper. It stops at the
 // first error, and n is the number of tasks before that.
 func (p *sumPool) ExecuteBatch(ctx context.Context, tasks []span) (n int, err error) {
-	// placeFrom runs under the lock. It admits tasks from i on, short of end, and returns how many.
+	// placeFrom runs under the lock. It may admit any prefix of tasks[i:end], and returns its length.
 	placeFrom := func(i, end int) int {
 		job := &sumPoolJob{task: tasks[i], ctx: ctx}
 		if !p.placeLocked(job) {
@@ -146,7 +146,7 @@ func (p *sumPool) TrySubmit(ctx context.Context, task span) (*sumFuture, error) 
 // task and returns that error, but waits for a running one.
 func (p *sumPool) Call(ctx context.Context, task span) (int64, error) {
 	call := p.calls.Get()
-	// The future is not reused as call is, since the handler may keep its context.
+	// Unlike call, the future is not recycled: the handler may keep its context.
 	f := &sumFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	return p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -589,7 +589,7 @@ func (p *sumPool) work(w *sumPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is one function because the processor mispredicts every return that follows a sleep.
+// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
 func (p *sumPool) next(w *sumPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
@@ -656,7 +656,7 @@ func (p *sumPool) run(w *sumPoolWorker) {
 
 // conclude passes on the outcome of w's job.
 func (p *sumPool) conclude(w *sumPoolWorker) {
-	if w.err != nil {
+	if w.err != nil { // run set an error beforehand, so nil rules out a panic.
 		if value := recover(); value != nil {
 			w.err = poolimpl.NewPanicError(value)
 			w.panicked = true
@@ -1068,7 +1068,7 @@ func (r *sumPoolRing) push(job *sumPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot and returns it. The ring must not be full.
+// add appends an empty slot, and returns it for the caller to fill. The ring must not be full.
 func (r *sumPoolRing) add() *sumPoolJob {
 	slot := &r.slots[r.tail]
 	r.tail++

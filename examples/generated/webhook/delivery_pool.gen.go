@@ -50,8 +50,8 @@ const deliveryPoolTimeout = 30 * time.Second
 // Any number of goroutines may use it. A task that waits for its own pool, whether
 // for room, a result or its end, can deadlock; TryExecute never waits.
 type deliveryPool struct {
-	// base has the counters and the pool's lock, which guards the fields down to the blank
-	// line. No user code runs while it is held.
+	// base has the counters and the pool's lock, which guards the fields from here to the
+	// first blank line. No user code runs while the lock is held.
 	base  poolimpl.Base[event]
 	queue deliveryPoolLanes // also holds tombstones of cancelled tasks, which base.Queued does not count
 	ctl   deliveryPoolCtl   // may be read without the lock
@@ -128,7 +128,7 @@ func (p *deliveryPool) TryExecute(ctx context.Context, task event) error {
 // first error, and n is the number of tasks before that.
 func (p *deliveryPool) ExecuteBatch(ctx context.Context, tasks []event) (n int, err error) {
 	keys := p.keysOf(tasks)
-	// placeFrom runs under the lock. It admits tasks from i on, short of end, and returns how many.
+	// placeFrom runs under the lock. It may admit any prefix of tasks[i:end], and returns its length.
 	placeFrom := func(i, end int) int {
 		job := &deliveryPoolJob{task: tasks[i], ctx: ctx, key: keys[i]}
 		if !p.placeLocked(job) {
@@ -158,7 +158,7 @@ func (p *deliveryPool) TrySubmit(ctx context.Context, task event) (*deliveryFutu
 // task and returns that error, but waits for a running one.
 func (p *deliveryPool) Call(ctx context.Context, task event) error {
 	call := p.calls.Get()
-	// The future is not reused as call is, since the handler may keep its context.
+	// Unlike call, the future is not recycled: the handler may keep its context.
 	f := &deliveryFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Abort)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -464,7 +464,7 @@ func (p *deliveryPool) work(w *deliveryPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is one function because the processor mispredicts every return that follows a sleep.
+// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
 func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
@@ -528,7 +528,7 @@ func (p *deliveryPool) run(w *deliveryPoolWorker) {
 
 // conclude passes on the outcome of w's job.
 func (p *deliveryPool) conclude(w *deliveryPoolWorker) {
-	if w.err != nil {
+	if w.err != nil { // run set an error beforehand, so nil rules out a panic.
 		if value := recover(); value != nil {
 			w.err = poolimpl.NewPanicError(value)
 			w.panicked = true
@@ -577,7 +577,7 @@ func (r *deliveryPoolRing) push(job *deliveryPoolJob) {
 	*r.add() = *job
 }
 
-// add takes the next slot and returns it. The ring must not be full.
+// add appends an empty slot, and returns it for the caller to fill. The ring must not be full.
 func (r *deliveryPoolRing) add() *deliveryPoolJob {
 	slot := &r.slots[r.tail]
 	r.tail++
@@ -621,16 +621,16 @@ func (r *deliveryPoolRing) sweep() {
 // deliveryPoolLanes yields the oldest job whose key is free, and counts that key as taken
 // until it is released.
 //
-// Jobs wait in one line, and move into their key's lane only if the key is
-// taken when they reach the front. So there are no more lanes than workers, however
-// many keys are waiting, and a job in a lane is older than any in the line.
+// Jobs wait in one shared line. A job moves into a lane, a queue for its key alone, only if
+// the key is taken when it reaches the front. So there are no more lanes than workers,
+// however many keys are waiting, and a job in a lane is older than any in the line.
 type deliveryPoolLanes struct {
 	line     deliveryPoolChain
 	taken    keyedqueue.KeySet[string]
 	laneOf   map[string]*deliveryPoolLane // for the taken keys that have jobs waiting
 	lanes    []*deliveryPoolLane          // the values of laneOf, since scanning a map costs as much as its largest size
 	spare    *deliveryPoolLane            // saves a steady load from allocating
-	runnable deliveryPoolRing             // jobs that have been passed their key, and go first
+	runnable deliveryPoolRing             // jobs that took over their key from a finished job; they go first
 	count    int
 	arrivals uint64
 }
@@ -651,7 +651,7 @@ func (q *deliveryPoolLanes) claim(key string) bool { return q.taken.Add(key) }
 
 // release passes key on to the next job in its lane, or else frees it.
 func (q *deliveryPoolLanes) release(key string) {
-	if len(q.lanes) == 0 || q.laneOf[key] == nil {
+	if len(q.lanes) == 0 || q.laneOf[key] == nil { // The first test saves a map lookup.
 		q.taken.Remove(key)
 		return
 	}
@@ -683,7 +683,8 @@ func (q *deliveryPoolLanes) push(job *deliveryPoolJob) {
 	q.arrivals++
 	job.seq = q.arrivals
 	q.count++
-	// The line stays empty while a worker is free, so that claim overtakes nobody.
+	// A job whose key is taken skips an empty line. So the line stays empty while a worker is
+	// free, and a new job that starts at once overtakes nobody.
 	if q.line.len() > 0 || q.isFree(job.key) {
 		q.line.push(job)
 	} else {
@@ -776,13 +777,13 @@ type deliveryPoolChunk struct {
 
 const deliveryPoolChunkSize = 127
 
-const deliveryPoolMaxSpares = 8
+const deliveryPoolMaxSpares = 8 // Any further empty chunks are left to the garbage collector.
 
 func (q *deliveryPoolChain) len() int { return q.count }
 
 func (q *deliveryPoolChain) push(job *deliveryPoolJob) { *q.add() = *job }
 
-// add takes the next slot.
+// add appends an empty slot, and returns it for the caller to fill.
 func (q *deliveryPoolChain) add() *deliveryPoolJob {
 	if q.last == nil || q.tail == deliveryPoolChunkSize {
 		chunk := q.spare

@@ -68,7 +68,8 @@ func newFixture(t *testing.T) *fixture {
 	hear := func(event string) error {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		if f.events[event]++; event == "start" && opt.StartFails() && f.events[event] == 1 {
+		f.events[event]++
+		if event == "start" && opt.StartFails() && f.events[event] == 1 {
 			return errPlanned
 		}
 		return nil
@@ -263,7 +264,8 @@ func TestAPauseHoldsTasksBack(t *testing.T) {
 	forEachVariant(t, func(o Options) bool { return o.Pause() && !o.StartFails() }, func(t *testing.T, f *fixture) {
 		ran := func(want uint64) {
 			t.Helper()
-			if time.Sleep(time.Second); f.runs.Load() != want {
+			time.Sleep(time.Second)
+			if f.runs.Load() != want {
 				t.Errorf("%d tasks ran, want %d", f.runs.Load(), want)
 			}
 		}
@@ -271,7 +273,8 @@ func TestAPauseHoldsTasksBack(t *testing.T) {
 		must(t, f.Execute(t.Context(), f.task(1)))
 		must(t, f.AwaitPause(t.Context()))
 		ran(0)
-		if f.Resume(); opt.FlowKeyed() {
+		f.Resume()
+		if opt.FlowKeyed() {
 			f.PauseKey(2, time.Hour)
 			must(t, f.Execute(t.Context(), f.task(2)))
 			ran(1)
@@ -327,7 +330,8 @@ func (f *fixture) tree(from, n int, end func(int) error) xPoolTask {
 		var sum xPoolResult
 		for _, fork := range forks {
 			part, err := fork.Join()
-			if sum += part; err != nil {
+			sum += part
+			if err != nil {
 				return 0, err
 			}
 		}

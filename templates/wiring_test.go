@@ -37,7 +37,8 @@ func combine(signature reflect.Type, bodies []reflect.Value) func([]reflect.Valu
 			results = append(results, reflect.Zero(result))
 		}
 		for _, body := range bodies {
-			if results = body.Call(args); len(results) == 1 && results[0].Kind() == reflect.Bool && results[0].Bool() {
+			results = body.Call(args)
+			if len(results) == 1 && results[0].Kind() == reflect.Bool && results[0].Bool() {
 				break
 			}
 		}

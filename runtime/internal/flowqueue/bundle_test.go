@@ -30,7 +30,8 @@ func (h *history) follow(j *job) bool {
 	}
 	h.q.Recycle(j.task)
 	j.task, leader.Value.followers = nil, append(leader.Value.followers, j)
-	if m.admit(j); m.canStart() {
+	m.admit(j)
+	if m.canStart() {
 		h.failf("%v lets a batch start", j)
 	}
 	return true

@@ -20,7 +20,8 @@ func TestHeapShrinksAndKeepsItsOrder(t *testing.T) {
 		if s.first() != &elements[i] {
 			t.Fatalf("element %d is out of order", i)
 		}
-		if elements[i].place.remove(); cap(s.heap) > max(maxSpares, 8*(s.len+1)) {
+		elements[i].place.remove()
+		if cap(s.heap) > max(maxSpares, 8*(s.len+1)) {
 			t.Fatalf("a heap of %d has room for %d", s.len, cap(s.heap))
 		}
 	}
@@ -42,7 +43,8 @@ func TestIdleKeysAreSweptInPortionsAndTheirTableShrinks(t *testing.T) {
 	large := reflect.ValueOf(table.queues).UnsafePointer()
 	for keys := b.Keys(); keys > 1; keys = b.Keys() {
 		b.Advance(b.NextSweep())
-		if b.Sweep(); b.Keys() != max(keys-sweepSize, 1) {
+		b.Sweep()
+		if b.Keys() != max(keys-sweepSize, 1) {
 			t.Fatalf("a sweep left %d of %d keys", b.Keys(), keys)
 		}
 	}
@@ -52,7 +54,8 @@ func TestIdleKeysAreSweptInPortionsAndTheirTableShrinks(t *testing.T) {
 	if kept := len(b.spareKeys.kept); kept > maxSpares {
 		t.Errorf("%d spare key queues are kept", kept)
 	}
-	if b.ResumeKey(-1); b.runAll() != 1 {
+	b.ResumeKey(-1)
+	if b.runAll() != 1 {
 		t.Error("the busy key was lost")
 	}
 }
@@ -64,7 +67,8 @@ func TestForgettingKeepsUpWithAFloodOfKeysWithoutSweep(t *testing.T) {
 	for key := range 3 * maxSpares {
 		b.Advance(time.Duration(key) * time.Millisecond)
 		b.offer(key)
-		if b.runAll(); b.Keys() > maxSpares+1 {
+		b.runAll()
+		if b.Keys() > maxSpares+1 {
 			t.Fatalf("%d keys are remembered, of which 10 lack a token", b.Keys())
 		}
 	}

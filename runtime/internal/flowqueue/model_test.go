@@ -81,7 +81,8 @@ func (a *modelBucket) take() { a.least, a.most = max(a.least-token, 0), a.most-t
 
 func (a *modelBucket) change(from, to Rate) {
 	if from != to {
-		if a.surplus = 0; !limited(from) {
+		a.surplus = 0
+		if !limited(from) {
 			a.least, a.most = fullLevel(to), fullLevel(to)
 		}
 		a.add(to, 0)
@@ -254,7 +255,8 @@ func (m *model) enqueue(j *job) {
 
 // arrive gives j its place. A retry keeps the one that it had.
 func (m *model) arrive(j *job) {
-	if j.ready = j.due <= m.now; !j.retry {
+	j.ready = j.due <= m.now
+	if !j.retry {
 		m.arrivals++
 		j.arrival = m.arrivals
 	}

@@ -32,7 +32,8 @@ func (h *history) checkOrder(what string, tasks []*job, backoffsLast bool) {
 func (h *history) checkWalk() {
 	var tasks []*job
 	h.q.Walk(func(t *Task[*job, int]) bool {
-		if tasks = append(tasks, jobsOf(t)...); !t.Waiting() {
+		tasks = append(tasks, jobsOf(t)...)
+		if !t.Waiting() {
 			h.failf("%v says that it is not in the queue", t.Value)
 		}
 		return true

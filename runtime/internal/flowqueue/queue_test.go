@@ -66,7 +66,8 @@ func TestPauseOfAKeyWithOnlyActiveTasksEnds(t *testing.T) {
 	if b.offer(1) {
 		t.Fatal("a full queue admitted a task of a paused key")
 	}
-	if b.tick(time.Second); !b.offer(1) {
+	b.tick(time.Second)
+	if !b.offer(1) {
 		t.Error("a task that can start at once was refused after its key's pause")
 	}
 }
@@ -143,7 +144,8 @@ func TestLateTimerCostsNoThroughput(t *testing.T) {
 		for _, late := range []time.Duration{0, 1, 49_999, 50_000, 1_070_001, 10 * time.Millisecond, 33_333, 33_333, 9_999_999, 0} {
 			now := b.NextDue() + late
 			b.Advance(now)
-			if runs += b.runAll(); runs != int(now/(50*time.Microsecond)) {
+			runs += b.runAll()
+			if runs != int(now/(50*time.Microsecond)) {
 				t.Fatalf("%d tasks have started by %v, with a timer %v late", runs, now, late)
 			}
 		}
@@ -213,7 +215,8 @@ func TestStalledKeyGainsNothingFromALateTimer(t *testing.T) {
 	b.offer(2)
 	b.Advance(b.NextDue() + 5*time.Millisecond)
 	b.runAll()
-	if b.finish(long); b.runAll() != 1 {
+	b.finish(long)
+	if b.runAll() != 1 {
 		t.Error("the stall was not followed by just the burst")
 	}
 }

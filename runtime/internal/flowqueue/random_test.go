@@ -133,7 +133,8 @@ func (h *history) randomRules() Rules {
 		Coalesce: s.coalesce, Scheduled: s.scheduled,
 	}
 	if s.keyed {
-		if r.KeyRate = h.randomRate(); !s.coalesce {
+		r.KeyRate = h.randomRate()
+		if !s.coalesce {
 			r.KeyConcurrency, r.KeyCapacity = pick(h, 1, 1, 2, math.MaxInt), pick(h, 1, 2, 4, math.MaxInt)
 		}
 	}
@@ -141,7 +142,8 @@ func (h *history) randomRules() Rules {
 		r.WeightLimit = pick[int64](h, 4, 8, 20, math.MaxInt64)
 	}
 	if s.batches {
-		if r.BatchSize, r.BatchWait = pick(h, 1, 2, 3, 6, 6), h.span(); h.weighted {
+		r.BatchSize, r.BatchWait = pick(h, 1, 2, 3, 6, 6), h.span()
+		if h.weighted {
 			r.BatchWeight = pick[int64](h, 3, 7, math.MaxInt64)
 		}
 	}
@@ -313,14 +315,16 @@ func (h *history) submit(key int) {
 		j.due, j.periodic = m.now+h.span()-time.Millisecond, h.oneIn(4)
 	}
 	t := j.task
-	if t.MayBundle = h.shape.batches && !h.oneIn(4); t.MayBundle && h.follow(j) {
+	t.MayBundle = h.shape.batches && !h.oneIn(4)
+	if t.MayBundle && h.follow(j) {
 		return
 	}
 	t.Value, t.Key, t.Weight, t.Due, t.Periodic = j, j.key+j.priority, j.weight, j.due, j.periodic
 	if h.offer(j) {
 		return
 	}
-	if h.settle(); h.offer(j) {
+	h.settle()
+	if h.offer(j) {
 		return
 	}
 	if len(m.blocked) >= 8 || h.oneIn(3) {
@@ -373,7 +377,8 @@ func (h *history) dismiss(j *job) {
 func (h *history) settle() {
 	for h.pop() != nil || h.unblock() {
 	}
-	if h.alarm = h.q.NextDue(); h.alarm <= h.m.now {
+	h.alarm = h.q.NextDue()
+	if h.alarm <= h.m.now {
 		h.failf("NextDue is %v, which is not in the future", h.alarm)
 	}
 }
@@ -513,7 +518,8 @@ func (h *history) sweep() {
 	for key := range h.m.keys {
 		surely, possibly := h.m.forgettable(key)
 		if h.m.keyed && !surely {
-			if most++; !possibly {
+			most++
+			if !possibly {
 				least++
 			}
 		}
@@ -549,7 +555,8 @@ func (h *history) drain() {
 			h.failf("NextSweep is %v with %d keys", at, keys)
 		}
 		h.advance(at)
-		if h.sweep(); q.Keys() == keys {
+		h.sweep()
+		if q.Keys() == keys {
 			h.failf("a sweep at NextSweep forgot nothing")
 		}
 	}

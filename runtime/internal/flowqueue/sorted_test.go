@@ -37,7 +37,8 @@ func TestSortedAgreesWithSortingASlice(t *testing.T) {
 				e = want[0]
 			}
 			want = slices.DeleteFunc(want, func(other *element) bool { return other == e })
-			if e.place.remove(); random.IntN(4) > 0 {
+			e.place.remove()
+			if random.IntN(4) > 0 {
 				e.class, e.rank, e.serial = random.IntN(classes), time.Duration(step/8+random.IntN(disorder)), uint64(step^3)
 				s.insert(&e.place, e, e.rank, e.serial)
 				at, _ := slices.BinarySearchFunc(want, e, inOrder)

@@ -40,16 +40,16 @@ type Lifecycle struct {
 	Root Root
 
 	// These do not change once the constructor has returned.
-	spec       *Spec
-	report     *Reporter
-	losses     *losses
-	ctl        *atomic.Uint64 // the run state and the number of workers; written under the lock
-	blocked    BlockedSubmitters
-	balance    func() // see Balance
-	unlock     func() // see WakeAndUnlock
-	workerSet  WorkerSet
-	describers []func(*pools.Stats) // see OnStats
-	batcher    Batcher              // nil unless the handler takes batches
+	spec           *Spec
+	report         *Reporter
+	losses         *losses
+	ctl            *atomic.Uint64 // the run state and the number of workers; written under the lock
+	blocked        BlockedSubmitters
+	balance        func() // see Balance
+	wakeThenUnlock func() // see WakeAndUnlock
+	workerSet      WorkerSet
+	describers     []func(*pools.Stats) // see OnStats
+	batcher        Batcher              // nil unless the handler takes batches
 
 	// Mutex guards the rest.
 	parked IdleWorkers // unused in a fork/join pool, which has its own
@@ -71,7 +71,7 @@ type Lifecycle struct {
 	starts                 StartTracker // nil unless the spec has workers.start
 	// shutdownStep does the next piece of a Shutdown's work on the queue. It is nil when none is left.
 	shutdownStep func() (more bool)
-	steps        int // tasks that ShutdownNow has taken from the queue
+	handedBack   int // tasks that ShutdownNow has taken from the queue
 	// handBackStarted says that a ShutdownNow has begun to empty the queue, so that no other may.
 	handBackStarted bool
 
@@ -122,7 +122,7 @@ func (l *Lifecycle) advance(to pools.State) {
 // Configure applies all of opts or, if it returns an error, none.
 func (l *Lifecycle) Configure(opts []pools.Option) error {
 	l.Lock()
-	defer l.unlock()
+	defer l.wakeThenUnlock()
 	if err := l.spec.Configure(&l.Limits, l.Name(), opts); err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (l *Lifecycle) Configure(opts []pools.Option) error {
 // Prestart starts the missing core workers, and returns how many that was.
 func (l *Lifecycle) Prestart() int {
 	l.Lock()
-	defer l.unlock()
+	defer l.wakeThenUnlock()
 	if l.State() != pools.Running {
 		return 0
 	}

@@ -40,7 +40,7 @@ type Callbacks[T any] struct {
 func (b *Base[T]) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, callbacks Callbacks[T]) (err error) {
 	b.spec = spec
 	b.ctl = ctl
-	b.unlock = b.Unlock
+	b.wakeThenUnlock = b.Unlock
 	b.blocked = callbacks.Blocked
 	b.balance = callbacks.Balance
 	b.handBack = callbacks.HandBack

@@ -45,12 +45,12 @@ func (b *Base[T]) CancelAndUnlock(future AnyFuture, queuedTask *T, ctx *Context)
 		if b.Queued == 0 || b.blocked.Len() > 0 {
 			b.balance()
 		}
-		b.unlock()
+		b.wakeThenUnlock()
 		return true
 	}
 	b.terminationHolds++ // The pool must not terminate before Drop has finished.
 	b.balance()
-	b.unlock()
+	b.wakeThenUnlock()
 	b.Drop(job, b.cancelledError(p))
 	return true
 }
@@ -93,7 +93,7 @@ func (b *Base[T]) sweep() {
 // visits every entry, so it is left out while there are few tombstones to step over.
 func (b *Base[T]) SweepForWalk() {
 	b.Lock()
-	defer b.unlock()
+	defer b.wakeThenUnlock()
 	entries := b.queueLen()
 	tombstones := entries - b.Queued
 	if tombstones > max(entries/64, stepsAtOnce) {

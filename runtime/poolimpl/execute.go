@@ -6,9 +6,9 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// mostAtOnce is how many tasks ExecuteAll admits before it releases the lock, so that workers get a
+// admissionsPerLock is how many tasks ExecuteAll admits before it releases the lock, so that workers get a
 // turn.
-const mostAtOnce = 256
+const admissionsPerLock = 256
 
 // ExecuteAll admits count tasks in order, and returns how many came before the first error.
 // place runs under the lock, admits some of those from n up to end, and returns how many.
@@ -18,13 +18,13 @@ func (l *Lifecycle) ExecuteAll(ctx context.Context, count int, place func(n, end
 		err := ctx.Err()
 		l.Lock()
 		fits := err == nil && l.State() == pools.Running && l.blocked.Len() == 0
-		end := min(n+mostAtOnce, count)
+		end := min(n+admissionsPerLock, count)
 		for fits && n < end {
 			placed := place(n, end)
 			n += placed
 			fits = placed > 0
 		}
-		l.unlock()
+		l.wakeThenUnlock()
 		if n < count {
 			if err := submit(n); err != nil {
 				return n, err

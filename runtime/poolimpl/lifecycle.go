@@ -61,7 +61,7 @@ func (l *Lifecycle) ReleaseHold() {
 	l.Lock()
 	l.terminationHolds--
 	l.balance()
-	l.unlock()
+	l.wakeThenUnlock()
 }
 
 // WaitIdle waits until no task is running or ready to, or ctx ends.

@@ -38,11 +38,11 @@ func RecipientsOf(future *Promise) Recipients {
 }
 
 // With adds the holder of future to the recipients.
-func (a Recipients) With(future *Promise) Recipients {
-	a.Unwatched = a.Unwatched || future.Origin == Scheduled
-	a.awaited = a.awaited || future.Origin == Awaited
-	a.readable = true
-	return a
+func (r Recipients) With(future *Promise) Recipients {
+	r.Unwatched = r.Unwatched || future.Origin == Scheduled
+	r.awaited = r.awaited || future.Origin == Awaited
+	r.readable = true
+	return r
 }
 
 // IsCausedByDrain reports whether a Drain explains the error with which a handler has just ended.

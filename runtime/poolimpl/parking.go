@@ -8,7 +8,7 @@ import "github.com/poolgen/poolgen/runtime/pools"
 // release the lock, having called WakeWorker if a task is waiting for a worker.
 func (l *Lifecycle) InitWorkers(spawn, unlock func()) {
 	l.workerSet = parkingWorkers{pool: l}
-	l.unlock = unlock
+	l.wakeThenUnlock = unlock
 	l.parked.Init(l, spawn, l.expireWorkers)
 }
 
@@ -80,7 +80,7 @@ func (l *Lifecycle) dismissDownTo(keep int) {
 // expireWorkers dismisses the workers that have idled for the whole keep-alive. It takes the lock itself.
 func (l *Lifecycle) expireWorkers() {
 	l.Lock()
-	defer l.unlock()
+	defer l.wakeThenUnlock()
 	// No more than Max are leaving at a time, so that a slow workers.stop delays no start.
 	leaving := max(l.goroutines-l.Workers(), 0)
 	mayLeave := l.Max - leaving

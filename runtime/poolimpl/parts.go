@@ -28,7 +28,7 @@ func (l *Lifecycle) HasStart() bool { return l.starts != nil }
 func (l *Lifecycle) Balance() { l.balance() }
 
 // WakeAndUnlock releases the lock, and sees to it that a worker is on its way for any task that is ready.
-func (l *Lifecycle) WakeAndUnlock() { l.unlock() }
+func (l *Lifecycle) WakeAndUnlock() { l.wakeThenUnlock() }
 
 // AddHold keeps the pool from terminating until ReleaseHold is called. It runs under the lock.
 func (l *Lifecycle) AddHold() { l.terminationHolds++ }

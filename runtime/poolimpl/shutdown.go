@@ -15,7 +15,7 @@ func (l *Lifecycle) Shutdown(ctx context.Context) error {
 	}
 	l.refuseTasks(pools.Shutdown)
 	l.balance()
-	l.unlock()
+	l.wakeThenUnlock()
 	return l.AwaitTermination(ctx)
 }
 
@@ -69,7 +69,7 @@ func (b *Base[T]) ShutdownNow() (tasks []T) {
 			}
 		})
 	}
-	b.unlock()
+	b.wakeThenUnlock()
 	b.Root.Stop()
 	// The first future settles last, so whoever has waited for it finds all the others settled.
 	for _, future := range slices.Backward(futures) {

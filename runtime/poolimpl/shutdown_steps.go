@@ -20,7 +20,7 @@ func (l *Lifecycle) StartShutdownSteps(step func() (more bool)) {
 			l.report.SetProfileLabel()
 			defer l.ReleaseHold()
 			l.Lock()
-			defer l.unlock()
+			defer l.wakeThenUnlock()
 			l.finishShutdownSteps()
 			l.balance() // for the tasks that the last steps made due
 		}()
@@ -41,13 +41,13 @@ func (l *Lifecycle) runShutdownSteps() (more bool) {
 func (l *Lifecycle) finishShutdownSteps() {
 	for l.runShutdownSteps() {
 		l.balance()
-		l.unlocked(runtime.Gosched)
+		l.withoutLock(runtime.Gosched)
 	}
 }
 
-// unlocked calls work while the lock is free.
-func (l *Lifecycle) unlocked(work func()) {
-	l.unlock()
+// withoutLock calls work while the lock is free.
+func (l *Lifecycle) withoutLock(work func()) {
+	l.wakeThenUnlock()
 	defer l.Lock()
 	if l.HasStopped() {
 		l.Root.Stop() // for which the running tasks need not wait until the queue is empty
@@ -76,14 +76,14 @@ func (l *Lifecycle) IsShutdownUnderWay() bool { return l.shutdownStep != nil }
 // YieldIfDue is YieldDuringStop for a queue that gives no task to a worker once the pool has stopped.
 func (l *Lifecycle) YieldIfDue() {
 	if l.shouldYield() {
-		l.unlocked(runtime.Gosched)
+		l.withoutLock(runtime.Gosched)
 	}
 }
 
 // shouldYield counts a task that ShutdownNow has taken, and reports whether others are due a turn at the lock.
 func (l *Lifecycle) shouldYield() bool {
-	l.steps++
-	return l.steps%stepsAtOnce == 0
+	l.handedBack++
+	return l.handedBack%stepsAtOnce == 0
 }
 
 // YieldDuringStop follows each task that is taken from queue. During a ShutdownNow, it now and then lets go of the lock.
@@ -98,6 +98,6 @@ func YieldDuringStop[Q any](l *Lifecycle, queue *Q) {
 func WithQueueDetached[Q any](l *Lifecycle, queue *Q, work func(*Q)) {
 	var aside Q
 	aside, *queue = *queue, aside
-	l.unlocked(func() { work(&aside) })
+	l.withoutLock(func() { work(&aside) })
 	*queue = aside
 }

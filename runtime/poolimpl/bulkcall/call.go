@@ -24,18 +24,18 @@ type bulkCall struct {
 }
 
 // newCall returns a call that can cancel its own tasks. The caller must cancel it in the end.
-func (b Runner[T, R]) newCall(ctx context.Context) *bulkCall {
+func (r Runner[T, R]) newCall(ctx context.Context) *bulkCall {
 	ctx, cancel := context.WithCancelCause(ctx)
-	call := b.newUncancellableCall(ctx)
+	call := r.newUncancellableCall(ctx)
 	call.cancel = cancel
 	return call
 }
 
 // newUncancellableCall returns a call whose tasks only ctx can cancel.
-func (b Runner[T, R]) newUncancellableCall(ctx context.Context) *bulkCall {
-	call := &bulkCall{pool: &b.base.Lifecycle}
+func (r Runner[T, R]) newUncancellableCall(ctx context.Context) *bulkCall {
+	call := &bulkCall{pool: &r.base.Lifecycle}
 	call.BulkContext = poolimpl.BulkContext{Context: ctx, Call: call}
-	if batcher := b.base.Batcher(); batcher != nil {
+	if batcher := r.base.Batcher(); batcher != nil {
 		call.Flusher = batcher.NewFlusher()
 	}
 	return call

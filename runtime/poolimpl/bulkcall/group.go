@@ -12,8 +12,8 @@ import (
 )
 
 // Group returns an empty group whose tasks ctx governs.
-func (b Runner[T, R]) Group(ctx context.Context) *pools.Group[T] {
-	g := &group[T, R]{runner: b, ctx: ctx, limit: noLimit}
+func (r Runner[T, R]) Group(ctx context.Context) *pools.Group[T] {
+	g := &group[T, R]{runner: r, ctx: ctx, limit: noLimit}
 	g.room.L = &g.mu
 	g.idle.L = &g.mu
 	return (*pools.Group[T])(hidden.Wrap[T](g))

@@ -23,18 +23,18 @@ func joinFailures[R any](submissions []submission[R]) error {
 }
 
 // InvokeAll runs every task, and returns the results by index and the failures.
-func (b Runner[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
+func (r Runner[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
 	var call *bulkCall
-	if b.base.Batcher() != nil {
+	if r.base.Batcher() != nil {
 		// The pool has to know which tasks are this call's, to send off their batches.
-		call = b.newUncancellableCall(ctx)
+		call = r.newUncancellableCall(ctx)
 		ctx = &call.BulkContext
 	}
 	submissions := make([]submission[R], len(tasks))
 	for i, task := range tasks {
-		submissions[i] = b.submit(ctx, task, poolimpl.Awaited)
+		submissions[i] = r.submit(ctx, task, poolimpl.Awaited)
 	}
-	stopFlushing := b.flush(call)
+	stopFlushing := r.flush(call)
 	defer stopFlushing()
 	joinAll(ctx, submissions)
 
@@ -46,13 +46,13 @@ func (b Runner[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
 }
 
 // InvokeAny returns the first success and cancels the other tasks.
-func (b Runner[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
+func (r Runner[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 	var none R
 	if len(tasks) == 0 {
 		return none, errNoTasks
 	}
 	var firstSuccess atomic.Pointer[poolimpl.Promise]
-	call := b.newCall(ctx)
+	call := r.newCall(ctx)
 	defer call.cancel(nil)
 	call.listener = func(p *poolimpl.Promise) {
 		if p.HasFailed() {
@@ -65,12 +65,12 @@ func (b Runner[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 
 	var submissions []submission[R]
 	for _, task := range tasks {
-		submissions = append(submissions, b.submit(&call.BulkContext, task, poolimpl.Awaited))
+		submissions = append(submissions, r.submit(&call.BulkContext, task, poolimpl.Awaited))
 		if call.Err() != nil {
 			break
 		}
 	}
-	stopFlushing := b.flush(call)
+	stopFlushing := r.flush(call)
 	defer stopFlushing()
 	// The first success ends the call, and so this wait.
 	for _, t := range submissions {

@@ -9,20 +9,20 @@ import (
 )
 
 // Map yields the outcomes of tasks in input order, with at most window of them outstanding.
-func (b Runner[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window int) iter.Seq2[pools.Item[T, R], error] {
-	window = b.window(window)
+func (r Runner[T, R]) Map(ctx context.Context, tasks iter.Seq[T], window int) iter.Seq2[pools.Item[T, R], error] {
+	window = r.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
-		m := b.newMapping(b.newCall(ctx), &inputOrder[T, R]{}, yield)
+		m := r.newMapping(r.newCall(ctx), &inputOrder[T, R]{}, yield)
 		m.run(ctx, tasks, window)
 	}
 }
 
 // MapUnordered is Map in the order in which the tasks finish.
-func (b Runner[T, R]) MapUnordered(ctx context.Context, tasks iter.Seq[T], window int) iter.Seq2[pools.Item[T, R], error] {
-	window = b.window(window)
+func (r Runner[T, R]) MapUnordered(ctx context.Context, tasks iter.Seq[T], window int) iter.Seq2[pools.Item[T, R], error] {
+	window = r.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
-		call := b.newCall(ctx)
-		m := b.newMapping(call, newFinishOrder[T, R](call), yield)
+		call := r.newCall(ctx)
+		m := r.newMapping(call, newFinishOrder[T, R](call), yield)
 		m.run(ctx, tasks, window)
 	}
 }
@@ -33,8 +33,8 @@ type mapping[T, R any] struct {
 	order yieldOrder[T, R] // the loop's outstanding tasks
 }
 
-func (b Runner[T, R]) newMapping(call *bulkCall, order yieldOrder[T, R], yield func(pools.Item[T, R], error) bool) mapping[T, R] {
-	loop := windowLoop[T, R]{runner: b, call: call, outstanding: order, yield: yield, consumerSubmits: true}
+func (r Runner[T, R]) newMapping(call *bulkCall, order yieldOrder[T, R], yield func(pools.Item[T, R], error) bool) mapping[T, R] {
+	loop := windowLoop[T, R]{runner: r, call: call, outstanding: order, yield: yield, consumerSubmits: true}
 	return mapping[T, R]{windowLoop: loop, order: order}
 }
 

@@ -22,8 +22,8 @@ func NewRunner[T, R any](base *poolimpl.Base[T], admit Admit[T, R]) Runner[T, R]
 
 // flush keeps the call's tasks from waiting for their batches to fill, until stop is called. A call
 // that is about to wait needs this, since it submits nothing that could fill them meanwhile.
-func (b Runner[T, R]) flush(call *bulkCall) (stop func()) {
-	if b.base.Batcher() == nil {
+func (r Runner[T, R]) flush(call *bulkCall) (stop func()) {
+	if r.base.Batcher() == nil {
 		return func() {}
 	}
 	return call.Flusher.Flush()

@@ -15,14 +15,14 @@ import (
 //
 // It is no method of Runner, whose methods are all compiled for every pool, because Go cannot have a
 // channel of a very large task.
-func Stream[T, R any](ctx context.Context, b Runner[T, R], tasks <-chan T, window int) iter.Seq2[pools.Item[T, R], error] {
-	window = b.window(window)
+func Stream[T, R any](ctx context.Context, r Runner[T, R], tasks <-chan T, window int) iter.Seq2[pools.Item[T, R], error] {
+	window = r.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
 		s := &stream[T, R]{
-			runner:  b,
-			call:    b.newCall(ctx),
+			runner:  r,
+			call:    r.newCall(ctx),
 			input:   tasks,
-			closing: b.base.Closing(),
+			closing: r.base.Closing(),
 			window:  make(chan struct{}, window),
 		}
 		s.changed.L = &s.mu
@@ -30,7 +30,7 @@ func Stream[T, R any](ctx context.Context, b Runner[T, R], tasks <-chan T, windo
 		// This is deferred, so that not even a panic in the loop's body leaves a task running.
 		defer s.stop()
 
-		loop := windowLoop[T, R]{runner: b, call: s.call, outstanding: s, yield: yield}
+		loop := windowLoop[T, R]{runner: r, call: s.call, outstanding: s, yield: yield}
 		if loop.yieldDownTo(0) && !s.inputAborted {
 			loop.yieldInterruption(ctx)
 		}

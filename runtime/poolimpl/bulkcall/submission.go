@@ -14,8 +14,8 @@ type submission[R any] struct {
 
 // submit submits a task, and waits for room if the pool is full. If the pool refuses the task, the
 // returned submission has already settled with that error.
-func (b Runner[T, R]) submit(ctx context.Context, task T, origin poolimpl.Origin) submission[R] {
-	future, canceler, err := b.admit(ctx, task, origin, poolimpl.Block)
+func (r Runner[T, R]) submit(ctx context.Context, task T, origin poolimpl.Origin) submission[R] {
+	future, canceler, err := r.admit(ctx, task, origin, poolimpl.Block)
 	if err != nil {
 		refused := &poolimpl.Future[R]{}
 		refused.Fail(err)

@@ -88,18 +88,18 @@ const (
 )
 
 // window returns how many tasks may be outstanding: asked, or the default if that is not positive.
-func (b Runner[T, R]) window(asked int) int {
+func (r Runner[T, R]) window(asked int) int {
 	if asked > 0 {
 		return asked
 	}
-	b.base.Lock()
-	workers := b.base.Max
-	b.base.Unlock()
-	if b.base.Batcher() == nil {
+	r.base.Lock()
+	workers := r.base.Max
+	r.base.Unlock()
+	if r.base.Batcher() == nil {
 		return windowPerWorker * min(workers, maxDefaultWindow/windowPerWorker)
 	}
 	// Two batches for each worker, so that one fills while the other runs.
-	size := min(b.base.Batcher().BatchSize(), pools.Unbounded/2)
+	size := min(r.base.Batcher().BatchSize(), pools.Unbounded/2)
 	return 2 * size * min(workers, pools.Unbounded/2/size)
 }
 
@@ -112,8 +112,8 @@ type inputTask[T, R any] struct {
 
 // submitInput submits the task at an index of the input. If the pool refuses it for a reason that will
 // hold for the later ones too, the call is marked as interrupted.
-func (b Runner[T, R]) submitInput(call *bulkCall, index int, task T, origin poolimpl.Origin) inputTask[T, R] {
-	t := b.submit(&call.BulkContext, task, origin)
+func (r Runner[T, R]) submitInput(call *bulkCall, index int, task T, origin poolimpl.Origin) inputTask[T, R] {
+	t := r.submit(&call.BulkContext, task, origin)
 	if t.isRefused() {
 		_, refusal := t.PeekErr()
 		if poolimpl.IsShutdown(refusal) || call.Err() != nil {

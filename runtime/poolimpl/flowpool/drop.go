@@ -55,15 +55,15 @@ func (u removedTask[T, K, R]) drop(b *poolimpl.Base[T], unattended bool) {
 	}
 }
 
-// reasonFor returns why the task was dropped, as the future of t is to see it. t may be nil.
-func (u removedTask[T, K, R]) reasonFor(t *Submission[T, K, R]) error {
+// reasonFor returns why the task was dropped, as the future of s is to see it. s may be nil.
+func (u removedTask[T, K, R]) reasonFor(s *Submission[T, K, R]) error {
 	switch {
 	case u.reason != nil:
 		return u.reason
-	case t == nil:
+	case s == nil:
 		return context.Canceled
 	default:
-		return t.future.CancelError()
+		return s.future.CancelError()
 	}
 }
 
@@ -90,11 +90,11 @@ func (u removedTask[T, K, R]) Settle()                      {}
 func (u removedTask[T, K, R]) AsPromise() *poolimpl.Promise { return &u.submissions.future.Promise }
 
 // asFuture returns the future of a task that is not admitted, or nil.
-func (t *Submission[T, K, R]) asFuture() poolimpl.AnyFuture {
-	if t == nil {
+func (s *Submission[T, K, R]) asFuture() poolimpl.AnyFuture {
+	if s == nil {
 		return nil
 	}
-	return removedTask[T, K, R]{submissions: t}
+	return removedTask[T, K, R]{submissions: s}
 }
 
 func (u removedTask[T, K, R]) job() poolimpl.Job[T] {

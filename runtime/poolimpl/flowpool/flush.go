@@ -12,26 +12,26 @@ type unsentTasks[T, K, R any] struct {
 	flushing int // calls of Flush that have not been stopped
 }
 
-func (t *Submission[T, K, R]) hasLeftQueue() bool { return t.task == nil || !t.task.Waiting() }
+func (s *Submission[T, K, R]) hasLeftQueue() bool { return s.task == nil || !s.task.Waiting() }
 
-// flush lets the batch of t start without waiting to fill.
-func (t *Submission[T, K, R]) flush() {
-	if !t.hasLeftQueue() {
-		t.flow.queue.HurryTask(t.task)
+// flush lets the batch of s start without waiting to fill.
+func (s *Submission[T, K, R]) flush() {
+	if !s.hasLeftQueue() {
+		s.flow.queue.HurryTask(s.task)
 	}
 }
 
 // noteUnsent records a task that has just been admitted with its bulk call, if it has one, so that
 // the call can flush it.
-func (t *Submission[T, K, R]) noteUnsent() {
-	call, inBulk := t.future.Context().(*poolimpl.BulkContext)
+func (s *Submission[T, K, R]) noteUnsent() {
+	call, inBulk := s.future.Context().(*poolimpl.BulkContext)
 	if !inBulk {
 		return
 	}
 	if unsent := call.Flusher.(*unsentTasks[T, K, R]); unsent.flushing > 0 {
-		t.flush()
+		s.flush()
 	} else {
-		unsent.tasks = poolimpl.AppendSweeping(unsent.tasks, t, (*Submission[T, K, R]).hasLeftQueue)
+		unsent.tasks = poolimpl.AppendSweeping(unsent.tasks, s, (*Submission[T, K, R]).hasLeftQueue)
 	}
 }
 

@@ -13,9 +13,9 @@ type mergedOut[T any] struct {
 }
 
 // drop gives the task to the drop hook, if there is one. The lock must be free.
-func (l *mergedOut[T]) drop(b *poolimpl.Base[T]) {
-	if l.needsDrop {
-		b.Drop(poolimpl.Job[T]{Task: l.task}, pools.ErrCoalesced)
+func (m *mergedOut[T]) drop(b *poolimpl.Base[T]) {
+	if m.needsDrop {
+		b.Drop(poolimpl.Job[T]{Task: m.task}, pools.ErrCoalesced)
 	}
 }
 

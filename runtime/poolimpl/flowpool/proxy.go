@@ -45,9 +45,9 @@ func (p *proxy[T, K, R]) add(members, scheduled int) {
 	}
 }
 
-// addSubmission makes p stand for t if change is 1, or no longer if it is -1.
-func (p *proxy[T, K, R]) addSubmission(t *Submission[T, K, R], change int) {
-	if t.future.Origin == poolimpl.Scheduled {
+// addSubmission makes p stand for s if change is 1, or no longer if it is -1.
+func (p *proxy[T, K, R]) addSubmission(s *Submission[T, K, R], change int) {
+	if s.future.Origin == poolimpl.Scheduled {
 		p.add(change, change)
 	} else {
 		p.add(change, 0)
@@ -65,77 +65,77 @@ func (f *Dispatcher[T, K, R]) proxyOf(t *flowqueue.Task[item[T, K, R], K]) *prox
 	return m.proxy
 }
 
-// moveToProxy leaves t to the proxy of its task, if that has merged and nothing needs to find t.
-func (t *Submission[T, K, R]) moveToProxy() {
-	task := t.task
+// moveToProxy leaves s to the proxy of its task, if that has merged and nothing needs to find s.
+func (s *Submission[T, K, R]) moveToProxy() {
+	task := s.task
 	if task == nil || task.Value.mergeState == nil {
 		return
 	}
-	if t.ctxDone != nil || t.waiters > 0 || t.future.Origin.IsInternal() {
+	if s.ctxDone != nil || s.waiters > 0 || s.future.Origin.IsInternal() {
 		return
 	}
 	if task.Value.givenUp {
-		return // only t's own future knows that Cancel has made a failure no loss
+		return // only s's own future knows that Cancel has made a failure no loss
 	}
-	t.proxy = t.flow.proxyOf(task)
-	t.proxy.addSubmission(t, 1)
-	t.leave()
+	s.proxy = s.flow.proxyOf(task)
+	s.proxy.addSubmission(s, 1)
+	s.leave()
 }
 
-// takeFromProxy puts t back in the list of its task, if a proxy stands for it, unless
+// takeFromProxy puts s back in the list of its task, if a proxy stands for it, unless
 // the task has ended.
-func (t *Submission[T, K, R]) takeFromProxy() {
-	if t.proxy == nil {
+func (s *Submission[T, K, R]) takeFromProxy() {
+	if s.proxy == nil {
 		return
 	}
-	p := t.proxy.current()
+	p := s.proxy.current()
 	task := p.submission.task
 	if task == nil {
 		return
 	}
-	t.proxy = nil
-	t.join(task)
-	p.addSubmission(t, -1)
+	s.proxy = nil
+	s.join(task)
+	p.addSubmission(s, -1)
 	if p.members == 0 {
 		p.submission.leave()
 		task.Value.mergeState.proxy = nil
 	}
 }
 
-// addWaiter keeps t listed for one more waiter, and returns the future that will have its outcome. That
-// is the proxy's if the task has already ended without t.
-func (t *Submission[T, K, R]) addWaiter() *poolimpl.Future[R] {
-	t.flow.base.Lock()
-	defer t.flow.base.Unlock()
-	t.takeFromProxy()
-	if t.proxy != nil {
-		return &t.proxy.current().future
+// addWaiter keeps s listed for one more waiter, and returns the future that will have its outcome. That
+// is the proxy's if the task has already ended without s.
+func (s *Submission[T, K, R]) addWaiter() *poolimpl.Future[R] {
+	s.flow.base.Lock()
+	defer s.flow.base.Unlock()
+	s.takeFromProxy()
+	if s.proxy != nil {
+		return &s.proxy.current().future
 	}
-	t.waiters++
-	return t.future
+	s.waiters++
+	return s.future
 }
 
 // Get implements Get for a future in a pool whose tasks merge.
-func (t *Submission[T, K, R]) Get(ctx context.Context) (R, error) {
-	if t.future.IsSettled() {
-		return t.future.Get(ctx)
+func (s *Submission[T, K, R]) Get(ctx context.Context) (R, error) {
+	if s.future.IsSettled() {
+		return s.future.Get(ctx)
 	}
-	future := t.addWaiter()
+	future := s.addWaiter()
 	result, err := future.Get(ctx)
-	if future == t.future && !future.IsSettled() {
-		t.flow.base.Lock()
-		defer t.flow.base.Unlock()
-		t.waiters--
-		t.moveToProxy()
+	if future == s.future && !future.IsSettled() {
+		s.flow.base.Lock()
+		defer s.flow.base.Unlock()
+		s.waiters--
+		s.moveToProxy()
 	}
 	return result, err
 }
 
 // Done implements Done for a future in a pool whose tasks merge. The future then stays listed, since the
 // user may keep the channel alone.
-func (t *Submission[T, K, R]) Done() <-chan struct{} {
-	if t.future.IsSettled() {
-		return t.future.Done()
+func (s *Submission[T, K, R]) Done() <-chan struct{} {
+	if s.future.IsSettled() {
+		return s.future.Done()
 	}
-	return t.addWaiter().Done()
+	return s.addWaiter().Done()
 }

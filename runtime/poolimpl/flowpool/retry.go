@@ -173,9 +173,9 @@ func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T,
 	}
 }
 
-// notifyBulkCall gives a failure that is being retried to the bulk call that waits for t, if one does.
-func (t *Submission[T, K, R]) notifyBulkCall(failure error) {
-	if bulk, inBulk := t.future.Context().(*poolimpl.BulkContext); inBulk {
+// notifyBulkCall gives a failure that is being retried to the bulk call that waits for s, if one does.
+func (s *Submission[T, K, R]) notifyBulkCall(failure error) {
+	if bulk, inBulk := s.future.Context().(*poolimpl.BulkContext); inBulk {
 		bulk.Call.TaskRetried(failure)
 	}
 }

@@ -71,9 +71,9 @@ func (f *Dispatcher[T, K, R]) Schedule(ctx context.Context, task T, due schedule
 }
 
 // isAbandoned reports whether the submitter's context has ended.
-func (t *Submission[T, K, R]) isAbandoned() bool {
+func (s *Submission[T, K, R]) isAbandoned() bool {
 	select {
-	case <-t.ctxDone:
+	case <-s.ctxDone:
 		return true
 	default:
 		return false
@@ -82,22 +82,22 @@ func (t *Submission[T, K, R]) isAbandoned() bool {
 
 // isAbandoned reports whether the context of each of its submitters has ended.
 func (it *item[T, K, R]) isAbandoned() bool {
-	for t := it.submissions; t != nil; t = t.next {
-		if !t.isAbandoned() {
+	for s := it.submissions; s != nil; s = s.next {
+		if !s.isAbandoned() {
 			return false
 		}
 	}
 	return !it.fromExecute
 }
 
-// recipients returns who will get the outcome of a task whose list of submissions begins with t.
-func (t *Submission[T, K, R]) recipients() poolimpl.Recipients {
-	return t.addRecipients(poolimpl.Recipients{})
+// recipients returns who will get the outcome of a task whose list of submissions begins with s.
+func (s *Submission[T, K, R]) recipients() poolimpl.Recipients {
+	return s.addRecipients(poolimpl.Recipients{})
 }
 
-func (t *Submission[T, K, R]) addRecipients(to poolimpl.Recipients) poolimpl.Recipients {
-	for ; t != nil; t = t.next {
-		to = to.With(&t.future.Promise)
+func (s *Submission[T, K, R]) addRecipients(to poolimpl.Recipients) poolimpl.Recipients {
+	for ; s != nil; s = s.next {
+		to = to.With(&s.future.Promise)
 	}
 	return to
 }
@@ -107,59 +107,59 @@ func (it *item[T, K, R]) recipients() poolimpl.Recipients {
 	return it.submissions.addRecipients(poolimpl.Recipients{Unwatched: it.fromExecute})
 }
 
-// join puts t first in the list of a task.
-func (t *Submission[T, K, R]) join(task *flowqueue.Task[item[T, K, R], K]) {
-	t.task = task
-	t.prev, t.next = nil, task.Value.submissions
-	task.Value.submissions = t
-	if t.next != nil {
-		t.next.prev = t
+// join puts s first in the list of a task.
+func (s *Submission[T, K, R]) join(task *flowqueue.Task[item[T, K, R], K]) {
+	s.task = task
+	s.prev, s.next = nil, task.Value.submissions
+	task.Value.submissions = s
+	if s.next != nil {
+		s.next.prev = s
 	}
 }
 
-// leave takes t out of the list of its task.
-func (t *Submission[T, K, R]) leave() {
-	if t.prev == nil {
-		t.task.Value.submissions = t.next
+// leave takes s out of the list of its task.
+func (s *Submission[T, K, R]) leave() {
+	if s.prev == nil {
+		s.task.Value.submissions = s.next
 	} else {
-		t.prev.next = t.next
+		s.prev.next = s.next
 	}
-	if t.next != nil {
-		t.next.prev = t.prev
+	if s.next != nil {
+		s.next.prev = s.prev
 	}
-	t.task, t.prev, t.next = nil, nil, nil
+	s.task, s.prev, s.next = nil, nil, nil
 }
 
 // detachSubmissions takes the submissions off the task, after which Cancel leaves them alone. They stay a list.
 func (it *item[T, K, R]) detachSubmissions() {
-	for t := it.submissions; t != nil; t = t.next {
-		t.task = nil
+	for s := it.submissions; s != nil; s = s.next {
+		s.task = nil
 	}
 }
 
 // withDeadline adds the submitter's deadline, if that has passed, to the failure of a run that it shared
 // with others. The handler could not tell, since its context has no one submitter's deadline.
-func (t *Submission[T, K, R]) withDeadline(failure error, shared bool) error {
+func (s *Submission[T, K, R]) withDeadline(failure error, shared bool) error {
 	if failure == nil || !shared || poolimpl.ErrorIs(failure, context.DeadlineExceeded) {
 		return failure
 	}
-	if errors.Is(t.future.ContextErr(), context.DeadlineExceeded) {
+	if errors.Is(s.future.ContextErr(), context.DeadlineExceeded) {
 		return poolimpl.WithLastFailure(failure, context.DeadlineExceeded)
 	}
 	return failure
 }
 
 // finish gives the future its error, and stops watching the context. The lock must be free.
-func (t *Submission[T, K, R]) finish(err error, ran bool) {
-	if t.unwatch != nil {
-		t.unwatch()
-		t.unwatch = nil
+func (s *Submission[T, K, R]) finish(err error, ran bool) {
+	if s.unwatch != nil {
+		s.unwatch()
+		s.unwatch = nil
 	}
-	t.future.Finish(err, ran)
+	s.future.Finish(err, ran)
 }
 
 // fail settles the future of a task that will not run again.
-func (t *Submission[T, K, R]) fail(err error) {
-	t.finish(err, false)
-	t.future.Settle()
+func (s *Submission[T, K, R]) fail(err error) {
+	s.finish(err, false)
+	s.future.Settle()
 }

@@ -49,8 +49,8 @@ func (cal *calendarState) moveAfter(after time.Time) {
 	}
 }
 
-// skipTo moves on to the first slot after now, and returns how many it has passed over.
-func (cal *calendarState) skipTo(now time.Time) (skipped uint64) {
+// skipPast moves on to the first slot after now, and returns how many it has passed over.
+func (cal *calendarState) skipPast(now time.Time) (skipped uint64) {
 	first := cal.slot
 	for !cal.slot.IsZero() && !cal.slot.After(now) {
 		if skipped == maxSlotsCounted {
@@ -94,7 +94,7 @@ func (s *Series) AskCalendar(l *poolimpl.Lifecycle, report func(error)) {
 	// Counting from the last slot, and not from now, runs none twice after the wall clock has gone back.
 	cal.moveAfter(cal.slot)
 	if s.pace != CatchUp {
-		s.skipped += cal.skipTo(poolimpl.WallNow())
+		s.skipped += cal.skipPast(poolimpl.WallNow())
 	}
 	returned = true
 }

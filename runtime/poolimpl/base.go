@@ -51,7 +51,7 @@ type Lifecycle struct {
 	describers     []func(*pools.Stats) // see OnStats
 	batcher        Batcher              // nil unless the handler takes batches
 
-	// Mutex guards the rest.
+	// The embedded Mutex, further down, guards the rest.
 	parked IdleWorkers // unused in a fork/join pool, which has its own
 	// terminationHolds counts what termination waits for: each worker's goroutine, and each other
 	// goroutine that is disposing of a task.

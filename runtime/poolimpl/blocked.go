@@ -22,7 +22,7 @@ type Blocked[J any] struct {
 func (b *Blocked[J]) Attach(l *Lifecycle) { b.life = l }
 
 func (b *Blocked[J]) remove(n *list.Node[Submitter[J]]) {
-	if n.Value.Behind != nil {
+	if n.Value.Behind != nil { // Its SameKey is set.
 		b.onLeave(n)
 	}
 	b.waiting.Remove(n)

@@ -13,7 +13,8 @@ type BulkContext struct {
 
 // BulkCall hears what becomes of its tasks.
 type BulkCall interface {
-	// TaskFinished gets each outcome before that task's worker takes another. ran says that the task did.
+	// TaskFinished gets each outcome before that task's worker takes another. ran says
+	// whether the task got as far as running.
 	TaskFinished(future *Promise, ran bool)
 	// TaskRetried gets each failure after which a task is to run again. It runs under the pool's lock.
 	TaskRetried(failure error)
@@ -22,7 +23,7 @@ type BulkCall interface {
 // Batcher is a pool whose tasks may wait for more to fill their batch.
 type Batcher interface {
 	BatchSize() int
-	// FlushAll keeps every task from waiting for that, until stop is called.
+	// FlushAll keeps every task from waiting for its batch to fill, until stop is called.
 	FlushAll() (stop func())
 	// NewFlusher returns the Flusher for a new bulk call.
 	NewFlusher() Flusher

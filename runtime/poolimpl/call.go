@@ -5,12 +5,12 @@ import (
 	"sync"
 )
 
-// Calls recycles what the callers of a pool's Call method wait with, so that a call need not allocate.
-// F is the pool's future, and R its result. It belongs to one pool, since a channel must not leave its
-// synctest bubble.
+// Calls is a free list of Call values, so that a pool's Call method need not allocate. F is the pool's
+// future, and R its result. Each pool has its own list, since a channel must not leave its synctest
+// bubble.
 type Calls[F, R any] struct{ spare sync.Pool }
 
-// Call is what one caller waits with.
+// Call is the reusable state of one call of a pool's Call method.
 type Call[F any] struct {
 	// Future is used only by a pool whose futures hold no context. A handler could keep a context after
 	// the future has been reused.
@@ -34,7 +34,7 @@ func (c *Calls[F, R]) put(call *Call[F]) {
 	c.spare.Put(call)
 }
 
-// Await waits for a future that nobody else has, returns its outcome, and recycles call. If ctx ends
+// Await waits for a future that has no other reader, returns its outcome, and recycles call. If ctx ends
 // first, it cancels the task through owner and goes on waiting. If the pool has refused the task,
 // refusal is the error, and is returned at once.
 func (c *Calls[F, R]) Await(ctx context.Context, call *Call[F], future *Future[R], owner Canceler, refusal error) (R, error) {
@@ -44,9 +44,10 @@ func (c *Calls[F, R]) Await(ctx context.Context, call *Call[F], future *Future[R
 		return none, refusal
 	}
 	cancelled := false
-	if future.signal.CompareAndSwap(nil, &call.signal) {
+	mustWait := future.signal.CompareAndSwap(nil, &call.signal) // false if the future has already settled
+	if mustWait {
 		if ctx.Done() == nil {
-			// This is not left to a helper, since the processor mispredicts every return that follows a sleep.
+			// The function Await would do the same, but after a sleep each extra return is a mispredicted branch.
 			<-call.signal.done
 		} else if Await(ctx, call.signal.done) != nil {
 			cancelled = true
@@ -64,6 +65,7 @@ func (c *Calls[F, R]) Await(ctx context.Context, call *Call[F], future *Future[R
 // cancelAndJoin cancels the task of a call that waits with a reusable signal, and waits until it has settled.
 func cancelAndJoin(p *Promise, reusable *signal, owner Canceler) {
 	// The worker of an abandoned task waits for the future too, and a reusable signal wakes only one.
+	// So the signal is taken out first. If that fails, the future has settled and there is nothing to cancel.
 	if p.signal.CompareAndSwap(reusable, nil) {
 		owner.Cancel()
 	}

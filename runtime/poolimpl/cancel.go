@@ -89,6 +89,10 @@ func (b *Base[T]) sweep() {
 	}
 }
 
+// entriesPerTombstone makes SweepForWalk wait until more than one entry in so many is a tombstone.
+// A sweep then visits at most that many entries for each one that it removes.
+const entriesPerTombstone = 64
+
 // SweepForWalk removes the tombstones of cancelled tasks before the queue is inspected. A sweep
 // visits every entry, so it is left out while there are few tombstones to step over.
 func (b *Base[T]) SweepForWalk() {
@@ -96,7 +100,7 @@ func (b *Base[T]) SweepForWalk() {
 	defer b.wakeThenUnlock()
 	entries := b.queueLen()
 	tombstones := entries - b.Queued
-	if tombstones > max(entries/64, stepsAtOnce) {
+	if tombstones > max(entries/entriesPerTombstone, stepsAtOnce) {
 		b.sweep()
 		b.balance() // A tombstone may have kept a task with the same key from starting.
 	}

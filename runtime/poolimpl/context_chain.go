@@ -16,7 +16,7 @@ import (
 // meanChainLength is how many tasks a chain without delays grows by, on average, before it is rebuilt.
 const meanChainLength = 64
 
-// shortenSometimes spares most tasks the cost of ShortenChain. A count would not do in place of chance,
+// shortenSometimes spares most tasks the cost of ShortenChain. It picks at random and not by a count,
 // since chains that take turns could keep one of them from ever being picked.
 func shortenSometimes(values context.Context) context.Context {
 	if rand.N(meanChainLength) > 0 {

@@ -8,7 +8,7 @@ import "github.com/poolgen/poolgen/runtime/pools"
 // Failure is how the last run of a task went wrong.
 type Failure struct {
 	Err error
-	// Panicked says that the handler or a hook did. A panic is always reported.
+	// Panicked says that the handler or a hook panicked. A panic is always reported.
 	Panicked bool
 	// Interrupted says that the handler failed after a Drain had stopped the pool.
 	Interrupted bool

@@ -6,7 +6,7 @@ import (
 	"runtime"
 )
 
-// stepsAtOnce is how many tasks a way to stop handles under one hold of the lock: well under a
+// stepsAtOnce is how many tasks a shutdown handles before it releases the lock: well under a
 // millisecond's worth, even from a heap of millions.
 const stepsAtOnce = 256
 
@@ -50,12 +50,12 @@ func (l *Lifecycle) withoutLock(work func()) {
 	l.wakeThenUnlock()
 	defer l.Lock()
 	if l.HasStopped() {
-		l.Root.Stop() // for which the running tasks need not wait until the queue is empty
+		l.Root.Stop() // The running tasks are cancelled now, and not only once the queue is empty.
 	}
 	work()
 }
 
-// KeepsForHandBack reports whether a queued task is past withdrawing. The stop itself may have cancelled
+// KeepsForHandBack reports whether a queued task must stay queued. The stop itself may have cancelled
 // its context, by way of a running task, and ShutdownNow must still return it. It may let go of the lock,
 // since that context is the user's.
 func (l *Lifecycle) KeepsForHandBack(p *Promise) bool {

@@ -26,7 +26,7 @@ type Spec struct {
 	Array       bool // the queue is allocated up front
 	Keyed       bool // the queue has a line for each key
 	OneSize     bool // core must equal max
-	FixedSize   bool // Configure cannot change them
+	FixedSize   bool // Configure cannot change core or max
 	Crash       bool // a panic is not recovered
 
 	// The keys under schedule.

@@ -6,21 +6,22 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/hidden"
 )
 
-// Each option here needs its key in the pool's spec. In Configure it applies at once to the tasks
-// that wait, and drops and interrupts none.
+// A pool refuses each of these options unless its spec has the matching key. Given to Configure, an
+// option applies at once to the waiting tasks. It drops no task and interrupts none.
 
 // WithRetry sets how many runs a task gets in all, 1 or more or Unbounded, and its first
-// and longest back-off: 0 ≤ backoff ≤ maxBackoff. A back-off under way keeps its end, and
-// is followed by a run whatever attempts has become. The spec must have retry.
+// and longest back-off: 0 ≤ backoff ≤ maxBackoff. A task that is already backing off
+// runs again at the time that it was given, even if attempts is now lower.
+// The spec must have retry.
 func WithRetry(attempts int, backoff, maxBackoff time.Duration) Option {
 	return func(r *hidden.Request) {
 		r.Retry = &hidden.Retry{Attempts: attempts, Backoff: backoff, MaxBackoff: maxBackoff}
 	}
 }
 
-// WithRate lets n runs start every per, and burst of them at once. All three must be
-// positive, and only n may be Unbounded. The pool keeps the tokens that it has, up to the
-// new burst. The spec must have rate.
+// WithRate lets n runs start in each period of length per, and up to burst at once. All three
+// must be positive, and only n may be Unbounded. The pool keeps the tokens that it has,
+// up to the new burst. The spec must have rate.
 func WithRate(n int, per time.Duration, burst int) Option {
 	return func(r *hidden.Request) { r.Rate = &hidden.Rate{N: n, Per: per, Burst: burst} }
 }

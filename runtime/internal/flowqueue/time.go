@@ -29,7 +29,7 @@ func (q *Queue[V, K]) NeedsTime() bool {
 // lateness is a span of time during which the owner's timer was overdue.
 type lateness struct {
 	since, until time.Duration
-	serial       uint64 // the keys whose turns have serials up to this one were kept waiting
+	serial       uint64 // the queue's serial at until; a key whose turn is no later than this was kept waiting
 }
 
 // creditKeyLateness gives k the tokens that the last late timer cost it, if it was kept waiting.
@@ -46,6 +46,7 @@ func (q *Queue[V, K]) Advance(now time.Duration) {
 	if q.closed {
 		return
 	}
+	// If the owner's timer is overdue, the buckets get back the tokens that the delay has cost them.
 	lateSince := instant.Never
 	if q.alarm <= now {
 		lateSince = max(q.alarm, now-maxLateness)
@@ -77,18 +78,19 @@ func (q *Queue[V, K]) Advance(now time.Duration) {
 }
 
 // NextDue returns when time alone may let Pop or Unblock succeed. Call it after both have failed.
+// It also records that time, so that Advance can tell how late the owner's timer was.
 func (q *Queue[V, K]) NextDue() time.Duration {
 	q.alarm = instant.Never
 	if !q.HasWorker() || q.paused || q.closed {
 		return instant.Never
 	}
-	token := q.bucket.nextToken(q.rules.Rate)
-	lacksOnlyToken := token > q.now && (q.nextKey() != nil || q.startableWaiters.len > 0)
+	nextTokenAt := q.bucket.nextToken(q.rules.Rate)
+	lacksOnlyToken := nextTokenAt > q.now && (q.nextKey() != nil || q.startableWaiters.len > 0)
 	if lacksOnlyToken {
-		q.alarm = token
+		q.alarm = nextTokenAt
 	} else {
 		firstDue := min(q.timedTasks().firstRank(), q.timedKeys.firstRank())
-		q.alarm = max(token, firstDue)
+		q.alarm = max(nextTokenAt, firstDue)
 	}
 	return q.alarm
 }

@@ -106,7 +106,7 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, 
 	if mayShareEntry {
 		now = time.Since(f.clock.Epoch()) // read before locking, so that it delays no other caller
 	}
-	if !b.TryLock() { // Lock, inlined
+	if !b.TryLock() { // This is Lock written out, since the compiler does not inline that.
 		b.LockContended()
 	}
 	if err == nil {

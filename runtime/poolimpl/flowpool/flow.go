@@ -180,7 +180,8 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 	if b.Active == 0 {
 		f.noneActive.Fire()
 	}
-	start, sweep := f.queue.NextDue(), f.queue.NextSweep()
+	start := f.queue.NextDue()
+	sweep := f.queue.NextSweep()
 	if sweep != instant.Never && b.State() != pools.Running {
 		sweep = instant.Never // since a terminated pool leaves no timer
 	}

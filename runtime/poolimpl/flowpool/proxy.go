@@ -7,7 +7,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
 
-// A task that keeps failing never ends, and any number of others may merge into it meanwhile. If it
+// A task that keeps failing may never end, and any number of others may merge into it meanwhile. If it
 // listed all their futures, those that the user has thrown away would pile up. So a merged future is
 // listed only while something needs the pool to find it: a context that can end, or a waiter. One
 // proxy stands in the list for all the others, and they read their outcome from that.
@@ -15,16 +15,16 @@ import (
 // mergeState is what a task needs once a future has merged into it. The pool's lock guards it.
 type mergeState[T, K, R any] struct {
 	proxy  *proxy[T, K, R] // nil while every future is listed
-	wanted wantedTimes     // in a scheduled pool
+	wanted wantedTimes     // the due times that its submitters asked for; only in a scheduled pool
 }
 
 // proxy is a submission and a future that stand for some unlisted ones.
 type proxy[T, K, R any] struct {
 	submission Submission[T, K, R]
 	future     poolimpl.Future[R]
-	members    int
+	members    int             // how many futures it stands for
 	scheduled  int             // those of the members that came from Schedule
-	into       *proxy[T, K, R] // has taken over its members, if its task has merged into another
+	into       *proxy[T, K, R] // the proxy that took over its members when its task merged into another, or nil
 }
 
 // current returns the proxy that stands for the members of p now.
@@ -54,12 +54,13 @@ func (p *proxy[T, K, R]) addSubmission(s *Submission[T, K, R], change int) {
 	}
 }
 
-// proxyOf returns the proxy of a merged task, for the caller to add to.
+// proxyOf returns the proxy of a merged task, and makes it if need be. The caller must add a member.
 func (f *Dispatcher[T, K, R]) proxyOf(t *flowqueue.Task[item[T, K, R], K]) *proxy[T, K, R] {
 	m := t.Value.mergeState
 	if m.proxy == nil {
 		m.proxy = &proxy[T, K, R]{}
-		m.proxy.submission.flow, m.proxy.submission.future = f, &m.proxy.future
+		m.proxy.submission.flow = f
+		m.proxy.submission.future = &m.proxy.future
 		m.proxy.submission.join(t)
 	}
 	return m.proxy
@@ -75,7 +76,7 @@ func (s *Submission[T, K, R]) moveToProxy() {
 		return
 	}
 	if task.Value.givenUp {
-		return // only s's own future knows that Cancel has made a failure no loss
+		return // Cancel has noted on the future of s that Close must not report a failure. A proxy would lose that.
 	}
 	s.proxy = s.flow.proxyOf(task)
 	s.proxy.addSubmission(s, 1)
@@ -122,7 +123,8 @@ func (s *Submission[T, K, R]) Get(ctx context.Context) (R, error) {
 	}
 	future := s.addWaiter()
 	result, err := future.Get(ctx)
-	if future == s.future && !future.IsSettled() {
+	gaveUpWaiting := future == s.future && !future.IsSettled()
+	if gaveUpWaiting {
 		s.flow.base.Lock()
 		defer s.flow.base.Unlock()
 		s.waiters--

@@ -138,7 +138,7 @@ func (it *item[T, K, R]) detachSubmissions() {
 }
 
 // withDeadline adds the submitter's deadline, if that has passed, to the failure of a run that it shared
-// with others. The handler could not tell, since its context has no one submitter's deadline.
+// with others. The handler could not tell, since its context does not carry any submitter's deadline.
 func (s *Submission[T, K, R]) withDeadline(failure error, shared bool) error {
 	if failure == nil || !shared || poolimpl.ErrorIs(failure, context.DeadlineExceeded) {
 		return failure

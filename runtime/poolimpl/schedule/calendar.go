@@ -9,15 +9,15 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// maxSlotsCounted bounds the time that a worker spends on counting skipped slots, as it might after
-// a wall clock that began in 1970 is set. Beyond it, their number is estimated.
+// maxSlotsCounted bounds the time that a worker spends on counting skipped slots. There can be
+// very many, as when a machine boots in 1970 and then sets its clock. Any further ones are estimated.
 const maxSlotsCounted = 1 << 20
 
 // calendarState is the part of a Series that follows a calendar. The goroutine that has the task may
 // use it without the lock. A slot is one of the times that the calendar gives.
 type calendarState struct {
 	source pools.Calendar
-	slot   time.Time // of the next or present run; zero once there is none
+	slot   time.Time // the time of the next or present run; zero once there is none
 	err    error     // why there is no slot; nil if the calendar simply came to its end
 }
 
@@ -55,9 +55,11 @@ func (cal *calendarState) skipPast(now time.Time) (skipped uint64) {
 	for !cal.slot.IsZero() && !cal.slot.After(now) {
 		if skipped == maxSlotsCounted {
 			// The remaining slots are taken to be as far apart as those counted.
-			rest := float64(skipped) * now.Sub(cal.slot).Seconds() / cal.slot.Sub(first).Seconds()
+			countedSpan := cal.slot.Sub(first).Seconds()
+			remainingSpan := now.Sub(cal.slot).Seconds()
+			rest := float64(skipped) * remainingSpan / countedSpan
 			cal.moveAfter(now)
-			return skipped + 1 + uint64(rest)
+			return skipped + 1 + uint64(rest) // The 1 is the slot at which the counting stopped.
 		}
 		skipped++
 		cal.moveAfter(cal.slot)
@@ -91,7 +93,7 @@ func (s *Series) AskCalendar(l *poolimpl.Lifecycle, report func(error)) {
 		}
 		report(cal.err)
 	}()
-	// Counting from the last slot, and not from now, runs none twice after the wall clock has gone back.
+	// The search starts at the last slot, not at now, so that no slot runs twice if the wall clock goes back.
 	cal.moveAfter(cal.slot)
 	if s.pace != CatchUp {
 		s.skipped += cal.skipPast(poolimpl.WallNow())

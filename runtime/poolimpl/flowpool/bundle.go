@@ -25,26 +25,26 @@ type bundleCache[T any] struct {
 
 const maxKeptBundles = 16
 
-func (s *bundleCache[T]) get() *bundle[T] {
-	if last := len(s.kept) - 1; last >= 0 {
-		b := s.kept[last]
-		s.kept[last] = nil
-		s.kept = s.kept[:last]
+func (c *bundleCache[T]) get() *bundle[T] {
+	if last := len(c.kept) - 1; last >= 0 {
+		b := c.kept[last]
+		c.kept[last] = nil
+		c.kept = c.kept[:last]
 		return b
 	}
-	if b, ok := s.overflow.Get().(*bundle[T]); ok {
+	if b, ok := c.overflow.Get().(*bundle[T]); ok {
 		return b
 	}
 	return &bundle[T]{}
 }
 
-func (s *bundleCache[T]) put(b *bundle[T]) {
+func (c *bundleCache[T]) put(b *bundle[T]) {
 	clear(b.followers)
 	b.followers = b.followers[:0]
-	if len(s.kept) < maxKeptBundles {
-		s.kept = append(s.kept, b)
+	if len(c.kept) < maxKeptBundles {
+		c.kept = append(c.kept, b)
 	} else {
-		s.overflow.Put(b)
+		c.overflow.Put(b)
 	}
 }
 

@@ -26,9 +26,9 @@ func (f *Dispatcher[T, K, R]) takeOut(t *flowqueue.Task[item[T, K, R], K]) remov
 	if t.Periodic {
 		f.endSeries(it.submissions)
 	}
-	u := removedTask[T, K, R]{task: it.task, submissions: it.submissions, failure: it.failure}
+	removed := removedTask[T, K, R]{task: it.task, submissions: it.submissions, failure: it.failure}
 	f.queue.Recycle(t)
-	return u
+	return removed
 }
 
 // discard counts a task as dropped, and takes it out for the drop hook.
@@ -37,29 +37,29 @@ func (f *Dispatcher[T, K, R]) discard(t *flowqueue.Task[item[T, K, R], K]) remov
 	return f.takeOut(t)
 }
 
-// drop gives u to the drop hook and fails its futures, and releases the hold that was taken for it.
+// drop gives removed to the drop hook and fails its futures, and releases the hold that was taken for it.
 // unattended says that the goroutine is not one of the user's.
-func (u removedTask[T, K, R]) drop(b *poolimpl.Base[T], unattended bool) {
+func (removed removedTask[T, K, R]) drop(b *poolimpl.Base[T], unattended bool) {
 	defer b.ReleaseHold()
-	err := poolimpl.WithLastFailure(u.failure, u.reasonFor(u.submissions))
-	returned := u.skipped && b.IsDraining()
+	err := poolimpl.WithLastFailure(removed.failure, removed.reasonFor(removed.submissions))
+	goesToDrain := removed.skipped && b.IsDraining()
 	// A task without submissions has merged, or its caller has settled its own future.
-	if !returned && !u.intended && u.submissions != nil {
-		u.loss = b.DecideDrop(err, u.submissions.recipients())
+	if !goesToDrain && !removed.intended && removed.submissions != nil {
+		removed.loss = b.DecideDrop(err, removed.submissions.recipients())
 	}
-	defer u.Fail(u.reason)
-	if returned {
-		b.KeepForDrain(u.task)
+	defer removed.Fail(removed.reason)
+	if goesToDrain {
+		b.KeepForDrain(removed.task)
 	} else {
-		b.CallDropHook(u.task, err, unattended)
+		b.CallDropHook(removed.task, err, unattended)
 	}
 }
 
 // reasonFor returns why the task was dropped, as the future of s is to see it. s may be nil.
-func (u removedTask[T, K, R]) reasonFor(s *Submission[T, K, R]) error {
+func (removed removedTask[T, K, R]) reasonFor(s *Submission[T, K, R]) error {
 	switch {
-	case u.reason != nil:
-		return u.reason
+	case removed.reason != nil:
+		return removed.reason
 	case s == nil:
 		return context.Canceled
 	default:
@@ -75,19 +75,21 @@ func (f *Dispatcher[T, K, R]) dropLater(tasks []removedTask[T, K, R]) {
 	f.base.FinishInBackground(len(tasks), func(i int) { tasks[i].drop(f.base, true) })
 }
 
-// Fail fails every future of u. With Settle and AsPromise, it implements poolimpl.AnyFuture.
-func (u removedTask[T, K, R]) Fail(reason error) {
-	u.reason = reason
-	for t := u.submissions; t != nil; {
-		next := t.next
-		t.prev, t.next = nil, nil
-		t.fail(poolimpl.WithLoss(poolimpl.WithLastFailure(u.failure, u.reasonFor(t)), u.loss))
-		t = next
+// Fail fails every future of removed. With Settle and AsPromise, it implements poolimpl.AnyFuture.
+func (removed removedTask[T, K, R]) Fail(reason error) {
+	removed.reason = reason
+	for s := removed.submissions; s != nil; {
+		next := s.next
+		s.prev, s.next = nil, nil
+		s.fail(poolimpl.WithLoss(poolimpl.WithLastFailure(removed.failure, removed.reasonFor(s)), removed.loss))
+		s = next
 	}
 }
 
-func (u removedTask[T, K, R]) Settle()                      {}
-func (u removedTask[T, K, R]) AsPromise() *poolimpl.Promise { return &u.submissions.future.Promise }
+func (removed removedTask[T, K, R]) Settle() {}
+func (removed removedTask[T, K, R]) AsPromise() *poolimpl.Promise {
+	return &removed.submissions.future.Promise
+}
 
 // asFuture returns the future of a task that is not admitted, or nil.
 func (s *Submission[T, K, R]) asFuture() poolimpl.AnyFuture {
@@ -97,9 +99,9 @@ func (s *Submission[T, K, R]) asFuture() poolimpl.AnyFuture {
 	return removedTask[T, K, R]{submissions: s}
 }
 
-func (u removedTask[T, K, R]) job() poolimpl.Job[T] {
-	if u.submissions == nil {
-		return poolimpl.Job[T]{Task: u.task}
+func (removed removedTask[T, K, R]) job() poolimpl.Job[T] {
+	if removed.submissions == nil {
+		return poolimpl.Job[T]{Task: removed.task}
 	}
-	return poolimpl.Job[T]{Task: u.task, Future: u}
+	return poolimpl.Job[T]{Task: removed.task, Future: removed}
 }

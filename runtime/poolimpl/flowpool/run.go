@@ -210,9 +210,9 @@ func (f *Dispatcher[T, K, R]) dropCancelled(r *Run[T, K, R]) bool {
 			ctx.End()
 		}
 		f.queue.Done(t)
-		u := f.discard(t)
-		u.skipped = true
-		abandoned = append(abandoned, u)
+		removed := f.discard(t)
+		removed.skipped = true
+		abandoned = append(abandoned, removed)
 		return true
 	})
 	r.outcomes = r.outcomes[:len(r.queued.Tasks)]

@@ -76,17 +76,17 @@ func endOfBackoff[T, K, R any](t *flowqueue.Task[item[T, K, R], K]) flowqueue.Ba
 // purge counts as dropped a task that a shutdown has taken out of the queue.
 func (f *Dispatcher[T, K, R]) purge(t *flowqueue.Task[item[T, K, R], K]) removedTask[T, K, R] {
 	periodic := t.Periodic
-	u := f.discard(t)
-	u.reason = pools.ErrShutdown
-	u.intended = periodic
-	return u
+	removed := f.discard(t)
+	removed.reason = pools.ErrShutdown
+	removed.intended = periodic
+	return removed
 }
 
 // dropPurged drops the tasks that a shutdown has removed, and logs how many of them are losses.
 func (f *Dispatcher[T, K, R]) dropPurged(tasks []removedTask[T, K, R]) {
 	lostTasks := 0
-	for _, u := range tasks {
-		periodic := u.intended // no other purged task is dropped on purpose
+	for _, removed := range tasks {
+		periodic := removed.intended // no other purged task is dropped on purpose
 		if schedule.IsPurgeLoss(f.base, periodic) {
 			lostTasks++
 		}

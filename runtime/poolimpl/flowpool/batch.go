@@ -52,8 +52,8 @@ func (r *Run[T, K, R]) Batch() []T {
 			batch = append(batch, t.Value.task)
 		}
 		if b := t.Value.bundle; b != nil {
-			for i := range b.followers {
-				batch = append(batch, b.followers[i].task)
+			for j := range b.followers {
+				batch = append(batch, b.followers[j].task)
 			}
 		}
 	}

@@ -65,7 +65,7 @@ func (f *Dispatcher[T, K, R]) addToBundle(n *incomingTask[T, K, R], now time.Dur
 		t.Value.bundle = f.spareBundles.get()
 	}
 	b := t.Value.bundle
-	b.followers = append(b.followers, follower[T]{n.task, int64(n.weight.size), now})
+	b.followers = append(b.followers, follower[T]{task: n.task, weight: int64(n.weight.size), admitted: now})
 	f.base.Queued++
 	return true
 }

@@ -19,7 +19,7 @@ type outcome[R any] struct {
 	wholeBatch    bool // its error is that of the whole batch
 	hasRetryAfter bool // pools.RetryAfter has set the delay
 	givenUp       bool // its submitters had all given it up when it failed
-	attemptsLeft  bool // it would have run again, but for them or a stop
+	attemptsLeft  bool // it would have run again, had it not been given up or the pool stopped
 }
 
 // stage says how far a task has got after its run. It advances before each hook is called, so if

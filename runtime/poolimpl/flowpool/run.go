@@ -67,7 +67,7 @@ func (f *Dispatcher[T, K, R]) Take() *Run[T, K, R] {
 	}
 	f.spareRuns = f.spareRuns[:last]
 	f.base.Queued = f.queue.Len()
-	f.timeIsFresh = true // until the next Take or NeedsBalance, before the lock is released
+	f.timeIsFresh = true // The next Take or NeedsBalance clears this before the lock is released.
 	r.outcomes = slices.Grow(r.outcomes, len(r.queued.Tasks))[:len(r.queued.Tasks)]
 	fromExecute := false
 	for _, t := range r.queued.Tasks {
@@ -149,7 +149,7 @@ func (f *Dispatcher[T, K, R]) recycle(r *Run[T, K, R]) {
 		clear(r.outcomes)
 	}
 	if r.cancellable != nil && f.base.Batcher() != nil {
-		r.cancellable.End() // which runs none of the user's code, since no context governs a batch
+		r.cancellable.End() // This runs none of the user's code, since no context governs a batch
 	}
 	r.outcomes = r.outcomes[:0]
 	r.runState = runState{}
@@ -160,8 +160,8 @@ func (f *Dispatcher[T, K, R]) recycle(r *Run[T, K, R]) {
 // Task returns the task of a run that is no batch.
 func (r *Run[T, K, R]) Task() T { return r.queued.Tasks[0].Value.task }
 
-// Begin reports whether r is to run. It is not if the context of its task has ended since Take;
-// a batch goes on without such tasks.
+// Begin reports whether r is to run. A task whose context has ended since Take is skipped, and
+// a batch goes on without it.
 func (r *Run[T, K, R]) Begin(w *poolimpl.Worker) bool { return r.begin(w.Started) }
 
 // BeginAfterStart is Begin again, for a worker that has had to call workers.start in between.

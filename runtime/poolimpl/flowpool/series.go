@@ -6,7 +6,8 @@ import "github.com/poolgen/poolgen/runtime/internal/flowqueue"
 // true, or else finishes its future. The series decides which.
 func (f *Dispatcher[T, K, R]) rearm(t *flowqueue.Task[item[T, K, R], K], outcome *outcome[R]) (queued bool) {
 	it := &t.Value
-	submission, series := it.submissions, it.submissions.series
+	submission := it.submissions
+	series := submission.series
 	again, err := series.EndPeriod(&f.base.Lifecycle, outcome.Err)
 	if again {
 		it.failedRuns = 0
@@ -21,7 +22,7 @@ func (f *Dispatcher[T, K, R]) rearm(t *flowqueue.Task[item[T, K, R], K], outcome
 		submission.future.Result = outcome.result
 	}
 	f.endSeries(submission)
-	submission.finish(err, false) // which runs none of the user's code, since no context governs it
+	submission.finish(err, false) // This runs none of the user's code, since no context governs it
 	return false
 }
 

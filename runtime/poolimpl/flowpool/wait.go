@@ -34,6 +34,7 @@ func (f *Dispatcher[T, K, R]) ResumeKey(key K) { f.change(func() { f.queue.Resum
 
 // WaitIdle waits until no task is active or queued, but for those not yet due, or ctx ends.
 func (f *Dispatcher[T, K, R]) WaitIdle(ctx context.Context) error {
-	defer f.FlushAll()()
+	stopFlushing := f.FlushAll()
+	defer stopFlushing()
 	return f.base.WaitIdle(ctx)
 }

@@ -17,7 +17,7 @@ type integer interface {
 }
 
 // WeightOf returns n as a Weight.
-func WeightOf[N integer](n N) Weight { return Weight{uint64(n), n < 0} }
+func WeightOf[N integer](n N) Weight { return Weight{size: uint64(n), negative: n < 0} }
 
 // check returns an error for a weight that could never be admitted.
 func (w Weight) check(limit int64) error {

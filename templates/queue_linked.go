@@ -25,7 +25,7 @@ type xPoolChunk struct {
 	next  *xPoolChunk
 }
 
-const xPoolChunkSize = 127
+const xPoolChunkSize = 127 // With its link, a chunk is no larger than 128 jobs, and so fits an allocator size class.
 
 const xPoolMaxSpares = 8 // Any further empty chunks are left to the garbage collector.
 

@@ -11,4 +11,4 @@ func (o Options) RetryHook() bool { return o.Spec.Hooks.Retry.IsSet() }
 // the next failure is final.
 
 //poolgen:doc XFuture.Cancel
-// One that backs off is queued, and its error wraps its last failure too.
+// A task in back-off counts as queued; its error also wraps its last failure.

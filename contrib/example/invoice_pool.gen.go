@@ -158,7 +158,7 @@ func (p *invoicePool) TrySubmit(ctx context.Context, task invoice) (*invoiceFutu
 // task and returns that error, but waits for a running one.
 func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 	call := p.calls.Get()
-	// Unlike call, the future is not recycled: the handler may keep its context.
+	// The future is not recycled, since the handler may keep the context in it.
 	f := &invoiceFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)

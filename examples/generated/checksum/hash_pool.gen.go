@@ -147,7 +147,7 @@ func (p *hashPool) TrySubmit(ctx context.Context, task file) (*hashFuture, error
 // task and returns that error, but waits for a running one.
 func (p *hashPool) Call(ctx context.Context, task file) ([32]byte, error) {
 	call := p.calls.Get()
-	// Unlike call, the future is not recycled: the handler may keep its context.
+	// The future is not recycled, since the handler may keep the context in it.
 	f := &hashFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	return p.calls.Await(ctx, call, &f.core, f, refusal)

@@ -157,7 +157,7 @@ func (p *syncPool) TrySubmit(ctx context.Context, task string) (*syncFuture, err
 // task and returns that error, but waits for a running one.
 func (p *syncPool) Call(ctx context.Context, task string) error {
 	call := p.calls.Get()
-	// Unlike call, the future is not recycled: the handler may keep its context.
+	// The future is not recycled, since the handler may keep the context in it.
 	f := &syncFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -283,8 +283,8 @@ func (f *syncFuture) Done() <-chan struct{} {
 // reports whether it ended the task, and the future settles once any run that has a
 // worker has returned. A queued task gives up its slot and settles with
 // context.Canceled. If others have merged with it, they keep the task, and only
-// this future settles. One that backs off is queued, and its error wraps its last
-// failure too.
+// this future settles. A task in back-off counts as queued; its error also wraps
+// its last failure.
 func (f *syncFuture) Cancel() bool {
 	return f.pool.flow.Cancel(&f.submission)
 }

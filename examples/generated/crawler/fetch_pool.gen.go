@@ -159,7 +159,7 @@ func (p *fetchPool) TrySubmit(ctx context.Context, task page) (*fetchFuture, err
 // task and returns that error, but waits for a running one.
 func (p *fetchPool) Call(ctx context.Context, task page) error {
 	call := p.calls.Get()
-	// Unlike call, the future is not recycled: the handler may keep its context.
+	// The future is not recycled, since the handler may keep the context in it.
 	f := &fetchFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -227,8 +227,8 @@ func (f *fetchFuture) Done() <-chan struct{} {
 
 // Cancel reports whether it prevented the task from starting. A task that has a
 // worker has its context cancelled, and runs on. A queued task gives up its slot
-// and settles with context.Canceled. One that backs off is queued, and its error
-// wraps its last failure too.
+// and settles with context.Canceled. A task in back-off counts as queued; its error
+// also wraps its last failure.
 func (f *fetchFuture) Cancel() bool {
 	return f.pool.flow.Cancel(&f.submission)
 }

@@ -158,7 +158,7 @@ func (p *probePool) TrySubmit(ctx context.Context, task *target) (*probeFuture, 
 // task and returns that error, but waits for a running one.
 func (p *probePool) Call(ctx context.Context, task *target) error {
 	call := p.calls.Get()
-	// Unlike call, the future is not recycled: the handler may keep its context.
+	// The future is not recycled, since the handler may keep the context in it.
 	f := &probeFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)

@@ -162,7 +162,7 @@ func (p *storePool) TrySubmit(ctx context.Context, task record) (*storeFuture, e
 // task and returns that error, but waits for a running one.
 func (p *storePool) Call(ctx context.Context, task record) error {
 	call := p.calls.Get()
-	// Unlike call, the future is not recycled: the handler may keep its context.
+	// The future is not recycled, since the handler may keep the context in it.
 	f := &storeFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -231,8 +231,8 @@ func (f *storeFuture) Done() <-chan struct{} {
 // Cancel reports whether it prevented the task from starting. A task that has a
 // worker has its context cancelled, and runs on. A queued task gives up its slot
 // and settles with context.Canceled. A batch shares its context, which ends once
-// all its tasks are cancelled. One that backs off is queued, and its error wraps
-// its last failure too.
+// all its tasks are cancelled. A task in back-off counts as queued; its error also
+// wraps its last failure.
 func (f *storeFuture) Cancel() bool {
 	return f.pool.flow.Cancel(&f.submission)
 }

@@ -149,7 +149,7 @@ func (p *sortPool) TrySubmit(ctx context.Context, task run) (*sortFuture, error)
 // task and returns that error, but waits for a running one.
 func (p *sortPool) Call(ctx context.Context, task run) error {
 	call := p.calls.Get()
-	// Unlike call, the future is not recycled: the handler may keep its context.
+	// The future is not recycled, since the handler may keep the context in it.
 	f := &sortFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)

@@ -146,7 +146,7 @@ func (p *sumPool) TrySubmit(ctx context.Context, task span) (*sumFuture, error) 
 // task and returns that error, but waits for a running one.
 func (p *sumPool) Call(ctx context.Context, task span) (int64, error) {
 	call := p.calls.Get()
-	// Unlike call, the future is not recycled: the handler may keep its context.
+	// The future is not recycled, since the handler may keep the context in it.
 	f := &sumFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	return p.calls.Await(ctx, call, &f.core, f, refusal)

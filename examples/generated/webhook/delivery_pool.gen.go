@@ -158,7 +158,7 @@ func (p *deliveryPool) TrySubmit(ctx context.Context, task event) (*deliveryFutu
 // task and returns that error, but waits for a running one.
 func (p *deliveryPool) Call(ctx context.Context, task event) error {
 	call := p.calls.Get()
-	// Unlike call, the future is not recycled: the handler may keep its context.
+	// The future is not recycled, since the handler may keep the context in it.
 	f := &deliveryFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Abort)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -775,7 +775,7 @@ type deliveryPoolChunk struct {
 	next  *deliveryPoolChunk
 }
 
-const deliveryPoolChunkSize = 127
+const deliveryPoolChunkSize = 127 // With its link, a chunk is no larger than 128 jobs, and so fits an allocator size class.
 
 const deliveryPoolMaxSpares = 8 // Any further empty chunks are left to the garbage collector.
 

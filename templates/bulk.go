@@ -57,7 +57,7 @@ func (p *XPool) Group(ctx context.Context) *pools.Group[xPoolTask] {
 	return p.bulk().Group(ctx)
 }
 
-// bulk returns the part of the runtime that carries out the calls above.
+// bulk returns the part of the runtime that carries out the bulk calls.
 func (p *XPool) bulk() bulkcall.Runner[xPoolTask, xPoolResult] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }

@@ -7,7 +7,7 @@ package templates
 
 var _ = plug(Options.Flow, &seam.Work, func(p *XPool, w *xPoolWorker) {
 	for p.next(w) {
-		w.skipped = !w.run.Begin(&w.life)
+		w.skipped = !w.run.Begin(&w.impl)
 		if w.skipped {
 			continue
 		}

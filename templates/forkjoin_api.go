@@ -15,7 +15,7 @@ import (
 type XScope struct {
 	// The deque is the frames from top up to, but not including, bottom.
 	bottom atomic.Uint32 // a store publishes the frame below it, and precedes the next load of top or ctl
-	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
+	top    atomic.Uint64 // an index in the low 32 bits, a version in the high; a CAS decides who has that frame
 	serial uint64        // the number of the latest fork
 	base   uint32        // where the forks of the running task begin
 	// While top is below plainBelow, enough forks can be stolen, and Both makes plain calls. Fork
@@ -24,12 +24,12 @@ type XScope struct {
 	offersWanted int32 // how many forks must be open to thieves before Both makes plain calls
 
 	pool   *XPool
-	root   atomic.Pointer[XScope] // where the root of this worker's tasks runs; set before they fork
+	root   atomic.Pointer[XScope] // the scope of the root, the submitted task that the running one descends from; set before it forks
 	frames forkjoin.Frames[xPoolFrame, XScope]
 	slot   forkjoin.Slot[XScope]
 	worker *xPoolWorker
-	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
-	// logged is the first panic among the forks of the root here that went to the log, and to no Join.
+	exited atomic.Bool // an unjoined fork of this scope's root called runtime.Goexit; set before the root ends
+	// logged is the first panic in a fork of this scope's root that was logged because no Join saw it.
 	logged atomic.Pointer[pools.PanicError]
 	_      [64]byte // keeps the next scope's bottom out of this cache line
 }

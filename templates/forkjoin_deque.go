@@ -7,7 +7,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// xPoolFrame is a slot of a worker's Chase-Lev deque. The owner pushes and pops at bottom,
+// xPoolFrame is an entry in a worker's Chase-Lev deque. The owner pushes and pops at bottom,
 // and thieves take at top. Thieves hold the pool's lock, which the owner does not need to push or
 // pop. A frame keeps its address until its owner has the outcome.
 //

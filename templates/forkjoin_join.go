@@ -57,7 +57,7 @@ func (s *XScope) invokeFork(task xPoolTask) (result xPoolResult, panicked *pools
 }
 
 // join is the fast path of Join, for a newest fork that no thief can have. It repeats the code of invokeFork
-// to save the calls. It returns a panic, since raising one again while deferred is quadratic in the depth.
+// to save the calls. A panic is returned, since panicking again in a deferred call takes time quadratic in the depth.
 func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial || frame.state.OverHole {
@@ -100,7 +100,7 @@ func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPool
 	return result, panicked, err
 }
 
-// unwind follows a panic with value or, if that is nil, runtime.Goexit, in the running task.
+// unwind cleans up after the running task has panicked with value or, if value is nil, called runtime.Goexit.
 func (s *XScope) unwind(outerBase uint32, value any) *pools.PanicError {
 	// This is deferred, since a fork that the task waits for may call runtime.Goexit.
 	defer func() {
@@ -116,9 +116,9 @@ const xPoolRunUnstarted = true
 // xPoolSkipUnstarted makes collect skip such a fork.
 const xPoolSkipUnstarted = false
 
-// collect waits for the fork's outcome. Unless run is set, a fork that has not
+// collect waits for the fork's outcome. Unless runUnstarted is set, a fork that has not
 // started is skipped.
-func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
+func (f XFork) collect(runUnstarted bool) (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial {
 		panic("a fork was joined twice, or after the task that forked it had ended")
@@ -152,11 +152,11 @@ func (f XFork) collect(run bool) (result xPoolResult, panicked *pools.PanicError
 	}
 
 	switch {
-	case exited && run:
+	case exited && runUnstarted:
 		runtime.Goexit()
 	case exited:
 		s.root.Load().exited.Store(true)
-	case !stolen && run:
+	case !stolen && runUnstarted:
 		return s.invokeFork(task)
 	}
 	return result, panicked, err
@@ -168,7 +168,7 @@ func (s *XScope) newest() XFork {
 	return XFork{frame, frame.serial}
 }
 
-// finishForks follows a task that has returned err and may have left forks. It returns the task's outcome.
+// finishForks ends any forks left by a task that has returned err. It returns the task's outcome.
 func (s *XScope) finishForks(err xPoolFailure) (*pools.PanicError, xPoolFailure) {
 	if opt.Fails() && err != nil {
 		s.abandon(s.base, nil)
@@ -184,7 +184,7 @@ func (s *XScope) joinPlainCall(err xPoolFailure) xPoolFailure {
 	return err
 }
 
-// joinRest follows a task that has succeeded. It joins the forks from base on, and returns
+// joinRest is called after a task has succeeded. It joins the forks from base on, and returns
 // the failure of the oldest that fails.
 func (s *XScope) joinRest(base uint32) (*pools.PanicError, xPoolFailure) {
 	return seam.JoinRest(s, base)
@@ -196,7 +196,7 @@ func (s *XScope) replacesFailure(err error, newerFailed bool) bool {
 	return err != nil && (!newerFailed || !poolimpl.ErrorIs(err, s.Context().Err()))
 }
 
-// abandon follows a task that has failed, by the panic given if that is not nil. It skips the forks
+// abandon is called after a task has failed; panicked is its panic, if any. It skips the forks
 // from base on that have not started, and waits for the others.
 func (s *XScope) abandon(base uint32, panicked *pools.PanicError) {
 	exited := true // This stays true if a hook, or a fork that runs meanwhile, calls runtime.Goexit.

@@ -44,7 +44,7 @@ func (p *XPool) spawnWithScopeLocked() {
 	stateOf := func(frame *xPoolFrame) *forkjoin.FrameState[XScope] { return &frame.state }
 	s.frames.Init(&p.base.Mutex, &s.slot, stateOf, func(frame *xPoolFrame) { frame.scope = s })
 	w.scope = s
-	p.base.StartWorker(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
 var _ = plug(Options.ForkJoin, &seam.Place, func(p *XPool, job *xPoolJob) bool {
@@ -73,8 +73,8 @@ var _ = plug(Options.ForkJoin, &seam.Dispatch, func(p *XPool, job *xPoolJob) boo
 
 var _ = plug(Options.ForkJoin, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.findWorkLocked(w) })
 
-// findWorkLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
-// the lock meanwhile, and reports whether the worker is to stay. Only then does it hold the lock again.
+// findWorkLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It may release
+// the lock meanwhile. It returns true with the lock held, or false without it if the worker is to leave.
 func (p *XPool) findWorkLocked(w *xPoolWorker) (stay bool) {
 	rootComesNext := w.stole && p.base.Queued > 0 && p.workers.MayTakeRoot()
 	if rootComesNext && p.promoteRootLocked() {
@@ -87,7 +87,7 @@ func (p *XPool) findWorkLocked(w *xPoolWorker) (stay bool) {
 		p.base.SetProfileLabel()
 		return true
 	}
-	return p.workers.Park(&w.scope.slot, &w.life)
+	return p.workers.Park(&w.scope.slot, &w.impl)
 }
 
 // promoteRootLocked makes the first queued root ready, and reports whether there was one.

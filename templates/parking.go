@@ -14,7 +14,7 @@ var _ = plug(Options.WorkersPark, &seam.WorkerStarted, func(p *XPool) { p.base.W
 var _ = plug(Options.WorkersPark, &seam.Unlock, func(p *XPool) { p.unlock() })
 
 var _ = plug(Options.WorkersPark, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
-	return p.base.Unpark(&w.life, <-p.base.Park(&w.life))
+	return p.base.Unpark(&w.impl, <-p.base.Park(&w.impl))
 })
 
 // assignLocked makes job active and ready, and adds a worker for it unless one is idle.
@@ -29,7 +29,7 @@ func (p *XPool) assignLocked(job *xPoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *XPool) spawnLocked() {
 	w := &xPoolWorker{}
-	p.base.StartWorker(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
 // unlock releases the lock, and makes sure that a worker is on its way for any task

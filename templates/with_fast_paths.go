@@ -81,7 +81,7 @@ var _ = plug(Options.FastPaths, &seam.RunMore, func(p *XPool, w *xPoolWorker) {
 			if opt.Context() {
 				w.ctx = p.base.Root.Bind(w.ctx)
 			}
-			p.base.RefreshProfileLabel(&w.life)
+			p.base.RefreshProfileLabel(&w.impl)
 			var none xPoolResult
 			w.result = none
 			w.err = pools.ErrGoexit

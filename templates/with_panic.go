@@ -53,7 +53,7 @@ var _ = plug(Options.Recover, &seam.Unwind, func(s *XScope, value any) *pools.Pa
 	return panicked
 })
 
-// methods names the methods that Panics looks for on the stack.
+// methods names the methods that the runtime looks for on the stack, to tell a new panic from one that a join passed on.
 func (*XScope) methods() *forkjoin.Methods {
 	return &forkjoin.Methods{
 		Compute: forkjoin.MethodName((*XPool).compute),
@@ -102,7 +102,7 @@ func (s *XScope) reportUnseen(panicked *pools.PanicError) {
 func (o Options) LogsForkPanics() bool { return o.ForkJoin() && o.Recover() && !o.ErrorHook() }
 
 var _ = plug(Options.LogsForkPanics, &seam.Conclude, func(p *XPool, w *xPoolWorker, record func()) {
-	// A root counts once in the error of Close, so one that has failed counts only for that.
+	// A root counts at most once in the error of Close, so a fork's logged panic counts only if the root succeeded.
 	if logged := w.scope.logged.Load(); logged != nil {
 		w.scope.logged.Store(nil)
 		if w.err == nil {

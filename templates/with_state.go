@@ -23,14 +23,14 @@ type statefulWorker struct {
 var _ = plug(Options.Start, &seam.Init, func(p *XPool) { p.starts.Init(&p.base.Lifecycle) })
 
 var _ = plugAt(handlerLayer, Options.Start, &seam.WorkerLifetime, func(p *XPool, w *xPoolWorker, work func()) {
-	p.starts.StartFirst(&w.life, func() error { return p.start(w) })
+	p.starts.StartFirst(&w.impl, func() error { return p.start(w) })
 	work()
 })
 
-var _ = plug(Options.Start, &seam.NeedsStart, func(p *XPool, w *xPoolWorker) bool { return p.starts.MustLeaveTasks(&w.life) })
+var _ = plug(Options.Start, &seam.NeedsStart, func(p *XPool, w *xPoolWorker) bool { return p.starts.MustLeaveTasks(&w.impl) })
 
 var _ = plug(Options.Start, &seam.RetryStart, func(p *XPool, w *xPoolWorker) bool {
-	return p.ready.len() > 0 && p.starts.StartAgain(&w.life, func() error { return p.start(w) })
+	return p.ready.len() > 0 && p.starts.StartAgain(&w.impl, func() error { return p.start(w) })
 })
 
 var _ = plug(Options.Start, &seam.TookNext, func(p *XPool, w *xPoolWorker) {
@@ -53,7 +53,7 @@ var _ = plugAt(startLayer, Options.Start, &seam.Started, func(p *XPool, w *xPool
 })
 
 var _ = plugAt(startLayer, Options.Start, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
-	if !w.life.Started {
+	if !w.impl.Started {
 		p.startWithJob(w)
 	}
 	if w.skipped {
@@ -69,10 +69,10 @@ func (p *XPool) startWithJob(w *xPoolWorker) {
 	if opt.Flow() {
 		defer func() { w.skipped = !w.run.BeginAfterStart() }()
 	} else if w.future != nil {
-		workerstate.Unclaim(&p.base, &w.life, &w.future.core)
-		defer workerstate.ClaimOrSkip(&p.base, &w.life, w.forRuntime(), &w.skipped)
+		workerstate.Unclaim(&p.base, &w.impl, &w.future.core)
+		defer workerstate.ClaimOrSkip(&p.base, &w.impl, w.forRuntime(), &w.skipped)
 	}
-	w.startErr = p.starts.Start(&w.life, func() error { return p.start(w) })
+	w.startErr = p.starts.Start(&w.impl, func() error { return p.start(w) })
 }
 
 var _ = plugAt(startLayer, Options.Start, &seam.Conclude, func(p *XPool, w *xPoolWorker, record func()) {
@@ -87,7 +87,7 @@ var _ = plugAt(startLayer, Options.Start, &seam.Conclude, func(p *XPool, w *xPoo
 })
 
 var _ = plugAt(checkLayer, Options.StartFails, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
-	if !w.life.Started {
+	if !w.impl.Started {
 		w.err = w.startErr
 		return
 	}
@@ -95,11 +95,11 @@ var _ = plugAt(checkLayer, Options.StartFails, &seam.Attempt, func(p *XPool, w *
 })
 
 var _ = plug(Options.Stop, &seam.WorkerLifetime, func(p *XPool, w *xPoolWorker, work func()) {
-	defer workerstate.Stop(&p.base.Lifecycle, pick(opt.Start(), &p.starts, nil), &w.life, func() error { return p.stop(w) })
+	defer workerstate.Stop(&p.base.Lifecycle, pick(opt.Start(), &p.starts, nil), &w.impl, func() error { return p.stop(w) })
 	work()
 })
 
 var _ = plug(Options.Stop, &seam.RunInCaller, func(p *XPool, w *xPoolWorker, work func()) {
-	defer workerstate.Stop(&p.base.Lifecycle, pick(opt.Start(), &p.starts, nil), &w.life, func() error { return p.stop(w) })
+	defer workerstate.Stop(&p.base.Lifecycle, pick(opt.Start(), &p.starts, nil), &w.impl, func() error { return p.stop(w) })
 	work()
 })

@@ -10,7 +10,7 @@ type xPoolWorker struct {
 	skipped bool // the job was cancelled before it could start
 	busy    bool // the worker has a job that is not yet counted as finished
 	workerParts
-	life poolimpl.Worker
+	impl poolimpl.Worker // the runtime's side of the worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.

@@ -195,7 +195,7 @@ func (p *invoicePool) Group(ctx context.Context) *pools.Group[invoice] {
 	return p.bulk().Group(ctx)
 }
 
-// bulk returns the part of the runtime that carries out the calls above.
+// bulk returns the part of the runtime that carries out the bulk calls.
 func (p *invoicePool) bulk() bulkcall.Runner[invoice, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -369,7 +369,7 @@ func (p *invoicePool) assignLocked(job *invoicePoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *invoicePool) spawnLocked() {
 	w := &invoicePoolWorker{}
-	p.base.StartWorker(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
 // unlock releases the lock, and makes sure that a worker is on its way for any task
@@ -443,11 +443,11 @@ func (p *invoicePool) handBackLocked(take func(poolimpl.Job[invoice])) {
 type invoicePoolWorker struct {
 	invoicePoolJob
 	err          error
-	skipped      bool          // the job was cancelled before it could start
-	busy         bool          // the worker has a job that is not yet counted as finished
-	panicked     bool          // err comes from a panic
-	began, ended time.Duration // on the stopwatch
-	life         poolimpl.Worker
+	skipped      bool            // the job was cancelled before it could start
+	busy         bool            // the worker has a job that is not yet counted as finished
+	panicked     bool            // err comes from a panic
+	began, ended time.Duration   // on the stopwatch
+	impl         poolimpl.Worker // the runtime's side of the worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
@@ -503,7 +503,7 @@ func (p *invoicePool) next(w *invoicePoolWorker) bool {
 		w.err = nil
 		w.busy = false
 		p.ready.shrink()
-		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
@@ -512,7 +512,7 @@ func (p *invoicePool) next(w *invoicePoolWorker) bool {
 	return true
 }
 
-// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
+// run runs w's job. conclude is deferred so that it also runs after a panic or runtime.Goexit.
 func (p *invoicePool) run(w *invoicePoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.

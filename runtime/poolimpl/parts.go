@@ -7,7 +7,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
 )
 
-// This file has the small methods that exist only for the packages below this one.
+// This file has the small methods that exist only for the subpackages of this one.
 
 // Spec returns the pool's defaults, which never change.
 func (l *Lifecycle) Spec() *Spec { return l.spec }
@@ -15,7 +15,7 @@ func (l *Lifecycle) Spec() *Spec { return l.spec }
 // Reporter returns what writes the pool's log.
 func (l *Lifecycle) Reporter() *Reporter { return l.report }
 
-// Batcher returns nil unless the handler takes batches.
+// Batcher returns the pool's Batcher, which is nil unless the handler takes batches.
 func (l *Lifecycle) Batcher() Batcher { return l.batcher }
 
 // HasDropHook reports whether the spec has hooks.drop.
@@ -33,11 +33,11 @@ func (l *Lifecycle) WakeAndUnlock() { l.wakeThenUnlock() }
 // AddHold keeps the pool from terminating until ReleaseHold is called. It runs under the lock.
 func (l *Lifecycle) AddHold() { l.terminationHolds++ }
 
-// CountMissed counts slots that a periodic task has skipped. It runs under the lock.
-func (l *Lifecycle) CountMissed(slots uint64) { l.missed += slots }
+// CountMissed counts runs that a periodic task has skipped. It runs under the lock.
+func (l *Lifecycle) CountMissed(runs uint64) { l.missed += runs }
 
-// ReplaceWorkers is InitWorkers for a pool that manages its workers itself. It returns ctl, in which
-// workers has to count them.
+// ReplaceWorkers is InitWorkers for a pool that manages its workers itself. It returns the atomic
+// word with the run state, in which the WorkerSet must keep the number of workers up to date.
 func (l *Lifecycle) ReplaceWorkers(workers WorkerSet) (ctl *atomic.Uint64) {
 	l.workerSet = workers
 	return l.ctl

@@ -24,10 +24,10 @@ func newReporter(name string, logger *slog.Logger) *Reporter {
 // Name returns the pool's name.
 func (r *Reporter) Name() string { return r.name }
 
-// Failed logs the failure of one of the user's functions, which the log names as what.
+// Failed logs that one of the user's functions has failed. The message is what + " failed".
 func (r *Reporter) Failed(what string, err error) { r.FailedWith(what, err, slog.Attr{}) }
 
-// FailedWith is Failed with a subject, which may be empty, that says more of what failed.
+// FailedWith is Failed with one more attribute, such as the task. An empty subject is left out.
 func (r *Reporter) FailedWith(what string, err error, subject slog.Attr) {
 	attrs := failureAttrs(err, subject)
 	if stack := stackOf(err); stack != nil {
@@ -36,13 +36,13 @@ func (r *Reporter) FailedWith(what string, err error, subject slog.Attr) {
 	r.log(slog.LevelError, what+" failed", attrs...)
 }
 
-// Retrying logs a failure that is not the last.
+// Retrying logs a failed attempt that will be retried after delay.
 func (r *Reporter) Retrying(what string, err error, subject slog.Attr, attempt int, delay time.Duration) {
 	attrs := append(failureAttrs(err, subject), slog.Int("attempt", attempt), slog.Duration("delay", delay))
 	r.log(slog.LevelWarn, what+" failed and will be retried", attrs...)
 }
 
-// Dropped logs that some tasks will never run, if there are any.
+// Dropped logs message with the number of tasks that will never run. It logs nothing if that is 0.
 func (r *Reporter) Dropped(message string, tasks int) {
 	if tasks > 0 {
 		r.log(slog.LevelError, message, slog.Int("tasks", tasks))
@@ -76,7 +76,7 @@ func stackOf(err error) []byte {
 	return nil
 }
 
-// Recover, when deferred, stops a panic in what and logs it.
+// Recover, when deferred, stops a panic and logs it as a failure of the function that what names.
 func (r *Reporter) Recover(what string) {
 	if value := recover(); value != nil {
 		r.Failed(what, NewPanicError(value))
@@ -92,8 +92,8 @@ func NewPanicError(value any) error {
 // LogFailure logs the failure of a task.
 func (b *Base[T]) LogFailure(task T, err error) { b.report.FailedWith("task", err, TaskAttr(task)) }
 
-// TaskAttr names the task in a log line if it says how it is to be logged. Any other may hold
-// secrets or megabytes, and gives the empty attribute.
+// TaskAttr returns task as a log attribute if it implements slog.LogValuer. Otherwise it returns
+// the empty attribute, since a task may be huge or hold secrets.
 func TaskAttr[T any](task T) slog.Attr {
 	if valuer, ok := any(task).(slog.LogValuer); ok {
 		return slog.Any("task", valuer)

@@ -8,7 +8,7 @@ import (
 
 // Item is a task and its result, as a pool's Map, MapUnordered and Stream yield them.
 type Item[T, R any] struct {
-	Index  int // of the task in the input
+	Index  int // the task's position in the input
 	Task   T
 	Result R
 }
@@ -23,14 +23,14 @@ func (g *Group[T]) impl() hidden.Grouper[T] { return hidden.Unwrap((*hidden.Grou
 // called from any goroutine. After a failure it does nothing.
 func (g *Group[T]) Go(task T) { g.impl().Go(task) }
 
-// TryGo is Go, unless that would wait or do nothing: because the group is at its limit, the
-// pool is full or a task has failed. It then returns false, and has submitted nothing.
+// TryGo is like Go, but never waits. It submits nothing and returns false if the group is at
+// its limit, the pool is full or a task has failed.
 func (g *Group[T]) TryGo(task T) bool { return g.impl().TryGo(task) }
 
 // Wait blocks until none of the group's tasks is queued or running, and returns
 // the first failure, which cancels the others. A task that the pool refused or
-// dropped is a failure too. If the group's context ended before that, the error
-// also wraps that context's error and its cause.
+// dropped is a failure too. If the group's context ended before the first
+// failure, the error also wraps that context's error and its cause.
 func (g *Group[T]) Wait() error { return g.impl().Wait() }
 
 // Context returns the context that governs the group's tasks. It ends at the first
@@ -41,6 +41,6 @@ func (g *Group[T]) Context() context.Context { return g.impl().Context() }
 // group's context ends. A negative n is no limit. Call it before Go.
 func (g *Group[T]) SetLimit(n int) { g.impl().SetLimit(n) }
 
-// KeepGoing makes a failure cancel nothing, so that Go goes on and Wait returns all
-// the failures joined. Call it before Go.
+// KeepGoing makes a failure cancel nothing, so that Go still submits tasks and Wait
+// returns all the failures joined. Call it before Go.
 func (g *Group[T]) KeepGoing() { g.impl().KeepGoing() }

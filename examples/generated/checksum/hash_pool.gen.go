@@ -203,7 +203,7 @@ func (p *hashPool) Group(ctx context.Context) *pools.Group[file] {
 	return p.bulk().Group(ctx)
 }
 
-// bulk returns the part of the runtime that carries out the calls above.
+// bulk returns the part of the runtime that carries out the bulk calls.
 func (p *hashPool) bulk() bulkcall.Runner[file, [32]byte] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -371,7 +371,7 @@ func (p *hashPool) assignLocked(job *hashPoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *hashPool) spawnLocked() {
 	w := &hashPoolWorker{}
-	p.base.StartWorker(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
 // unlock releases the lock, and makes sure that a worker is on its way for any task
@@ -445,10 +445,10 @@ type hashPoolWorker struct {
 	hashPoolJob
 	result   [32]byte
 	err      error
-	skipped  bool // the job was cancelled before it could start
-	busy     bool // the worker has a job that is not yet counted as finished
-	panicked bool // err comes from a panic
-	life     poolimpl.Worker
+	skipped  bool            // the job was cancelled before it could start
+	busy     bool            // the worker has a job that is not yet counted as finished
+	panicked bool            // err comes from a panic
+	impl     poolimpl.Worker // the runtime's side of the worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
@@ -502,7 +502,7 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 		w.err = nil
 		w.busy = false
 		p.ready.shrink()
-		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
@@ -511,7 +511,7 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
+// run runs w's job. conclude is deferred so that it also runs after a panic or runtime.Goexit.
 func (p *hashPool) run(w *hashPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
@@ -538,7 +538,7 @@ func (p *hashPool) run(w *hashPoolWorker) {
 		p.base.Completed++
 		p.base.Unlock()
 		w.ctx = p.base.Root.Bind(w.ctx)
-		p.base.RefreshProfileLabel(&w.life)
+		p.base.RefreshProfileLabel(&w.impl)
 		var none [32]byte
 		w.result = none
 		w.err = pools.ErrGoexit

@@ -46,7 +46,7 @@ var syncPoolSpec = poolimpl.Spec{
 //   - Any worker leaves after idling for 1m.
 //   - It queues any number of tasks.
 //   - A task that returns an error runs again until Shutdown, unless that is pools.Permanent.
-//   - Between runs it backs off for 100ms, doubling up to 5m, less up to 20% at random,
+//   - Between runs it backs off for 100ms, doubling up to 5m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
 //   - Meanwhile the later tasks of its key wait for it.
 //
@@ -246,7 +246,7 @@ func (p *syncPool) Group(ctx context.Context) *pools.Group[string] {
 	return p.bulk().Group(ctx)
 }
 
-// bulk returns the part of the runtime that carries out the calls above.
+// bulk returns the part of the runtime that carries out the bulk calls.
 func (p *syncPool) bulk() bulkcall.Runner[string, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -350,7 +350,7 @@ func (p *syncPool) assignLocked(job *syncPoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *syncPool) spawnLocked() {
 	w := &syncPoolWorker{}
-	p.base.StartWorker(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
 // unlock releases the lock, and makes sure that a worker is on its way for any task
@@ -393,15 +393,15 @@ func (p *syncPool) balanceLocked() {
 type syncPoolWorker struct {
 	syncPoolJob
 	err     error
-	skipped bool // the job was cancelled before it could start
-	busy    bool // the worker has a job that is not yet counted as finished
-	life    poolimpl.Worker
+	skipped bool            // the job was cancelled before it could start
+	busy    bool            // the worker has a job that is not yet counted as finished
+	impl    poolimpl.Worker // the runtime's side of the worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *syncPool) work(w *syncPoolWorker) {
 	for p.next(w) {
-		w.skipped = !w.run.Begin(&w.life)
+		w.skipped = !w.run.Begin(&w.impl)
 		if w.skipped {
 			continue
 		}
@@ -435,7 +435,7 @@ func (p *syncPool) next(w *syncPoolWorker) bool {
 		w.err = nil
 		w.busy = false
 		p.ready.shrink()
-		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
@@ -444,7 +444,7 @@ func (p *syncPool) next(w *syncPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
+// run runs w's job. conclude is deferred so that it also runs after a panic or runtime.Goexit.
 func (p *syncPool) run(w *syncPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.

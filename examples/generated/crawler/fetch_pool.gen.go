@@ -51,7 +51,7 @@ const fetchPoolTimeout = 30 * time.Second
 //   - Each key may have 2 runs under way at once.
 //   - Each key starts at most 5 runs a second, evenly spaced.
 //   - A task that returns an error runs up to 4 times, unless that is pools.Permanent.
-//   - Between runs it backs off for 1s, doubling up to 1m, less up to 20% at random,
+//   - Between runs it backs off for 1s, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
 //
 // Whatever the options:
@@ -193,7 +193,7 @@ func (p *fetchPool) Group(ctx context.Context) *pools.Group[page] {
 	return p.bulk().Group(ctx)
 }
 
-// bulk returns the part of the runtime that carries out the calls above.
+// bulk returns the part of the runtime that carries out the bulk calls.
 func (p *fetchPool) bulk() bulkcall.Runner[page, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -311,7 +311,7 @@ func (p *fetchPool) assignLocked(job *fetchPoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *fetchPool) spawnLocked() {
 	w := &fetchPoolWorker{}
-	p.base.StartWorker(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
 // unlock releases the lock, and makes sure that a worker is on its way for any task
@@ -354,15 +354,15 @@ func (p *fetchPool) balanceLocked() {
 type fetchPoolWorker struct {
 	fetchPoolJob
 	err     error
-	skipped bool // the job was cancelled before it could start
-	busy    bool // the worker has a job that is not yet counted as finished
-	life    poolimpl.Worker
+	skipped bool            // the job was cancelled before it could start
+	busy    bool            // the worker has a job that is not yet counted as finished
+	impl    poolimpl.Worker // the runtime's side of the worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *fetchPool) work(w *fetchPoolWorker) {
 	for p.next(w) {
-		w.skipped = !w.run.Begin(&w.life)
+		w.skipped = !w.run.Begin(&w.impl)
 		if w.skipped {
 			continue
 		}
@@ -396,7 +396,7 @@ func (p *fetchPool) next(w *fetchPoolWorker) bool {
 		w.err = nil
 		w.busy = false
 		p.ready.shrink()
-		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
@@ -405,7 +405,7 @@ func (p *fetchPool) next(w *fetchPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
+// run runs w's job. conclude is deferred so that it also runs after a panic or runtime.Goexit.
 func (p *fetchPool) run(w *fetchPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.

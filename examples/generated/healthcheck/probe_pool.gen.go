@@ -260,7 +260,7 @@ func (p *probePool) Group(ctx context.Context) *pools.Group[*target] {
 	return p.bulk().Group(ctx)
 }
 
-// bulk returns the part of the runtime that carries out the calls above.
+// bulk returns the part of the runtime that carries out the bulk calls.
 func (p *probePool) bulk() bulkcall.Runner[*target, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -585,7 +585,7 @@ func (p *probePool) assignLocked(job *probePoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *probePool) spawnLocked() {
 	w := &probePoolWorker{}
-	p.base.StartWorker(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
 // unlock releases the lock, and makes sure that a worker is on its way for any task
@@ -671,7 +671,7 @@ type probePoolWorker struct {
 	busy     bool                      // the worker has a job that is not yet counted as finished
 	panicked bool                      // err comes from a panic
 	entry    inspection.Entry[*target] // in the pool's roster
-	life     poolimpl.Worker
+	impl     poolimpl.Worker           // the runtime's side of the worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
@@ -728,7 +728,7 @@ func (p *probePool) next(w *probePoolWorker) bool {
 		w.err = nil
 		w.busy = false
 		p.ready.shrink()
-		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
@@ -738,7 +738,7 @@ func (p *probePool) next(w *probePoolWorker) bool {
 	return true
 }
 
-// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
+// run runs w's job. conclude is deferred so that it also runs after a panic or runtime.Goexit.
 func (p *probePool) run(w *probePoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.

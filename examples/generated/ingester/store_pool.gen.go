@@ -53,7 +53,7 @@ const storePoolTimeout = 30 * time.Second
 //   - A task waits up to 100ms for its batch to fill.
 //   - Its queued and running tasks weigh (record.size) at most 16777216 together.
 //   - A task that returns an error runs up to 6 times, unless that is pools.Permanent.
-//   - Between runs it backs off for 250ms, doubling up to 1m, less up to 20% at random,
+//   - Between runs it backs off for 250ms, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
 //
 // Whatever the options:
@@ -196,7 +196,7 @@ func (p *storePool) Group(ctx context.Context) *pools.Group[record] {
 	return p.bulk().Group(ctx)
 }
 
-// bulk returns the part of the runtime that carries out the calls above.
+// bulk returns the part of the runtime that carries out the bulk calls.
 func (p *storePool) bulk() bulkcall.Runner[record, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -300,7 +300,7 @@ func (p *storePool) assignLocked(job *storePoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *storePool) spawnLocked() {
 	w := &storePoolWorker{}
-	p.base.StartWorker(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
 // unlock releases the lock, and makes sure that a worker is on its way for any task
@@ -342,15 +342,15 @@ func (p *storePool) balanceLocked() {
 type storePoolWorker struct {
 	storePoolJob
 	err     error
-	skipped bool // the job was cancelled before it could start
-	busy    bool // the worker has a job that is not yet counted as finished
-	life    poolimpl.Worker
+	skipped bool            // the job was cancelled before it could start
+	busy    bool            // the worker has a job that is not yet counted as finished
+	impl    poolimpl.Worker // the runtime's side of the worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
 func (p *storePool) work(w *storePoolWorker) {
 	for p.next(w) {
-		w.skipped = !w.run.Begin(&w.life)
+		w.skipped = !w.run.Begin(&w.impl)
 		if w.skipped {
 			continue
 		}
@@ -384,7 +384,7 @@ func (p *storePool) next(w *storePoolWorker) bool {
 		w.err = nil
 		w.busy = false
 		p.ready.shrink()
-		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
@@ -393,7 +393,7 @@ func (p *storePool) next(w *storePoolWorker) bool {
 	return true
 }
 
-// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
+// run runs w's job. conclude is deferred so that it also runs after a panic or runtime.Goexit.
 func (p *storePool) run(w *storePoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.

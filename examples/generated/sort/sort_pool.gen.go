@@ -30,8 +30,6 @@ var sortPoolSpec = poolimpl.Spec{
 	FixedSize:   true,
 }
 
-type sortPoolTask = run
-
 // sortPool runs tasks through mergeSort.
 //
 // Unless options say otherwise:
@@ -42,7 +40,7 @@ type sortPoolTask = run
 //
 // Whatever the options:
 //
-//   - Tasks leave the queue in order of arrival; forks take no slot.
+//   - Tasks leave the queue in order of arrival; forks do not count against its capacity.
 //   - A worker with nothing to do steals the oldest fork of another.
 //   - When it is full, a submitter waits for room.
 //
@@ -186,7 +184,7 @@ func (p *sortPool) Group(ctx context.Context) *pools.Group[run] {
 	return p.bulk().Group(ctx)
 }
 
-// bulk returns the part of the runtime that carries out the calls above.
+// bulk returns the part of the runtime that carries out the bulk calls.
 func (p *sortPool) bulk() bulkcall.Runner[run, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -246,7 +244,7 @@ func (job *sortPoolJob) forRuntime() poolimpl.Job[run] {
 type sortScope struct {
 	// The deque is the frames from top up to, but not including, bottom.
 	bottom atomic.Uint32 // a store publishes the frame below it, and precedes the next load of top or ctl
-	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
+	top    atomic.Uint64 // an index in the low 32 bits, a version in the high; a CAS decides who has that frame
 	serial uint64        // the number of the latest fork
 	base   uint32        // where the forks of the running task begin
 	// While top is below plainBelow, enough forks can be stolen, and Both makes plain calls. Fork
@@ -255,12 +253,12 @@ type sortScope struct {
 	offersWanted int32 // how many forks must be open to thieves before Both makes plain calls
 
 	pool   *sortPool
-	root   atomic.Pointer[sortScope] // where the root of this worker's tasks runs; set before they fork
+	root   atomic.Pointer[sortScope] // the scope of the root, the submitted task that the running one descends from; set before it forks
 	frames forkjoin.Frames[sortPoolFrame, sortScope]
 	slot   forkjoin.Slot[sortScope]
 	worker *sortPoolWorker
-	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
-	// logged is the first panic among the forks of the root here that went to the log, and to no Join.
+	exited atomic.Bool // an unjoined fork of this scope's root called runtime.Goexit; set before the root ends
+	// logged is the first panic in a fork of this scope's root that was logged because no Join saw it.
 	logged atomic.Pointer[pools.PanicError]
 	_      [64]byte // keeps the next scope's bottom out of this cache line
 }
@@ -457,11 +455,11 @@ func (p *sortPool) spawnWithScopeLocked() {
 	stateOf := func(frame *sortPoolFrame) *forkjoin.FrameState[sortScope] { return &frame.state }
 	s.frames.Init(&p.base.Mutex, &s.slot, stateOf, func(frame *sortPoolFrame) { frame.scope = s })
 	w.scope = s
-	p.base.StartWorker(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
-// findWorkLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
-// the lock meanwhile, and reports whether the worker is to stay. Only then does it hold the lock again.
+// findWorkLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It may release
+// the lock meanwhile. It returns true with the lock held, or false without it if the worker is to leave.
 func (p *sortPool) findWorkLocked(w *sortPoolWorker) (stay bool) {
 	rootComesNext := w.stole && p.base.Queued > 0 && p.workers.MayTakeRoot()
 	if rootComesNext && p.promoteRootLocked() {
@@ -474,7 +472,7 @@ func (p *sortPool) findWorkLocked(w *sortPoolWorker) (stay bool) {
 		p.base.SetProfileLabel()
 		return true
 	}
-	return p.workers.Park(&w.scope.slot, &w.life)
+	return p.workers.Park(&w.scope.slot, &w.impl)
 }
 
 // promoteRootLocked makes the first queued root ready, and reports whether there was one.
@@ -554,8 +552,8 @@ type sortPoolWorker struct {
 	busy     bool // the worker has a job that is not yet counted as finished
 	panicked bool // err comes from a panic
 	scope    *sortScope
-	stole    bool // its latest task was a stolen fork, so a queued root comes next
-	life     poolimpl.Worker
+	stole    bool            // its latest task was a stolen fork, so a queued root comes next
+	impl     poolimpl.Worker // the runtime's side of the worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
@@ -621,7 +619,7 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
+// run runs w's job. conclude is deferred so that it also runs after a panic or runtime.Goexit.
 func (p *sortPool) run(w *sortPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
@@ -642,7 +640,7 @@ func (p *sortPool) conclude(w *sortPoolWorker) {
 			w.panicked = true
 		}
 	}
-	// A root counts once in the error of Close, so one that has failed counts only for that.
+	// A root counts at most once in the error of Close, so a fork's logged panic counts only if the root succeeded.
 	if logged := w.scope.logged.Load(); logged != nil {
 		w.scope.logged.Store(nil)
 		if w.err == nil {
@@ -667,7 +665,7 @@ func (p *sortPool) fail(w *sortPoolWorker) {
 	}
 }
 
-// methods names the methods that Panics looks for on the stack.
+// methods names the methods that the runtime looks for on the stack, to tell a new panic from one that a join passed on.
 func (*sortScope) methods() *forkjoin.Methods {
 	return &forkjoin.Methods{
 		Compute: forkjoin.MethodName((*sortPool).compute),
@@ -693,7 +691,7 @@ func (s *sortScope) reportUnseen(panicked *pools.PanicError) {
 	p.base.LogFailure(w.task, w.err)
 }
 
-// sortPoolFrame is a slot of a worker's Chase-Lev deque. The owner pushes and pops at bottom,
+// sortPoolFrame is an entry in a worker's Chase-Lev deque. The owner pushes and pops at bottom,
 // and thieves take at top. Thieves hold the pool's lock, which the owner does not need to push or
 // pop. A frame keeps its address until its owner has the outcome.
 //
@@ -847,7 +845,7 @@ func (s *sortScope) invokeFork(task run) (result struct{}, panicked *pools.Panic
 }
 
 // join is the fast path of Join, for a newest fork that no thief can have. It repeats the code of invokeFork
-// to save the calls. It returns a panic, since raising one again while deferred is quadratic in the depth.
+// to save the calls. A panic is returned, since panicking again in a deferred call takes time quadratic in the depth.
 func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial || frame.state.OverHole {
@@ -884,7 +882,7 @@ func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struc
 	return result, panicked, err
 }
 
-// unwind follows a panic with value or, if that is nil, runtime.Goexit, in the running task.
+// unwind cleans up after the running task has panicked with value or, if value is nil, called runtime.Goexit.
 func (s *sortScope) unwind(outerBase uint32, value any) *pools.PanicError {
 	// This is deferred, since a fork that the task waits for may call runtime.Goexit.
 	defer func() {
@@ -905,9 +903,9 @@ const sortPoolRunUnstarted = true
 // sortPoolSkipUnstarted makes collect skip such a fork.
 const sortPoolSkipUnstarted = false
 
-// collect waits for the fork's outcome. Unless run is set, a fork that has not
+// collect waits for the fork's outcome. Unless runUnstarted is set, a fork that has not
 // started is skipped.
-func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError, err struct{}) {
+func (f sortFork) collect(runUnstarted bool) (result struct{}, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial {
 		panic("a fork was joined twice, or after the task that forked it had ended")
@@ -930,7 +928,7 @@ func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError
 		err, frame.err = frame.err, err
 		s.slot.Panics.Note(panicked)
 	}
-	var none sortPoolTask
+	var none run
 	frame.task = none
 	if newest {
 		s.retract(frame, !stolen)
@@ -939,11 +937,11 @@ func (f sortFork) collect(run bool) (result struct{}, panicked *pools.PanicError
 	}
 
 	switch {
-	case exited && run:
+	case exited && runUnstarted:
 		runtime.Goexit()
 	case exited:
 		s.root.Load().exited.Store(true)
-	case !stolen && run:
+	case !stolen && runUnstarted:
 		return s.invokeFork(task)
 	}
 	return result, panicked, err
@@ -955,7 +953,7 @@ func (s *sortScope) newest() sortFork {
 	return sortFork{frame, frame.serial}
 }
 
-// finishForks follows a task that has returned err and may have left forks. It returns the task's outcome.
+// finishForks ends any forks left by a task that has returned err. It returns the task's outcome.
 func (s *sortScope) finishForks(err struct{}) (*pools.PanicError, struct{}) {
 	return s.joinRest(s.base)
 }
@@ -969,7 +967,7 @@ func (s *sortScope) joinPlainCall(err struct{}) struct{} {
 	return err
 }
 
-// joinRest follows a task that has succeeded. It joins the forks from base on, and returns
+// joinRest is called after a task has succeeded. It joins the forks from base on, and returns
 // the failure of the oldest that fails.
 func (s *sortScope) joinRest(base uint32) (*pools.PanicError, struct{}) {
 	// held is the panic of the oldest fork so far. It is reported if an older failure or runtime.Goexit displaces it.
@@ -991,7 +989,7 @@ func (s *sortScope) joinRest(base uint32) (*pools.PanicError, struct{}) {
 	return oldest, err
 }
 
-// abandon follows a task that has failed, by the panic given if that is not nil. It skips the forks
+// abandon is called after a task has failed; panicked is its panic, if any. It skips the forks
 // from base on that have not started, and waits for the others.
 func (s *sortScope) abandon(base uint32, panicked *pools.PanicError) {
 	exited := true // This stays true if a hook, or a fork that runs meanwhile, calls runtime.Goexit.

@@ -41,7 +41,7 @@ var sumPoolSpec = poolimpl.Spec{
 //
 // Whatever the options:
 //
-//   - Tasks leave the queue in order of arrival; forks take no slot.
+//   - Tasks leave the queue in order of arrival; forks do not count against its capacity.
 //   - A worker with nothing to do steals the oldest fork of another.
 //   - When it is full, a submitter waits for room.
 //
@@ -202,7 +202,7 @@ func (p *sumPool) Group(ctx context.Context) *pools.Group[span] {
 	return p.bulk().Group(ctx)
 }
 
-// bulk returns the part of the runtime that carries out the calls above.
+// bulk returns the part of the runtime that carries out the bulk calls.
 func (p *sumPool) bulk() bulkcall.Runner[span, int64] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -261,7 +261,7 @@ func (job *sumPoolJob) forRuntime() poolimpl.Job[span] {
 type sumScope struct {
 	// The deque is the frames from top up to, but not including, bottom.
 	bottom atomic.Uint32 // a store publishes the frame below it, and precedes the next load of top or ctl
-	top    atomic.Uint64 // an index under a version; a CAS decides who has that frame
+	top    atomic.Uint64 // an index in the low 32 bits, a version in the high; a CAS decides who has that frame
 	serial uint64        // the number of the latest fork
 	base   uint32        // where the forks of the running task begin
 	// While top is below plainBelow, enough forks can be stolen, and Both makes plain calls. Fork
@@ -270,12 +270,12 @@ type sumScope struct {
 	offersWanted int32 // how many forks must be open to thieves before Both makes plain calls
 
 	pool   *sumPool
-	root   atomic.Pointer[sumScope] // where the root of this worker's tasks runs; set before they fork
+	root   atomic.Pointer[sumScope] // the scope of the root, the submitted task that the running one descends from; set before it forks
 	frames forkjoin.Frames[sumPoolFrame, sumScope]
 	slot   forkjoin.Slot[sumScope]
 	worker *sumPoolWorker
-	exited atomic.Bool // a fork of the root here that nobody joined called runtime.Goexit; set before the root ends
-	// logged is the first panic among the forks of the root here that went to the log, and to no Join.
+	exited atomic.Bool // an unjoined fork of this scope's root called runtime.Goexit; set before the root ends
+	// logged is the first panic in a fork of this scope's root that was logged because no Join saw it.
 	logged atomic.Pointer[pools.PanicError]
 	_      [64]byte // keeps the next scope's bottom out of this cache line
 }
@@ -474,11 +474,11 @@ func (p *sumPool) spawnWithScopeLocked() {
 	stateOf := func(frame *sumPoolFrame) *forkjoin.FrameState[sumScope] { return &frame.state }
 	s.frames.Init(&p.base.Mutex, &s.slot, stateOf, func(frame *sumPoolFrame) { frame.scope = s })
 	w.scope = s
-	p.base.StartWorker(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
-// findWorkLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It releases
-// the lock meanwhile, and reports whether the worker is to stay. Only then does it hold the lock again.
+// findWorkLocked is what a worker does while no root is ready: it takes a queued root, steals or idles. It may release
+// the lock meanwhile. It returns true with the lock held, or false without it if the worker is to leave.
 func (p *sumPool) findWorkLocked(w *sumPoolWorker) (stay bool) {
 	rootComesNext := w.stole && p.base.Queued > 0 && p.workers.MayTakeRoot()
 	if rootComesNext && p.promoteRootLocked() {
@@ -491,7 +491,7 @@ func (p *sumPool) findWorkLocked(w *sumPoolWorker) (stay bool) {
 		p.base.SetProfileLabel()
 		return true
 	}
-	return p.workers.Park(&w.scope.slot, &w.life)
+	return p.workers.Park(&w.scope.slot, &w.impl)
 }
 
 // promoteRootLocked makes the first queued root ready, and reports whether there was one.
@@ -572,8 +572,8 @@ type sumPoolWorker struct {
 	busy     bool // the worker has a job that is not yet counted as finished
 	panicked bool // err comes from a panic
 	scope    *sumScope
-	stole    bool // its latest task was a stolen fork, so a queued root comes next
-	life     poolimpl.Worker
+	stole    bool            // its latest task was a stolen fork, so a queued root comes next
+	impl     poolimpl.Worker // the runtime's side of the worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
@@ -641,7 +641,7 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
+// run runs w's job. conclude is deferred so that it also runs after a panic or runtime.Goexit.
 func (p *sumPool) run(w *sumPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.
@@ -662,7 +662,7 @@ func (p *sumPool) conclude(w *sumPoolWorker) {
 			w.panicked = true
 		}
 	}
-	// A root counts once in the error of Close, so one that has failed counts only for that.
+	// A root counts at most once in the error of Close, so a fork's logged panic counts only if the root succeeded.
 	if logged := w.scope.logged.Load(); logged != nil {
 		w.scope.logged.Store(nil)
 		if w.err == nil {
@@ -690,7 +690,7 @@ func (p *sumPool) fail(w *sumPoolWorker) {
 	}
 }
 
-// methods names the methods that Panics looks for on the stack.
+// methods names the methods that the runtime looks for on the stack, to tell a new panic from one that a join passed on.
 func (*sumScope) methods() *forkjoin.Methods {
 	return &forkjoin.Methods{
 		Compute: forkjoin.MethodName((*sumPool).compute),
@@ -716,7 +716,7 @@ func (s *sumScope) reportUnseen(panicked *pools.PanicError) {
 	p.base.LogFailure(w.task, w.err)
 }
 
-// sumPoolFrame is a slot of a worker's Chase-Lev deque. The owner pushes and pops at bottom,
+// sumPoolFrame is an entry in a worker's Chase-Lev deque. The owner pushes and pops at bottom,
 // and thieves take at top. Thieves hold the pool's lock, which the owner does not need to push or
 // pop. A frame keeps its address until its owner has the outcome.
 //
@@ -871,7 +871,7 @@ func (s *sumScope) invokeFork(task span) (result int64, panicked *pools.PanicErr
 }
 
 // join is the fast path of Join, for a newest fork that no thief can have. It repeats the code of invokeFork
-// to save the calls. It returns a panic, since raising one again while deferred is quadratic in the depth.
+// to save the calls. A panic is returned, since panicking again in a deferred call takes time quadratic in the depth.
 func (f sumFork) join() (result int64, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial || frame.state.OverHole {
@@ -908,7 +908,7 @@ func (f sumFork) join() (result int64, panicked *pools.PanicError, err struct{})
 	return result, panicked, err
 }
 
-// unwind follows a panic with value or, if that is nil, runtime.Goexit, in the running task.
+// unwind cleans up after the running task has panicked with value or, if value is nil, called runtime.Goexit.
 func (s *sumScope) unwind(outerBase uint32, value any) *pools.PanicError {
 	// This is deferred, since a fork that the task waits for may call runtime.Goexit.
 	defer func() {
@@ -929,9 +929,9 @@ const sumPoolRunUnstarted = true
 // sumPoolSkipUnstarted makes collect skip such a fork.
 const sumPoolSkipUnstarted = false
 
-// collect waits for the fork's outcome. Unless run is set, a fork that has not
+// collect waits for the fork's outcome. Unless runUnstarted is set, a fork that has not
 // started is skipped.
-func (f sumFork) collect(run bool) (result int64, panicked *pools.PanicError, err struct{}) {
+func (f sumFork) collect(runUnstarted bool) (result int64, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
 	if frame == nil || frame.serial != f.serial {
 		panic("a fork was joined twice, or after the task that forked it had ended")
@@ -963,11 +963,11 @@ func (f sumFork) collect(run bool) (result int64, panicked *pools.PanicError, er
 	}
 
 	switch {
-	case exited && run:
+	case exited && runUnstarted:
 		runtime.Goexit()
 	case exited:
 		s.root.Load().exited.Store(true)
-	case !stolen && run:
+	case !stolen && runUnstarted:
 		return s.invokeFork(task)
 	}
 	return result, panicked, err
@@ -979,7 +979,7 @@ func (s *sumScope) newest() sumFork {
 	return sumFork{frame, frame.serial}
 }
 
-// finishForks follows a task that has returned err and may have left forks. It returns the task's outcome.
+// finishForks ends any forks left by a task that has returned err. It returns the task's outcome.
 func (s *sumScope) finishForks(err struct{}) (*pools.PanicError, struct{}) {
 	return s.joinRest(s.base)
 }
@@ -993,7 +993,7 @@ func (s *sumScope) joinPlainCall(err struct{}) struct{} {
 	return err
 }
 
-// joinRest follows a task that has succeeded. It joins the forks from base on, and returns
+// joinRest is called after a task has succeeded. It joins the forks from base on, and returns
 // the failure of the oldest that fails.
 func (s *sumScope) joinRest(base uint32) (*pools.PanicError, struct{}) {
 	// held is the panic of the oldest fork so far. It is reported if an older failure or runtime.Goexit displaces it.
@@ -1015,7 +1015,7 @@ func (s *sumScope) joinRest(base uint32) (*pools.PanicError, struct{}) {
 	return oldest, err
 }
 
-// abandon follows a task that has failed, by the panic given if that is not nil. It skips the forks
+// abandon is called after a task has failed; panicked is its panic, if any. It skips the forks
 // from base on that have not started, and waits for the others.
 func (s *sumScope) abandon(base uint32, panicked *pools.PanicError) {
 	exited := true // This stays true if a hook, or a fork that runs meanwhile, calls runtime.Goexit.

@@ -195,7 +195,7 @@ func (p *deliveryPool) Group(ctx context.Context) *pools.Group[event] {
 	return p.bulk().Group(ctx)
 }
 
-// bulk returns the part of the runtime that carries out the calls above.
+// bulk returns the part of the runtime that carries out the bulk calls.
 func (p *deliveryPool) bulk() bulkcall.Runner[event, struct{}] {
 	return bulkcall.NewRunner(&p.base, p.admitForBulk)
 }
@@ -363,7 +363,7 @@ func (p *deliveryPool) assignLocked(job *deliveryPoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *deliveryPool) spawnLocked() {
 	w := &deliveryPoolWorker{}
-	p.base.StartWorker(&w.life, func() { p.work(w) })
+	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
 // unlock releases the lock, and makes sure that a worker is on its way for any task
@@ -445,10 +445,10 @@ func (p *deliveryPool) handBackLocked(take func(poolimpl.Job[event])) {
 type deliveryPoolWorker struct {
 	deliveryPoolJob
 	err      error
-	skipped  bool // the job was cancelled before it could start
-	busy     bool // the worker has a job that is not yet counted as finished
-	panicked bool // err comes from a panic
-	life     poolimpl.Worker
+	skipped  bool            // the job was cancelled before it could start
+	busy     bool            // the worker has a job that is not yet counted as finished
+	panicked bool            // err comes from a panic
+	impl     poolimpl.Worker // the runtime's side of the worker
 }
 
 // work is a worker's loop. If runtime.Goexit ends it, a new goroutine calls it again.
@@ -501,7 +501,7 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 		w.err = nil
 		w.busy = false
 		p.ready.shrink()
-		if !p.base.Unpark(&w.life, <-p.base.Park(&w.life)) {
+		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
@@ -510,7 +510,7 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 	return true
 }
 
-// run runs w's job. conclude is deferred so that it also follows a panic or runtime.Goexit.
+// run runs w's job. conclude is deferred so that it also runs after a panic or runtime.Goexit.
 func (p *deliveryPool) run(w *deliveryPoolWorker) {
 	defer p.conclude(w)
 	w.err = pools.ErrGoexit // This is overwritten if the handler returns or panics.

@@ -203,7 +203,7 @@ func (f *facts) addQueue(s *spec.Pool) {
 	scheduled := s.Kind == spec.Scheduled
 	switch {
 	case s.Kind == spec.ForkJoin:
-		f.addAlways("Tasks leave the queue in order of arrival; forks take no slot")
+		f.addAlways("Tasks leave the queue in order of arrival; forks do not count against its capacity")
 		f.addAlways("A worker with nothing to do steals the oldest fork of another")
 	case s.Queue.Kind == spec.Keyed:
 		f.addFixed(scheduled, "A task joins its key's line when it is due")

@@ -82,7 +82,7 @@ func backoffText(retry spec.Retry) string {
 		text += ", doubling up to " + durationText(retry.MaxBackoff)
 	}
 	if retry.Jitter > 0 {
-		text += fmt.Sprintf(", less up to %.4g%% at random", 100*retry.Jitter)
+		text += fmt.Sprintf(", randomly shortened by up to %.4g%%", 100*retry.Jitter)
 	}
 	return text + ",\nor as pools.RetryAfter says"
 }

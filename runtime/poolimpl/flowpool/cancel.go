@@ -53,7 +53,7 @@ func (f *Dispatcher[T, K, R]) cancel(submission *Submission[T, K, R], by cancell
 	ctx := it.run.giveUp(it)
 	b.Unlock()
 	// A run that inherits the end of its submitter's context ends by itself, with the right error and cause.
-	if ctx != nil && (!ctx.InheritsEnd() || !submission.isAbandoned()) {
+	if ctx != nil && (!ctx.InheritsEnd() || !submission.isUnwanted()) {
 		ctx.End()
 	}
 	return false

@@ -66,7 +66,7 @@ func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R]
 	lost = gone.task
 	prefersLater := f.spec.Coalesce == KeepLatest
 	// A task whose context has ended must not start, even if it has yet to be withdrawn.
-	if kept.isAbandoned() || (prefersLater && !gone.isAbandoned()) {
+	if kept.isUnwanted() || (prefersLater && !gone.isUnwanted()) {
 		lost = kept.task
 		kept.task = gone.task
 		kept.values = gone.values

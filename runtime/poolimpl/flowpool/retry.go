@@ -78,7 +78,7 @@ func (f *Dispatcher[T, K, R]) mayRunAgain(t *flowqueue.Task[item[T, K, R], K]) b
 }
 
 // isGivenUp reports whether all the submitters of an active task have given it up. It runs under the lock.
-func (it *item[T, K, R]) isGivenUp() bool { return it.givenUp || it.isAbandoned() }
+func (it *item[T, K, R]) isGivenUp() bool { return it.givenUp || it.isUnwanted() }
 
 // endRetries makes the run that t has just had its last. It runs under the lock.
 func endRetries[T, K, R any](t *flowqueue.Task[item[T, K, R], K], outcome *outcome[R]) {

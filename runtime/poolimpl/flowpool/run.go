@@ -172,7 +172,7 @@ func (r *Run[T, K, R]) begin(workerStarted bool) bool {
 	if r.watchesContext {
 		f.base.Lock()
 		r.claimed = r.claimed || workerStarted
-		r.skipped = r.isAbandoned()
+		r.skipped = r.isUnwanted()
 		if !r.skipped && len(r.outcomes) > 1 && f.dropCancelled(r) {
 			r.skipped = len(r.outcomes) == 0
 			f.base.Balance()
@@ -185,10 +185,10 @@ func (r *Run[T, K, R]) begin(workerStarted bool) bool {
 	return !r.skipped
 }
 
-// isAbandoned reports whether the contexts of all the submitters of r have ended.
-func (r *Run[T, K, R]) isAbandoned() bool {
+// isUnwanted reports whether the contexts of all the submitters of r have ended.
+func (r *Run[T, K, R]) isUnwanted() bool {
 	for _, t := range r.queued.Tasks {
-		if !t.Value.isAbandoned() {
+		if !t.Value.isUnwanted() {
 			return false
 		}
 	}
@@ -198,10 +198,10 @@ func (r *Run[T, K, R]) isAbandoned() bool {
 // dropCancelled drops the tasks of r whose contexts have ended, and reports whether it had any.
 // It runs under the lock.
 func (f *Dispatcher[T, K, R]) dropCancelled(r *Run[T, K, R]) bool {
-	var abandoned []removedTask[T, K, R]
+	var unwanted []removedTask[T, K, R]
 	r.attempt = 0
 	r.queued.Tasks = slices.DeleteFunc(r.queued.Tasks, func(t *flowqueue.Task[item[T, K, R], K]) bool {
-		if !t.Value.isAbandoned() {
+		if !t.Value.isUnwanted() {
 			r.attempt = max(r.attempt, t.Value.attempt())
 			return false
 		}
@@ -212,12 +212,12 @@ func (f *Dispatcher[T, K, R]) dropCancelled(r *Run[T, K, R]) bool {
 		f.queue.Done(t)
 		removed := f.discard(t)
 		removed.skipped = true
-		abandoned = append(abandoned, removed)
+		unwanted = append(unwanted, removed)
 		return true
 	})
 	r.outcomes = r.outcomes[:len(r.queued.Tasks)]
-	f.dropLater(abandoned)
-	return len(abandoned) > 0
+	f.dropLater(unwanted)
+	return len(unwanted) > 0
 }
 
 // Context returns the context for the run's handler and hooks.

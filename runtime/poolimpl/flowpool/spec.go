@@ -12,8 +12,8 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Spec is the part of a Spec that only a flow pool has. The fields of a key that its spec
-// lacks are zero.
+// Spec is the part of a poolimpl.Spec that only a flow pool has. A field is zero if the YAML
+// spec does not have the setting.
 type Spec struct {
 	Attempts            int
 	Backoff, MaxBackoff time.Duration
@@ -31,7 +31,7 @@ type Spec struct {
 	Scheduled bool
 }
 
-// Rate is a token bucket that gains N tokens every Per, and holds Burst.
+// Rate is a token bucket that gains N tokens every Per, and holds at most Burst.
 type Rate struct {
 	N, Burst int
 	Per      time.Duration
@@ -40,7 +40,7 @@ type Rate struct {
 // Coalesce says which of two merged tasks is kept.
 type Coalesce uint8
 
-// The values of the key coalesce.
+// These are the values of coalesce in the YAML spec.
 const (
 	KeepFirst Coalesce = iota + 1
 	KeepLatest
@@ -60,7 +60,8 @@ func (s *Spec) rules(l poolimpl.Limits) flowqueue.Rules {
 	return rules
 }
 
-// weightBound widens pools.Unbounded, which is a small weight where an int has 32 bits.
+// weightBound returns limit, or math.MaxInt64 if there is none: 0 or pools.Unbounded. The latter
+// cannot serve as it is, since a weight can exceed it where an int has 32 bits.
 func weightBound(limit int64) int64 {
 	if limit == 0 || limit == pools.Unbounded {
 		return math.MaxInt64
@@ -118,7 +119,7 @@ func (r *Rate) set(option hidden.FlowOption, asked *hidden.Rate) error {
 	if r.N <= 0 {
 		return option.MissingKeyError()
 	}
-	if asked.N <= 0 || asked.Per <= 0 || !isCount(asked.Burst) {
+	if asked.N <= 0 || asked.Per <= 0 || !isPositiveAndBounded(asked.Burst) {
 		return fmt.Errorf("%s: n, per and burst must be positive, and only n may be Unbounded", option.Call)
 	}
 	*r = Rate{N: asked.N, Burst: asked.Burst, Per: asked.Per}
@@ -136,7 +137,7 @@ func (s *Spec) setBatch(option hidden.FlowOption, asked *hidden.Batch) error {
 	if s.BatchSize <= 0 {
 		return option.MissingKeyError()
 	}
-	if !isCount(asked.Size) || asked.Wait < 0 {
+	if !isPositiveAndBounded(asked.Size) || asked.Wait < 0 {
 		return fmt.Errorf("%s: needs size >= 1 and wait >= 0, and size cannot be Unbounded", option.Call)
 	}
 	s.BatchSize = asked.Size
@@ -144,7 +145,8 @@ func (s *Spec) setBatch(option hidden.FlowOption, asked *hidden.Batch) error {
 	return nil
 }
 
-// setPositive changes a limit that is zero only if the spec lacks its key.
+// setPositive sets *limit to asked, which must be positive. If *limit is zero, the YAML spec does
+// not have the setting, and an option cannot add it.
 func setPositive[N int | int64](option hidden.FlowOption, limit *N, asked N) error {
 	if *limit <= 0 {
 		return option.MissingKeyError()
@@ -156,4 +158,4 @@ func setPositive[N int | int64](option hidden.FlowOption, limit *N, asked N) err
 	return nil
 }
 
-func isCount(n int) bool { return n > 0 && n != pools.Unbounded }
+func isPositiveAndBounded(n int) bool { return n > 0 && n != pools.Unbounded }

@@ -48,7 +48,7 @@ func (f *Dispatcher[T, K, R]) Submit(ctx context.Context, task T, future *poolim
 	err := f.submit(ctx, &n, policy)
 	if err != nil {
 		unwatch()
-	} else if submission.isAbandoned() {
+	} else if submission.isUnwanted() {
 		f.cancel(submission, bySubmitter) // since the watch may have fired before the admission
 	}
 	return err
@@ -70,8 +70,8 @@ func (f *Dispatcher[T, K, R]) Schedule(ctx context.Context, task T, due schedule
 	return f.submit(ctx, &n, policy)
 }
 
-// isAbandoned reports whether the submitter's context has ended.
-func (s *Submission[T, K, R]) isAbandoned() bool {
+// isUnwanted reports whether the submitter's context has ended.
+func (s *Submission[T, K, R]) isUnwanted() bool {
 	select {
 	case <-s.ctxDone:
 		return true
@@ -80,10 +80,10 @@ func (s *Submission[T, K, R]) isAbandoned() bool {
 	}
 }
 
-// isAbandoned reports whether the context of each of its submitters has ended.
-func (it *item[T, K, R]) isAbandoned() bool {
+// isUnwanted reports whether the context of each of its submitters has ended.
+func (it *item[T, K, R]) isUnwanted() bool {
 	for s := it.submissions; s != nil; s = s.next {
-		if !s.isAbandoned() {
+		if !s.isUnwanted() {
 			return false
 		}
 	}

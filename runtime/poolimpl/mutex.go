@@ -49,7 +49,7 @@ func (m *Mutex) Init() {
 	m.contention = &contention{parallel: runtime.GOMAXPROCS(0) > 1, epoch: time.Now()}
 	// The clock of a synctest bubble has no monotonic reading for Round to strip.
 	now := m.contention.epoch
-	inBubble := now == now.Round(0)
+	inBubble := now == now.Round(0) //nolint:staticcheck // Equal would ignore the monotonic reading.
 	if !inBubble {
 		m.contention.turnstile = make(chan struct{}, 1)
 	}

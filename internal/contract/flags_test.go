@@ -4,7 +4,7 @@ import "flag"
 
 // These flags are for the tests. This file has no build tag, since the launcher must accept them too.
 //
-//nolint:unused // only the files with the tag read them
+//nolint:unused,nolintlint // Only the files with the tag read them, so they are unused only without it.
 var (
 	soak      = flag.Duration("soak", 0, "how long each seeded test goes on, for each value of -test.cpu")
 	firstSeed = flag.Uint64("seed", 0, "where the seeded tests begin")

@@ -100,7 +100,7 @@ func TestATaskThatSchedulesItsNextRunKeepsNoChainOfContexts(t *testing.T) {
 	}
 }
 
-// The pool rebuilds such a chain at random, once in 64 tasks. So one of 2,000 is as good as impossible.
+// The pool rebuilds such a chain about once in 61 tasks. So one of 2,000 is as good as impossible.
 func TestATaskThatSubmitsItsNextRunAtOnceKeepsNoLongChainOfContexts(t *testing.T) {
 	const runs, mostKept = 6000, 2000
 	eachOpsPool(t, scheduledPools, func(r *opsRig) {

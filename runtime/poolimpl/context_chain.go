@@ -2,7 +2,6 @@ package poolimpl
 
 import (
 	"context"
-	"math/rand/v2"
 	"reflect"
 	"slices"
 	"time"
@@ -14,15 +13,16 @@ import (
 // that a newer one hides.
 
 // meanChainLength is how many tasks a chain without delays grows by, on average, before it is rebuilt.
-const meanChainLength = 64
+// It is prime, so that contexts at regular distances in memory do not all escape being picked.
+const meanChainLength = 61
 
-// shortenSometimes spares most tasks the cost of ShortenChain. It picks at random and not by a count,
-// since chains that take turns could keep one of them from ever being picked.
-func shortenSometimes(values context.Context) context.Context {
-	if rand.N(meanChainLength) > 0 {
-		return values
+// shortenSometimes rebuilds the values of one in meanChainLength new contexts, which spares the rest
+// the cost of ShortenChain. It picks by the context's address: a count would have to be shared among
+// the workers, and a random number would add a sixth to the cost of a tiny task.
+func (c *detached) shortenSometimes() {
+	if reflect.ValueOf(c).Pointer()%meanChainLength == 0 {
+		c.values = ShortenChain(c.values, false)
 	}
-	return ShortenChain(values, false)
 }
 
 // ShortenChain returns a context that has the values of ctx and little else, if ctx comes from a run.

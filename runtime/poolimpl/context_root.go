@@ -50,7 +50,9 @@ func (r *Root) Bind(ctx context.Context) context.Context {
 	if values == context.Background() {
 		return &r.background
 	}
-	return &detached{values: shortenSometimes(values), root: r}
+	bound := &detached{values: values, root: r}
+	bound.shortenSometimes()
+	return bound
 }
 
 // watch returns a standard context that ends with parent or with Stop. It must be released in the end.

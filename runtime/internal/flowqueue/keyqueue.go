@@ -18,7 +18,8 @@ type keyQueue[V, K any] struct {
 	backoffs    *Task[V, K] // heads the list of its tasks that are backing off, in no order
 	mergeable   *Task[V, K] // under Coalesce, its one waiting task that is not periodic
 
-	// Its blocked tasks form a list, by arrival.
+	// Its blocked tasks form a list, by arrival. That is not a list.List, whose length field would
+	// move the keyQueue of a string key from the size class of 320 bytes to that of 352.
 	firstBlocked, lastBlocked *Waiter[V, K]
 	firstOneOff               *Waiter[V, K] // the first in that list that is not periodic, and so may merge
 

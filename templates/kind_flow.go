@@ -65,13 +65,10 @@ var _ = plug(Options.FlowPriority, &seam.Init, func(p *XPool) {
 
 var _ = plug(Options.Flow, &seam.Dispatch, func(p *XPool, job *xPoolJob) bool {
 	job.run = p.flow.Take()
-	if job.run == nil {
-		return false
-	}
-	if !opt.Batch() {
+	if !opt.Batch() && job.run != nil {
 		job.task = job.run.Task()
 	}
-	return true
+	return job.run != nil
 })
 
 var _ = plug(Options.Flow, &seam.AssignWork, func(p *XPool) {

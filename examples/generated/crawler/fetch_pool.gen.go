@@ -326,11 +326,10 @@ func (p *fetchPool) unlock() {
 // dispatchLocked moves the task that starts next into job, and reports whether there was one.
 func (p *fetchPool) dispatchLocked(job *fetchPoolJob) bool {
 	job.run = p.flow.Take()
-	if job.run == nil {
-		return false
+	if job.run != nil {
+		job.task = job.run.Task()
 	}
-	job.task = job.run.Task()
-	return true
+	return job.run != nil
 }
 
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits

@@ -315,10 +315,7 @@ func (p *storePool) unlock() {
 // dispatchLocked moves the task that starts next into job, and reports whether there was one.
 func (p *storePool) dispatchLocked(job *storePoolJob) bool {
 	job.run = p.flow.Take()
-	if job.run == nil {
-		return false
-	}
-	return true
+	return job.run != nil
 }
 
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits

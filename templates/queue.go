@@ -26,7 +26,7 @@ func (o Options) Queue() bool { return o.Spec.Queue.Kind != spec.Synchronous && 
 func (p *XPool) enqueueLocked(job *xPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Queued
+		f.core.MarkQueued()
 	}
 	p.queue.push(job)
 	p.base.Queued++
@@ -36,7 +36,7 @@ func (p *XPool) enqueueLocked(job *xPoolJob) {
 func (p *XPool) markDequeuedLocked(job *xPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Active
+		f.core.MarkActive()
 	}
 	p.base.Queued--
 }

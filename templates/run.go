@@ -22,7 +22,6 @@ func (p *XPool) conclude(w *xPoolWorker) {
 		if value := recover(); value != nil {
 			seam.Recovered(w, value)
 		}
-		seam.Failed(p, w)
 	}
 	seam.Conclude(p, w, func() {
 		seam.RecordOutcome(p, w)

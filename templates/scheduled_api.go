@@ -87,8 +87,7 @@ func (p *XPool) schedule(ctx context.Context, task xPoolTask, due schedule.Due, 
 	if opt.Flow() {
 		return poolimpl.FutureOrError(f, p.flow.Schedule(ctx, task, due, series, &f.core, &f.submission, seam.Policy()))
 	} else {
-		f.core.Origin = poolimpl.Scheduled
-		f.core.OnWall = due.OnWall
+		f.core.SetScheduled(due.OnWall)
 		f.series = series
 		if opt.Context() {
 			values := schedule.ContextValues(ctx, due, series)

@@ -25,26 +25,31 @@ func (p *XPool) purgeLocked() {
 	now := p.clock.Tick()
 	queue := p.queue
 	p.queue = xPoolQueue{}
-	schedule.Purge(&p.base, func(drop func(job poolimpl.Job[xPoolTask], periodic bool)) bool {
+	purge := &schedule.Purge[xPoolTask]{Base: &p.base}
+	p.base.StartShutdownSteps(func() (more bool) {
 		var job xPoolJob
-		if !queue.pop(&job) {
+		switch {
+		case !queue.pop(&job):
+			purge.Finish()
 			return false
-		}
-		if job.isTombstone() {
-			return true
-		}
-		if !job.endsAtShutdown(now) {
+		case job.isTombstone():
+		case job.endsAtShutdown(now):
+			purge.Drop(p.withdrawLocked(&job))
+		default:
 			p.queue.push(&job)
-			return true
 		}
-		f := job.future
-		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Withdrawn
-		periodic := f.series != nil
-		f.endSeriesLocked()
-		drop(job.forRuntime(), periodic)
 		return true
 	})
+}
+
+// withdrawLocked ends a job that purgeLocked has taken out of the queue.
+func (p *XPool) withdrawLocked(job *xPoolJob) schedule.PurgedTask[xPoolTask] {
+	p.markDequeuedLocked(job)
+	f := job.future
+	f.core.Withdraw()
+	task := schedule.PurgedTask[xPoolTask]{Job: job.forRuntime(), Recipients: poolimpl.RecipientsOf(&f.core.Promise), Periodic: f.series != nil}
+	f.endSeriesLocked()
+	return task
 }
 
 // endsAtShutdown reports whether a Shutdown at the time now drops job from the queue.

@@ -134,8 +134,6 @@ var seam struct {
 	Recovered func(w *xPoolWorker, value any)
 	// Panicked follows if the panic has become the task's error.
 	Panicked func(w *xPoolWorker)
-	// Failed follows any failure.
-	Failed func(p *XPool, w *xPoolWorker)
 	// Conclude decides whether the run's outcome is to be recorded, and if so calls record.
 	Conclude func(p *XPool, w *xPoolWorker, record func())
 	// RecordOutcome passes the outcome to the future or, in a flow pool, to the runtime. One body.

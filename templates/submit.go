@@ -48,6 +48,6 @@ func (p *XPool) Call(ctx context.Context, task xPoolTask) (xPoolResult, error) {
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *XPool) submitWithFuture(ctx context.Context, task xPoolTask, f *XFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*XFuture, error) {
 	f.pool = p
-	f.core.Origin = origin
+	f.core.SetOrigin(origin)
 	return seam.Submit(ctx, p, task, f, policy)
 }

@@ -1,9 +1,6 @@
 package templates
 
-import (
-	"github.com/poolgen/poolgen/runtime/poolimpl"
-	"github.com/poolgen/poolgen/runtime/pools"
-)
+import "github.com/poolgen/poolgen/runtime/poolimpl"
 
 // Before holds if the worker calls a before hook. For a batch the runtime does, once for each task.
 func (o Options) Before() bool { return o.Spec.Hooks.Before.IsSet() && !o.Batch() }
@@ -24,9 +21,7 @@ func (o Options) DropHook() bool { return o.Spec.Hooks.Drop.IsSet() }
 func (o Options) Terminated() bool { return o.Spec.Hooks.Terminated.IsSet() }
 
 type hookedWorker struct {
-	earlier     error // the task's failure, while the after hook runs
-	interrupted bool  // a Drain had stopped the pool when the handler failed
-	hookFailed  bool  // the after hook has panicked or called runtime.Goexit
+	afterHook poolimpl.Failure // the outcome of the latest run, as the after hook has left it
 }
 
 //poolgen:doc XPool.Execute
@@ -62,15 +57,16 @@ func (p *XPool) runAfter(w *xPoolWorker) {
 	if value := recover(); value != nil {
 		seam.Recovered(w, value)
 	}
-	w.interrupted = p.base.IsCausedByDrain(w.err, pick(opt.Recover(), w.panicked, false))
-	// If the hook panics or calls runtime.Goexit, nothing below it runs, so its failure is set beforehand.
-	w.earlier = w.err
-	w.err = pools.ErrGoexit
-	w.hookFailed = true
-	p.after(w, w.earlier)
-	w.err = w.earlier
-	w.earlier = nil
-	w.hookFailed = false
+	panicked := pick(opt.Recover(), w.panicked, false)
+	w.afterHook = poolimpl.Failure{Err: w.err, Panicked: panicked, Interrupted: p.base.IsCausedByDrain(w.err, panicked)}
+	defer func() { // The hook may call runtime.Goexit.
+		w.err = w.afterHook.Err
+		w.afterHook.Err = nil
+		if opt.Flow() && w.afterHook.HookFailed {
+			w.run.MarkHookFailed(w.afterHook)
+		}
+	}()
+	p.base.CallAfterHook(&w.afterHook, func(err error) { p.after(w, err) })
 }
 
 // This reads w.panicked, so it must come before the panic policy's code, which clears that.
@@ -78,18 +74,10 @@ var _ = plugAt(outcomeLayer, Options.NoAfter, &seam.Describe, func(p *XPool, w *
 	failure.Interrupted = p.base.IsCausedByDrain(w.err, pick(opt.Recover(), w.panicked, false))
 })
 
-var _ = plug(Options.After, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
-	failure.Interrupted, failure.HookFailed = w.interrupted, w.hookFailed
-})
-
-var _ = plug(Options.After, &seam.Failed, func(p *XPool, w *xPoolWorker) {
-	if w.hookFailed {
-		w.err = poolimpl.JoinErrors(w.earlier, w.err)
-		w.earlier = nil
-		if opt.Flow() {
-			w.run.MarkHookFailed(w.interrupted)
-		}
-	}
+var _ = plugAt(handlerLayer, Options.After, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
+	failure.Panicked = w.afterHook.Panicked
+	failure.Interrupted = w.afterHook.Interrupted
+	failure.HookFailed = w.afterHook.HookFailed
 })
 
 var _ = plugAt(handlerLayer, Options.ErrorHook, &seam.Report, func(p *XPool, w *xPoolWorker, _ func()) {

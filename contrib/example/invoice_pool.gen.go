@@ -168,7 +168,7 @@ func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *invoicePool) submitWithFuture(ctx context.Context, task invoice, f *invoiceFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*invoiceFuture, error) {
 	f.pool = p
-	f.core.Origin = origin
+	f.core.SetOrigin(origin)
 	f.core.SetContext(ctx)
 	f.ctx.Inherit(ctx, &p.base.Root)
 	job := &invoicePoolJob{task: task, future: f}
@@ -415,7 +415,7 @@ func (p *invoicePool) balanceLocked() {
 func (p *invoicePool) enqueueLocked(job *invoicePoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Queued
+		f.core.MarkQueued()
 	}
 	p.queue.push(job)
 	p.base.Queued++
@@ -425,7 +425,7 @@ func (p *invoicePool) enqueueLocked(job *invoicePoolJob) {
 func (p *invoicePool) markDequeuedLocked(job *invoicePoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Active
+		f.core.MarkActive()
 	}
 	p.base.Queued--
 }

@@ -86,6 +86,24 @@ var settled = func() *signal {
 	return s
 }()
 
+// MarkQueued notes that the task has gone into the queue. It runs under the lock.
+func (p *Promise) MarkQueued() { p.Phase = Queued }
+
+// MarkActive notes that the task has left the queue for a worker. It runs under the lock.
+func (p *Promise) MarkActive() { p.Phase = Active }
+
+// SetOrigin says which kind of call has made the future. It comes before the task is submitted.
+func (p *Promise) SetOrigin(origin Origin) { p.Origin = origin }
+
+// SetScheduled is SetOrigin for a scheduled task, whose due time may follow the wall clock.
+func (p *Promise) SetScheduled(onWall bool) {
+	p.Origin = Scheduled
+	p.OnWall = onWall
+}
+
+// Withdraw notes that no worker will get the task. It runs under the lock.
+func (p *Promise) Withdraw() { p.Phase = Withdrawn }
+
 // SetContext makes the task's start depend on ctx.
 func (p *Promise) SetContext(ctx context.Context) { p.ctx = ctx }
 

@@ -3,6 +3,8 @@ package poolimpl
 import (
 	"fmt"
 	"runtime/debug"
+
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // CallHook calls one of the user's hooks, which the log names as what. A panic in it is recovered and
@@ -21,6 +23,35 @@ func (l *Lifecycle) CallAndLog(what string, call func() error) {
 			l.report.Failed(what, err)
 		}
 	})
+}
+
+// CatchPanic returns a panic in call as an error, unless the spec says to crash.
+func (l *Lifecycle) CatchPanic(call func()) (err error) {
+	if !l.spec.Crash {
+		defer func() {
+			if value := recover(); value != nil {
+				err = NewPanicError(value)
+			}
+		}()
+	}
+	call()
+	return nil
+}
+
+// CallAfterHook gives the after hook the error of a run, which may be nil. If the hook panics or calls
+// runtime.Goexit, that is added to outcome.
+func (l *Lifecycle) CallAfterHook(outcome *Failure, hook func(err error)) {
+	original := *outcome
+	// After runtime.Goexit nothing below the call runs, so that outcome is set beforehand.
+	outcome.Err = JoinErrors(original.Err, pools.ErrGoexit)
+	outcome.HookFailed = true
+	panicked := l.CatchPanic(func() { hook(original.Err) })
+	if panicked == nil {
+		*outcome = original
+		return
+	}
+	outcome.Err = JoinErrors(original.Err, panicked)
+	outcome.Panicked = true
 }
 
 // Repanic panics with the value that recover has returned, unless that is nil. A deferred function

@@ -20,7 +20,7 @@ func (job Job[T]) promise() *Promise {
 // withdraw notes that no worker will get the job, so that Cancel leaves it alone. It runs under the lock.
 func (job Job[T]) withdraw() {
 	if job.Future != nil {
-		job.promise().Phase = Withdrawn
+		job.promise().Withdraw()
 	}
 }
 

@@ -156,7 +156,7 @@ func (p *hashPool) Call(ctx context.Context, task file) ([32]byte, error) {
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *hashPool) submitWithFuture(ctx context.Context, task file, f *hashFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*hashFuture, error) {
 	f.pool = p
-	f.core.Origin = origin
+	f.core.SetOrigin(origin)
 	f.core.SetContext(ctx)
 	f.ctx.Inherit(ctx, &p.base.Root)
 	job := &hashPoolJob{task: task, future: f}
@@ -416,7 +416,7 @@ func (p *hashPool) balanceLocked() {
 func (p *hashPool) enqueueLocked(job *hashPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Queued
+		f.core.MarkQueued()
 	}
 	p.queue.push(job)
 	p.base.Queued++
@@ -426,7 +426,7 @@ func (p *hashPool) enqueueLocked(job *hashPoolJob) {
 func (p *hashPool) markDequeuedLocked(job *hashPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Active
+		f.core.MarkActive()
 	}
 	p.base.Queued--
 }

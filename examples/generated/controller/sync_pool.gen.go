@@ -167,7 +167,7 @@ func (p *syncPool) Call(ctx context.Context, task string) error {
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *syncPool) submitWithFuture(ctx context.Context, task string, f *syncFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*syncFuture, error) {
 	f.pool = p
-	f.core.Origin = origin
+	f.core.SetOrigin(origin)
 	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.submission, policy))
 }
 

@@ -169,7 +169,7 @@ func (p *fetchPool) Call(ctx context.Context, task page) error {
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *fetchPool) submitWithFuture(ctx context.Context, task page, f *fetchFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*fetchFuture, error) {
 	f.pool = p
-	f.core.Origin = origin
+	f.core.SetOrigin(origin)
 	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.submission, policy))
 }
 

@@ -168,7 +168,7 @@ func (p *probePool) Call(ctx context.Context, task *target) error {
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *probePool) submitWithFuture(ctx context.Context, task *target, f *probeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*probeFuture, error) {
 	f.pool = p
-	f.core.Origin = origin
+	f.core.SetOrigin(origin)
 	f.core.SetContext(ctx)
 	f.ctx.Inherit(ctx, &p.base.Root)
 	job := &probePoolJob{task: task, future: f}
@@ -226,8 +226,7 @@ func (p *probePool) repeat(ctx context.Context, task *target, initial, period ti
 // schedule submits a task whose first run is at due. series is nil if it runs only once.
 func (p *probePool) schedule(ctx context.Context, task *target, due schedule.Due, series *schedule.Series) (*probeFuture, error) {
 	f := &probeFuture{pool: p}
-	f.core.Origin = poolimpl.Scheduled
-	f.core.OnWall = due.OnWall
+	f.core.SetScheduled(due.OnWall)
 	f.series = series
 	values := schedule.ContextValues(ctx, due, series)
 	if series == nil {
@@ -542,26 +541,31 @@ func (p *probePool) purgeLocked() {
 	now := p.clock.Tick()
 	queue := p.queue
 	p.queue = probePoolHeap{}
-	schedule.Purge(&p.base, func(drop func(job poolimpl.Job[*target], periodic bool)) bool {
+	purge := &schedule.Purge[*target]{Base: &p.base}
+	p.base.StartShutdownSteps(func() (more bool) {
 		var job probePoolJob
-		if !queue.pop(&job) {
+		switch {
+		case !queue.pop(&job):
+			purge.Finish()
 			return false
-		}
-		if job.isTombstone() {
-			return true
-		}
-		if !job.endsAtShutdown(now) {
+		case job.isTombstone():
+		case job.endsAtShutdown(now):
+			purge.Drop(p.withdrawLocked(&job))
+		default:
 			p.queue.push(&job)
-			return true
 		}
-		f := job.future
-		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Withdrawn
-		periodic := f.series != nil
-		f.endSeriesLocked()
-		drop(job.forRuntime(), periodic)
 		return true
 	})
+}
+
+// withdrawLocked ends a job that purgeLocked has taken out of the queue.
+func (p *probePool) withdrawLocked(job *probePoolJob) schedule.PurgedTask[*target] {
+	p.markDequeuedLocked(job)
+	f := job.future
+	f.core.Withdraw()
+	task := schedule.PurgedTask[*target]{Job: job.forRuntime(), Recipients: poolimpl.RecipientsOf(&f.core.Promise), Periodic: f.series != nil}
+	f.endSeriesLocked()
+	return task
 }
 
 // endsAtShutdown reports whether a Shutdown at the time now drops job from the queue.
@@ -634,7 +638,7 @@ func (p *probePool) balanceLocked() {
 func (p *probePool) enqueueLocked(job *probePoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Queued
+		f.core.MarkQueued()
 	}
 	p.queue.push(job)
 	p.base.Queued++
@@ -644,7 +648,7 @@ func (p *probePool) enqueueLocked(job *probePoolJob) {
 func (p *probePool) markDequeuedLocked(job *probePoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Active
+		f.core.MarkActive()
 	}
 	p.base.Queued--
 }

@@ -172,7 +172,7 @@ func (p *storePool) Call(ctx context.Context, task record) error {
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *storePool) submitWithFuture(ctx context.Context, task record, f *storeFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*storeFuture, error) {
 	f.pool = p
-	f.core.Origin = origin
+	f.core.SetOrigin(origin)
 	return poolimpl.FutureOrError(f, p.flow.Submit(ctx, task, &f.core, &f.submission, policy))
 }
 

@@ -157,7 +157,7 @@ func (p *sortPool) Call(ctx context.Context, task run) error {
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *sortPool) submitWithFuture(ctx context.Context, task run, f *sortFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*sortFuture, error) {
 	f.pool = p
-	f.core.Origin = origin
+	f.core.SetOrigin(origin)
 	f.core.SetContext(ctx)
 	f.ctx.Inherit(ctx, &p.base.Root)
 	job := &sortPoolJob{task: task, future: f}
@@ -520,7 +520,7 @@ func (p *sortPool) balanceLocked() {
 func (p *sortPool) enqueueLocked(job *sortPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Queued
+		f.core.MarkQueued()
 	}
 	p.queue.push(job)
 	p.base.Queued++
@@ -530,7 +530,7 @@ func (p *sortPool) enqueueLocked(job *sortPoolJob) {
 func (p *sortPool) markDequeuedLocked(job *sortPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Active
+		f.core.MarkActive()
 	}
 	p.base.Queued--
 }

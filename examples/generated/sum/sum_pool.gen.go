@@ -155,7 +155,7 @@ func (p *sumPool) Call(ctx context.Context, task span) (int64, error) {
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *sumPool) submitWithFuture(ctx context.Context, task span, f *sumFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*sumFuture, error) {
 	f.pool = p
-	f.core.Origin = origin
+	f.core.SetOrigin(origin)
 	f.core.SetContext(ctx)
 	f.ctx.Inherit(ctx, &p.base.Root)
 	job := &sumPoolJob{task: task, future: f}
@@ -539,7 +539,7 @@ func (p *sumPool) balanceLocked() {
 func (p *sumPool) enqueueLocked(job *sumPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Queued
+		f.core.MarkQueued()
 	}
 	p.queue.push(job)
 	p.base.Queued++
@@ -549,7 +549,7 @@ func (p *sumPool) enqueueLocked(job *sumPoolJob) {
 func (p *sumPool) markDequeuedLocked(job *sumPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Active
+		f.core.MarkActive()
 	}
 	p.base.Queued--
 }

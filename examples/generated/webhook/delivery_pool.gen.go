@@ -168,7 +168,7 @@ func (p *deliveryPool) Call(ctx context.Context, task event) error {
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
 func (p *deliveryPool) submitWithFuture(ctx context.Context, task event, f *deliveryFuture, origin poolimpl.Origin, policy poolimpl.Policy) (*deliveryFuture, error) {
 	f.pool = p
-	f.core.Origin = origin
+	f.core.SetOrigin(origin)
 	f.core.SetContext(ctx)
 	f.ctx.Inherit(ctx, &p.base.Root)
 	job := &deliveryPoolJob{task: task, future: f, key: p.keyOf(task)}
@@ -416,7 +416,7 @@ func (p *deliveryPool) balanceLocked() {
 func (p *deliveryPool) enqueueLocked(job *deliveryPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Queued
+		f.core.MarkQueued()
 	}
 	p.queue.push(job)
 	p.base.Queued++
@@ -426,7 +426,7 @@ func (p *deliveryPool) enqueueLocked(job *deliveryPoolJob) {
 func (p *deliveryPool) markDequeuedLocked(job *deliveryPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task
-		f.core.Phase = poolimpl.Active
+		f.core.MarkActive()
 	}
 	p.base.Queued--
 }

@@ -19,7 +19,7 @@ func (f *Dispatcher[T, K, R]) BatchSize() int {
 // handler. A panic in the hook fails only its task.
 func (r *Run[T, K, R]) RunBeforeHooks() (left bool) {
 	for i, t := range r.queued.Tasks {
-		err := r.flow.catchPanic(func() { r.flow.config.Before(r.Context(), t.Value.task) })
+		err := r.flow.base.CatchPanic(func() { r.flow.config.Before(r.Context(), t.Value.task) })
 		if err != nil {
 			var none R
 			r.outcomes[i].set(none, poolimpl.Failure{Err: err, Panicked: true})
@@ -29,19 +29,6 @@ func (r *Run[T, K, R]) RunBeforeHooks() (left bool) {
 		}
 	}
 	return left
-}
-
-// catchPanic returns a panic in call as an error, unless the pool is to crash.
-func (f *Dispatcher[T, K, R]) catchPanic(call func()) (err error) {
-	if !f.base.Spec().Crash {
-		defer func() {
-			if value := recover(); value != nil {
-				err = poolimpl.NewPanicError(value)
-			}
-		}()
-	}
-	call()
-	return nil
 }
 
 // Batch returns the tasks for the handler. The slice is new each time, since the handler may keep it.
@@ -146,19 +133,7 @@ func (r *Run[T, K, R]) splitError(results int, needsResults bool, err error) (ea
 
 // runAfter runs the after hook for a task of a batch, whose failure it may add to.
 func (f *Dispatcher[T, K, R]) runAfter(r *Run[T, K, R], task T, outcome *outcome[R]) {
-	original := *outcome
-	// If the hook calls runtime.Goexit nothing below it runs, so that outcome is set beforehand.
-	outcome.Err = poolimpl.JoinErrors(original.Err, pools.ErrGoexit)
-	outcome.HookFailed = true
-	outcome.final = true
-	outcome.wholeBatch = false
-
-	err := f.catchPanic(func() { f.config.After(poolimpl.HookContext(r.Context()), task, original.result, original.Err) })
-	if err == nil {
-		*outcome = original
-		return
-	}
-	outcome.Err = poolimpl.JoinErrors(original.Err, err)
-	outcome.Panicked = true
-	r.failed = true
+	f.base.CallAfterHook(&outcome.Failure, func(err error) {
+		f.config.After(poolimpl.HookContext(r.Context()), task, outcome.result, err)
+	})
 }

@@ -79,5 +79,7 @@ func (f *Dispatcher[T, K, R]) postpone(t *flowqueue.Task[item[T, K, R], K]) {
 	}
 	// The shutdown would have dropped it, had it not been due then.
 	f.queue.Remove(t)
-	f.dropPurged([]removedTask[T, K, R]{f.purge(t)})
+	dropped := &schedule.Purge[T]{Base: b}
+	dropped.Drop(f.takeOutPurged(t))
+	dropped.Finish()
 }

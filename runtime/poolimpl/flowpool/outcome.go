@@ -85,6 +85,11 @@ func (f *Dispatcher[T, K, R]) decideRetries(r *Run[T, K, R]) {
 		if outcome.stage != afterHookCalled {
 			continue
 		}
+		if outcome.HookFailed {
+			r.failed = true
+			outcome.final = true
+			outcome.wholeBatch = false
+		}
 		outcome.final = outcome.final || outcome.Err == nil || !r.returned
 		// A cancellation changes the list of submissions only if the task has merged, so any other
 		// task can end without the lock.

@@ -261,11 +261,11 @@ func (r *Run[T, K, R]) RecordEndTime() {
 // MarkPanicked notes that the run's error is a panic of its own.
 func (r *Run[T, K, R]) MarkPanicked() { r.panicked = true }
 
-// MarkHookFailed notes that the after hook has added to the run's error, and whether a Drain had
-// interrupted the handler before that.
-func (r *Run[T, K, R]) MarkHookFailed(interrupted bool) {
+// MarkHookFailed notes that the after hook has added to the run's error, and so has left this outcome.
+func (r *Run[T, K, R]) MarkHookFailed(outcome poolimpl.Failure) {
 	r.hookFailed = true
-	r.interrupted = interrupted
+	r.interrupted = outcome.Interrupted
+	r.panicked = outcome.Panicked
 }
 
 // failure describes an error with which a task of r has ended, which may be nil. It follows RecordEndTime.

@@ -41,7 +41,7 @@ func (f *Dispatcher[T, K, R]) shutDown() {
 	}
 	f.advanceIfNeeded()
 	step := f.queue.Purge(purge)
-	var dropped []removedTask[T, K, R]
+	dropped := &schedule.Purge[T]{Base: b}
 	var failed []item[T, K, R]
 	b.StartShutdownSteps(func() bool {
 		t, more := step()
@@ -50,11 +50,11 @@ func (f *Dispatcher[T, K, R]) shutDown() {
 		case t.Value.failure != nil && !t.Periodic:
 			failed = append(failed, f.countAsFailed(t))
 		default:
-			dropped = append(dropped, f.purge(t))
+			dropped.Drop(f.takeOutPurged(t))
 		}
 		b.Queued = f.queue.Len()
 		if !more {
-			f.dropPurged(dropped)
+			dropped.Finish()
 			f.base.FinishInBackground(len(failed), func(i int) { f.finishWithLastFailure(&failed[i]) })
 		}
 		return more
@@ -73,26 +73,12 @@ func endOfBackoff[T, K, R any](t *flowqueue.Task[item[T, K, R], K]) flowqueue.Ba
 	}
 }
 
-// purge counts as dropped a task that a shutdown has taken out of the queue.
-func (f *Dispatcher[T, K, R]) purge(t *flowqueue.Task[item[T, K, R], K]) removedTask[T, K, R] {
-	periodic := t.Periodic
-	removed := f.discard(t)
-	removed.reason = pools.ErrShutdown
-	removed.intended = periodic
-	return removed
-}
-
-// dropPurged drops the tasks that a shutdown has removed, and logs how many of them are losses.
-func (f *Dispatcher[T, K, R]) dropPurged(tasks []removedTask[T, K, R]) {
-	lostTasks := 0
-	for _, removed := range tasks {
-		periodic := removed.intended // no other purged task is dropped on purpose
-		if schedule.IsPurgeLoss(f.base, periodic) {
-			lostTasks++
-		}
-	}
-	schedule.LogPurged(&f.base.Lifecycle, lostTasks)
-	f.dropLater(tasks)
+// takeOutPurged recycles the entry of a scheduled task that a shutdown has removed from the queue.
+func (f *Dispatcher[T, K, R]) takeOutPurged(t *flowqueue.Task[item[T, K, R], K]) schedule.PurgedTask[T] {
+	purged := schedule.PurgedTask[T]{Recipients: t.Value.recipients(), Periodic: t.Periodic, LastFailure: t.Value.failure}
+	t.Value.failure = nil // The error that its futures are given has it already.
+	purged.Job = f.takeOut(t).job()
+	return purged
 }
 
 // countAsFailed counts a task that was backing off as failed, and returns it for the caller

@@ -5,52 +5,50 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Purge calls step until that reports no more, under the lock but not all in one hold of it. step
-// gives drop the scheduled tasks that a shutdown has taken out of the queue, and says which are periodic.
-func Purge[T any](b *poolimpl.Base[T], step func(drop func(job poolimpl.Job[T], periodic bool)) (more bool)) {
-	var forHook []poolimpl.Job[T]
-	lostTasks := 0
-	drop := func(job poolimpl.Job[T], periodic bool) {
-		b.Queued--
-		b.Dropped++
-		if IsPurgeLoss(b, periodic) {
-			lostTasks++
-		}
-		switch {
-		case b.HasDropHook():
-			b.AddHold()
-			job.Unattended = true
-			forHook = append(forHook, job)
-		case periodic:
-			job.Future.Fail(pools.ErrShutdown)
-		default:
-			lost := b.DecideDrop(pools.ErrShutdown, poolimpl.RecipientsOf(job.Future.AsPromise()))
-			job.Future.Fail(poolimpl.WithLoss(pools.ErrShutdown, lost))
-		}
-	}
-	b.StartShutdownSteps(func() bool {
-		if step(drop) {
-			return true
-		}
-		LogPurged(&b.Lifecycle, lostTasks)
-		if len(forHook) > 0 {
-			// The hook may be slow, and Shutdown has a deadline to keep.
-			b.InBackground(len(forHook), func(i int) { b.Drop(forHook[i], pools.ErrShutdown) })
-		}
-		return false
-	})
+// Purge disposes of the scheduled tasks that a shutdown has taken out of the queue. Its methods run
+// under the lock, so it leaves the user's hook and logger to other goroutines.
+type Purge[T any] struct {
+	Base *poolimpl.Base[T]
+
+	forHook   []PurgedTask[T]
+	lostTasks int
 }
 
-// IsPurgeLoss reports whether a task that a shutdown drops counts towards LogPurged. A periodic task
-// does not, since a shutdown is its usual end, and neither does one that the drop hook gets.
-func IsPurgeLoss[T any](b *poolimpl.Base[T], periodic bool) bool {
-	return !periodic && !b.HasDropHook()
+// PurgedTask is a task that a shutdown has taken out of the queue.
+type PurgedTask[T any] struct {
+	Job        poolimpl.Job[T]
+	Recipients poolimpl.Recipients
+	// Periodic tasks are no losses, since a shutdown is their usual end.
+	Periodic bool
+	// LastFailure is nil unless the task was backing off.
+	LastFailure error
 }
 
-// LogPurged logs how many delayed tasks a shutdown has dropped without a hook to tell. It runs
-// under the lock, so it leaves the user's logger to another goroutine.
-func LogPurged(l *poolimpl.Lifecycle, tasks int) {
-	if tasks > 0 {
-		l.InBackground(1, func(int) { l.Reporter().Dropped("a shutdown dropped tasks that were not yet due", tasks) })
+func (t PurgedTask[T]) err() error { return poolimpl.WithLastFailure(t.LastFailure, pools.ErrShutdown) }
+
+// Drop counts a task as dropped. It fails the task's future, unless the drop hook has to come first.
+func (p *Purge[T]) Drop(task PurgedTask[T]) {
+	b := p.Base
+	b.Dropped++
+	switch {
+	case b.HasDropHook():
+		b.AddHold()
+		task.Job.Unattended = true
+		p.forHook = append(p.forHook, task)
+	case task.Periodic:
+		task.Job.Future.Fail(task.err())
+	default:
+		p.lostTasks++
+		lost := b.DecideDrop(task.err(), task.Recipients)
+		task.Job.Future.Fail(poolimpl.WithLoss(task.err(), lost))
 	}
+}
+
+// Finish follows the last Drop. It gives the tasks to the drop hook, or else logs how many were lost.
+func (p *Purge[T]) Finish() {
+	b := p.Base
+	if p.lostTasks > 0 {
+		b.InBackground(1, func(int) { b.Reporter().Dropped("a shutdown dropped tasks that were not yet due", p.lostTasks) })
+	}
+	b.FinishInBackground(len(p.forHook), func(i int) { b.Drop(p.forHook[i].Job, p.forHook[i].err()) })
 }

@@ -51,6 +51,7 @@ var _ = plug(Options.HeapScheduled, &seam.Place, func(p *XPool, job *xPoolJob) b
 		job.due = p.clock.FromWall(job.due)
 	}
 	// A task without a delay, or one that was blocked, must not overtake those that came due before now.
+	// If any submitter is blocked, job belongs to the first of them.
 	if job.due == 0 || p.blocked.Len() > 0 {
 		job.due = p.clock.NotBeforeNow(job.due)
 	}
@@ -58,6 +59,7 @@ var _ = plug(Options.HeapScheduled, &seam.Place, func(p *XPool, job *xPoolJob) b
 		p.base.AddWorker()
 	}
 	p.enqueueLocked(job)
+	// Unless the timer already covers job, start what is due or set the timer.
 	if !p.clock.FiresBy(job.due) {
 		p.assignDueLocked()
 	}

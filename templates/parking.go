@@ -14,7 +14,7 @@ var _ = plug(Options.WorkersPark, &seam.WorkerStarted, func(p *XPool) { p.base.W
 var _ = plug(Options.WorkersPark, &seam.Unlock, func(p *XPool) { p.unlock() })
 
 var _ = plug(Options.WorkersPark, &seam.Idle, func(p *XPool, w *xPoolWorker) bool {
-	return p.base.Unpark(&w.impl, <-p.base.Park(&w.impl))
+	return p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) // This sleeps, without the lock.
 })
 
 // assignLocked makes job active and ready, and adds a worker for it unless one is idle.

@@ -25,7 +25,7 @@ func (o Options) Queue() bool { return o.Spec.Queue.Kind != spec.Synchronous && 
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *XPool) enqueueLocked(job *xPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
 		f.core.MarkQueued()
 	}
 	p.queue.push(job)

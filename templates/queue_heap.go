@@ -178,6 +178,7 @@ func (q *xPoolHeap) sweep() {
 		}
 	}
 	q.count = kept
+	// Restore the order of the heap, from the last job that has a child back to the root.
 	for i := (kept+2)/4 - 1; i >= 0; i-- {
 		job := *q.at(i)
 		q.sink(i, &job)

@@ -22,8 +22,8 @@ func (o Options) CatchUp() bool { return o.Spec.Schedule.CatchUp }
 // Tasks that are not yet due do not count.
 
 //poolgen:doc XFuture.Cancel
-// For a periodic task, Cancel reports whether it ended the task, and the future settles once
-// any run that has a worker has returned.
+// For a periodic task, the result is whether this call ended the repetition. If a worker has that
+// task, the future settles when the run returns.
 
 //poolgen:doc XPool.Shutdown
 // [!DelayedDrains] Delayed tasks that are not yet due get pools.ErrShutdown instead.
@@ -36,9 +36,9 @@ func (p *XPool) Schedule(ctx context.Context, task xPoolTask, delay time.Duratio
 	return p.schedule(ctx, task, p.clock.After(delay), nil)
 }
 
-// ScheduleAt is Schedule for a point in time. One with a monotonic reading, as time.Now has,
-// is a delay. Any other follows the wall clock: if that clock is set or the machine is suspended, the task
-// is less than a minute late.
+// ScheduleAt is Schedule for a point in time. If at has a monotonic reading, as times from
+// time.Now do, the task waits for time.Until(at). Otherwise it follows the wall clock: even if that
+// clock is changed or the machine is suspended, the task is less than a minute late.
 func (p *XPool) ScheduleAt(ctx context.Context, task xPoolTask, at time.Time) (*XFuture, error) {
 	return p.schedule(ctx, task, p.clock.At(at), nil)
 }
@@ -59,11 +59,11 @@ func (p *XPool) ScheduleWithFixedDelay(ctx context.Context, task xPoolTask, init
 	return p.repeat(ctx, task, initial, delay, schedule.FixedDelay)
 }
 
-// ScheduleOn runs task at the times that calendar gives, by the wall clock: if that clock
-// is set, a run is less than a minute late, and no time comes twice.
+// ScheduleOn runs task at the times that calendar gives, by the wall clock. If that clock
+// is changed, a run is less than a minute late, and putting it back repeats no run.
 // [CatchUp] Runs that a long one has delayed follow it back to back.
 // [!CatchUp] Times that have passed when a run ends are skipped, and counted in Stats.Missed.
-// A zero time ends the task, and the future gets the last run's outcome.
+// The task ends when calendar.Next returns the zero time, and the future then gets the last run's outcome.
 func (p *XPool) ScheduleOn(ctx context.Context, task xPoolTask, calendar pools.Calendar) (*XFuture, error) {
 	series, due, err := schedule.NewCalendarSeries(calendar, pick(opt.CatchUp(), schedule.CatchUp, schedule.FixedRate), &p.clock)
 	if err != nil {

@@ -24,7 +24,7 @@ var _ = plug(Options.HeapScheduled, &seam.PeriodicContext, func(f *XFuture) cont
 
 var _ = plug(Options.HeapScheduled, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
 	if w.future != nil {
-		failure.SeriesLoss = w.future.series.LossSlot()
+		failure.SeriesLoss = w.future.series.LossField() // nil unless the task is periodic
 	}
 })
 
@@ -39,7 +39,8 @@ var _ = plug(Options.HeapScheduled, &seam.Conclude, func(p *XPool, w *xPoolWorke
 	}
 })
 
-// reportCalendar reports the fault of a calendar. It uses a copy of w, since the run itself has not failed.
+// reportCalendar reports an error or a panic from a task's calendar. It uses a copy of w, since
+// w.err is the outcome of the run.
 func (p *XPool) reportCalendar(w *xPoolWorker, fault error) {
 	w = &xPoolWorker{xPoolJob: w.xPoolJob, err: fault}
 	seam.Report(p, w, func() { p.base.LogFailure(w.task, w.err) })

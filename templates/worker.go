@@ -21,7 +21,7 @@ func (p *XPool) work(w *xPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
+// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
 func (p *XPool) next(w *xPoolWorker) bool {
 	p.base.SetProfileLabel()
 	return seam.Next(p, w, func() bool {

@@ -158,7 +158,8 @@ func (p *invoicePool) TrySubmit(ctx context.Context, task invoice) (*invoiceFutu
 // task and returns that error, but waits for a running one.
 func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 	call := p.calls.Get()
-	// The future is not recycled, since the handler may keep the context in it.
+	// call is reused, but the future must be new. It contains the task's context,
+	// which the handler may keep.
 	f := &invoiceFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -414,7 +415,7 @@ func (p *invoicePool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *invoicePool) enqueueLocked(job *invoicePoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
 		f.core.MarkQueued()
 	}
 	p.queue.push(job)
@@ -463,7 +464,7 @@ func (p *invoicePool) work(w *invoicePoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
+// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
 func (p *invoicePool) next(w *invoicePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()

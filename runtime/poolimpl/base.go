@@ -29,7 +29,7 @@ const (
 type Lifecycle struct {
 	// These are from Callbacks and FlowCallbacks, and may be nil.
 	onConfigure, onShutdown, onTerminated func()
-	hasReadyTasks                         func() bool
+	hasDueTasks                           func() bool
 	shareRate                             func() integration.RateShare
 	hasErrorHook                          bool
 
@@ -79,7 +79,8 @@ type Lifecycle struct {
 	Active                    int // tasks that are running, or are promised a worker
 	Failed, Dropped, Rejected uint64
 
-	// The lock comes last but for the counters that each task writes, so that the queue follows them.
+	// Keep these three last. Every task writes them, and the pool's queue comes right after Base in
+	// memory, so they share a cache line with it.
 	Mutex
 	Completed uint64
 	Queued    int

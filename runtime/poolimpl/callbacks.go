@@ -7,8 +7,8 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Callbacks is what the core calls in a generated pool. Only the first two are always set. The
-// hooks run without the lock, and the rest under it.
+// Callbacks is what the core calls in a generated pool. Only the first two are always set. OnDrop and
+// OnTerminated run without the lock, and the rest under it.
 type Callbacks[T any] struct {
 	// Blocked is the submitters that wait for room.
 	Blocked BlockedSubmitters
@@ -35,8 +35,8 @@ type Callbacks[T any] struct {
 	HasErrorHook bool
 }
 
-// Init applies a constructor's options to spec. ctl is the word in which the pool has its
-// run state above its number of workers.
+// Init applies a constructor's options to spec. ctl holds the pool's run state in its high
+// bits, and its number of workers in the low bits.
 func (b *Base[T]) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, callbacks Callbacks[T]) (err error) {
 	b.spec = spec
 	b.ctl = ctl
@@ -66,8 +66,8 @@ func (b *Base[T]) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, call
 type FlowCallbacks[T any] struct {
 	HandBack                func(take func(Job[T]))
 	OnConfigure, OnShutdown func()
-	// HasReadyTasks reports, under the lock, whether WaitIdle has to wait though no task is active.
-	HasReadyTasks func() bool
+	// HasDueTasks reports whether any queued task is not delayed. WaitIdle waits for those too.
+	HasDueTasks func() bool
 	// Batcher is nil unless the handler takes batches.
 	Batcher Batcher
 	// ShareRate is nil unless the spec has a rate. It runs without the lock.
@@ -79,7 +79,7 @@ func (b *Base[T]) InitFlow(callbacks FlowCallbacks[T]) {
 	b.handBack = callbacks.HandBack
 	b.onConfigure = callbacks.OnConfigure
 	b.onShutdown = callbacks.OnShutdown
-	b.hasReadyTasks = callbacks.HasReadyTasks
+	b.hasDueTasks = callbacks.HasDueTasks
 	b.batcher = callbacks.Batcher
 	b.shareRate = callbacks.ShareRate
 }

@@ -34,7 +34,7 @@ func (l *Lifecycle) isIdle() bool {
 	if l.Active > 0 || l.activeOffWorkers > 0 || l.shutdownStep != nil || l.workerSet.HasPendingWork() {
 		return false
 	}
-	return l.hasReadyTasks == nil || !l.hasReadyTasks()
+	return l.hasDueTasks == nil || !l.hasDueTasks()
 }
 
 func (l *Lifecycle) terminate() {

@@ -8,8 +8,9 @@ import (
 )
 
 // Permanent marks err as a failure that another attempt cannot mend, so that a pool with
-// retry gives up at once. The mark holds inside other errors too, and applies only in the first
-// such pool that it meets. The result has the text of err and unwraps to it; for nil it is nil.
+// retry gives up at once. The mark still works if the error is wrapped. Only the first pool with
+// retry obeys it: if the handler of an outer pool returns the same error, that pool may retry.
+// The result has the text of err and unwraps to it; for nil it is nil.
 func Permanent(err error) error {
 	if err == nil {
 		return nil
@@ -27,9 +28,9 @@ func RetryAfter(err error, d time.Duration) error {
 	return &hidden.Delayed{Err: err, Delay: max(d, 0)}
 }
 
-// Attempt returns which run of its task, from 1, a handler or hook with this ctx belongs to.
-// For a batch that is the highest among its tasks. It is 1 outside a pool, and in one
-// without retry, except that behind a queue of poolnats such a pool counts deliveries.
+// Attempt returns the number of the current attempt, from 1, given the ctx of a handler or hook.
+// For a batch it is the highest among its tasks. Outside a pool it is 1. In a pool without retry it
+// is also 1, unless the task comes from a poolnats queue, which then counts the attempts.
 func Attempt(ctx context.Context) int {
 	if n, ok := ctx.Value(hidden.AttemptKey{}).(int); ok {
 		return n

@@ -157,7 +157,8 @@ func (p *syncPool) TrySubmit(ctx context.Context, task string) (*syncFuture, err
 // task and returns that error, but waits for a running one.
 func (p *syncPool) Call(ctx context.Context, task string) error {
 	call := p.calls.Get()
-	// The future is not recycled, since the handler may keep the context in it.
+	// call is reused, but the future must be new. It contains the task's context,
+	// which the handler may keep.
 	f := &syncFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -178,9 +179,9 @@ func (p *syncPool) Schedule(ctx context.Context, task string, delay time.Duratio
 	return p.schedule(ctx, task, p.clock.After(delay), nil)
 }
 
-// ScheduleAt is Schedule for a point in time. One with a monotonic reading, as time.Now has,
-// is a delay. Any other follows the wall clock: if that clock is set or the machine is suspended, the task
-// is less than a minute late.
+// ScheduleAt is Schedule for a point in time. If at has a monotonic reading, as times from
+// time.Now do, the task waits for time.Until(at). Otherwise it follows the wall clock: even if that
+// clock is changed or the machine is suspended, the task is less than a minute late.
 func (p *syncPool) ScheduleAt(ctx context.Context, task string, at time.Time) (*syncFuture, error) {
 	return p.schedule(ctx, task, p.clock.At(at), nil)
 }
@@ -199,10 +200,11 @@ func (p *syncPool) ScheduleWithFixedDelay(ctx context.Context, task string, init
 	return p.repeat(ctx, task, initial, delay, schedule.FixedDelay)
 }
 
-// ScheduleOn runs task at the times that calendar gives, by the wall clock: if that
-// clock is set, a run is less than a minute late, and no time comes twice. Times
-// that have passed when a run ends are skipped, and counted in Stats.Missed. A zero
-// time ends the task, and the future gets the last run's outcome.
+// ScheduleOn runs task at the times that calendar gives, by the wall clock. If that
+// clock is changed, a run is less than a minute late, and putting it back repeats
+// no run. Times that have passed when a run ends are skipped, and counted in
+// Stats.Missed. The task ends when calendar.Next returns the zero time, and the
+// future then gets the last run's outcome.
 func (p *syncPool) ScheduleOn(ctx context.Context, task string, calendar pools.Calendar) (*syncFuture, error) {
 	series, due, err := schedule.NewCalendarSeries(calendar, schedule.FixedRate, &p.clock)
 	if err != nil {
@@ -279,9 +281,9 @@ func (f *syncFuture) Done() <-chan struct{} {
 }
 
 // Cancel reports whether it prevented the task from starting. A task that has a
-// worker has its context cancelled, and runs on. For a periodic task, Cancel
-// reports whether it ended the task, and the future settles once any run that has a
-// worker has returned. A queued task gives up its slot and settles with
+// worker has its context cancelled, and runs on. For a periodic task, the result is
+// whether this call ended the repetition. If a worker has that task, the future
+// settles when the run returns. A queued task gives up its slot and settles with
 // context.Canceled. If others have merged with it, they keep the task, and only
 // this future settles. A task in back-off counts as queued; its error also wraps
 // its last failure.
@@ -410,7 +412,7 @@ func (p *syncPool) work(w *syncPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
+// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
 func (p *syncPool) next(w *syncPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)

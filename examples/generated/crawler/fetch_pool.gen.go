@@ -159,7 +159,8 @@ func (p *fetchPool) TrySubmit(ctx context.Context, task page) (*fetchFuture, err
 // task and returns that error, but waits for a running one.
 func (p *fetchPool) Call(ctx context.Context, task page) error {
 	call := p.calls.Get()
-	// The future is not recycled, since the handler may keep the context in it.
+	// call is reused, but the future must be new. It contains the task's context,
+	// which the handler may keep.
 	f := &fetchFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -371,7 +372,7 @@ func (p *fetchPool) work(w *fetchPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
+// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
 func (p *fetchPool) next(w *fetchPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)

@@ -158,7 +158,8 @@ func (p *probePool) TrySubmit(ctx context.Context, task *target) (*probeFuture, 
 // task and returns that error, but waits for a running one.
 func (p *probePool) Call(ctx context.Context, task *target) error {
 	call := p.calls.Get()
-	// The future is not recycled, since the handler may keep the context in it.
+	// call is reused, but the future must be new. It contains the task's context,
+	// which the handler may keep.
 	f := &probeFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -181,9 +182,9 @@ func (p *probePool) Schedule(ctx context.Context, task *target, delay time.Durat
 	return p.schedule(ctx, task, p.clock.After(delay), nil)
 }
 
-// ScheduleAt is Schedule for a point in time. One with a monotonic reading, as time.Now has,
-// is a delay. Any other follows the wall clock: if that clock is set or the machine is suspended, the task
-// is less than a minute late.
+// ScheduleAt is Schedule for a point in time. If at has a monotonic reading, as times from
+// time.Now do, the task waits for time.Until(at). Otherwise it follows the wall clock: even if that
+// clock is changed or the machine is suspended, the task is less than a minute late.
 func (p *probePool) ScheduleAt(ctx context.Context, task *target, at time.Time) (*probeFuture, error) {
 	return p.schedule(ctx, task, p.clock.At(at), nil)
 }
@@ -202,10 +203,11 @@ func (p *probePool) ScheduleWithFixedDelay(ctx context.Context, task *target, in
 	return p.repeat(ctx, task, initial, delay, schedule.FixedDelay)
 }
 
-// ScheduleOn runs task at the times that calendar gives, by the wall clock: if that
-// clock is set, a run is less than a minute late, and no time comes twice. Times
-// that have passed when a run ends are skipped, and counted in Stats.Missed. A zero
-// time ends the task, and the future gets the last run's outcome.
+// ScheduleOn runs task at the times that calendar gives, by the wall clock. If that
+// clock is changed, a run is less than a minute late, and putting it back repeats
+// no run. Times that have passed when a run ends are skipped, and counted in
+// Stats.Missed. The task ends when calendar.Next returns the zero time, and the
+// future then gets the last run's outcome.
 func (p *probePool) ScheduleOn(ctx context.Context, task *target, calendar pools.Calendar) (*probeFuture, error) {
 	series, due, err := schedule.NewCalendarSeries(calendar, schedule.FixedRate, &p.clock)
 	if err != nil {
@@ -296,9 +298,9 @@ func (f *probeFuture) Done() <-chan struct{} {
 }
 
 // Cancel reports whether it prevented the task from starting. A task that has a
-// worker has its context cancelled, and runs on. For a periodic task, Cancel
-// reports whether it ended the task, and the future settles once any run that has a
-// worker has returned. A queued task gives up its slot and settles with
+// worker has its context cancelled, and runs on. For a periodic task, the result is
+// whether this call ended the repetition. If a worker has that task, the future
+// settles when the run returns. A queued task gives up its slot and settles with
 // context.Canceled.
 func (f *probeFuture) Cancel() bool {
 	if f.core.Origin != poolimpl.Scheduled {
@@ -449,6 +451,7 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 		job.due = p.clock.FromWall(job.due)
 	}
 	// A task without a delay, or one that was blocked, must not overtake those that came due before now.
+	// If any submitter is blocked, job belongs to the first of them.
 	if job.due == 0 || p.blocked.Len() > 0 {
 		job.due = p.clock.NotBeforeNow(job.due)
 	}
@@ -456,6 +459,7 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 		p.base.AddWorker()
 	}
 	p.enqueueLocked(job)
+	// Unless the timer already covers job, start what is due or set the timer.
 	if !p.clock.FiresBy(job.due) {
 		p.assignDueLocked()
 	}
@@ -507,7 +511,8 @@ func (p *probePool) onTimer() {
 	p.balanceLocked()
 }
 
-// reportCalendar reports the fault of a calendar. It uses a copy of w, since the run itself has not failed.
+// reportCalendar reports an error or a panic from a task's calendar. It uses a copy of w, since
+// w.err is the outcome of the run.
 func (p *probePool) reportCalendar(w *probePoolWorker, fault error) {
 	w = &probePoolWorker{probePoolJob: w.probePoolJob, err: fault}
 	p.base.LogFailure(w.task, w.err)
@@ -637,7 +642,7 @@ func (p *probePool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *probePool) enqueueLocked(job *probePoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
 		f.core.MarkQueued()
 	}
 	p.queue.push(job)
@@ -691,7 +696,7 @@ func (p *probePool) work(w *probePoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
+// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
 func (p *probePool) next(w *probePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
@@ -784,7 +789,7 @@ func (p *probePool) fail(w *probePoolWorker) {
 	failure := &poolimpl.Failure{Err: w.err}
 	failure.Interrupted = p.base.IsCausedByDrain(w.err, w.panicked)
 	if w.future != nil {
-		failure.SeriesLoss = w.future.series.LossSlot()
+		failure.SeriesLoss = w.future.series.LossField() // nil unless the task is periodic
 	}
 	failure.Panicked = w.panicked
 	w.panicked = false
@@ -972,6 +977,7 @@ func (q *probePoolHeap) sweep() {
 		}
 	}
 	q.count = kept
+	// Restore the order of the heap, from the last job that has a child back to the root.
 	for i := (kept+2)/4 - 1; i >= 0; i-- {
 		job := *q.at(i)
 		q.sink(i, &job)

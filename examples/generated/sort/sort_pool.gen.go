@@ -147,7 +147,8 @@ func (p *sortPool) TrySubmit(ctx context.Context, task run) (*sortFuture, error)
 // task and returns that error, but waits for a running one.
 func (p *sortPool) Call(ctx context.Context, task run) error {
 	call := p.calls.Get()
-	// The future is not recycled, since the handler may keep the context in it.
+	// call is reused, but the future must be new. It contains the task's context,
+	// which the handler may keep.
 	f := &sortFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -519,7 +520,7 @@ func (p *sortPool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *sortPool) enqueueLocked(job *sortPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
 		f.core.MarkQueued()
 	}
 	p.queue.push(job)
@@ -569,7 +570,7 @@ func (p *sortPool) work(w *sortPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
+// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
 func (p *sortPool) next(w *sortPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()

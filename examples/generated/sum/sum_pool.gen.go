@@ -146,7 +146,8 @@ func (p *sumPool) TrySubmit(ctx context.Context, task span) (*sumFuture, error) 
 // task and returns that error, but waits for a running one.
 func (p *sumPool) Call(ctx context.Context, task span) (int64, error) {
 	call := p.calls.Get()
-	// The future is not recycled, since the handler may keep the context in it.
+	// call is reused, but the future must be new. It contains the task's context,
+	// which the handler may keep.
 	f := &sumFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	return p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -538,7 +539,7 @@ func (p *sumPool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *sumPool) enqueueLocked(job *sumPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
 		f.core.MarkQueued()
 	}
 	p.queue.push(job)
@@ -589,7 +590,7 @@ func (p *sumPool) work(w *sumPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
+// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
 func (p *sumPool) next(w *sumPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()

@@ -158,7 +158,8 @@ func (p *deliveryPool) TrySubmit(ctx context.Context, task event) (*deliveryFutu
 // task and returns that error, but waits for a running one.
 func (p *deliveryPool) Call(ctx context.Context, task event) error {
 	call := p.calls.Get()
-	// The future is not recycled, since the handler may keep the context in it.
+	// call is reused, but the future must be new. It contains the task's context,
+	// which the handler may keep.
 	f := &deliveryFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Abort)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -415,7 +416,7 @@ func (p *deliveryPool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *deliveryPool) enqueueLocked(job *deliveryPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task
+		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
 		f.core.MarkQueued()
 	}
 	p.queue.push(job)
@@ -464,7 +465,7 @@ func (p *deliveryPool) work(w *deliveryPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since after a sleep each return from a helper is a mispredicted branch.
+// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
 func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()

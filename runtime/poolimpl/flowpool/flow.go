@@ -120,10 +120,10 @@ func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock
 	f.usesBundles = f.mayBundle()
 	f.queue.Unbundle = f.unbundle
 	callbacks := poolimpl.FlowCallbacks[T]{
-		HandBack:      f.handBack,
-		OnConfigure:   f.configure,
-		OnShutdown:    f.shutDown,
-		HasReadyTasks: f.hasReadyTasks,
+		HandBack:    f.handBack,
+		OnConfigure: f.configure,
+		OnShutdown:  f.shutDown,
+		HasDueTasks: f.hasDueTasks,
 	}
 	if f.spec.BatchSize > 0 {
 		callbacks.Batcher = f
@@ -221,7 +221,7 @@ func (f *Dispatcher[T, K, R]) configure() {
 	f.rejectOverweight()
 }
 
-func (f *Dispatcher[T, K, R]) hasReadyTasks() bool { return f.queue.Len() > f.queue.Delayed() }
+func (f *Dispatcher[T, K, R]) hasDueTasks() bool { return f.queue.Len() > f.queue.Delayed() }
 
 func (f *Dispatcher[T, K, R]) fillStats(stats *pools.Stats) {
 	q := &f.queue

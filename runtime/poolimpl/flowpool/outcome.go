@@ -150,7 +150,7 @@ func (f *Dispatcher[T, K, R]) finishTask(r *Run[T, K, R], t *flowqueue.Task[item
 		series := it.submissions.series
 		defer series.AskCalendar(&f.base.Lifecycle, func(err error) { f.report(r.Context(), it.task, err, nil) })
 		if outcome.Err != nil {
-			report, *series.LossSlot() = f.base.DecideFailure(it.task, outcome.Failure, it.submissions.recipients())
+			report, *series.LossField() = f.base.DecideFailure(it.task, outcome.Failure, it.submissions.recipients())
 		}
 	} else if outcome.Err != nil || it.submissions != nil {
 		report = f.finishFutures(it, outcome.result, outcome.Failure)

@@ -27,8 +27,8 @@ type Due struct {
 	OnWall bool
 }
 
-// Init starts the clock. When a time that Reached was asked about may have come, onTimer
-// is called on a goroutine of its own; it must call StopTimer and Tick under the lock.
+// Init starts the clock. Each time that the timer fires, which may be before anything is due, onTimer
+// runs on a goroutine of its own. It must call StopTimer and Tick under the lock.
 func (c *Clock) Init(onTimer func()) {
 	c.wall.epoch = poolimpl.WallNow()
 	c.epoch = time.Now()
@@ -58,8 +58,8 @@ func (c *Clock) After(delay time.Duration) Due {
 	return Due{At: instant.Later(time.Since(c.epoch), delay)}
 }
 
-// At is After for a point in time, which follows the wall clock unless it has a monotonic reading.
-// Equal points give equal times.
+// At returns the Due for at. It follows the wall clock, unless at has a monotonic reading.
+// Two calls with the same future time give the same Due.
 func (c *Clock) At(at time.Time) Due {
 	if at == at.Round(0) { //nolint:staticcheck // only == sees a monotonic reading
 		if !at.After(poolimpl.WallNow()) {

@@ -107,8 +107,8 @@ func (s *Series) EndPeriod(l *poolimpl.Lifecycle, failure error) (again bool, er
 	}
 }
 
-// LossSlot returns where the failure of a run is to leave its loss for EndPeriod, or nil if s is nil.
-func (s *Series) LossSlot() **poolimpl.Loss {
+// LossField returns where the failure of a run is to leave its loss for EndPeriod, or nil if s is nil.
+func (s *Series) LossField() **poolimpl.Loss {
 	if s == nil {
 		return nil
 	}

@@ -2,9 +2,11 @@ package workerstate
 
 import "github.com/poolgen/poolgen/runtime/poolimpl"
 
-// Stop, when deferred, calls stop as workers.stop, unless workers.start has not succeeded.
-// A panic that is to crash the program skips stop, except on a submitter, which may yet recover it.
-// starts is nil unless the spec has workers.start.
+// Stop calls stop, the function that the spec names in workers.stop. If the spec has workers.start,
+// starts is not nil, and Stop does so only after that has succeeded.
+//
+// Stop must be deferred. If the spec lets panics crash the program, a panicking worker skips stop.
+// A submitter that runs its own task still calls it, since the submitter's code may recover the panic.
 func Stop(l *poolimpl.Lifecycle, starts *Tracker, w *poolimpl.Worker, stop func() error) {
 	if l.Spec().Crash && !w.IsCaller() {
 		poolimpl.Repanic(recover())

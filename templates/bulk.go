@@ -25,10 +25,10 @@ func (p *XPool) InvokeAny(ctx context.Context, tasks []xPoolTask) (xPoolResult, 
 }
 
 // Map yields each task's outcome in input order, with at most window outstanding (if
-// ≤ 0, enough to keep the workers busy). Every task that it takes is yielded, with an
-// error if it was cut off. The end of ctx or a shutdown is then yielded last, with a zero
-// item. Breaking out cancels the rest and waits for those running.
-// It pulls tasks on the caller's goroutine, and yields nothing meanwhile.
+// ≤ 0, enough to keep the workers busy). If ctx ends or the pool shuts down, Map stops
+// taking tasks. It still yields those that it has taken, and last a zero item with that
+// error. Breaking out cancels the rest and waits for those running.
+// It reads tasks on the caller's goroutine, so it yields nothing while it waits for one.
 // [Stream] For tasks that are slow to come, see Stream.
 //
 //poolgen:if Result
@@ -45,7 +45,7 @@ func (p *XPool) MapUnordered(ctx context.Context, tasks iter.Seq[xPoolTask], win
 
 // Stream is Map over a channel, until that is closed. While it waits for more input it
 // still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
-// Tasks that it has taken, and that breaking out keeps from starting, count as dropped.
+// If the loop breaks, tasks that it has received but not started count as dropped.
 //
 //poolgen:if Stream
 func (p *XPool) Stream(ctx context.Context, tasks <-chan xPoolTask, window int) iter.Seq2[pools.Item[xPoolTask, xPoolResult], error] {

@@ -68,11 +68,11 @@ func (s *XScope) retract(frame *xPoolFrame, popped bool) {
 			s.top.Store(s.top.Load() + xPoolTopVersion - 1)
 		}
 		frame.state.Taken.Store(false)
-		if !frame.state.OverHole {
+		if !frame.state.AfterHole {
 			s.frames.Shrink()
 			return
 		}
-		frame.state.OverHole = false
+		frame.state.AfterHole = false
 		frame = s.at(frame.state.Index - 1)
 		popped = s.pop(frame)
 	}

@@ -60,12 +60,12 @@ func (s *XScope) invokeFork(task xPoolTask) (result xPoolResult, panicked *pools
 // to save the calls. A panic is returned, since panicking again in a deferred call takes time quadratic in the depth.
 func (f XFork) join() (result xPoolResult, panicked *pools.PanicError, err xPoolFailure) {
 	frame := f.frame
-	if frame == nil || frame.serial != f.serial || frame.state.OverHole {
+	if frame == nil || frame.serial != f.serial || frame.state.AfterHole {
 		return f.collect(xPoolRunUnstarted)
 	}
 	s, index := frame.scope, frame.state.Index
 	// Now and then a long run of joins goes the slow way, which shrinks the deque.
-	if s.bottom.Load() != index+1 || index%forkjoin.FramesKept == 0 {
+	if s.bottom.Load() != index+1 || index%forkjoin.MaxSpareFrames == 0 {
 		return f.collect(xPoolRunUnstarted)
 	}
 	s.bottom.Store(index)

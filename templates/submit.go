@@ -39,7 +39,7 @@ func (p *XPool) TrySubmit(ctx context.Context, task xPoolTask) (*XFuture, error)
 // Call submits task and waits for its outcome.
 func (p *XPool) Call(ctx context.Context, task xPoolTask) (xPoolResult, error) {
 	call := p.calls.Get()
-	// [Context] call is reused, but the future must be new. It contains the task's context, which the handler may keep.
+	// [Context] The future cannot be recycled like call: it has the task's context, which the handler may keep.
 	f := pick(opt.Context() || seam.KeepsFutures(), &XFuture{}, &call.Future)
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, seam.Policy())
 	return p.calls.Await(ctx, call, &f.core, f, refusal)

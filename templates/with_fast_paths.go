@@ -25,7 +25,7 @@ func (p *XPool) hasRoomLocked() bool {
 	return p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity
 }
 
-// saturatedLocked reports whether a new task has to queue, if it can.
+// saturatedLocked reports whether the pool would queue a new task, given room, rather than start it.
 func (p *XPool) saturatedLocked() bool {
 	if opt.Eager() {
 		return p.base.Active >= p.base.Max
@@ -44,10 +44,9 @@ var _ = plug(Options.Fifo, &seam.AppendBatch, func(p *XPool, job *xPoolJob, rest
 })
 
 // extendLocked queues some of the tasks that follow job in a batch, and returns how many.
-// Once one task has had to queue, so have the rest.
 func (p *XPool) extendLocked(job *xPoolJob, rest []xPoolTask) int {
 	if p.base.Queued == 0 {
-		return 0
+		return 0 // job went straight to a worker, so the next task may too.
 	}
 	rest = poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())
 	slots := p.queue.extend(len(rest))

@@ -21,7 +21,7 @@ func (p *XPool) work(w *xPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
+// It is one function for speed: the processor mispredicts the return from each function that a goroutine has slept in.
 func (p *XPool) next(w *xPoolWorker) bool {
 	p.base.SetProfileLabel()
 	return seam.Next(p, w, func() bool {

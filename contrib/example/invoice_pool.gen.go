@@ -158,8 +158,8 @@ func (p *invoicePool) TrySubmit(ctx context.Context, task invoice) (*invoiceFutu
 // task and returns that error, but waits for a running one.
 func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 	call := p.calls.Get()
-	// call is reused, but the future must be new. It contains the task's context,
-	// which the handler may keep.
+	// The future cannot be recycled like call: it has the task's context, which the
+	// handler may keep.
 	f := &invoiceFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -464,7 +464,7 @@ func (p *invoicePool) work(w *invoicePoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
+// It is one function for speed: the processor mispredicts the return from each function that a goroutine has slept in.
 func (p *invoicePool) next(w *invoicePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
@@ -562,16 +562,15 @@ func (p *invoicePool) hasRoomLocked() bool {
 	return p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity
 }
 
-// saturatedLocked reports whether a new task has to queue, if it can.
+// saturatedLocked reports whether the pool would queue a new task, given room, rather than start it.
 func (p *invoicePool) saturatedLocked() bool {
 	return p.base.Active >= p.base.Max
 }
 
 // extendLocked queues some of the tasks that follow job in a batch, and returns how many.
-// Once one task has had to queue, so have the rest.
 func (p *invoicePool) extendLocked(job *invoicePoolJob, rest []invoice) int {
 	if p.base.Queued == 0 {
-		return 0
+		return 0 // job went straight to a worker, so the next task may too.
 	}
 	rest = poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())
 	slots := p.queue.extend(len(rest))

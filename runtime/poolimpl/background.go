@@ -1,6 +1,7 @@
 package poolimpl
 
-// InBackground calls step n times on a goroutine of its own, which termination waits for. It runs under the lock.
+// InBackground calls step n times on a goroutine of its own, which termination waits for. The caller
+// must hold the lock, and step runs without it.
 func (l *Lifecycle) InBackground(n int, step func(i int)) {
 	l.terminationHolds++
 	go l.runBackgroundSteps(0, n, step, nil)

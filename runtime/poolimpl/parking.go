@@ -3,6 +3,8 @@ package poolimpl
 import "github.com/poolgen/poolgen/runtime/pools"
 
 // This file manages the workers of every pool but a fork/join one. They park until there is a task.
+// workers.start is the key of the spec for a function that sets up each worker's state. Without it,
+// Lifecycle.starts is nil.
 
 // InitWorkers prepares the pool's workers. spawn must call StartWorker for a new one. unlock must
 // release the lock, having called WakeWorker if a task is waiting for a worker.
@@ -23,24 +25,25 @@ func (l *Lifecycle) AddWorker() {
 // WakeWorker wakes an idle worker, unless one is already waking. It runs under the lock.
 func (l *Lifecycle) WakeWorker() { l.parked.Wake() }
 
-// WakeStartedWorker is WakeWorker, but does nothing unless workers.start has succeeded for an idle worker.
-func (l *Lifecycle) WakeStartedWorker() { l.parked.wakeIfStarted() }
+// WakeWorkerWithState is WakeWorker, but only if an idle worker has its state.
+func (l *Lifecycle) WakeWorkerWithState() { l.parked.wakeIfStarted() }
 
 // WorkerStarted notes that a new worker has taken the lock for the first time.
 func (l *Lifecycle) WorkerStarted() {
-	// With workers.start, a goroutine starts when its worker is added, and not because it was woken.
+	// Normally WakeWorker starts a new worker's goroutine, so that wake-up is now complete. With
+	// workers.start, AddWorker starts it, and there is no wake-up to complete.
 	if l.starts == nil {
 		l.parked.WorkerAwake()
 	}
 }
 
 // Park releases the lock, and returns the channel on which w hears whether it is to stay. The worker
-// passes that answer to Unpark. Its own loop does the receiving, since the processor mispredicts
-// every return that follows a sleep.
+// passes that answer to Unpark. Waiting on the channel here would add a return after waking,
+// which the processor mispredicts.
 func (l *Lifecycle) Park(w *Worker) <-chan bool {
 	if w.Started {
-		// No task waits, so the workers that are waiting to retry workers.start should park too.
-		// They are then the first to expire.
+		// There is no work, so wake the workers that are waiting to retry workers.start. They will
+		// find none and park, and are then the first to expire.
 		l.starts.WakeAll()
 	}
 	w.parking.Value.lacksState = l.starts != nil && !w.Started
@@ -81,10 +84,11 @@ func (l *Lifecycle) dismissDownTo(keep int) {
 func (l *Lifecycle) expireWorkers() {
 	l.Lock()
 	defer l.wakeThenUnlock()
-	// No more than Max are leaving at a time, so that a slow workers.stop delays no start.
+	// Let at most Max workers be leaving at once, so that a slow workers.stop holds up no new worker.
 	leaving := max(l.goroutines-l.Workers(), 0)
 	mayLeave := l.Max - leaving
-	l.parked.Expire(max(l.Active, l.Workers()-mayLeave))
+	keep := max(l.Active, l.Workers()-mayLeave)
+	l.parked.Expire(keep)
 }
 
 // parkingWorkers implements WorkerSet with the methods above.

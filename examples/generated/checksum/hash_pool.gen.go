@@ -147,8 +147,8 @@ func (p *hashPool) TrySubmit(ctx context.Context, task file) (*hashFuture, error
 // task and returns that error, but waits for a running one.
 func (p *hashPool) Call(ctx context.Context, task file) ([32]byte, error) {
 	call := p.calls.Get()
-	// call is reused, but the future must be new. It contains the task's context,
-	// which the handler may keep.
+	// The future cannot be recycled like call: it has the task's context, which the
+	// handler may keep.
 	f := &hashFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	return p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -178,11 +178,11 @@ func (p *hashPool) InvokeAny(ctx context.Context, tasks []file) ([32]byte, error
 }
 
 // Map yields each task's outcome in input order, with at most window outstanding
-// (if ≤ 0, enough to keep the workers busy). Every task that it takes is yielded,
-// with an error if it was cut off. The end of ctx or a shutdown is then yielded
-// last, with a zero item. Breaking out cancels the rest and waits for those
-// running. It pulls tasks on the caller's goroutine, and yields nothing meanwhile.
-// For tasks that are slow to come, see Stream.
+// (if ≤ 0, enough to keep the workers busy). If ctx ends or the pool shuts down,
+// Map stops taking tasks. It still yields those that it has taken, and last a zero
+// item with that error. Breaking out cancels the rest and waits for those running.
+// It reads tasks on the caller's goroutine, so it yields nothing while it waits for
+// one. For tasks that are slow to come, see Stream.
 func (p *hashPool) Map(ctx context.Context, tasks iter.Seq[file], window int) iter.Seq2[pools.Item[file, [32]byte], error] {
 	return p.bulk().Map(ctx, tasks, window)
 }
@@ -194,7 +194,7 @@ func (p *hashPool) MapUnordered(ctx context.Context, tasks iter.Seq[file], windo
 
 // Stream is Map over a channel, until that is closed. While it waits for more input it
 // still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
-// Tasks that it has taken, and that breaking out keeps from starting, count as dropped.
+// If the loop breaks, tasks that it has received but not started count as dropped.
 func (p *hashPool) Stream(ctx context.Context, tasks <-chan file, window int) iter.Seq2[pools.Item[file, [32]byte], error] {
 	return bulkcall.Stream(ctx, p.bulk(), tasks, window)
 }
@@ -465,7 +465,7 @@ func (p *hashPool) work(w *hashPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
+// It is one function for speed: the processor mispredicts the return from each function that a goroutine has slept in.
 func (p *hashPool) next(w *hashPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
@@ -581,16 +581,15 @@ func (p *hashPool) hasRoomLocked() bool {
 	return p.blocked.Len() == 0 && p.queue.len() < p.base.Capacity
 }
 
-// saturatedLocked reports whether a new task has to queue, if it can.
+// saturatedLocked reports whether the pool would queue a new task, given room, rather than start it.
 func (p *hashPool) saturatedLocked() bool {
 	return p.base.Active >= p.base.Max
 }
 
 // extendLocked queues some of the tasks that follow job in a batch, and returns how many.
-// Once one task has had to queue, so have the rest.
 func (p *hashPool) extendLocked(job *hashPoolJob, rest []file) int {
 	if p.base.Queued == 0 {
-		return 0
+		return 0 // job went straight to a worker, so the next task may too.
 	}
 	rest = poolimpl.Prefix(rest, p.base.Capacity-p.queue.len())
 	slots := p.queue.extend(len(rest))

@@ -158,8 +158,8 @@ func (p *probePool) TrySubmit(ctx context.Context, task *target) (*probeFuture, 
 // task and returns that error, but waits for a running one.
 func (p *probePool) Call(ctx context.Context, task *target) error {
 	call := p.calls.Get()
-	// call is reused, but the future must be new. It contains the task's context,
-	// which the handler may keep.
+	// The future cannot be recycled like call: it has the task's context, which the
+	// handler may keep.
 	f := &probeFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -696,7 +696,7 @@ func (p *probePool) work(w *probePoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
+// It is one function for speed: the processor mispredicts the return from each function that a goroutine has slept in.
 func (p *probePool) next(w *probePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()

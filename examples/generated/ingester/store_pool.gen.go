@@ -162,8 +162,8 @@ func (p *storePool) TrySubmit(ctx context.Context, task record) (*storeFuture, e
 // task and returns that error, but waits for a running one.
 func (p *storePool) Call(ctx context.Context, task record) error {
 	call := p.calls.Get()
-	// call is reused, but the future must be new. It contains the task's context,
-	// which the handler may keep.
+	// The future cannot be recycled like call: it has the task's context, which the
+	// handler may keep.
 	f := &storeFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -358,7 +358,7 @@ func (p *storePool) work(w *storePoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
+// It is one function for speed: the processor mispredicts the return from each function that a goroutine has slept in.
 func (p *storePool) next(w *storePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)

@@ -147,8 +147,8 @@ func (p *sortPool) TrySubmit(ctx context.Context, task run) (*sortFuture, error)
 // task and returns that error, but waits for a running one.
 func (p *sortPool) Call(ctx context.Context, task run) error {
 	call := p.calls.Get()
-	// call is reused, but the future must be new. It contains the task's context,
-	// which the handler may keep.
+	// The future cannot be recycled like call: it has the task's context, which the
+	// handler may keep.
 	f := &sortFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -570,7 +570,7 @@ func (p *sortPool) work(w *sortPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
+// It is one function for speed: the processor mispredicts the return from each function that a goroutine has slept in.
 func (p *sortPool) next(w *sortPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
@@ -753,11 +753,11 @@ func (s *sortScope) retract(frame *sortPoolFrame, popped bool) {
 			s.top.Store(s.top.Load() + sortPoolTopVersion - 1)
 		}
 		frame.state.Taken.Store(false)
-		if !frame.state.OverHole {
+		if !frame.state.AfterHole {
 			s.frames.Shrink()
 			return
 		}
-		frame.state.OverHole = false
+		frame.state.AfterHole = false
 		frame = s.at(frame.state.Index - 1)
 		popped = s.pop(frame)
 	}
@@ -849,12 +849,12 @@ func (s *sortScope) invokeFork(task run) (result struct{}, panicked *pools.Panic
 // to save the calls. A panic is returned, since panicking again in a deferred call takes time quadratic in the depth.
 func (f sortFork) join() (result struct{}, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
-	if frame == nil || frame.serial != f.serial || frame.state.OverHole {
+	if frame == nil || frame.serial != f.serial || frame.state.AfterHole {
 		return f.collect(sortPoolRunUnstarted)
 	}
 	s, index := frame.scope, frame.state.Index
 	// Now and then a long run of joins goes the slow way, which shrinks the deque.
-	if s.bottom.Load() != index+1 || index%forkjoin.FramesKept == 0 {
+	if s.bottom.Load() != index+1 || index%forkjoin.MaxSpareFrames == 0 {
 		return f.collect(sortPoolRunUnstarted)
 	}
 	s.bottom.Store(index)

@@ -146,8 +146,8 @@ func (p *sumPool) TrySubmit(ctx context.Context, task span) (*sumFuture, error) 
 // task and returns that error, but waits for a running one.
 func (p *sumPool) Call(ctx context.Context, task span) (int64, error) {
 	call := p.calls.Get()
-	// call is reused, but the future must be new. It contains the task's context,
-	// which the handler may keep.
+	// The future cannot be recycled like call: it has the task's context, which the
+	// handler may keep.
 	f := &sumFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
 	return p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -177,11 +177,11 @@ func (p *sumPool) InvokeAny(ctx context.Context, tasks []span) (int64, error) {
 }
 
 // Map yields each task's outcome in input order, with at most window outstanding
-// (if ≤ 0, enough to keep the workers busy). Every task that it takes is yielded,
-// with an error if it was cut off. The end of ctx or a shutdown is then yielded
-// last, with a zero item. Breaking out cancels the rest and waits for those
-// running. It pulls tasks on the caller's goroutine, and yields nothing meanwhile.
-// For tasks that are slow to come, see Stream.
+// (if ≤ 0, enough to keep the workers busy). If ctx ends or the pool shuts down,
+// Map stops taking tasks. It still yields those that it has taken, and last a zero
+// item with that error. Breaking out cancels the rest and waits for those running.
+// It reads tasks on the caller's goroutine, so it yields nothing while it waits for
+// one. For tasks that are slow to come, see Stream.
 func (p *sumPool) Map(ctx context.Context, tasks iter.Seq[span], window int) iter.Seq2[pools.Item[span, int64], error] {
 	return p.bulk().Map(ctx, tasks, window)
 }
@@ -193,7 +193,7 @@ func (p *sumPool) MapUnordered(ctx context.Context, tasks iter.Seq[span], window
 
 // Stream is Map over a channel, until that is closed. While it waits for more input it
 // still yields each outcome as soon as it can, and notices the end of ctx or a shutdown.
-// Tasks that it has taken, and that breaking out keeps from starting, count as dropped.
+// If the loop breaks, tasks that it has received but not started count as dropped.
 func (p *sumPool) Stream(ctx context.Context, tasks <-chan span, window int) iter.Seq2[pools.Item[span, int64], error] {
 	return bulkcall.Stream(ctx, p.bulk(), tasks, window)
 }
@@ -590,7 +590,7 @@ func (p *sumPool) work(w *sumPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
+// It is one function for speed: the processor mispredicts the return from each function that a goroutine has slept in.
 func (p *sumPool) next(w *sumPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
@@ -778,11 +778,11 @@ func (s *sumScope) retract(frame *sumPoolFrame, popped bool) {
 			s.top.Store(s.top.Load() + sumPoolTopVersion - 1)
 		}
 		frame.state.Taken.Store(false)
-		if !frame.state.OverHole {
+		if !frame.state.AfterHole {
 			s.frames.Shrink()
 			return
 		}
-		frame.state.OverHole = false
+		frame.state.AfterHole = false
 		frame = s.at(frame.state.Index - 1)
 		popped = s.pop(frame)
 	}
@@ -875,12 +875,12 @@ func (s *sumScope) invokeFork(task span) (result int64, panicked *pools.PanicErr
 // to save the calls. A panic is returned, since panicking again in a deferred call takes time quadratic in the depth.
 func (f sumFork) join() (result int64, panicked *pools.PanicError, err struct{}) {
 	frame := f.frame
-	if frame == nil || frame.serial != f.serial || frame.state.OverHole {
+	if frame == nil || frame.serial != f.serial || frame.state.AfterHole {
 		return f.collect(sumPoolRunUnstarted)
 	}
 	s, index := frame.scope, frame.state.Index
 	// Now and then a long run of joins goes the slow way, which shrinks the deque.
-	if s.bottom.Load() != index+1 || index%forkjoin.FramesKept == 0 {
+	if s.bottom.Load() != index+1 || index%forkjoin.MaxSpareFrames == 0 {
 		return f.collect(sumPoolRunUnstarted)
 	}
 	s.bottom.Store(index)

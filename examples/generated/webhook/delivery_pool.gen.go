@@ -158,8 +158,8 @@ func (p *deliveryPool) TrySubmit(ctx context.Context, task event) (*deliveryFutu
 // task and returns that error, but waits for a running one.
 func (p *deliveryPool) Call(ctx context.Context, task event) error {
 	call := p.calls.Get()
-	// call is reused, but the future must be new. It contains the task's context,
-	// which the handler may keep.
+	// The future cannot be recycled like call: it has the task's context, which the
+	// handler may keep.
 	f := &deliveryFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Abort)
 	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
@@ -465,7 +465,7 @@ func (p *deliveryPool) work(w *deliveryPoolWorker) {
 }
 
 // next finishes w's last job, if any, and waits for another. It returns false once w is dismissed.
-// It is not split up, since once a goroutine has slept, the processor mispredicts each return from a helper.
+// It is one function for speed: the processor mispredicts the return from each function that a goroutine has slept in.
 func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()

@@ -61,8 +61,9 @@ func (t *integrationTask[R]) Wait() (integration.Advice, error) {
 	return t.adviceIn(err), err
 }
 
-// adviceIn returns what the marks on err say. A pool that has obeyed a mark hides it from the pools
-// around it. The queue must still see one that its own pool has obeyed, since it would retry the task.
+// adviceIn returns what pools.Permanent or pools.RetryAfter says in err. A pool with retry wraps such an
+// error in marks.Handled, so that outer pools ignore the advice. This pool's own wrapper is removed
+// here, since the queue outside the process would otherwise retry the task against that advice.
 func (t *integrationTask[R]) adviceIn(err error) integration.Advice {
 	handled, isHandled := err.(*marks.Handled) //nolint:errorlint // This pool's wrapper is the outermost.
 	if isHandled && t.poolRetries {

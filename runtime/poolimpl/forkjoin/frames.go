@@ -10,9 +10,9 @@ import (
 // FrameState is the part of a fork's frame that does not depend on the pool's types.
 type FrameState[S any] struct {
 	Index uint32 // in its deque
-	// OverHole says that the frame before this one is a hole, which is what a fork leaves when it
-	// is joined before newer ones.
-	OverHole bool
+	// A fork that is joined while newer ones are still in the deque leaves a hole: a dead frame among
+	// live ones. AfterHole says that the frame at Index-1 is a hole.
+	AfterHole bool
 	// Taken settles a race between a thief and an owner that joins this fork before newer ones.
 	// Whoever sets it runs the task.
 	Taken atomic.Bool
@@ -25,8 +25,8 @@ type FrameState[S any] struct {
 // frameBlock is how many frames are allocated at once. A frame in use keeps its whole block in memory.
 const frameBlock = 64
 
-// FramesKept is how many frames a deque may keep though it does not use them.
-const FramesKept = 4096
+// MaxSpareFrames is how many frames a deque may keep though it does not use them.
+const MaxSpareFrames = 4096
 
 // Frames is the memory of a deque, whose frames are of type F. Its size follows the number of forks that have
 // not been joined. The methods are for the deque's owner, and take the pool's lock to keep thieves out.
@@ -38,8 +38,9 @@ type Frames[F, S any] struct {
 	slot      *Slot[S]
 	stateOf   func(*F) *FrameState[S]
 	initFrame func(*F)
-	// kept is how many frames were in use at the latest Shrink. Each may keep a whole block in memory.
-	kept int
+	// usedAtShrink is how many frames were in use at the latest Shrink. compact reorders frames, so each
+	// of them may keep a different block in memory.
+	usedAtShrink int
 }
 
 // Init prepares the frames of the deque at slot. stateOf returns the FrameState in a frame, and initFrame
@@ -72,22 +73,22 @@ func (f *Frames[F, S]) Grow() *F {
 // Shrink gives back the unused frames of a deque that has been much longer.
 func (f *Frames[F, S]) Shrink() {
 	used := int(f.slot.bottom.Load())
-	tooLong := len(f.All) > FramesKept && used < len(f.All)/4
-	tooScattered := f.kept*frameBlock > FramesKept && used < f.kept/2
+	tooLong := len(f.All) > MaxSpareFrames && used < len(f.All)/4
+	tooScattered := f.usedAtShrink*frameBlock > MaxSpareFrames && used < f.usedAtShrink/2
 	if !tooLong && !tooScattered {
 		return
 	}
-	inUse := slices.Concat(f.All[:used]) // unlike a clone, an empty one does not keep the old array
+	inUse := slices.Concat(f.All[:used]) // If used is 0, slices.Clone would keep the old array alive.
 	f.lock.Lock()
 	defer f.lock.Unlock()
 	f.All = inUse
-	f.kept = used
+	f.usedAtShrink = used
 }
 
 // LeaveHole marks the frame at index, which has been joined and is not the newest, as a hole. The joining
 // task's frames begin at base. Once half of those may be holes it removes them, at a constant cost for each.
 func (f *Frames[F, S]) LeaveHole(index, base uint32) {
-	f.stateOf(f.All[index+1]).OverHole = true
+	f.stateOf(f.All[index+1]).AfterHole = true
 	bottom := f.slot.bottom.Load()
 	if bottom < base+frameBlock {
 		return // so few are not worth the lock
@@ -106,13 +107,14 @@ func (f *Frames[F, S]) compact(base uint32) {
 	f.lock.Lock()
 	defer f.lock.Unlock()
 	top := f.slot.top.Load()
+	oldest := uint32(top) // The high half is a version.
 	bottom := f.slot.bottom.Load()
 	next := base
-	var holesBelowTop uint64
+	var holesBeforeOldest uint64
 	for i := base; i < bottom; i++ {
 		state := f.stateOf(f.All[i])
-		state.OverHole = false
-		isHole := i+1 < bottom && f.stateOf(f.All[i+1]).OverHole
+		state.AfterHole = false
+		isHole := i+1 < bottom && f.stateOf(f.All[i+1]).AfterHole
 		if !isHole {
 			f.swap(i, next)
 			next++
@@ -120,12 +122,12 @@ func (f *Frames[F, S]) compact(base uint32) {
 		}
 		state.Taken.Store(false)
 		state.Steal.Done.Store(false)
-		if i < uint32(top) {
-			holesBelowTop++
+		if i < oldest {
+			holesBeforeOldest++
 		}
 	}
 	f.slot.bottom.Store(next)
-	f.slot.top.Store(top - holesBelowTop)
+	f.slot.top.Store(top - holesBeforeOldest)
 }
 
 func (f *Frames[F, S]) swap(i, j uint32) {

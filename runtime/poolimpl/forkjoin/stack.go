@@ -16,16 +16,16 @@ const (
 type Methods struct {
 	Compute string   // calls the handler
 	Both    string   // calls Compute without beginning a task of its own
-	Raisers []string // panic with the panic of a fork
+	Raisers []string // raise a fork's panic again, in the task that joins the fork
 }
 
-// MethodName returns the name on a stack of the method that a method expression gives.
+// MethodName returns a method's name as stack traces show it. method is a method expression, such as (*T).M.
 func MethodName[F any](method F) string {
 	return runtime.FuncForPC(reflect.ValueOf(method).Pointer()).Name()
 }
 
-// panicsInTask reads the stack of the innermost task. For each panic on it, newest first, it
-// reports whether the pool raised that for a fork. It also reports whether runtime.Goexit is under way.
+// panicsInTask reads the stack of the innermost task. byJoin has an entry for each panic there, newest
+// first: true if a join raised it to pass on a fork's panic. exiting says that runtime.Goexit is under way.
 func (m *Methods) panicsInTask() (byJoin []bool, exiting bool) {
 	functions := callersUntil(m.beginsTask)
 	for i, function := range functions {

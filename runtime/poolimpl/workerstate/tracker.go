@@ -67,7 +67,7 @@ func (s *Tracker) MustLeaveTasks(w *poolimpl.Worker) bool {
 // worker will take the task, it releases the lock to wait or to try a start, takes it again, and reports true.
 func (s *Tracker) StartAgain(w *poolimpl.Worker, start func() error) bool {
 	if !s.needsStart() {
-		s.life.WakeStartedWorker()
+		s.life.WakeWorkerWithState()
 		return false
 	}
 	s.life.WakeWorker() // since another may be able to start sooner

@@ -8,6 +8,7 @@ func (p *XPool) dispatchLocked(job *xPoolJob) bool {
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
 // the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *XPool) balanceLocked() {
+	p.base.BalanceLoans()
 	seam.AssignWork(p)
 	seam.AdmitBlocked(p)
 	p.base.CheckIdleAndTerminate()

@@ -18,10 +18,11 @@ func (p *XPool) callbacks() poolimpl.Callbacks[xPoolTask] {
 	return poolimpl.Callbacks[xPoolTask]{
 		Blocked:      seam.BlockedSubmitters(p),
 		Balance:      p.balanceLocked,
-		HandBack:     pick(opt.Queue(), p.handBackLocked, nil),
-		QueueLen:     pick(opt.Queue(), p.queue.len, nil),
-		Sweep:        pick(opt.Queue(), p.queue.sweep, nil),
+		HandBack:     pick(opt.NotFlow(), p.handBackLocked, nil),
+		QueueLen:     pick(opt.NotFlow(), p.queue.len, nil),
+		Sweep:        pick(opt.NotFlow(), p.queue.sweep, nil),
 		Shrink:       pick(opt.ForkJoin(), p.queue.shrink, nil),
+		StartAwaited: pick(opt.StartsAwaited(), p.startAwaitedLocked, nil),
 		OnConfigure:  pick(opt.Array(), p.resizeQueueLocked, nil),
 		OnShutdown:   pick(opt.PurgesAtShutdown(), p.purgeLocked, nil),
 		OnDrop:       pick(opt.DropHook(), p.onDrop, nil),
@@ -31,15 +32,17 @@ func (p *XPool) callbacks() poolimpl.Callbacks[xPoolTask] {
 }
 
 // flowConfig returns the hooks and settings that the flow queue needs of this pool.
-func (p *XPool) flowConfig() flowpool.Config[xPoolTask, xPoolResult] {
-	return flowpool.Config[xPoolTask, xPoolResult]{
-		Weigh:     pick(opt.Weight(), p.weigh, nil),
-		OnReject:  pick(opt.Custom(), p.onReject, nil),
-		OnRetry:   pick(opt.RetryHook(), p.onRetry, nil),
-		OnError:   pick(opt.ErrorHook(), p.onFailure, nil),
-		Before:    pick(opt.BeforeEach(), p.beforeEach, nil),
-		After:     pick(opt.AfterEach(), p.afterEach, nil),
-		Inspect:   pick(opt.Inspect(), true, false),
-		Stopwatch: pick(opt.Timings(), &p.stopwatch, nil),
+func (p *XPool) flowConfig() flowpool.Config[xPoolTask, xPoolKey, xPoolResult] {
+	return flowpool.Config[xPoolTask, xPoolKey, xPoolResult]{
+		SubmissionOf: p.submissionOf,
+		Assign:       pick(opt.FlowStartsAwaited(), p.assignRunLocked, nil),
+		Weigh:        pick(opt.Weight(), p.weigh, nil),
+		OnReject:     pick(opt.Custom(), p.onReject, nil),
+		OnRetry:      pick(opt.RetryHook(), p.onRetry, nil),
+		OnError:      pick(opt.ErrorHook(), p.onFailure, nil),
+		Before:       pick(opt.BeforeEach(), p.beforeEach, nil),
+		After:        pick(opt.AfterEach(), p.afterEach, nil),
+		Inspect:      pick(opt.Inspect(), true, false),
+		Stopwatch:    pick(opt.Timings(), &p.stopwatch, nil),
 	}
 }

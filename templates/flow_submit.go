@@ -29,7 +29,7 @@ var _ = plug(Options.Flow, &seam.KeepsFutures, func() bool { return true })
 var _ = plug(Options.Flow, &seam.Cancel, func(f *XFuture, _ func() bool) bool { return f.pool.flow.Cancel(&f.submission) })
 
 var _ = plug(Options.Coalesce, &seam.Get, func(ctx context.Context, f *XFuture, _ func() (xPoolResult, error)) (xPoolResult, error) {
-	return f.submission.Get(ctx)
+	return f.submission.Get(ctx, f)
 })
 
 var _ = plug(Options.Coalesce, &seam.Done, func(f *XFuture, _ func() <-chan struct{}) <-chan struct{} { return f.submission.Done() })

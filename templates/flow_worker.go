@@ -5,6 +5,8 @@ package templates
 // A flow pool's worker takes runs, each of one task or a batch, and only records their outcome. The
 // runtime retries or counts each task, and settles its future.
 
+var _ = plug(Options.Flow, &seam.InitWorker, func(p *XPool, w *xPoolWorker) { p.flow.InitWorker(&w.impl, &w.run) })
+
 var _ = plug(Options.Flow, &seam.Work, func(p *XPool, w *xPoolWorker) {
 	for p.next(w) {
 		w.skipped = !w.run.Begin(&w.impl)
@@ -20,12 +22,12 @@ var _ = plug(Options.Flow, &seam.Work, func(p *XPool, w *xPoolWorker) {
 
 var _ = plug(Options.Flow, &seam.Next, func(p *XPool, w *xPoolWorker, takeReady func() bool) bool {
 	p.flow.FinishAndLock(w.run)
-	if w.busy {
+	if w.impl.Busy {
 		var none xPoolResult
 		w.result = none
 
-		// The next run takes the place of the finished one, unless the pool has too many workers.
-		if p.ctl.workers() <= p.base.Max && !seam.NeedsStart(p, w) && p.dispatchLocked(&w.xPoolJob) {
+		// The next run takes the place of the finished one.
+		if !seam.NeedsStart(p, w) && p.dispatchLocked(&w.xPoolJob) {
 			seam.TookNext(p, w)
 			seam.Started(p, w)
 			if p.flow.NeedsBalance() {

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl/forkjoin"
-	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // XScope is a running task's way to fork others. It belongs to the goroutine that the
@@ -30,7 +29,7 @@ type XScope struct {
 	worker *xPoolWorker
 	exited atomic.Bool // an unjoined fork of this scope's root called runtime.Goexit; set before the root ends
 	// logged is the first panic in a fork of this scope's root that was logged because no Join saw it.
-	logged atomic.Pointer[pools.PanicError]
+	logged forkjoin.LoggedPanic
 	_      [64]byte // keeps the next scope's bottom out of this cache line
 }
 

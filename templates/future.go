@@ -21,7 +21,7 @@ type XFuture struct {
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *XFuture) Get(ctx context.Context) (xPoolResult, error) {
-	return seam.Get(ctx, f, func() (xPoolResult, error) { return f.core.Get(ctx) })
+	return seam.Get(ctx, f, func() (xPoolResult, error) { return f.core.Get(ctx, &f.pool.base.Lifecycle, f) })
 }
 
 // Done returns a channel that is closed once the future has settled.
@@ -37,9 +37,9 @@ func (f *XFuture) Cancel() bool {
 	})
 }
 
-// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
+// isTombstone reports whether job only marks the place of a task that was cancelled or started early.
 func (job *xPoolJob) isTombstone() bool {
-	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
+	return job.future != nil && job.future.core.Phase != poolimpl.Queued
 }
 
 // forRuntime returns what the runtime needs of a job that has failed or will not run.

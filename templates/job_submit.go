@@ -66,9 +66,12 @@ func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Polic
 	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
+	if err == nil && p.ctl.runState() != pools.Running {
+		err = p.base.AdmitAfterShutdown(ctx, policy)
+	}
 	switch {
 	case err != nil: // The task is refused already, and only has to be counted.
-	case p.ctl.runState() != pools.Running:
+	case seam.IsDelayed(job) && p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
 	case seam.MustQueue(p, job):
 		// The workers are busy and the queue has room. This is what placeLocked would
@@ -80,12 +83,17 @@ func (p *XPool) submit(ctx context.Context, job *xPoolJob, policy poolimpl.Polic
 		seam.Unlock(p)
 		return nil
 	case policy == poolimpl.Block:
-		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
-		if err == nil {
-			return nil
+		err = p.blocked.WaitAndUnlock(ctx, job)
+		if poolimpl.MayExceed(err) {
+			return p.submit(ctx, job, poolimpl.Exceed)
 		}
-		p.base.Lock()
-		p.balanceLocked() // The next blocked submitter may fit where this one did not.
+		return err
+	case policy == poolimpl.Exceed: // The task comes from one of the pool's own, which must not wait for room.
+		seam.BeforeExceeding(p, job)
+		p.enqueueLocked(job)
+		p.balanceLocked()
+		seam.Unlock(p)
+		return nil
 	case !empty(&seam.HandleOverflow) && policy == poolimpl.Divert:
 		return seam.HandleOverflow(ctx, p, job)
 	default:
@@ -102,12 +110,8 @@ func (p *XPool) placeLocked(job *xPoolJob) bool {
 }
 
 var _ = plug(Options.NotFlow, &seam.AdmitBlocked, func(p *XPool) {
-	for p.blocked.Len() > 0 {
-		job := p.blocked.First()
+	p.blocked.AdmitInOrder(func(job *xPoolJob) bool {
 		seam.StampArrival(p, job)
-		if !p.placeLocked(job) {
-			break
-		}
-		p.blocked.Answer(nil)
-	}
+		return p.placeLocked(job)
+	})
 })

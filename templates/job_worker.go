@@ -2,7 +2,13 @@
 
 package templates
 
+import "github.com/poolgen/poolgen/runtime/poolimpl"
+
 // In every pool but a flow pool, a worker counts its jobs and settles their futures itself.
+
+var _ = plug(Options.NotFlow, &seam.InitWorker, func(p *XPool, w *xPoolWorker) {
+	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
+})
 
 var _ = plug(Options.NotFlow, &seam.Work, func(p *XPool, w *xPoolWorker) {
 	for p.next(w) {
@@ -17,17 +23,11 @@ var _ = plug(Options.NotFlow, &seam.Work, func(p *XPool, w *xPoolWorker) {
 
 var _ = plug(Options.NotFlow, &seam.Next, func(p *XPool, w *xPoolWorker, takeReady func() bool) bool {
 	p.base.Lock()
-	if w.busy {
-		if w.skipped {
-			p.base.Dropped++
-		} else {
-			p.base.Completed++
-			if w.err != nil {
-				p.base.Failed++
-			}
-		}
+	if w.impl.Busy {
+		p.base.CountFinished(w.skipped, w.err)
 		seam.Finished(p, w)
 		if w.future != nil {
+			p.base.ReturnPlaces(&w.future.core.Promise)
 			seam.Settle(p, w, func() { w.future.core.Settle() })
 		}
 		var none xPoolResult

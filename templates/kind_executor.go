@@ -15,24 +15,19 @@ func (o Options) Executor() bool {
 func (o Options) Eager() bool { return o.Spec.Workers.Eager }
 
 var _ = plug(Options.Executor, &seam.Place, func(p *XPool, job *xPoolJob) bool {
-	switch workers := p.ctl.workers(); {
-	case workers < p.base.Core || !opt.Eager() && workers == 0:
+	hasPlace := p.base.PlacesInUse() < p.base.Max
+	switch {
+	case hasPlace && p.ctl.workers() < p.base.Core:
 		p.base.AddWorker()
-	case p.base.Active < workers:
-		// [Queue] A worker is idle, so nothing is queued that job could overtake.
-		// [!Queue] A worker is idle.
-	case opt.Eager() && workers < p.base.Max:
-		p.base.AddWorker()
-	case opt.Queue() && p.base.Queued < p.base.Capacity:
+	case hasPlace && (opt.Eager() || p.hasFreeWorkerLocked() || p.ctl.workers() == 0):
+		// Nothing is queued that job could overtake.
+	case p.base.Queued < p.base.Capacity:
 		p.enqueueLocked(job)
 		return true
-	case !opt.Eager() && workers < p.base.Max:
-		p.base.AddWorker()
-	default:
+	case !hasPlace:
 		return false
 	}
-	p.base.Active++
-	p.ready.push(job)
+	p.assignLocked(job)
 	return true
 })
 
@@ -48,24 +43,23 @@ var _ = plug(Options.Executor, &seam.Dispatch, func(p *XPool, job *xPoolJob) boo
 
 var _ = plug(Options.Executor, &seam.AssignWork, func(p *XPool) {
 	p.base.DismissSurplus()
-	if opt.Queue() {
-		var next xPoolJob
-		for p.base.Queued > 0 && p.hasFreeWorkerLocked() && p.dispatchLocked(&next) {
-			p.assignLocked(&next)
-		}
+	var next xPoolJob
+	for p.base.Queued > 0 && p.hasFreeWorkerLocked() && p.dispatchLocked(&next) {
+		p.assignLocked(&next)
 	}
 })
 
 // hasFreeWorkerLocked reports whether a worker is idle, or may be added, for a queued task.
 func (p *XPool) hasFreeWorkerLocked() bool {
 	if opt.Eager() {
-		return p.base.Active < p.base.Max
+		return p.base.PlacesInUse() < p.base.Max
 	} else {
-		// Only a task that finds the queue full starts a worker beyond the core size.
-		return p.base.Active < p.ctl.workers() || p.base.Active < p.base.Core
+		// Only a queue that is full starts a worker beyond the core size.
+		mayAdd := p.base.PlacesInUse() < p.base.Core || p.base.Queued > p.base.Capacity
+		return p.base.PlacesInUse() < p.base.Max && (p.base.Active < p.ctl.workers() || mayAdd)
 	}
 }
 
 var _ = plug(Options.Executor, &seam.MayTakeNext, func(p *XPool) bool {
-	return opt.Queue() && p.base.Queued > 0 && p.ctl.workers() <= p.base.Max
+	return p.base.Queued > 0 && p.base.PlacesInUse() <= p.base.Max
 })

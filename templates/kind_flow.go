@@ -5,6 +5,7 @@ package templates
 import (
 	"cmp"
 
+	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/poolimpl/flowpool"
 	"github.com/poolgen/poolgen/spec"
 )
@@ -18,6 +19,9 @@ func (o Options) Flow() bool { return o.Spec.IsFlow() }
 // FlowKeyed holds if its queue is keyed, and FlowPriority if that goes by priority.
 func (o Options) FlowKeyed() bool    { return o.Flow() && o.Spec.Queue.Kind == spec.Keyed }
 func (o Options) FlowPriority() bool { return o.Flow() && o.Spec.Queue.Kind == spec.Priority }
+
+// FlowStartsAwaited holds if a task that another waits for can start out of turn.
+func (o Options) FlowStartsAwaited() bool { return o.Flow() && !o.FlowKeyed() && !o.Batch() }
 
 // Coalesce holds if the spec has that key.
 func (o Options) Coalesce() bool { return o.Spec.Flow.Coalesce != "" }
@@ -84,3 +88,15 @@ var _ = plug(Options.Flow, &seam.AssignWork, func(p *XPool) {
 		}
 	}
 })
+
+// submissionOf returns the runtime's part of one of this pool's futures.
+func (*XPool) submissionOf(future poolimpl.Canceler) *flowpool.Submission[xPoolTask, xPoolKey, xPoolResult] {
+	return &future.(*XFuture).submission
+}
+
+// assignRunLocked gives a worker the run of a task that another waits for.
+func (p *XPool) assignRunLocked(run *flowpool.Run[xPoolTask, xPoolKey, xPoolResult]) {
+	job := &xPoolJob{task: run.Task()}
+	job.run = run
+	p.assignLocked(job)
+}

@@ -40,10 +40,11 @@ func (c *xPoolCtl) busyWorkers() int {
 func (p *XPool) spawnWithScopeLocked() {
 	w := &xPoolWorker{}
 	s := &XScope{pool: p, worker: w, offersWanted: forkjoin.EnoughOffers}
-	s.slot.Init(s, &s.top, &s.bottom)
+	p.workers.InitSlot(&s.slot, &w.impl, s, &s.top, &s.bottom)
 	stateOf := func(frame *xPoolFrame) *forkjoin.FrameState[XScope] { return &frame.state }
 	s.frames.Init(&p.base.Mutex, &s.slot, stateOf, func(frame *xPoolFrame) { frame.scope = s })
 	w.scope = s
+	seam.InitWorker(p, w)
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -69,6 +70,12 @@ var _ = plug(Options.ForkJoin, &seam.Dispatch, func(p *XPool, job *xPoolJob) boo
 		}
 	}
 	return false
+})
+
+var _ = plug(Options.ForkJoin, &seam.AssignStandIn, func(p *XPool, job *xPoolJob) {
+	p.workers.WakeStandIn()
+	p.base.Active++
+	p.ready.push(job)
 })
 
 var _ = plug(Options.ForkJoin, &seam.Idle, func(p *XPool, w *xPoolWorker) bool { return p.findWorkLocked(w) })

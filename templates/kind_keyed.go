@@ -17,10 +17,23 @@ type keyedPool struct {
 	passedOver keyedqueue.PassedOver[xPoolJob] // the blocked submitters whose keys were taken
 }
 
+type keyedFuture struct {
+	key xPoolKey // of its task, once that has been queued
+}
+
+var _ = plug(Options.Keyed, &seam.Enqueued, func(job *xPoolJob) { job.future.key = job.key })
+
+var _ = plug(Options.Keyed, &seam.InitWorker, func(p *XPool, w *xPoolWorker) {
+	w.impl.HoldsKeyOf = func(future poolimpl.Canceler) bool {
+		f := future.(*XFuture)
+		return f.core.Phase == poolimpl.Queued && f.key == w.key
+	}
+})
+
 var _ = plug(Options.Keyed, &seam.Init, func(p *XPool) { p.passedOver.Init(&p.blocked) })
 
 var _ = plug(Options.Keyed, &seam.Place, func(p *XPool, job *xPoolJob) bool {
-	mayStart := p.base.Active < p.base.Max && p.queue.claim(job.key)
+	mayStart := p.base.PlacesInUse() < p.base.Max && p.queue.claim(job.key)
 	if !mayStart {
 		if p.base.Queued >= p.base.Capacity {
 			return false
@@ -31,8 +44,7 @@ var _ = plug(Options.Keyed, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	if p.ctl.workers() < p.base.Core {
 		p.base.AddWorker()
 	}
-	p.base.Active++
-	p.ready.push(job)
+	p.assignLocked(job)
 	return true
 })
 
@@ -40,14 +52,14 @@ var _ = plug(Options.Keyed, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 // The exception is a task whose key and a worker are free, since it needs no slot in the queue.
 
 var _ = plug(Options.Keyed, &seam.MayOvertakeBlocked, func(p *XPool, job *xPoolJob) bool {
-	return p.base.Active < p.base.Max && p.queue.isFree(job.key)
+	return p.base.PlacesInUse() < p.base.Max && p.queue.isFree(job.key)
 })
 
 // This follows the body that admits blocked submitters in order.
 var _ = plugAt(handlerLayer, Options.Keyed, &seam.AdmitBlocked, func(p *XPool) {
 	// The first blocked submitter must wait, but one behind it may have a key that is free.
-	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
-		freeWorkers := p.base.Max - p.base.Active
+	if p.blocked.Len() > 1 && p.base.PlacesInUse() < p.base.Max {
+		freeWorkers := p.base.Max - p.base.PlacesInUse()
 		sameKey := func(a, b *xPoolJob) bool { return a.key == b.key }
 		p.passedOver.Admit(freeWorkers, p.admitIfKeyFreeLocked, sameKey)
 	}
@@ -77,16 +89,16 @@ var _ = plug(Options.Keyed, &seam.AssignWork, func(p *XPool) {
 	p.base.DismissSurplus()
 	var next xPoolJob
 	// Even with nothing queued, the tombstone of a cancelled task may hold a key.
-	for p.base.Active < p.base.Max && p.dispatchLocked(&next) {
+	for p.base.PlacesInUse() < p.base.Max && p.dispatchLocked(&next) {
 		p.assignLocked(&next)
 	}
 })
 
 var _ = plug(Options.Keyed, &seam.Finished, func(p *XPool, w *xPoolWorker) { p.queue.release(w.key) })
 
-var _ = plug(Options.Keyed, &seam.MayTakeNext, func(p *XPool) bool { return p.ctl.workers() <= p.base.Max })
+var _ = plug(Options.Keyed, &seam.MayTakeNext, func(p *XPool) bool { return p.base.PlacesInUse() <= p.base.Max })
 
-var _ = plug(Options.Keyed, &seam.NeedsBalance, func(p *XPool) bool { return p.base.Active < p.base.Max })
+var _ = plug(Options.Keyed, &seam.NeedsBalance, func(p *XPool) bool { return p.base.PlacesInUse() < p.base.Max })
 
 var _ = plug(Options.Keyed, &seam.ReleaseAll, func(p *XPool) {
 	poolimpl.WithQueueDetached(&p.base.Lifecycle, &p.queue, (*xPoolQueue).flatten)

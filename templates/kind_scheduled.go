@@ -47,14 +47,7 @@ var _ = plug(Options.HeapScheduled, &seam.Place, func(p *XPool, job *xPoolJob) b
 			return false
 		}
 	}
-	if job.future != nil && job.future.core.OnWall {
-		job.due = p.clock.FromWall(job.due)
-	}
-	// A task without a delay, or one that was blocked, must not overtake those that came due before now.
-	// If any submitter is blocked, job belongs to the first of them.
-	if job.due == 0 || p.blocked.Len() > 0 {
-		job.due = p.clock.NotBeforeNow(job.due)
-	}
+	p.setDueLocked(job)
 	if p.ctl.workers() < p.base.Core {
 		p.base.AddWorker()
 	}
@@ -64,6 +57,46 @@ var _ = plug(Options.HeapScheduled, &seam.Place, func(p *XPool, job *xPoolJob) b
 		p.assignDueLocked()
 	}
 	return true
+})
+
+var _ = plug(Options.HeapScheduled, &seam.BeforeExceeding, func(p *XPool, job *xPoolJob) { p.setDueLocked(job) })
+
+// setDueLocked turns the time that the submitter of job has asked for into its time in the queue.
+func (p *XPool) setDueLocked(job *xPoolJob) {
+	if job.future != nil && job.future.core.OnWall {
+		job.due = p.clock.FromWall(job.due)
+	}
+	// A task without a delay must not overtake those that came due before now. Neither must one that
+	// may have been blocked until after its time.
+	if job.due == 0 || p.blocked.Len() > 0 {
+		job.due = p.clock.NotBeforeNow(job.due)
+	}
+}
+
+var _ = plug(Options.HeapScheduled, &seam.IsDelayed, func(job *xPoolJob) bool { return job.isDelayed() })
+
+// isDelayed reports whether a new job is periodic or not yet due.
+func (job *xPoolJob) isDelayed() bool {
+	return job.future != nil && (job.due != 0 || job.future.series != nil)
+}
+
+var _ = plug(Options.HeapScheduled, &seam.Enqueued, func(job *xPoolJob) { job.future.due = job.due })
+
+var _ = plug(Options.HeapScheduled, &seam.Restore, func(job *xPoolJob) { job.due = job.future.due })
+
+var _ = plug(Options.HeapScheduled, &seam.IsNotDue, func(p *XPool, job *xPoolJob) bool { return !p.hasComeDueLocked(job.future) })
+
+// hasComeDueLocked reports whether the queued task of f is due. If not, the timer is set for it.
+func (p *XPool) hasComeDueLocked(f *XFuture) bool {
+	p.followWallLocked()
+	return p.clock.Reached(f.due)
+}
+
+var _ = plug(Options.HeapScheduled, &seam.AssignStandIn, func(p *XPool, job *xPoolJob) {
+	if job.future.series != nil {
+		p.repeating++
+		p.queue.sweep() // Its tombstone would count as a task again once the next run is queued.
+	}
 })
 
 // fullLocked reports whether every slot of the queue is taken, or kept for a periodic task.
@@ -95,6 +128,7 @@ func (p *XPool) followWallLocked() {
 	for i := range p.queue.len() {
 		if job := p.queue.at(i); job.future != nil && job.future.core.OnWall {
 			job.due = p.clock.Moved(job.due, step, job.future.series)
+			job.future.due = job.due
 		}
 	}
 	p.queue.sweep() // Sweeping also puts the heap in order again.
@@ -115,7 +149,7 @@ var _ = plug(Options.HeapScheduled, &seam.AssignWork, func(p *XPool) {
 // the timer is set for the next task; if none does, the first to finish looks again.
 func (p *XPool) assignDueLocked() {
 	var job xPoolJob
-	for p.base.Active < p.base.Max && p.dispatchLocked(&job) {
+	for p.base.PlacesInUse() < p.base.Max && p.dispatchLocked(&job) {
 		p.assignLocked(&job)
 	}
 	if p.base.Queued == 0 {
@@ -138,7 +172,7 @@ func (p *XPool) onTimer() {
 var _ = plug(Options.HeapScheduled, &seam.Finished, func(p *XPool, w *xPoolWorker) { p.clock.Tick() })
 
 var _ = plug(Options.HeapScheduled, &seam.MayTakeNext, func(p *XPool) bool {
-	return p.base.Queued > 0 && p.ctl.workers() <= p.base.Max
+	return p.base.Queued > 0 && p.base.PlacesInUse() <= p.base.Max
 })
 
 var _ = plug(Options.HeapScheduled, &seam.NeedsBalance, func(p *XPool) bool { return true })

@@ -7,7 +7,7 @@ func (p *XPool) WaitIdle(ctx context.Context) error {
 	return seam.WaitIdle(ctx, p, func() error { return p.base.WaitIdle(ctx) })
 }
 
-// Shutdown refuses new tasks, lets the accepted ones finish, and waits for
+// Shutdown refuses all new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 func (p *XPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
@@ -25,6 +25,6 @@ func (p *XPool) Drain(ctx context.Context) ([]xPoolTask, error) { return p.base.
 // ended, or ctx ends.
 func (p *XPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and none of your code has been told.
+// Close is Shutdown with no deadline, but still accepts what the pool's own tasks submit. It returns
+// a *pools.IncompleteError if tasks have failed or been dropped, and none of your code has been told.
 func (p *XPool) Close() error { return p.base.Close() }

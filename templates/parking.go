@@ -26,9 +26,12 @@ func (p *XPool) assignLocked(job *xPoolJob) {
 	p.ready.push(job)
 }
 
+var _ = plug(Options.WorkersPark, &seam.AssignStandIn, func(p *XPool, job *xPoolJob) { p.assignLocked(job) })
+
 // spawnLocked starts the goroutine of a new worker.
 func (p *XPool) spawnLocked() {
 	w := &xPoolWorker{}
+	seam.InitWorker(p, w)
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 

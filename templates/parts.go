@@ -28,9 +28,12 @@ type workerParts struct {
 	inspectedWorker
 	statefulWorker
 	forkJoinWorker
+	callerWorker
 }
 
 type futureParts struct {
 	scheduledFuture
 	flowFuture
+	keyedFuture
+	timedFuture
 }

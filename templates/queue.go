@@ -1,4 +1,4 @@
-//poolgen:if Queue
+//poolgen:if NotFlow
 
 package templates
 
@@ -7,8 +7,10 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
-// Queue holds if tasks wait in an xPoolQueue.
-func (o Options) Queue() bool { return o.Spec.Queue.Kind != spec.Synchronous && !o.Flow() }
+// In every pool but a flow pool, tasks wait in an xPoolQueue.
+
+// StartsAwaited holds if a task that another waits for can leave that queue out of turn. Keys do not allow it.
+func (o Options) StartsAwaited() bool { return o.NotFlow() && o.Spec.Queue.Kind != spec.Keyed }
 
 //poolgen:doc XPool.ready
 // They use none of the queue's capacity.
@@ -27,6 +29,7 @@ func (p *XPool) enqueueLocked(job *xPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
 		f.core.MarkQueued()
+		seam.Enqueued(job)
 	}
 	p.queue.push(job)
 	p.base.Queued++
@@ -39,6 +42,18 @@ func (p *XPool) markDequeuedLocked(job *xPoolJob) {
 		f.core.MarkActive()
 	}
 	p.base.Queued--
+}
+
+// startAwaitedLocked starts a queued task out of turn, in the place of a task that waits for it.
+func (p *XPool) startAwaitedLocked(future poolimpl.Canceler) (started bool) {
+	job := &xPoolJob{future: future.(*XFuture)}
+	if seam.IsNotDue(p, job) {
+		return false
+	}
+	seam.Restore(job)
+	p.markDequeuedLocked(job)
+	seam.AssignStandIn(p, job)
+	return true
 }
 
 // handBackLocked empties the queue for ShutdownNow.

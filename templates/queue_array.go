@@ -14,6 +14,13 @@ var _ = bind[xPoolQueue, xPoolRing](Options.Array)
 
 var _ = plug(Options.Array, &seam.Init, func(p *XPool) { p.resizeQueueLocked() })
 
+// The pool's own tasks may have made the queue grow beyond its capacity.
+var _ = plugAt(handlerLayer, Options.Array, &seam.AssignWork, func(p *XPool) {
+	if p.base.Queued == 0 {
+		p.resizeQueueLocked()
+	}
+})
+
 // resizeQueueLocked gives the queue as many slots as its capacity.
 func (p *XPool) resizeQueueLocked() { p.queue.resize(p.base.Capacity) }
 

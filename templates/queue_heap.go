@@ -14,7 +14,7 @@ import (
 
 // Heap holds if the queue is ordered by priority or by due time.
 func (o Options) Heap() bool {
-	return o.Queue() && (o.Scheduled() || o.Spec.Queue.Kind == spec.Priority)
+	return o.NotFlow() && (o.Scheduled() || o.Spec.Queue.Kind == spec.Priority)
 }
 
 // Compared holds if priorities have no order but that of their method Compare.

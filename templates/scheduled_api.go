@@ -90,7 +90,7 @@ func (p *XPool) schedule(ctx context.Context, task xPoolTask, due schedule.Due, 
 		f.core.SetScheduled(due.OnWall)
 		f.series = series
 		if opt.Context() {
-			values := schedule.ContextValues(ctx, due, series)
+			values := schedule.ContextValues(ctx, &p.base.Root, due, series)
 			if series == nil {
 				f.ctx.InheritValues(values, &p.base.Root)
 			} else {

@@ -4,6 +4,7 @@ package templates
 
 import (
 	"context"
+	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
@@ -16,6 +17,7 @@ func (o Options) StopOnFailure() bool { return o.Spec.Schedule.StopOnFailure }
 
 type scheduledFuture struct {
 	series *schedule.Series // of a periodic task, until that ends
+	due    time.Duration    // as in its job, while that is queued
 }
 
 var _ = plug(Options.HeapScheduled, &seam.IsPeriodic, func(f *XFuture) bool { return f.series != nil })

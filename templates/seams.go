@@ -63,6 +63,10 @@ var seam struct {
 	// AppendBatch queues as many as it cheaply can of the tasks that follow job in a batch, and
 	// returns how many. Locked.
 	AppendBatch func(p *XPool, job *xPoolJob, rest []xPoolTask) int
+	// IsDelayed reports whether a new job is periodic or not yet due, so that Close refuses it.
+	IsDelayed func(job *xPoolJob) bool
+	// BeforeExceeding prepares a job that is queued beyond the capacity, and so bypasses Place. Locked.
+	BeforeExceeding func(p *XPool, job *xPoolJob)
 	// HandleOverflow applies a policy that neither blocks nor aborts. Locked, and it releases the lock.
 	HandleOverflow func(ctx context.Context, p *XPool, job *xPoolJob) error
 
@@ -71,6 +75,13 @@ var seam struct {
 	// Dispatch moves the queued task that starts next into job, if any may start now. The caller has
 	// a worker for it. A fast path may bypass Dispatch only where it would decide the same. One body.
 	Dispatch func(p *XPool, job *xPoolJob) bool
+	// Enqueued copies into its future what else is needed of a queued job to start it out of turn.
+	// Restore copies that back.
+	Enqueued, Restore func(job *xPoolJob)
+	// IsNotDue reports whether a queued job must not start yet, even in a lent place.
+	IsNotDue func(p *XPool, job *xPoolJob) bool
+	// AssignStandIn makes a job active in a lent place, and finds it a worker.
+	AssignStandIn func(p *XPool, job *xPoolJob)
 	// AssignWork dismisses surplus workers, and gives the free ones what Dispatch yields.
 	AssignWork func(p *XPool)
 	// AdmitBlocked admits the blocked submitters that AssignWork has made room for.
@@ -80,6 +91,8 @@ var seam struct {
 
 	// A worker's loop.
 
+	// InitWorker prepares a new worker. Locked.
+	InitWorker func(p *XPool, w *xPoolWorker)
 	// WorkerLifetime surrounds the life of a worker's goroutine. Unlocked.
 	WorkerLifetime func(p *XPool, w *xPoolWorker, work func())
 	// RunInCaller surrounds a run on the submitter's goroutine, under policy: caller-runs. Unlocked.

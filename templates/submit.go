@@ -42,7 +42,7 @@ func (p *XPool) Call(ctx context.Context, task xPoolTask) (xPoolResult, error) {
 	// [Context] The future cannot be recycled like call: it has the task's context, which the handler may keep.
 	f := pick(opt.Context() || seam.KeepsFutures(), &XFuture{}, &call.Future)
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, seam.Policy())
-	return p.calls.Await(ctx, call, &f.core, f, refusal)
+	return p.calls.Await(ctx, &p.base.Lifecycle, call, &f.core, f, refusal)
 }
 
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.

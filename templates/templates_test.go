@@ -199,7 +199,7 @@ func TestBulkCallsRunEveryTask(t *testing.T) {
 }
 
 func TestALongQueueLosesNothing(t *testing.T) {
-	forEachVariant(t, func(o Options) bool { return o.Queue() && !o.StartFails() && o.Block() }, func(t *testing.T, f *fixture) {
+	forEachVariant(t, func(o Options) bool { return o.NotFlow() && !o.Synchronous() && !o.StartFails() && o.Block() }, func(t *testing.T, f *fixture) {
 		const batch, cancelled = 300, 400
 		must(t, f.Configure(pools.WithQueueCapacity(batch+cancelled)))
 		var tasks []xPoolTask
@@ -223,7 +223,7 @@ func TestALongQueueLosesNothing(t *testing.T) {
 }
 
 func TestDrainReturnsWhatIsRunningAndWaiting(t *testing.T) {
-	forEachVariant(t, func(o Options) bool { return (o.Queue() || o.Flow()) && !o.StartFails() && !o.Batch() && !o.Coalesce() }, func(t *testing.T, f *fixture) {
+	forEachVariant(t, func(o Options) bool { return !o.Synchronous() && !o.StartFails() && !o.Batch() && !o.Coalesce() }, func(t *testing.T, f *fixture) {
 		must(t, f.Configure(pools.WithQueueCapacity(9)))
 		const tasks = 6
 		for n := range tasks {

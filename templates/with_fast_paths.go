@@ -11,7 +11,7 @@ import (
 // and Dispatch would.
 
 // FastPaths holds for such an executor.
-func (o Options) FastPaths() bool { return o.Executor() && o.Queue() }
+func (o Options) FastPaths() bool { return o.Executor() && !o.Synchronous() }
 
 // Fifo holds if its queue is an array or linked.
 func (o Options) Fifo() bool { return o.Executor() && (o.Array() || o.Linked()) }
@@ -28,9 +28,9 @@ func (p *XPool) hasRoomLocked() bool {
 // saturatedLocked reports whether the pool would queue a new task, given room, rather than start it.
 func (p *XPool) saturatedLocked() bool {
 	if opt.Eager() {
-		return p.base.Active >= p.base.Max
+		return p.base.PlacesInUse() >= p.base.Max
 	} else {
-		return p.base.Active == p.ctl.workers() && p.base.Active >= p.base.Core && p.base.Active > 0
+		return p.base.Active == p.ctl.workers() && p.base.PlacesInUse() >= p.base.Core && p.base.Active > 0
 	}
 }
 
@@ -68,7 +68,7 @@ var _ = plug(Options.FastPaths, &seam.RunMore, func(p *XPool, w *xPoolWorker) {
 			if !p.base.TryLock() {
 				p.base.LockContended()
 			}
-			if !p.queue.nextHasNoFuture() || p.blocked.Len() > 0 || p.base.Active > p.base.Max || seam.WouldOvertake(p) {
+			if !p.queue.nextHasNoFuture() || p.blocked.Len() > 0 || p.base.PlacesInUse() > p.base.Max || seam.WouldOvertake(p) {
 				p.base.Unlock()
 				return
 			}

@@ -34,14 +34,13 @@ func (p *XPool) Running() []pools.Run[xPoolTask] {
 }
 
 // Waiting returns
-// [Queue && !Keyed] up to limit queued tasks, which stay queued, beginning with the next to start.
+// [NotFlow && !Keyed] up to limit queued tasks, which stay queued, beginning with the next to start.
 // [Keyed] up to limit queued tasks, which stay queued, those of each key in order.
 // [Flow] up to limit queued tasks, which stay queued, beginning with those that may start now.
-// [!Queue && !Flow] nothing, since the pool queues no task.
 func (p *XPool) Waiting(limit int) []xPoolTask {
 	if opt.Flow() {
 		return p.flow.Waiting(limit)
-	} else if opt.Queue() {
+	} else {
 		var tasks []xPoolTask
 		p.base.SweepForWalk()
 		p.base.Lock()
@@ -56,8 +55,6 @@ func (p *XPool) Waiting(limit int) []xPoolTask {
 			}
 		}
 		return tasks
-	} else {
-		return nil
 	}
 }
 

@@ -6,7 +6,7 @@ import "github.com/poolgen/poolgen/spec"
 
 // Key holds if an xPoolQueue goes by a key or a priority.
 func (o Options) Key() bool {
-	return o.Queue() && (o.Spec.Queue.Kind == spec.Keyed || o.Spec.Queue.Kind == spec.Priority)
+	return o.NotFlow() && (o.Spec.Queue.Kind == spec.Keyed || o.Spec.Queue.Kind == spec.Priority)
 }
 
 var _ = plug(Options.Key, &seam.KeyOf, func(p *XPool, task xPoolTask) xPoolKey { return p.keyOf(task) })

@@ -93,7 +93,7 @@ func (s *XScope) reportUnseen(panicked *pools.PanicError) {
 	w := &xPoolWorker{xPoolJob: xPoolJob{task: root.worker.task, ctx: root.worker.ctx}}
 	w.err = panicked
 	seam.Report(p, w, func() {
-		root.logged.CompareAndSwap(nil, panicked)
+		root.logged.Note(panicked)
 		p.base.LogFailure(w.task, w.err)
 	})
 }
@@ -102,13 +102,7 @@ func (s *XScope) reportUnseen(panicked *pools.PanicError) {
 func (o Options) LogsForkPanics() bool { return o.ForkJoin() && o.Recover() && !o.ErrorHook() }
 
 var _ = plug(Options.LogsForkPanics, &seam.Conclude, func(p *XPool, w *xPoolWorker, record func()) {
-	// A root counts at most once in the error of Close, so a fork's logged panic counts only if the root succeeded.
-	if logged := w.scope.logged.Load(); logged != nil {
-		w.scope.logged.Store(nil)
-		if w.err == nil {
-			p.base.CountLoggedPanic(logged)
-		}
-	}
+	w.scope.logged.CountForRoot(&p.base.Lifecycle, w.err)
 	record()
 })
 

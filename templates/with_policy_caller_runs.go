@@ -13,23 +13,40 @@ import (
 // CallerRuns holds under policy: caller-runs.
 func (o Options) CallerRuns() bool { return o.Spec.Policy == spec.CallerRuns }
 
+type callerWorker struct {
+	forOutsider bool // it is a submitter that runs its own task, and whose ctx is not that of a handler
+}
+
 //poolgen:doc XPool.Execute
 // If the pool is full, Execute runs the task itself and returns nil.
 
 var _ = plug(Options.CallerRuns, &seam.Policy, func() poolimpl.Policy { return poolimpl.Divert })
 
 var _ = plug(Options.CallerRuns, &seam.HandleOverflow, func(ctx context.Context, p *XPool, job *xPoolJob) error {
-	p.base.RunAndUnlock(job.forRuntime().Future, func() { p.runInCaller(&xPoolWorker{xPoolJob: *job}) })
+	p.base.RunAndUnlock(job.forRuntime().Future, func() {
+		w := &xPoolWorker{xPoolJob: *job}
+		if opt.Context() {
+			w.forOutsider = !p.base.Root.IsAncestorOf(ctx)
+		}
+		p.runInCaller(w)
+	})
 	return nil
 })
 
-// runInCaller runs w's job on the submitter's goroutine. w.busy stays false, which tells w from a real worker.
+// runInCaller runs w's job on the submitter's goroutine. w.impl.Busy stays false, which tells w from a real worker.
 func (p *XPool) runInCaller(w *xPoolWorker) {
 	seam.RunInCaller(p, w, func() { p.run(w) })
 }
 
-var _ = plug(Options.CallerRuns, &seam.IsCaller, func(w *xPoolWorker) bool { return !w.busy })
+var _ = plugAt(contextLayer, Options.CallerRuns, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
+	if opt.Context() && w.forOutsider {
+		w.ctx = p.base.Root.WithDescent(w.ctx, false) // The task has the standing of its submitter.
+	}
+	run()
+})
+
+var _ = plug(Options.CallerRuns, &seam.IsCaller, func(w *xPoolWorker) bool { return !w.impl.Busy })
 
 var _ = plug(Options.CallerRuns, &seam.Describe, func(p *XPool, w *xPoolWorker, failure *poolimpl.Failure) {
-	failure.CallerExited = !w.busy && poolimpl.ErrorIs(w.err, pools.ErrGoexit)
+	failure.CallerExited = !w.impl.Busy && poolimpl.ErrorIs(w.err, pools.ErrGoexit)
 })

@@ -24,6 +24,10 @@ type timedJob struct {
 	admitted time.Duration // on the stopwatch
 }
 
+type timedFuture struct {
+	admitted time.Duration // as in its job, while that is queued
+}
+
 type timedWorker struct {
 	began, ended time.Duration // on the stopwatch
 }
@@ -38,6 +42,10 @@ var _ = plug(Options.Timings, &seam.Init, func(p *XPool) {
 })
 
 var _ = plug(Options.TimedFromArrival, &seam.StampArrival, func(p *XPool, job *xPoolJob) { job.admitted = p.stopwatch.Now() })
+
+var _ = plug(Options.TimedFromArrival, &seam.Enqueued, func(job *xPoolJob) { job.future.admitted = job.admitted })
+
+var _ = plug(Options.TimedFromArrival, &seam.Restore, func(job *xPoolJob) { job.admitted = job.future.admitted })
 
 var _ = plugAt(measureLayer, Options.TimedByWorkers, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
 	w.began = p.stopwatch.Now()

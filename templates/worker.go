@@ -8,7 +8,6 @@ type xPoolWorker struct {
 	result  xPoolResult
 	err     error
 	skipped bool // the job was cancelled before it could start
-	busy    bool // the worker has a job that is not yet counted as finished
 	workerParts
 	impl poolimpl.Worker // the runtime's side of the worker
 }
@@ -29,7 +28,7 @@ func (p *XPool) next(w *xPoolWorker) bool {
 			// An idle worker must not keep its last job alive.
 			w.xPoolJob = xPoolJob{}
 			w.err = nil
-			w.busy = false
+			w.impl.Busy = false
 			p.ready.shrink()
 			if !empty(&seam.RetryStart) && seam.RetryStart(p, w) {
 				continue
@@ -38,7 +37,7 @@ func (p *XPool) next(w *xPoolWorker) bool {
 				return false
 			}
 		}
-		w.busy = true
+		w.impl.Busy = true
 		seam.Started(p, w)
 		seam.Unlock(p)
 		return true

@@ -47,8 +47,8 @@ const invoicePoolTimeout = 5 * time.Second
 //   - The handler's context ends after 5s.
 //   - Stats has histograms of how long tasks wait and run.
 //
-// Any number of goroutines may use it. A task that waits for its own pool, whether
-// for room, a result or its end, can deadlock; TryExecute never waits.
+// Any number of goroutines may use it, and so may its own tasks. They never wait
+// for room, and one that waits for another task's result lends that task its place.
 type invoicePool struct {
 	// base has the counters and the pool's lock, which guards the fields from here to the
 	// first blank line. No user code runs while the lock is held.
@@ -162,7 +162,7 @@ func (p *invoicePool) Call(ctx context.Context, task invoice) error {
 	// handler may keep.
 	f := &invoiceFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
-	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
+	_, err := p.calls.Await(ctx, &p.base.Lifecycle, call, &f.core, f, refusal)
 	return err
 }
 
@@ -216,13 +216,14 @@ type invoiceFuture struct {
 	// queuedTask has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	queuedTask invoice
+	admitted   time.Duration // as in its job, while that is queued
 	pool       *invoicePool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *invoiceFuture) Get(ctx context.Context) error {
-	_, err := f.core.Get(ctx)
+	_, err := f.core.Get(ctx, &f.pool.base.Lifecycle, f)
 	return err
 }
 
@@ -238,9 +239,9 @@ func (f *invoiceFuture) Cancel() bool {
 	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
+// isTombstone reports whether job only marks the place of a task that was cancelled or started early.
 func (job *invoicePoolJob) isTombstone() bool {
-	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
+	return job.future != nil && job.future.core.Phase != poolimpl.Queued
 }
 
 // forRuntime returns what the runtime needs of a job that has failed or will not run.
@@ -256,7 +257,7 @@ func (p *invoicePool) WaitIdle(ctx context.Context) error {
 	return p.base.WaitIdle(ctx)
 }
 
-// Shutdown refuses new tasks, lets the accepted ones finish, and waits for
+// Shutdown refuses all new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 func (p *invoicePool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
@@ -280,19 +281,20 @@ func (p *invoicePool) AwaitTermination(ctx context.Context) error {
 	return p.base.AwaitTermination(ctx)
 }
 
-// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and none of your code has been told.
+// Close is Shutdown with no deadline, but still accepts what the pool's own tasks submit. It returns
+// a *pools.IncompleteError if tasks have failed or been dropped, and none of your code has been told.
 func (p *invoicePool) Close() error { return p.base.Close() }
 
 // callbacks returns what the runtime calls in this pool.
 func (p *invoicePool) callbacks() poolimpl.Callbacks[invoice] {
 	return poolimpl.Callbacks[invoice]{
-		Blocked:     &p.blocked,
-		Balance:     p.balanceLocked,
-		HandBack:    p.handBackLocked,
-		QueueLen:    p.queue.len,
-		Sweep:       p.queue.sweep,
-		OnConfigure: p.resizeQueueLocked,
+		Blocked:      &p.blocked,
+		Balance:      p.balanceLocked,
+		HandBack:     p.handBackLocked,
+		QueueLen:     p.queue.len,
+		Sweep:        p.queue.sweep,
+		StartAwaited: p.startAwaitedLocked,
+		OnConfigure:  p.resizeQueueLocked,
 	}
 }
 
@@ -304,10 +306,11 @@ func (p *invoicePool) submit(ctx context.Context, job *invoicePoolJob, policy po
 	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
+	if err == nil && p.ctl.runState() != pools.Running {
+		err = p.base.AdmitAfterShutdown(ctx, policy)
+	}
 	switch {
 	case err != nil: // The task is refused already, and only has to be counted.
-	case p.ctl.runState() != pools.Running:
-		err = pools.ErrShutdown
 	case job.future == nil && p.hasRoomLocked() && p.saturatedLocked():
 		// The workers are busy and the queue has room. This is what placeLocked would
 		// do then, without the calls.
@@ -319,12 +322,16 @@ func (p *invoicePool) submit(ctx context.Context, job *invoicePoolJob, policy po
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
-		if err == nil {
-			return nil
+		err = p.blocked.WaitAndUnlock(ctx, job)
+		if poolimpl.MayExceed(err) {
+			return p.submit(ctx, job, poolimpl.Exceed)
 		}
-		p.base.Lock()
-		p.balanceLocked() // The next blocked submitter may fit where this one did not.
+		return err
+	case policy == poolimpl.Exceed: // The task comes from one of the pool's own, which must not wait for room.
+		p.enqueueLocked(job)
+		p.balanceLocked()
+		p.unlock()
+		return nil
 	default:
 		err = pools.ErrRejected
 	}
@@ -335,27 +342,25 @@ func (p *invoicePool) submit(ctx context.Context, job *invoicePoolJob, policy po
 
 // placeLocked admits job, and reports whether there was room for it.
 func (p *invoicePool) placeLocked(job *invoicePoolJob) bool {
-	switch workers := p.ctl.workers(); {
-	case workers < p.base.Core:
+	hasPlace := p.base.PlacesInUse() < p.base.Max
+	switch {
+	case hasPlace && p.ctl.workers() < p.base.Core:
 		p.base.AddWorker()
-	case p.base.Active < workers:
-		// A worker is idle, so nothing is queued that job could overtake.
-	case workers < p.base.Max:
-		p.base.AddWorker()
+	case hasPlace:
+		// Nothing is queued that job could overtake.
 	case p.base.Queued < p.base.Capacity:
 		p.enqueueLocked(job)
 		return true
-	default:
+	case !hasPlace:
 		return false
 	}
-	p.base.Active++
-	p.ready.push(job)
+	p.assignLocked(job)
 	return true
 }
 
 // hasFreeWorkerLocked reports whether a worker is idle, or may be added, for a queued task.
 func (p *invoicePool) hasFreeWorkerLocked() bool {
-	return p.base.Active < p.base.Max
+	return p.base.PlacesInUse() < p.base.Max
 }
 
 // assignLocked makes job active and ready, and adds a worker for it unless one is idle.
@@ -370,6 +375,7 @@ func (p *invoicePool) assignLocked(job *invoicePoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *invoicePool) spawnLocked() {
 	w := &invoicePoolWorker{}
+	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -396,19 +402,19 @@ func (p *invoicePool) dispatchLocked(job *invoicePoolJob) bool {
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
 // the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *invoicePool) balanceLocked() {
+	p.base.BalanceLoans()
 	p.base.DismissSurplus()
 	var next invoicePoolJob
 	for p.base.Queued > 0 && p.hasFreeWorkerLocked() && p.dispatchLocked(&next) {
 		p.assignLocked(&next)
 	}
-	for p.blocked.Len() > 0 {
-		job := p.blocked.First()
-		job.admitted = p.stopwatch.Now()
-		if !p.placeLocked(job) {
-			break
-		}
-		p.blocked.Answer(nil)
+	if p.base.Queued == 0 {
+		p.resizeQueueLocked()
 	}
+	p.blocked.AdmitInOrder(func(job *invoicePoolJob) bool {
+		job.admitted = p.stopwatch.Now()
+		return p.placeLocked(job)
+	})
 	p.base.CheckIdleAndTerminate()
 }
 
@@ -417,6 +423,7 @@ func (p *invoicePool) enqueueLocked(job *invoicePoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
 		f.core.MarkQueued()
+		job.future.admitted = job.admitted
 	}
 	p.queue.push(job)
 	p.base.Queued++
@@ -429,6 +436,15 @@ func (p *invoicePool) markDequeuedLocked(job *invoicePoolJob) {
 		f.core.MarkActive()
 	}
 	p.base.Queued--
+}
+
+// startAwaitedLocked starts a queued task out of turn, in the place of a task that waits for it.
+func (p *invoicePool) startAwaitedLocked(future poolimpl.Canceler) (started bool) {
+	job := &invoicePoolJob{future: future.(*invoiceFuture)}
+	job.admitted = job.future.admitted
+	p.markDequeuedLocked(job)
+	p.assignLocked(job)
+	return true
 }
 
 // handBackLocked empties the queue for ShutdownNow.
@@ -445,7 +461,6 @@ type invoicePoolWorker struct {
 	invoicePoolJob
 	err          error
 	skipped      bool            // the job was cancelled before it could start
-	busy         bool            // the worker has a job that is not yet counted as finished
 	panicked     bool            // err comes from a panic
 	began, ended time.Duration   // on the stopwatch
 	impl         poolimpl.Worker // the runtime's side of the worker
@@ -468,25 +483,19 @@ func (p *invoicePool) work(w *invoicePoolWorker) {
 func (p *invoicePool) next(w *invoicePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
-	if w.busy {
-		if w.skipped {
-			p.base.Dropped++
-		} else {
-			p.base.Completed++
-			if w.err != nil {
-				p.base.Failed++
-			}
-		}
+	if w.impl.Busy {
+		p.base.CountFinished(w.skipped, w.err)
 		if !w.skipped {
 			p.stopwatch.Record(w.admitted, w.began, w.ended)
 		}
 		w.began = w.ended // When tasks run back to back, one reading of the clock ends one and begins the next.
 		if w.future != nil {
+			p.base.ReturnPlaces(&w.future.core.Promise)
 			w.future.core.Settle()
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.base.Queued > 0 && p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.invoicePoolJob) {
+		if p.base.Queued > 0 && p.base.PlacesInUse() <= p.base.Max && p.dispatchLocked(&w.invoicePoolJob) {
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -502,13 +511,13 @@ func (p *invoicePool) next(w *invoicePoolWorker) bool {
 		// An idle worker must not keep its last job alive.
 		w.invoicePoolJob = invoicePoolJob{}
 		w.err = nil
-		w.busy = false
+		w.impl.Busy = false
 		p.ready.shrink()
 		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
-	w.busy = true
+	w.impl.Busy = true
 	p.unlock()
 	return true
 }
@@ -564,7 +573,7 @@ func (p *invoicePool) hasRoomLocked() bool {
 
 // saturatedLocked reports whether the pool would queue a new task, given room, rather than start it.
 func (p *invoicePool) saturatedLocked() bool {
-	return p.base.Active >= p.base.Max
+	return p.base.PlacesInUse() >= p.base.Max
 }
 
 // extendLocked queues some of the tasks that follow job in a batch, and returns how many.

@@ -170,6 +170,7 @@ func TestOneDistantTaskAndManyWakeUpsKeepOneTimer(t *testing.T) {
 			_, err := r.Call(background, instant(id))
 			must(r.t, err)
 		}
+		time.Sleep(sec)                       // for the timer that looks after the calls themselves
 		fired := timersFiredIn(2 * time.Hour) // under core_timeout, the keep-alive has one too
 		forgetsKeys := r.ByKey && fired <= 3  // before the distant task, and after
 		check(r.t, fired == 1 || r.CoreTimeout && fired <= 4 || forgetsKeys, "%d timers fired", fired)

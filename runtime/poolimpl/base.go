@@ -66,16 +66,23 @@ type Lifecycle struct {
 	snapshot               pools.Stats // saves Stats an allocation
 	largest                int         // the most workers that there have been
 	becameIdle, terminated Event
-	closed                 chan struct{} // see Closing; nil until that is called
-	insiders               insiders
-	starts                 StartTracker // nil unless the spec has workers.start
+	// closing says that Close, and so far no other call, has shut the pool down. It then still accepts its own tasks.
+	closing bool
+	// These fire when the pool begins to refuse outsiders, and its own tasks too.
+	refusesOutsiders, refusesAll Event
+	workersByNumber              map[uintptr]*Worker // those that have a goroutine
+	unidentified                 unidentifiedCalls
+	starts                       StartTracker // nil unless the spec has workers.start
 	// shutdownStep does the next piece of a Shutdown's work on the queue. It is nil when none is left.
 	shutdownStep func() (more bool)
 	handedBack   int // tasks that ShutdownNow has taken from the queue
 	// handBackStarted says that a ShutdownNow has begun to empty the queue, so that no other may.
 	handBackStarted bool
 
+	loans loans
+
 	Limits
+	lent                      int // active tasks that have lent their places
 	Active                    int // tasks that are running, or are promised a worker
 	Failed, Dropped, Rejected uint64
 

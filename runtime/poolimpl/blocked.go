@@ -2,6 +2,7 @@ package poolimpl
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/poolgen/poolgen/runtime/internal/list"
@@ -26,16 +27,25 @@ func (b *Blocked[J]) remove(n *list.Node[Submitter[J]]) {
 		b.onLeave(n)
 	}
 	b.waiting.Remove(n)
-	if n.Value.insider {
-		b.life.insiderLeft()
-	}
+}
+
+var (
+	// errOwnTask is the answer for a submitter that need not wait for room, since the task is the pool's own.
+	errOwnTask = errors.New("the task may exceed the limits")
+	// errIdentify makes a submitter find out whether its task is that.
+	errIdentify = errors.New("the submitter must identify itself")
+)
+
+// MayExceed reports whether the answer to a blocked submitter is to submit again, with the policy Exceed.
+func MayExceed(answer error) bool {
+	return answer == errOwnTask //nolint:errorlint // nothing wraps it
 }
 
 // Submitter is a call that waits for room in the pool.
 type Submitter[J any] struct {
-	Job     J
-	answer  chan error // gets one value, as the submitter leaves the line
-	insider bool       // the call comes from one of the pool's own tasks
+	Job    J
+	answer chan error        // gets one value as the submitter leaves the line, and perhaps errIdentify
+	wait   *unidentifiedWait // wakes the submitter with errIdentify
 	SameKey[J]
 }
 
@@ -49,8 +59,12 @@ type SameKey[J any] struct {
 // Len returns the number of waiting submitters.
 func (b *Blocked[J]) Len() int { return b.waiting.Len }
 
-// First returns the job that has waited longest. There must be one.
-func (b *Blocked[J]) First() *J { return &b.waiting.First.Value.Job }
+// AdmitInOrder offers the submitters' jobs to place, longest waiting first, until that refuses one.
+func (b *Blocked[J]) AdmitInOrder(place func(*J) bool) {
+	for n := b.waiting.First; n != nil && place(&n.Value.Job); n = b.waiting.First {
+		b.AnswerTo(n, nil)
+	}
+}
 
 // Answer makes the first submitter's WaitAndUnlock return err.
 func (b *Blocked[J]) Answer(err error) { b.AnswerTo(b.waiting.First, err) }
@@ -70,16 +84,17 @@ func (b *Blocked[J]) OnPassedLeaving(onLeave func(*list.Node[Submitter[J]])) { b
 // Has reports whether a submitter is still in the line, and so has no answer yet.
 func (b *Blocked[J]) Has(n *list.Node[Submitter[J]]) bool { return b.waiting.Has(n) }
 
-// WaitAndUnlock joins the line, releases mu, and waits for an answer or the end
-// of ctx.
-func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, mu *Mutex, job *J) error {
+// WaitAndUnlock joins the line, releases the pool's lock, and waits for an answer or the end of ctx.
+func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, job *J) error {
+	l := b.life
 	n := b.Join()
 	n.Value.Job = *job
-	err := b.Await(ctx, n, mu.Unlock, func(err error) {
-		mu.Lock()
-		defer mu.Unlock()
+	err := b.Await(ctx, n, l.Unlock, func(err error) {
+		l.Lock()
+		defer l.wakeThenUnlock()
 		if b.Has(n) {
 			b.AnswerTo(n, err)
+			l.balance() // The next submitter may fit where this one did not.
 		}
 	})
 	b.Recycle(n)
@@ -90,40 +105,75 @@ func (b *Blocked[J]) WaitAndUnlock(ctx context.Context, mu *Mutex, job *J) error
 func (b *Blocked[J]) Join() *list.Node[Submitter[J]] {
 	n, ok := b.spare.Get().(*list.Node[Submitter[J]])
 	if !ok {
-		n = &list.Node[Submitter[J]]{Value: Submitter[J]{answer: make(chan error, 1)}}
+		answer := make(chan error, 2)
+		wait := &unidentifiedWait{wake: func() { answer <- errIdentify }}
+		n = &list.Node[Submitter[J]]{Value: Submitter[J]{answer: answer, wait: wait}}
 	}
 	b.waiting.PushLast(n)
 	return n
 }
 
-// Await releases the pool's lock by calling unlock, and returns the answer to n. If ctx ends first,
-// it calls withdraw, which must take the lock and answer n with err if n is still in the line.
+// Await releases the pool's lock by calling unlock, and returns the answer to n. If ctx ends first, or
+// the task is the pool's own, it calls withdraw. That must take the lock, and answer n with err if n is
+// still in the line. Await counts a task that is refused as rejected.
 func (b *Blocked[J]) Await(ctx context.Context, n *list.Node[Submitter[J]], unlock func(), withdraw func(err error)) error {
+	l := b.life
 	blocked := b.waiting.Len
-	b.life.parked.wakeForBacklog(blocked)
+	l.parked.wakeForBacklog(blocked)
 	unlock()
-	if blocked > 1 {
-		b.life.spinForContenders()
+	answer := errIdentify
+	if l.expectsOutsider(ctx) {
+		if blocked > 1 {
+			l.spinForContenders()
+		}
+		answer = n.Value.awaitUnidentified(ctx, l, withdraw)
 	}
-	b.life.watchInsider(ctx, func() bool {
-		n.Value.insider = b.waiting.Has(n)
-		return n.Value.insider
-	})
+	if answer == errIdentify { //nolint:errorlint // nothing wraps it
+		if l.IsOwnCall(ctx) {
+			withdraw(errOwnTask)
+		}
+		answer = n.Value.await(ctx, withdraw)
+	}
+	if answer == nil || MayExceed(answer) {
+		return answer
+	}
+	// Close turns away all who are blocked, since it cannot tell whose tasks it should still accept.
+	if IsShutdown(answer) && l.IsOwnCall(ctx) {
+		return errOwnTask
+	}
+	l.Lock()
+	defer l.Unlock()
+	l.Rejected++
+	return answer
+}
 
+// await returns the next value that s is sent.
+func (s *Submitter[J]) await(ctx context.Context, withdraw func(err error)) error {
 	if ended := ctx.Done(); ended != nil {
 		select {
-		case err := <-n.Value.answer:
+		case err := <-s.answer:
 			return err
 		case <-ended:
-			// If n has been answered meanwhile its job may be running, so that answer stands.
+			// If s has been answered meanwhile its job may be running, so that answer stands.
 			withdraw(ctx.Err())
 		}
 	}
-	return <-n.Value.answer
+	return <-s.answer
+}
+
+// awaitUnidentified returns the answer to s, or errIdentify if that has yet to be received.
+func (s *Submitter[J]) awaitUnidentified(ctx context.Context, l *Lifecycle, withdraw func(err error)) error {
+	s.wait.begin(l)
+	answer := s.await(ctx, withdraw)
+	woken := s.wait.end()
+	if woken && answer != errIdentify { //nolint:errorlint // nothing wraps it
+		<-s.answer // This is errIdentify, which the next submitter must not find.
+	}
+	return answer
 }
 
 // Recycle keeps n for another submitter, once Await has returned. It needs no lock.
 func (b *Blocked[J]) Recycle(n *list.Node[Submitter[J]]) {
-	n.Value = Submitter[J]{answer: n.Value.answer}
+	n.Value = Submitter[J]{answer: n.Value.answer, wait: n.Value.wait}
 	b.spare.Put(n)
 }

@@ -16,6 +16,7 @@ type Call[F any] struct {
 	// the future has been reused.
 	Future F
 	signal signal
+	wait   unidentifiedWait // wakes the call through signal
 }
 
 // Get returns a Call that nobody else is using.
@@ -23,7 +24,10 @@ func (c *Calls[F, R]) Get() *Call[F] {
 	if call, ok := c.spare.Get().(*Call[F]); ok {
 		return call
 	}
-	return &Call[F]{signal: signal{done: make(chan struct{}, 1), reusable: true}}
+	// The channel has room for the future's token, and for that of wait.
+	call := &Call[F]{signal: signal{done: make(chan struct{}, 2), reusable: true}}
+	call.wait.wake = func() { call.signal.done <- struct{}{} }
+	return call
 }
 
 // put recycles a Call whose future the pool no longer has. It must not be deferred: if a hook ends
@@ -37,39 +41,52 @@ func (c *Calls[F, R]) put(call *Call[F]) {
 // Await waits for a future that has no other reader, returns its outcome, and recycles call. If ctx ends
 // first, it cancels the task through owner and goes on waiting. If the pool has refused the task,
 // refusal is the error, and is returned at once.
-func (c *Calls[F, R]) Await(ctx context.Context, call *Call[F], future *Future[R], owner Canceler, refusal error) (R, error) {
+func (c *Calls[F, R]) Await(ctx context.Context, pool *Lifecycle, call *Call[F], future *Future[R], owner Canceler, refusal error) (R, error) {
 	if refusal != nil {
 		c.put(call)
 		var none R
 		return none, refusal
 	}
-	cancelled := false
-	mustWait := future.signal.CompareAndSwap(nil, &call.signal) // false if the future has already settled
-	if mustWait {
+	caller := pool.NewCaller()
+	hasSettled := !future.signal.CompareAndSwap(nil, &call.signal)
+	switch {
+	case hasSettled:
+	case pool.expectsOutsider(ctx):
+		call.wait.begin(pool)
 		if ctx.Done() == nil {
 			// The function Await would do the same, but after a sleep each extra return is a mispredicted branch.
 			<-call.signal.done
-		} else if Await(ctx, call.signal.done) != nil {
-			cancelled = true
-			cancelAndJoin(&future.Promise, &call.signal, owner)
+			hasSettled = true
+		} else {
+			hasSettled = Await(ctx, call.signal.done) == nil
 		}
+		if woken := call.wait.end(); woken {
+			hasSettled = false // The token may not have been the future's.
+		}
+	case !caller.IsInside():
+		hasSettled = Await(ctx, call.signal.done) == nil
+	}
+	if !hasSettled {
+		// The call is not recycled, since a token may be left in its channel, or a tombstone in the queue.
+		finishCall(ctx, &caller, AwaitedTask{Promise: &future.Promise, Future: owner}, &call.signal)
+		return future.Result, future.err
 	}
 	result, err := future.Result, future.err
 	// The pool may still look at the future of a task that was cancelled before it ran.
-	if !cancelled && future.Phase != Abandoned {
+	if future.Phase != Abandoned {
 		c.put(call)
 	}
 	return result, err
 }
 
-// cancelAndJoin cancels the task of a call that waits with a reusable signal, and waits until it has settled.
-func cancelAndJoin(p *Promise, reusable *signal, owner Canceler) {
+// finishCall waits until task has settled, for a call that is from inside, may be, or whose ctx has ended.
+func finishCall(ctx context.Context, caller *Caller, task AwaitedTask, reusable *signal) {
 	// The worker of an abandoned task waits for the future too, and a reusable signal wakes only one.
-	// So the signal is taken out first. If that fails, the future has settled and there is nothing to cancel.
-	if p.signal.CompareAndSwap(reusable, nil) {
-		owner.Cancel()
+	task.Promise.signal.CompareAndSwap(reusable, nil)
+	if caller.Wait(ctx, task) != nil {
+		task.Future.Cancel()
+		caller.Join(ctx, task)
 	}
-	p.Join()
 }
 
 // FutureOrError returns future, or nil if there is an error.

@@ -23,6 +23,9 @@ type Callbacks[T any] struct {
 	Sweep func()
 	// Shrink follows Sweep, in a queue that does not shrink by itself.
 	Shrink func()
+	// StartAwaited gives the queued task of a future a worker if it may start now, and reports whether it
+	// did. Its job stays in the queue as a tombstone. It is nil in a pool with keys.
+	StartAwaited func(future Canceler) bool
 	// OnConfigure follows a change of the limits.
 	OnConfigure func()
 	// OnShutdown comes just before the pool leaves Running for Shutdown.
@@ -52,6 +55,9 @@ func (b *Base[T]) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, call
 	b.onDrop = callbacks.OnDrop
 	b.onTerminated = callbacks.OnTerminated
 	b.hasErrorHook = callbacks.HasErrorHook
+	if start := callbacks.StartAwaited; start != nil {
+		b.loans.startAwaited = func(task AwaitedTask) bool { return b.startQueuedJob(task, start) }
+	}
 	if own, ok := b.blocked.(interface{ Attach(*Lifecycle) }); ok {
 		own.Attach(&b.Lifecycle)
 	}
@@ -68,6 +74,9 @@ type FlowCallbacks[T any] struct {
 	OnConfigure, OnShutdown func()
 	// HasDueTasks reports whether any queued task is not delayed. WaitIdle waits for those too.
 	HasDueTasks func() bool
+	// StartAwaited gives a task a worker if it may start now, and reports whether it has one. It is
+	// nil in a pool with keys or batches.
+	StartAwaited func(AwaitedTask) bool
 	// Batcher is nil unless the handler takes batches.
 	Batcher Batcher
 	// ShareRate is nil unless the spec has a rate. It runs without the lock.
@@ -80,6 +89,7 @@ func (b *Base[T]) InitFlow(callbacks FlowCallbacks[T]) {
 	b.onConfigure = callbacks.OnConfigure
 	b.onShutdown = callbacks.OnShutdown
 	b.hasDueTasks = callbacks.HasDueTasks
+	b.loans.startAwaited = callbacks.StartAwaited
 	b.batcher = callbacks.Batcher
 	b.shareRate = callbacks.ShareRate
 }

@@ -34,10 +34,7 @@ func (b *Base[T]) CancelAndUnlock(future AnyFuture, queuedTask *T, ctx *Context)
 	p.Phase = Withdrawn
 	b.Queued--
 	b.Dropped++
-	if b.queueLen() > 2*b.Queued {
-		// Tombstones are now in the majority, so the sweep takes constant time per cancelled task.
-		b.sweep()
-	}
+	b.sweepIfMostlyTombstones()
 	if p.Origin == Scheduled && b.onDrop == nil {
 		// With no drop hook and no context, failing the future runs none of the user's code, and so
 		// can be done under the lock.
@@ -53,12 +50,6 @@ func (b *Base[T]) CancelAndUnlock(future AnyFuture, queuedTask *T, ctx *Context)
 	b.wakeThenUnlock()
 	b.Drop(job, b.cancelledError(p))
 	return true
-}
-
-// CancelActive is Cancel in a pool that queues nothing. ctx is nil if the task has none.
-func (b *Base[T]) CancelActive(future AnyFuture, ctx *Context) {
-	b.Lock()
-	b.cancelActiveAndUnlock(future.AsPromise(), ctx)
 }
 
 // cancelActiveAndUnlock releases the lock, and cancels a task that has a worker.
@@ -79,6 +70,13 @@ func (b *Base[T]) cancelledError(p *Promise) error {
 		return err
 	}
 	return WithLoss(err, b.DecideDrop(err, RecipientsOf(p)))
+}
+
+// sweepIfMostlyTombstones follows each new tombstone, and takes constant time for each on average.
+func (b *Base[T]) sweepIfMostlyTombstones() {
+	if b.queueLen() > 2*b.Queued {
+		b.sweep()
+	}
 }
 
 // sweep removes the tombstones from the queue. It runs under the lock.

@@ -8,15 +8,18 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/list"
 )
 
-// ValuesOf strips the pool's own wrappers, so that a handler which resubmits with
-// its ctx builds no chain.
-func ValuesOf(ctx context.Context) context.Context {
+// ValuesOf strips the pool's own wrappers, so that a handler which resubmits with its ctx builds no
+// chain. Another pool's context stays, since a call with it is a descendant of that pool.
+func (r *Root) ValuesOf(ctx context.Context) context.Context {
 	for {
 		switch c := ctx.(type) {
 		case *detached:
+			if c.root != r {
+				return c
+			}
 			ctx = c.values
 		case *Context:
-			ctx = c.detached.values
+			ctx = &c.detached
 		case *timeoutContext:
 			ctx = c.untimed
 		case *attemptContext:
@@ -78,7 +81,7 @@ func (c *Context) Inherit(ctx context.Context, root *Root) {
 
 // InheritValues gives c only the values of ctx.
 func (c *Context) InheritValues(ctx context.Context, root *Root) {
-	c.detached = detached{values: ValuesOf(ctx), root: root}
+	c.detached = detached{values: root.ValuesOf(ctx), root: root}
 }
 
 // InheritsEnd reports whether c was made by Inherit.

@@ -21,22 +21,27 @@ const meanChainLength = 61
 // the workers, and a random number would add a sixth to the cost of a tiny task.
 func (c *detached) shortenSometimes() {
 	if reflect.ValueOf(c).Pointer()%meanChainLength == 0 {
-		c.values = ShortenChain(c.values, false)
+		c.values = c.root.ShortenChain(c.values, false)
 	}
 }
 
 // ShortenChain returns a context that has the values of ctx and little else, if ctx comes from a run.
-// withoutHook leaves out what hooks.before added to that run.
-func ShortenChain(ctx context.Context, withoutHook bool) context.Context {
+// It is for a task of r's pool. withoutHook leaves out what hooks.before added to that run.
+func (r *Root) ShortenChain(ctx context.Context, withoutHook bool) context.Context {
 	if ctx.Value(ownerKey{}) == nil {
 		return ctx
 	}
-	var values []valueLayer // newest first
+	var values chainValues
 	for {
 		switch c := ctx.(type) {
-		case *detached, *Context:
+		case *Context:
+			ctx = &c.detached
+		case *detached:
 			withoutHook = false // what lies beneath is the submitter's, whoever added it
-			ctx = ValuesOf(ctx)
+			if c.root != r {
+				values.add(c.root.descentLayer())
+			}
+			ctx = c.values
 		case *timeoutContext:
 			ctx = c.untimed
 		case *attemptContext:
@@ -54,14 +59,34 @@ func ShortenChain(ctx context.Context, withoutHook bool) context.Context {
 		default:
 			parent, layer := unwrapStandard(ctx)
 			if parent == nil {
-				return withLayers(values, ctx)
+				return withLayers(values.layers, ctx)
 			}
-			if layer.IsValid() && !slices.ContainsFunc(values, layer.hasKeyOf) {
-				values = append(values, layer)
+			if layer.IsValid() {
+				values.add(layer)
 			}
 			ctx = parent
 		}
 	}
+}
+
+// chainValues is what ShortenChain keeps of a chain.
+type chainValues struct {
+	layers    []valueLayer // newest first
+	ancestors int          // how many of them have the key of a pool
+}
+
+// add keeps layer, unless a newer one hides it or it names one pool too many.
+func (v *chainValues) add(layer valueLayer) {
+	if slices.ContainsFunc(v.layers, layer.hasKeyOf) {
+		return
+	}
+	if layer.isDescent() {
+		if v.ancestors == maxAncestors {
+			return
+		}
+		v.ancestors++
+	}
+	v.layers = append(v.layers, layer)
 }
 
 // Package context has no way to ask for a context's parent, so this takes reflection. A type that

@@ -13,6 +13,7 @@ type Root struct {
 	stop       context.Context
 	cancel     context.CancelCauseFunc
 	background detached
+	key        *poolKey
 
 	mu sync.Mutex
 	// watched has the contexts whose Done channel somebody has asked for. context.AfterFunc could serve,
@@ -23,6 +24,7 @@ type Root struct {
 // Init prepares r for use.
 func (r *Root) Init() {
 	r.stop, r.cancel = context.WithCancelCause(context.Background())
+	r.key = &poolKey{}
 	r.background = detached{values: context.Background(), root: r}
 }
 
@@ -45,7 +47,7 @@ func (r *Root) Context() context.Context { return &r.background }
 
 // Bind returns a context that has the values of ctx and ends only with Stop.
 func (r *Root) Bind(ctx context.Context) context.Context {
-	values := ValuesOf(ctx)
+	values := r.ValuesOf(ctx)
 	// The comparison cannot panic: it looks at the types first.
 	if values == context.Background() {
 		return &r.background

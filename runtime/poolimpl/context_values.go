@@ -12,9 +12,11 @@ type ownerKey struct{}
 
 // ownValue returns the values that a task does not inherit from its submitter, and whether key is for one.
 func (r *Root) ownValue(key any) (value any, own bool) {
-	switch key.(type) {
+	switch key := key.(type) {
 	case ownerKey:
 		return r, true
+	case *poolKey:
+		return true, key == r.key
 	case hidden.AttemptKey, *integration.RunKey:
 		return nil, true
 	}

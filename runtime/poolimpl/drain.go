@@ -1,15 +1,22 @@
 package poolimpl
 
-import "context"
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/runtime/pools"
+)
 
 // Drain stops the pool as ShutdownNow does, and waits for termination. It returns the tasks that the
 // stop interrupted, and then those that were queued. waitErr is the error of the WaitIdle that came
 // before, and is returned as it is.
 func (b *Base[T]) Drain(waitErr error) ([]T, error) {
+	if b.isInside() {
+		return nil, pools.ErrDeadlock
+	}
 	// Of several calls, the first gets the interrupted tasks.
 	first := b.drainCalled.CompareAndSwap(false, true)
 	queued := b.ShutdownNow()
-	_ = b.AwaitTermination(context.Background()) // This context never ends, so there is no error.
+	_ = b.AwaitTermination(context.Background()) // This context never ends, and the call is from outside.
 	if !first {
 		return queued, waitErr
 	}

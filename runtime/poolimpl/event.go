@@ -15,12 +15,17 @@ func (e *Event) WaitAndUnlock(ctx context.Context, mu *Mutex, happened bool) err
 		mu.Unlock()
 		return nil
 	}
+	fired := e.channel()
+	mu.Unlock()
+	return Await(ctx, fired)
+}
+
+// channel returns a channel that the next Fire closes.
+func (e *Event) channel() <-chan struct{} {
 	if e.fired == nil {
 		e.fired = make(chan struct{})
 	}
-	fired := e.fired
-	mu.Unlock()
-	return Await(ctx, fired)
+	return e.fired
 }
 
 func (e *Event) hasWaiters() bool { return e.fired != nil }

@@ -3,6 +3,8 @@ package poolimpl
 import (
 	"context"
 	"sync/atomic"
+
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // Future is the outcome of a task. A generated future adds Cancel, which needs the pool. Whoever has
@@ -124,11 +126,18 @@ func (p *Promise) IsCancelled() bool { return p.Phase == Abandoned || p.ContextE
 
 // CancelError returns the error for a task that is cancelled before it starts.
 func (p *Promise) CancelError() error {
+	if isDeadlock(p.err) {
+		return p.err
+	}
 	if err := p.ContextErr(); err != nil {
 		return err
 	}
 	return context.Canceled
 }
+
+// markDeadlocked makes CancelError return pools.ErrDeadlock. It runs under the lock, while no other
+// goroutine has the task.
+func (p *Promise) markDeadlocked() { p.err = pools.ErrDeadlock }
 
 // MarkCancelled notes that the task was cancelled while it had a worker, so that its failure is no loss.
 func (p *Promise) MarkCancelled() {
@@ -187,14 +196,6 @@ func (p *Promise) Done() <-chan struct{} {
 	return p.signal.Load().done
 }
 
-// Wait blocks until the future has settled, or returns the error of ctx.
-func (p *Promise) Wait(ctx context.Context) error {
-	if p.IsSettled() {
-		return nil
-	}
-	return Await(ctx, p.Done())
-}
-
 // Join blocks until the future has settled.
 func (p *Promise) Join() {
 	if !p.IsSettled() {
@@ -219,11 +220,11 @@ func (p *Promise) ReadErr() error {
 	return err
 }
 
-// Get returns the outcome, or the error of ctx if that ends first.
-func (f *Future[R]) Get(ctx context.Context) (R, error) {
+// Get returns the outcome, or the error of ctx if that ends first. owner is the generated future that holds f.
+func (f *Future[R]) Get(ctx context.Context, pool *Lifecycle, owner Canceler) (R, error) {
 	if !f.IsSettled() {
 		f.readers.Add(1)
-		err := Await(ctx, f.Done())
+		err := pool.awaitFuture(ctx, AwaitedTask{Promise: &f.Promise, Future: owner})
 		if err != nil {
 			f.readers.Add(-1)
 		}
@@ -234,6 +235,23 @@ func (f *Future[R]) Get(ctx context.Context) (R, error) {
 		}
 	}
 	return f.Result, f.ReadErr()
+}
+
+// awaitFuture waits until task has settled, or returns the error of ctx. If the caller holds the task
+// up, it returns pools.ErrDeadlock and leaves the task alone.
+func (l *Lifecycle) awaitFuture(ctx context.Context, task AwaitedTask) error {
+	done := task.Promise.Done()
+	if l.expectsOutsider(ctx) {
+		l.awaitUnidentified(ctx, done)
+	}
+	if !task.Promise.IsSettled() && ctx.Err() == nil {
+		caller := l.NewCaller()
+		if !caller.Lend(task) {
+			return pools.ErrDeadlock
+		}
+		defer caller.Resume(ctx)
+	}
+	return Await(ctx, done)
 }
 
 // Canceler is a generated future.

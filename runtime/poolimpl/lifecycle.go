@@ -15,6 +15,13 @@ func (l *Lifecycle) CheckIdleAndTerminate() {
 	if l.State() == pools.Running || l.Queued > 0 {
 		return
 	}
+	if l.closing && l.Active > 0 {
+		return // The active tasks may submit more, for which the idle workers stay.
+	}
+	if l.closing && l.activeOffWorkers == 0 {
+		l.closing = false
+		l.refusesAll.Fire()
+	}
 	l.workerSet.DismissAll()
 	if l.Active > 0 || l.terminationHolds > 0 || l.State() >= pools.Tidying {
 		return
@@ -64,14 +71,16 @@ func (l *Lifecycle) ReleaseHold() {
 	l.wakeThenUnlock()
 }
 
-// WaitIdle waits until no task is running or ready to, or ctx ends.
+// WaitIdle waits until no task is running or ready to, or ctx ends. Batches do not wait to fill meanwhile.
 func (l *Lifecycle) WaitIdle(ctx context.Context) error {
-	l.Lock()
-	return l.becameIdle.WaitAndUnlock(ctx, &l.Mutex, l.isIdle())
+	var flush func() (stop func())
+	if l.batcher != nil {
+		flush = l.batcher.FlushAll
+	}
+	return l.WaitFromOutside(ctx, &l.becameIdle, l.isIdle, flush)
 }
 
 // AwaitTermination waits until the pool has terminated, or ctx ends.
 func (l *Lifecycle) AwaitTermination(ctx context.Context) error {
-	l.Lock()
-	return l.terminated.WaitAndUnlock(ctx, &l.Mutex, l.State() == pools.Terminated)
+	return l.WaitFromOutside(ctx, &l.terminated, func() bool { return l.State() == pools.Terminated }, nil)
 }

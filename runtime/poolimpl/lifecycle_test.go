@@ -122,7 +122,7 @@ func TestShutdownRunsTheQueueAndThenTheTerminatedHook(t *testing.T) {
 		p := newFakePool(t, Spec{Core: 1, Max: 1}, func() { time.Sleep(time.Minute) })
 		start := time.Now()
 		p.execute(time.Second, time.Second)
-		closing := p.Closing()
+		closing := p.Refusing(false)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		if err := p.Shutdown(ctx); !errors.Is(err, context.DeadlineExceeded) {

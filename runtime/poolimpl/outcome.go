@@ -146,6 +146,11 @@ func isGoexit(err error) bool {
 	return err == pools.ErrGoexit //nolint:errorlint // one that wraps it is a handler's ordinary error
 }
 
+// isDeadlock reports whether err is exactly the error of a task that its own waiter held up.
+func isDeadlock(err error) bool {
+	return err == pools.ErrDeadlock //nolint:errorlint // one that wraps it is a handler's ordinary error
+}
+
 // IsShutdown reports whether err is exactly the error of a task that a shutdown refused or dropped.
 func IsShutdown(err error) bool {
 	return err == pools.ErrShutdown //nolint:errorlint // one that wraps it has more to say

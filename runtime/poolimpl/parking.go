@@ -67,8 +67,16 @@ func (l *Lifecycle) Unpark(w *Worker, stay bool) bool {
 // KeepLastWorker says whether the last worker has to stay, however long it idles. It runs under the lock.
 func (l *Lifecycle) KeepLastWorker(needed bool) { l.parked.KeepLastWorker(needed) }
 
-// DismissSurplus dismisses the idle workers beyond the maximum. It runs under the lock.
-func (l *Lifecycle) DismissSurplus() { l.dismissDownTo(l.Max) }
+// DismissSurplus dismisses the idle workers beyond the maximum, except for some stand-ins that a busy
+// pool is likely to need again. It runs under the lock.
+func (l *Lifecycle) DismissSurplus() {
+	if l.Active == 0 {
+		l.loans.spares = 0
+	}
+	if l.Workers() > l.Max {
+		l.dismissDownTo(l.Max + l.lent + l.loans.spares)
+	}
+}
 
 // dismissDownTo dismisses workers until keep are left, or one for each active task if that is more.
 func (l *Lifecycle) dismissDownTo(keep int) {
@@ -105,5 +113,6 @@ func (s parkingWorkers) StartCore() (started int) {
 
 func (s parkingWorkers) ApplyLimits()        { s.pool.parked.Configure(s.pool.Limits) }
 func (s parkingWorkers) DismissAll()         { s.pool.dismissDownTo(0) }
+func (s parkingWorkers) PlacesInUse() int    { return s.pool.PlacesInUse() }
 func (parkingWorkers) HasPendingWork() bool  { return false }
 func (parkingWorkers) Describe(*pools.Stats) {}

@@ -7,43 +7,77 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// Shutdown refuses new tasks, and waits as AwaitTermination does.
+// Shutdown refuses all new tasks, and waits as AwaitTermination does.
 func (l *Lifecycle) Shutdown(ctx context.Context) error {
 	l.Lock()
+	l.closing = false
+	l.shutDownAndUnlock()
+	return l.AwaitTermination(ctx)
+}
+
+// Close refuses the tasks of outsiders, and waits until the pool has finished all the others. It then
+// returns an error if tasks were lost.
+func (l *Lifecycle) Close() error {
+	l.Lock()
+	if l.State() == pools.Running {
+		l.closing = true
+	}
+	l.shutDownAndUnlock()
+	if err := l.AwaitTermination(context.Background()); err != nil {
+		return err
+	}
+	return l.losses.err()
+}
+
+func (l *Lifecycle) shutDownAndUnlock() {
 	if l.onShutdown != nil && l.State() == pools.Running {
 		l.onShutdown()
 	}
 	l.refuseTasks(pools.Shutdown)
 	l.balance()
 	l.wakeThenUnlock()
-	return l.AwaitTermination(ctx)
 }
 
-// Close is Shutdown with no deadline. It then returns an error if tasks were lost.
-func (l *Lifecycle) Close() error {
-	_ = l.Shutdown(context.Background()) // This context never ends, so there is no error.
-	return l.losses.err()
+// AdmitAfterShutdown returns pools.ErrShutdown for a task that is due now, unless the pool is closing
+// and the task is its own. It runs under the lock, and may release that meanwhile.
+func (l *Lifecycle) AdmitAfterShutdown(ctx context.Context, policy Policy) error {
+	if !l.closing {
+		return pools.ErrShutdown
+	}
+	own := policy == Exceed
+	if !own {
+		l.Unlock()
+		own = l.IsOwnCall(ctx)
+		l.Lock() // not deferred: after a panic in ctx, no caller would unlock
+	}
+	if !own || !l.closing {
+		return pools.ErrShutdown
+	}
+	return nil
 }
 
-// Closing returns a channel that is closed once the pool refuses new tasks.
-func (l *Lifecycle) Closing() <-chan struct{} {
+// Refusing returns a channel that is closed once the pool refuses the tasks of outsiders or, if own
+// is set, its own tasks.
+func (l *Lifecycle) Refusing(own bool) <-chan struct{} {
 	l.Lock()
 	defer l.Unlock()
-	if l.closed == nil {
-		l.closed = make(chan struct{})
-		if l.State() != pools.Running {
-			close(l.closed)
-		}
+	switch {
+	case own && (l.closing || l.State() == pools.Running):
+		return l.refusesAll.channel()
+	case l.State() == pools.Running:
+		return l.refusesOutsiders.channel()
+	default:
+		return settled.done
 	}
-	return l.closed
 }
 
 // refuseTasks advances the run state, and turns away the blocked submitters. It runs under the lock.
 func (l *Lifecycle) refuseTasks(to pools.State) {
-	if l.closed != nil && l.State() == pools.Running {
-		close(l.closed)
-	}
 	l.advance(to)
+	l.refusesOutsiders.Fire()
+	if !l.closing {
+		l.refusesAll.Fire()
+	}
 	for l.blocked.Len() > 0 {
 		l.blocked.Answer(pools.ErrShutdown)
 	}
@@ -57,6 +91,7 @@ func (b *Base[T]) ShutdownNow() (tasks []T) {
 	b.terminationHolds++
 	// An earlier Shutdown must finish its work on the queue, since that decides what is left to return.
 	b.finishShutdownSteps()
+	b.closing = false
 	b.refuseTasks(pools.Stop)
 	if b.handBack != nil && !b.handBackStarted {
 		b.handBackStarted = true

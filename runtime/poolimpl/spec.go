@@ -65,4 +65,6 @@ const (
 	Abort
 	// Divert runs, drops or hands over a task, as the pool's spec says.
 	Divert
+	// Exceed queues the task beyond the limits. It takes the place of Block for the pool's own tasks.
+	Exceed
 )

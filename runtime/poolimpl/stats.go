@@ -37,3 +37,15 @@ func (l *Lifecycle) Stats() pools.Stats {
 	}
 	return *s
 }
+
+// CountFinished counts a job that a worker has skipped, or has run with the outcome err. It runs under the lock.
+func (l *Lifecycle) CountFinished(skipped bool, err error) {
+	if skipped {
+		l.Dropped++
+		return
+	}
+	l.Completed++
+	if err != nil {
+		l.Failed++
+	}
+}

@@ -1,6 +1,7 @@
 package poolimpl
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/list"
@@ -15,6 +16,34 @@ type Worker struct {
 	dismissed bool // its goroutine is meant to end
 	replaced  bool // runtime.Goexit has ended one of its goroutines
 	StartState
+
+	// Busy says that the worker has a job that is not yet counted as finished.
+	Busy bool
+	// Runs reports whether the task of a future is the one that the worker has. It runs under the lock.
+	Runs func(future Canceler) bool
+	// HoldsKeyOf reports whether the task of a future is queued, and needs a key that the worker's own
+	// task has to itself. It runs under the lock, and is nil in a pool without keys.
+	HoldsKeyOf func(future Canceler) bool
+	// Places is nil unless the pool counts places in a way of its own.
+	Places PlaceCounter
+
+	number uintptr // see worker_number.go
+	loan   *loan   // set while its task waits for the pool; only its own goroutine uses the field
+}
+
+// lastWorkerNumber is shared by all pools, so that none mistakes another's worker for its own.
+var lastWorkerNumber atomic.Uintptr
+
+func (w *Worker) hasPlace() bool {
+	if w.Places != nil {
+		return w.Places.HasPlace()
+	}
+	return w.Busy
+}
+
+// holdsUp reports whether task cannot end before the worker's own does. It runs under the lock.
+func (w *Worker) holdsUp(task AwaitedTask) bool {
+	return w.Runs(task.Future) || (w.HoldsKeyOf != nil && w.HoldsKeyOf(task.Future))
 }
 
 // StartState is a worker's side of workers.start. Only the pool's StartTracker sets it.
@@ -32,6 +61,8 @@ type StartTracker interface {
 	WorkerAdded(*Worker)
 	// WorkerExited follows the end of a goroutine. It runs without the lock.
 	WorkerExited(*Worker)
+	// WorkerWaits notes that a worker with a state begins or ends a wait for its own pool. It runs under the lock.
+	WorkerWaits(begins bool)
 	// WakeAll wakes every worker that is waiting to start. It runs under the lock.
 	WakeAll()
 }
@@ -54,6 +85,11 @@ func (l *Lifecycle) StartWorker(w *Worker, work func()) {
 	l.terminationHolds++
 	l.goroutines++
 	w.isWorker = true
+	w.number = lastWorkerNumber.Add(1)
+	if l.workersByNumber == nil {
+		l.workersByNumber = map[uintptr]*Worker{}
+	}
+	l.workersByNumber[w.number] = w
 	if l.starts != nil {
 		l.starts.WorkerAdded(w)
 	}
@@ -64,7 +100,7 @@ func (l *Lifecycle) StartWorker(w *Worker, work func()) {
 func (l *Lifecycle) runWorker(w *Worker, work func()) {
 	l.report.SetProfileLabel()
 	defer l.finishGoroutine(w, work)
-	work()
+	runNumbered(w.number, work)
 }
 
 // finishGoroutine ends a worker's goroutine. Unless the worker was dismissed, the cause is
@@ -77,13 +113,23 @@ func (l *Lifecycle) finishGoroutine(w *Worker, work func()) {
 		l.starts.WorkerExited(w)
 	}
 	if w.dismissed {
-		l.Lock()
-		l.goroutines--
-		l.Unlock()
+		l.forgetWorker(w)
 		l.ReleaseHold()
 	} else {
 		w.replaced = true
 		go l.runWorker(w, work)
+	}
+}
+
+// forgetWorker takes a worker whose last goroutine is ending out of the counts. It takes the lock itself.
+func (l *Lifecycle) forgetWorker(w *Worker) {
+	l.Lock()
+	defer l.Unlock()
+	delete(l.workersByNumber, w.number)
+	l.goroutines--
+	if l.goroutines == 0 {
+		l.workersByNumber = nil // A map never shrinks.
+		l.unidentified.forgetAll()
 	}
 }
 
@@ -95,6 +141,8 @@ type WorkerSet interface {
 	ApplyLimits()
 	// DismissAll dismisses the idle workers of a pool that will get no more tasks.
 	DismissAll()
+	// PlacesInUse returns how many of the Max places are taken.
+	PlacesInUse() int
 	// HasPendingWork reports whether WaitIdle has to wait, though no task is Active.
 	HasPendingWork() bool
 	// Describe fills in the fields of a snapshot that only the workers know.

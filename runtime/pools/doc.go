@@ -13,7 +13,8 @@
 //     goes to the pool's error hook or its logger. Close returns an
 //     [IncompleteError] for the tasks of which none of your code has been told.
 //   - No function of yours runs under a pool's lock, but for the Compare method
-//     of a priority. A handler or hook may make any call that does not wait;
-//     waiting for its own pool can deadlock.
+//     of a priority.
+//   - A task may use its own pool. It never waits for room, it lends its place while
+//     it waits for a result, and a wait that can never end returns [ErrDeadlock].
 //   - A terminated pool leaves no goroutine or timer behind.
 package pools

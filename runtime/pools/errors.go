@@ -18,6 +18,9 @@ var (
 	// ErrTooHeavy is wrapped by the error for a task whose weight is negative, or above the
 	// pool's limit by itself. Unlike after ErrRejected, trying again cannot help.
 	ErrTooHeavy = errors.New("task is too heavy")
+	// ErrDeadlock means that a task made a call of its own pool that could never return, such as
+	// WaitIdle, or a wait for a task that needs the key which the caller has.
+	ErrDeadlock = errors.New("task would wait for its own pool for ever")
 	// ErrGoexit means that the task called runtime.Goexit, as t.Fatal does.
 	ErrGoexit = errors.New("task called runtime.Goexit")
 )

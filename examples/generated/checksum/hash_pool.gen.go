@@ -41,8 +41,8 @@ var hashPoolSpec = poolimpl.Spec{
 //   - Tasks leave the queue in order of arrival.
 //   - When it is full, a submitter waits for room.
 //
-// Any number of goroutines may use it. A task that waits for its own pool, whether
-// for room, a result or its end, can deadlock; TryExecute never waits.
+// Any number of goroutines may use it, and so may its own tasks. They never wait
+// for room, and one that waits for another task's result lends that task its place.
 type hashPool struct {
 	// base has the counters and the pool's lock, which guards the fields from here to the
 	// first blank line. No user code runs while the lock is held.
@@ -151,7 +151,7 @@ func (p *hashPool) Call(ctx context.Context, task file) ([32]byte, error) {
 	// handler may keep.
 	f := &hashFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
-	return p.calls.Await(ctx, call, &f.core, f, refusal)
+	return p.calls.Await(ctx, &p.base.Lifecycle, call, &f.core, f, refusal)
 }
 
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
@@ -230,7 +230,7 @@ type hashFuture struct {
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *hashFuture) Get(ctx context.Context) ([32]byte, error) {
-	return f.core.Get(ctx)
+	return f.core.Get(ctx, &f.pool.base.Lifecycle, f)
 }
 
 // Done returns a channel that is closed once the future has settled.
@@ -245,9 +245,9 @@ func (f *hashFuture) Cancel() bool {
 	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
+// isTombstone reports whether job only marks the place of a task that was cancelled or started early.
 func (job *hashPoolJob) isTombstone() bool {
-	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
+	return job.future != nil && job.future.core.Phase != poolimpl.Queued
 }
 
 // forRuntime returns what the runtime needs of a job that has failed or will not run.
@@ -263,7 +263,7 @@ func (p *hashPool) WaitIdle(ctx context.Context) error {
 	return p.base.WaitIdle(ctx)
 }
 
-// Shutdown refuses new tasks, lets the accepted ones finish, and waits for
+// Shutdown refuses all new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 func (p *hashPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
@@ -283,19 +283,20 @@ func (p *hashPool) Drain(ctx context.Context) ([]file, error) { return p.base.Dr
 // ended, or ctx ends.
 func (p *hashPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and none of your code has been told.
+// Close is Shutdown with no deadline, but still accepts what the pool's own tasks submit. It returns
+// a *pools.IncompleteError if tasks have failed or been dropped, and none of your code has been told.
 func (p *hashPool) Close() error { return p.base.Close() }
 
 // callbacks returns what the runtime calls in this pool.
 func (p *hashPool) callbacks() poolimpl.Callbacks[file] {
 	return poolimpl.Callbacks[file]{
-		Blocked:     &p.blocked,
-		Balance:     p.balanceLocked,
-		HandBack:    p.handBackLocked,
-		QueueLen:    p.queue.len,
-		Sweep:       p.queue.sweep,
-		OnConfigure: p.resizeQueueLocked,
+		Blocked:      &p.blocked,
+		Balance:      p.balanceLocked,
+		HandBack:     p.handBackLocked,
+		QueueLen:     p.queue.len,
+		Sweep:        p.queue.sweep,
+		StartAwaited: p.startAwaitedLocked,
+		OnConfigure:  p.resizeQueueLocked,
 	}
 }
 
@@ -306,10 +307,11 @@ func (p *hashPool) submit(ctx context.Context, job *hashPoolJob, policy poolimpl
 	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
+	if err == nil && p.ctl.runState() != pools.Running {
+		err = p.base.AdmitAfterShutdown(ctx, policy)
+	}
 	switch {
 	case err != nil: // The task is refused already, and only has to be counted.
-	case p.ctl.runState() != pools.Running:
-		err = pools.ErrShutdown
 	case job.future == nil && p.hasRoomLocked() && p.saturatedLocked():
 		// The workers are busy and the queue has room. This is what placeLocked would
 		// do then, without the calls.
@@ -321,12 +323,16 @@ func (p *hashPool) submit(ctx context.Context, job *hashPoolJob, policy poolimpl
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
-		if err == nil {
-			return nil
+		err = p.blocked.WaitAndUnlock(ctx, job)
+		if poolimpl.MayExceed(err) {
+			return p.submit(ctx, job, poolimpl.Exceed)
 		}
-		p.base.Lock()
-		p.balanceLocked() // The next blocked submitter may fit where this one did not.
+		return err
+	case policy == poolimpl.Exceed: // The task comes from one of the pool's own, which must not wait for room.
+		p.enqueueLocked(job)
+		p.balanceLocked()
+		p.unlock()
+		return nil
 	default:
 		err = pools.ErrRejected
 	}
@@ -337,27 +343,25 @@ func (p *hashPool) submit(ctx context.Context, job *hashPoolJob, policy poolimpl
 
 // placeLocked admits job, and reports whether there was room for it.
 func (p *hashPool) placeLocked(job *hashPoolJob) bool {
-	switch workers := p.ctl.workers(); {
-	case workers < p.base.Core:
+	hasPlace := p.base.PlacesInUse() < p.base.Max
+	switch {
+	case hasPlace && p.ctl.workers() < p.base.Core:
 		p.base.AddWorker()
-	case p.base.Active < workers:
-		// A worker is idle, so nothing is queued that job could overtake.
-	case workers < p.base.Max:
-		p.base.AddWorker()
+	case hasPlace:
+		// Nothing is queued that job could overtake.
 	case p.base.Queued < p.base.Capacity:
 		p.enqueueLocked(job)
 		return true
-	default:
+	case !hasPlace:
 		return false
 	}
-	p.base.Active++
-	p.ready.push(job)
+	p.assignLocked(job)
 	return true
 }
 
 // hasFreeWorkerLocked reports whether a worker is idle, or may be added, for a queued task.
 func (p *hashPool) hasFreeWorkerLocked() bool {
-	return p.base.Active < p.base.Max
+	return p.base.PlacesInUse() < p.base.Max
 }
 
 // assignLocked makes job active and ready, and adds a worker for it unless one is idle.
@@ -372,6 +376,7 @@ func (p *hashPool) assignLocked(job *hashPoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *hashPool) spawnLocked() {
 	w := &hashPoolWorker{}
+	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -398,18 +403,18 @@ func (p *hashPool) dispatchLocked(job *hashPoolJob) bool {
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
 // the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *hashPool) balanceLocked() {
+	p.base.BalanceLoans()
 	p.base.DismissSurplus()
 	var next hashPoolJob
 	for p.base.Queued > 0 && p.hasFreeWorkerLocked() && p.dispatchLocked(&next) {
 		p.assignLocked(&next)
 	}
-	for p.blocked.Len() > 0 {
-		job := p.blocked.First()
-		if !p.placeLocked(job) {
-			break
-		}
-		p.blocked.Answer(nil)
+	if p.base.Queued == 0 {
+		p.resizeQueueLocked()
 	}
+	p.blocked.AdmitInOrder(func(job *hashPoolJob) bool {
+		return p.placeLocked(job)
+	})
 	p.base.CheckIdleAndTerminate()
 }
 
@@ -432,6 +437,14 @@ func (p *hashPool) markDequeuedLocked(job *hashPoolJob) {
 	p.base.Queued--
 }
 
+// startAwaitedLocked starts a queued task out of turn, in the place of a task that waits for it.
+func (p *hashPool) startAwaitedLocked(future poolimpl.Canceler) (started bool) {
+	job := &hashPoolJob{future: future.(*hashFuture)}
+	p.markDequeuedLocked(job)
+	p.assignLocked(job)
+	return true
+}
+
 // handBackLocked empties the queue for ShutdownNow.
 func (p *hashPool) handBackLocked(take func(poolimpl.Job[file])) {
 	job := &hashPoolJob{}
@@ -447,7 +460,6 @@ type hashPoolWorker struct {
 	result   [32]byte
 	err      error
 	skipped  bool            // the job was cancelled before it could start
-	busy     bool            // the worker has a job that is not yet counted as finished
 	panicked bool            // err comes from a panic
 	impl     poolimpl.Worker // the runtime's side of the worker
 }
@@ -469,23 +481,17 @@ func (p *hashPool) work(w *hashPoolWorker) {
 func (p *hashPool) next(w *hashPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
-	if w.busy {
-		if w.skipped {
-			p.base.Dropped++
-		} else {
-			p.base.Completed++
-			if w.err != nil {
-				p.base.Failed++
-			}
-		}
+	if w.impl.Busy {
+		p.base.CountFinished(w.skipped, w.err)
 		if w.future != nil {
+			p.base.ReturnPlaces(&w.future.core.Promise)
 			w.future.core.Settle()
 		}
 		var none [32]byte
 		w.result = none
 
 		// The next queued task takes the place of the finished one.
-		if p.base.Queued > 0 && p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.hashPoolJob) {
+		if p.base.Queued > 0 && p.base.PlacesInUse() <= p.base.Max && p.dispatchLocked(&w.hashPoolJob) {
 			if p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
@@ -501,13 +507,13 @@ func (p *hashPool) next(w *hashPoolWorker) bool {
 		// An idle worker must not keep its last job alive.
 		w.hashPoolJob = hashPoolJob{}
 		w.err = nil
-		w.busy = false
+		w.impl.Busy = false
 		p.ready.shrink()
 		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
-	w.busy = true
+	w.impl.Busy = true
 	p.unlock()
 	return true
 }
@@ -530,7 +536,7 @@ func (p *hashPool) run(w *hashPoolWorker) {
 		if !p.base.TryLock() {
 			p.base.LockContended()
 		}
-		if !p.queue.nextHasNoFuture() || p.blocked.Len() > 0 || p.base.Active > p.base.Max {
+		if !p.queue.nextHasNoFuture() || p.blocked.Len() > 0 || p.base.PlacesInUse() > p.base.Max {
 			p.base.Unlock()
 			return
 		}
@@ -583,7 +589,7 @@ func (p *hashPool) hasRoomLocked() bool {
 
 // saturatedLocked reports whether the pool would queue a new task, given room, rather than start it.
 func (p *hashPool) saturatedLocked() bool {
-	return p.base.Active >= p.base.Max
+	return p.base.PlacesInUse() >= p.base.Max
 }
 
 // extendLocked queues some of the tasks that follow job in a batch, and returns how many.

@@ -59,8 +59,8 @@ var syncPoolSpec = poolimpl.Spec{
 //   - A task merges with one of its key that is waiting, and the first is kept.
 //   - A task that may not start yet stays queued, and holds no worker or goroutine.
 //
-// Any number of goroutines may use it. A task that waits for its own pool, whether
-// for room, a result or its end, can deadlock; TryExecute never waits.
+// Any number of goroutines may use it, and so may its own tasks. They never wait
+// for room, and one that waits for another task's result lends that task its place.
 type syncPool struct {
 	// base has the counters and the pool's lock, which guards the fields from here to the
 	// first blank line. No user code runs while the lock is held.
@@ -161,7 +161,7 @@ func (p *syncPool) Call(ctx context.Context, task string) error {
 	// handler may keep.
 	f := &syncFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
-	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
+	_, err := p.calls.Await(ctx, &p.base.Lifecycle, call, &f.core, f, refusal)
 	return err
 }
 
@@ -271,7 +271,7 @@ type syncFuture struct {
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *syncFuture) Get(ctx context.Context) error {
-	_, err := f.submission.Get(ctx)
+	_, err := f.submission.Get(ctx, f)
 	return err
 }
 
@@ -297,7 +297,7 @@ func (p *syncPool) WaitIdle(ctx context.Context) error {
 	return p.flow.WaitIdle(ctx)
 }
 
-// Shutdown refuses new tasks, lets the accepted ones finish, and waits for
+// Shutdown refuses all new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 // Delayed tasks that are not yet due get pools.ErrShutdown instead. Periodic tasks
 // end with pools.ErrShutdown. It waits for retries too. Where attempts are
@@ -319,8 +319,8 @@ func (p *syncPool) Drain(ctx context.Context) ([]string, error) { return p.base.
 // ended, or ctx ends.
 func (p *syncPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and none of your code has been told.
+// Close is Shutdown with no deadline, but still accepts what the pool's own tasks submit. It returns
+// a *pools.IncompleteError if tasks have failed or been dropped, and none of your code has been told.
 func (p *syncPool) Close() error { return p.base.Close() }
 
 // callbacks returns what the runtime calls in this pool.
@@ -333,11 +333,17 @@ func (p *syncPool) callbacks() poolimpl.Callbacks[string] {
 }
 
 // flowConfig returns the hooks and settings that the flow queue needs of this pool.
-func (p *syncPool) flowConfig() flowpool.Config[string, struct{}] {
-	return flowpool.Config[string, struct{}]{
-		OnRetry: p.onRetry,
-		OnError: p.onFailure,
+func (p *syncPool) flowConfig() flowpool.Config[string, string, struct{}] {
+	return flowpool.Config[string, string, struct{}]{
+		SubmissionOf: p.submissionOf,
+		OnRetry:      p.onRetry,
+		OnError:      p.onFailure,
 	}
+}
+
+// submissionOf returns the runtime's part of one of this pool's futures.
+func (*syncPool) submissionOf(future poolimpl.Canceler) *flowpool.Submission[string, string, struct{}] {
+	return &future.(*syncFuture).submission
 }
 
 // assignLocked makes job active and ready, and adds a worker for it unless one is idle.
@@ -352,6 +358,7 @@ func (p *syncPool) assignLocked(job *syncPoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *syncPool) spawnLocked() {
 	w := &syncPoolWorker{}
+	p.flow.InitWorker(&w.impl, &w.run)
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -376,6 +383,7 @@ func (p *syncPool) dispatchLocked(job *syncPoolJob) bool {
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
 // the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *syncPool) balanceLocked() {
+	p.base.BalanceLoans()
 	p.base.DismissSurplus()
 	var next syncPoolJob
 	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
@@ -395,7 +403,6 @@ type syncPoolWorker struct {
 	syncPoolJob
 	err     error
 	skipped bool            // the job was cancelled before it could start
-	busy    bool            // the worker has a job that is not yet counted as finished
 	impl    poolimpl.Worker // the runtime's side of the worker
 }
 
@@ -416,9 +423,9 @@ func (p *syncPool) work(w *syncPoolWorker) {
 func (p *syncPool) next(w *syncPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)
-	if w.busy {
-		// The next run takes the place of the finished one, unless the pool has too many workers.
-		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.syncPoolJob) {
+	if w.impl.Busy {
+		// The next run takes the place of the finished one.
+		if p.dispatchLocked(&w.syncPoolJob) {
 			if p.flow.NeedsBalance() {
 				p.balanceLocked()
 			}
@@ -434,13 +441,13 @@ func (p *syncPool) next(w *syncPoolWorker) bool {
 		// An idle worker must not keep its last job alive.
 		w.syncPoolJob = syncPoolJob{}
 		w.err = nil
-		w.busy = false
+		w.impl.Busy = false
 		p.ready.shrink()
 		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
-	w.busy = true
+	w.impl.Busy = true
 	p.unlock()
 	return true
 }

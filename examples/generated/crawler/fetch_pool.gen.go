@@ -61,8 +61,8 @@ const fetchPoolTimeout = 30 * time.Second
 //   - A task that may not start yet stays queued, and holds no worker or goroutine.
 //   - The handler's context ends after 30s.
 //
-// Any number of goroutines may use it. A task that waits for its own pool, whether
-// for room, a result or its end, can deadlock; TryExecute never waits.
+// Any number of goroutines may use it, and so may its own tasks. They never wait
+// for room, and one that waits for another task's result lends that task its place.
 type fetchPool struct {
 	// base has the counters and the pool's lock, which guards the fields from here to the
 	// first blank line. No user code runs while the lock is held.
@@ -163,7 +163,7 @@ func (p *fetchPool) Call(ctx context.Context, task page) error {
 	// handler may keep.
 	f := &fetchFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
-	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
+	_, err := p.calls.Await(ctx, &p.base.Lifecycle, call, &f.core, f, refusal)
 	return err
 }
 
@@ -217,7 +217,7 @@ type fetchFuture struct {
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *fetchFuture) Get(ctx context.Context) error {
-	_, err := f.core.Get(ctx)
+	_, err := f.core.Get(ctx, &f.pool.base.Lifecycle, f)
 	return err
 }
 
@@ -257,7 +257,7 @@ func (p *fetchPool) WaitIdle(ctx context.Context) error {
 	return p.flow.WaitIdle(ctx)
 }
 
-// Shutdown refuses new tasks, lets the accepted ones finish, and waits for
+// Shutdown refuses all new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 // It lifts Pause for good, but not the pause of a key. It waits for retries too.
 // Where attempts are unbounded, it ends the back-offs, and the next failure is
@@ -279,8 +279,8 @@ func (p *fetchPool) Drain(ctx context.Context) ([]page, error) { return p.base.D
 // ended, or ctx ends.
 func (p *fetchPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and none of your code has been told.
+// Close is Shutdown with no deadline, but still accepts what the pool's own tasks submit. It returns
+// a *pools.IncompleteError if tasks have failed or been dropped, and none of your code has been told.
 func (p *fetchPool) Close() error { return p.base.Close() }
 
 // callbacks returns what the runtime calls in this pool.
@@ -293,11 +293,17 @@ func (p *fetchPool) callbacks() poolimpl.Callbacks[page] {
 }
 
 // flowConfig returns the hooks and settings that the flow queue needs of this pool.
-func (p *fetchPool) flowConfig() flowpool.Config[page, struct{}] {
-	return flowpool.Config[page, struct{}]{
-		OnRetry: p.onRetry,
-		OnError: p.onFailure,
+func (p *fetchPool) flowConfig() flowpool.Config[page, string, struct{}] {
+	return flowpool.Config[page, string, struct{}]{
+		SubmissionOf: p.submissionOf,
+		OnRetry:      p.onRetry,
+		OnError:      p.onFailure,
 	}
+}
+
+// submissionOf returns the runtime's part of one of this pool's futures.
+func (*fetchPool) submissionOf(future poolimpl.Canceler) *flowpool.Submission[page, string, struct{}] {
+	return &future.(*fetchFuture).submission
 }
 
 // assignLocked makes job active and ready, and adds a worker for it unless one is idle.
@@ -312,6 +318,7 @@ func (p *fetchPool) assignLocked(job *fetchPoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *fetchPool) spawnLocked() {
 	w := &fetchPoolWorker{}
+	p.flow.InitWorker(&w.impl, &w.run)
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -336,6 +343,7 @@ func (p *fetchPool) dispatchLocked(job *fetchPoolJob) bool {
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
 // the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *fetchPool) balanceLocked() {
+	p.base.BalanceLoans()
 	p.base.DismissSurplus()
 	var next fetchPoolJob
 	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
@@ -355,7 +363,6 @@ type fetchPoolWorker struct {
 	fetchPoolJob
 	err     error
 	skipped bool            // the job was cancelled before it could start
-	busy    bool            // the worker has a job that is not yet counted as finished
 	impl    poolimpl.Worker // the runtime's side of the worker
 }
 
@@ -376,9 +383,9 @@ func (p *fetchPool) work(w *fetchPoolWorker) {
 func (p *fetchPool) next(w *fetchPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)
-	if w.busy {
-		// The next run takes the place of the finished one, unless the pool has too many workers.
-		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.fetchPoolJob) {
+	if w.impl.Busy {
+		// The next run takes the place of the finished one.
+		if p.dispatchLocked(&w.fetchPoolJob) {
 			if p.flow.NeedsBalance() {
 				p.balanceLocked()
 			}
@@ -394,13 +401,13 @@ func (p *fetchPool) next(w *fetchPoolWorker) bool {
 		// An idle worker must not keep its last job alive.
 		w.fetchPoolJob = fetchPoolJob{}
 		w.err = nil
-		w.busy = false
+		w.impl.Busy = false
 		p.ready.shrink()
 		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
-	w.busy = true
+	w.impl.Busy = true
 	p.unlock()
 	return true
 }

@@ -43,8 +43,8 @@ var probePoolSpec = poolimpl.Spec{
 //   - Shutdown ends periodic tasks and drops those not yet due.
 //   - Running and Waiting list its tasks.
 //
-// Any number of goroutines may use it. A task that waits for its own pool, whether
-// for room, a result or its end, can deadlock; TryExecute never waits.
+// Any number of goroutines may use it, and so may its own tasks. They never wait
+// for room, and one that waits for another task's result lends that task its place.
 type probePool struct {
 	// base has the counters and the pool's lock, which guards the fields from here to the
 	// first blank line. No user code runs while the lock is held.
@@ -162,7 +162,7 @@ func (p *probePool) Call(ctx context.Context, task *target) error {
 	// handler may keep.
 	f := &probeFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
-	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
+	_, err := p.calls.Await(ctx, &p.base.Lifecycle, call, &f.core, f, refusal)
 	return err
 }
 
@@ -230,7 +230,7 @@ func (p *probePool) schedule(ctx context.Context, task *target, due schedule.Due
 	f := &probeFuture{pool: p}
 	f.core.SetScheduled(due.OnWall)
 	f.series = series
-	values := schedule.ContextValues(ctx, due, series)
+	values := schedule.ContextValues(ctx, &p.base.Root, due, series)
 	if series == nil {
 		f.ctx.InheritValues(values, &p.base.Root)
 	} else {
@@ -282,13 +282,14 @@ type probeFuture struct {
 	// finding its place in the queue. The pool's lock guards it.
 	queuedTask *target
 	series     *schedule.Series // of a periodic task, until that ends
+	due        time.Duration    // as in its job, while that is queued
 	pool       *probePool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *probeFuture) Get(ctx context.Context) error {
-	_, err := f.core.Get(ctx)
+	_, err := f.core.Get(ctx, &f.pool.base.Lifecycle, f)
 	return err
 }
 
@@ -318,9 +319,9 @@ func (f *probeFuture) Cancel() bool {
 	return p.base.CancelAndUnlock(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
+// isTombstone reports whether job only marks the place of a task that was cancelled or started early.
 func (job *probePoolJob) isTombstone() bool {
-	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
+	return job.future != nil && job.future.core.Phase != poolimpl.Queued
 }
 
 // forRuntime returns what the runtime needs of a job that has failed or will not run.
@@ -364,7 +365,7 @@ func (p *probePool) WaitIdle(ctx context.Context) error {
 	return p.base.WaitIdle(ctx)
 }
 
-// Shutdown refuses new tasks, lets the accepted ones finish, and waits for
+// Shutdown refuses all new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 // Delayed tasks that are not yet due get pools.ErrShutdown instead. Periodic tasks
 // end with pools.ErrShutdown.
@@ -388,19 +389,20 @@ func (p *probePool) Drain(ctx context.Context) ([]*target, error) {
 // ended, or ctx ends.
 func (p *probePool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and none of your code has been told.
+// Close is Shutdown with no deadline, but still accepts what the pool's own tasks submit. It returns
+// a *pools.IncompleteError if tasks have failed or been dropped, and none of your code has been told.
 func (p *probePool) Close() error { return p.base.Close() }
 
 // callbacks returns what the runtime calls in this pool.
 func (p *probePool) callbacks() poolimpl.Callbacks[*target] {
 	return poolimpl.Callbacks[*target]{
-		Blocked:    &p.blocked,
-		Balance:    p.balanceLocked,
-		HandBack:   p.handBackLocked,
-		QueueLen:   p.queue.len,
-		Sweep:      p.queue.sweep,
-		OnShutdown: p.purgeLocked,
+		Blocked:      &p.blocked,
+		Balance:      p.balanceLocked,
+		HandBack:     p.handBackLocked,
+		QueueLen:     p.queue.len,
+		Sweep:        p.queue.sweep,
+		StartAwaited: p.startAwaitedLocked,
+		OnShutdown:   p.purgeLocked,
 	}
 }
 
@@ -411,20 +413,28 @@ func (p *probePool) submit(ctx context.Context, job *probePoolJob, policy poolim
 	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
+	if err == nil && p.ctl.runState() != pools.Running {
+		err = p.base.AdmitAfterShutdown(ctx, policy)
+	}
 	switch {
 	case err != nil: // The task is refused already, and only has to be counted.
-	case p.ctl.runState() != pools.Running:
+	case job.isDelayed() && p.ctl.runState() != pools.Running:
 		err = pools.ErrShutdown
 	case p.blocked.Len() == 0 && p.placeLocked(job):
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
-		if err == nil {
-			return nil
+		err = p.blocked.WaitAndUnlock(ctx, job)
+		if poolimpl.MayExceed(err) {
+			return p.submit(ctx, job, poolimpl.Exceed)
 		}
-		p.base.Lock()
-		p.balanceLocked() // The next blocked submitter may fit where this one did not.
+		return err
+	case policy == poolimpl.Exceed: // The task comes from one of the pool's own, which must not wait for room.
+		p.setDueLocked(job)
+		p.enqueueLocked(job)
+		p.balanceLocked()
+		p.unlock()
+		return nil
 	default:
 		err = pools.ErrRejected
 	}
@@ -447,14 +457,7 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 			return false
 		}
 	}
-	if job.future != nil && job.future.core.OnWall {
-		job.due = p.clock.FromWall(job.due)
-	}
-	// A task without a delay, or one that was blocked, must not overtake those that came due before now.
-	// If any submitter is blocked, job belongs to the first of them.
-	if job.due == 0 || p.blocked.Len() > 0 {
-		job.due = p.clock.NotBeforeNow(job.due)
-	}
+	p.setDueLocked(job)
 	if p.ctl.workers() < p.base.Core {
 		p.base.AddWorker()
 	}
@@ -464,6 +467,29 @@ func (p *probePool) placeLocked(job *probePoolJob) bool {
 		p.assignDueLocked()
 	}
 	return true
+}
+
+// setDueLocked turns the time that the submitter of job has asked for into its time in the queue.
+func (p *probePool) setDueLocked(job *probePoolJob) {
+	if job.future != nil && job.future.core.OnWall {
+		job.due = p.clock.FromWall(job.due)
+	}
+	// A task without a delay must not overtake those that came due before now. Neither must one that
+	// may have been blocked until after its time.
+	if job.due == 0 || p.blocked.Len() > 0 {
+		job.due = p.clock.NotBeforeNow(job.due)
+	}
+}
+
+// isDelayed reports whether a new job is periodic or not yet due.
+func (job *probePoolJob) isDelayed() bool {
+	return job.future != nil && (job.due != 0 || job.future.series != nil)
+}
+
+// hasComeDueLocked reports whether the queued task of f is due. If not, the timer is set for it.
+func (p *probePool) hasComeDueLocked(f *probeFuture) bool {
+	p.followWallLocked()
+	return p.clock.Reached(f.due)
 }
 
 // fullLocked reports whether every slot of the queue is taken, or kept for a periodic task.
@@ -478,6 +504,7 @@ func (p *probePool) followWallLocked() {
 	for i := range p.queue.len() {
 		if job := p.queue.at(i); job.future != nil && job.future.core.OnWall {
 			job.due = p.clock.Moved(job.due, step, job.future.series)
+			job.future.due = job.due
 		}
 	}
 	p.queue.sweep() // Sweeping also puts the heap in order again.
@@ -493,7 +520,7 @@ func (p *probePool) dueLocked() bool {
 // the timer is set for the next task; if none does, the first to finish looks again.
 func (p *probePool) assignDueLocked() {
 	var job probePoolJob
-	for p.base.Active < p.base.Max && p.dispatchLocked(&job) {
+	for p.base.PlacesInUse() < p.base.Max && p.dispatchLocked(&job) {
 		p.assignLocked(&job)
 	}
 	if p.base.Queued == 0 {
@@ -594,6 +621,7 @@ func (p *probePool) assignLocked(job *probePoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *probePool) spawnLocked() {
 	w := &probePoolWorker{}
+	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -627,15 +655,12 @@ func (p *probePool) dispatchLocked(job *probePoolJob) bool {
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
 // the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *probePool) balanceLocked() {
+	p.base.BalanceLoans()
 	p.base.DismissSurplus()
 	p.assignDueLocked()
-	for p.blocked.Len() > 0 {
-		job := p.blocked.First()
-		if !p.placeLocked(job) {
-			break
-		}
-		p.blocked.Answer(nil)
-	}
+	p.blocked.AdmitInOrder(func(job *probePoolJob) bool {
+		return p.placeLocked(job)
+	})
 	p.base.CheckIdleAndTerminate()
 }
 
@@ -644,6 +669,7 @@ func (p *probePool) enqueueLocked(job *probePoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
 		f.core.MarkQueued()
+		job.future.due = job.due
 	}
 	p.queue.push(job)
 	p.base.Queued++
@@ -656,6 +682,22 @@ func (p *probePool) markDequeuedLocked(job *probePoolJob) {
 		f.core.MarkActive()
 	}
 	p.base.Queued--
+}
+
+// startAwaitedLocked starts a queued task out of turn, in the place of a task that waits for it.
+func (p *probePool) startAwaitedLocked(future poolimpl.Canceler) (started bool) {
+	job := &probePoolJob{future: future.(*probeFuture)}
+	if !p.hasComeDueLocked(job.future) {
+		return false
+	}
+	job.due = job.future.due
+	p.markDequeuedLocked(job)
+	if job.future.series != nil {
+		p.repeating++
+		p.queue.sweep() // Its tombstone would count as a task again once the next run is queued.
+	}
+	p.assignLocked(job)
+	return true
 }
 
 // handBackLocked empties the queue for ShutdownNow.
@@ -677,7 +719,6 @@ type probePoolWorker struct {
 	probePoolJob
 	err      error
 	skipped  bool                      // the job was cancelled before it could start
-	busy     bool                      // the worker has a job that is not yet counted as finished
 	panicked bool                      // err comes from a panic
 	entry    inspection.Entry[*target] // in the pool's roster
 	impl     poolimpl.Worker           // the runtime's side of the worker
@@ -700,18 +741,12 @@ func (p *probePool) work(w *probePoolWorker) {
 func (p *probePool) next(w *probePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
-	if w.busy {
-		if w.skipped {
-			p.base.Dropped++
-		} else {
-			p.base.Completed++
-			if w.err != nil {
-				p.base.Failed++
-			}
-		}
+	if w.impl.Busy {
+		p.base.CountFinished(w.skipped, w.err)
 		p.roster.Remove(&w.entry)
 		p.clock.Tick()
 		if w.future != nil {
+			p.base.ReturnPlaces(&w.future.core.Promise)
 			if w.future.series != nil {
 				p.requeuePeriodicLocked(w)
 			} else {
@@ -720,7 +755,7 @@ func (p *probePool) next(w *probePoolWorker) bool {
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.base.Queued > 0 && p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.probePoolJob) {
+		if p.base.Queued > 0 && p.base.PlacesInUse() <= p.base.Max && p.dispatchLocked(&w.probePoolJob) {
 			p.roster.Add(&w.entry, w.task)
 			p.balanceLocked()
 			p.unlock()
@@ -735,13 +770,13 @@ func (p *probePool) next(w *probePoolWorker) bool {
 		// An idle worker must not keep its last job alive.
 		w.probePoolJob = probePoolJob{}
 		w.err = nil
-		w.busy = false
+		w.impl.Busy = false
 		p.ready.shrink()
 		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
-	w.busy = true
+	w.impl.Busy = true
 	p.roster.Add(&w.entry, w.task)
 	p.unlock()
 	return true

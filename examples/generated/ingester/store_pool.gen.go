@@ -64,8 +64,8 @@ const storePoolTimeout = 30 * time.Second
 //   - When it is full, a submitter waits for room.
 //   - The handler's context ends after 30s.
 //
-// Any number of goroutines may use it. A task that waits for its own pool, whether
-// for room, a result or its end, can deadlock; TryExecute never waits.
+// Any number of goroutines may use it, and so may its own tasks. They never wait
+// for room, and one that waits for another task's result lends that task its place.
 type storePool struct {
 	// base has the counters and the pool's lock, which guards the fields from here to the
 	// first blank line. No user code runs while the lock is held.
@@ -166,7 +166,7 @@ func (p *storePool) Call(ctx context.Context, task record) error {
 	// handler may keep.
 	f := &storeFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
-	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
+	_, err := p.calls.Await(ctx, &p.base.Lifecycle, call, &f.core, f, refusal)
 	return err
 }
 
@@ -220,7 +220,7 @@ type storeFuture struct {
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *storeFuture) Get(ctx context.Context) error {
-	_, err := f.core.Get(ctx)
+	_, err := f.core.Get(ctx, &f.pool.base.Lifecycle, f)
 	return err
 }
 
@@ -244,7 +244,7 @@ func (p *storePool) WaitIdle(ctx context.Context) error {
 	return p.flow.WaitIdle(ctx)
 }
 
-// Shutdown refuses new tasks, lets the accepted ones finish, and waits for
+// Shutdown refuses all new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 // It waits for retries too. Where attempts are unbounded, it ends the back-offs,
 // and the next failure is final.
@@ -267,8 +267,8 @@ func (p *storePool) Drain(ctx context.Context) ([]record, error) {
 // ended, or ctx ends.
 func (p *storePool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and none of your code has been told.
+// Close is Shutdown with no deadline, but still accepts what the pool's own tasks submit. It returns
+// a *pools.IncompleteError if tasks have failed or been dropped, and none of your code has been told.
 func (p *storePool) Close() error { return p.base.Close() }
 
 // callbacks returns what the runtime calls in this pool.
@@ -281,12 +281,18 @@ func (p *storePool) callbacks() poolimpl.Callbacks[record] {
 }
 
 // flowConfig returns the hooks and settings that the flow queue needs of this pool.
-func (p *storePool) flowConfig() flowpool.Config[record, struct{}] {
-	return flowpool.Config[record, struct{}]{
-		Weigh:   p.weigh,
-		OnRetry: p.onRetry,
-		OnError: p.onFailure,
+func (p *storePool) flowConfig() flowpool.Config[record, struct{}, struct{}] {
+	return flowpool.Config[record, struct{}, struct{}]{
+		SubmissionOf: p.submissionOf,
+		Weigh:        p.weigh,
+		OnRetry:      p.onRetry,
+		OnError:      p.onFailure,
 	}
+}
+
+// submissionOf returns the runtime's part of one of this pool's futures.
+func (*storePool) submissionOf(future poolimpl.Canceler) *flowpool.Submission[record, struct{}, struct{}] {
+	return &future.(*storeFuture).submission
 }
 
 // assignLocked makes job active and ready, and adds a worker for it unless one is idle.
@@ -301,6 +307,7 @@ func (p *storePool) assignLocked(job *storePoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *storePool) spawnLocked() {
 	w := &storePoolWorker{}
+	p.flow.InitWorker(&w.impl, &w.run)
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -322,6 +329,7 @@ func (p *storePool) dispatchLocked(job *storePoolJob) bool {
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
 // the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *storePool) balanceLocked() {
+	p.base.BalanceLoans()
 	p.base.DismissSurplus()
 	var next storePoolJob
 	// A free worker goes to the queued tasks first, and then to a blocked submitter's.
@@ -341,7 +349,6 @@ type storePoolWorker struct {
 	storePoolJob
 	err     error
 	skipped bool            // the job was cancelled before it could start
-	busy    bool            // the worker has a job that is not yet counted as finished
 	impl    poolimpl.Worker // the runtime's side of the worker
 }
 
@@ -362,9 +369,9 @@ func (p *storePool) work(w *storePoolWorker) {
 func (p *storePool) next(w *storePoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.flow.FinishAndLock(w.run)
-	if w.busy {
-		// The next run takes the place of the finished one, unless the pool has too many workers.
-		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.storePoolJob) {
+	if w.impl.Busy {
+		// The next run takes the place of the finished one.
+		if p.dispatchLocked(&w.storePoolJob) {
 			if p.flow.NeedsBalance() {
 				p.balanceLocked()
 			}
@@ -380,13 +387,13 @@ func (p *storePool) next(w *storePoolWorker) bool {
 		// An idle worker must not keep its last job alive.
 		w.storePoolJob = storePoolJob{}
 		w.err = nil
-		w.busy = false
+		w.impl.Busy = false
 		p.ready.shrink()
 		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
-	w.busy = true
+	w.impl.Busy = true
 	p.unlock()
 	return true
 }

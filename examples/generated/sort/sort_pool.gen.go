@@ -44,8 +44,8 @@ var sortPoolSpec = poolimpl.Spec{
 //   - A worker with nothing to do steals the oldest fork of another.
 //   - When it is full, a submitter waits for room.
 //
-// Any number of goroutines may use it. A task that waits for its own pool, whether
-// for room, a result or its end, can deadlock; Fork and Join are safe.
+// Any number of goroutines may use it, and so may its own tasks. They never wait
+// for room, and one that waits for another task's result lends that task its place.
 type sortPool struct {
 	// base has the counters and the pool's lock, which guards the fields from here to the
 	// first blank line. No user code runs while the lock is held.
@@ -151,7 +151,7 @@ func (p *sortPool) Call(ctx context.Context, task run) error {
 	// handler may keep.
 	f := &sortFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
-	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
+	_, err := p.calls.Await(ctx, &p.base.Lifecycle, call, &f.core, f, refusal)
 	return err
 }
 
@@ -211,7 +211,7 @@ type sortFuture struct {
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *sortFuture) Get(ctx context.Context) error {
-	_, err := f.core.Get(ctx)
+	_, err := f.core.Get(ctx, &f.pool.base.Lifecycle, f)
 	return err
 }
 
@@ -227,9 +227,9 @@ func (f *sortFuture) Cancel() bool {
 	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
+// isTombstone reports whether job only marks the place of a task that was cancelled or started early.
 func (job *sortPoolJob) isTombstone() bool {
-	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
+	return job.future != nil && job.future.core.Phase != poolimpl.Queued
 }
 
 // forRuntime returns what the runtime needs of a job that has failed or will not run.
@@ -260,7 +260,7 @@ type sortScope struct {
 	worker *sortPoolWorker
 	exited atomic.Bool // an unjoined fork of this scope's root called runtime.Goexit; set before the root ends
 	// logged is the first panic in a fork of this scope's root that was logged because no Join saw it.
-	logged atomic.Pointer[pools.PanicError]
+	logged forkjoin.LoggedPanic
 	_      [64]byte // keeps the next scope's bottom out of this cache line
 }
 
@@ -364,7 +364,7 @@ func (p *sortPool) WaitIdle(ctx context.Context) error {
 	return p.base.WaitIdle(ctx)
 }
 
-// Shutdown refuses new tasks, lets the accepted ones finish, and waits for
+// Shutdown refuses all new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 func (p *sortPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
@@ -384,19 +384,20 @@ func (p *sortPool) Drain(ctx context.Context) ([]run, error) { return p.base.Dra
 // ended, or ctx ends.
 func (p *sortPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and none of your code has been told.
+// Close is Shutdown with no deadline, but still accepts what the pool's own tasks submit. It returns
+// a *pools.IncompleteError if tasks have failed or been dropped, and none of your code has been told.
 func (p *sortPool) Close() error { return p.base.Close() }
 
 // callbacks returns what the runtime calls in this pool.
 func (p *sortPool) callbacks() poolimpl.Callbacks[run] {
 	return poolimpl.Callbacks[run]{
-		Blocked:  &p.blocked,
-		Balance:  p.balanceLocked,
-		HandBack: p.handBackLocked,
-		QueueLen: p.queue.len,
-		Sweep:    p.queue.sweep,
-		Shrink:   p.queue.shrink,
+		Blocked:      &p.blocked,
+		Balance:      p.balanceLocked,
+		HandBack:     p.handBackLocked,
+		QueueLen:     p.queue.len,
+		Sweep:        p.queue.sweep,
+		Shrink:       p.queue.shrink,
+		StartAwaited: p.startAwaitedLocked,
 	}
 }
 
@@ -407,20 +408,25 @@ func (p *sortPool) submit(ctx context.Context, job *sortPoolJob, policy poolimpl
 	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
+	if err == nil && p.ctl.runState() != pools.Running {
+		err = p.base.AdmitAfterShutdown(ctx, policy)
+	}
 	switch {
 	case err != nil: // The task is refused already, and only has to be counted.
-	case p.ctl.runState() != pools.Running:
-		err = pools.ErrShutdown
 	case p.blocked.Len() == 0 && p.placeLocked(job):
 		p.base.Unlock()
 		return nil
 	case policy == poolimpl.Block:
-		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
-		if err == nil {
-			return nil
+		err = p.blocked.WaitAndUnlock(ctx, job)
+		if poolimpl.MayExceed(err) {
+			return p.submit(ctx, job, poolimpl.Exceed)
 		}
-		p.base.Lock()
-		p.balanceLocked() // The next blocked submitter may fit where this one did not.
+		return err
+	case policy == poolimpl.Exceed: // The task comes from one of the pool's own, which must not wait for room.
+		p.enqueueLocked(job)
+		p.balanceLocked()
+		p.base.Unlock()
+		return nil
 	default:
 		err = pools.ErrRejected
 	}
@@ -452,10 +458,11 @@ func (c *sortPoolCtl) busyWorkers() int {
 func (p *sortPool) spawnWithScopeLocked() {
 	w := &sortPoolWorker{}
 	s := &sortScope{pool: p, worker: w, offersWanted: forkjoin.EnoughOffers}
-	s.slot.Init(s, &s.top, &s.bottom)
+	p.workers.InitSlot(&s.slot, &w.impl, s, &s.top, &s.bottom)
 	stateOf := func(frame *sortPoolFrame) *forkjoin.FrameState[sortScope] { return &frame.state }
 	s.frames.Init(&p.base.Mutex, &s.slot, stateOf, func(frame *sortPoolFrame) { frame.scope = s })
 	w.scope = s
+	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -502,18 +509,15 @@ func (p *sortPool) dispatchLocked(job *sortPoolJob) bool {
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
 // the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *sortPool) balanceLocked() {
+	p.base.BalanceLoans()
 	p.workers.DismissSurplus()
 	// While ShutdownNow has set the queue aside, its tasks still count as queued.
 	for p.base.Queued > 0 && p.queue.len() > 0 && p.workers.WakeOrAddWorker() {
 		p.promoteRootLocked()
 	}
-	for p.blocked.Len() > 0 {
-		job := p.blocked.First()
-		if !p.placeLocked(job) {
-			break
-		}
-		p.blocked.Answer(nil)
-	}
+	p.blocked.AdmitInOrder(func(job *sortPoolJob) bool {
+		return p.placeLocked(job)
+	})
 	p.base.CheckIdleAndTerminate()
 }
 
@@ -536,6 +540,16 @@ func (p *sortPool) markDequeuedLocked(job *sortPoolJob) {
 	p.base.Queued--
 }
 
+// startAwaitedLocked starts a queued task out of turn, in the place of a task that waits for it.
+func (p *sortPool) startAwaitedLocked(future poolimpl.Canceler) (started bool) {
+	job := &sortPoolJob{future: future.(*sortFuture)}
+	p.markDequeuedLocked(job)
+	p.workers.WakeStandIn()
+	p.base.Active++
+	p.ready.push(job)
+	return true
+}
+
 // handBackLocked empties the queue for ShutdownNow.
 func (p *sortPool) handBackLocked(take func(poolimpl.Job[run])) {
 	job := &sortPoolJob{}
@@ -550,7 +564,6 @@ type sortPoolWorker struct {
 	sortPoolJob
 	err      error
 	skipped  bool // the job was cancelled before it could start
-	busy     bool // the worker has a job that is not yet counted as finished
 	panicked bool // err comes from a panic
 	scope    *sortScope
 	stole    bool            // its latest task was a stolen fork, so a queued root comes next
@@ -574,16 +587,10 @@ func (p *sortPool) work(w *sortPoolWorker) {
 func (p *sortPool) next(w *sortPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
-	if w.busy {
-		if w.skipped {
-			p.base.Dropped++
-		} else {
-			p.base.Completed++
-			if w.err != nil {
-				p.base.Failed++
-			}
-		}
+	if w.impl.Busy {
+		p.base.CountFinished(w.skipped, w.err)
 		if w.future != nil {
+			p.base.ReturnPlaces(&w.future.core.Promise)
 			w.future.core.Settle()
 		}
 
@@ -608,13 +615,13 @@ func (p *sortPool) next(w *sortPoolWorker) bool {
 		// An idle worker must not keep its last job alive.
 		w.sortPoolJob = sortPoolJob{}
 		w.err = nil
-		w.busy = false
+		w.impl.Busy = false
 		p.ready.shrink()
 		if !p.findWorkLocked(w) {
 			return false
 		}
 	}
-	w.busy = true
+	w.impl.Busy = true
 	w.stole = false
 	p.base.Unlock()
 	return true
@@ -641,13 +648,7 @@ func (p *sortPool) conclude(w *sortPoolWorker) {
 			w.panicked = true
 		}
 	}
-	// A root counts at most once in the error of Close, so a fork's logged panic counts only if the root succeeded.
-	if logged := w.scope.logged.Load(); logged != nil {
-		w.scope.logged.Store(nil)
-		if w.err == nil {
-			p.base.CountLoggedPanic(logged)
-		}
-	}
+	w.scope.logged.CountForRoot(&p.base.Lifecycle, w.err)
 	if w.err != nil {
 		p.fail(w)
 	} else if w.future != nil {
@@ -688,7 +689,7 @@ func (s *sortScope) reportUnseen(panicked *pools.PanicError) {
 	// The root's own worker may be running, so the report is made from a copy of its job.
 	w := &sortPoolWorker{sortPoolJob: sortPoolJob{task: root.worker.task, ctx: root.worker.ctx}}
 	w.err = panicked
-	root.logged.CompareAndSwap(nil, panicked)
+	root.logged.Note(panicked)
 	p.base.LogFailure(w.task, w.err)
 }
 

@@ -45,8 +45,8 @@ var sumPoolSpec = poolimpl.Spec{
 //   - A worker with nothing to do steals the oldest fork of another.
 //   - When it is full, a submitter waits for room.
 //
-// Any number of goroutines may use it. A task that waits for its own pool, whether
-// for room, a result or its end, can deadlock; Fork and Join are safe.
+// Any number of goroutines may use it, and so may its own tasks. They never wait
+// for room, and one that waits for another task's result lends that task its place.
 type sumPool struct {
 	// base has the counters and the pool's lock, which guards the fields from here to the
 	// first blank line. No user code runs while the lock is held.
@@ -150,7 +150,7 @@ func (p *sumPool) Call(ctx context.Context, task span) (int64, error) {
 	// handler may keep.
 	f := &sumFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Block)
-	return p.calls.Await(ctx, call, &f.core, f, refusal)
+	return p.calls.Await(ctx, &p.base.Lifecycle, call, &f.core, f, refusal)
 }
 
 // submitWithFuture submits a task that the end of ctx cancels, and returns f unless it is refused.
@@ -229,7 +229,7 @@ type sumFuture struct {
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *sumFuture) Get(ctx context.Context) (int64, error) {
-	return f.core.Get(ctx)
+	return f.core.Get(ctx, &f.pool.base.Lifecycle, f)
 }
 
 // Done returns a channel that is closed once the future has settled.
@@ -244,9 +244,9 @@ func (f *sumFuture) Cancel() bool {
 	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
+// isTombstone reports whether job only marks the place of a task that was cancelled or started early.
 func (job *sumPoolJob) isTombstone() bool {
-	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
+	return job.future != nil && job.future.core.Phase != poolimpl.Queued
 }
 
 // forRuntime returns what the runtime needs of a job that has failed or will not run.
@@ -277,7 +277,7 @@ type sumScope struct {
 	worker *sumPoolWorker
 	exited atomic.Bool // an unjoined fork of this scope's root called runtime.Goexit; set before the root ends
 	// logged is the first panic in a fork of this scope's root that was logged because no Join saw it.
-	logged atomic.Pointer[pools.PanicError]
+	logged forkjoin.LoggedPanic
 	_      [64]byte // keeps the next scope's bottom out of this cache line
 }
 
@@ -383,7 +383,7 @@ func (p *sumPool) WaitIdle(ctx context.Context) error {
 	return p.base.WaitIdle(ctx)
 }
 
-// Shutdown refuses new tasks, lets the accepted ones finish, and waits for
+// Shutdown refuses all new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 func (p *sumPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
@@ -403,19 +403,20 @@ func (p *sumPool) Drain(ctx context.Context) ([]span, error) { return p.base.Dra
 // ended, or ctx ends.
 func (p *sumPool) AwaitTermination(ctx context.Context) error { return p.base.AwaitTermination(ctx) }
 
-// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and none of your code has been told.
+// Close is Shutdown with no deadline, but still accepts what the pool's own tasks submit. It returns
+// a *pools.IncompleteError if tasks have failed or been dropped, and none of your code has been told.
 func (p *sumPool) Close() error { return p.base.Close() }
 
 // callbacks returns what the runtime calls in this pool.
 func (p *sumPool) callbacks() poolimpl.Callbacks[span] {
 	return poolimpl.Callbacks[span]{
-		Blocked:  &p.blocked,
-		Balance:  p.balanceLocked,
-		HandBack: p.handBackLocked,
-		QueueLen: p.queue.len,
-		Sweep:    p.queue.sweep,
-		Shrink:   p.queue.shrink,
+		Blocked:      &p.blocked,
+		Balance:      p.balanceLocked,
+		HandBack:     p.handBackLocked,
+		QueueLen:     p.queue.len,
+		Sweep:        p.queue.sweep,
+		Shrink:       p.queue.shrink,
+		StartAwaited: p.startAwaitedLocked,
 	}
 }
 
@@ -426,20 +427,25 @@ func (p *sumPool) submit(ctx context.Context, job *sumPoolJob, policy poolimpl.P
 	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
+	if err == nil && p.ctl.runState() != pools.Running {
+		err = p.base.AdmitAfterShutdown(ctx, policy)
+	}
 	switch {
 	case err != nil: // The task is refused already, and only has to be counted.
-	case p.ctl.runState() != pools.Running:
-		err = pools.ErrShutdown
 	case p.blocked.Len() == 0 && p.placeLocked(job):
 		p.base.Unlock()
 		return nil
 	case policy == poolimpl.Block:
-		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
-		if err == nil {
-			return nil
+		err = p.blocked.WaitAndUnlock(ctx, job)
+		if poolimpl.MayExceed(err) {
+			return p.submit(ctx, job, poolimpl.Exceed)
 		}
-		p.base.Lock()
-		p.balanceLocked() // The next blocked submitter may fit where this one did not.
+		return err
+	case policy == poolimpl.Exceed: // The task comes from one of the pool's own, which must not wait for room.
+		p.enqueueLocked(job)
+		p.balanceLocked()
+		p.base.Unlock()
+		return nil
 	default:
 		err = pools.ErrRejected
 	}
@@ -471,10 +477,11 @@ func (c *sumPoolCtl) busyWorkers() int {
 func (p *sumPool) spawnWithScopeLocked() {
 	w := &sumPoolWorker{}
 	s := &sumScope{pool: p, worker: w, offersWanted: forkjoin.EnoughOffers}
-	s.slot.Init(s, &s.top, &s.bottom)
+	p.workers.InitSlot(&s.slot, &w.impl, s, &s.top, &s.bottom)
 	stateOf := func(frame *sumPoolFrame) *forkjoin.FrameState[sumScope] { return &frame.state }
 	s.frames.Init(&p.base.Mutex, &s.slot, stateOf, func(frame *sumPoolFrame) { frame.scope = s })
 	w.scope = s
+	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -521,18 +528,15 @@ func (p *sumPool) dispatchLocked(job *sumPoolJob) bool {
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
 // the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *sumPool) balanceLocked() {
+	p.base.BalanceLoans()
 	p.workers.DismissSurplus()
 	// While ShutdownNow has set the queue aside, its tasks still count as queued.
 	for p.base.Queued > 0 && p.queue.len() > 0 && p.workers.WakeOrAddWorker() {
 		p.promoteRootLocked()
 	}
-	for p.blocked.Len() > 0 {
-		job := p.blocked.First()
-		if !p.placeLocked(job) {
-			break
-		}
-		p.blocked.Answer(nil)
-	}
+	p.blocked.AdmitInOrder(func(job *sumPoolJob) bool {
+		return p.placeLocked(job)
+	})
 	p.base.CheckIdleAndTerminate()
 }
 
@@ -555,6 +559,16 @@ func (p *sumPool) markDequeuedLocked(job *sumPoolJob) {
 	p.base.Queued--
 }
 
+// startAwaitedLocked starts a queued task out of turn, in the place of a task that waits for it.
+func (p *sumPool) startAwaitedLocked(future poolimpl.Canceler) (started bool) {
+	job := &sumPoolJob{future: future.(*sumFuture)}
+	p.markDequeuedLocked(job)
+	p.workers.WakeStandIn()
+	p.base.Active++
+	p.ready.push(job)
+	return true
+}
+
 // handBackLocked empties the queue for ShutdownNow.
 func (p *sumPool) handBackLocked(take func(poolimpl.Job[span])) {
 	job := &sumPoolJob{}
@@ -570,7 +584,6 @@ type sumPoolWorker struct {
 	result   int64
 	err      error
 	skipped  bool // the job was cancelled before it could start
-	busy     bool // the worker has a job that is not yet counted as finished
 	panicked bool // err comes from a panic
 	scope    *sumScope
 	stole    bool            // its latest task was a stolen fork, so a queued root comes next
@@ -594,16 +607,10 @@ func (p *sumPool) work(w *sumPoolWorker) {
 func (p *sumPool) next(w *sumPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
-	if w.busy {
-		if w.skipped {
-			p.base.Dropped++
-		} else {
-			p.base.Completed++
-			if w.err != nil {
-				p.base.Failed++
-			}
-		}
+	if w.impl.Busy {
+		p.base.CountFinished(w.skipped, w.err)
 		if w.future != nil {
+			p.base.ReturnPlaces(&w.future.core.Promise)
 			w.future.core.Settle()
 		}
 		var none int64
@@ -630,13 +637,13 @@ func (p *sumPool) next(w *sumPoolWorker) bool {
 		// An idle worker must not keep its last job alive.
 		w.sumPoolJob = sumPoolJob{}
 		w.err = nil
-		w.busy = false
+		w.impl.Busy = false
 		p.ready.shrink()
 		if !p.findWorkLocked(w) {
 			return false
 		}
 	}
-	w.busy = true
+	w.impl.Busy = true
 	w.stole = false
 	p.base.Unlock()
 	return true
@@ -663,13 +670,7 @@ func (p *sumPool) conclude(w *sumPoolWorker) {
 			w.panicked = true
 		}
 	}
-	// A root counts at most once in the error of Close, so a fork's logged panic counts only if the root succeeded.
-	if logged := w.scope.logged.Load(); logged != nil {
-		w.scope.logged.Store(nil)
-		if w.err == nil {
-			p.base.CountLoggedPanic(logged)
-		}
-	}
+	w.scope.logged.CountForRoot(&p.base.Lifecycle, w.err)
 	if w.future != nil {
 		w.future.core.Result = w.result
 	}
@@ -713,7 +714,7 @@ func (s *sumScope) reportUnseen(panicked *pools.PanicError) {
 	// The root's own worker may be running, so the report is made from a copy of its job.
 	w := &sumPoolWorker{sumPoolJob: sumPoolJob{task: root.worker.task, ctx: root.worker.ctx}}
 	w.err = panicked
-	root.logged.CompareAndSwap(nil, panicked)
+	root.logged.Note(panicked)
 	p.base.LogFailure(w.task, w.err)
 }
 

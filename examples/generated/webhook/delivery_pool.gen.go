@@ -47,8 +47,8 @@ const deliveryPoolTimeout = 30 * time.Second
 //   - When it is full, a submitter gets pools.ErrRejected.
 //   - The handler's context ends after 30s.
 //
-// Any number of goroutines may use it. A task that waits for its own pool, whether
-// for room, a result or its end, can deadlock; TryExecute never waits.
+// Any number of goroutines may use it, and so may its own tasks. They never wait
+// for room, and one that waits for another task's result lends that task its place.
 type deliveryPool struct {
 	// base has the counters and the pool's lock, which guards the fields from here to the
 	// first blank line. No user code runs while the lock is held.
@@ -162,7 +162,7 @@ func (p *deliveryPool) Call(ctx context.Context, task event) error {
 	// handler may keep.
 	f := &deliveryFuture{}
 	_, refusal := p.submitWithFuture(ctx, task, f, poolimpl.Awaited, poolimpl.Abort)
-	_, err := p.calls.Await(ctx, call, &f.core, f, refusal)
+	_, err := p.calls.Await(ctx, &p.base.Lifecycle, call, &f.core, f, refusal)
 	return err
 }
 
@@ -216,13 +216,14 @@ type deliveryFuture struct {
 	// queuedTask has the task while it is queued, so that Cancel can take it back without
 	// finding its place in the queue. The pool's lock guards it.
 	queuedTask event
+	key        string // of its task, once that has been queued
 	pool       *deliveryPool
 }
 
 // Get waits for the outcome. If ctx ends first, Get returns that error and leaves
 // the task alone.
 func (f *deliveryFuture) Get(ctx context.Context) error {
-	_, err := f.core.Get(ctx)
+	_, err := f.core.Get(ctx, &f.pool.base.Lifecycle, f)
 	return err
 }
 
@@ -238,9 +239,9 @@ func (f *deliveryFuture) Cancel() bool {
 	return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 }
 
-// isTombstone reports whether job only marks the place of a task that was cancelled while queued.
+// isTombstone reports whether job only marks the place of a task that was cancelled or started early.
 func (job *deliveryPoolJob) isTombstone() bool {
-	return job.future != nil && job.future.core.Phase == poolimpl.Withdrawn
+	return job.future != nil && job.future.core.Phase != poolimpl.Queued
 }
 
 // forRuntime returns what the runtime needs of a job that has failed or will not run.
@@ -256,7 +257,7 @@ func (p *deliveryPool) WaitIdle(ctx context.Context) error {
 	return p.base.WaitIdle(ctx)
 }
 
-// Shutdown refuses new tasks, lets the accepted ones finish, and waits for
+// Shutdown refuses all new tasks, lets the accepted ones finish, and waits for
 // termination. If ctx ends first, Shutdown returns that error and the tasks go on.
 func (p *deliveryPool) Shutdown(ctx context.Context) error { return p.base.Shutdown(ctx) }
 
@@ -280,8 +281,8 @@ func (p *deliveryPool) AwaitTermination(ctx context.Context) error {
 	return p.base.AwaitTermination(ctx)
 }
 
-// Close is Shutdown with no deadline. It returns a *pools.IncompleteError if tasks have
-// failed or been dropped, and none of your code has been told.
+// Close is Shutdown with no deadline, but still accepts what the pool's own tasks submit. It returns
+// a *pools.IncompleteError if tasks have failed or been dropped, and none of your code has been told.
 func (p *deliveryPool) Close() error { return p.base.Close() }
 
 // callbacks returns what the runtime calls in this pool.
@@ -304,20 +305,25 @@ func (p *deliveryPool) submit(ctx context.Context, job *deliveryPoolJob, policy 
 	if !p.base.TryLock() { // This is Lock, written out to save a call.
 		p.base.LockContended()
 	}
+	if err == nil && p.ctl.runState() != pools.Running {
+		err = p.base.AdmitAfterShutdown(ctx, policy)
+	}
 	switch {
 	case err != nil: // The task is refused already, and only has to be counted.
-	case p.ctl.runState() != pools.Running:
-		err = pools.ErrShutdown
-	case (p.blocked.Len() == 0 || p.base.Active < p.base.Max && p.queue.isFree(job.key)) && p.placeLocked(job):
+	case (p.blocked.Len() == 0 || p.base.PlacesInUse() < p.base.Max && p.queue.isFree(job.key)) && p.placeLocked(job):
 		p.unlock()
 		return nil
 	case policy == poolimpl.Block:
-		err = p.blocked.WaitAndUnlock(ctx, &p.base.Mutex, job)
-		if err == nil {
-			return nil
+		err = p.blocked.WaitAndUnlock(ctx, job)
+		if poolimpl.MayExceed(err) {
+			return p.submit(ctx, job, poolimpl.Exceed)
 		}
-		p.base.Lock()
-		p.balanceLocked() // The next blocked submitter may fit where this one did not.
+		return err
+	case policy == poolimpl.Exceed: // The task comes from one of the pool's own, which must not wait for room.
+		p.enqueueLocked(job)
+		p.balanceLocked()
+		p.unlock()
+		return nil
 	default:
 		err = pools.ErrRejected
 	}
@@ -328,7 +334,7 @@ func (p *deliveryPool) submit(ctx context.Context, job *deliveryPoolJob, policy 
 
 // placeLocked admits job, and reports whether there was room for it.
 func (p *deliveryPool) placeLocked(job *deliveryPoolJob) bool {
-	mayStart := p.base.Active < p.base.Max && p.queue.claim(job.key)
+	mayStart := p.base.PlacesInUse() < p.base.Max && p.queue.claim(job.key)
 	if !mayStart {
 		if p.base.Queued >= p.base.Capacity {
 			return false
@@ -339,8 +345,7 @@ func (p *deliveryPool) placeLocked(job *deliveryPoolJob) bool {
 	if p.ctl.workers() < p.base.Core {
 		p.base.AddWorker()
 	}
-	p.base.Active++
-	p.ready.push(job)
+	p.assignLocked(job)
 	return true
 }
 
@@ -364,6 +369,11 @@ func (p *deliveryPool) assignLocked(job *deliveryPoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *deliveryPool) spawnLocked() {
 	w := &deliveryPoolWorker{}
+	w.impl.HoldsKeyOf = func(future poolimpl.Canceler) bool {
+		f := future.(*deliveryFuture)
+		return f.core.Phase == poolimpl.Queued && f.key == w.key
+	}
+	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -391,22 +401,19 @@ func (p *deliveryPool) dispatchLocked(job *deliveryPoolJob) bool {
 // balanceLocked restores the invariants after a change: it gives tasks to free workers, admits
 // the blocked submitters that now fit, and wakes those who wait for idleness or termination.
 func (p *deliveryPool) balanceLocked() {
+	p.base.BalanceLoans()
 	p.base.DismissSurplus()
 	var next deliveryPoolJob
 	// Even with nothing queued, the tombstone of a cancelled task may hold a key.
-	for p.base.Active < p.base.Max && p.dispatchLocked(&next) {
+	for p.base.PlacesInUse() < p.base.Max && p.dispatchLocked(&next) {
 		p.assignLocked(&next)
 	}
-	for p.blocked.Len() > 0 {
-		job := p.blocked.First()
-		if !p.placeLocked(job) {
-			break
-		}
-		p.blocked.Answer(nil)
-	}
+	p.blocked.AdmitInOrder(func(job *deliveryPoolJob) bool {
+		return p.placeLocked(job)
+	})
 	// The first blocked submitter must wait, but one behind it may have a key that is free.
-	if p.blocked.Len() > 1 && p.base.Active < p.base.Max {
-		freeWorkers := p.base.Max - p.base.Active
+	if p.blocked.Len() > 1 && p.base.PlacesInUse() < p.base.Max {
+		freeWorkers := p.base.Max - p.base.PlacesInUse()
 		sameKey := func(a, b *deliveryPoolJob) bool { return a.key == b.key }
 		p.passedOver.Admit(freeWorkers, p.admitIfKeyFreeLocked, sameKey)
 	}
@@ -418,6 +425,7 @@ func (p *deliveryPool) enqueueLocked(job *deliveryPoolJob) {
 	if f := job.future; f != nil {
 		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
 		f.core.MarkQueued()
+		job.future.key = job.key
 	}
 	p.queue.push(job)
 	p.base.Queued++
@@ -447,7 +455,6 @@ type deliveryPoolWorker struct {
 	deliveryPoolJob
 	err      error
 	skipped  bool            // the job was cancelled before it could start
-	busy     bool            // the worker has a job that is not yet counted as finished
 	panicked bool            // err comes from a panic
 	impl     poolimpl.Worker // the runtime's side of the worker
 }
@@ -469,23 +476,17 @@ func (p *deliveryPool) work(w *deliveryPoolWorker) {
 func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 	p.base.SetProfileLabel()
 	p.base.Lock()
-	if w.busy {
-		if w.skipped {
-			p.base.Dropped++
-		} else {
-			p.base.Completed++
-			if w.err != nil {
-				p.base.Failed++
-			}
-		}
+	if w.impl.Busy {
+		p.base.CountFinished(w.skipped, w.err)
 		p.queue.release(w.key)
 		if w.future != nil {
+			p.base.ReturnPlaces(&w.future.core.Promise)
 			w.future.core.Settle()
 		}
 
 		// The next queued task takes the place of the finished one.
-		if p.ctl.workers() <= p.base.Max && p.dispatchLocked(&w.deliveryPoolJob) {
-			if p.base.Active < p.base.Max || p.blocked.Len() > 0 {
+		if p.base.PlacesInUse() <= p.base.Max && p.dispatchLocked(&w.deliveryPoolJob) {
+			if p.base.PlacesInUse() < p.base.Max || p.blocked.Len() > 0 {
 				p.balanceLocked()
 			}
 			p.unlock()
@@ -500,13 +501,13 @@ func (p *deliveryPool) next(w *deliveryPoolWorker) bool {
 		// An idle worker must not keep its last job alive.
 		w.deliveryPoolJob = deliveryPoolJob{}
 		w.err = nil
-		w.busy = false
+		w.impl.Busy = false
 		p.ready.shrink()
 		if !p.base.Unpark(&w.impl, <-p.base.Park(&w.impl)) {
 			return false
 		}
 	}
-	w.busy = true
+	w.impl.Busy = true
 	p.unlock()
 	return true
 }

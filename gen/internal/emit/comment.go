@@ -30,13 +30,9 @@ func poolDoc(pool *resolve.Pool) string {
 			"must not call the pool. A submitter first compares its priority with itself, and a panic",
 			"then refuses the task with a *pools.PanicError. Any later panic is a tie, and is logged.")
 	}
-	remedy := "TryExecute never waits."
-	if s.Kind == spec.ForkJoin {
-		remedy = "Fork and Join are safe."
-	}
 	lines = append(lines, "",
-		"Any number of goroutines may use it. A task that waits for its own pool, whether",
-		"for room, a result or its end, can deadlock; "+remedy)
+		"Any number of goroutines may use it, and so may its own tasks. They never wait",
+		"for room, and one that waits for another task's result lends that task its place.")
 	return "// " + strings.Join(lines, "\n// ") + "\n"
 }
 

@@ -11,12 +11,12 @@ import (
 )
 
 // sketches holds an outline of each package that the templates import, by name. Loading the real
-// packages would take the go command. An outline needs only the generic declarations that lead
+// packages would take the go command. An outline needs only the declarations that lead
 // back to the templates' own types, so most are empty.
 var sketches = map[string]string{
 	"atomic": `type Pointer[T any] struct{}; func (*Pointer[T]) Load() *T`,
-	"poolimpl": `type Blocked[J any] struct{}; func (*Blocked[J]) First() *J
-		type Calls[F, R any] struct{}; func (*Calls[F, R]) Get() *struct{ Future F }`,
+	"poolimpl": `type Calls[F, R any] struct{}; func (*Calls[F, R]) Get() *struct{ Future F }
+		type Canceler interface{ Cancel() bool }`,
 }
 
 // sketcher is a types.Importer that gives each package's outline in place of the package.

@@ -21,6 +21,15 @@ func (q *Queue[V, K]) Offer(t *Task[V, K]) *Task[V, K] {
 	return admitted
 }
 
+// Exceed is Offer for a task that is admitted whether or not there is room.
+func (q *Queue[V, K]) Exceed(t *Task[V, K]) *Task[V, K] {
+	k := q.findOrAddKey(t.Key)
+	t.keyQueue = k
+	admitted := q.admit(t)
+	q.reindex(k)
+	return admitted
+}
+
 // mergesWith returns the waiting task that t merges with, or nil.
 func (t *Task[V, K]) mergesWith() *Task[V, K] {
 	if t.Periodic {

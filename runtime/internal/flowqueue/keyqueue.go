@@ -11,10 +11,12 @@ type keyQueue[V, K any] struct {
 	ready       sorted[Task[V, K]] // in the order in which they start
 	readyCount  int                // the ready tasks, counting each one in a bundle
 	readyWeight int64
-	hurried     int         // the ready tasks that keep their batch from waiting to fill
-	resumeCount uint64      // calls of ResumeKey
+	hurried     int32       // the ready tasks that keep their batch from waiting to fill
+	resumeCount uint32      // calls of ResumeKey
 	slots       int         // its waiting tasks, and its active ones that are periodic
 	runs        int         // between Pop and End
+	suspended   int32       // those of the runs that wait, and meanwhile do not count
+	lent        int32       // those of the suspended runs whose share of the key another may take
 	backoffs    *Task[V, K] // heads the list of its tasks that are backing off, in no order
 	mergeable   *Task[V, K] // under Coalesce, its one waiting task that is not periodic
 
@@ -32,7 +34,7 @@ type keyQueue[V, K any] struct {
 
 // earliestStart returns when the limits of k allow a run, or Never if time alone will not do.
 func (q *Queue[V, K]) earliestStart(k *keyQueue[V, K]) time.Duration {
-	if k.runs >= q.rules.KeyConcurrency {
+	if k.runs-int(k.lent) >= q.rules.KeyConcurrency {
 		return instant.Never
 	}
 	// A key that runs one task at a time waits for its retries, so that its tasks stay in order.

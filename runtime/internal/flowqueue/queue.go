@@ -53,6 +53,7 @@ type Queue[V, K any] struct {
 	active         int   // tasks that Pop has yielded
 	activePeriodic int   // the active tasks that are periodic, and so keep their slots
 	runs           int   // between Pop and End; each has a worker
+	lent           int   // those of the runs that have lent their workers
 	weight         int64 // of the waiting and the active tasks
 
 	single keyQueue[V, K] // has all the tasks of a queue without keys
@@ -94,8 +95,8 @@ func (q *Queue[V, K]) Active() int { return q.active }
 // Weight returns the total weight of the waiting and the active tasks.
 func (q *Queue[V, K]) Weight() int64 { return q.weight }
 
-// HasWorker reports whether there are fewer runs than workers.
-func (q *Queue[V, K]) HasWorker() bool { return q.runs < q.rules.Workers }
+// HasWorker reports whether there are fewer runs than workers, leaving out the runs that have lent theirs.
+func (q *Queue[V, K]) HasWorker() bool { return q.runs-q.lent < q.rules.Workers }
 
 // IsRefilling reports whether the token bucket of the whole pool is less than full. Call Advance first.
 func (q *Queue[V, K]) IsRefilling() bool { return q.bucket.fullAt(q.rules.Rate) > q.now }

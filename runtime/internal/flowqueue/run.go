@@ -1,6 +1,7 @@
 package flowqueue
 
 import (
+	"slices"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/instant"
@@ -13,11 +14,15 @@ type Run[V, K any] struct {
 	Size  int // the number of tasks at Pop, counting each one in a bundle
 
 	keyQueue    *keyQueue[V, K]
-	resumeCount uint64 // that of the key, at Pop
+	resumeCount uint32 // that of the key, at Pop
+	lendsKey    bool   // while it is suspended, it does not count among the runs of its key
 }
 
 // Resumed reports whether ResumeKey has been called for the key of r since Pop.
 func (r *Run[V, K]) Resumed() bool { return r.keyQueue.resumeCount != r.resumeCount }
+
+// Has reports whether t is one of the tasks of r.
+func (r *Run[V, K]) Has(t *Task[V, K]) bool { return slices.Contains(r.Tasks, t) }
 
 // Pop fills an empty run with what starts next, and reports whether anything may start. It checks
 // every limit before it charges any, so no token or slot is taken for a task that stays.
@@ -26,28 +31,13 @@ func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 	if k == nil || !q.mayStart() {
 		return false
 	}
-	q.creditKeyLateness(k)
-	q.bucket.take(q.rules.Rate, q.now)
-	k.bucket.take(q.rules.KeyRate, q.now)
-	q.runs++
-	k.runs++
-	q.alarm = instant.Never
-	r.keyQueue = k
-	r.resumeCount = k.resumeCount
+	q.beginRun(r, k)
 
 	// The first task is taken whatever it weighs. Without batches BatchSize is 0, so it is the only one.
 	t := q.firstReady(k, q.rules.BatchSize)
 	weightLeft := q.rules.BatchWeight
 	for {
-		q.dequeue(t)
-		t.state = active
-		q.active += t.Size()
-		if t.Periodic {
-			q.activePeriodic++
-			k.slots++
-		}
-		r.Size += t.Size()
-		r.Tasks = append(r.Tasks, t)
+		q.addToRun(r, t)
 		if r.Size >= q.rules.BatchSize {
 			break
 		}
@@ -65,6 +55,31 @@ func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 		q.reindex(k)
 	}
 	return true
+}
+
+// beginRun charges the limits of the pool and of k for one run.
+func (q *Queue[V, K]) beginRun(r *Run[V, K], k *keyQueue[V, K]) {
+	q.creditKeyLateness(k)
+	q.bucket.take(q.rules.Rate, q.now)
+	k.bucket.take(q.rules.KeyRate, q.now)
+	q.runs++
+	k.runs++
+	q.alarm = instant.Never
+	r.keyQueue = k
+	r.resumeCount = k.resumeCount
+}
+
+// addToRun makes a ready task active. The caller must reindex its key.
+func (q *Queue[V, K]) addToRun(r *Run[V, K], t *Task[V, K]) {
+	q.dequeue(t)
+	t.state = active
+	q.active += t.Size()
+	if t.Periodic {
+		q.activePeriodic++
+		t.keyQueue.slots++
+	}
+	r.Size += t.Size()
+	r.Tasks = append(r.Tasks, t)
 }
 
 // mayStart reports whether the rules of the whole pool allow a start.

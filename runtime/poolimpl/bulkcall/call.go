@@ -61,7 +61,7 @@ func (c *bulkCall) isInterruption(err error, ran bool) bool {
 	if ran {
 		return c.Err() != nil || c.pool.HasStopped()
 	}
-	return err != pools.ErrDiscarded //nolint:errorlint // any other may wrap the task's own last failure
+	return err != pools.ErrDiscarded && err != pools.ErrDeadlock //nolint:errorlint // any other may wrap the task's own last failure
 }
 
 // withLastRetried adds to err, which is from the context that ended the call, the latest failure of a

@@ -48,6 +48,12 @@ type group[T, R any] struct {
 	unfinished int
 	// admitted has those unfinished tasks that the pool has accepted. It is nil until the first.
 	admitted map[*poolimpl.Promise]submission[R]
+	// arrived has the same tasks, by arrival.
+	arrived arrivals[R]
+	// atLimit has the calls of Go from inside that wait for the limit.
+	atLimit []*poolimpl.Caller
+	// lenders counts the calls from inside that are waiting, and changes the reasons there were to wake them.
+	lenders, changes int
 	// settling has every finished task that has not settled, and some that have.
 	settling []*poolimpl.Promise
 
@@ -160,8 +166,8 @@ func (g *group[T, R]) beginSubmit(policy poolimpl.Policy) *bulkCall {
 		return nil
 	}
 	g.entering++
-	for g.isFullLocked() {
-		g.waitFlushing(&g.room, g.isFullLocked)
+	if g.isFullLocked() {
+		g.awaitRoomLocked()
 	}
 	g.entering--
 	if g.hasFailedLocked() {
@@ -176,22 +182,6 @@ func (g *group[T, R]) isFullLocked() bool {
 	return g.limit >= 0 && g.unfinished >= g.limit && g.call.Err() == nil
 }
 
-// waitFlushing waits for a signal, and keeps the group's tasks from waiting for their batches to fill
-// meanwhile. Flushing takes the pool's lock, so the group's is released around it, and mustWait is
-// asked again afterwards.
-func (g *group[T, R]) waitFlushing(signal *sync.Cond, mustWait func() bool) {
-	call := g.call
-	g.mu.Unlock()
-	stop := g.runner.flush(call)
-	g.mu.Lock()
-	if mustWait() && g.call == call {
-		signal.Wait()
-	}
-	g.mu.Unlock()
-	stop()
-	g.mu.Lock()
-}
-
 // endSubmit records how a submission ended. admitted is zero if the pool did not accept the task.
 func (g *group[T, R]) endSubmit(admitted submission[R], refusal error) {
 	g.mu.Lock()
@@ -201,6 +191,8 @@ func (g *group[T, R]) endSubmit(admitted submission[R], refusal error) {
 			g.admitted = make(map[*poolimpl.Promise]submission[R])
 		}
 		g.admitted[&admitted.Promise] = admitted
+		g.arrived.add(admitted, g.isAdmittedLocked)
+		g.wakeLendersLocked()
 	} else {
 		g.failLocked(nil, refusal)
 		g.countFinishedLocked(admitted)
@@ -221,10 +213,16 @@ func (g *group[T, R]) taskFinished(p *poolimpl.Promise) {
 	g.failLocked(p.PeekErr())
 	if t, listed := g.admitted[p]; listed {
 		delete(g.admitted, p)
+		g.arrived.trim(g.isAdmittedLocked)
 		g.countFinishedLocked(t)
 	} else {
 		p.FinishedEarly = true
 	}
+}
+
+func (g *group[T, R]) isAdmittedLocked(t submission[R]) bool {
+	_, found := g.admitted[&t.Promise]
+	return found
 }
 
 // countFinishedLocked counts a task as finished.
@@ -235,6 +233,7 @@ func (g *group[T, R]) countFinishedLocked(t submission[R]) {
 		g.settling = poolimpl.AppendSweeping(g.settling, &t.Promise, (*poolimpl.Promise).IsSettled)
 	}
 	g.room.Signal()
+	g.wakeLendersLocked()
 	g.unfinished--
 	if g.unfinished == 0 {
 		g.idle.Broadcast()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
@@ -20,8 +21,11 @@ func (g *group[T, R]) Wait() error {
 	}
 	g.losses = nil
 	g.waiting++
-	g.awaitTasksLocked()
+	err := g.awaitTasksLocked()
 	g.waiting--
+	if err != nil {
+		return errors.Join(err, g.errLocked())
+	}
 
 	if g.call == nil {
 		g.beginLocked() // After Wait, Context must return a context that has ended.
@@ -34,11 +38,17 @@ func (g *group[T, R]) Wait() error {
 	return g.errLocked()
 }
 
-// awaitTasksLocked returns, with the group's lock held again, once all its tasks have settled.
-func (g *group[T, R]) awaitTasksLocked() {
+// awaitTasksLocked returns, with the group's lock held again, once all its tasks have settled. It
+// returns pools.ErrDeadlock if the caller is one of them.
+func (g *group[T, R]) awaitTasksLocked() error {
+	caller := g.runner.base.NewCaller()
 	for {
 		g.settling = slices.DeleteFunc(g.settling, (*poolimpl.Promise).IsSettled)
 		switch {
+		case g.isBusyLocked() && caller.IsInside():
+			if err := g.awaitOldestLocked(&caller); err != nil {
+				return err
+			}
 		case g.isBusyLocked():
 			g.waitFlushing(&g.idle, g.isBusyLocked)
 		case len(g.settling) > 0:
@@ -47,9 +57,24 @@ func (g *group[T, R]) awaitTasksLocked() {
 			last.Join()
 			g.mu.Lock()
 		default:
-			return
+			return nil
 		}
 	}
+}
+
+// waitFlushing waits for a signal, and keeps the group's tasks from waiting for their batches to fill
+// meanwhile. The group's lock is released around the flushing, and mustWait is asked again afterwards.
+func (g *group[T, R]) waitFlushing(signal *sync.Cond, mustWait func() bool) {
+	call := g.call
+	g.mu.Unlock()
+	stop := g.runner.flush(call)
+	g.mu.Lock()
+	if mustWait() && g.call == call {
+		signal.Wait()
+	}
+	g.mu.Unlock()
+	stop()
+	g.mu.Lock()
 }
 
 // errLocked returns the error of Wait.

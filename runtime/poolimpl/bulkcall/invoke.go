@@ -36,7 +36,8 @@ func (r Runner[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
 	}
 	stopFlushing := r.flush(call)
 	defer stopFlushing()
-	joinAll(ctx, submissions)
+	caller := r.base.NewCaller()
+	joinAll(ctx, &caller, submissions)
 
 	results := make([]R, len(tasks))
 	for i, t := range submissions {
@@ -73,8 +74,9 @@ func (r Runner[T, R]) InvokeAny(ctx context.Context, tasks []T) (R, error) {
 	stopFlushing := r.flush(call)
 	defer stopFlushing()
 	// The first success ends the call, and so this wait.
+	caller := r.base.NewCaller()
 	for _, t := range submissions {
-		if t.Wait(call) != nil {
+		if caller.Wait(call, t.awaited()) != nil {
 			break
 		}
 	}

@@ -34,7 +34,7 @@ type mapping[T, R any] struct {
 }
 
 func (r Runner[T, R]) newMapping(call *bulkCall, order yieldOrder[T, R], yield func(pools.Item[T, R], error) bool) mapping[T, R] {
-	loop := windowLoop[T, R]{runner: r, call: call, outstanding: order, yield: yield, consumerSubmits: true}
+	loop := windowLoop[T, R]{runner: r, call: call, caller: r.base.NewCaller(), outstanding: order, yield: yield, consumerSubmits: true}
 	return mapping[T, R]{windowLoop: loop, order: order}
 }
 
@@ -43,7 +43,7 @@ func (m *mapping[T, R]) run(ctx context.Context, tasks iter.Seq[T], window int) 
 	// This is deferred, so that not even a panic in the loop's body leaves a task running.
 	defer func() {
 		m.call.cancel(nil)
-		joinAll(m.call, m.order.Submissions())
+		cancelAndJoinAll(ctx, &m.caller, m.order.Submissions())
 	}()
 
 	if m.wantsInput() {

@@ -19,11 +19,14 @@ type yieldOrder[T, R any] interface {
 // inputOrder is the yieldOrder of Map.
 type inputOrder[T, R any] struct{ tasks []inputTask[T, R] }
 
-func (o *inputOrder[T, R]) Add(t inputTask[T, R])          { o.tasks = append(o.tasks, t) }
-func (o *inputOrder[T, R]) Len() int                       { return len(o.tasks) }
-func (o *inputOrder[T, R]) Wait(ctx context.Context) error { return o.tasks[0].Wait(ctx) }
-func (o *inputOrder[T, R]) Submissions() []submission[R]   { return submissionsOf(o.tasks) }
-func (o *inputOrder[T, R]) Cancel()                        { cancelAll(o.Submissions()) }
+func (o *inputOrder[T, R]) Add(t inputTask[T, R])        { o.tasks = append(o.tasks, t) }
+func (o *inputOrder[T, R]) Len() int                     { return len(o.tasks) }
+func (o *inputOrder[T, R]) Submissions() []submission[R] { return submissionsOf(o.tasks) }
+func (o *inputOrder[T, R]) Cancel()                      { cancelAll(o.Submissions()) }
+
+func (o *inputOrder[T, R]) Wait(ctx context.Context, caller *poolimpl.Caller) error {
+	return caller.Wait(ctx, o.tasks[0].awaited())
+}
 
 func (o *inputOrder[T, R]) Next() (t inputTask[T, R], ready bool) {
 	if len(o.tasks) == 0 || !o.tasks[0].IsSettled() {
@@ -35,6 +38,7 @@ func (o *inputOrder[T, R]) Next() (t inputTask[T, R], ready bool) {
 // finishOrder is the yieldOrder of MapUnordered.
 type finishOrder[T, R any] struct {
 	tasks map[*poolimpl.Promise]inputTask[T, R]
+	added arrivals[R]   // the same tasks, by arrival
 	grew  chan struct{} // has a token once finished has grown
 
 	mu       sync.Mutex
@@ -60,14 +64,24 @@ func (o *finishOrder[T, R]) taskFinished(p *poolimpl.Promise) {
 
 func (o *finishOrder[T, R]) Add(t inputTask[T, R]) {
 	o.tasks[&t.Promise] = t
+	o.added.add(t.submission, o.isOutstanding)
 	if t.isRefused() {
 		o.taskFinished(&t.Promise) // The pool knows nothing of this future, and so will not report it.
 	}
 }
 
-func (o *finishOrder[T, R]) Len() int                       { return len(o.tasks) }
-func (o *finishOrder[T, R]) Wait(ctx context.Context) error { return poolimpl.Await(ctx, o.grew) }
-func (o *finishOrder[T, R]) Cancel()                        { cancelAll(o.Submissions()) }
+func (o *finishOrder[T, R]) Len() int { return len(o.tasks) }
+func (o *finishOrder[T, R]) Cancel()  { cancelAll(o.Submissions()) }
+
+func (o *finishOrder[T, R]) isOutstanding(s submission[R]) bool {
+	_, found := o.tasks[&s.Promise]
+	return found
+}
+
+// Wait lends the caller's place, if it has one, to the oldest task.
+func (o *finishOrder[T, R]) Wait(ctx context.Context, caller *poolimpl.Caller) error {
+	return caller.Await(ctx, o.added[0].awaited(), o.grew)
+}
 
 func (o *finishOrder[T, R]) Submissions() []submission[R] {
 	return submissionsOf(slices.Collect(maps.Values(o.tasks)))
@@ -85,6 +99,7 @@ func (o *finishOrder[T, R]) Next() (t inputTask[T, R], ready bool) {
 	p.Join() // A task settles shortly after it has finished.
 	t = o.tasks[p]
 	delete(o.tasks, p)
+	o.added.trim(o.isOutstanding)
 	return t, true
 }
 

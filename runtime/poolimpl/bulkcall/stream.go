@@ -18,19 +18,25 @@ import (
 func Stream[T, R any](ctx context.Context, r Runner[T, R], tasks <-chan T, window int) iter.Seq2[pools.Item[T, R], error] {
 	window = r.window(window)
 	return func(yield func(pools.Item[T, R], error) bool) {
+		// The goroutine that submits the tasks must have the standing of the one that consumes them.
+		caller := r.base.NewCaller()
+		governing := ctx
+		if caller.IsInside() {
+			governing = r.base.Root.WithDescent(ctx, true)
+		}
 		s := &stream[T, R]{
 			runner:  r,
-			call:    r.newCall(ctx),
+			call:    r.newCall(governing),
 			input:   tasks,
-			closing: r.base.Closing(),
+			closing: r.base.Refusing(r.base.Root.IsAncestorOf(governing)),
 			window:  make(chan struct{}, window),
 		}
 		s.changed.L = &s.mu
 		go s.submitInputs()
+		loop := windowLoop[T, R]{runner: r, call: s.call, caller: caller, outstanding: s, yield: yield}
 		// This is deferred, so that not even a panic in the loop's body leaves a task running.
-		defer s.stop()
+		defer s.stop(ctx, &loop.caller)
 
-		loop := windowLoop[T, R]{runner: r, call: s.call, outstanding: s, yield: yield}
 		if loop.yieldDownTo(0) && !s.inputAborted {
 			loop.yieldInterruption(ctx)
 		}
@@ -42,7 +48,7 @@ type stream[T, R any] struct {
 	runner  Runner[T, R]
 	call    *bulkCall
 	input   <-chan T
-	closing <-chan struct{} // closed once the pool refuses new tasks
+	closing <-chan struct{} // closed once the pool refuses the stream's tasks
 	window  chan struct{}   // has a token for each outstanding task, and takes no memory for them
 
 	// head is the oldest outstanding task, if hasHead is set. Only the consumer uses the two.
@@ -99,7 +105,9 @@ func (s *stream[T, R]) awaitHead() {
 func (s *stream[T, R]) Len() int { return poolimpl.Bit(s.hasHead) }
 
 // Wait implements outstandingTasks.
-func (s *stream[T, R]) Wait(ctx context.Context) error { return s.head.Wait(ctx) }
+func (s *stream[T, R]) Wait(ctx context.Context, caller *poolimpl.Caller) error {
+	return caller.Wait(ctx, s.head.awaited())
+}
 
 // Cancel implements outstandingTasks. The head comes first, since the reading goroutine may take a while to end.
 func (s *stream[T, R]) Cancel() {
@@ -120,11 +128,11 @@ func (s *stream[T, R]) awaitInputDone() []inputTask[T, R] {
 
 // stop cancels the tasks that are left, and waits for them. If a panic or runtime.Goexit ended the
 // reading goroutine, it then does the same to the consumer's.
-func (s *stream[T, R]) stop() {
+func (s *stream[T, R]) stop(ctx context.Context, caller *poolimpl.Caller) {
 	failedEarlier := s.failedTasks()
 	s.call.cancel(nil)
 	left := s.awaitInputDone()
-	joinAll(s.call, submissionsOf(left))
+	cancelAndJoinAll(ctx, caller, submissionsOf(left))
 	s.reportUnyielded(left, failedEarlier)
 
 	poolimpl.Repanic(s.panicValue)

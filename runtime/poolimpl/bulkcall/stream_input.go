@@ -1,9 +1,6 @@
 package bulkcall
 
-import (
-	"github.com/poolgen/poolgen/runtime/poolimpl"
-	"github.com/poolgen/poolgen/runtime/pools"
-)
+import "github.com/poolgen/poolgen/runtime/poolimpl"
 
 // submitInputs submits the tasks of the input, until that ends or the call is interrupted.
 func (s *stream[T, R]) submitInputs() {
@@ -43,7 +40,7 @@ func (s *stream[T, R]) receive() (task T, ok bool) {
 	if !s.awaitRoom() {
 		return task, false
 	}
-	if s.call.Err() == nil && s.runner.base.State() == pools.Running {
+	if s.call.Err() == nil && !isClosed(s.closing) {
 		select {
 		case task, ok = <-s.input:
 			return task, ok
@@ -77,6 +74,15 @@ func (s *stream[T, R]) awaitRoom() bool {
 	case s.window <- struct{}{}:
 		return true
 	case <-s.call.Done():
+		return false
+	}
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
 		return false
 	}
 }

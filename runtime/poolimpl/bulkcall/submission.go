@@ -26,6 +26,10 @@ func (r Runner[T, R]) submit(ctx context.Context, task T, origin poolimpl.Origin
 
 func (s submission[R]) isRefused() bool { return s.canceler == nil }
 
+func (s submission[R]) awaited() poolimpl.AwaitedTask {
+	return poolimpl.AwaitedTask{Promise: &s.Promise, Future: s.canceler}
+}
+
 // cancelAll takes the queued tasks out of the pool, and cancels the running ones. A refused task has
 // settled, so its nil canceler is never called.
 func cancelAll[R any](submissions []submission[R]) {
@@ -38,16 +42,21 @@ func cancelAll[R any](submissions []submission[R]) {
 
 // joinAll waits until every task has settled. If ctx ends it cancels them, so that the queued ones
 // need not wait for their turn to be dropped.
-func joinAll[R any](ctx context.Context, submissions []submission[R]) {
+func joinAll[R any](ctx context.Context, caller *poolimpl.Caller, submissions []submission[R]) {
 	for len(submissions) > 0 {
-		ctxErr := submissions[0].Wait(ctx)
+		ctxErr := caller.Wait(ctx, submissions[0].awaited())
 		if ctxErr != nil {
 			break
 		}
 		submissions = submissions[1:]
 	}
-	cancelAll(submissions) // None is left unless ctx has ended.
+	cancelAndJoinAll(ctx, caller, submissions) // None is left unless ctx has ended.
+}
+
+// cancelAndJoinAll cancels the tasks, and waits until they have settled. ctx is that of the user's call.
+func cancelAndJoinAll[R any](ctx context.Context, caller *poolimpl.Caller, submissions []submission[R]) {
+	cancelAll(submissions)
 	for _, s := range submissions {
-		s.Join()
+		caller.Join(ctx, s.awaited())
 	}
 }

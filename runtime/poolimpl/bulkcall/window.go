@@ -15,7 +15,7 @@ type outstandingTasks[T, R any] interface {
 	// Len returns how many tasks the consumer could wait for, after Next has found none ready.
 	Len() int
 	// Wait returns once Next may have a task, or else the error of ctx. Len must be positive.
-	Wait(ctx context.Context) error
+	Wait(ctx context.Context, caller *poolimpl.Caller) error
 	// Cancel cancels all the tasks. The call's context must have ended.
 	Cancel()
 }
@@ -24,6 +24,7 @@ type outstandingTasks[T, R any] interface {
 type windowLoop[T, R any] struct {
 	runner      Runner[T, R]
 	call        *bulkCall
+	caller      poolimpl.Caller
 	outstanding outstandingTasks[T, R]
 	yield       func(pools.Item[T, R], error) bool
 
@@ -60,10 +61,10 @@ func (w *windowLoop[T, R]) wait() {
 		defer stopFlushing()
 	}
 	if w.cancelled {
-		_ = w.outstanding.Wait(context.Background()) // This context never ends, so there is no error.
+		_ = w.outstanding.Wait(context.Background(), &w.caller) // This context never ends, so there is no error.
 		return
 	}
-	err := w.outstanding.Wait(w.call)
+	err := w.outstanding.Wait(w.call, &w.caller)
 	if err != nil {
 		// The queued tasks need not wait for their turn to be dropped.
 		w.cancelled = true

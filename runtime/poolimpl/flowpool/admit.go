@@ -2,10 +2,12 @@ package flowpool
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -78,6 +80,9 @@ func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []incomingTas
 	}
 	b.Lock()
 	defer b.WakeAndUnlock()
+	if b.State() != pools.Running {
+		return 0
+	}
 	f.advanceIfNeeded()
 	for i := range chunk {
 		if f.admissionError(&chunk[i]) != nil {
@@ -109,6 +114,9 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, 
 	if !b.TryLock() { // This is Lock written out, since the compiler does not inline that.
 		b.LockContended()
 	}
+	if err == nil && b.State() != pools.Running {
+		err = f.admitAfterShutdown(ctx, n, policy)
+	}
 	if err == nil {
 		err = f.admissionError(n)
 	}
@@ -139,6 +147,13 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, 
 		b.Balance() // since a task may have come due that the timer has yet to start
 		admitted = f.queue.Offer(t)
 	}
+	if admitted == nil && policy == poolimpl.Exceed {
+		if err := n.weight.check(math.MaxInt64 - f.queue.Weight()); err != nil { // The total would overflow.
+			f.queue.Recycle(t)
+			return f.rejectAndUnlock(err)
+		}
+		admitted = f.queue.Exceed(t)
+	}
 	if admitted != nil {
 		lost := f.finishAdmission(t, admitted)
 		b.WakeAndUnlock()
@@ -146,7 +161,7 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, 
 		return nil
 	}
 	if policy == poolimpl.Block {
-		return f.blockAndUnlock(ctx, t)
+		return f.blockAndUnlock(ctx, n, t)
 	}
 	f.queue.Recycle(t)
 	if policy == poolimpl.Abort {
@@ -155,11 +170,16 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, 
 	return f.divertAndUnlock(ctx, n.task, n.submission)
 }
 
-// admissionError returns the error for a task that no policy can admit.
-func (f *Dispatcher[T, K, R]) admissionError(n *incomingTask[T, K, R]) error {
-	if f.base.State() != pools.Running {
+// admitAfterShutdown returns pools.ErrShutdown, unless Close still accepts n. It may release the lock meanwhile.
+func (f *Dispatcher[T, K, R]) admitAfterShutdown(ctx context.Context, n *incomingTask[T, K, R], policy poolimpl.Policy) error {
+	if s := n.submission; s != nil && schedule.IsDelayed(s.due, s.series) {
 		return pools.ErrShutdown
 	}
+	return f.base.AdmitAfterShutdown(ctx, policy)
+}
+
+// admissionError returns the error for a task that no policy can admit.
+func (f *Dispatcher[T, K, R]) admissionError(n *incomingTask[T, K, R]) error {
 	if n.keyErr != nil {
 		return n.keyErr
 	}
@@ -198,7 +218,7 @@ func (f *Dispatcher[T, K, R]) newTask(n *incomingTask[T, K, R]) *flowqueue.Task[
 	t.Value.submissions = n.submission
 	t.Value.fromExecute = n.submission == nil
 	if f.spec.BatchSize == 0 {
-		t.Value.values = poolimpl.ValuesOf(n.values)
+		t.Value.values = f.base.Root.ValuesOf(n.values)
 	}
 	return t
 }

@@ -25,12 +25,11 @@ func (f *Dispatcher[T, K, R]) rejectBlocked(n *list.Node[poolimpl.Submitter[bloc
 	waiter := &n.Value.Job.waiter
 	f.queue.Dismiss(waiter)
 	f.queue.Recycle(waiter.Task)
-	f.base.Rejected++
 	f.blocked.AnswerTo(n, err)
 }
 
-// blockAndUnlock waits until t is admitted or rejected, or ctx ends.
-func (f *Dispatcher[T, K, R]) blockAndUnlock(ctx context.Context, t *flowqueue.Task[item[T, K, R], K]) error {
+// blockAndUnlock waits until t, which is the entry of incoming, is admitted or rejected, or ctx ends.
+func (f *Dispatcher[T, K, R]) blockAndUnlock(ctx context.Context, incoming *incomingTask[T, K, R], t *flowqueue.Task[item[T, K, R], K]) error {
 	n := f.blocked.Join()
 	blocked := &n.Value.Job
 	blocked.waiter.Task = t
@@ -48,6 +47,9 @@ func (f *Dispatcher[T, K, R]) blockAndUnlock(ctx context.Context, t *flowqueue.T
 	})
 	lost := blocked.lost
 	f.blocked.Recycle(n)
+	if poolimpl.MayExceed(err) {
+		return f.submit(ctx, incoming, poolimpl.Exceed)
+	}
 	lost.drop(f.base)
 	return err
 }

@@ -21,7 +21,7 @@ import (
 //
 // The pool's Base.Active counts runs, so that a batch is one. Its lock guards all that changes here.
 type Dispatcher[T, K, R any] struct {
-	config Config[T, R]
+	config Config[T, K, R]
 	spec   *Spec // the defaults, which need no lock
 	limits *Spec // as the options and Configure have left them
 
@@ -49,9 +49,16 @@ type Dispatcher[T, K, R any] struct {
 	shares *rateShares // nil until a queue outside the process shares the rate
 }
 
-// Config is what a flow pool has of the user's functions and of its spec's other keys. Any field may
-// be zero, and no function runs under the lock.
-type Config[T, R any] struct {
+// Config is what the Dispatcher needs of a generated pool.
+type Config[T, K, R any] struct {
+	// SubmissionOf returns the submission in one of the pool's futures.
+	SubmissionOf func(future poolimpl.Canceler) *Submission[T, K, R]
+	// Assign gives a run to a worker, under the lock. It is nil in a pool with keys or batches.
+	Assign func(*Run[T, K, R])
+
+	// The rest is the user's functions and the spec's other keys. Any field may be zero, and no function
+	// runs under the lock.
+
 	Weigh    func(T) Weight
 	OnReject func(context.Context, T) error
 	OnRetry  func(context.Context, T, error, time.Duration)
@@ -104,7 +111,7 @@ func ByComparison[T any, K priorityqueue.Ordered[K], R any](f *Dispatcher[T, K, 
 }
 
 // Init joins f to a pool that has called InitWorkers, and starts its clock.
-func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock, config Config[T, R]) {
+func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock, config Config[T, K, R]) {
 	f.base = base
 	f.clock = clock
 	f.config = config
@@ -127,6 +134,9 @@ func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock
 	}
 	if f.spec.BatchSize > 0 {
 		callbacks.Batcher = f
+	}
+	if config.Assign != nil {
+		callbacks.StartAwaited = f.startAwaited
 	}
 	if f.spec.Rate.N > 0 {
 		callbacks.ShareRate = f.shareRate
@@ -203,7 +213,7 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 // NeedsBalance follows a Take by a worker that goes on, and reports whether balancing could do anything.
 func (f *Dispatcher[T, K, R]) NeedsBalance() bool {
 	q := &f.queue
-	if q.HasWorker() || f.blocked.Len() > 0 || q.Len() == 0 {
+	if q.HasWorker() || f.blocked.Len() > 0 || q.Len() == 0 || f.base.HasPendingLoans() {
 		return true
 	}
 	if sweep := f.queue.NextSweep(); sweep != instant.Never && !f.clock.FiresBy(sweep) {

@@ -51,7 +51,7 @@ func (f *Dispatcher[T, K, R]) mergeInPlace(n *incomingTask[T, K, R]) bool {
 	}
 	if f.limits.Coalesce == KeepLatest {
 		t.Value.task = n.task
-		t.Value.values = poolimpl.ValuesOf(n.values)
+		t.Value.values = f.base.Root.ValuesOf(n.values)
 	}
 	t.Value.merged = true
 	t.Value.uncounted = t.Value.failedRuns

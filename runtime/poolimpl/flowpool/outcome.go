@@ -199,6 +199,7 @@ func (f *Dispatcher[T, K, R]) requeueOrSettle(r *Run[T, K, R]) {
 		outcome := &r.outcomes[i]
 		it := &t.Value
 		it.run = nil
+		f.returnPlaces(it)
 		if outcome.stage == retrying {
 			f.requeue(r, t, outcome)
 			if it.mergeState != nil && f.limits.Scheduled {

@@ -116,13 +116,14 @@ func (s *Submission[T, K, R]) addWaiter() *poolimpl.Future[R] {
 	return s.future
 }
 
-// Get implements Get for a future in a pool whose tasks merge.
-func (s *Submission[T, K, R]) Get(ctx context.Context) (R, error) {
+// Get implements Get for a future in a pool whose tasks merge. owner is the generated future.
+func (s *Submission[T, K, R]) Get(ctx context.Context, owner poolimpl.Canceler) (R, error) {
+	pool := &s.flow.base.Lifecycle
 	if s.future.IsSettled() {
-		return s.future.Get(ctx)
+		return s.future.Get(ctx, pool, owner)
 	}
 	future := s.addWaiter()
-	result, err := future.Get(ctx)
+	result, err := future.Get(ctx, pool, owner)
 	gaveUpWaiting := future == s.future && !future.IsSettled()
 	if gaveUpWaiting {
 		s.flow.base.Lock()

@@ -57,15 +57,25 @@ func (f *Dispatcher[T, K, R]) Take() *Run[T, K, R] {
 	if !timeIsFresh {
 		f.advanceIfNeeded()
 	}
-	if len(f.spareRuns) == 0 {
-		f.spareRuns = append(f.spareRuns, &Run[T, K, R]{flow: f})
-	}
-	last := len(f.spareRuns) - 1
-	r := f.spareRuns[last]
+	r := f.spareRun()
 	if !f.queue.Pop(&r.queued) {
 		return nil
 	}
-	f.spareRuns = f.spareRuns[:last]
+	f.prepareRun(r)
+	return r
+}
+
+// spareRun returns the empty run that is to be used next.
+func (f *Dispatcher[T, K, R]) spareRun() *Run[T, K, R] {
+	if len(f.spareRuns) == 0 {
+		f.spareRuns = append(f.spareRuns, &Run[T, K, R]{flow: f})
+	}
+	return f.spareRuns[len(f.spareRuns)-1]
+}
+
+// prepareRun makes the spare run, which the queue has just filled, ready for a worker.
+func (f *Dispatcher[T, K, R]) prepareRun(r *Run[T, K, R]) {
+	f.spareRuns = f.spareRuns[:len(f.spareRuns)-1]
 	f.base.Queued = f.queue.Len()
 	f.timeIsFresh = true // The next Take or NeedsBalance clears this before the lock is released.
 	r.outcomes = slices.Grow(r.outcomes, len(r.queued.Tasks))[:len(r.queued.Tasks)]
@@ -92,7 +102,6 @@ func (f *Dispatcher[T, K, R]) Take() *Run[T, K, R] {
 		}
 		f.activeRuns.Add(r.entry, r)
 	}
-	return r
 }
 
 // attempt returns the number of the task's next run.
@@ -209,6 +218,7 @@ func (f *Dispatcher[T, K, R]) dropCancelled(r *Run[T, K, R]) bool {
 		if ctx != nil && f.base.Batcher() != nil {
 			ctx.End()
 		}
+		f.returnPlaces(&t.Value)
 		f.queue.Done(t)
 		removed := f.discard(t)
 		removed.skipped = true

@@ -57,7 +57,7 @@ func (f *Dispatcher[T, K, R]) Submit(ctx context.Context, task T, future *poolim
 // Schedule admits a task that is due at some time. series is nil if it runs once.
 func (f *Dispatcher[T, K, R]) Schedule(ctx context.Context, task T, due schedule.Due, series *schedule.Series, future *poolimpl.Future[R], submission *Submission[T, K, R], policy poolimpl.Policy) error {
 	n := incomingTask[T, K, R]{submission: submission}
-	values := schedule.ContextValues(ctx, due, series)
+	values := schedule.ContextValues(ctx, &f.base.Root, due, series)
 	f.prepare(values, &n, task)
 	future.Origin = poolimpl.Scheduled
 	submission.flow = f

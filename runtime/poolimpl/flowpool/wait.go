@@ -18,8 +18,7 @@ func (f *Dispatcher[T, K, R]) Resume() { f.change(func() { f.queue.Pause(false) 
 
 // AwaitPause waits until no task is active, or ctx ends.
 func (f *Dispatcher[T, K, R]) AwaitPause(ctx context.Context) error {
-	f.base.Lock()
-	return f.noneActive.WaitAndUnlock(ctx, &f.base.Mutex, f.base.Active == 0)
+	return f.base.WaitFromOutside(ctx, &f.noneActive, func() bool { return f.base.Active == 0 }, nil)
 }
 
 // PauseKey keeps the tasks of a key from being given a worker for d, unless an earlier pause lasts longer.
@@ -34,7 +33,6 @@ func (f *Dispatcher[T, K, R]) ResumeKey(key K) { f.change(func() { f.queue.Resum
 
 // WaitIdle waits until no task is active or queued, but for those not yet due, or ctx ends.
 func (f *Dispatcher[T, K, R]) WaitIdle(ctx context.Context) error {
-	stopFlushing := f.FlushAll()
-	defer stopFlushing()
+	f.change(func() {}) // A task may be due whose timer has yet to fire.
 	return f.base.WaitIdle(ctx)
 }

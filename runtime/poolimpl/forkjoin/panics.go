@@ -4,7 +4,9 @@ import (
 	"errors"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 
+	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -82,4 +84,25 @@ func (p *Panics) replaced(level int, raisedByJoin bool) *pools.PanicError {
 		return p.byLevel[level]
 	}
 	return &pools.PanicError{Value: errReplaced, Stack: debug.Stack()}
+}
+
+// LoggedPanic is the first panic among the forks of a root that went only to the log. It needs no lock.
+type LoggedPanic struct {
+	first atomic.Pointer[pools.PanicError]
+}
+
+// Note records a panic that has been logged.
+func (p *LoggedPanic) Note(panicked *pools.PanicError) { p.first.CompareAndSwap(nil, panicked) }
+
+// CountForRoot follows a root that has ended with err, and prepares p for the next. A root counts at most
+// once in the error of Close, so a logged panic counts only if the root has succeeded.
+func (p *LoggedPanic) CountForRoot(pool *poolimpl.Lifecycle, err error) {
+	panicked := p.first.Load()
+	if panicked == nil {
+		return
+	}
+	p.first.Store(nil)
+	if err == nil {
+		pool.CountLoggedPanic(panicked)
+	}
 }

@@ -25,8 +25,7 @@ type Slot[S any] struct {
 	blocked      bool                // it is inside Block
 }
 
-// Init prepares the slot of the worker that has scope, whose deque has the given ends.
-func (s *Slot[S]) Init(scope *S, top *atomic.Uint64, bottom *atomic.Uint32) {
+func (s *Slot[S]) init(scope *S, top *atomic.Uint64, bottom *atomic.Uint32) {
 	s.scope = scope
 	s.top = top
 	s.bottom = bottom

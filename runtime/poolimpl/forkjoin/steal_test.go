@@ -20,7 +20,7 @@ func listedDeques(n int) (*Workers[testDeque], []testDeque) {
 	deques := make([]testDeque, n)
 	for i := range deques {
 		d := &deques[i]
-		d.slot.Init(d, &d.top, &d.bottom)
+		d.slot.init(d, &d.top, &d.bottom)
 		d.bottom.Store(1)
 		workers.Offer(&d.slot)
 	}

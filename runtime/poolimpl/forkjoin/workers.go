@@ -43,10 +43,10 @@ type Workers[S any] struct {
 	idle   poolimpl.IdleWorkers
 	offers list.List[*Slot[S]] // every deque that has a fork on offer, and some that no longer do
 
-	blocked  int // workers inside Block
+	blocked  int // workers inside Block, or that have lent their places to a root
 	joining  int // workers parked in a join, outside Block
 	stealing int // workers that run a stolen fork, and have no root
-	spares   int // how many workers beyond Size may stay for later joins; reset when no root is active
+	spares   int // how many workers beyond Size may stay for later waits; reset when no root is active
 	steals   uint64
 }
 
@@ -56,6 +56,12 @@ func (ws *Workers[S]) Init(life *poolimpl.Lifecycle, spawn func()) {
 	ws.Size = min(life.Max, maxSize)
 	ws.idle.Init(life, spawn, ws.expire)
 	ws.ctl = life.ReplaceWorkers(ws)
+}
+
+// InitSlot prepares the slot of the new worker w, which has scope, and whose deque has the given ends.
+func (ws *Workers[S]) InitSlot(slot *Slot[S], w *poolimpl.Worker, scope *S, top *atomic.Uint64, bottom *atomic.Uint32) {
+	slot.init(scope, top, bottom)
+	w.Places = &placeCounter[S]{workers: ws, slot: slot}
 }
 
 // busyWorkers returns the busy count. It needs no lock.

@@ -3,7 +3,6 @@ package keyedqueue
 import (
 	"context"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -17,17 +16,9 @@ type keyedJob struct{ id, key int }
 func haveOneKey(a, b *keyedJob) bool { return a.key == b.key }
 
 func block(b *poolimpl.Blocked[keyedJob], job keyedJob) *list.Node[poolimpl.Submitter[keyedJob]] {
-	var mu poolimpl.Mutex
-	mu.Lock()
-	go func() { _ = b.WaitAndUnlock(context.Background(), &mu, &job) }() // the test has no use for the answer
-	for !mu.TryLock() {
-		runtime.Gosched()
-	}
-	last := b.Front()
-	for last.Next != nil {
-		last = last.Next
-	}
-	return last
+	n := b.Join()
+	n.Value.Job = job
+	return n
 }
 
 // newLine returns the blocked submitters of a pool that has no workers.

@@ -155,10 +155,12 @@ func (s *Series) NextDue(l *poolimpl.Lifecycle, due time.Duration, c *Clock) tim
 
 // ContextValues returns the values for a task that is scheduled with ctx. series is nil if it runs
 // once. A task that has a delay does not get what hooks.before added to the run that scheduled it.
-func ContextValues(ctx context.Context, due Due, series *Series) context.Context {
+func ContextValues(ctx context.Context, root *poolimpl.Root, due Due, series *Series) context.Context {
 	if ctx == context.Background() {
 		return ctx
 	}
-	isDelayed := due != Due{} || series != nil
-	return poolimpl.ShortenChain(ctx, isDelayed)
+	return root.ShortenChain(ctx, IsDelayed(due, series))
 }
+
+// IsDelayed reports whether a new task is periodic or not yet due.
+func IsDelayed(due Due, series *Series) bool { return due != Due{} || series != nil }

@@ -20,6 +20,7 @@ type Tracker struct {
 	firstTries int            // workers that have yet to finish their first try at workers.start
 	trying     int            // workers that are inside workers.start
 	started    int            // workers that have a state, and are not leaving
+	waiting    int            // those of them whose tasks wait for the pool, and so can take no other
 	open       int            // states, from the call of workers.start to the return of workers.stop
 	changed    poolimpl.Event // fires when any of these counts changes
 	// reconsider wakes the workers that wait out the delay after a failed start. It is fired only
@@ -60,7 +61,20 @@ func (s *Tracker) StartFirst(w *poolimpl.Worker, start func() error) {
 // MustLeaveTasks reports whether w must leave the tasks to workers that have started, or may be about to.
 // It runs under the lock.
 func (s *Tracker) MustLeaveTasks(w *poolimpl.Worker) bool {
-	return !w.Started && (s.started > 0 || s.firstTries > 0)
+	return !w.Started && s.hasOtherTaker()
+}
+
+// hasOtherTaker reports whether a worker with a state may yet take a task that is ready.
+func (s *Tracker) hasOtherTaker() bool { return s.started > s.waiting || s.firstTries > 0 }
+
+// WorkerWaits implements poolimpl.StartTracker.
+func (s *Tracker) WorkerWaits(begins bool) {
+	if begins {
+		s.waiting++
+		s.noteChange()
+	} else {
+		s.waiting--
+	}
 }
 
 // StartAgain is called, under the lock, by a worker that has no state and finds a task waiting. If no other
@@ -162,8 +176,8 @@ func (s *Tracker) endTry(w *poolimpl.Worker) {
 // noteChange wakes the workers that a change of the counts may concern.
 func (s *Tracker) noteChange() {
 	s.changed.Fire()
-	if s.started == 0 && s.firstTries == 0 {
-		s.reconsider.Fire() // with no state anywhere, they take the tasks and fail them
+	if !s.hasOtherTaker() {
+		s.reconsider.Fire() // with no state to be had, they take the tasks and fail them
 	}
 }
 

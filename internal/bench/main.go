@@ -48,6 +48,9 @@ func run(args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if *sides != "" && *names == "" {
+		selected = slices.DeleteFunc(selected, func(w workload) bool { return w.onlyByName })
+	}
 	if *profile != "" {
 		file, err := os.Create(*profile)
 		if err != nil {

@@ -12,6 +12,7 @@ pools:
   keyed: {<<: *plain, queue: {kind: keyed, capacity: 1024, by: task.key}}
   contextual: {<<: *plain, handler: runWithContext}
   answering: {<<: *plain, handler: answer, result: int64}
+  walking: {task: task, result: int64}
   timed: {<<: *plain, timings: true}
   timer: {kind: scheduled, task: task, handler: runTask}
   fib: {kind: forkjoin, task: int, result: int, handler: fibForked}

@@ -9,7 +9,7 @@ import (
 )
 
 var workloads = []workload{
-	tiny, crowd, compute, sleepers, futures, roundTrip, batches, queueKinds, contexts, timings, depth,
+	tiny, crowd, compute, sleepers, futures, roundTrip, nested, starts, batches, queueKinds, contexts, timings, depth,
 	queuedMemory, idleMemory, timers, timerMemory, lateness, fibonacci, summing, both,
 	flowDepth, flowMemory, flowRate, reconciling, batching, limiting, throttled,
 }
@@ -25,6 +25,8 @@ type workload struct {
 	mostRounds int
 	// tooSlowToCompare names a contender that a comparison of two commits leaves out, if it is set.
 	tooSlowToCompare string
+	// onlyByName keeps it out of a comparison unless -workloads names it, since some commits never finish it.
+	onlyByName bool
 }
 
 // cell is the shape of one run. A workload sets the fields that it needs.

@@ -10,7 +10,7 @@ import (
 
 // Those that take no load check their own answers.
 var ignoreTheLoad = map[string]bool{"idle-memory": true, "timers": true, "timer-memory": true, "lateness": true, "fib": true, "sum": true,
-	"flow-rate": true, "flow-memory": true, "both": true, "workqueue": true, "throttled": true}
+	"flow-rate": true, "flow-memory": true, "both": true, "workqueue": true, "throttled": true, "starts": true}
 
 func TestEveryContenderRunsEachTaskOnceBeforeTheClockStops(t *testing.T) {
 	for _, w := range workloads {

@@ -121,11 +121,11 @@ func (b *Blocked[J]) Await(ctx context.Context, n *list.Node[Submitter[J]], unlo
 	blocked := b.waiting.Len
 	l.parked.wakeForBacklog(blocked)
 	unlock()
+	if blocked > 1 && !l.Root.IsAncestorOf(ctx) {
+		l.spinForContenders()
+	}
 	answer := errIdentify
 	if l.expectsOutsider(ctx) {
-		if blocked > 1 {
-			l.spinForContenders()
-		}
 		answer = n.Value.awaitUnidentified(ctx, l, withdraw)
 	}
 	if answer == errIdentify { //nolint:errorlint // nothing wraps it

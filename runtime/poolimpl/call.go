@@ -51,15 +51,18 @@ func (c *Calls[F, R]) Await(ctx context.Context, pool *Lifecycle, call *Call[F],
 	hasSettled := !future.signal.CompareAndSwap(nil, &call.signal)
 	switch {
 	case hasSettled:
-	case pool.expectsOutsider(ctx):
-		call.wait.begin(pool)
+	case pool.hasOnlyOneTask():
+		// The call is from outside, or else its task has already ended. The function Await is written
+		// out for speed, since after a sleep each extra return is a mispredicted branch.
 		if ctx.Done() == nil {
-			// The function Await would do the same, but after a sleep each extra return is a mispredicted branch.
 			<-call.signal.done
 			hasSettled = true
 		} else {
 			hasSettled = Await(ctx, call.signal.done) == nil
 		}
+	case pool.expectsOutsider(ctx):
+		call.wait.begin(pool)
+		hasSettled = Await(ctx, call.signal.done) == nil
 		if woken := call.wait.end(); woken {
 			hasSettled = false // The token may not have been the future's.
 		}
@@ -77,6 +80,17 @@ func (c *Calls[F, R]) Await(ctx context.Context, pool *Lifecycle, call *Call[F],
 		c.put(call)
 	}
 	return result, err
+}
+
+// hasOnlyOneTask reports whether one task is active and none is queued. If the lock is taken it
+// reports false, since a busy pool is unlikely to be in that state.
+func (l *Lifecycle) hasOnlyOneTask() bool {
+	if !l.TryLock() {
+		return false
+	}
+	alone := l.Active == 1 && l.Queued == 0
+	l.Unlock()
+	return alone
 }
 
 // finishCall waits until task has settled, for a call that is from inside, may be, or whose ctx has ended.

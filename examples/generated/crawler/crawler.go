@@ -52,7 +52,7 @@ func newCrawler(seeds []page, maxPages int64, transport http.RoundTripper, out, 
 }
 
 // visit queues those of the pages that are new, and on an allowed host.
-func (c *crawler) visit(pages []page) error {
+func (c *crawler) visit(ctx context.Context, pages []page) error {
 	for _, p := range pages {
 		if c.hosts[p.host] == nil || c.found.Load() > c.maxPages {
 			continue
@@ -60,8 +60,7 @@ func (c *crawler) visit(pages []page) error {
 		if _, seen := c.seen.LoadOrStore(p.url, true); seen || c.found.Add(1) > c.maxPages {
 			continue
 		}
-		// Not the handler's ctx: had that just timed out, a page that counts as seen would be refused.
-		if err := c.pool.Execute(context.Background(), p); err != nil {
+		if err := c.pool.Execute(ctx, p); err != nil {
 			return err
 		}
 	}
@@ -100,7 +99,8 @@ func (c *crawler) fetch(ctx context.Context, p page) error {
 		links = linksIn(request.URL, body)
 	}
 	c.out.Println(response.StatusCode, p.url)
-	if err := c.visit(links); !errors.Is(err, pools.ErrShutdown) {
+	// A ctx that had just timed out would have the pool refuse a page that counts as seen.
+	if err := c.visit(context.WithoutCancel(ctx), links); !errors.Is(err, pools.ErrShutdown) {
 		return err
 	}
 	return nil // the crawl is being stopped, which is no fault of this page

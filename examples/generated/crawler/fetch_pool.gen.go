@@ -24,7 +24,7 @@ var fetchPoolSpec = poolimpl.Spec{
 	Core:        32,
 	Max:         32,
 	KeepAlive:   time.Minute,
-	Capacity:    pools.Unbounded,
+	Capacity:    1024,
 	CoreTimeout: true,
 	Keyed:       true,
 	OneSize:     true,
@@ -47,7 +47,7 @@ const fetchPoolTimeout = 30 * time.Second
 //
 //   - It has 32 workers, started on demand.
 //   - Any worker leaves after idling for 1m.
-//   - It queues any number of tasks.
+//   - It queues up to 1024 tasks.
 //   - Each key may have 2 runs under way at once.
 //   - Each key starts at most 5 runs a second, evenly spaced.
 //   - A task that returns an error runs up to 4 times, unless that is pools.Permanent.
@@ -59,6 +59,7 @@ const fetchPoolTimeout = 30 * time.Second
 //   - Tasks with the same key (page.host) start in order of arrival.
 //   - The keys take turns, and one that may not start holds up no other.
 //   - A task that may not start yet stays queued, and holds no worker or goroutine.
+//   - When it is full, a submitter waits for room.
 //   - The handler's context ends after 30s.
 //
 // Any number of goroutines may use it, and so may its own tasks. They never wait

@@ -91,10 +91,10 @@ func run(ctx context.Context, args []string, transport http.RoundTripper, stdout
 
 // crawl returns when no page is left or ctx ends, with the pool closed.
 func (c *crawler) crawl(ctx context.Context, seeds []page) error {
-	err := c.visit(seeds)
-	// Unlike Shutdown, Drain keeps the pool open for the links that are still to be found.
+	err := c.visit(ctx, seeds)
+	// Close would also wait for every link, but Drain stops at the end of ctx and returns what is left.
 	if left, cut := c.pool.Drain(ctx); cut != nil {
-		err = errors.Join(err, fmt.Errorf("%w, with %d pages not fetched", context.Cause(ctx), len(left)))
+		err = fmt.Errorf("%w, with %d pages not fetched", context.Cause(ctx), len(left))
 	}
 	if c.found.Load() > c.maxPages {
 		c.report.Printf("stopped at the limit of %d pages", c.maxPages)

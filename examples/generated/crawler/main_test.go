@@ -217,6 +217,22 @@ func TestStopsAtThePageLimit(t *testing.T) {
 	})
 }
 
+func TestFollowsMoreLinksThanTheQueueHasSlots(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		links := make([]string, 1500)
+		for i := range links {
+			links[i] = fmt.Sprint("/", i)
+		}
+		w := newWeb()
+		w.Handle("/{$}", linkingTo(links...))
+		w.Handle("/", linkingTo())
+		got := crawl(t.Context(), w, "-pages=2000", "http://a.test")
+		if got.status != exitOK || len(w.asks) != 1+len(links) {
+			t.Errorf("got status %d and %q after %d pages", got.status, got.stderr, len(w.asks))
+		}
+	})
+}
+
 func TestAnInterruptCountsThePagesThatItCutsOffAndReportsNone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWeb()

@@ -4,8 +4,7 @@ pools:
     task: page
     handler: (*crawler).fetch
     workers: 32
-    # Unbounded, since the handler submits the links that it finds and must not wait for room.
-    queue: {kind: keyed, by: page.host, capacity: unbounded}
+    queue: {kind: keyed, by: page.host}
     per_key: {concurrency: 2, rate: 5/s}
     retry: {attempts: 4, backoff: 1s}
     pause: true

@@ -11,7 +11,7 @@ import (
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // [Result] the results by index, and
-// the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for room when the pool is full.
+// the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for room under any policy.
 func (p *XPool) InvokeAll(ctx context.Context, tasks []xPoolTask) ([]xPoolResult, error) {
 	return p.bulk().InvokeAll(ctx, tasks)
 }

@@ -54,6 +54,13 @@ var _ = plugAt(contextLayer, Options.Flow, &seam.Attempt, func(p *XPool, w *xPoo
 	run()
 })
 
+var _ = plugAt(measureLayer, Options.Flow, &seam.Attempt, func(p *XPool, w *xPoolWorker, run func()) {
+	if opt.Recover() {
+		w.panicked = false
+	}
+	run()
+})
+
 var _ = plug(Options.Flow, &seam.Panicked, func(w *xPoolWorker) { w.run.MarkPanicked() })
 
 // FlowUnbatched holds for a flow pool whose handler takes one task at a time.

@@ -7,7 +7,7 @@ import "github.com/poolgen/poolgen/runtime/poolimpl"
 // In every pool but a flow pool, a worker counts its jobs and settles their futures itself.
 
 var _ = plug(Options.NotFlow, &seam.InitWorker, func(p *XPool, w *xPoolWorker) {
-	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
+	w.impl.Promises = func() []*poolimpl.Promise { return w.forRuntime().Promises() }
 })
 
 var _ = plug(Options.NotFlow, &seam.Work, func(p *XPool, w *xPoolWorker) {

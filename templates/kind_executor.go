@@ -27,6 +27,7 @@ var _ = plug(Options.Executor, &seam.Place, func(p *XPool, job *xPoolJob) bool {
 	case !hasPlace:
 		return false
 	}
+	// [!Eager] If the queue is full, this adds a worker beyond the core size.
 	p.assignLocked(job)
 	return true
 })

@@ -84,7 +84,7 @@ var _ = plug(Options.HeapScheduled, &seam.Enqueued, func(job *xPoolJob) { job.fu
 
 var _ = plug(Options.HeapScheduled, &seam.Restore, func(job *xPoolJob) { job.due = job.future.due })
 
-var _ = plug(Options.HeapScheduled, &seam.IsNotDue, func(p *XPool, job *xPoolJob) bool { return !p.hasComeDueLocked(job.future) })
+var _ = plug(Options.HeapScheduled, &seam.MustWait, func(p *XPool, job *xPoolJob) bool { return !p.hasComeDueLocked(job.future) })
 
 // hasComeDueLocked reports whether the queued task of f is due. If not, the timer is set for it.
 func (p *XPool) hasComeDueLocked(f *XFuture) bool {

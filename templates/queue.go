@@ -27,7 +27,7 @@ func (o Options) StartsAwaited() bool { return o.NotFlow() && o.Spec.Queue.Kind 
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *XPool) enqueueLocked(job *xPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
+		job.task, f.queuedTask = f.queuedTask, job.task // This leaves the job's copy zero.
 		f.core.MarkQueued()
 		seam.Enqueued(job)
 	}
@@ -47,7 +47,7 @@ func (p *XPool) markDequeuedLocked(job *xPoolJob) {
 // startAwaitedLocked starts a queued task out of turn, in the place of a task that waits for it.
 func (p *XPool) startAwaitedLocked(future poolimpl.Canceler) (started bool) {
 	job := &xPoolJob{future: future.(*XFuture)}
-	if seam.IsNotDue(p, job) {
+	if seam.MustWait(p, job) {
 		return false
 	}
 	seam.Restore(job)

@@ -78,8 +78,8 @@ var seam struct {
 	// Enqueued copies into its future what else is needed of a queued job to start it out of turn.
 	// Restore copies that back.
 	Enqueued, Restore func(job *xPoolJob)
-	// IsNotDue reports whether a queued job must not start yet, even in a lent place.
-	IsNotDue func(p *XPool, job *xPoolJob) bool
+	// MustWait reports whether a queued job must not start yet, even in a lent place. It may set a timer.
+	MustWait func(p *XPool, job *xPoolJob) bool
 	// AssignStandIn makes a job active in a lent place, and finds it a worker.
 	AssignStandIn func(p *XPool, job *xPoolJob)
 	// AssignWork dismisses surplus workers, and gives the free ones what Dispatch yields.

@@ -14,7 +14,7 @@ import (
 func (o Options) CallerRuns() bool { return o.Spec.Policy == spec.CallerRuns }
 
 type callerWorker struct {
-	forOutsider bool // it is a submitter that runs its own task, and whose ctx is not that of a handler
+	forOutsider bool // it stands for an outsider that runs its own task
 }
 
 //poolgen:doc XPool.Execute
@@ -26,7 +26,7 @@ var _ = plug(Options.CallerRuns, &seam.HandleOverflow, func(ctx context.Context,
 	p.base.RunAndUnlock(job.forRuntime().Future, func() {
 		w := &xPoolWorker{xPoolJob: *job}
 		if opt.Context() {
-			w.forOutsider = !p.base.Root.IsAncestorOf(ctx)
+			w.forOutsider = !p.base.IsOwnCall(ctx)
 		}
 		p.runInCaller(w)
 	})

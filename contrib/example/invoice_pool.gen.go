@@ -178,7 +178,7 @@ func (p *invoicePool) submitWithFuture(ctx context.Context, task invoice, f *inv
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for
-// room when the pool is full.
+// room under any policy.
 func (p *invoicePool) InvokeAll(ctx context.Context, tasks []invoice) error {
 	_, err := p.bulk().InvokeAll(ctx, tasks)
 	return err
@@ -375,7 +375,7 @@ func (p *invoicePool) assignLocked(job *invoicePoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *invoicePool) spawnLocked() {
 	w := &invoicePoolWorker{}
-	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
+	w.impl.Promises = func() []*poolimpl.Promise { return w.forRuntime().Promises() }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -421,7 +421,7 @@ func (p *invoicePool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *invoicePool) enqueueLocked(job *invoicePoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
+		job.task, f.queuedTask = f.queuedTask, job.task // This leaves the job's copy zero.
 		f.core.MarkQueued()
 		job.future.admitted = job.admitted
 	}

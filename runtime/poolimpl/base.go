@@ -66,7 +66,8 @@ type Lifecycle struct {
 	snapshot               pools.Stats // saves Stats an allocation
 	largest                int         // the most workers that there have been
 	becameIdle, terminated Event
-	// closing says that Close, and so far no other call, has shut the pool down. It then still accepts its own tasks.
+	// closing says that Close began the shutdown, and that the pool still accepts its own tasks. Shutdown,
+	// ShutdownNow or running out of work clears it.
 	closing bool
 	// These fire when the pool begins to refuse outsiders, and its own tasks too.
 	refusesOutsiders, refusesAll Event

@@ -161,7 +161,8 @@ func (s *Submitter[J]) await(ctx context.Context, withdraw func(err error)) erro
 	return <-s.answer
 }
 
-// awaitUnidentified returns the answer to s, or errIdentify if that has yet to be received.
+// awaitUnidentified returns the answer to s. If the timer wakes s first it returns errIdentify, and
+// the answer is still to come.
 func (s *Submitter[J]) awaitUnidentified(ctx context.Context, l *Lifecycle, withdraw func(err error)) error {
 	s.wait.begin(l)
 	answer := s.await(ctx, withdraw)

@@ -9,6 +9,8 @@ type BulkContext struct {
 	Call BulkCall
 	// Flusher is nil unless the handler takes batches.
 	Flusher Flusher
+	// Siblings is nil unless a pool with retries keeps its list of the call's tasks there, under its lock.
+	Siblings any
 }
 
 // BulkCall hears what becomes of its tasks.

@@ -52,8 +52,8 @@ func (c *Calls[F, R]) Await(ctx context.Context, pool *Lifecycle, call *Call[F],
 	switch {
 	case hasSettled:
 	case pool.hasOnlyOneTask():
-		// The call is from outside, or else its task has already ended. The function Await is written
-		// out for speed, since after a sleep each extra return is a mispredicted branch.
+		// A caller from inside would count as one task and its submission as a second, so no place needs
+		// lending. Await is written out for speed, since after a sleep each extra return is mispredicted.
 		if ctx.Done() == nil {
 			<-call.signal.done
 			hasSettled = true
@@ -68,6 +68,7 @@ func (c *Calls[F, R]) Await(ctx context.Context, pool *Lifecycle, call *Call[F],
 		}
 	case !caller.IsInside():
 		hasSettled = Await(ctx, call.signal.done) == nil
+	default: // The call is from inside, and finishCall lends its place.
 	}
 	if !hasSettled {
 		// The call is not recycled, since a token may be left in its channel, or a tombstone in the queue.

@@ -56,7 +56,12 @@ func (b *Base[T]) Init(spec *Spec, opts []pools.Option, ctl *atomic.Uint64, call
 	b.onTerminated = callbacks.OnTerminated
 	b.hasErrorHook = callbacks.HasErrorHook
 	if start := callbacks.StartAwaited; start != nil {
-		b.loans.startAwaited = func(task AwaitedTask) bool { return b.startQueuedJob(task, start) }
+		b.loans.startAwaited = func(task AwaitedTask) *Promise {
+			if b.startQueuedJob(task, start) {
+				return task.Promise
+			}
+			return nil
+		}
 	}
 	if own, ok := b.blocked.(interface{ Attach(*Lifecycle) }); ok {
 		own.Attach(&b.Lifecycle)
@@ -74,9 +79,9 @@ type FlowCallbacks[T any] struct {
 	OnConfigure, OnShutdown func()
 	// HasDueTasks reports whether any queued task is not delayed. WaitIdle waits for those too.
 	HasDueTasks func() bool
-	// StartAwaited gives a task a worker if it may start now, and reports whether it has one. It is
-	// nil in a pool with keys or batches.
-	StartAwaited func(AwaitedTask) bool
+	// StartAwaited returns the task that takes a place which is lent to the given one, or nil if none can
+	// yet. It gives that a worker unless it has one. It is nil in a pool with keys or batches.
+	StartAwaited func(AwaitedTask) *Promise
 	// Batcher is nil unless the handler takes batches.
 	Batcher Batcher
 	// ShareRate is nil unless the spec has a rate. It runs without the lock.

@@ -56,25 +56,18 @@ func (l *Lifecycle) IsOwnCall(ctx context.Context) bool {
 func (c *Caller) Runs(task AwaitedTask) bool {
 	c.pool.Lock()
 	defer c.pool.Unlock()
-	return c.worker.Runs(task.Future)
+	return c.worker.runs(task)
 }
 
-// HoldsUp reports whether task cannot end while the caller waits. The call must be from inside.
-func (c *Caller) HoldsUp(task AwaitedTask) bool {
+// failIfBlocked ends task with pools.ErrDeadlock, if the caller blocks it. The call must be from inside.
+func (c *Caller) failIfBlocked(task AwaitedTask) {
 	c.pool.Lock()
-	defer c.pool.Unlock()
-	return c.worker.holdsUp(task)
-}
-
-// Withdraw ends task with pools.ErrDeadlock, if the caller holds it up. The call must be from inside.
-func (c *Caller) Withdraw(task AwaitedTask) {
-	c.pool.Lock()
-	heldUp := c.worker.holdsUp(task)
-	if heldUp {
+	blocked := c.worker.blocks(task)
+	if blocked {
 		task.Promise.markDeadlocked()
 	}
 	c.pool.Unlock()
-	if heldUp {
+	if blocked {
 		task.Future.Cancel()
 	}
 }
@@ -87,11 +80,11 @@ func (c *Caller) Wait(ctx context.Context, task AwaitedTask) error {
 	return c.Await(ctx, task, task.Promise.Done())
 }
 
-// Await is Wait, and returns as soon as it receives from done. That must be no later than the end of task.
+// Await is Wait, and returns as soon as it receives from done. That must be ready by the time the task ends.
 func (c *Caller) Await(ctx context.Context, task AwaitedTask, done <-chan struct{}) error {
 	if ctx.Err() == nil {
-		c.lendOrWithdraw(task)
-		defer c.Resume(ctx)
+		c.beginWaitOrFail(task)
+		defer c.EndWait(ctx)
 	}
 	return Await(ctx, done)
 }
@@ -99,21 +92,21 @@ func (c *Caller) Await(ctx context.Context, task AwaitedTask, done <-chan struct
 // Join is Wait for a task that has been cancelled, and so does not return when ctx ends.
 func (c *Caller) Join(ctx context.Context, task AwaitedTask) {
 	if !task.Promise.IsSettled() {
-		c.lendOrWithdraw(task)
-		defer c.Resume(ctx)
+		c.beginWaitOrFail(task)
+		defer c.EndWait(ctx)
 		task.Promise.Join()
 	}
 }
 
-func (c *Caller) lendOrWithdraw(task AwaitedTask) {
-	if !c.Lend(task) {
-		c.Withdraw(task)
+func (c *Caller) beginWaitOrFail(task AwaitedTask) {
+	if !c.BeginWait(task) {
+		c.failIfBlocked(task)
 	}
 }
 
 // WaitFromOutside waits for an event that cannot happen while one of the pool's workers waits for it.
-// happened runs under the lock. If it is false, prepare is called before the wait, and what that
-// returns afterwards. prepare may be nil.
+// happened runs under the lock. If the event has not happened, prepare runs before the wait, and
+// its undo after it. prepare may be nil.
 func (l *Lifecycle) WaitFromOutside(ctx context.Context, event *Event, happened func() bool, prepare func() (undo func())) error {
 	l.Lock()
 	done := happened()

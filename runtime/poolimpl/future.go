@@ -237,8 +237,8 @@ func (f *Future[R]) Get(ctx context.Context, pool *Lifecycle, owner Canceler) (R
 	return f.Result, f.ReadErr()
 }
 
-// awaitFuture waits until task has settled, or returns the error of ctx. If the caller holds the task
-// up, it returns pools.ErrDeadlock and leaves the task alone.
+// awaitFuture waits until task has settled, or returns the error of ctx. If the caller blocks the
+// task, it returns pools.ErrDeadlock and leaves the task alone.
 func (l *Lifecycle) awaitFuture(ctx context.Context, task AwaitedTask) error {
 	done := task.Promise.Done()
 	if l.expectsOutsider(ctx) {
@@ -246,10 +246,10 @@ func (l *Lifecycle) awaitFuture(ctx context.Context, task AwaitedTask) error {
 	}
 	if !task.Promise.IsSettled() && ctx.Err() == nil {
 		caller := l.NewCaller()
-		if !caller.Lend(task) {
+		if !caller.BeginWait(task) {
 			return pools.ErrDeadlock
 		}
-		defer caller.Resume(ctx)
+		defer caller.EndWait(ctx)
 	}
 	return Await(ctx, done)
 }

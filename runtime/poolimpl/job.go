@@ -17,6 +17,14 @@ func (job Job[T]) promise() *Promise {
 	return job.Future.AsPromise()
 }
 
+// Promises returns the job's future, if it has one.
+func (job Job[T]) Promises() []*Promise {
+	if job.Future == nil {
+		return nil
+	}
+	return []*Promise{job.promise()}
+}
+
 // withdraw notes that no worker will get the job, so that Cancel leaves it alone. It runs under the lock.
 func (job Job[T]) withdraw() {
 	if job.Future != nil {

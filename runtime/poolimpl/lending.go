@@ -2,7 +2,6 @@ package poolimpl
 
 import (
 	"context"
-	"slices"
 
 	"github.com/poolgen/poolgen/runtime/internal/list"
 )
@@ -11,9 +10,10 @@ import (
 // its place, so that the pool has room for the task that it waits for. The waiting task keeps its
 // worker and stays Active, and another worker stands in for it.
 //
-// In a pool without keys or batches, only the awaited task may borrow the place. It takes that as soon
-// as it may start or, if it is running already, frees its own. When its run ends the place goes straight
-// back. So the waiting task never depends on an unrelated one, which might need a lock that it holds.
+// In a pool without keys or batches, only the awaited task may borrow the place. If it is queued, it
+// starts there as soon as it may. If it is running already, it moves there and leaves its own place to
+// the queue. When its run ends, the place goes straight back. So the waiting task never depends on an
+// unrelated one, which might need a lock that it holds.
 //
 // With keys or batches, other tasks may have to run before the awaited one, so any task may borrow
 // the place. The waiting task then gets the next place that is free, ahead of the queue.
@@ -24,8 +24,8 @@ type WaitState uint8
 const (
 	// NotWaiting is the state of a task that uses its place.
 	NotWaiting WaitState = iota
-	// Holding is the state of a task that waits, and keeps its place empty.
-	Holding
+	// Reserving is the state of a task that waits, and keeps its place empty.
+	Reserving
 	// Lending is the state of a task that waits, and whose place is not counted as in use.
 	Lending
 	// Resuming is the state of a task whose wait is over, and that needs a place to go on. It counts
@@ -46,20 +46,31 @@ type PlaceCounter interface {
 
 // loan is the wait of one worker's task.
 type loan struct {
-	worker  *Worker
-	awaited AwaitedTask // zero if it waits for no task in particular
-	state   WaitState
-	node    list.Node[*loan] // in holding or resuming
-	resumed chan struct{}    // closed when it leaves the state Resuming; nil unless the worker sleeps
+	worker   *Worker
+	promises []*Promise  // those of the waiting task
+	awaited  AwaitedTask // zero if it waits for no task in particular
+	limit    *GroupLimit // nil unless it waits at the limit of a group
+
+	state     WaitState
+	stateNode list.Node[*loan] // in reserving or resuming
+	resumed   chan struct{}    // closed when it leaves the state Resuming; nil unless the worker sleeps
+
+	// borrower is the task at the end of whose run the place comes back, or nil.
+	borrower     *Promise
+	borrowerNode list.Node[*loan] // in byBorrower
 }
 
 // loans has a pool's waits from inside. The pool's lock guards it.
 type loans struct {
-	byPromise         map[*Promise][]*loan
-	holding, resuming list.List[*loan]
-	// startAwaited gives a task a worker if it may start now, and reports whether it has one. It is nil
-	// if any task may borrow a place.
-	startAwaited func(AwaitedTask) bool
+	count               int
+	reserving, resuming list.List[*loan]
+	// These two are nil while count is 0, since a map never shrinks.
+	byBorrower    map[*Promise]*list.List[*loan]
+	byWaitingTask map[*Promise]*loan
+
+	// startAwaited returns the task that takes a place which is lent to the given one, or nil if none
+	// can yet. It gives that a worker unless it has one. It is nil if any task may borrow a place.
+	startAwaited func(AwaitedTask) *Promise
 	// spares is how many stand-ins may stay for later waits, while any task is active.
 	spares int
 }
@@ -67,46 +78,53 @@ type loans struct {
 // PlacesInUse returns how many tasks count towards Max. It runs under the lock.
 func (l *Lifecycle) PlacesInUse() int { return l.Active - l.lent }
 
-// Lend begins a wait for task, which may be zero. Resume must follow the wait. If the call is from
-// inside and holds up the task, Lend does nothing and reports false.
-func (c *Caller) Lend(task AwaitedTask) (ok bool) {
+// BeginWait precedes a wait for task, which may be zero, and EndWait must follow that wait. If the
+// call is from inside and blocks the task, BeginWait does nothing and reports false.
+func (c *Caller) BeginWait(task AwaitedTask) (canEnd bool) {
 	if !c.IsInside() {
 		return true
 	}
-	l, w := c.pool, c.worker
-	l.Lock()
-	defer l.wakeThenUnlock()
-	if !w.hasPlace() {
-		return true // The call is from workers.start or workers.stop, or from inside Block.
-	}
-	if task.Promise != nil && w.holdsUp(task) {
+	c.pool.Lock()
+	defer c.pool.wakeThenUnlock()
+	if task.Promise != nil && c.worker.blocks(task) {
 		return false
 	}
-	w.loan = &loan{worker: w, awaited: task}
-	w.loan.node.Value = w.loan
-	if l.loans.byPromise == nil {
-		l.loans.byPromise = map[*Promise][]*loan{}
-	}
-	l.loans.byPromise[task.Promise] = append(l.loans.byPromise[task.Promise], w.loan)
-	l.setWaitState(w.loan, Holding)
-	l.balance()
+	c.pool.beginLoan(&loan{worker: c.worker, awaited: task})
 	return true
 }
 
-// Resume ends the wait that Lend began, and returns once the task has a place again. If ctx ends first
-// the task goes on without one, so that more than Max tasks run until one of them ends.
-func (c *Caller) Resume(ctx context.Context) {
+func (l *Lifecycle) beginLoan(ln *loan) {
+	w := ln.worker
+	if !w.hasPlace() {
+		return // The call is from workers.start or workers.stop, or from inside Block.
+	}
+	l.breakCircle(ln)
+	if l.loans.count == 0 {
+		l.loans.byBorrower = map[*Promise]*list.List[*loan]{}
+		l.loans.byWaitingTask = map[*Promise]*loan{}
+	}
+	l.loans.count++
+	w.loan = ln
+	ln.stateNode.Value = ln
+	ln.borrowerNode.Value = ln
+	ln.promises = w.Promises()
+	for _, p := range ln.promises {
+		l.loans.byWaitingTask[p] = ln
+	}
+	l.setWaitState(ln, Reserving)
+	l.balance()
+}
+
+// EndWait returns once the caller has a place again. If ctx ends first the caller goes on without one,
+// so that more than Max tasks run until one of them ends.
+func (c *Caller) EndWait(ctx context.Context) {
 	if c.worker == nil || c.worker.loan == nil {
 		return
 	}
 	l, ln := c.pool, c.worker.loan
 	c.worker.loan = nil
 	l.Lock()
-	if ln.state == Holding && !l.lendsToAny(ln) {
-		l.endLoan(ln)
-	} else {
-		l.setWaitState(ln, Resuming)
-	}
+	l.askForPlaceBack(ln)
 	l.balance()
 	if ln.state == NotWaiting {
 		l.wakeThenUnlock()
@@ -126,88 +144,133 @@ func (c *Caller) Resume(ctx context.Context) {
 	}
 }
 
-// ReturnPlaces follows each run of a task that has a future, under the lock. Those who wait for the
-// task get their places back before its worker can take another.
+// askForPlaceBack follows the end of the wait. It may be called again.
+func (l *Lifecycle) askForPlaceBack(ln *loan) {
+	switch {
+	case ln.state == NotWaiting || ln.state == Resuming:
+	case ln.state == Reserving && !l.lendsToAny(ln):
+		l.endLoan(ln)
+	default:
+		l.setWaitState(ln, Resuming)
+	}
+}
+
+// ReturnPlaces follows each run of a task that has a future, under the lock. Those who have lent the task
+// their places get them back before its worker can take another.
 func (l *Lifecycle) ReturnPlaces(p *Promise) {
-	if l.loans.byPromise != nil {
+	if l.loans.count > 0 {
 		l.returnPlaces(p)
 	}
 }
 
 func (l *Lifecycle) returnPlaces(p *Promise) {
-	for _, ln := range slices.Clone(l.loans.byPromise[p]) {
+	for l.IsBorrowing(p) {
+		ln := l.loans.byBorrower[p].First.Value
+		l.forgetBorrower(ln)
 		switch {
 		case ln.state == Lending:
-			l.setWaitState(ln, Holding)
-		case ln.state == Resuming && !l.lendsToAny(ln):
+			l.setWaitState(ln, Reserving)
+		case !l.lendsToAny(ln):
 			l.endLoan(ln)
 		}
 	}
 }
 
-// HasPendingLoans reports whether BalanceLoans could do anything. It runs under the lock.
-func (l *Lifecycle) HasPendingLoans() bool { return l.loans.holding.Len+l.loans.resuming.Len > 0 }
+// IsBorrowing reports whether a place has been lent to the task of p. It runs under the lock.
+func (l *Lifecycle) IsBorrowing(p *Promise) bool { return l.loans.byBorrower[p] != nil }
 
-// BalanceLoans gives the free places to the tasks whose waits are over, and lends those that are being
-// held empty to the tasks that may now have them. It runs under the lock, before queued tasks get a place.
+// HasPendingLoans reports whether BalanceLoans could do anything. It runs under the lock.
+func (l *Lifecycle) HasPendingLoans() bool { return l.loans.reserving.Len+l.loans.resuming.Len > 0 }
+
+// BalanceLoans gives the free places to the tasks whose waits are over, and lends the reserved ones to
+// the tasks that may now have them. It runs under the lock, before queued tasks get a place.
 func (l *Lifecycle) BalanceLoans() {
 	if l.HasPendingLoans() {
-		l.balanceLoans()
+		l.lendReservedPlaces()
+		if l.resumeTasks() {
+			l.lendReservedPlaces() // A task that has lost its lender may get another.
+		}
 	}
 }
 
-func (l *Lifecycle) balanceLoans() {
-	for n := l.loans.resuming.First; n != nil && l.hasPlaceToResume(); {
-		next := n.Next
-		if counter := n.Value.worker.Places; counter == nil || counter.MayResume() {
-			l.endLoan(n.Value)
+func (l *Lifecycle) lendReservedPlaces() {
+	for n := l.loans.reserving.First; n != nil; {
+		ln := n.Value
+		n = n.Next
+		p := ln.awaited.Promise
+		switch {
+		case p != nil && p.IsSettled():
+			l.askForPlaceBack(ln)
+		case l.lendsToAny(ln):
+			l.lend(ln, p)
+		case !l.IsBorrowing(p):
+			if borrower := l.loans.startAwaited(ln.awaited); borrower != nil {
+				l.lend(ln, borrower)
+			}
 		}
-		n = next
-	}
-	for n := l.loans.holding.First; n != nil; {
-		next := n.Next
-		if l.findBorrower(n.Value) {
-			l.setWaitState(n.Value, Lending)
-		}
-		n = next
 	}
 }
 
-func (l *Lifecycle) hasPlaceToResume() bool {
-	others := l.workerSet.PlacesInUse() - l.loans.resuming.Len
-	// If every other place is being held empty, no task is running that could free one.
-	return others < l.Max || others == l.loans.holding.Len
+// resumeTasks gives the free places to the tasks whose waits are over, and reports whether it did.
+func (l *Lifecycle) resumeTasks() (resumed bool) {
+	for n := l.loans.resuming.First; n != nil; {
+		ln := n.Value
+		n = n.Next
+		others := l.workerSet.PlacesInUse() - l.loans.resuming.Len
+		nothingRuns := others == l.loans.reserving.Len
+		if others >= l.Max && !nothingRuns {
+			break
+		}
+		// If nothing runs, no place will become free, and only a task with a borrower is sure to get its own back.
+		hasPlace := others < l.Max || l.lendsToAny(ln)
+		if counter := ln.worker.Places; hasPlace && (counter == nil || counter.MayResume()) {
+			l.endLoan(ln)
+			resumed = true
+		}
+	}
+	return resumed
 }
 
 func (l *Lifecycle) lendsToAny(ln *loan) bool {
 	return l.loans.startAwaited == nil || ln.awaited.Promise == nil
 }
 
-// findBorrower reports whether the place of ln is to be lent now. It may start the awaited task.
-func (l *Lifecycle) findBorrower(ln *loan) bool {
-	p := ln.awaited.Promise
-	if p != nil && p.IsSettled() {
-		return false // The wait is about to end.
+// lend stops counting the place of ln as in use, until a run of borrower ends. borrower may be nil.
+func (l *Lifecycle) lend(ln *loan, borrower *Promise) {
+	l.setWaitState(ln, Lending)
+	if borrower == nil {
+		return
 	}
-	if l.lendsToAny(ln) {
-		return true
+	if !l.IsBorrowing(borrower) {
+		l.loans.byBorrower[borrower] = &list.List[*loan]{}
 	}
-	isBorrowing := slices.ContainsFunc(l.loans.byPromise[p], func(other *loan) bool { return other.state != Holding })
-	return !isBorrowing && l.loans.startAwaited(ln.awaited)
+	l.loans.byBorrower[borrower].PushLast(&ln.borrowerNode)
+	ln.borrower = borrower
+}
+
+func (l *Lifecycle) forgetBorrower(ln *loan) {
+	if ln.borrower == nil {
+		return
+	}
+	lenders := l.loans.byBorrower[ln.borrower]
+	lenders.Remove(&ln.borrowerNode)
+	if lenders.Len == 0 {
+		delete(l.loans.byBorrower, ln.borrower)
+	}
+	ln.borrower = nil
 }
 
 // endLoan lets the waiting task of ln go on.
 func (l *Lifecycle) endLoan(ln *loan) {
 	l.setWaitState(ln, NotWaiting)
-	p := ln.awaited.Promise
-	others := slices.DeleteFunc(l.loans.byPromise[p], func(other *loan) bool { return other == ln })
-	switch {
-	case len(others) > 0:
-		l.loans.byPromise[p] = others
-	case len(l.loans.byPromise) > 1:
-		delete(l.loans.byPromise, p)
-	default:
-		l.loans.byPromise = nil // A map never shrinks, and nil is the cheapest test for no loans.
+	l.forgetBorrower(ln)
+	for _, p := range ln.promises {
+		delete(l.loans.byWaitingTask, p)
+	}
+	l.loans.count--
+	if l.loans.count == 0 {
+		l.loans.byBorrower = nil
+		l.loans.byWaitingTask = nil
 	}
 	if ln.resumed != nil {
 		close(ln.resumed)
@@ -219,21 +282,21 @@ func (l *Lifecycle) setWaitState(ln *loan, to WaitState) {
 	from := ln.state
 	ln.state = to
 	switch from {
-	case Holding:
-		l.loans.holding.Remove(&ln.node)
+	case Reserving:
+		l.loans.reserving.Remove(&ln.stateNode)
 	case Lending:
 		l.lent--
 	case Resuming:
-		l.loans.resuming.Remove(&ln.node)
+		l.loans.resuming.Remove(&ln.stateNode)
 	}
 	switch to {
-	case Holding:
-		l.loans.holding.PushLast(&ln.node)
+	case Reserving:
+		l.loans.reserving.PushLast(&ln.stateNode)
 	case Lending:
 		l.lent++
 		l.loans.spares = min(max(l.loans.spares, l.lent), l.Max)
 	case Resuming:
-		l.loans.resuming.PushLast(&ln.node)
+		l.loans.resuming.PushLast(&ln.stateNode)
 	}
 	w := ln.worker
 	if w.Places != nil {
@@ -244,7 +307,8 @@ func (l *Lifecycle) setWaitState(ln *loan, to WaitState) {
 	}
 }
 
-// startQueuedJob is startAwaited for a pool that queues its tasks as jobs. start is Callbacks.StartAwaited.
+// startQueuedJob reports whether task has a worker, in a pool that queues its tasks as jobs. If it is
+// queued, start is Callbacks.StartAwaited.
 func (b *Base[T]) startQueuedJob(task AwaitedTask, start func(Canceler) bool) bool {
 	if phase := task.Promise.Phase; phase != Queued {
 		return phase == Active || phase == Claimed

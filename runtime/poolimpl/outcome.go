@@ -146,7 +146,7 @@ func isGoexit(err error) bool {
 	return err == pools.ErrGoexit //nolint:errorlint // one that wraps it is a handler's ordinary error
 }
 
-// isDeadlock reports whether err is exactly the error of a task that its own waiter held up.
+// isDeadlock reports whether err is exactly the error of a task that its own waiter blocked.
 func isDeadlock(err error) bool {
 	return err == pools.ErrDeadlock //nolint:errorlint // one that wraps it is a handler's ordinary error
 }

@@ -1,6 +1,7 @@
 package poolimpl
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -19,8 +20,8 @@ type Worker struct {
 
 	// Busy says that the worker has a job that is not yet counted as finished.
 	Busy bool
-	// Runs reports whether the task of a future is the one that the worker has. It runs under the lock.
-	Runs func(future Canceler) bool
+	// Promises returns the futures of the task or batch that the worker has. It runs under the lock.
+	Promises func() []*Promise
 	// HoldsKeyOf reports whether the task of a future is queued, and needs a key that the worker's own
 	// task has to itself. It runs under the lock, and is nil in a pool without keys.
 	HoldsKeyOf func(future Canceler) bool
@@ -41,9 +42,11 @@ func (w *Worker) hasPlace() bool {
 	return w.Busy
 }
 
-// holdsUp reports whether task cannot end before the worker's own does. It runs under the lock.
-func (w *Worker) holdsUp(task AwaitedTask) bool {
-	return w.Runs(task.Future) || (w.HoldsKeyOf != nil && w.HoldsKeyOf(task.Future))
+func (w *Worker) runs(task AwaitedTask) bool { return slices.Contains(w.Promises(), task.Promise) }
+
+// blocks reports whether task cannot end before the worker's own does. It runs under the lock.
+func (w *Worker) blocks(task AwaitedTask) bool {
+	return w.runs(task) || (w.Busy && w.HoldsKeyOf != nil && w.HoldsKeyOf(task.Future))
 }
 
 // StartState is a worker's side of workers.start. Only the pool's StartTracker sets it.

@@ -28,6 +28,8 @@ func (s State) String() string {
 }
 
 // Stats is a snapshot of a pool at one instant.
+//
+// A task that waits for its own pool counts as Active and keeps its worker, so Active and Workers may exceed Max.
 type Stats struct {
 	State                    State
 	Core, Max, QueueCapacity int // the capacity of a synchronous queue is 0

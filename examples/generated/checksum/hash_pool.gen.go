@@ -166,7 +166,7 @@ func (p *hashPool) submitWithFuture(ctx context.Context, task file, f *hashFutur
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // the results by index, and the failures as joined *pools.TaskErrors. Like the
-// other bulk calls, it waits for room when the pool is full.
+// other bulk calls, it waits for room under any policy.
 func (p *hashPool) InvokeAll(ctx context.Context, tasks []file) ([][32]byte, error) {
 	return p.bulk().InvokeAll(ctx, tasks)
 }
@@ -376,7 +376,7 @@ func (p *hashPool) assignLocked(job *hashPoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *hashPool) spawnLocked() {
 	w := &hashPoolWorker{}
-	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
+	w.impl.Promises = func() []*poolimpl.Promise { return w.forRuntime().Promises() }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -421,7 +421,7 @@ func (p *hashPool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *hashPool) enqueueLocked(job *hashPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
+		job.task, f.queuedTask = f.queuedTask, job.task // This leaves the job's copy zero.
 		f.core.MarkQueued()
 	}
 	p.queue.push(job)

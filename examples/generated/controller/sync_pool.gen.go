@@ -230,7 +230,7 @@ func (p *syncPool) schedule(ctx context.Context, task string, due schedule.Due, 
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for
-// room when the pool is full.
+// room under any policy.
 func (p *syncPool) InvokeAll(ctx context.Context, tasks []string) error {
 	_, err := p.bulk().InvokeAll(ctx, tasks)
 	return err

@@ -177,7 +177,7 @@ func (p *fetchPool) submitWithFuture(ctx context.Context, task page, f *fetchFut
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for
-// room when the pool is full.
+// room under any policy.
 func (p *fetchPool) InvokeAll(ctx context.Context, tasks []page) error {
 	_, err := p.bulk().InvokeAll(ctx, tasks)
 	return err

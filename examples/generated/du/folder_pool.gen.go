@@ -168,7 +168,7 @@ func (p *folderPool) submitWithFuture(ctx context.Context, task string, f *folde
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // the results by index, and the failures as joined *pools.TaskErrors. Like the
-// other bulk calls, it waits for room when the pool is full.
+// other bulk calls, it waits for room under any policy.
 func (p *folderPool) InvokeAll(ctx context.Context, tasks []string) ([]int64, error) {
 	return p.bulk().InvokeAll(ctx, tasks)
 }
@@ -380,7 +380,7 @@ func (p *folderPool) assignLocked(job *folderPoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *folderPool) spawnLocked() {
 	w := &folderPoolWorker{}
-	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
+	w.impl.Promises = func() []*poolimpl.Promise { return w.forRuntime().Promises() }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -425,7 +425,7 @@ func (p *folderPool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *folderPool) enqueueLocked(job *folderPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
+		job.task, f.queuedTask = f.queuedTask, job.task // This leaves the job's copy zero.
 		f.core.MarkQueued()
 	}
 	p.queue.push(job)

@@ -243,7 +243,7 @@ func (p *probePool) schedule(ctx context.Context, task *target, due schedule.Due
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for
-// room when the pool is full.
+// room under any policy.
 func (p *probePool) InvokeAll(ctx context.Context, tasks []*target) error {
 	_, err := p.bulk().InvokeAll(ctx, tasks)
 	return err
@@ -621,7 +621,7 @@ func (p *probePool) assignLocked(job *probePoolJob) {
 // spawnLocked starts the goroutine of a new worker.
 func (p *probePool) spawnLocked() {
 	w := &probePoolWorker{}
-	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
+	w.impl.Promises = func() []*poolimpl.Promise { return w.forRuntime().Promises() }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -667,7 +667,7 @@ func (p *probePool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *probePool) enqueueLocked(job *probePoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
+		job.task, f.queuedTask = f.queuedTask, job.task // This leaves the job's copy zero.
 		f.core.MarkQueued()
 		job.future.due = job.due
 	}

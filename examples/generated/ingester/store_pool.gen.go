@@ -179,7 +179,7 @@ func (p *storePool) submitWithFuture(ctx context.Context, task record, f *storeF
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for
-// room when the pool is full.
+// room under any policy.
 func (p *storePool) InvokeAll(ctx context.Context, tasks []record) error {
 	_, err := p.bulk().InvokeAll(ctx, tasks)
 	return err

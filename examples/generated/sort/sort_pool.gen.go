@@ -167,7 +167,7 @@ func (p *sortPool) submitWithFuture(ctx context.Context, task run, f *sortFuture
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for
-// room when the pool is full.
+// room under any policy.
 func (p *sortPool) InvokeAll(ctx context.Context, tasks []run) error {
 	_, err := p.bulk().InvokeAll(ctx, tasks)
 	return err
@@ -462,7 +462,7 @@ func (p *sortPool) spawnWithScopeLocked() {
 	stateOf := func(frame *sortPoolFrame) *forkjoin.FrameState[sortScope] { return &frame.state }
 	s.frames.Init(&p.base.Mutex, &s.slot, stateOf, func(frame *sortPoolFrame) { frame.scope = s })
 	w.scope = s
-	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
+	w.impl.Promises = func() []*poolimpl.Promise { return w.forRuntime().Promises() }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -524,7 +524,7 @@ func (p *sortPool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *sortPool) enqueueLocked(job *sortPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
+		job.task, f.queuedTask = f.queuedTask, job.task // This leaves the job's copy zero.
 		f.core.MarkQueued()
 	}
 	p.queue.push(job)

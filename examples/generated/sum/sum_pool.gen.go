@@ -165,7 +165,7 @@ func (p *sumPool) submitWithFuture(ctx context.Context, task span, f *sumFuture,
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // the results by index, and the failures as joined *pools.TaskErrors. Like the
-// other bulk calls, it waits for room when the pool is full.
+// other bulk calls, it waits for room under any policy.
 func (p *sumPool) InvokeAll(ctx context.Context, tasks []span) ([]int64, error) {
 	return p.bulk().InvokeAll(ctx, tasks)
 }
@@ -481,7 +481,7 @@ func (p *sumPool) spawnWithScopeLocked() {
 	stateOf := func(frame *sumPoolFrame) *forkjoin.FrameState[sumScope] { return &frame.state }
 	s.frames.Init(&p.base.Mutex, &s.slot, stateOf, func(frame *sumPoolFrame) { frame.scope = s })
 	w.scope = s
-	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
+	w.impl.Promises = func() []*poolimpl.Promise { return w.forRuntime().Promises() }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -543,7 +543,7 @@ func (p *sumPool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *sumPool) enqueueLocked(job *sumPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
+		job.task, f.queuedTask = f.queuedTask, job.task // This leaves the job's copy zero.
 		f.core.MarkQueued()
 	}
 	p.queue.push(job)

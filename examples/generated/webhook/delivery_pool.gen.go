@@ -178,7 +178,7 @@ func (p *deliveryPool) submitWithFuture(ctx context.Context, task event, f *deli
 
 // InvokeAll runs every task despite failures, and waits for them all. It returns
 // the failures as joined *pools.TaskErrors. Like the other bulk calls, it waits for
-// room when the pool is full.
+// room under any policy.
 func (p *deliveryPool) InvokeAll(ctx context.Context, tasks []event) error {
 	_, err := p.bulk().InvokeAll(ctx, tasks)
 	return err
@@ -373,7 +373,7 @@ func (p *deliveryPool) spawnLocked() {
 		f := future.(*deliveryFuture)
 		return f.core.Phase == poolimpl.Queued && f.key == w.key
 	}
-	w.impl.Runs = func(future poolimpl.Canceler) bool { return future == w.future }
+	w.impl.Promises = func() []*poolimpl.Promise { return w.forRuntime().Promises() }
 	p.base.StartWorker(&w.impl, func() { p.work(w) })
 }
 
@@ -423,7 +423,7 @@ func (p *deliveryPool) balanceLocked() {
 // enqueueLocked queues job. Its task moves into its future, if any, where Cancel can reach it.
 func (p *deliveryPool) enqueueLocked(job *deliveryPoolJob) {
 	if f := job.future; f != nil {
-		job.task, f.queuedTask = f.queuedTask, job.task // One is zero, so this moves the other.
+		job.task, f.queuedTask = f.queuedTask, job.task // This leaves the job's copy zero.
 		f.core.MarkQueued()
 		job.future.key = job.key
 	}

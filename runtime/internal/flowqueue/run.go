@@ -1,7 +1,6 @@
 package flowqueue
 
 import (
-	"slices"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/instant"
@@ -20,9 +19,6 @@ type Run[V, K any] struct {
 
 // Resumed reports whether ResumeKey has been called for the key of r since Pop.
 func (r *Run[V, K]) Resumed() bool { return r.keyQueue.resumeCount != r.resumeCount }
-
-// Has reports whether t is one of the tasks of r.
-func (r *Run[V, K]) Has(t *Task[V, K]) bool { return slices.Contains(r.Tasks, t) }
 
 // Pop fills an empty run with what starts next, and reports whether anything may start. It checks
 // every limit before it charges any, so no token or slot is taken for a task that stays.

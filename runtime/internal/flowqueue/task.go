@@ -44,6 +44,9 @@ const (
 // Waiting reports whether t is in the queue.
 func (t *Task[V, K]) Waiting() bool { return t.state != outside && t.state != active }
 
+// BackingOff reports whether t is waiting, and not yet due for a retry.
+func (t *Task[V, K]) BackingOff() bool { return t.state == backingOff }
+
 // NewTask returns a zero task.
 func (q *Queue[V, K]) NewTask() *Task[V, K] { return q.spareTasks.get() }
 

@@ -50,10 +50,12 @@ type group[T, R any] struct {
 	admitted map[*poolimpl.Promise]submission[R]
 	// arrived has the same tasks, by arrival.
 	arrived arrivals[R]
-	// atLimit has the calls of Go from inside that wait for the limit.
-	atLimit []*poolimpl.Caller
-	// lenders counts the calls from inside that are waiting, and changes the reasons there were to wake them.
-	lenders, changes int
+	// lenders counts the calls from inside that are waiting.
+	lenders int
+	// changes goes up whenever a task joins or leaves, and reconsiderations whenever atLimit asks for it.
+	changes, reconsiderations int
+	// atLimit is what the pool knows of the calls of Go from inside that wait. It is nil until the first.
+	atLimit *poolimpl.GroupLimit
 	// settling has every finished task that has not settled, and some that have.
 	settling []*poolimpl.Promise
 

@@ -1,7 +1,6 @@
 package bulkcall
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
@@ -21,70 +20,81 @@ func (g *group[T, R]) awaitRoomLocked() {
 		}
 		return
 	}
-	g.atLimit = append(g.atLimit, &caller)
-	defer func() {
-		g.atLimit = slices.DeleteFunc(g.atLimit, func(c *poolimpl.Caller) bool { return c == &caller })
-	}()
+	if g.atLimit == nil {
+		g.atLimit = &poolimpl.GroupLimit{Reconsider: g.reconsider}
+	}
 	for g.isFullLocked() {
-		task, found := g.firstThatCanEndLocked()
-		isSubmitting := g.unfinished > len(g.admitted)
-		if !found && !isSubmitting && g.unfinished > 0 {
-			return
+		task, found := caller.BeginWaitAtLimit(g.atLimit, g.admittedTasksLocked)
+		if !found {
+			// Under SetLimit(0) there is no task to wait for, and Go still waits.
+			noTaskCanEnd := g.unfinished > 0 && g.unfinished == len(g.admitted)
+			if noTaskCanEnd {
+				return
+			}
+			caller.BeginWait(task)
 		}
-		g.lendAndWaitLocked(&caller, task, &g.room, g.isFullLocked)
+		g.finishWaitLocked(&caller, task, &g.room, g.isFullLocked)
 	}
 }
 
-// firstThatCanEndLocked returns the oldest task that no call which waits at the limit holds up.
-func (g *group[T, R]) firstThatCanEndLocked() (task poolimpl.AwaitedTask, found bool) {
+// admittedTasksLocked yields the unfinished tasks that the pool has accepted, oldest first.
+func (g *group[T, R]) admittedTasksLocked(yield func(poolimpl.AwaitedTask) bool) {
 	for _, t := range g.arrived {
-		holdsUp := func(c *poolimpl.Caller) bool { return c.HoldsUp(t.awaited()) }
-		if g.isAdmittedLocked(t) && !slices.ContainsFunc(g.atLimit, holdsUp) {
-			return t.awaited(), true
+		if g.isAdmittedLocked(t) && !yield(t.awaited()) {
+			return
 		}
 	}
-	return task, false
+}
+
+// reconsider makes the calls from inside choose again to which task they lend their places.
+func (g *group[T, R]) reconsider() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.reconsiderations++
+	g.wakeLendersLocked()
 }
 
 // awaitOldestLocked is one step of a Wait from inside. It returns once the oldest task has finished.
 func (g *group[T, R]) awaitOldestLocked(caller *poolimpl.Caller) error {
 	if len(g.arrived) == 0 {
 		// Another goroutine is in Go, and may need any task to end before there is room for its own.
-		g.lendAndWaitLocked(caller, poolimpl.AwaitedTask{}, &g.idle, g.isBusyLocked)
+		caller.BeginWait(poolimpl.AwaitedTask{})
+		g.finishWaitLocked(caller, poolimpl.AwaitedTask{}, &g.idle, g.isBusyLocked)
 		return nil
 	}
 	oldest := g.arrived[0].awaited()
 	switch {
 	case caller.Runs(oldest):
 		return pools.ErrDeadlock
-	case caller.HoldsUp(oldest):
-		g.mu.Unlock()
-		defer g.mu.Lock() // The drop hook may not return.
-		caller.Withdraw(oldest)
-		caller.Join(g.ctx, oldest)
+	case caller.BeginWait(oldest):
+		g.finishWaitLocked(caller, oldest, &g.idle, g.isBusyLocked)
 	default:
-		g.lendAndWaitLocked(caller, oldest, &g.idle, g.isBusyLocked)
+		g.mu.Unlock()
+		defer g.mu.Lock()          // The drop hook may not return.
+		caller.Join(g.ctx, oldest) // This fails the task, which needs the caller's key.
 	}
 	return nil
 }
 
-// lendAndWaitLocked lends the caller's place until task has finished or mustWait is false. If task is zero,
-// it lends the place to any task, until one joins or leaves the group.
-func (g *group[T, R]) lendAndWaitLocked(caller *poolimpl.Caller, task poolimpl.AwaitedTask, signal *sync.Cond, mustWait func() bool) {
-	changes := g.changes
-	isUnchanged := func() bool { return mustWait() && g.changes == changes }
-	if task.Promise != nil {
-		isUnchanged = func() bool { return mustWait() && g.admitted[task.Promise].Future != nil }
+// finishWaitLocked follows BeginWait, and returns once task has finished or mustWait is false. If task is
+// zero, it returns once any task joins or leaves the group.
+func (g *group[T, R]) finishWaitLocked(caller *poolimpl.Caller, task poolimpl.AwaitedTask, signal *sync.Cond, mustWait func() bool) {
+	changes, reconsiderations := g.changes, g.reconsiderations
+	isUnchanged := func() bool {
+		if task.Promise == nil {
+			return mustWait() && g.changes == changes
+		}
+		_, isUnfinished := g.admitted[task.Promise]
+		return mustWait() && isUnfinished && g.reconsiderations == reconsiderations
 	}
 	g.lenders++
-	caller.Lend(task)
 	for isUnchanged() {
 		g.waitFlushing(signal, isUnchanged)
 	}
 	g.lenders--
 	g.mu.Unlock()
 	defer g.mu.Lock()
-	caller.Resume(g.ctx)
+	caller.EndWait(g.ctx)
 }
 
 // wakeLendersLocked follows each change in the group's tasks, after which a caller may have to lend its

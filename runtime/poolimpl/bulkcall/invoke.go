@@ -25,8 +25,9 @@ func joinFailures[R any](submissions []submission[R]) error {
 // InvokeAll runs every task, and returns the results by index and the failures.
 func (r Runner[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]R, error) {
 	var call *bulkCall
-	if r.base.Batcher() != nil {
-		// The pool has to know which tasks are this call's, to send off their batches.
+	if r.base.Batcher() != nil || r.base.Spec().Retries() {
+		// The pool has to know which tasks are this call's: to send off their batches, or to run one
+		// in the caller's place while another backs off.
 		call = r.newUncancellableCall(ctx)
 		ctx = &call.BulkContext
 	}

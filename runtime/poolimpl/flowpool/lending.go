@@ -1,6 +1,7 @@
 package flowpool
 
 import (
+	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
 	"github.com/poolgen/poolgen/runtime/internal/instant"
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
@@ -18,13 +19,22 @@ type worker[T, K, R any] struct {
 func (f *Dispatcher[T, K, R]) InitWorker(w *poolimpl.Worker, run **Run[T, K, R]) {
 	view := &worker[T, K, R]{flow: f, run: run}
 	w.Places = view
-	w.Runs = view.runs
-	w.HoldsKeyOf = view.holdsKeyOf
+	w.Promises = view.promises
+	if f.base.Spec().Keyed {
+		w.HoldsKeyOf = view.holdsKeyOf
+	}
 }
 
-func (w *worker[T, K, R]) runs(future poolimpl.Canceler) bool {
-	t := w.flow.config.SubmissionOf(future).task
-	return t != nil && w.HasPlace() && (*w.run).queued.Has(t)
+func (w *worker[T, K, R]) promises() (promises []*poolimpl.Promise) {
+	if !w.HasPlace() {
+		return nil
+	}
+	for _, t := range (*w.run).queued.Tasks {
+		for s := t.Value.submissions; s != nil; s = s.next {
+			promises = append(promises, &s.future.Promise)
+		}
+	}
+	return promises
 }
 
 func (w *worker[T, K, R]) holdsKeyOf(future poolimpl.Canceler) bool {
@@ -51,28 +61,41 @@ func (w *worker[T, K, R]) ChangeState(from, to poolimpl.WaitState) {
 	}
 }
 
-// startAwaited gives a task a worker if it may start now, and reports whether it has one. If it may start
-// later, the timer is set for that.
-func (f *Dispatcher[T, K, R]) startAwaited(task poolimpl.AwaitedTask) bool {
-	t := f.config.SubmissionOf(task.Future).task
-	if t == nil || !t.Waiting() {
-		return t != nil
+// startAwaited returns the task that takes a place which is lent to the given one, or nil if none can
+// yet. While a task of a bulk call backs off, another of that call's may take the place.
+func (f *Dispatcher[T, K, R]) startAwaited(task poolimpl.AwaitedTask) *poolimpl.Promise {
+	s := f.config.SubmissionOf(task.Future)
+	switch {
+	case s.task == nil:
+		return nil
+	case !s.task.Waiting():
+		return task.Promise
+	case f.base.HasStopped() || f.base.IsShutdownUnderWay():
+		return nil // The shutdown decides what becomes of the task.
 	}
-	if f.base.HasStopped() || f.base.IsShutdownUnderWay() {
-		return false // The shutdown decides what becomes of the task.
+	f.advanceIfNeeded()
+	if siblings := s.siblings(); siblings != nil && s.task.BackingOff() {
+		s = siblings.nextToStart()
 	}
+	if !f.startOutOfTurn(s.task) {
+		return nil
+	}
+	return &s.future.Promise
+}
+
+// startOutOfTurn gives a waiting task a worker if it may start now, and reports whether it did. If it may
+// start later, the timer is set for that.
+func (f *Dispatcher[T, K, R]) startOutOfTurn(t *flowqueue.Task[item[T, K, R], K]) bool {
 	r := f.spareRun()
-	for {
-		f.advanceIfNeeded()
-		if f.queue.PopTask(&r.queued, t) {
-			f.prepareRun(r)
-			f.config.Assign(r)
-			return true
-		}
+	for !f.queue.PopTask(&r.queued, t) {
 		if start := f.queue.StartTime(t); start == instant.Never || !f.clock.Reached(start) {
 			return false
 		}
+		f.advance()
 	}
+	f.prepareRun(r)
+	f.config.Assign(r)
+	return true
 }
 
 // returnPlaces follows each run of a task.

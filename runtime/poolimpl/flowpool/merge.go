@@ -25,9 +25,7 @@ func (f *Dispatcher[T, K, R]) attachSubmitter(t, admitted *flowqueue.Task[item[T
 	if t == admitted {
 		if submission := t.Value.submissions; submission != nil {
 			submission.task = t
-			if f.base.Batcher() != nil {
-				submission.noteUnsent()
-			}
+			f.noteInBulkCall(submission)
 		}
 		return lost
 	}
@@ -37,6 +35,16 @@ func (f *Dispatcher[T, K, R]) attachSubmitter(t, admitted *flowqueue.Task[item[T
 		f.base.AddHold()
 	}
 	return lost
+}
+
+// noteInBulkCall records a task that has just been admitted with its bulk call, where that is needed.
+func (f *Dispatcher[T, K, R]) noteInBulkCall(s *Submission[T, K, R]) {
+	switch {
+	case f.base.Batcher() != nil:
+		s.noteUnsent()
+	case f.config.Assign != nil && f.spec.Retries():
+		s.joinSiblings()
+	}
 }
 
 // mergeInPlace merges n into a waiting task without making an entry for it, and reports whether it

@@ -157,6 +157,9 @@ func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T,
 	it.joint = r.jointFailureOf(outcome)
 	for submission := it.submissions; submission != nil; submission = submission.next {
 		submission.notifyBulkCall(outcome.Err)
+		if siblings := submission.siblings(); siblings != nil {
+			siblings.soonest = nil
+		}
 	}
 	f.retried++
 

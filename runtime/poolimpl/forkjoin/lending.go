@@ -31,6 +31,6 @@ func (c *placeCounter[S]) ChangeState(from, to poolimpl.WaitState) {
 // WakeStandIn wakes or starts a worker for a root that takes the place of a task which waits for it.
 func (ws *Workers[S]) WakeStandIn() { ws.wakeWorker() }
 
-// PlacesInUse implements poolimpl.WorkerSet. A worker that is parked in a join lends its place to
-// forks only, so it counts here.
-func (ws *Workers[S]) PlacesInUse() int { return ws.busyWorkers() + ws.joining }
+// PlacesInUse implements poolimpl.WorkerSet. It leaves out the workers that are parked in a join, since
+// they may be waiting for the very task that needs a place to go on.
+func (ws *Workers[S]) PlacesInUse() int { return ws.busyWorkers() }

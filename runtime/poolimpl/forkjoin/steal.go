@@ -157,6 +157,9 @@ func (ws *Workers[S]) ParkJoiner(slot *Slot[S], awaited *Steal[S]) {
 		ws.joining++
 		ws.addToBusyCount(-1)
 		ws.WakeThief()
+		if ws.blocked > 0 || ws.life.HasPendingLoans() {
+			ws.life.Balance() // A task that waits for a root may need this place.
+		}
 	}
 	ws.life.Unlock()
 	<-slot.wake

@@ -81,7 +81,9 @@ func (ws *Workers[S]) wakeWorker() {
 // WakeOrAddWorker wakes a worker for a root, and reports whether there was a place for one. A worker
 // that is parked in a join lends its place to forks only, so here it counts as busy.
 func (ws *Workers[S]) WakeOrAddWorker() bool {
-	if ws.busyWorkers()+ws.joining >= ws.Size {
+	// A worker inside Block may have borrowed its place from a joiner, and be waiting for a root.
+	onlyRootsCanRun := ws.blocked > 0 && ws.busyWorkers() == 0
+	if ws.busyWorkers()+ws.joining >= ws.Size && !onlyRootsCanRun {
 		return false
 	}
 	if ws.life.Workers() < ws.Size { // Up to Size, each root adds a worker, even if another is idle.

@@ -27,6 +27,7 @@ type PurgedTask[T any] struct {
 func (t PurgedTask[T]) err() error { return poolimpl.WithLastFailure(t.LastFailure, pools.ErrShutdown) }
 
 // Drop counts a task as dropped. It fails the task's future, unless the drop hook has to come first.
+// That runs none of the user's code under the lock, since no context or bulk call governs a delayed task.
 func (p *Purge[T]) Drop(task PurgedTask[T]) {
 	b := p.Base
 	b.Dropped++
@@ -50,5 +51,7 @@ func (p *Purge[T]) Finish() {
 	if p.lostTasks > 0 {
 		b.InBackground(1, func(int) { b.Reporter().Dropped("a shutdown dropped tasks that were not yet due", p.lostTasks) })
 	}
-	b.FinishInBackground(len(p.forHook), func(i int) { b.Drop(p.forHook[i].Job, p.forHook[i].err()) })
+	if len(p.forHook) > 0 {
+		b.InBackground(len(p.forHook), func(i int) { b.Drop(p.forHook[i].Job, p.forHook[i].err()) })
+	}
 }

@@ -19,6 +19,8 @@
 //     some time or fail, and the test checks when each started.
 //   - rig_ops_test.go runs a test on named pools of package opspools, and records their log.
 //
+// own_rig_test.go adds to the first what the tests of tasks that use their own pool need.
+//
 // A test that needs types of its own takes a pool from package typedpools.
 //
 // # Variants

@@ -217,3 +217,17 @@ func TestANilPointerAsAnErrorHidesNoFailureOfTheAfterHook(t *testing.T) {
 		equal(r.t, "the message", r.calls("error")[0].Err.Error(), "the error is a nil *fs.PathError\n"+pools.ErrGoexit.Error())
 	})
 }
+
+func TestAPanicDoesNotMarkTheNextFailureOfItsWorker(t *testing.T) {
+	each(t, allHooks, fixed(1, 9), func(r *rig) {
+		_, err := r.Call(background, Task{ID: 1, Body: func(context.Context) (int, error) { return plannedPanic() }})
+		r.panicked(err)
+		r.on("after", func(Event) error {
+			runtime.Goexit()
+			return nil
+		})
+		_, err = r.Call(background, instant(2))
+		wantError(r.t, err, pools.ErrGoexit)
+		r.reported(errPlanned)
+	})
+}

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/poolgen/poolgen/internal/contract/opspools"
 	"github.com/poolgen/poolgen/runtime/pools"

@@ -2,6 +2,8 @@ package poolimpl
 
 import (
 	"context"
+	"iter"
+	"slices"
 
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -52,11 +54,17 @@ func (l *Lifecycle) IsOwnCall(ctx context.Context) bool {
 	return l.Root.IsAncestorOf(ctx) || l.isInside()
 }
 
-// Runs reports whether task is the one that makes the call. The call must be from inside.
-func (c *Caller) Runs(task AwaitedTask) bool {
+// RunsAny reports whether one of tasks is the one that makes the call. The call must be from inside.
+func (c *Caller) RunsAny(tasks iter.Seq[AwaitedTask]) bool {
 	c.pool.Lock()
-	defer c.pool.Unlock()
-	return c.worker.runs(task)
+	own := c.worker.Promises()
+	c.pool.Unlock()
+	for task := range tasks {
+		if slices.Contains(own, task.Promise) {
+			return true
+		}
+	}
+	return false
 }
 
 // failIfBlocked ends task with pools.ErrDeadlock, if the caller blocks it. The call must be from inside.

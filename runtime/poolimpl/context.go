@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/poolgen/poolgen/runtime/internal/hidden"
 	"github.com/poolgen/poolgen/runtime/internal/list"
 )
 
@@ -43,7 +44,7 @@ func (c *detached) Err() error                { return c.root.stop.Err() }
 // Value asks the cancelling side first. That is how context.Cause finds the right
 // cause, and how a child context attaches itself without a goroutine.
 func (c *detached) Value(key any) any {
-	if value, own := c.root.ownValue(key); own {
+	if value, own := c.ownValue(key); own {
 		return value
 	}
 	if value := c.root.stop.Value(key); value != nil {
@@ -136,10 +137,10 @@ func (c *Context) Err() error {
 
 // Value implements context.Context, and asks the cancelling side first.
 func (c *Context) Value(key any) any {
-	if value, own := c.detached.root.ownValue(key); own {
-		if value == nil { // The key is that of the attempt.
-			return FirstAttempt(c.detached.values)
-		}
+	if _, isAttempt := key.(hidden.AttemptKey); isAttempt {
+		return FirstAttempt(c.detached.values)
+	}
+	if value, own := c.detached.ownValue(key); own {
 		return value
 	}
 	if n := c.cancelable.Load(); n != nil {

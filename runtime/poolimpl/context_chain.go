@@ -31,17 +31,25 @@ func (r *Root) ShortenChain(ctx context.Context, withoutHook bool) context.Conte
 	if ctx.Value(ownerKey{}) == nil {
 		return ctx
 	}
-	var values chainValues
+	values := valuesOnly(ctx, withoutHook)
+	if others := AncestorsOf(ctx).without(r.key); others != nil {
+		return &descentContext{Context: values, ancestors: others}
+	}
+	return values
+}
+
+// valuesOnly is ShortenChain, and leaves out the ancestors too.
+func valuesOnly(ctx context.Context, withoutHook bool) context.Context {
+	var values []valueLayer // newest first
 	for {
 		switch c := ctx.(type) {
 		case *Context:
 			ctx = &c.detached
 		case *detached:
 			withoutHook = false // what lies beneath is the submitter's, whoever added it
-			if c.root != r {
-				values.add(c.root.descentLayer())
-			}
 			ctx = c.values
+		case *descentContext:
+			ctx = c.Context
 		case *timeoutContext:
 			ctx = c.untimed
 		case *attemptContext:
@@ -59,34 +67,14 @@ func (r *Root) ShortenChain(ctx context.Context, withoutHook bool) context.Conte
 		default:
 			parent, layer := unwrapStandard(ctx)
 			if parent == nil {
-				return withLayers(values.layers, ctx)
+				return withLayers(values, ctx)
 			}
-			if layer.IsValid() {
-				values.add(layer)
+			if layer.IsValid() && !slices.ContainsFunc(values, layer.hasKeyOf) {
+				values = append(values, layer)
 			}
 			ctx = parent
 		}
 	}
-}
-
-// chainValues is what ShortenChain keeps of a chain.
-type chainValues struct {
-	layers    []valueLayer // newest first
-	ancestors int          // how many of them have the key of a pool
-}
-
-// add keeps layer, unless a newer one hides it or it names one pool too many.
-func (v *chainValues) add(layer valueLayer) {
-	if slices.ContainsFunc(v.layers, layer.hasKeyOf) {
-		return
-	}
-	if layer.isDescent() {
-		if v.ancestors == maxAncestors {
-			return
-		}
-		v.ancestors++
-	}
-	v.layers = append(v.layers, layer)
 }
 
 // Package context has no way to ask for a context's parent, so this takes reflection. A type that

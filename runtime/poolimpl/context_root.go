@@ -14,6 +14,7 @@ type Root struct {
 	cancel     context.CancelCauseFunc
 	background detached
 	key        *poolKey
+	self       *Ancestors // has only key
 
 	mu sync.Mutex
 	// watched has the contexts whose Done channel somebody has asked for. context.AfterFunc could serve,
@@ -25,6 +26,7 @@ type Root struct {
 func (r *Root) Init() {
 	r.stop, r.cancel = context.WithCancelCause(context.Background())
 	r.key = &poolKey{}
+	r.self = &Ancestors{pools: []*poolKey{r.key}}
 	r.background = detached{values: context.Background(), root: r}
 }
 

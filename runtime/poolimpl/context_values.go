@@ -10,13 +10,15 @@ import (
 // ownerKey is the key of the Root of the pool whose task has a context.
 type ownerKey struct{}
 
-// ownValue returns the values that a task does not inherit from its submitter, and whether key is for one.
-func (r *Root) ownValue(key any) (value any, own bool) {
+// ownValue returns the values that a task does not simply inherit from its submitter, and whether key is for one.
+func (c *detached) ownValue(key any) (value any, own bool) {
 	switch key := key.(type) {
 	case ownerKey:
-		return r, true
+		return c.root, true
 	case *poolKey:
-		return true, key == r.key
+		return true, key == c.root.key
+	case ancestorsKey:
+		return AncestorsOf(c.values).Union(c.root.self), true
 	case hidden.AttemptKey, *integration.RunKey:
 		return nil, true
 	}

@@ -221,8 +221,9 @@ func (l *Lifecycle) resumeTasks() (resumed bool) {
 		if others >= l.Max && !nothingRuns {
 			break
 		}
-		// If nothing runs, no place will become free, and only a task with a borrower is sure to get its own back.
-		hasPlace := others < l.Max || l.lendsToAny(ln)
+		// While nothing runs, no place becomes free. A task can still count on its borrower to end, unless
+		// it has none, or that may be waiting for it at the limit of a group.
+		hasPlace := others < l.Max || l.lendsToAny(ln) || ln.limit != nil
 		if counter := ln.worker.Places; hasPlace && (counter == nil || counter.MayResume()) {
 			l.endLoan(ln)
 			resumed = true

@@ -1,6 +1,7 @@
 package bulkcall
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
@@ -64,7 +65,7 @@ func (g *group[T, R]) awaitOldestLocked(caller *poolimpl.Caller) error {
 	}
 	oldest := g.arrived[0].awaited()
 	switch {
-	case caller.Runs(oldest):
+	case caller.RunsAny(slices.Values([]poolimpl.AwaitedTask{oldest})): // It had not been listed when Wait began.
 		return pools.ErrDeadlock
 	case caller.BeginWait(oldest):
 		g.finishWaitLocked(caller, oldest, &g.idle, g.isBusyLocked)

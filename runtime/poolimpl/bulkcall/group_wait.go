@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 func (g *group[T, R]) isBusyLocked() bool { return g.unfinished > 0 || g.entering > 0 }
@@ -42,6 +43,9 @@ func (g *group[T, R]) Wait() error {
 // returns pools.ErrDeadlock if the caller is one of them.
 func (g *group[T, R]) awaitTasksLocked() error {
 	caller := g.runner.base.NewCaller()
+	if g.isBusyLocked() && caller.IsInside() && caller.RunsAny(g.admittedTasksLocked) {
+		return pools.ErrDeadlock
+	}
 	for {
 		g.settling = slices.DeleteFunc(g.settling, (*poolimpl.Promise).IsSettled)
 		switch {

@@ -17,6 +17,7 @@ type incomingTask[T, K, R any] struct {
 	key        K
 	weight     Weight
 	values     context.Context
+	ancestors  *poolimpl.Ancestors  // those of values, in a pool with batches
 	keyErr     error                // why its priority is refused, if it is
 	submission *Submission[T, K, R] // nil if nobody waits for the outcome
 }
@@ -25,6 +26,9 @@ type incomingTask[T, K, R any] struct {
 func (f *Dispatcher[T, K, R]) prepare(values context.Context, n *incomingTask[T, K, R], task T) {
 	n.task = task
 	n.values = values
+	if f.spec.BatchSize > 0 {
+		n.ancestors = poolimpl.AncestorsOf(values)
+	}
 	if f.keyOf != nil {
 		n.key = f.keyOf(task)
 	}
@@ -220,6 +224,7 @@ func (f *Dispatcher[T, K, R]) newTask(n *incomingTask[T, K, R]) *flowqueue.Task[
 	if f.spec.BatchSize == 0 {
 		t.Value.values = f.base.Root.ValuesOf(n.values)
 	}
+	t.Value.ancestors = n.ancestors
 	return t
 }
 

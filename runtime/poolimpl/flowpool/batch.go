@@ -1,6 +1,7 @@
 package flowpool
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 
@@ -47,6 +48,15 @@ func (r *Run[T, K, R]) Batch() []T {
 	r.called = true
 	r.batchSize = len(batch)
 	return batch
+}
+
+// batchValues returns what a batch's context has of its submitters': only the pools that they descend from.
+func (r *Run[T, K, R]) batchValues() context.Context {
+	var ancestors *poolimpl.Ancestors
+	for _, t := range r.queued.Tasks {
+		ancestors = ancestors.Union(t.Value.ancestors)
+	}
+	return ancestors.Context()
 }
 
 // jointFailure is what the tasks of a batch that has failed together share, so that they make one line in the log.

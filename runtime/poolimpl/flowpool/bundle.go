@@ -64,6 +64,9 @@ func (f *Dispatcher[T, K, R]) addToBundle(n *incomingTask[T, K, R], now time.Dur
 	if t.Value.bundle == nil {
 		t.Value.bundle = f.spareBundles.get()
 	}
+	if n.ancestors != nil {
+		t.Value.ancestors = t.Value.ancestors.Union(n.ancestors)
+	}
 	b := t.Value.bundle
 	b.followers = append(b.followers, follower[T]{task: n.task, weight: int64(n.weight.size), admitted: now})
 	f.base.Queued++
@@ -75,6 +78,7 @@ func (f *Dispatcher[T, K, R]) unbundle(t *flowqueue.Task[item[T, K, R], K], foll
 	for i, from := range t.Value.bundle.followers {
 		to := followers[i]
 		to.Value.task = from.task
+		to.Value.ancestors = t.Value.ancestors
 		to.Value.fromExecute = true
 		to.Weight = from.weight
 		to.Due = from.admitted

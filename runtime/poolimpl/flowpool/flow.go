@@ -76,6 +76,7 @@ type Config[T, K, R any] struct {
 type item[T, K, R any] struct {
 	task             T
 	values           context.Context                                      // has the values that its runs see
+	ancestors        *poolimpl.Ancestors                                  // all that a batch keeps of those values
 	submissions      *Submission[T, K, R]                                 // the first in the list of those that wait for its outcome
 	failure          error                                                // the error of its latest run
 	joint            *jointFailure                                        // set if that run failed for the whole batch

@@ -94,7 +94,7 @@ func (f *Dispatcher[T, K, R]) prepareRun(r *Run[T, K, R]) {
 	r.liveTasks = len(r.queued.Tasks)
 	r.claimed = !r.watchesContext || !f.base.HasStart()
 	if first := r.queued.Tasks[0]; !fromExecute && !first.Periodic {
-		r.cancellable = f.newContext(&first.Value)
+		r.cancellable = f.newContext(r, &first.Value)
 	}
 	if f.config.Inspect {
 		if r.entry == nil {
@@ -114,7 +114,7 @@ func (it *item[T, K, R]) attempt() int {
 
 // newContext returns the context of a run that its submitters can cancel, given its first task. Each run
 // has its own, since the handler may keep it.
-func (f *Dispatcher[T, K, R]) newContext(it *item[T, K, R]) *poolimpl.Context {
+func (f *Dispatcher[T, K, R]) newContext(r *Run[T, K, R], it *item[T, K, R]) *poolimpl.Context {
 	submission := it.submissions
 	root := &f.base.Root
 	ctx := &submission.ctx
@@ -124,7 +124,7 @@ func (f *Dispatcher[T, K, R]) newContext(it *item[T, K, R]) *poolimpl.Context {
 	submission.ctxUsed = true
 	switch {
 	case f.base.Batcher() != nil:
-		ctx.InheritValues(context.Background(), root)
+		ctx.InheritValues(r.batchValues(), root)
 	case it.merged || submission.future.Origin == poolimpl.Scheduled:
 		ctx.InheritValues(it.values, root)
 	default:
@@ -243,7 +243,7 @@ func (r *Run[T, K, R]) Context() context.Context {
 	case t.Periodic:
 		r.ctx = &t.Value.submissions.series.Context
 	case t.Value.values == nil:
-		r.ctx = root.Context()
+		r.ctx = root.Bind(r.batchValues())
 	default:
 		r.ctx = root.Bind(t.Value.values)
 	}

@@ -16,6 +16,7 @@ type model struct {
 
 	waiting, active, blocked []*job
 	runs                     int
+	suspended                []*suspension
 	tokens                   modelBucket
 	keys                     []keyState // a queue without keys uses the first
 }
@@ -89,9 +90,9 @@ func (a *modelBucket) change(from, to Rate) {
 	}
 }
 
-func count(jobs []*job, matches func(*job) bool) (n int) {
-	for _, j := range jobs {
-		if matches(j) {
+func count[E any](all []E, matches func(E) bool) (n int) {
+	for _, e := range all {
+		if matches(e) {
 			n++
 		}
 	}
@@ -144,7 +145,7 @@ func (m *model) line(key int) (line []*job) {
 }
 
 func (m *model) poolAllows() bool {
-	return !m.paused && m.runs < m.rules.Workers && m.tokens.has(m.rules.Rate)
+	return !m.paused && m.hasWorker() && m.tokens.has(m.rules.Rate)
 }
 
 func (m *model) keyAllows(key int) bool {
@@ -153,7 +154,7 @@ func (m *model) keyAllows(key int) bool {
 	}
 	k := &m.keys[key]
 	backsOff := count(m.waiting, func(j *job) bool { return j.key == key && j.retry && !j.ready }) > 0
-	return k.runs < m.rules.KeyConcurrency && (m.rules.KeyConcurrency > 1 || !backsOff) &&
+	return k.runs-m.lentByKey(key) < m.rules.KeyConcurrency && (m.rules.KeyConcurrency > 1 || !backsOff) &&
 		k.pausedUntil <= m.now && k.tokens.has(m.rules.KeyRate)
 }
 

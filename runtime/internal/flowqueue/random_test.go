@@ -214,11 +214,15 @@ func (h *history) randomStep() {
 		h.passTime()
 	}
 	key := h.random.IntN(len(m.keys))
-	switch n := h.random.IntN(100); {
+	switch n := h.random.IntN(115); {
+	case n >= 100:
+		h.lendingStep()
 	case n < 42 && len(m.waiting) < 20:
 		h.submit(key)
 	case n < 72 && len(h.runs) > 0:
-		h.finish(pick(h, h.runs...), false)
+		if r := pick(h, h.runs...); m.suspensionOf(r) == nil {
+			h.finish(r, false)
+		}
 	case n < 74:
 	case n < 76 && len(m.waiting) > 0:
 		h.hurryOrReschedule(pick(h, m.waiting...))
@@ -325,6 +329,10 @@ func (h *history) submit(key int) {
 	}
 	h.settle()
 	if h.offer(j) {
+		return
+	}
+	if h.oneIn(5) {
+		h.exceed(j)
 		return
 	}
 	if len(m.blocked) >= 8 || h.oneIn(3) {
@@ -493,11 +501,12 @@ func (h *history) check() {
 		len(m.waiting),
 		count(m.waiting, func(j *job) bool { return !j.ready && !j.retry }),
 		count(m.waiting, func(j *job) bool { return !j.ready && j.retry }),
-		len(m.active), m.weight(), m.runs < m.rules.Workers, m.paused,
+		len(m.active), m.weight(), m.hasWorker(), m.paused,
 	}
 	if got != want {
 		h.failf("counters are %+v, want %+v", got, want)
 	}
+	h.checkLending()
 	since := func(step *int, holds bool) {
 		if !holds {
 			*step = 0
@@ -533,6 +542,9 @@ func (h *history) sweep() {
 func (h *history) drain() {
 	q, m := h.q, h.m
 	h.pause(false)
+	for len(m.suspended) > 0 {
+		h.resume(m.suspended[0])
+	}
 	h.settle()
 	// Each wake-up needs a cause: a task that is due, a token, or a key's pause, token or batch.
 	causes := func() int { return len(m.waiting) + 1 + 3*len(m.keys) }

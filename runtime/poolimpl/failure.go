@@ -40,3 +40,11 @@ func WithLastFailure(failure, reason error) error {
 	}
 	return &gaveUpError{reason: reason, failure: failure}
 }
+
+// WithoutLastFailure undoes WithLastFailure.
+func WithoutLastFailure(err error) error {
+	if gaveUp, ok := err.(*gaveUpError); ok { //nolint:errorlint // one further down is the task's own
+		return gaveUp.reason
+	}
+	return err
+}

@@ -50,6 +50,7 @@ type loan struct {
 	promises []*Promise  // those of the waiting task
 	awaited  AwaitedTask // zero if it waits for no task in particular
 	limit    *GroupLimit // nil unless it waits at the limit of a group
+	toAny    bool        // any task may have the place, so it does not simply come back
 
 	state     WaitState
 	stateNode list.Node[*loan] // in reserving or resuming
@@ -74,6 +75,9 @@ type loans struct {
 	// spares is how many stand-ins may stay for later waits, while any task is active.
 	spares int
 }
+
+// Awaited returns the future for which the task of w is beginning to wait, or nil. It runs under the lock.
+func (w *Worker) Awaited() Canceler { return w.loan.awaited.Future }
 
 // PlacesInUse returns how many tasks count towards Max. It runs under the lock.
 func (l *Lifecycle) PlacesInUse() int { return l.Active - l.lent }
@@ -105,6 +109,7 @@ func (l *Lifecycle) beginLoan(ln *loan) {
 	}
 	l.loans.count++
 	w.loan = ln
+	ln.toAny = l.loans.startAwaited == nil || ln.awaited.Promise == nil
 	ln.stateNode.Value = ln
 	ln.borrowerNode.Value = ln
 	ln.promises = w.Promises()
@@ -148,7 +153,7 @@ func (c *Caller) EndWait(ctx context.Context) {
 func (l *Lifecycle) askForPlaceBack(ln *loan) {
 	switch {
 	case ln.state == NotWaiting || ln.state == Resuming:
-	case ln.state == Reserving && !l.lendsToAny(ln):
+	case ln.state == Reserving && !ln.toAny:
 		l.endLoan(ln)
 	default:
 		l.setWaitState(ln, Resuming)
@@ -170,7 +175,7 @@ func (l *Lifecycle) returnPlaces(p *Promise) {
 		switch {
 		case ln.state == Lending:
 			l.setWaitState(ln, Reserving)
-		case !l.lendsToAny(ln):
+		case !ln.toAny:
 			l.endLoan(ln)
 		}
 	}
@@ -186,10 +191,15 @@ func (l *Lifecycle) HasPendingLoans() bool { return l.loans.reserving.Len+l.loan
 // the tasks that may now have them. It runs under the lock, before queued tasks get a place.
 func (l *Lifecycle) BalanceLoans() {
 	if l.HasPendingLoans() {
+		l.balanceLoans()
+	}
+}
+
+func (l *Lifecycle) balanceLoans() {
+	l.lendReservedPlaces()
+	// A task that goes on may leave its borrower free to borrow another's place.
+	for l.resumeTasks() || l.giveUpSecondReservation() {
 		l.lendReservedPlaces()
-		if l.resumeTasks() {
-			l.lendReservedPlaces() // A task that has lost its lender may get another.
-		}
 	}
 }
 
@@ -201,7 +211,7 @@ func (l *Lifecycle) lendReservedPlaces() {
 		switch {
 		case p != nil && p.IsSettled():
 			l.askForPlaceBack(ln)
-		case l.lendsToAny(ln):
+		case ln.toAny:
 			l.lend(ln, p)
 		case !l.IsBorrowing(p):
 			if borrower := l.loans.startAwaited(ln.awaited); borrower != nil {
@@ -213,18 +223,10 @@ func (l *Lifecycle) lendReservedPlaces() {
 
 // resumeTasks gives the free places to the tasks whose waits are over, and reports whether it did.
 func (l *Lifecycle) resumeTasks() (resumed bool) {
-	for n := l.loans.resuming.First; n != nil; {
+	for n := l.loans.resuming.First; n != nil && l.placesNotResuming() < l.Max; {
 		ln := n.Value
 		n = n.Next
-		others := l.workerSet.PlacesInUse() - l.loans.resuming.Len
-		nothingRuns := others == l.loans.reserving.Len
-		if others >= l.Max && !nothingRuns {
-			break
-		}
-		// While nothing runs, no place becomes free. A task can still count on its borrower to end, unless
-		// it has none, or that may be waiting for it at the limit of a group.
-		hasPlace := others < l.Max || l.lendsToAny(ln) || ln.limit != nil
-		if counter := ln.worker.Places; hasPlace && (counter == nil || counter.MayResume()) {
+		if counter := ln.worker.Places; counter == nil || counter.MayResume() {
 			l.endLoan(ln)
 			resumed = true
 		}
@@ -232,8 +234,23 @@ func (l *Lifecycle) resumeTasks() (resumed bool) {
 	return resumed
 }
 
-func (l *Lifecycle) lendsToAny(ln *loan) bool {
-	return l.loans.startAwaited == nil || ln.awaited.Promise == nil
+// placesNotResuming returns how many places are reserved, or in use by tasks that run.
+func (l *Lifecycle) placesNotResuming() int { return l.workerSet.PlacesInUse() - l.loans.resuming.Len }
+
+// giveUpSecondReservation applies if a task needs a place to go on, and all are reserved, so that none
+// would ever become free. It opens to any task a place that is reserved for one which has borrowed
+// another already, and reports whether there was such a place.
+func (l *Lifecycle) giveUpSecondReservation() bool {
+	if l.loans.resuming.Len == 0 || l.placesNotResuming() > l.loans.reserving.Len {
+		return false
+	}
+	for n := l.loans.reserving.First; n != nil; n = n.Next {
+		if ln := n.Value; l.IsBorrowing(ln.awaited.Promise) {
+			ln.toAny = true
+			return true
+		}
+	}
+	return false
 }
 
 // lend stops counting the place of ln as in use, until a run of borrower ends. borrower may be nil.

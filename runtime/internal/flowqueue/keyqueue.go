@@ -15,7 +15,7 @@ type keyQueue[V, K any] struct {
 	resumeCount uint32      // calls of ResumeKey
 	slots       int         // its waiting tasks, and its active ones that are periodic
 	runs        int         // between Pop and End
-	suspended   int32       // those of the runs that wait, and meanwhile do not count
+	suspended   int32       // those of the runs that wait
 	lent        int32       // those of the suspended runs whose share of the key another may take
 	backoffs    *Task[V, K] // heads the list of its tasks that are backing off, in no order
 	mergeable   *Task[V, K] // under Coalesce, its one waiting task that is not periodic

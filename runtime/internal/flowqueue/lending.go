@@ -12,8 +12,14 @@ import (
 // Suspend notes that r begins to wait.
 func (q *Queue[V, K]) Suspend(r *Run[V, K]) {
 	r.lendsKey = q.byKey != nil && q.rules.KeyConcurrency > 1
-	if r.lendsKey {
-		r.keyQueue.suspended++
+	r.keyQueue.suspended++
+}
+
+// ShareKeyWith lets a run that has just been suspended lend its share of the key, if it waits for t and
+// that has the same key. They may both have started before KeyConcurrency fell to 1, and t may need a retry.
+func (q *Queue[V, K]) ShareKeyWith(r *Run[V, K], t *Task[V, K]) {
+	if q.byKey != nil && t.keyQueue == r.keyQueue {
+		r.lendsKey = true
 	}
 }
 
@@ -39,11 +45,7 @@ func (q *Queue[V, K]) MayResume(r *Run[V, K]) bool {
 }
 
 // Resume undoes Suspend.
-func (q *Queue[V, K]) Resume(r *Run[V, K]) {
-	if r.lendsKey {
-		r.keyQueue.suspended--
-	}
-}
+func (q *Queue[V, K]) Resume(r *Run[V, K]) { r.keyQueue.suspended-- }
 
 // HoldsKeyOf reports whether t is waiting, and cannot start before r has ended.
 func (q *Queue[V, K]) HoldsKeyOf(r *Run[V, K], t *Task[V, K]) bool {

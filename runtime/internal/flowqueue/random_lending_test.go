@@ -75,7 +75,7 @@ func (h *history) popTask(j *job) {
 	if !want {
 		return
 	}
-	if len(r.Tasks) != 1 || !r.Has(j.task) {
+	if len(r.Tasks) != 1 || !slices.Contains(r.Tasks, j.task) {
 		h.failf("PopTask yielded %d tasks for %v", len(r.Tasks), j)
 	}
 	h.m.start([]*job{j})

@@ -61,7 +61,8 @@ func (c *bulkCall) isInterruption(err error, ran bool) bool {
 	if ran {
 		return c.Err() != nil || c.pool.HasStopped()
 	}
-	return err != pools.ErrDiscarded && err != pools.ErrDeadlock //nolint:errorlint // any other may wrap the task's own last failure
+	reason := poolimpl.WithoutLastFailure(err)
+	return reason != pools.ErrDiscarded && reason != pools.ErrDeadlock //nolint:errorlint // nothing else wraps them
 }
 
 // withLastRetried adds to err, which is from the context that ended the call, the latest failure of a

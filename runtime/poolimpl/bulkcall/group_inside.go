@@ -27,9 +27,8 @@ func (g *group[T, R]) awaitRoomLocked() {
 	for g.isFullLocked() {
 		task, found := caller.BeginWaitAtLimit(g.atLimit, g.admittedTasksLocked)
 		if !found {
-			// Under SetLimit(0) there is no task to wait for, and Go still waits.
-			noTaskCanEnd := g.unfinished > 0 && g.unfinished == len(g.admitted)
-			if noTaskCanEnd {
+			// A task that is still being submitted does not count, since it may need room that the caller has.
+			if len(g.admitted) > 0 {
 				return
 			}
 			caller.BeginWait(task)

@@ -12,12 +12,13 @@ import (
 // worker is the Dispatcher's view of one worker. It implements poolimpl.PlaceCounter.
 type worker[T, K, R any] struct {
 	flow *Dispatcher[T, K, R]
+	core *poolimpl.Worker
 	run  **Run[T, K, R] // the field in which the worker has its run, or nil
 }
 
 // InitWorker prepares a new worker, which keeps its run in *run.
 func (f *Dispatcher[T, K, R]) InitWorker(w *poolimpl.Worker, run **Run[T, K, R]) {
-	view := &worker[T, K, R]{flow: f, run: run}
+	view := &worker[T, K, R]{flow: f, core: w, run: run}
 	w.Places = view
 	w.Promises = view.promises
 	if f.base.Spec().Keyed {
@@ -50,6 +51,9 @@ func (w *worker[T, K, R]) ChangeState(from, to poolimpl.WaitState) {
 	switch from {
 	case poolimpl.NotWaiting:
 		q.Suspend(run)
+		if t := w.awaitedTask(); t != nil {
+			q.ShareKeyWith(run, t)
+		}
 	case poolimpl.Lending:
 		q.Reclaim(run)
 	}
@@ -59,6 +63,15 @@ func (w *worker[T, K, R]) ChangeState(from, to poolimpl.WaitState) {
 	case poolimpl.Lending:
 		q.Lend(run)
 	}
+}
+
+// awaitedTask returns the task for which the worker is beginning to wait, or nil.
+func (w *worker[T, K, R]) awaitedTask() *flowqueue.Task[item[T, K, R], K] {
+	future := w.core.Awaited()
+	if future == nil {
+		return nil
+	}
+	return w.flow.config.SubmissionOf(future).task
 }
 
 // startAwaited returns the task that takes a place which is lent to the given one, or nil if none can

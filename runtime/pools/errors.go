@@ -13,6 +13,8 @@ var (
 	ErrShutdown = errors.New("pool is shut down")
 	// ErrDiscarded means that the policy of a full pool gave the task up.
 	ErrDiscarded = errors.New("task was discarded")
+	// ErrExpired means that the task was dropped, since it had waited for queue.max_wait without starting.
+	ErrExpired = errors.New("task waited too long")
 	// ErrCoalesced is what the drop hook gets for a task that merged into another.
 	ErrCoalesced = errors.New("task was merged into another")
 	// ErrTooHeavy is wrapped by the error for a task whose weight is negative, or above the

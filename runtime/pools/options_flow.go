@@ -55,3 +55,29 @@ func WithBatch(size int, wait time.Duration) Option {
 func WithWeightLimit(n int64) Option {
 	return func(r *hidden.Request) { r.WeightLimit = &n }
 }
+
+// WithWeightRate lets runs that weigh n together start in each period of length per, and lets up to
+// burst of that be saved up. All three must be positive, and only n may be Unbounded. The pool keeps
+// its debt, and what it has saved up to the new burst. The spec must have weight.rate.
+func WithWeightRate(n int64, per time.Duration, burst int64) Option {
+	return func(r *hidden.Request) { r.WeightRate = &hidden.WeightRate{N: n, Per: per, Burst: burst} }
+}
+
+// WithMaxWait sets how long a task may wait for its first run: any positive time that is above the
+// wait of a batch. Unlike the other options it may drop tasks, namely those that have waited so long
+// already. The spec must have queue.max_wait.
+func WithMaxWait(d time.Duration) Option {
+	return func(r *hidden.Request) { r.MaxWait = &d }
+}
+
+// WithLatencyTarget makes an adaptive pool lower its limit while the mean run takes longer than d. If d
+// is 0, there is no target. The spec must have workers.adaptive.
+func WithLatencyTarget(d time.Duration) Option {
+	return func(r *hidden.Request) { r.LatencyTarget = &d }
+}
+
+// WithBreaker sets after how many failures in a row a breaker opens, and for how long at first. Both must
+// be positive. It applies to whichever of breaker and per_key.breaker the spec has.
+func WithBreaker(failures int, cooldown time.Duration) Option {
+	return func(r *hidden.Request) { r.Breaker = &hidden.Breaker{Failures: failures, Cooldown: cooldown} }
+}

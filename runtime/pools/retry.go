@@ -28,6 +28,19 @@ func RetryAfter(err error, d time.Duration) error {
 	return &hidden.Delayed{Err: err, Delay: max(d, 0)}
 }
 
+// Throttled marks err as a request to slow down, such as HTTP's 429. If d is positive, the key of the
+// run, or a pool without keys, starts nothing for d. A pool with retry then runs the task again, and
+// the first 100 such runs spend none of its attempts. Whatever d is, an adaptive pool takes the
+// failure for a sign of overload, and a breaker does not count it.
+//
+// Only the first flow pool that the error meets obeys the mark. Otherwise it wraps err as [Permanent] does.
+func Throttled(err error, d time.Duration) error {
+	if err == nil {
+		return nil
+	}
+	return &hidden.Throttled{Err: err, Pause: max(d, 0)}
+}
+
 // Attempt returns the number of the current attempt, from 1, given the ctx of a handler or hook.
 // For a batch it is the highest among its tasks. Outside a pool it is 1. In a pool without retry it
 // is also 1, unless the task comes from a poolnats queue, which then counts the attempts.

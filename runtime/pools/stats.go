@@ -33,6 +33,7 @@ func (s State) String() string {
 type Stats struct {
 	State                    State
 	Core, Max, QueueCapacity int // the capacity of a synchronous queue is 0
+	Limit                    int // how many runs may be under way now: Max, unless the pool adapts
 	Workers, LargestWorkers  int // alive now, and at the peak
 	Active, Queued, Blocked  int // tasks on workers; tasks waiting; submitters waiting
 	Delayed                  int // the part of Queued that is not yet due
@@ -51,8 +52,10 @@ type Stats struct {
 
 	Paused     bool
 	BackingOff int    // the part of Queued that waits out a back-off
+	Broken     int    // how many breakers are open or probing: the pool's, and those of keys
 	Weight     int64  // of the Queued and Active tasks
 	Retried    uint64 // failed runs that were not final; Completed and Failed count a task once, at its end
 	Coalesced  uint64 // the part of Dropped that merged into another task
+	Expired    uint64 // the part of Dropped that waited too long
 	Batches    uint64 // calls of a batch handler
 }

@@ -9,6 +9,9 @@ type FlowRequest struct {
 	KeyConcurrency, KeyCapacity *int
 	Batch                       *Batch
 	WeightLimit                 *int64
+	WeightRate                  *WeightRate
+	MaxWait, LatencyTarget      *time.Duration
+	Breaker                     *Breaker
 }
 
 // Retry has the arguments of pools.WithRetry.
@@ -30,6 +33,25 @@ type Batch struct {
 	Wait time.Duration
 }
 
+// WeightRate has the arguments of pools.WithWeightRate.
+type WeightRate struct {
+	N     int64
+	Per   time.Duration
+	Burst int64
+}
+
+// Breaker has the arguments of pools.WithBreaker.
+type Breaker struct {
+	Failures int
+	Cooldown time.Duration
+}
+
+// SpenderKey is the key of the context value, a Spender, that pools.Spend calls.
+type SpenderKey struct{}
+
+// Spender is a run in a pool with a budget of weight.
+type Spender interface{ Spend(weight int64) }
+
 // AttemptKey is the key of the context value that pools.Attempt returns.
 type AttemptKey struct{}
 
@@ -47,3 +69,12 @@ type Delayed struct {
 
 func (e *Delayed) Error() string { return e.Err.Error() }
 func (e *Delayed) Unwrap() error { return e.Err }
+
+// Throttled is the error of pools.Throttled.
+type Throttled struct {
+	Err   error
+	Pause time.Duration
+}
+
+func (e *Throttled) Error() string { return e.Err.Error() }
+func (e *Throttled) Unwrap() error { return e.Err }

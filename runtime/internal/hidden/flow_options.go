@@ -21,6 +21,10 @@ const (
 	KeyCapacityOption
 	BatchOption
 	WeightLimitOption
+	WeightRateOption
+	MaxWaitOption
+	LatencyTargetOption
+	BreakerOption
 )
 
 // FlowOptions returns the options that the request has, in the order of its fields.
@@ -48,6 +52,18 @@ func (request FlowRequest) FlowOptions() (options []FlowOption) {
 	}
 	if n := request.WeightLimit; n != nil {
 		add(WeightLimitOption, "weight", fmt.Sprintf("WithWeightLimit(%d)", *n))
+	}
+	if r := request.WeightRate; r != nil {
+		add(WeightRateOption, "weight.rate", fmt.Sprintf("WithWeightRate(%d, %v, %d)", r.N, r.Per, r.Burst))
+	}
+	if d := request.MaxWait; d != nil {
+		add(MaxWaitOption, "queue.max_wait", fmt.Sprintf("WithMaxWait(%v)", *d))
+	}
+	if d := request.LatencyTarget; d != nil {
+		add(LatencyTargetOption, "workers.adaptive", fmt.Sprintf("WithLatencyTarget(%v)", *d))
+	}
+	if b := request.Breaker; b != nil {
+		add(BreakerOption, "breaker", fmt.Sprintf("WithBreaker(%d, %v)", b.Failures, b.Cooldown))
 	}
 	return options
 }

@@ -18,15 +18,29 @@ type Spec struct {
 	Attempts            int
 	Backoff, MaxBackoff time.Duration
 	Jitter              float64
+	RetryWithin         time.Duration
 
 	Rate, KeyRate               Rate
 	KeyConcurrency, KeyCapacity int
-	Coalesce                    Coalesce
+	Breaker, KeyBreaker         Breaker
+
+	Coalesce Coalesce
+	// CoalesceRunning lets a new task join an active one.
+	CoalesceRunning bool
 
 	BatchSize   int
 	BatchWait   time.Duration
 	BatchWeight int64
 	WeightLimit int64
+	WeightRate  WeightRate
+
+	MaxWait time.Duration
+
+	// AdaptiveMin is the least limit of a pool that adapts, and 0 in any other.
+	AdaptiveMin   int
+	LatencyTarget time.Duration
+	// Timeout is the key timeout, which only a pool that adapts has here.
+	Timeout time.Duration
 
 	Scheduled bool
 }
@@ -35,6 +49,18 @@ type Spec struct {
 type Rate struct {
 	N, Burst int
 	Per      time.Duration
+}
+
+// WeightRate is a Rate in units of weight.
+type WeightRate struct {
+	N, Burst int64
+	Per      time.Duration
+}
+
+// Breaker opens after so many failures in a row, at first for Cooldown.
+type Breaker struct {
+	Failures int
+	Cooldown time.Duration
 }
 
 // Coalesce says which of two merged tasks is kept.

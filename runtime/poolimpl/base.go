@@ -31,6 +31,7 @@ type Lifecycle struct {
 	onConfigure, onShutdown, onTerminated func()
 	hasDueTasks                           func() bool
 	shareRate                             func() integration.RateShare
+	joinsRuns                             bool
 	hasErrorHook                          bool
 
 	// drainCalled is set by the first Drain, before that stops the pool.
@@ -80,7 +81,8 @@ type Lifecycle struct {
 	// handBackStarted says that a ShutdownNow has begun to empty the queue, so that no other may.
 	handBackStarted bool
 
-	loans loans
+	loans         loans
+	adaptiveLimit int // 0 unless the pool adapts its size
 
 	Limits
 	lent                      int // active tasks that have lent their places

@@ -84,9 +84,10 @@ func (c *Calls[F, R]) Await(ctx context.Context, pool *Lifecycle, call *Call[F],
 }
 
 // hasOnlyOneTask reports whether one task is active and none is queued. If the lock is taken it
-// reports false, since a busy pool is unlikely to be in that state.
+// reports false, since a busy pool is unlikely to be in that state. It does so too where one active
+// task may stand for two submissions.
 func (l *Lifecycle) hasOnlyOneTask() bool {
-	if !l.TryLock() {
+	if l.joinsRuns || !l.TryLock() {
 		return false
 	}
 	alone := l.Active == 1 && l.Queued == 0

@@ -82,9 +82,11 @@ type FlowCallbacks[T any] struct {
 	// StartAwaited returns the task that takes a place which is lent to the given one, or nil if none can
 	// yet. It gives that a worker unless it has one. It is nil in a pool with keys or batches.
 	StartAwaited func(AwaitedTask) *Promise
+	// JoinsRuns says that a new task may merge with an active one.
+	JoinsRuns bool
 	// Batcher is nil unless the handler takes batches.
 	Batcher Batcher
-	// ShareRate is nil unless the spec has a rate. It runs without the lock.
+	// ShareRate is nil unless the spec has rate or weight.rate. It runs without the lock.
 	ShareRate func() integration.RateShare
 }
 
@@ -95,6 +97,7 @@ func (b *Base[T]) InitFlow(callbacks FlowCallbacks[T]) {
 	b.onShutdown = callbacks.OnShutdown
 	b.hasDueTasks = callbacks.HasDueTasks
 	b.loans.startAwaited = callbacks.StartAwaited
+	b.joinsRuns = callbacks.JoinsRuns
 	b.batcher = callbacks.Batcher
 	b.shareRate = callbacks.ShareRate
 }

@@ -19,16 +19,17 @@ func (c *detached) ownValue(key any) (value any, own bool) {
 		return true, key == c.root.key
 	case ancestorsKey:
 		return AncestorsOf(c.values).Union(c.root.self), true
-	case hidden.AttemptKey, *integration.RunKey:
+	case hidden.AttemptKey, hidden.SpenderKey, *integration.RunKey:
 		return nil, true
 	}
 	return nil, false
 }
 
-// attemptContext is the context of a run that is not its task's first.
+// attemptContext is the context of a run that is not its task's first, or that pools.Spend can reach.
 type attemptContext struct {
 	context.Context
 	attempt int
+	spender hidden.Spender
 }
 
 // WithAttempt returns the context for a run of a task, given the number of that run.
@@ -39,9 +40,17 @@ func WithAttempt(ctx context.Context, attempt int) context.Context {
 	return &attemptContext{Context: ctx, attempt: attempt}
 }
 
+// WithSpender is WithAttempt for a run that hears of pools.Spend.
+func WithSpender(ctx context.Context, attempt int, spender hidden.Spender) context.Context {
+	return &attemptContext{Context: ctx, attempt: attempt, spender: spender}
+}
+
 func (c *attemptContext) Value(key any) any {
-	if _, ok := key.(hidden.AttemptKey); ok {
+	switch key.(type) {
+	case hidden.AttemptKey:
 		return c.attempt
+	case hidden.SpenderKey:
+		return c.spender
 	}
 	return c.Context.Value(key)
 }
@@ -70,7 +79,7 @@ func HookContext(ctx context.Context) context.Context {
 	case *timeoutContext:
 		return HookContext(c.untimed)
 	case *attemptContext:
-		return &attemptContext{Context: HookContext(c.Context), attempt: c.attempt}
+		return &attemptContext{Context: HookContext(c.Context), attempt: c.attempt, spender: c.spender}
 	case *Context:
 		return WithAttempt(c.detached.root.Bind(c), FirstAttempt(c.detached.values))
 	}
@@ -90,7 +99,7 @@ type postRunContext struct {
 
 func (c *postRunContext) Value(key any) any {
 	switch key.(type) {
-	case hidden.AttemptKey, *integration.RunKey:
+	case hidden.AttemptKey, hidden.SpenderKey, *integration.RunKey:
 		return c.run.Value(key)
 	}
 	return c.Context.Value(key)

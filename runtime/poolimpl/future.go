@@ -139,6 +139,10 @@ func (p *Promise) CancelError() error {
 // goroutine has the task.
 func (p *Promise) markDeadlocked() { p.err = pools.ErrDeadlock }
 
+// IsDeadlocked reports whether the task is being withdrawn because its own waiter blocks it. It runs under
+// the lock, while nobody may finish the future.
+func (p *Promise) IsDeadlocked() bool { return isDeadlock(p.err) }
+
 // MarkCancelled notes that the task was cancelled while it had a worker, so that its failure is no loss.
 func (p *Promise) MarkCancelled() {
 	if !p.Origin.decidesOnLosses() {

@@ -223,7 +223,7 @@ func (l *Lifecycle) lendReservedPlaces() {
 
 // resumeTasks gives the free places to the tasks whose waits are over, and reports whether it did.
 func (l *Lifecycle) resumeTasks() (resumed bool) {
-	for n := l.loans.resuming.First; n != nil && l.placesNotResuming() < l.Max; {
+	for n := l.loans.resuming.First; n != nil && l.placesNotResuming() < l.Limit(); {
 		ln := n.Value
 		n = n.Next
 		if counter := ln.worker.Places; counter == nil || counter.MayResume() {

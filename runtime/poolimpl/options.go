@@ -18,7 +18,7 @@ func (s *Spec) New(opts []pools.Option) (Limits, *Reporter, error) {
 	if limits.Core == Auto {
 		limits.Core = min(runtime.GOMAXPROCS(0), limits.Max)
 	}
-	request := collect(opts)
+	request := Collect(opts)
 	name := s.Name
 	if request.Name != nil {
 		name = *request.Name
@@ -32,7 +32,7 @@ func (s *Spec) New(opts []pools.Option) (Limits, *Reporter, error) {
 // Configure applies options to the limits of the live pool called name: all of
 // them or, if it returns an error, none.
 func (s *Spec) Configure(limits *Limits, name string, opts []pools.Option) error {
-	request := collect(opts)
+	request := Collect(opts)
 	changed := *limits
 	errs := []error{s.apply(&changed, request)}
 	if s.FixedSize && (changed.Core != limits.Core || changed.Max != limits.Max) {
@@ -51,8 +51,8 @@ func (s *Spec) Configure(limits *Limits, name string, opts []pools.Option) error
 	return nil
 }
 
-// collect returns what the options ask for. Of two that set the same thing, the later wins.
-func collect(opts []pools.Option) (request hidden.Request) {
+// Collect returns what the options ask for. Of two that set the same thing, the later wins.
+func Collect(opts []pools.Option) (request hidden.Request) {
 	for _, opt := range opts {
 		if opt != nil {
 			opt(&request)
@@ -67,6 +67,9 @@ func (s *Spec) apply(limits *Limits, request hidden.Request) error {
 	if w := request.Workers; w != nil {
 		limits.Core, limits.Max = w.Core, w.Max
 		errs = append(errs, s.checkWorkers(w.Core, w.Max))
+		if s.adapts() {
+			limits.Core = 0 // The limit decides how many workers there are.
+		}
 	}
 	if n := request.QueueCapacity; n != nil {
 		limits.Capacity = *n
@@ -100,6 +103,8 @@ func (s *Spec) checkWorkers(core, most int) error {
 	switch {
 	case core < 0 || core > most || most < 1:
 		reason = "needs 0 <= core <= max and max >= 1"
+	case s.adapts() && (most == pools.Unbounded || (core != 0 && core != most)):
+		reason = "this pool adapts its size, so max must be a number, and core 0 or max"
 	case s.OneSize && core != most:
 		reason = "this pool has one size, so core must equal max"
 	default:

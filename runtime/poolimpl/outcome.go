@@ -47,7 +47,7 @@ func (r Recipients) With(future *Promise) Recipients {
 
 // IsCausedByDrain reports whether a Drain explains the error with which a handler has just ended.
 func (b *Base[T]) IsCausedByDrain(err error, panicked bool) bool {
-	return err != nil && !panicked && !isGoexit(err) && b.IsDraining()
+	return err != nil && !panicked && !IsGoexit(err) && b.IsDraining()
 }
 
 // DecideFailure follows the last run of a task that failed. It reports whether the failure goes to
@@ -141,8 +141,8 @@ func (b *Base[T]) Skip(job Job[T]) {
 	}
 }
 
-// isGoexit reports whether err stands for runtime.Goexit in the task's own run.
-func isGoexit(err error) bool {
+// IsGoexit reports whether err stands for runtime.Goexit in the task's own run.
+func IsGoexit(err error) bool {
 	return err == pools.ErrGoexit //nolint:errorlint // one that wraps it is a handler's ordinary error
 }
 

@@ -1,6 +1,7 @@
 package poolimpl
 
 import (
+	"cmp"
 	"sync/atomic"
 	"time"
 
@@ -32,6 +33,12 @@ func (l *Lifecycle) WakeAndUnlock() { l.wakeThenUnlock() }
 
 // AddHold keeps the pool from terminating until ReleaseHold is called. It runs under the lock.
 func (l *Lifecycle) AddHold() { l.terminationHolds++ }
+
+// Limit returns how many runs may be under way now. It runs under the lock.
+func (l *Lifecycle) Limit() int { return cmp.Or(l.adaptiveLimit, l.Max) }
+
+// SetLimit sets that in a pool that adapts its size. It runs under the lock.
+func (l *Lifecycle) SetLimit(limit int) { l.adaptiveLimit = limit }
 
 // CountMissed counts runs that a periodic task has skipped. It runs under the lock.
 func (l *Lifecycle) CountMissed(runs uint64) { l.missed += runs }

@@ -33,19 +33,19 @@ func (r *Reporter) FailedWith(what string, err error, subject slog.Attr) {
 	if stack := stackOf(err); stack != nil {
 		attrs = append(attrs, slog.String("stack", string(stack)))
 	}
-	r.log(slog.LevelError, what+" failed", attrs...)
+	r.Log(slog.LevelError, what+" failed", attrs...)
 }
 
 // Retrying logs a failed attempt that will be retried after delay.
 func (r *Reporter) Retrying(what string, err error, subject slog.Attr, attempt int, delay time.Duration) {
 	attrs := append(failureAttrs(err, subject), slog.Int("attempt", attempt), slog.Duration("delay", delay))
-	r.log(slog.LevelWarn, what+" failed and will be retried", attrs...)
+	r.Log(slog.LevelWarn, what+" failed and will be retried", attrs...)
 }
 
 // Dropped logs message with the number of tasks that will never run. It logs nothing if that is 0.
 func (r *Reporter) Dropped(message string, tasks int) {
 	if tasks > 0 {
-		r.log(slog.LevelError, message, slog.Int("tasks", tasks))
+		r.Log(slog.LevelError, message, slog.Int("tasks", tasks))
 	}
 }
 
@@ -56,7 +56,8 @@ func failureAttrs(err error, subject slog.Attr) []slog.Attr {
 	return []slog.Attr{subject, slog.Any("error", err)}
 }
 
-func (r *Reporter) log(level slog.Level, message string, attrs ...slog.Attr) {
+// Log writes one line, which names the pool.
+func (r *Reporter) Log(level slog.Level, message string, attrs ...slog.Attr) {
 	logger := r.logger
 	if logger == nil {
 		logger = slog.Default()

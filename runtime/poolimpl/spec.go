@@ -40,6 +40,8 @@ type Spec struct {
 // Retries reports whether the spec has the key retry.
 func (s *Spec) Retries() bool { return s.Flow != nil && s.Flow.Retries() }
 
+func (s *Spec) adapts() bool { return s.Flow != nil && s.Flow.Adapts() }
+
 // Limits are the values that Configure can change.
 type Limits struct {
 	Flow                FlowLimits // nil unless it is a flow pool
@@ -53,6 +55,8 @@ type FlowLimits interface {
 	With(request hidden.FlowRequest) (FlowLimits, error)
 	// Retries reports whether the spec has the key retry.
 	Retries() bool
+	// Adapts reports whether it has workers.adaptive.
+	Adapts() bool
 }
 
 // Policy is what a submission does when the pool is full.

@@ -17,7 +17,7 @@ func (l *Lifecycle) Stats() pools.Stats {
 		State:          l.State(),
 		Core:           l.Core,
 		Max:            l.Max,
-		Limit:          l.Max,
+		Limit:          l.Limit(),
 		QueueCapacity:  l.Capacity,
 		Workers:        l.Workers(),
 		LargestWorkers: l.largest,

@@ -17,7 +17,8 @@ type Option func(*hidden.Request)
 
 // WithWorkers sets how many workers the pool keeps and how many it may have:
 // 0 ≤ core ≤ max, and max ≥ 1. A keyed, scheduled, flow or fork/join pool needs
-// the two equal, and a fork/join pool takes this option only when it is made.
+// the two equal, but an adaptive one also takes 0 for core. A fork/join pool takes this
+// option only when it is made.
 func WithWorkers(core, max int) Option {
 	return func(r *hidden.Request) { r.Workers = &hidden.Workers{Core: core, Max: max} }
 }

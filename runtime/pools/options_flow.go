@@ -32,13 +32,13 @@ func WithKeyRate(n int, per time.Duration, burst int) Option {
 }
 
 // WithKeyConcurrency sets how many runs one key may have at a time: any positive number.
-// The spec must have per_key, and no coalesce.
+// The spec must have per_key, and no coalesce without by.
 func WithKeyConcurrency(n int) Option {
 	return func(r *hidden.Request) { r.KeyConcurrency = &n }
 }
 
 // WithKeyCapacity sets how many tasks of one key may wait: any positive number. The spec
-// must have per_key, and no coalesce.
+// must have per_key, and no coalesce without by.
 func WithKeyCapacity(n int) Option {
 	return func(r *hidden.Request) { r.KeyCapacity = &n }
 }

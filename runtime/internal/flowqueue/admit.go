@@ -3,14 +3,13 @@ package flowqueue
 import "github.com/poolgen/poolgen/runtime/internal/instant"
 
 // Offer admits t, unless there is no room for it or a blocked task goes first. It returns the
-// task that now stands for t: t itself, the waiting one that it has merged with, or nil.
+// task that now stands for t: t itself, the one that it has merged with, or nil.
 // A task that was admitted only because it can start at once is the next that Pop yields.
 func (q *Queue[V, K]) Offer(t *Task[V, K]) *Task[V, K] {
-	k := q.findOrAddKey(t.Key)
-	t.keyQueue = k
+	k := q.attach(t)
 	var admitted *Task[V, K]
 	switch {
-	case t.mergesWith() != nil:
+	case t.Group.target() != nil:
 		admitted = q.admit(t) // merging takes no room, so it delays no blocked task
 	case q.blocked > 0 && !q.mayPassBlocked(k):
 		// A blocked task goes first.
@@ -23,25 +22,26 @@ func (q *Queue[V, K]) Offer(t *Task[V, K]) *Task[V, K] {
 
 // Exceed is Offer for a task that is admitted whether or not there is room.
 func (q *Queue[V, K]) Exceed(t *Task[V, K]) *Task[V, K] {
-	k := q.findOrAddKey(t.Key)
-	t.keyQueue = k
+	k := q.attach(t)
 	admitted := q.admit(t)
 	q.reindex(k)
 	return admitted
 }
 
-// mergesWith returns the waiting task that t merges with, or nil.
-func (t *Task[V, K]) mergesWith() *Task[V, K] {
-	if t.Periodic {
-		return nil
+// attach gives a new task its key, which it returns, and that key's MergeGroup. The caller must reindex the key.
+func (q *Queue[V, K]) attach(t *Task[V, K]) *keyQueue[V, K] {
+	k := q.findOrAddKey(t.Key)
+	t.keyQueue = k
+	if q.rules.Coalesce && !t.Periodic {
+		t.Group = &k.merges
 	}
-	return t.keyQueue.mergeable
+	return k
 }
 
 // admit enqueues t, or merges it into an earlier task. It returns the task that stands for t.
 func (q *Queue[V, K]) admit(t *Task[V, K]) *Task[V, K] {
 	t.Due = max(t.Due, q.now)
-	earlier := t.mergesWith()
+	earlier := t.Group.target()
 	if earlier == nil {
 		q.weight += t.Weight
 		q.enqueue(t)
@@ -69,7 +69,7 @@ func (q *Queue[V, K]) weightFits(t *Task[V, K]) bool { return t.Weight <= q.rule
 
 func (q *Queue[V, K]) hasSlot() bool { return q.waiting+q.activePeriodic < q.rules.Capacity }
 
-func (q *Queue[V, K]) hasKeySlot(k *keyQueue[V, K]) bool { return k.slots < q.rules.KeyCapacity }
+func (q *Queue[V, K]) hasKeySlot(k *keyQueue[V, K]) bool { return k.slots < k.limits.Capacity }
 
 // startsAtOnce reports whether a new task of k would go straight to a worker, and so needs no slot.
 func (q *Queue[V, K]) startsAtOnce(k *keyQueue[V, K]) bool {
@@ -92,13 +92,14 @@ func (q *Queue[V, K]) admitsToWorker() bool {
 // The methods below are fast paths, which save the owner some steps for the most common new tasks.
 
 // MergeTarget returns the waiting task that a new task which is due now would merge with, if
-// merging would leave the queue as it is. Otherwise it returns nil. It needs no Advance.
+// merging would leave the queue as it is. Otherwise it returns nil. It needs no Advance,
+// and the tasks must merge by key.
 func (q *Queue[V, K]) MergeTarget(key K) *Task[V, K] {
 	k := q.byKey.get(key)
-	if k == nil || k.mergeable == nil || k.mergeable.state == delayed {
+	if k == nil || k.merges.waiting == nil || k.merges.waiting.state == delayed {
 		return nil
 	}
-	return k.mergeable
+	return k.merges.waiting
 }
 
 // Append admits t, as Offer would after an Advance, and reports whether it did. It does so only
@@ -110,16 +111,15 @@ func (q *Queue[V, K]) Append(t *Task[V, K]) bool {
 	if !q.hasSlot() || !q.weightFits(t) {
 		return false
 	}
-	if q.rules.Scheduled || q.rules.BatchSize > 0 || q.timedTasks().len+q.timedKeys.len > 0 {
+	if q.rules.Scheduled || q.rules.BatchSize > 0 || q.rules.KeyBreaker.Failures > 0 || q.timedTasks().len+q.timedKeys.len > 0 {
 		return false // the time matters
 	}
-	k := q.findOrAddKey(t.Key)
+	k := q.attach(t)
 	start := q.earliestStart(k)
 	waitsForTime := start > q.now && start < instant.Never
-	if k.mergeable != nil || !q.hasKeySlot(k) || waitsForTime {
+	if t.Group.target() != nil || !q.hasKeySlot(k) || waitsForTime {
 		return false // none of these holds for a key that was just added, so k needs no reindex
 	}
-	t.keyQueue = k
 	t.Due = q.now
 	q.weight += t.Weight
 	q.enqueue(t)

@@ -4,10 +4,12 @@ package flowqueue
 type Waiter[V, K any] struct {
 	Task *Task[V, K]
 
-	serial     uint64             // its order of arrival
-	prev, next *Waiter[V, K]      // among the waiters of its key
-	roomLink   link[Waiter[V, K]] // in mergingWaiters or roomWaiters
-	startLink  link[Waiter[V, K]] // in startableWaiters
+	serial                   uint64             // its order of arrival
+	prev, next               *Waiter[V, K]      // among the waiters of its key
+	prevInGroup, nextInGroup *Waiter[V, K]      // among those of its MergeGroup
+	mergeLink                link[Waiter[V, K]] // in mergingWaiters
+	roomLink                 link[Waiter[V, K]] // in roomWaiters
+	startLink                link[Waiter[V, K]] // in startableWaiters
 }
 
 // waiterIndex sorts the first waiter of each key by what it waits for. Each set is in order of
@@ -15,8 +17,8 @@ type Waiter[V, K any] struct {
 type waiterIndex[V, K any] struct {
 	blocked int // all waiters, and not only the first of each key
 
-	// mergingWaiters can merge with a waiting task. Since that takes no room, such a waiter is
-	// here even if periodic ones of its key are ahead of it.
+	// mergingWaiters has the first waiter of each MergeGroup that has a task to merge with. Since that
+	// takes no room, it need not be the first of its key.
 	mergingWaiters   sorted[Waiter[V, K]]
 	roomWaiters      sorted[Waiter[V, K]] // their keys have room, so they wait for room in the pool
 	startableWaiters sorted[Waiter[V, K]] // their keys could start them at once
@@ -24,8 +26,7 @@ type waiterIndex[V, K any] struct {
 
 // Block makes w.Task, which Offer has refused, wait for Unblock.
 func (q *Queue[V, K]) Block(w *Waiter[V, K]) {
-	k := q.findOrAddKey(w.Task.Key)
-	w.Task.keyQueue = k
+	k := q.attach(w.Task)
 	w.serial = q.nextSerial()
 	w.prev = k.lastBlocked
 	if w.prev == nil {
@@ -34,8 +35,8 @@ func (q *Queue[V, K]) Block(w *Waiter[V, K]) {
 		w.prev.next = w
 	}
 	k.lastBlocked = w
-	if k.firstOneOff == nil && !w.Task.Periodic {
-		k.firstOneOff = w
+	if g := w.Task.Group; g != nil {
+		q.blockInGroup(g, w)
 	}
 	q.blocked++
 	q.reindex(k)
@@ -50,9 +51,8 @@ func (q *Queue[V, K]) Dismiss(w *Waiter[V, K]) {
 // removeWaiter takes w out of its list and its sets. The caller must reindex its key.
 func (q *Queue[V, K]) removeWaiter(w *Waiter[V, K]) {
 	k := w.Task.keyQueue
-	// firstOneOff only moves forward, so all calls together step over each periodic waiter once.
-	for k.firstOneOff != nil && (k.firstOneOff == w || k.firstOneOff.Task.Periodic) {
-		k.firstOneOff = k.firstOneOff.next
+	if g := w.Task.Group; g != nil {
+		q.removeFromGroup(g, w)
 	}
 	if w.prev == nil {
 		k.firstBlocked = w.next
@@ -70,26 +70,18 @@ func (q *Queue[V, K]) removeWaiter(w *Waiter[V, K]) {
 	q.blocked--
 }
 
-// reindexWaiters puts the leading waiters of k, which must have some, in the sets that its state calls for.
+// reindexWaiters puts the first waiter of k, which must have one, in the sets that its state calls for.
 func (q *Queue[V, K]) reindexWaiters(k *keyQueue[V, K], couldStartNewcomer bool) {
-	first, oneOff := k.firstBlocked, k.firstOneOff
-	var mergeSet, roomSet, startSet *sorted[Waiter[V, K]] // nil for none
-	if k.mergeable != nil {
-		mergeSet = &q.mergingWaiters
-	}
-	if mergeSet != nil && first == oneOff {
-		roomSet = mergeSet
-	} else if q.hasKeySlot(k) {
+	var roomSet, startSet *sorted[Waiter[V, K]] // nil for none
+	if q.hasKeySlot(k) {
 		roomSet = &q.roomWaiters
 	}
 	if couldStartNewcomer {
 		startSet = &q.startableWaiters
 	}
+	first := k.firstBlocked
 	first.moveLink(&first.roomLink, roomSet)
 	first.moveLink(&first.startLink, startSet)
-	if oneOff != nil && oneOff != first {
-		oneOff.moveLink(&oneOff.roomLink, mergeSet)
-	}
 }
 
 // moveLink puts one of the links of w in the set to, or in none if that is nil.

@@ -12,24 +12,25 @@ import (
 // extra tokens that make up for a late timer last.
 const maxLateness = 10 * time.Millisecond
 
-// Rate is N tokens every Per, of which a bucket holds Burst. If N is 0 or math.MaxInt, there is no limit.
+// Rate is N tokens every Per, of which a bucket holds Burst. If N is 0 or math.MaxInt64, there is no limit.
 type Rate struct {
-	N, Burst int
+	N, Burst int64
 	Per      time.Duration
 }
 
-func (r Rate) isLimited() bool { return r.N > 0 && r.N < math.MaxInt }
+// IsLimited reports whether r is a limit at all.
+func (r Rate) IsLimited() bool { return r.N > 0 && r.N < math.MaxInt64 }
 
 // bucket is a token bucket. It counts in whole numbers, so that no rounding error builds up, and
 // multiplies in 128 bits, so that nothing overflows.
 type bucket struct {
-	tokens   int
+	tokens   int64         // negative only in a bucket that is in debt
 	fraction uint64        // of the next token, in units of 1/Per
 	updated  time.Duration // the time at which tokens and fraction were right
 
 	// After a late timer the bucket may hold raisedBurst tokens, until raisedUntil or until it
 	// is empty. Otherwise raisedBurst is 0.
-	raisedBurst int
+	raisedBurst int64
 	raisedUntil time.Duration
 }
 
@@ -45,14 +46,14 @@ func (b *bucket) refill(r Rate, now time.Duration) {
 }
 
 // capAt discards the tokens beyond limit.
-func (b *bucket) capAt(limit int) {
+func (b *bucket) capAt(limit int64) {
 	if b.tokens >= limit {
 		b.tokens, b.fraction = limit, 0
 	}
 }
 
 // accrue adds the tokens that have been earned since the last update, up to limit in all.
-func (b *bucket) accrue(r Rate, now time.Duration, limit int) {
+func (b *bucket) accrue(r Rate, now time.Duration, limit int64) {
 	elapsed := now - b.updated
 	b.updated = max(b.updated, now)
 	if elapsed <= 0 || b.tokens >= limit {
@@ -65,7 +66,7 @@ func (b *bucket) accrue(r Rate, now time.Duration, limit int) {
 	if hi < uint64(r.Per) { // otherwise the quotient exceeds 64 bits, and so any limit
 		earned, fraction := bits.Div64(hi, lo, uint64(r.Per))
 		if earned < uint64(limit-b.tokens) {
-			b.tokens += int(earned)
+			b.tokens += int64(earned)
 			b.fraction = fraction
 			return
 		}
@@ -77,13 +78,13 @@ func (b *bucket) accrue(r Rate, now time.Duration, limit int) {
 // that time exceed the burst. This surplus replaces an earlier one, unless more is left of the
 // earlier. So two never add up, and none lasts longer than maxLateness.
 func (b *bucket) creditLateness(r Rate, since, now time.Duration) {
-	if !r.isLimited() || max(since, b.updated) >= now {
+	if !r.IsLimited() || max(since, b.updated) >= now {
 		return
 	}
 	b.refill(r, since)
 	credited := *b
 	credited.capAt(r.Burst)
-	credited.accrue(r, now, math.MaxInt)
+	credited.accrue(r, now, math.MaxInt64)
 	b.refill(r, now)
 	if credited.tokens >= b.tokens {
 		*b = credited
@@ -94,7 +95,7 @@ func (b *bucket) creditLateness(r Rate, since, now time.Duration) {
 
 // take spends a token. The caller has learnt from nextToken that there is one.
 func (b *bucket) take(r Rate, now time.Duration) {
-	if !r.isLimited() {
+	if !r.IsLimited() {
 		return
 	}
 	b.refill(r, now)
@@ -106,7 +107,7 @@ func (b *bucket) take(r Rate, now time.Duration) {
 
 // refund gives a token back, unless the bucket is full.
 func (b *bucket) refund(r Rate, now time.Duration) {
-	if !r.isLimited() {
+	if !r.IsLimited() {
 		return
 	}
 	b.refill(r, now)
@@ -117,9 +118,34 @@ func (b *bucket) refund(r Rate, now time.Duration) {
 	}
 }
 
+// spend takes an amount, which may put the bucket in debt. A negative one is given back, up to the burst.
+func (b *bucket) spend(r Rate, now time.Duration, amount int64) {
+	if !r.IsLimited() {
+		return
+	}
+	b.refill(r, now)
+	left := b.tokens - amount
+	switch {
+	case amount > 0 && left > b.tokens: // The subtraction has overflowed.
+		left = math.MinInt64
+	case amount < 0 && left < b.tokens:
+		left = math.MaxInt64
+	}
+	b.tokens = left
+	b.capAt(r.Burst)
+}
+
+// outOfDebtAt returns a time from which the bucket is not in debt.
+func (b *bucket) outOfDebtAt(r Rate) time.Duration {
+	if b.tokens >= 0 {
+		return 0
+	}
+	return b.timeToReach(r, 0)
+}
+
 // nextToken returns a time from which there is a token.
 func (b *bucket) nextToken(r Rate) time.Duration {
-	if b.tokens > 0 || !r.isLimited() {
+	if b.tokens > 0 || !r.IsLimited() {
 		return 0
 	}
 	return b.timeToReach(r, 1)
@@ -127,14 +153,14 @@ func (b *bucket) nextToken(r Rate) time.Duration {
 
 // fullAt returns a time from which the bucket is full.
 func (b *bucket) fullAt(r Rate) time.Duration {
-	if b.tokens >= r.Burst || !r.isLimited() {
+	if b.tokens >= r.Burst || !r.IsLimited() {
 		return 0
 	}
 	return b.timeToReach(r, r.Burst)
 }
 
 // timeToReach returns when the bucket will hold the given number of tokens, which must be more than it has.
-func (b *bucket) timeToReach(r Rate, tokens int) time.Duration {
+func (b *bucket) timeToReach(r Rate, tokens int64) time.Duration {
 	// The wait is (missing*Per - fraction) / N, rounded up: that is, (x-1)/N + 1.
 	missing := tokens - b.tokens
 	hi, lo := bits.Mul64(uint64(missing), uint64(r.Per))
@@ -153,7 +179,7 @@ func (b *bucket) changeRate(from, to Rate, now time.Duration) {
 	if from == to {
 		return
 	}
-	if !from.isLimited() || !to.isLimited() {
+	if !from.IsLimited() || !to.IsLimited() {
 		*b = fullBucket(to, now)
 		return
 	}

@@ -16,7 +16,7 @@ type exactBucket struct {
 	level *big.Rat
 }
 
-func whole(n int) *big.Rat { return big.NewRat(int64(n), 1) }
+func whole(n int64) *big.Rat { return big.NewRat(int64(n), 1) }
 
 func (e *exactBucket) perNanosecond() *big.Rat { return big.NewRat(int64(e.rate.N), int64(e.rate.Per)) }
 
@@ -36,7 +36,7 @@ func (e *exactBucket) change(to Rate) {
 }
 
 // reaches returns the first nanosecond from now on with that many tokens.
-func (e *exactBucket) reaches(tokens int, now time.Duration) time.Duration {
+func (e *exactBucket) reaches(tokens int64, now time.Duration) time.Duration {
 	excess := new(big.Rat).Sub(e.level, whole(tokens))
 	if excess.Sign() >= 0 {
 		return now
@@ -56,7 +56,7 @@ func TestBucketAgreesWithRationalArithmetic(t *testing.T) {
 			return []int64{1, most, min(1+random.Int64N(9), most), 1 + random.Int64N(most)>>random.IntN(63)}[random.IntN(4)]
 		}
 		anyRate := func() Rate {
-			return Rate{N: int(upTo(math.MaxInt - 1)), Burst: int(upTo(math.MaxInt)), Per: time.Duration(upTo(math.MaxInt64))}
+			return Rate{N: int64(upTo(math.MaxInt64 - 1)), Burst: int64(upTo(math.MaxInt64)), Per: time.Duration(upTo(math.MaxInt64))}
 		}
 		r, now := anyRate(), time.Duration(0)
 		b, exact := fullBucket(r, now), exactBucket{r, whole(r.Burst)}

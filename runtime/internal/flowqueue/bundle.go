@@ -30,7 +30,7 @@ func (q *Queue[V, K]) AddToBundle(key K, weight int64) *Task[V, K] {
 		return nil
 	}
 	// A task that reaches a limit may let a batch start, so it is left to Offer.
-	if q.waiting+1 >= rules.Capacity || k.slots+1 >= rules.KeyCapacity || weight >= rules.WeightLimit-q.weight {
+	if q.waiting+1 >= rules.Capacity || k.slots+1 >= k.limits.Capacity || weight >= rules.WeightLimit-q.weight {
 		return nil
 	}
 	t := k.ready.tail.owner

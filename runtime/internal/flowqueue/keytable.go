@@ -1,10 +1,13 @@
 package flowqueue
 
-import "maps"
+import (
+	"iter"
+	"maps"
+)
 
 // ByKey gives each key of a new queue its own order and limits.
 func ByKey[V any, K comparable](q *Queue[V, K]) {
-	q.byKey = &hashTable[V, K]{queues: map[K]*keyQueue[V, K]{}}
+	q.byKey = &hashTable[V, K]{queues: map[K]*keyQueue[V, K]{}, limits: map[K]*ownLimits{}}
 }
 
 // ByPriority makes a new queue start the task with the lowest key first.
@@ -26,6 +29,11 @@ func (q *Queue[V, K]) findOrAddKey(key K) *keyQueue[V, K] {
 		return &q.single
 	}
 	k := q.byKey.get(key)
+	// A breaker does not close by itself, so it must not matter whether a sweep has come yet.
+	if k != nil && k.breaker != nil && q.isIdle(k) && q.forgettableAt(k) <= q.now {
+		q.forget(k)
+		k = nil
+	}
 	if k == nil {
 		// Forgetting two keys for each new one keeps up with any flood. A steady few are left to Sweep.
 		if q.idleKeys.len > maxSpares {
@@ -33,7 +41,11 @@ func (q *Queue[V, K]) findOrAddKey(key K) *keyQueue[V, K] {
 		}
 		k = q.spareKeys.get()
 		k.key = key
-		k.bucket = fullBucket(q.rules.KeyRate, q.now)
+		k.limits = &q.commonLimits
+		if q.keysWithOwnLimits > 0 {
+			k.limits = q.limitsOf(key)
+		}
+		k.bucket = fullBucket(k.limits.Rate, q.now)
 		q.byKey.add(k)
 	}
 	return k
@@ -41,6 +53,9 @@ func (q *Queue[V, K]) findOrAddKey(key K) *keyQueue[V, K] {
 
 // forget removes and recycles k, which must be idle.
 func (q *Queue[V, K]) forget(k *keyQueue[V, K]) {
+	if k.isBroken() {
+		q.broken--
+	}
 	k.turnLink.remove()
 	k.waitLink.remove()
 	q.byKey.remove(k)
@@ -61,11 +76,17 @@ type keyTable[V, K any] interface {
 	remove(k *keyQueue[V, K])
 	all() []*keyQueue[V, K]
 	len() int
+
+	ownLimits(key K) *ownLimits
+	// setOwnLimits removes those of key if own is nil. It returns how many keys have their own.
+	setOwnLimits(key K, own *ownLimits) int
+	allOwnLimits() iter.Seq[*ownLimits]
 }
 
 type hashTable[V any, K comparable] struct {
 	queues map[K]*keyQueue[V, K]
-	peak   int // the most keys that this map has held
+	limits map[K]*ownLimits
+	peak   int // the most keys that queues has held
 }
 
 func (h *hashTable[V, K]) get(key K) *keyQueue[V, K] { return h.queues[key] } //nolint:unused // called through keyTable
@@ -94,4 +115,17 @@ func (h *hashTable[V, K]) all() []*keyQueue[V, K] { //nolint:unused // called th
 		queues = append(queues, k)
 	}
 	return queues
+}
+
+func (h *hashTable[V, K]) ownLimits(key K) *ownLimits { return h.limits[key] } //nolint:unused // called through keyTable
+
+func (h *hashTable[V, K]) allOwnLimits() iter.Seq[*ownLimits] { return maps.Values(h.limits) } //nolint:unused // called through keyTable
+
+func (h *hashTable[V, K]) setOwnLimits(key K, own *ownLimits) int { //nolint:unused // called through keyTable
+	if own == nil {
+		delete(h.limits, key)
+	} else {
+		h.limits[key] = own
+	}
+	return len(h.limits)
 }

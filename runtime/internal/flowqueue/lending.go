@@ -1,17 +1,13 @@
 package flowqueue
 
-import (
-	"time"
-
-	"github.com/poolgen/poolgen/runtime/internal/instant"
-)
+import "time"
 
 // A run may wait for another task of the same queue. It is suspended from Suspend to Resume, and in
 // between it may lend its worker. Where a key has several runs at a time, it lends its share of the key too.
 
 // Suspend notes that r begins to wait.
 func (q *Queue[V, K]) Suspend(r *Run[V, K]) {
-	r.lendsKey = q.byKey != nil && q.rules.KeyConcurrency > 1
+	r.lendsKey = q.byKey != nil && r.keyQueue.limits.Concurrency > 1
 	r.keyQueue.suspended++
 }
 
@@ -31,7 +27,7 @@ func (q *Queue[V, K]) Reclaim(r *Run[V, K]) { q.addLent(r, -1) }
 
 func (q *Queue[V, K]) addLent(r *Run[V, K], change int) {
 	q.lent += change
-	q.alarm = instant.Never
+	q.forgetAlarm()
 	if r.lendsKey {
 		r.keyQueue.lent += int32(change)
 		q.reindex(r.keyQueue)
@@ -41,7 +37,7 @@ func (q *Queue[V, K]) addLent(r *Run[V, K], change int) {
 // MayResume reports whether the key of a suspended run allows it to go on.
 func (q *Queue[V, K]) MayResume(r *Run[V, K]) bool {
 	k := r.keyQueue
-	return !r.lendsKey || k.runs-int(k.suspended) < q.rules.KeyConcurrency
+	return !r.lendsKey || k.runs-int(k.suspended) < k.limits.Concurrency
 }
 
 // Resume undoes Suspend.
@@ -49,15 +45,12 @@ func (q *Queue[V, K]) Resume(r *Run[V, K]) { r.keyQueue.suspended-- }
 
 // HoldsKeyOf reports whether t is waiting, and cannot start before r has ended.
 func (q *Queue[V, K]) HoldsKeyOf(r *Run[V, K], t *Task[V, K]) bool {
-	return q.rules.KeyConcurrency == 1 && t.Waiting() && t.keyQueue == r.keyQueue
+	return r.keyQueue.limits.Concurrency == 1 && t.Waiting() && t.keyQueue == r.keyQueue
 }
 
 // StartTime returns when PopTask can start the waiting task t, or Never if time alone will not do.
 func (q *Queue[V, K]) StartTime(t *Task[V, K]) time.Duration {
-	if q.paused || q.closed {
-		return instant.Never
-	}
-	start := q.bucket.nextToken(q.rules.Rate)
+	start := max(q.poolStartTime(), q.earliestStart(t.keyQueue))
 	if t.state != ready {
 		start = max(start, t.Due)
 	}
@@ -73,6 +66,7 @@ func (q *Queue[V, K]) PopTask(r *Run[V, K], t *Task[V, K]) bool {
 	k := t.keyQueue
 	q.beginRun(r, k)
 	q.addToRun(r, t)
+	q.chargeBudget(r)
 	q.reindex(k)
 	return true
 }

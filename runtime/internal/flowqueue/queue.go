@@ -11,7 +11,8 @@ import (
 type Rules struct {
 	Workers, Capacity           int
 	KeyConcurrency, KeyCapacity int
-	Rate, KeyRate               Rate
+	Rate, KeyRate, WeightRate   Rate
+	Breaker, KeyBreaker         BreakerRule
 	WeightLimit                 int64
 
 	BatchSize   int // 0 without batches
@@ -19,8 +20,12 @@ type Rules struct {
 	BatchWeight int64
 
 	// These never change.
-	Coalesce, Scheduled bool
+	Coalesce     bool // the tasks of one key merge
+	JoinsRunning bool // a new task also merges with an active one
+	Scheduled    bool
 }
+
+func (r *Rules) hasBreaker() bool { return r.Breaker.Failures > 0 || r.KeyBreaker.Failures > 0 }
 
 // Queue holds tasks with a value V and a key or priority K. To set up a new one, call ByKey or
 // ByPriority if it needs either, and then SetRules.
@@ -36,6 +41,9 @@ type Queue[V, K any] struct {
 	alarm        time.Duration
 	lastLateness lateness
 	bucket       bucket        // for the rate of the whole pool
+	budget       bucket        // for its WeightRate
+	breaker      breaker       // that of the whole pool
+	broken       int           // how many breakers are open
 	pausesEnd    time.Duration // no key is paused beyond this time
 	paused       bool
 	hurried      bool   // batches start without waiting to fill
@@ -58,6 +66,9 @@ type Queue[V, K any] struct {
 
 	single keyQueue[V, K] // has all the tasks of a queue without keys
 	byKey  keyTable[V, K] // nil in a queue without keys
+
+	commonLimits      KeyLimits // those of each key that has none of its own
+	keysWithOwnLimits int
 
 	// taskSets has timedTasks and stopBacklog. Each Purge swaps their roles, which moves all the
 	// timed tasks to the backlog at no cost.
@@ -98,8 +109,18 @@ func (q *Queue[V, K]) Weight() int64 { return q.weight }
 // HasWorker reports whether there are fewer runs than workers, leaving out the runs that have lent theirs.
 func (q *Queue[V, K]) HasWorker() bool { return q.runs-q.lent < q.rules.Workers }
 
-// IsRefilling reports whether the token bucket of the whole pool is less than full. Call Advance first.
-func (q *Queue[V, K]) IsRefilling() bool { return q.bucket.fullAt(q.rules.Rate) > q.now }
+// LacksOnlyWorker reports whether a run would start if there were a worker for it. Call Advance first.
+func (q *Queue[V, K]) LacksOnlyWorker() bool {
+	return !q.HasWorker() && q.nextKey() != nil && q.poolStartTime() <= q.now
+}
+
+// IsRefilling reports whether a bucket of the whole pool is less than full. Call Advance first.
+func (q *Queue[V, K]) IsRefilling() bool {
+	return max(q.bucket.fullAt(q.rules.Rate), q.budget.fullAt(q.rules.WeightRate)) > q.now
+}
+
+// forgetAlarm follows a change after which the time that NextDue last returned may be wrong.
+func (q *Queue[V, K]) forgetAlarm() { q.alarm = instant.Never }
 
 // Paused reports what Pause was last told.
 func (q *Queue[V, K]) Paused() bool { return q.paused }
@@ -122,17 +143,11 @@ func (q *Queue[V, K]) SetRules(rules Rules) {
 	q.rules = rules
 	q.alarm = instant.Never
 	q.bucket.changeRate(old.Rate, rules.Rate, q.now)
+	q.budget.changeRate(old.WeightRate, rules.WeightRate, q.now)
 
 	hadRules := old.Workers > 0
-	if hadRules && old.withoutPoolLimits() == rules.withoutPoolLimits() {
-		return
-	}
-	// A forgotten key comes back with a full bucket. Forgetting all that can be forgotten first
-	// keeps an idle key's tokens from depending on when it happens to be swept.
-	q.sweep(math.MaxInt)
-	for _, k := range q.allKeyQueues() {
-		k.bucket.changeRate(old.KeyRate, rules.KeyRate, q.now)
-		q.reindex(k)
+	if !hadRules || old.withoutPoolLimits() != rules.withoutPoolLimits() {
+		q.applyKeyRules()
 	}
 }
 
@@ -141,6 +156,8 @@ func (r Rules) withoutPoolLimits() Rules {
 	r.Workers = 0
 	r.Capacity = 0
 	r.Rate = Rate{}
+	r.WeightRate = Rate{}
+	r.Breaker = BreakerRule{}
 	r.WeightLimit = 0
 	return r
 }

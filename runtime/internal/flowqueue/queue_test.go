@@ -153,7 +153,7 @@ func TestLateTimerCostsNoThroughput(t *testing.T) {
 }
 
 func TestLateTimerCostsNoThroughputUnderSeveralRules(t *testing.T) {
-	perSecond := func(n int) Rate { return Rate{N: n, Per: time.Second, Burst: 1} }
+	perSecond := func(n int) Rate { return Rate{N: int64(n), Per: time.Second, Burst: 1} }
 	for name, c := range map[string]struct {
 		pool, key Rate
 		keys      int

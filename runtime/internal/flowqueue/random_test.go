@@ -122,7 +122,7 @@ func (h *history) randomRate() Rate {
 	if !h.rated {
 		return Rate{}
 	}
-	return Rate{N: pick(h, 1, 3, 7, 30, math.MaxInt), Burst: pick(h, 1, 1, 2, 4), Per: modelPer}
+	return Rate{N: pick[int64](h, 1, 3, 7, 30, math.MaxInt64), Burst: pick[int64](h, 1, 1, 2, 4), Per: modelPer}
 }
 
 func (h *history) randomRules() Rules {

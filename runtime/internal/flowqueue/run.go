@@ -12,9 +12,12 @@ type Run[V, K any] struct {
 	Tasks []*Task[V, K]
 	Size  int // the number of tasks at Pop, counting each one in a bundle
 
-	keyQueue    *keyQueue[V, K]
-	resumeCount uint32 // that of the key, at Pop
-	lendsKey    bool   // while it is suspended, it does not count among the runs of its key
+	keyQueue              *keyQueue[V, K]
+	resumeCount           uint32 // that of the key, at Pop
+	isProbe               bool
+	lendsKey              bool   // while it is suspended, it does not count among the runs of its key
+	poolTicket, keyTicket uint64 // from the breakers
+	charged               int64  // what it has taken from the budget
 }
 
 // Resumed reports whether ResumeKey has been called for the key of r since Pop.
@@ -26,6 +29,9 @@ func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 	k := q.nextKey()
 	if k == nil || !q.mayStart() {
 		return false
+	}
+	if (q.breaker.open || k.isBroken()) && q.popUntried(r, k) {
+		return true
 	}
 	q.beginRun(r, k)
 
@@ -43,6 +49,7 @@ func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 			break
 		}
 	}
+	q.chargeBudget(r)
 
 	// The key has had its turn. With no ready or blocked task it belongs in no set while it
 	// runs, so the common case needs no reindex.
@@ -57,12 +64,16 @@ func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 func (q *Queue[V, K]) beginRun(r *Run[V, K], k *keyQueue[V, K]) {
 	q.creditKeyLateness(k)
 	q.bucket.take(q.rules.Rate, q.now)
-	k.bucket.take(q.rules.KeyRate, q.now)
+	k.bucket.take(k.limits.Rate, q.now)
 	q.runs++
 	k.runs++
 	q.alarm = instant.Never
 	r.keyQueue = k
 	r.resumeCount = k.resumeCount
+	r.charged = 0
+	if q.rules.hasBreaker() {
+		q.beginBehindBreakers(r)
+	}
 }
 
 // addToRun makes a ready task active. The caller must reindex its key.
@@ -74,13 +85,30 @@ func (q *Queue[V, K]) addToRun(r *Run[V, K], t *Task[V, K]) {
 		q.activePeriodic++
 		t.keyQueue.slots++
 	}
+	if g := t.Group; g != nil && q.rules.JoinsRunning {
+		g.running = t
+		q.reindexGroup(g)
+	}
 	r.Size += t.Size()
 	r.Tasks = append(r.Tasks, t)
 }
 
 // mayStart reports whether the rules of the whole pool allow a start.
 func (q *Queue[V, K]) mayStart() bool {
-	return q.HasWorker() && !q.paused && !q.closed && q.bucket.nextToken(q.rules.Rate) <= q.now
+	return q.HasWorker() && q.poolStartTime() <= q.now
+}
+
+// poolStartTime returns when the rules of the whole pool allow a start, given a worker. It is Never if time
+// alone will not do.
+func (q *Queue[V, K]) poolStartTime() time.Duration {
+	if q.paused || q.closed {
+		return instant.Never
+	}
+	start := q.bucket.nextToken(q.rules.Rate)
+	if q.budget.tokens < 0 || q.breaker.open {
+		start = max(start, q.budget.outOfDebtAt(q.rules.WeightRate), q.breaker.earliestStart(q.rules.Breaker))
+	}
+	return start
 }
 
 // Done ends an active task.
@@ -90,6 +118,7 @@ func (q *Queue[V, K]) Done(t *Task[V, K]) {
 }
 
 func (q *Queue[V, K]) deactivate(t *Task[V, K]) {
+	q.Seal(t)
 	t.state = outside
 	q.active -= t.Size()
 	if t.Periodic {
@@ -102,9 +131,10 @@ func (q *Queue[V, K]) deactivate(t *Task[V, K]) {
 // arrived meanwhile, that one leaves the queue and is returned.
 func (q *Queue[V, K]) Again(t *Task[V, K], due time.Duration) (merged *Task[V, K]) {
 	q.deactivate(t)
-	merged = t.mergesWith()
-	if merged != nil {
+	if t.Group != nil && t.Group.waiting != nil {
+		merged = t.Group.waiting
 		q.dequeue(merged)
+		q.weight -= merged.Weight
 	}
 	t.Due = due
 	t.retry = true
@@ -120,10 +150,11 @@ func (q *Queue[V, K]) Rearm(t *Task[V, K], due time.Duration) {
 	q.enqueue(t)
 }
 
-// Refund gives back the tokens of a run that never began.
+// Refund gives back the tokens and the weight of a run that never began.
 func (q *Queue[V, K]) Refund(r *Run[V, K]) {
 	q.bucket.refund(q.rules.Rate, q.now)
-	r.keyQueue.bucket.refund(q.rules.KeyRate, q.now)
+	r.keyQueue.bucket.refund(r.keyQueue.limits.Rate, q.now)
+	q.budget.spend(q.rules.WeightRate, q.now, -r.charged)
 }
 
 // End frees the worker of r, and empties r for the next Pop.

@@ -14,6 +14,8 @@ type Task[V, K any] struct {
 	// Due is the time before which the task must not start. The queue raises it to the time of
 	// admission, and Again and Rearm set it anew.
 	Due time.Duration
+	// Group is nil unless the task may merge. Under Rules.Coalesce the queue sets it.
+	Group *MergeGroup[V, K]
 	// Periodic tasks keep their slots while they are active, and never merge.
 	Periodic bool
 	// MayBundle lets AddToBundle add later tasks to this one. Such a task must not be periodic,
@@ -62,8 +64,9 @@ func (q *Queue[V, K]) enqueue(t *Task[V, K]) {
 	k := t.keyQueue
 	q.waiting++
 	k.slots++
-	if q.rules.Coalesce && !t.Periodic {
-		k.mergeable = t
+	if g := t.Group; g != nil {
+		g.waiting = t
+		q.reindexGroup(g)
 	}
 	q.insertByDue(t)
 }
@@ -74,8 +77,9 @@ func (q *Queue[V, K]) dequeue(t *Task[V, K]) {
 	q.detach(t)
 	q.waiting -= t.Size()
 	k.slots -= t.Size()
-	if k.mergeable == t {
-		k.mergeable = nil
+	if g := t.Group; g != nil {
+		g.waiting = nil
+		q.reindexGroup(g)
 	}
 }
 

@@ -22,8 +22,11 @@ func (q *Queue[V, K]) NeedsTime() bool {
 		q.pausesEnd > q.now ||
 		q.rules.Scheduled ||
 		q.rules.BatchSize > 0 ||
-		q.rules.Rate.isLimited() ||
-		q.rules.KeyRate.isLimited()
+		q.rules.Rate.IsLimited() ||
+		q.rules.KeyRate.IsLimited() ||
+		q.rules.WeightRate.IsLimited() ||
+		q.rules.hasBreaker() ||
+		q.keysWithOwnLimits > 0
 }
 
 // lateness is a span of time during which the owner's timer was overdue.
@@ -36,7 +39,7 @@ type lateness struct {
 // Doing so when a key starts a run saves Advance a scan of all the keys.
 func (q *Queue[V, K]) creditKeyLateness(k *keyQueue[V, K]) {
 	if k.turnLink.serial <= q.lastLateness.serial {
-		k.bucket.creditLateness(q.rules.KeyRate, max(q.lastLateness.since, k.pausedUntil), q.lastLateness.until)
+		k.bucket.creditLateness(k.limits.Rate, max(q.lastLateness.since, k.pausedUntil), q.lastLateness.until)
 	}
 }
 
@@ -68,7 +71,7 @@ func (q *Queue[V, K]) Advance(now time.Duration) {
 			q.reindex(t.keyQueue)
 		} else {
 			k := q.timedKeys.first()
-			k.bucket.creditLateness(q.rules.KeyRate, max(lateSince, keyDue), now)
+			k.bucket.creditLateness(k.limits.Rate, max(lateSince, keyDue), now)
 			q.reindex(k)
 		}
 	}
@@ -81,16 +84,16 @@ func (q *Queue[V, K]) Advance(now time.Duration) {
 // It also records that time, so that Advance can tell how late the owner's timer was.
 func (q *Queue[V, K]) NextDue() time.Duration {
 	q.alarm = instant.Never
-	if !q.HasWorker() || q.paused || q.closed {
+	if !q.HasWorker() {
 		return instant.Never
 	}
-	nextTokenAt := q.bucket.nextToken(q.rules.Rate)
-	lacksOnlyToken := nextTokenAt > q.now && (q.nextKey() != nil || q.startableWaiters.len > 0)
-	if lacksOnlyToken {
-		q.alarm = nextTokenAt
+	poolAllows := q.poolStartTime()
+	waitsOnlyForPool := poolAllows > q.now && (q.nextKey() != nil || q.startableWaiters.len > 0)
+	if waitsOnlyForPool {
+		q.alarm = poolAllows
 	} else {
 		firstDue := min(q.timedTasks().firstRank(), q.timedKeys.firstRank())
-		q.alarm = max(nextTokenAt, firstDue)
+		q.alarm = max(poolAllows, firstDue)
 	}
 	return q.alarm
 }
@@ -105,7 +108,7 @@ func (q *Queue[V, K]) NextSweep() time.Duration {
 	return max(endOfPeriod, instant.Later(q.now, sweepGap))
 }
 
-// Sweep forgets some of the keys that have no task, no pause and a full bucket.
+// Sweep forgets some of the keys that have no task, no pause, a full bucket and no recent failure.
 func (q *Queue[V, K]) Sweep() { q.sweep(sweepSize) }
 
 // sweep forgets at most limit of the keys that can be forgotten by now.

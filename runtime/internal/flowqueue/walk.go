@@ -8,7 +8,7 @@ import "github.com/poolgen/poolgen/runtime/internal/heapwalk"
 func (q *Queue[V, K]) Walk(yield func(*Task[V, K]) bool) {
 	// A key that runs one task at a time waits for its retries, so they precede its ready tasks.
 	retriesComeFirst := func(k *keyQueue[V, K]) bool {
-		return q.rules.KeyConcurrency == 1 && k.ready.len > 0
+		return k.limits.Concurrency == 1 && k.ready.len > 0
 	}
 	yieldKey := func(k *keyQueue[V, K]) bool {
 		if k.backoffs != nil && retriesComeFirst(k) {

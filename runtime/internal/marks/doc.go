@@ -1,2 +1,2 @@
-// Package marks reads the marks that pools.Permanent and pools.RetryAfter put on an error. It has no state.
+// Package marks reads the marks that pools.Permanent, pools.RetryAfter and pools.Throttled put on an error. It has no state.
 package marks

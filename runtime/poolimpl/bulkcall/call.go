@@ -62,7 +62,7 @@ func (c *bulkCall) isInterruption(err error, ran bool) bool {
 		return c.Err() != nil || c.pool.HasStopped()
 	}
 	reason := poolimpl.WithoutLastFailure(err)
-	return reason != pools.ErrDiscarded && reason != pools.ErrDeadlock //nolint:errorlint // nothing else wraps them
+	return reason != pools.ErrDiscarded && reason != pools.ErrDeadlock && reason != pools.ErrExpired //nolint:errorlint // nothing else wraps them
 }
 
 // withLastRetried adds to err, which is from the context that ended the call, the latest failure of a

@@ -36,9 +36,9 @@ func (p integrationPool[T, R]) FlushBatches() (stop func()) {
 }
 
 func (p integrationPool[T, R]) Submit(task T, attempt int) integration.Task {
-	t := &integrationTask[R]{poolRetries: p.pool().Spec().Retries()}
+	t := &integrationTask[R]{isFlowPool: p.pool().Spec().Flow != nil}
 	t.ctx.Context = p.group.ctx
-	if !t.poolRetries {
+	if !p.pool().Spec().Retries() {
 		t.ctx.Attempt = attempt
 	}
 	t.submission = p.group.runner.submit(&t.ctx, task, poolimpl.Awaited)
@@ -47,9 +47,9 @@ func (p integrationPool[T, R]) Submit(task T, attempt int) integration.Task {
 
 // integrationTask implements integration.Task.
 type integrationTask[R any] struct {
-	ctx         poolimpl.DeliveryContext
-	submission  submission[R]
-	poolRetries bool
+	ctx        poolimpl.DeliveryContext
+	submission submission[R]
+	isFlowPool bool
 }
 
 func (t *integrationTask[R]) Wait() (integration.Advice, error) {
@@ -61,17 +61,21 @@ func (t *integrationTask[R]) Wait() (integration.Advice, error) {
 	return t.adviceIn(err), err
 }
 
-// adviceIn returns what pools.Permanent or pools.RetryAfter says in err. A pool with retry wraps such an
-// error in marks.Handled, so that outer pools ignore the advice. This pool's own wrapper is removed
-// here, since the queue outside the process would otherwise retry the task against that advice.
+// adviceIn returns what pools.Permanent, pools.RetryAfter or pools.Throttled says in err. A flow pool wraps
+// such an error in marks.Handled, so that outer pools ignore the advice. This pool's own wrapper is
+// removed here, since the queue outside the process has to follow that advice too.
 func (t *integrationTask[R]) adviceIn(err error) integration.Advice {
 	handled, isHandled := err.(*marks.Handled) //nolint:errorlint // This pool's wrapper is the outermost.
-	if isHandled && t.poolRetries {
+	if isHandled && t.isFlowPool {
 		err = handled.Err
 	}
 	advice, _ := marks.In(err)
-	if advice.Permanent {
+	switch {
+	case advice.Permanent:
 		return integration.Advice{Permanent: true}
+	case advice.Pause > 0:
+		return integration.Advice{Throttled: true, HasDelay: true, Delay: max(advice.Delay, advice.Pause)}
+	default:
+		return integration.Advice{HasDelay: advice.HasDelay, Delay: advice.Delay}
 	}
-	return integration.Advice{HasDelay: advice.HasDelay, Delay: advice.Delay}
 }

@@ -18,6 +18,7 @@ type incomingTask[T, K, R any] struct {
 	weight     Weight
 	values     context.Context
 	ancestors  *poolimpl.Ancestors  // those of values, in a pool with batches
+	group      mergeGroup[T, K, R]  // nil unless the pool merges by a value of its own
 	keyErr     error                // why its priority is refused, if it is
 	submission *Submission[T, K, R] // nil if nobody waits for the outcome
 }
@@ -31,6 +32,9 @@ func (f *Dispatcher[T, K, R]) prepare(values context.Context, n *incomingTask[T,
 	}
 	if f.keyOf != nil {
 		n.key = f.keyOf(task)
+	}
+	if f.newGroup != nil {
+		n.group = f.newGroup(task, n.key)
 	}
 	if f.checkKey != nil {
 		n.keyErr = f.checkKey(n.key)
@@ -98,7 +102,7 @@ func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []incomingTas
 		t := f.newTask(&chunk[i])
 		admitted := f.queue.Offer(t)
 		if admitted == nil {
-			f.queue.Recycle(t)
+			f.recycleTask(t)
 			return i
 		}
 		f.finishAdmission(t, admitted)
@@ -131,12 +135,12 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, 
 		b.Unlock()
 		return nil
 	}
-	if f.limits.Coalesce != 0 && f.mergeInPlace(n) {
+	if f.spec.Coalesce != 0 && f.mergeInPlace(n) {
 		b.Unlock()
 		return nil
 	}
 	t := f.newTask(n)
-	if f.config.Stopwatch == nil && f.queue.Append(t) {
+	if f.config.Stopwatch == nil && f.spec.MaxWait == 0 && f.queue.Append(t) {
 		f.attachSubmitter(t, t)
 		b.Queued++
 		b.Unlock()
@@ -153,7 +157,7 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, 
 	}
 	if admitted == nil && policy == poolimpl.Exceed {
 		if err := n.weight.check(math.MaxInt64 - f.queue.Weight()); err != nil { // The total would overflow.
-			f.queue.Recycle(t)
+			f.recycleTask(t)
 			return f.rejectAndUnlock(err)
 		}
 		admitted = f.queue.Exceed(t)
@@ -167,7 +171,7 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, 
 	if policy == poolimpl.Block {
 		return f.blockAndUnlock(ctx, n, t)
 	}
-	f.queue.Recycle(t)
+	f.recycleTask(t)
 	if policy == poolimpl.Abort {
 		return f.rejectAndUnlock(pools.ErrRejected)
 	}
@@ -221,22 +225,33 @@ func (f *Dispatcher[T, K, R]) newTask(n *incomingTask[T, K, R]) *flowqueue.Task[
 	t.Value.task = n.task
 	t.Value.submissions = n.submission
 	t.Value.fromExecute = n.submission == nil
-	if f.spec.BatchSize == 0 {
-		t.Value.values = f.base.Root.ValuesOf(n.values)
-	}
+	t.Value.values = f.valuesOf(n)
 	t.Value.ancestors = n.ancestors
+	t.Value.merged = f.spec.CoalesceRunning && !t.Periodic
+	if n.group != nil && !t.Periodic {
+		t.Value.ensureExtra().group, t.Group = n.group.acquire()
+	}
 	return t
 }
 
-// finishAdmission starts whatever the admission of t allows. admitted is t, or the waiting
-// task that t merges into.
+// valuesOf returns the values that the runs of n are to see. It is nil in a pool with batches.
+func (f *Dispatcher[T, K, R]) valuesOf(n *incomingTask[T, K, R]) context.Context {
+	if f.spec.BatchSize > 0 {
+		return nil
+	}
+	return f.base.Root.ValuesOf(n.values)
+}
+
+// finishAdmission starts whatever the admission of t allows. admitted is t, or the task
+// that t merges into.
 func (f *Dispatcher[T, K, R]) finishAdmission(t, admitted *flowqueue.Task[item[T, K, R], K]) mergedOut[T] {
 	b := f.base
 	lost := f.attachSubmitter(t, admitted)
 	b.Queued = f.queue.Len()
-	if f.queue.HasWorker() || f.blocked.Len() > 0 {
+	needsTimer := f.needsExpiryTimer()
+	if f.queue.HasWorker() || f.blocked.Len() > 0 || needsTimer {
 		workers, active := b.Workers(), b.Active
-		if !f.queue.Settled() {
+		if needsTimer || !f.queue.Settled() {
 			f.timeIsFresh = true
 			b.Balance()
 		}

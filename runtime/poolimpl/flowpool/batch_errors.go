@@ -19,7 +19,7 @@ func batchErrorsIn(err error) (entries pools.BatchErrors, found bool) {
 			return nil, false // what it wraps is not what the handler returned
 		case *marks.Handled:
 			entries, found = batchErrorsIn(wrapper.Err)
-			return markEach(markHandled(entries), outer), found
+			return markEach(markHandled(entries, wrapper.OnlyThrottled), outer), found
 		case interface{ Unwrap() error }:
 			outer.Add(err)
 			err = wrapper.Unwrap()
@@ -29,18 +29,18 @@ func batchErrorsIn(err error) (entries pools.BatchErrors, found bool) {
 	}
 }
 
-// markHandled wraps each entry, so that no other pool acts on its pools.Permanent or pools.RetryAfter.
-func markHandled(entries pools.BatchErrors) pools.BatchErrors {
+// markHandled wraps each entry, so that no other pool acts on the marks that one has obeyed.
+func markHandled(entries pools.BatchErrors, onlyThrottled bool) pools.BatchErrors {
 	wrapped := make(pools.BatchErrors, len(entries))
 	for i, err := range entries {
 		if err != nil {
-			wrapped[i] = &marks.Handled{Err: err}
+			wrapped[i] = &marks.Handled{Err: err, OnlyThrottled: onlyThrottled}
 		}
 	}
 	return wrapped
 }
 
-// markEach wraps each entry in the pools.Permanent or pools.RetryAfter that wrapped them all.
+// markEach wraps each entry in the marks that wrapped them all.
 func markEach(entries pools.BatchErrors, outer marks.Advice) pools.BatchErrors {
 	if outer == (marks.Advice{}) {
 		return entries
@@ -56,6 +56,9 @@ func markEach(entries pools.BatchErrors, outer marks.Advice) pools.BatchErrors {
 func withMarks(err error, a marks.Advice) error {
 	if a.HasDelay {
 		err = pools.RetryAfter(err, a.Delay)
+	}
+	if a.Throttled {
+		err = pools.Throttled(err, a.Pause)
 	}
 	if a.Permanent {
 		err = pools.Permanent(err)

@@ -24,7 +24,7 @@ func (f *Dispatcher[T, K, R]) Answer(err error) { f.rejectBlocked(f.blocked.Fron
 func (f *Dispatcher[T, K, R]) rejectBlocked(n *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]], err error) {
 	waiter := &n.Value.Job.waiter
 	f.queue.Dismiss(waiter)
-	f.queue.Recycle(waiter.Task)
+	f.recycleTask(waiter.Task)
 	f.blocked.AnswerTo(n, err)
 }
 
@@ -67,7 +67,7 @@ func (f *Dispatcher[T, K, R]) unblock() bool {
 	t.Value.blockedSubmitter = nil
 	onWall := t.Value.submissions != nil && t.Value.submissions.due.OnWall
 	n.Value.Job.lost = f.attachSubmitter(t, admitted)
-	if onWall && admitted.Value.failedRuns == 0 {
+	if onWall && admitted.Value.failures == nil {
 		f.retime(admitted) // since the wall clock may have stepped while its submitter waited
 	}
 	f.blocked.AnswerTo(n, nil)

@@ -52,7 +52,8 @@ func (c *bundleCache[T]) put(b *bundle[T]) {
 func (f *Dispatcher[T, K, R]) mayBundle() bool {
 	hasTaskHooks := f.config.Before != nil || f.config.After != nil
 	isObserved := f.config.Inspect || f.config.Stopwatch != nil
-	return f.limits.BatchSize > 0 && !hasTaskHooks && !isObserved
+	singlesOutTasks := f.spec.Coalesce != 0 || f.spec.MaxWait > 0 || f.spec.hasBreaker()
+	return f.limits.BatchSize > 0 && !hasTaskHooks && !isObserved && !singlesOutTasks
 }
 
 // addToBundle adds a task without a future to the entry of a waiting one, and reports whether it could.

@@ -30,7 +30,7 @@ func (f *Dispatcher[T, K, R]) cancel(submission *Submission[T, K, R], by cancell
 	it := &t.Value
 	waiting := t.Waiting()
 	switch {
-	case it.fromExecute || submission.prev != nil || submission.next != nil:
+	case submission.sharesTask():
 		f.leaveAndUnlock(submission)
 		return waiting
 	case waiting:
@@ -43,14 +43,19 @@ func (f *Dispatcher[T, K, R]) cancel(submission *Submission[T, K, R], by cancell
 		return ends
 	case !it.run.claimed && submission.future.Origin.IsInternal():
 		// The worker may be in workers.start, which a call does not wait for. It will skip the task.
-		it.run.giveUp(it)
+		it.run.giveUp(t)
+		f.leaveLastAndUnlock(submission)
+		return false
+	case f.spec.CoalesceRunning && submission.future.IsDeadlocked():
+		// The run itself has made this submission, and so cannot wait for its own end.
+		it.run.giveUp(t)
 		f.leaveLastAndUnlock(submission)
 		return false
 	}
 	if by == byCall {
 		submission.future.MarkCancelled()
 	}
-	ctx := it.run.giveUp(it)
+	ctx := it.run.giveUp(t)
 	b.Unlock()
 	// A run that inherits the end of its submitter's context ends by itself, with the right error and cause.
 	if ctx != nil && (!ctx.InheritsEnd() || !submission.isUnwanted()) {
@@ -81,7 +86,8 @@ func (f *Dispatcher[T, K, R]) leaveLastAndUnlock(submission *Submission[T, K, R]
 func (f *Dispatcher[T, K, R]) detachAndUnlock(submission *Submission[T, K, R]) error {
 	b := f.base
 	t := submission.task
-	failure := t.Value.failure
+	failure := t.Value.lastFailure()
+	f.endCallerWait(&submission.wait)
 	submission.leave()
 	if submission.wanted != nil {
 		t.Value.mergeState.wanted.remove(submission.wanted, submission.due.OnWall)

@@ -22,12 +22,13 @@ type removedTask[T, K, R any] struct {
 // to fail its futures.
 func (f *Dispatcher[T, K, R]) takeOut(t *flowqueue.Task[item[T, K, R], K]) removedTask[T, K, R] {
 	it := &t.Value
+	f.endCallerWaits(it)
 	it.detachSubmissions()
 	if t.Periodic {
 		f.endSeries(it.submissions)
 	}
-	removed := removedTask[T, K, R]{task: it.task, submissions: it.submissions, failure: it.failure}
-	f.queue.Recycle(t)
+	removed := removedTask[T, K, R]{task: it.task, submissions: it.submissions, failure: it.lastFailure()}
+	f.recycleTask(t)
 	return removed
 }
 

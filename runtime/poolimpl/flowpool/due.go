@@ -70,9 +70,7 @@ func (f *Dispatcher[T, K, R]) postpone(t *flowqueue.Task[item[T, K, R], K]) {
 		return
 	}
 	b := f.base
-	it := &t.Value
-	it.failedRuns, it.uncounted = 0, 0
-	it.failure = nil
+	t.Value.failures = nil
 	if b.State() != pools.Shutdown || b.Spec().DelayedAfterShutdown {
 		f.queue.Reschedule(t, due)
 		return

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/poolgen/poolgen/runtime/internal/adaptive"
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
 	"github.com/poolgen/poolgen/runtime/internal/instant"
 	"github.com/poolgen/poolgen/runtime/internal/list"
@@ -26,10 +27,12 @@ type Dispatcher[T, K, R any] struct {
 	limits *Spec // as the options and Configure have left them
 
 	keyOf         func(T) K
-	checkKey      func(K) error // nil unless a priority may be refused
+	newGroup      func(T, K) mergeGroup[T, K, R] // nil unless MergeBy has been called
+	checkKey      func(K) error                  // nil unless a priority may be refused
 	comparePanics *priorityqueue.PanicLog
 	base          *poolimpl.Base[T]
 	clock         *schedule.Clock
+	timesRuns     bool // something needs to know when each run began and ended
 	usesBundles   bool // tasks without a future may share one entry of the queue
 
 	queue flowqueue.Queue[item[T, K, R], K]
@@ -44,7 +47,12 @@ type Dispatcher[T, K, R any] struct {
 	activeRuns   inspection.RunningTasks[*Run[T, K, R]] // under Inspect, the runs by their start
 	noneActive   poolimpl.Event                         // fires when no task is active
 
-	retried, coalesced, batches uint64
+	callerWaits list.List[callerWait[T, K, R]] // under queue.max_wait, by admission
+
+	controller         *adaptive.Controller // nil unless the pool adapts its size
+	loggedMissedTarget bool
+
+	retried, coalesced, batches, expired uint64
 
 	shares *rateShares // nil until a queue outside the process shares the rate
 }
@@ -70,27 +78,6 @@ type Config[T, K, R any] struct {
 	Inspect bool
 	// Stopwatch gets the timings of each task's last run.
 	Stopwatch *stopwatch.Stopwatch
-}
-
-// item is a task as the flow queue holds it.
-type item[T, K, R any] struct {
-	task             T
-	values           context.Context                                      // has the values that its runs see
-	ancestors        *poolimpl.Ancestors                                  // all that a batch keeps of those values
-	submissions      *Submission[T, K, R]                                 // the first in the list of those that wait for its outcome
-	failure          error                                                // the error of its latest run
-	joint            *jointFailure                                        // set if that run failed for the whole batch
-	run              *Run[T, K, R]                                        // set while it is active, unless it came from Execute
-	failedRuns       int                                                  // how many runs have failed, in this period if it is periodic
-	uncounted        int                                                  // how many of those came before its latest merge, and so spend no attempt
-	mergeState       *mergeState[T, K, R]                                 // set once a future has merged into it
-	bundle           *bundle[T]                                           // the tasks that share its entry in the queue, if any do
-	blockedSubmitter *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]] // set while its submitter waits for room
-
-	fromExecute   bool // it has a submitter without a future, so no cancellation can remove it
-	merged        bool // another task has merged into it
-	givenUp       bool // its submitters cancelled it while it was active
-	hasRetryAfter bool // pools.RetryAfter has set its back-off
 }
 
 // ByKey gives each key its own line. Like ByPriority, it comes before Init.
@@ -124,13 +111,15 @@ func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock
 	if f.config.Stopwatch != nil {
 		f.config.Stopwatch.InitAt(clock.Epoch())
 	}
-	f.applyRules()
+	f.timesRuns = config.Stopwatch != nil || f.spec.Adapts() || f.spec.RetryWithin > 0
+	f.applyLimits()
 	f.usesBundles = f.mayBundle()
 	f.queue.Unbundle = f.unbundle
 	callbacks := poolimpl.FlowCallbacks[T]{
 		HandBack:    f.handBack,
 		OnConfigure: f.configure,
 		OnShutdown:  f.shutDown,
+		JoinsRuns:   f.spec.CoalesceRunning,
 		HasDueTasks: f.hasDueTasks,
 	}
 	if f.spec.BatchSize > 0 {
@@ -139,7 +128,7 @@ func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock
 	if config.Assign != nil {
 		callbacks.StartAwaited = f.startAwaited
 	}
-	if f.spec.Rate.N > 0 {
+	if f.spec.Rate.N > 0 || f.spec.WeightRate.N > 0 {
 		callbacks.ShareRate = f.shareRate
 	}
 	base.InitFlow(callbacks)
@@ -148,7 +137,7 @@ func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock
 
 // advanceIfNeeded tells the queue the time, unless nothing depends on it. Reading the clock is costly.
 func (f *Dispatcher[T, K, R]) advanceIfNeeded() {
-	if f.queue.NeedsTime() || f.config.Stopwatch != nil {
+	if f.queue.NeedsTime() || f.config.Stopwatch != nil || f.spec.MaxWait > 0 {
 		f.advance()
 	}
 }
@@ -196,12 +185,13 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 	if sweep != instant.Never && b.State() != pools.Running {
 		sweep = instant.Never // since a terminated pool leaves no timer
 	}
-	if due := min(start, sweep); due != instant.Never {
+	if due := min(start, sweep, f.nextExpiry()); due != instant.Never {
 		if !f.clock.Reached(due) {
 			return false
 		}
 		f.advance()
 		f.sweep()
+		f.expire()
 		return true
 	}
 	// While the workers are busy a stale timer costs less than stopping and setting it each time.
@@ -214,7 +204,7 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 // NeedsBalance follows a Take by a worker that goes on, and reports whether balancing could do anything.
 func (f *Dispatcher[T, K, R]) NeedsBalance() bool {
 	q := &f.queue
-	if q.HasWorker() || f.blocked.Len() > 0 || q.Len() == 0 || f.base.HasPendingLoans() {
+	if q.HasWorker() || f.blocked.Len() > 0 || q.Len() == 0 || f.base.HasPendingLoans() || f.needsExpiryTimer() {
 		return true
 	}
 	if sweep := f.queue.NextSweep(); sweep != instant.Never && !f.clock.FiresBy(sweep) {
@@ -228,8 +218,16 @@ func (f *Dispatcher[T, K, R]) NeedsBalance() bool {
 func (f *Dispatcher[T, K, R]) configure() {
 	f.limits = f.base.Flow.(*Spec)
 	f.advance()
-	f.applyRules()
+	f.applyLimits()
 	f.rejectOverweight()
+}
+
+// applyLimits gives the controller, if there is one, and the queue the pool's present limits.
+func (f *Dispatcher[T, K, R]) applyLimits() {
+	if f.spec.Adapts() {
+		f.applyBounds()
+	}
+	f.applyRules()
 }
 
 func (f *Dispatcher[T, K, R]) hasDueTasks() bool { return f.queue.Len() > f.queue.Delayed() }
@@ -237,6 +235,11 @@ func (f *Dispatcher[T, K, R]) hasDueTasks() bool { return f.queue.Len() > f.queu
 func (f *Dispatcher[T, K, R]) fillStats(stats *pools.Stats) {
 	q := &f.queue
 	f.advanceIfNeeded()
+	if f.spec.KeyBreaker.Failures > 0 {
+		q.Sweep() // The breaker of a key that can be forgotten no longer counts.
+	}
+	stats.Broken = q.Broken()
+	stats.Expired = f.expired
 	stats.Active = q.Active()
 	stats.Accepted = uint64(q.Active()+q.Len()) + stats.Completed + stats.Dropped
 	stats.Delayed = q.Delayed()

@@ -9,7 +9,7 @@ import (
 func (f *Dispatcher[T, K, R]) Running() (runs []pools.Run[T]) {
 	for run := range f.activeRuns.All {
 		for _, t := range run.Task.queued.Tasks {
-			runs = append(runs, pools.Run[T]{Task: t.Value.task, Started: run.Started, Attempt: t.Value.failedRuns + 1})
+			runs = append(runs, pools.Run[T]{Task: t.Value.task, Started: run.Started, Attempt: t.Value.failedRuns() + 1})
 		}
 	}
 	return runs

@@ -77,21 +77,24 @@ func (w *worker[T, K, R]) awaitedTask() *flowqueue.Task[item[T, K, R], K] {
 // startAwaited returns the task that takes a place which is lent to the given one, or nil if none can
 // yet. While a task of a bulk call backs off, another of that call's may take the place.
 func (f *Dispatcher[T, K, R]) startAwaited(task poolimpl.AwaitedTask) *poolimpl.Promise {
-	s := f.config.SubmissionOf(task.Future)
-	switch {
-	case s.task == nil:
-		return nil
-	case !s.task.Waiting():
-		return task.Promise
-	case f.base.HasStopped() || f.base.IsShutdownUnderWay():
-		return nil // The shutdown decides what becomes of the task.
-	}
 	f.advanceIfNeeded()
+	f.expire()
+	s := f.config.SubmissionOf(task.Future)
+	if s.task == nil {
+		return nil
+	}
 	if siblings := s.siblings(); siblings != nil && s.task.BackingOff() {
 		s = siblings.nextToStart()
 	}
-	if !f.startOutOfTurn(s.task) {
+	if s.task.Waiting() && !f.startOutOfTurn(s.task) {
 		return nil
+	}
+	// A merged task has many futures, but needs only one place.
+	if m := s.task.Value.mergeState; m != nil {
+		if m.lentTo != nil && f.base.IsBorrowing(m.lentTo) {
+			return nil
+		}
+		m.lentTo = &s.future.Promise
 	}
 	return &s.future.Promise
 }
@@ -99,6 +102,9 @@ func (f *Dispatcher[T, K, R]) startAwaited(task poolimpl.AwaitedTask) *poolimpl.
 // startOutOfTurn gives a waiting task a worker if it may start now, and reports whether it did. If it may
 // start later, the timer is set for that.
 func (f *Dispatcher[T, K, R]) startOutOfTurn(t *flowqueue.Task[item[T, K, R], K]) bool {
+	if f.base.HasStopped() || f.base.IsShutdownUnderWay() {
+		return false // The shutdown decides what becomes of the task.
+	}
 	r := f.spareRun()
 	for !f.queue.PopTask(&r.queued, t) {
 		if start := f.queue.StartTime(t); start == instant.Never || !f.clock.Reached(start) {

@@ -22,14 +22,21 @@ func (m *mergedOut[T]) drop(b *poolimpl.Base[T]) {
 // attachSubmitter links the submitter of t to admitted. If that is another task, t merges into it
 // and is recycled.
 func (f *Dispatcher[T, K, R]) attachSubmitter(t, admitted *flowqueue.Task[item[T, K, R], K]) (lost mergedOut[T]) {
+	if f.spec.MaxWait > 0 && admitted.Waiting() {
+		f.beginCallerWait(t)
+	}
+	submission := t.Value.submissions
 	if t == admitted {
-		if submission := t.Value.submissions; submission != nil {
+		if submission != nil {
 			submission.task = t
 			f.noteInBulkCall(submission)
 		}
 		return lost
 	}
 	lost.task = f.merge(admitted, t)
+	if submission != nil {
+		f.noteInBulkCall(submission)
+	}
 	lost.needsDrop = f.base.HasDropHook()
 	if lost.needsDrop {
 		f.base.AddHold()
@@ -48,9 +55,9 @@ func (f *Dispatcher[T, K, R]) noteInBulkCall(s *Submission[T, K, R]) {
 }
 
 // mergeInPlace merges n into a waiting task without making an entry for it, and reports whether it
-// could. It cannot if a future or the drop hook is involved.
+// could. It cannot if a future, the drop hook, coalesce.by or queue.max_wait is involved.
 func (f *Dispatcher[T, K, R]) mergeInPlace(n *incomingTask[T, K, R]) bool {
-	if n.submission != nil || f.base.HasDropHook() {
+	if n.submission != nil || f.base.HasDropHook() || n.group != nil || f.spec.MaxWait > 0 {
 		return false
 	}
 	t := f.queue.MergeTarget(n.key)
@@ -59,10 +66,11 @@ func (f *Dispatcher[T, K, R]) mergeInPlace(n *incomingTask[T, K, R]) bool {
 	}
 	if f.limits.Coalesce == KeepLatest {
 		t.Value.task = n.task
-		t.Value.values = f.base.Root.ValuesOf(n.values)
+		t.Value.values = f.valuesOf(n)
 	}
+	t.Value.ancestors = t.Value.ancestors.Union(n.ancestors)
 	t.Value.merged = true
-	t.Value.uncounted = t.Value.failedRuns
+	t.Value.renewAttempts()
 	f.base.Dropped++
 	f.coalesced++
 	return true
@@ -72,22 +80,26 @@ func (f *Dispatcher[T, K, R]) mergeInPlace(n *incomingTask[T, K, R]) bool {
 func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R], K]) (lost T) {
 	kept, gone := &earlier.Value, &later.Value
 	lost = gone.task
-	prefersLater := f.spec.Coalesce == KeepLatest
-	// A task whose context has ended must not start, even if it has yet to be withdrawn.
-	if kept.isUnwanted() || (prefersLater && !gone.isUnwanted()) {
-		lost = kept.task
-		kept.task = gone.task
-		kept.values = gone.values
+	if earlier.Waiting() { // The worker of an active task reads these fields without the lock.
+		prefersLater := f.spec.Coalesce == KeepLatest
+		// A task whose context has ended must not start, even if it has yet to be withdrawn.
+		if kept.isUnwanted() || (prefersLater && !gone.isUnwanted()) {
+			lost = kept.task
+			kept.task = gone.task
+			kept.values = gone.values
+		}
+		kept.merged = true
+		kept.ancestors = kept.ancestors.Union(gone.ancestors)
+		kept.renewAttempts()
 	}
-	kept.merged = true
+	f.moveExecuteWait(earlier, later)
 	kept.fromExecute = kept.fromExecute || gone.fromExecute
-	kept.uncounted = kept.failedRuns // the later submission gets all its attempts
 	if gone.submissions != nil {
 		f.moveSubmissions(earlier, later)
 	}
 	f.base.Dropped++
 	f.coalesced++
-	f.queue.Recycle(later)
+	f.recycleTask(later)
 	return lost
 }
 
@@ -109,7 +121,7 @@ func (f *Dispatcher[T, K, R]) moveSubmissions(to, from *flowqueue.Task[item[T, K
 		if gone == nil {
 			f.noteWanted(kept, submission)
 		}
-		if failure := to.Value.failure; failure != nil {
+		if failure := to.Value.lastFailure(); failure != nil {
 			submission.notifyBulkCall(failure)
 		}
 		submission.moveToProxy()
@@ -123,6 +135,7 @@ func (f *Dispatcher[T, K, R]) mergeStateOf(it *item[T, K, R]) *mergeState[T, K, 
 	if it.mergeState == nil {
 		it.mergeState = &mergeState[T, K, R]{}
 		if it.submissions != nil {
+			it.mergeState.lentTo = &it.submissions.future.Promise
 			f.noteWanted(it.mergeState, it.submissions)
 		}
 	}

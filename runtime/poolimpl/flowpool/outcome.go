@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
+	"github.com/poolgen/poolgen/runtime/internal/instant"
+	"github.com/poolgen/poolgen/runtime/internal/marks"
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
 
@@ -12,14 +14,16 @@ import (
 type outcome[R any] struct {
 	result R
 	poolimpl.Failure
-	delay time.Duration // the back-off before its next run
-	stage stage
+	advice marks.Advice  // what the marks on its error say
+	delay  time.Duration // the back-off before its next run
+	stage  stage
 
-	final         bool // it is not to be retried
-	wholeBatch    bool // its error is that of the whole batch
-	hasRetryAfter bool // pools.RetryAfter has set the delay
-	givenUp       bool // its submitters had all given it up when it failed
-	attemptsLeft  bool // it would have run again, had it not been given up or the pool stopped
+	final           bool // it is not to be retried
+	exited          bool // its error is that of runtime.Goexit
+	wholeBatch      bool // its error is that of the whole batch
+	spendsNoAttempt bool // it was throttled, and is to run again at no cost
+	givenUp         bool // its submitters had all given it up when it failed
+	attemptsLeft    bool // it would have run again, had it not been given up or the pool stopped
 }
 
 // stage says how far a task has got after its run. It advances before each hook is called, so if
@@ -55,9 +59,14 @@ func (f *Dispatcher[T, K, R]) FinishAndLock(r *Run[T, K, R]) {
 	case r.skipped:
 		b.Lock()
 		f.dropCancelled(r)
+		f.advanceIfNeeded()
 		f.queue.Refund(&r.queued)
+		if f.spec.hasBreaker() {
+			f.queue.Record(&r.queued, flowqueue.Inconclusive, f.clock.Now())
+		}
 	default:
 		f.decideRetries(r)
+		f.logBreakerChanges(r)
 		f.runHooks(r)
 		b.Lock()
 		// The hooks ran without the lock, so a task may have been cancelled or the pool stopped.
@@ -66,7 +75,14 @@ func (f *Dispatcher[T, K, R]) FinishAndLock(r *Run[T, K, R]) {
 			f.runHooks(r)
 			b.Lock()
 		}
+		if f.spec.hasBreaker() {
+			f.recordVerdict(r)
+		}
+		if f.controller != nil {
+			f.adapt(r)
+		}
 		f.requeueOrSettle(r)
+		f.failBehindExhaustedBreaker(r)
 	}
 	f.recycle(r)
 }
@@ -99,17 +115,37 @@ func (f *Dispatcher[T, K, R]) decideRetries(r *Run[T, K, R]) {
 			needsLock = true
 		}
 	}
-	if r.failed && f.spec.Retries() {
+	if r.failed {
 		r.applyMarks()
 	}
-	if needsLock {
-		f.base.Lock()
-		defer f.base.Unlock()
-		f.decideRetriesLocked(r)
+	// A breaker or a pause has to take effect before the hooks run, since those may be slow.
+	mayChangeBreaker := f.spec.hasBreaker() && (r.failed || r.queued.IsProbe())
+	if !needsLock && !mayChangeBreaker && r.pause == 0 {
+		return
+	}
+	f.base.Lock()
+	defer f.base.WakeAndUnlock()
+	f.decideRetriesLocked(r)
+	if mayChangeBreaker || r.pause > 0 {
+		f.holdBackAfter(r)
 	}
 }
 
-// applyMarks looks for pools.Permanent and pools.RetryAfter in each failure of r, once.
+// holdBackAfter applies what r means for the tasks that wait: a breaker's verdict, and the pause that
+// pools.Throttled has asked for. It runs under the lock.
+func (f *Dispatcher[T, K, R]) holdBackAfter(r *Run[T, K, R]) {
+	f.advance()
+	if r.pause > 0 {
+		f.queue.PauseKeyOf(&r.queued, instant.Later(r.ended, r.pause))
+		r.pause = 0
+	}
+	if f.spec.hasBreaker() {
+		f.recordVerdict(r)
+	}
+	f.base.Balance()
+}
+
+// applyMarks looks for pools.Permanent, pools.RetryAfter and pools.Throttled in each failure of r, once.
 func (r *Run[T, K, R]) applyMarks() {
 	if r.marksApplied {
 		return
@@ -117,7 +153,8 @@ func (r *Run[T, K, R]) applyMarks() {
 	r.marksApplied = true
 	for i := range r.outcomes {
 		if outcome := &r.outcomes[i]; outcome.Err != nil {
-			outcome.applyMarks()
+			outcome.applyMarks(r.flow.spec.Retries())
+			r.pause = max(r.pause, outcome.advice.Pause)
 		}
 	}
 }
@@ -225,7 +262,7 @@ func (f *Dispatcher[T, K, R]) requeueOrSettle(r *Run[T, K, R]) {
 			f.spareBundles.put(it.bundle)
 		}
 		f.queue.Done(t)
-		f.queue.Recycle(t)
+		f.recycleTask(t)
 	}
 }
 

@@ -14,8 +14,10 @@ import (
 
 // mergeState is what a task needs once a future has merged into it. The pool's lock guards it.
 type mergeState[T, K, R any] struct {
-	proxy  *proxy[T, K, R] // nil while every future is listed
-	wanted wantedTimes     // the due times that its submitters asked for; only in a scheduled pool
+	proxy *proxy[T, K, R] // nil while every future is listed
+	// lentTo is the one of its futures by which it may have borrowed a place.
+	lentTo *poolimpl.Promise
+	wanted wantedTimes // the due times that its submitters asked for; only in a scheduled pool
 }
 
 // proxy is a submission and a future that stand for some unlisted ones.
@@ -72,7 +74,7 @@ func (s *Submission[T, K, R]) moveToProxy() {
 	if task == nil || task.Value.mergeState == nil {
 		return
 	}
-	if s.ctxDone != nil || s.waiters > 0 || s.future.Origin.IsInternal() {
+	if s.ctxDone != nil || s.waiters > 0 || s.wait != nil || s.future.Origin.IsInternal() {
 		return
 	}
 	if task.Value.givenUp {

@@ -26,42 +26,62 @@ func (s *Spec) backoff(n int, part float64) time.Duration {
 	return 0
 }
 
-// applyMarks applies a pools.Permanent or pools.RetryAfter in the failure. It wraps the error, so
-// that no other pool acts on them again.
-func (o *outcome[R]) applyMarks() {
+// freeThrottledRuns is how many throttled runs of a task spend no attempt. Without a bound, a task that is
+// always throttled would never end.
+const freeThrottledRuns = 100
+
+// applyMarks reads the marks on the failure. It wraps the error, so that no other pool acts on those
+// that this one obeys. A pool without retry obeys only pools.Throttled.
+func (o *outcome[R]) applyMarks(retries bool) {
 	advice, marked := marks.In(o.Err)
-	if marked {
-		o.Err = &marks.Handled{Err: o.Err}
+	o.exited = poolimpl.IsGoexit(o.Err)
+	// A queue outside the process takes the outermost wrapper for this pool's, so another's must not be that.
+	if (retries && marked) || advice.Throttled || marks.IsHandled(o.Err) {
+		o.Err = &marks.Handled{Err: o.Err, OnlyThrottled: !retries}
 	}
+	o.advice = advice
 	o.final = o.final || advice.Permanent
-	o.hasRetryAfter = advice.HasDelay
-	o.delay = advice.Delay
 }
 
 // decideRetriesLocked decides, under the lock, whether each undecided task of r runs again and when.
 func (f *Dispatcher[T, K, R]) decideRetriesLocked(r *Run[T, K, R]) {
-	spec := f.limits
 	part := rand.Float64() // one for all, so that tasks which fail together back off together
 	for i, t := range r.queued.Tasks {
 		outcome := &r.outcomes[i]
-		it := &t.Value
-		runs := it.failedRuns + 1
 		switch {
 		case outcome.stage != afterHookCalled: // it is decided already
-		case outcome.final || runs-it.uncounted >= spec.Attempts || f.isEndingRetries():
-			endRetries(t, outcome)
+		case outcome.final || f.isEndingRetries() || !f.planRetry(r, t.Value.history(), outcome, part):
+			f.endRetries(t, outcome)
 		case !f.mayRunAgain(t):
 			outcome.attemptsLeft = true
-			endRetries(t, outcome)
+			f.endRetries(t, outcome)
 		default:
 			outcome.stage = toRetry
-			if r.queued.Resumed() {
-				outcome.delay = 0
-			} else if !outcome.hasRetryAfter {
-				outcome.delay = spec.backoff(runs, part)
-			}
 		}
 	}
+}
+
+// planRetry sets the delay after a failure of r, given the task's earlier ones. It reports whether the
+// task has an attempt left, and the time for it. part is as for backoff.
+func (f *Dispatcher[T, K, R]) planRetry(r *Run[T, K, R], earlier failures, outcome *outcome[R], part float64) bool {
+	spec, advice := f.limits, outcome.advice
+	switch {
+	case r.queued.Resumed():
+		outcome.delay = 0
+	case advice.HasDelay || advice.Pause > 0:
+		outcome.delay = max(advice.Delay, advice.Pause)
+	default:
+		outcome.delay = spec.backoff(earlier.count-earlier.throttled+1, part)
+	}
+	outcome.spendsNoAttempt = advice.Pause > 0 && earlier.throttled < freeThrottledRuns
+	if !outcome.spendsNoAttempt && earlier.count-earlier.uncounted+1 >= spec.Attempts {
+		return false
+	}
+	firstRun := earlier.firstRun
+	if earlier.count == 0 {
+		firstRun = r.began
+	}
+	return spec.RetryWithin == 0 || instant.Later(r.ended, outcome.delay) <= instant.Later(firstRun, spec.RetryWithin)
 }
 
 // isEndingRetries reports whether a shutdown has made each task's next failure its last.
@@ -81,7 +101,8 @@ func (f *Dispatcher[T, K, R]) mayRunAgain(t *flowqueue.Task[item[T, K, R], K]) b
 func (it *item[T, K, R]) isGivenUp() bool { return it.givenUp || it.isUnwanted() }
 
 // endRetries makes the run that t has just had its last. It runs under the lock.
-func endRetries[T, K, R any](t *flowqueue.Task[item[T, K, R], K], outcome *outcome[R]) {
+func (f *Dispatcher[T, K, R]) endRetries(t *flowqueue.Task[item[T, K, R], K], outcome *outcome[R]) {
+	f.queue.Seal(t)
 	outcome.stage = toEnd
 	outcome.givenUp = outcome.Err != nil && t.Value.isGivenUp()
 	if t.Value.merged {
@@ -94,10 +115,10 @@ func endRetries[T, K, R any](t *flowqueue.Task[item[T, K, R], K], outcome *outco
 func (r *Run[T, K, R]) lastError(it *item[T, K, R], outcome *outcome[R]) error {
 	ctx := r.Context()
 	switch {
-	case it.failure == nil && !outcome.attemptsLeft:
+	case it.failures == nil && !outcome.attemptsLeft:
 		return outcome.Err
 	case isEndOf(ctx, outcome.Err):
-		return poolimpl.WithLastFailure(it.failure, outcome.Err)
+		return poolimpl.WithLastFailure(it.lastFailure(), outcome.Err)
 	case outcome.attemptsLeft && it.submissions != nil:
 		return poolimpl.WithLastFailure(outcome.Err, it.submissions.future.CancelError())
 	default:
@@ -120,10 +141,10 @@ func (f *Dispatcher[T, K, R]) reportRetry(r *Run[T, K, R], it *item[T, K, R], ou
 	case f.config.OnRetry != nil:
 		f.base.CallHook("hooks.retry", func() { f.config.OnRetry(poolimpl.HookContext(r.Context()), it.task, outcome.Err, outcome.delay) })
 	case joint == nil:
-		f.base.Reporter().Retrying("task", outcome.Err, poolimpl.TaskAttr(it.task), it.failedRuns+1, outcome.delay)
+		f.base.Reporter().Retrying("task", outcome.Err, poolimpl.TaskAttr(it.task), it.failedRuns()+1, outcome.delay)
 	case !joint.loggedRetry:
 		joint.loggedRetry = true
-		f.base.Reporter().Retrying("batch", outcome.Err, joint.size, it.failedRuns+1, outcome.delay)
+		f.base.Reporter().Retrying("batch", outcome.Err, joint.size, it.failedRuns()+1, outcome.delay)
 	}
 }
 
@@ -136,9 +157,9 @@ func (f *Dispatcher[T, K, R]) revokeRetries(r *Run[T, K, R]) (revoked bool) {
 			continue
 		}
 		// A shutdown ends unbounded back-offs early, which a delay from pools.RetryAfter does not allow.
-		if !f.mayRunAgain(t) || (outcome.hasRetryAfter && f.isEndingRetries()) {
+		if !f.mayRunAgain(t) || (outcome.advice.HasDelay && f.isEndingRetries()) {
 			outcome.attemptsLeft = true
-			endRetries(t, outcome)
+			f.endRetries(t, outcome)
 			revoked = true
 		}
 	}
@@ -151,10 +172,7 @@ func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T,
 	if t.Periodic {
 		it.submissions.series.Begin(t.Due)
 	}
-	it.failedRuns++
-	it.failure = outcome.Err
-	it.hasRetryAfter = outcome.hasRetryAfter
-	it.joint = r.jointFailureOf(outcome)
+	r.recordFailure(it, outcome)
 	for submission := it.submissions; submission != nil; submission = submission.next {
 		submission.notifyBulkCall(outcome.Err)
 		if siblings := submission.siblings(); siblings != nil {
@@ -174,6 +192,22 @@ func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T,
 			f.dropLater([]removedTask[T, K, R]{{task: lost, reason: pools.ErrCoalesced}})
 		}
 	}
+}
+
+// recordFailure adds a failure of r, which is to be retried, to those of a task.
+func (r *Run[T, K, R]) recordFailure(it *item[T, K, R], outcome *outcome[R]) {
+	if it.failures == nil {
+		it.failures = &failures{firstRun: r.began}
+	}
+	history := it.failures
+	history.count++
+	if outcome.spendsNoAttempt {
+		history.uncounted++
+		history.throttled++
+	}
+	history.last = outcome.Err
+	history.joint = r.jointFailureOf(outcome)
+	history.hasRetryAfter = outcome.advice.HasDelay
 }
 
 // notifyBulkCall gives a failure that is being retried to the bulk call that waits for s, if one does.

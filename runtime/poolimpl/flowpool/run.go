@@ -20,6 +20,8 @@ type Run[T, K, R any] struct {
 	cancellable *poolimpl.Context                // nil unless a submitter can cancel the run
 	ctx         context.Context                  // made on first use
 	joint       *jointFailure                    // made on first use
+	spender     *spender[T, K, R]                // made with ctx, in a pool with weight.rate
+	breakers    *breakerChanges[K]               // nil unless the run has opened or closed one
 	runState
 }
 
@@ -33,18 +35,21 @@ type runState struct {
 	liveTasks int  // how many of its tasks have not been cancelled
 	claimed   bool // the worker is past workers.start, so a bulk call that is cancelled waits for the run
 
-	skipped      bool // all its tasks were cancelled before it began
-	called       bool // the batch handler has been called
-	panicked     bool // its error is a panic
-	returned     bool // runtime.Goexit has not ended it
-	failed       bool // at least one of its tasks has failed
-	marksApplied bool // pools.Permanent and pools.RetryAfter have been looked for in its errors
-	hasEndTime   bool // ended and draining are set
-	draining     bool // a Drain was under way when the handler returned
-	hookFailed   bool // the after hook has added to its error
-	interrupted  bool // a Drain had interrupted the handler before the hook failed
+	skipped        bool // all its tasks were cancelled before it began
+	called         bool // the batch handler has been called
+	panicked       bool // its error is a panic
+	returned       bool // runtime.Goexit has not ended it
+	failed         bool // at least one of its tasks has failed
+	marksApplied   bool // its errors have been searched for marks such as pools.Permanent
+	hasVerdict     bool // the breakers have been told of it
+	loggedBreakers bool // what that changed has been logged
+	hasEndTime     bool // ended and draining are set
+	draining       bool // a Drain was under way when the handler returned
+	hookFailed     bool // the after hook has added to its error
+	interrupted    bool // a Drain had interrupted the handler before the hook failed
 
-	began, ended time.Duration // on the pool's clock; set only for timings or after a failure
+	began, ended time.Duration // on the pool's clock; set only if the pool times its runs, or after a failure
+	pause        time.Duration // what pools.Throttled has asked for, until that is applied
 }
 
 // Take returns the run that starts next, or nil. It runs under the lock.
@@ -56,6 +61,9 @@ func (f *Dispatcher[T, K, R]) Take() *Run[T, K, R] {
 	}
 	if !timeIsFresh {
 		f.advanceIfNeeded()
+	}
+	if f.callerWaits.Len > 0 {
+		f.expire()
 	}
 	r := f.spareRun()
 	if !f.queue.Pop(&r.queued) {
@@ -82,6 +90,7 @@ func (f *Dispatcher[T, K, R]) prepareRun(r *Run[T, K, R]) {
 	fromExecute := false
 	for _, t := range r.queued.Tasks {
 		it := &t.Value
+		f.endCallerWaits(it)
 		r.attempt = max(r.attempt, it.attempt())
 		if it.fromExecute {
 			fromExecute = true
@@ -107,9 +116,9 @@ func (f *Dispatcher[T, K, R]) prepareRun(r *Run[T, K, R]) {
 // attempt returns the number of the task's next run.
 func (it *item[T, K, R]) attempt() int {
 	if it.submissions == nil {
-		return it.failedRuns + 1
+		return it.failedRuns() + 1
 	}
-	return it.failedRuns + 1 + int(it.submissions.priorAttempts)
+	return it.failedRuns() + 1 + int(it.submissions.priorAttempts)
 }
 
 // newContext returns the context of a run that its submitters can cancel, given its first task. Each run
@@ -135,7 +144,9 @@ func (f *Dispatcher[T, K, R]) newContext(r *Run[T, K, R], it *item[T, K, R]) *po
 
 // giveUp notes that nobody wants one of the tasks of r any more. If that was the last, it returns
 // the run's context for the caller to end. It runs under the lock.
-func (r *Run[T, K, R]) giveUp(it *item[T, K, R]) *poolimpl.Context {
+func (r *Run[T, K, R]) giveUp(t *flowqueue.Task[item[T, K, R], K]) *poolimpl.Context {
+	r.flow.queue.Seal(t)
+	it := &t.Value
 	if !it.givenUp {
 		it.givenUp = true
 		r.liveTasks--
@@ -160,9 +171,13 @@ func (f *Dispatcher[T, K, R]) recycle(r *Run[T, K, R]) {
 	if r.cancellable != nil && f.base.Batcher() != nil {
 		r.cancellable.End() // This runs none of the user's code, since no context governs a batch
 	}
+	if r.spender != nil {
+		r.spender.ended = true
+		r.spender = nil
+	}
 	r.outcomes = r.outcomes[:0]
 	r.runState = runState{}
-	r.cancellable, r.ctx, r.joint = nil, nil, nil
+	r.cancellable, r.ctx, r.joint, r.breakers = nil, nil, nil, nil
 	f.spareRuns = append(f.spareRuns, r)
 }
 
@@ -188,8 +203,8 @@ func (r *Run[T, K, R]) begin(workerStarted bool) bool {
 		}
 		f.base.WakeAndUnlock()
 	}
-	if f.config.Stopwatch != nil {
-		r.began = f.config.Stopwatch.Now()
+	if f.timesRuns {
+		r.began = time.Since(f.clock.Epoch())
 	}
 	return !r.skipped
 }
@@ -214,7 +229,7 @@ func (f *Dispatcher[T, K, R]) dropCancelled(r *Run[T, K, R]) bool {
 			r.attempt = max(r.attempt, t.Value.attempt())
 			return false
 		}
-		ctx := r.giveUp(&t.Value)
+		ctx := r.giveUp(t)
 		if ctx != nil && f.base.Batcher() != nil {
 			ctx.End()
 		}
@@ -247,7 +262,12 @@ func (r *Run[T, K, R]) Context() context.Context {
 	default:
 		r.ctx = root.Bind(t.Value.values)
 	}
-	r.ctx = poolimpl.WithAttempt(r.ctx, r.attempt)
+	if r.flow.spec.WeightRate.N > 0 {
+		r.spender = &spender[T, K, R]{flow: r.flow}
+		r.ctx = poolimpl.WithSpender(r.ctx, r.attempt, r.spender)
+	} else {
+		r.ctx = poolimpl.WithAttempt(r.ctx, r.attempt)
+	}
 	return r.ctx
 }
 
@@ -304,7 +324,7 @@ func (r *Run[T, K, R]) RecordError(err error) {
 
 func (r *Run[T, K, R]) noteOutcome(failed bool) {
 	r.failed = r.failed || failed
-	if failed || r.flow.config.Stopwatch != nil {
+	if failed || r.flow.timesRuns {
 		r.RecordEndTime()
 	}
 }

@@ -10,8 +10,7 @@ func (f *Dispatcher[T, K, R]) rearm(t *flowqueue.Task[item[T, K, R], K], outcome
 	series := submission.series
 	again, err := series.EndPeriod(&f.base.Lifecycle, outcome.Err)
 	if again {
-		it.failedRuns = 0
-		it.failure = nil
+		it.failures = nil
 		f.advance()
 		due := series.NextDue(&f.base.Lifecycle, t.Due, f.clock)
 		f.queue.Advance(f.clock.Now())

@@ -15,15 +15,15 @@ type division struct{ rate, burst int }
 var undivided = division{rate: 1, burst: 1}
 
 func (d division) partOf(r flowqueue.Rate) flowqueue.Rate {
-	if r.N == 0 || r.N == math.MaxInt { // there is no limit
+	if !r.IsLimited() {
 		return r
 	}
-	r.Burst = max(r.Burst/d.burst, 1)
+	r.Burst = max(r.Burst/int64(d.burst), 1)
 	// A longer period is exact, where fewer tokens would have to be rounded.
 	if r.Per <= math.MaxInt64/time.Duration(d.rate) {
 		r.Per *= time.Duration(d.rate)
 	} else {
-		r.N = max(r.N/d.rate, 1)
+		r.N = max(r.N/int64(d.rate), 1)
 	}
 	return r
 }
@@ -46,9 +46,12 @@ func (s *rateShares) smallestPart() division {
 
 // applyRules gives the queue the pool's limits, with only this pool's part of a shared rate.
 func (f *Dispatcher[T, K, R]) applyRules() {
-	rules := f.limits.rules(f.base.Limits)
+	rules := f.limits.rules(f.base.Limit(), f.base.Capacity)
+	rules.Coalesce = f.spec.Coalesce != 0 && f.newGroup == nil
 	if f.shares != nil {
-		rules.Rate = f.shares.smallestPart().partOf(rules.Rate)
+		part := f.shares.smallestPart()
+		rules.Rate = part.partOf(rules.Rate)
+		rules.WeightRate = part.partOf(rules.WeightRate)
 	}
 	f.queue.SetRules(rules)
 }
@@ -86,7 +89,7 @@ func (s *rateShare[T, K, R]) InUse() (inUse bool) {
 		// At a high rate the bucket may be full at each call, and yet in use between them.
 		hasRun := f.endedRuns() != s.runs
 		s.runs = f.endedRuns()
-		isLimited := f.limits.Rate.N != math.MaxInt
+		isLimited := f.limits.Rate.forQueue().IsLimited() || f.limits.WeightRate.forQueue().IsLimited()
 		inUse = f.queue.IsRefilling() || (hasRun && isLimited)
 	})
 	return inUse

@@ -1,14 +1,11 @@
 package flowpool
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"math"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
-	"github.com/poolgen/poolgen/runtime/internal/hidden"
-	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -72,18 +69,36 @@ const (
 	KeepLatest
 )
 
-// rules returns what the queue needs to know of a flow pool's limits.
-func (s *Spec) rules(l poolimpl.Limits) flowqueue.Rules {
-	rules := flowqueue.Rules{
-		Workers: l.Max, Capacity: l.Capacity, KeyConcurrency: max(s.KeyConcurrency, 1), KeyCapacity: s.KeyCapacity,
-		Rate: flowqueue.Rate(s.Rate), KeyRate: flowqueue.Rate(s.KeyRate), WeightLimit: weightBound(s.WeightLimit),
-		BatchSize: s.BatchSize, BatchWait: s.BatchWait, BatchWeight: weightBound(s.BatchWeight),
-		Coalesce: s.Coalesce != 0, Scheduled: s.Scheduled,
+// rules returns what the queue needs to know of a flow pool's limits, except for Coalesce.
+func (s *Spec) rules(workers, capacity int) flowqueue.Rules {
+	return flowqueue.Rules{
+		Workers:        workers,
+		Capacity:       capacity,
+		KeyConcurrency: max(s.KeyConcurrency, 1),
+		KeyCapacity:    cmp.Or(s.KeyCapacity, pools.Unbounded),
+		Rate:           s.Rate.forQueue(),
+		KeyRate:        s.KeyRate.forQueue(),
+		WeightRate:     s.WeightRate.forQueue(),
+		Breaker:        flowqueue.BreakerRule(s.Breaker),
+		KeyBreaker:     flowqueue.BreakerRule(s.KeyBreaker),
+		WeightLimit:    weightBound(s.WeightLimit),
+		BatchSize:      s.BatchSize,
+		BatchWait:      s.BatchWait,
+		BatchWeight:    weightBound(s.BatchWeight),
+		JoinsRunning:   s.CoalesceRunning,
+		Scheduled:      s.Scheduled,
 	}
-	if s.KeyCapacity == 0 {
-		rules.KeyCapacity = pools.Unbounded
+}
+
+func (r Rate) forQueue() flowqueue.Rate {
+	return WeightRate{N: int64(r.N), Burst: int64(r.Burst), Per: r.Per}.forQueue()
+}
+
+func (r WeightRate) forQueue() flowqueue.Rate {
+	if r.N == pools.Unbounded {
+		r.N = math.MaxInt64
 	}
-	return rules
+	return flowqueue.Rate(r)
 }
 
 // weightBound returns limit, or math.MaxInt64 if there is none: 0 or pools.Unbounded. The latter
@@ -97,91 +112,3 @@ func weightBound(limit int64) int64 {
 
 // Retries implements poolimpl.FlowLimits.
 func (s *Spec) Retries() bool { return s.Attempts > 0 }
-
-// With implements poolimpl.FlowLimits.
-func (s *Spec) With(request hidden.FlowRequest) (poolimpl.FlowLimits, error) {
-	changed := *s
-	var errs []error
-	for _, option := range request.FlowOptions() {
-		errs = append(errs, changed.apply(option, request))
-	}
-	return &changed, errors.Join(errs...)
-}
-
-// apply copies one option of request into s, or returns why the pool cannot take it.
-func (s *Spec) apply(option hidden.FlowOption, request hidden.FlowRequest) error {
-	switch option.Kind {
-	case hidden.RetryOption:
-		return s.setRetry(option, request.Retry)
-	case hidden.RateOption:
-		return s.Rate.set(option, request.Rate)
-	case hidden.KeyRateOption:
-		return s.KeyRate.set(option, request.KeyRate)
-	case hidden.KeyConcurrencyOption:
-		return s.setPerKey(option, &s.KeyConcurrency, *request.KeyConcurrency)
-	case hidden.KeyCapacityOption:
-		return s.setPerKey(option, &s.KeyCapacity, *request.KeyCapacity)
-	case hidden.BatchOption:
-		return s.setBatch(option, request.Batch)
-	case hidden.WeightLimitOption:
-		return setPositive(option, &s.WeightLimit, *request.WeightLimit)
-	}
-	return option.MissingKeyError()
-}
-
-func (s *Spec) setRetry(option hidden.FlowOption, asked *hidden.Retry) error {
-	if s.Attempts <= 0 {
-		return option.MissingKeyError()
-	}
-	if asked.Attempts < 1 || asked.Backoff < 0 || asked.Backoff > asked.MaxBackoff {
-		return fmt.Errorf("%s: needs attempts >= 1 and 0 <= backoff <= maxBackoff", option.Call)
-	}
-	s.Attempts = asked.Attempts
-	s.Backoff, s.MaxBackoff = asked.Backoff, asked.MaxBackoff
-	return nil
-}
-
-func (r *Rate) set(option hidden.FlowOption, asked *hidden.Rate) error {
-	if r.N <= 0 {
-		return option.MissingKeyError()
-	}
-	if asked.N <= 0 || asked.Per <= 0 || !isPositiveAndBounded(asked.Burst) {
-		return fmt.Errorf("%s: n, per and burst must be positive, and only n may be Unbounded", option.Call)
-	}
-	*r = Rate{N: asked.N, Burst: asked.Burst, Per: asked.Per}
-	return nil
-}
-
-func (s *Spec) setPerKey(option hidden.FlowOption, limit *int, asked int) error {
-	if s.Coalesce != 0 {
-		return fmt.Errorf("%s: with coalesce, a key has one task running and one waiting", option.Call)
-	}
-	return setPositive(option, limit, asked)
-}
-
-func (s *Spec) setBatch(option hidden.FlowOption, asked *hidden.Batch) error {
-	if s.BatchSize <= 0 {
-		return option.MissingKeyError()
-	}
-	if !isPositiveAndBounded(asked.Size) || asked.Wait < 0 {
-		return fmt.Errorf("%s: needs size >= 1 and wait >= 0, and size cannot be Unbounded", option.Call)
-	}
-	s.BatchSize = asked.Size
-	s.BatchWait = asked.Wait
-	return nil
-}
-
-// setPositive sets *limit to asked, which must be positive. If *limit is zero, the YAML spec does
-// not have the setting, and an option cannot add it.
-func setPositive[N int | int64](option hidden.FlowOption, limit *N, asked N) error {
-	if *limit <= 0 {
-		return option.MissingKeyError()
-	}
-	if asked <= 0 {
-		return fmt.Errorf("%s: must be positive", option.Call)
-	}
-	*limit = asked
-	return nil
-}
-
-func isPositiveAndBounded(n int) bool { return n > 0 && n != pools.Unbounded }

@@ -47,7 +47,7 @@ func (f *Dispatcher[T, K, R]) shutDown() {
 		t, more := step()
 		switch {
 		case t == nil:
-		case t.Value.failure != nil && !t.Periodic:
+		case t.Value.failures != nil && !t.Periodic:
 			failed = append(failed, f.countAsFailed(t))
 		default:
 			dropped.Drop(f.takeOutPurged(t))
@@ -64,7 +64,7 @@ func (f *Dispatcher[T, K, R]) shutDown() {
 // endOfBackoff says what a shutdown does to a task that backs off, and that has unbounded attempts.
 func endOfBackoff[T, K, R any](t *flowqueue.Task[item[T, K, R], K]) flowqueue.BackoffEnd {
 	switch {
-	case !t.Value.hasRetryAfter:
+	case !t.Value.failures.hasRetryAfter:
 		return flowqueue.EndNow
 	case t.Periodic:
 		return flowqueue.KeepWaiting // the pool stays until the task is cancelled, so nothing is gained
@@ -75,20 +75,21 @@ func endOfBackoff[T, K, R any](t *flowqueue.Task[item[T, K, R], K]) flowqueue.Ba
 
 // takeOutPurged recycles the entry of a scheduled task that a shutdown has removed from the queue.
 func (f *Dispatcher[T, K, R]) takeOutPurged(t *flowqueue.Task[item[T, K, R], K]) schedule.PurgedTask[T] {
-	purged := schedule.PurgedTask[T]{Recipients: t.Value.recipients(), Periodic: t.Periodic, LastFailure: t.Value.failure}
-	t.Value.failure = nil // The error that its futures are given has it already.
+	purged := schedule.PurgedTask[T]{Recipients: t.Value.recipients(), Periodic: t.Periodic, LastFailure: t.Value.lastFailure()}
+	t.Value.failures = nil // The error that its futures are given has it already.
 	purged.Job = f.takeOut(t).job()
 	return purged
 }
 
-// countAsFailed counts a task that was backing off as failed, and returns it for the caller
+// countAsFailed counts a task that has left the queue as failed, and returns it for the caller
 // to finish once the lock is free.
 func (f *Dispatcher[T, K, R]) countAsFailed(t *flowqueue.Task[item[T, K, R], K]) item[T, K, R] {
 	f.base.Completed++
 	f.base.Failed++
+	f.endCallerWaits(&t.Value)
 	t.Value.detachSubmissions()
 	it := t.Value
-	f.queue.Recycle(t)
+	f.recycleTask(t)
 	return it
 }
 
@@ -96,11 +97,11 @@ func (f *Dispatcher[T, K, R]) countAsFailed(t *flowqueue.Task[item[T, K, R], K])
 func (f *Dispatcher[T, K, R]) finishWithLastFailure(it *item[T, K, R]) {
 	defer it.settle()
 	var none R
-	if f.finishFutures(it, none, poolimpl.Failure{Err: it.failure}) {
+	if f.finishFutures(it, none, poolimpl.Failure{Err: it.failures.last}) {
 		ctx := f.base.Root.Context()
 		if it.values != nil {
 			ctx = f.base.Root.Bind(it.values)
 		}
-		f.report(poolimpl.WithAttempt(ctx, it.failedRuns), it.task, it.failure, it.joint)
+		f.report(poolimpl.WithAttempt(ctx, it.failures.count), it.task, it.failures.last, it.failures.joint)
 	}
 }

@@ -3,29 +3,33 @@ package flowpool
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
+	"github.com/poolgen/poolgen/runtime/internal/list"
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/poolimpl/schedule"
 )
 
 // Submission links a future to its task in a flow pool. Tasks that have merged share a list of them.
 type Submission[T, K, R any] struct {
-	flow    *Dispatcher[T, K, R]
-	future  *poolimpl.Future[R]
-	due     schedule.Due    // as the submitter asked
-	ctxDone <-chan struct{} // the governing context's Done, which can be read under the lock
-	unwatch func() bool     // keeps the end of that context from cancelling the task
+	flow     *Dispatcher[T, K, R]
+	future   *poolimpl.Future[R]
+	due      schedule.Due    // as the submitter asked
+	ctxDone  <-chan struct{} // the governing context's Done, which can be read under the lock
+	deadline time.Duration   // that context's, on the pool's clock; 0 if it has none, or the pool has no breaker
+	unwatch  func() bool     // keeps the end of that context from cancelling the task
 
 	// The pool's lock guards these. Whoever takes the submission off its task settles the future.
 	task          *flowqueue.Task[item[T, K, R], K]
 	prev, next    *Submission[T, K, R]
-	series        *schedule.Series // nil unless the task is periodic
-	waiters       int64            // calls of Get that are under way, and of Done that were ever made
-	proxy         *proxy[T, K, R]  // stands for it while it is not in its task's list
-	wanted        *wantedTime      // its due time among those of a merged task
-	priorAttempts int32            // the attempts that came before the submission
-	ctxUsed       bool             // a run has had ctx, so the next needs a new one
+	series        *schedule.Series                // nil unless the task is periodic
+	waiters       int64                           // calls of Get that are under way, and of Done that were ever made
+	proxy         *proxy[T, K, R]                 // stands for it while it is not in its task's list
+	wanted        *wantedTime                     // its due time among those of a merged task
+	wait          *list.Node[callerWait[T, K, R]] // set while it may expire
+	priorAttempts int32                           // the attempts that came before the submission
+	ctxUsed       bool                            // a run has had ctx, so the next needs a new one
 
 	ctx poolimpl.Context // saves the first run an allocation
 }
@@ -41,6 +45,11 @@ func (f *Dispatcher[T, K, R]) Submit(ctx context.Context, task T, future *poolim
 	submission.priorAttempts = int32(poolimpl.FirstAttempt(ctx) - 1)
 	if submission.ctxDone == nil {
 		return f.submit(ctx, &n, policy)
+	}
+	if f.spec.hasBreaker() {
+		if deadline, ok := ctx.Deadline(); ok {
+			submission.deadline = deadline.Sub(f.clock.Epoch())
+		}
 	}
 	// The task's turn may never come, so the end of ctx cannot wait for that.
 	unwatch := context.AfterFunc(ctx, func() { f.cancel(submission, byWatch) })
@@ -105,6 +114,11 @@ func (s *Submission[T, K, R]) addRecipients(to poolimpl.Recipients) poolimpl.Rec
 // recipients returns who will get the outcome of the task. A caller of Execute watches no future.
 func (it *item[T, K, R]) recipients() poolimpl.Recipients {
 	return it.submissions.addRecipients(poolimpl.Recipients{Unwatched: it.fromExecute})
+}
+
+// sharesTask reports whether the task of s has another submitter. It runs under the lock.
+func (s *Submission[T, K, R]) sharesTask() bool {
+	return s.task.Value.fromExecute || s.prev != nil || s.next != nil
 }
 
 // join puts s first in the list of a task.

@@ -2,8 +2,10 @@ package flowpool
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
+	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
 	"github.com/poolgen/poolgen/runtime/internal/instant"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
@@ -29,7 +31,14 @@ func (f *Dispatcher[T, K, R]) PauseKey(key K, d time.Duration) {
 }
 
 // ResumeKey ends the pause of a key and its back-offs, with those that its present runs may lead to.
-func (f *Dispatcher[T, K, R]) ResumeKey(key K) { f.change(func() { f.queue.ResumeKey(key) }) }
+// It also closes the key's breaker.
+func (f *Dispatcher[T, K, R]) ResumeKey(key K) {
+	var change flowqueue.BreakerChange
+	f.change(func() { change.Closed = f.queue.ResumeKey(key) })
+	if change.Closed {
+		f.logBreaker(change, nil, slog.Any("key", key))
+	}
+}
 
 // WaitIdle waits until no task is active or queued, but for those not yet due, or ctx ends.
 func (f *Dispatcher[T, K, R]) WaitIdle(ctx context.Context) error {

@@ -29,7 +29,7 @@ type Pool[T any] interface {
 	BatchSize() int
 	// FlushBatches keeps batches from waiting to fill, until stop is called.
 	FlushBatches() (stop func())
-	// ShareRate returns a new share of the pool's rate, or nil if its spec has no rate.
+	// ShareRate returns a new share of the pool's rate, or nil if its spec has neither rate nor weight.rate.
 	ShareRate() RateShare
 }
 
@@ -40,14 +40,16 @@ type Task interface {
 	Wait() (Advice, error)
 }
 
-// Advice is what pools.Permanent or pools.RetryAfter says of a task's error.
+// Advice is what pools.Permanent, pools.RetryAfter or pools.Throttled says of a task's error.
 type Advice struct {
 	Permanent bool
 	HasDelay  bool // never set together with Permanent
 	Delay     time.Duration
+	// Throttled says that the delay comes from pools.Throttled, so that the run is not the task's fault.
+	Throttled bool
 }
 
-// RateShare lets a queue divide a pool's rate among its workers.
+// RateShare lets a queue divide a pool's rate and weight.rate among its workers.
 type RateShare interface {
 	// PoolID returns a random number that all shares of one pool have in common.
 	PoolID() uint64

@@ -1,0 +1,72 @@
+package flowqueue
+
+// MergeGroup is the tasks that may merge with each other. Under Rules.Coalesce each key has one. Otherwise
+// the owner may give a task one, which must be shared only by tasks of one key.
+type MergeGroup[V, K any] struct {
+	waiting *Task[V, K] // its one waiting task
+	running *Task[V, K] // under Rules.JoinsRunning, the active task that takes newcomers
+	// Its blocked tasks form a list, by arrival.
+	firstBlocked, lastBlocked *Waiter[V, K]
+}
+
+// target returns the task that a newcomer merges with, or nil. g may be nil.
+func (g *MergeGroup[V, K]) target() *Task[V, K] {
+	switch {
+	case g == nil:
+		return nil
+	case g.running != nil:
+		return g.running
+	default:
+		return g.waiting
+	}
+}
+
+// Seal keeps any more tasks from joining an active one.
+func (q *Queue[V, K]) Seal(t *Task[V, K]) {
+	if g := t.Group; g != nil && g.running == t {
+		g.running = nil
+		q.reindexGroup(g)
+	}
+}
+
+// reindexGroup follows a change of the target or the first blocked task of g.
+func (q *Queue[V, K]) reindexGroup(g *MergeGroup[V, K]) {
+	w := g.firstBlocked
+	if w == nil {
+		return
+	}
+	if g.target() == nil {
+		w.mergeLink.remove()
+	} else {
+		w.moveLink(&w.mergeLink, &q.mergingWaiters)
+	}
+}
+
+// blockInGroup adds w to the blocked tasks of g.
+func (q *Queue[V, K]) blockInGroup(g *MergeGroup[V, K], w *Waiter[V, K]) {
+	w.prevInGroup = g.lastBlocked
+	if w.prevInGroup == nil {
+		g.firstBlocked = w
+	} else {
+		w.prevInGroup.nextInGroup = w
+	}
+	g.lastBlocked = w
+	q.reindexGroup(g)
+}
+
+// removeFromGroup undoes blockInGroup.
+func (q *Queue[V, K]) removeFromGroup(g *MergeGroup[V, K], w *Waiter[V, K]) {
+	if w.prevInGroup == nil {
+		g.firstBlocked = w.nextInGroup
+	} else {
+		w.prevInGroup.nextInGroup = w.nextInGroup
+	}
+	if w.nextInGroup == nil {
+		g.lastBlocked = w.prevInGroup
+	} else {
+		w.nextInGroup.prevInGroup = w.prevInGroup
+	}
+	w.prevInGroup, w.nextInGroup = nil, nil
+	w.mergeLink.remove()
+	q.reindexGroup(g)
+}

@@ -10,11 +10,7 @@ import (
 func (p *poolReader) readFlow() {
 	get := p.keys.get
 	pause := p.boolean(get("pause"))
-	for _, name := range []string{"retry", "rate", "per_key", "coalesce", "batch", "weight", "pause"} {
-		if f := get(name); f.value != nil && (name != "pause" || pause) {
-			p.flowKeys = append(p.flowKeys, f)
-		}
-	}
+	p.flowKeys = p.writtenFlowKeys(pause)
 	if p.Kind == ForkJoin {
 		for _, f := range p.flowKeys {
 			p.refuse(f, "its forks pass no queue in which they could wait, so remove it, or write kind: executor")
@@ -25,13 +21,33 @@ func (p *poolReader) readFlow() {
 		Retry:    p.retry(get("retry")),
 		Rate:     p.rate(get("rate")),
 		PerKey:   p.readPerKey(),
-		Coalesce: enum[Coalesce](p.reader, get("coalesce"), ""),
+		Coalesce: p.readCoalesce(),
 		Batch:    p.readBatch(),
 		Weight:   p.readWeight(),
 		Pause:    pause,
+		Breaker:  p.breaker(get("breaker")),
+		Adaptive: p.readAdaptive(),
+		MaxWait:  p.readMaxWait(),
 	}
 	p.checkFlowQueue()
 	p.checkCoalesce()
+	p.checkMaxWait()
+}
+
+// writtenFlowKeys returns the keys that make the pool a flow pool. One that is switched off does not.
+func (p *poolReader) writtenFlowKeys(pause bool) []field {
+	get := p.keys.get
+	keys := []field{get("retry"), get("rate"), get("per_key"), get("coalesce"), get("batch"), get("weight"), p.maxWaitField()}
+	if pause {
+		keys = append(keys, get("pause"))
+	}
+	if breaker := get("breaker"); isOn(breaker) {
+		keys = append(keys, breaker)
+	}
+	if adaptive := p.adaptiveField(); isOn(adaptive) {
+		keys = append(keys, adaptive)
+	}
+	return slices.DeleteFunc(keys, func(f field) bool { return f.value == nil })
 }
 
 // flowPhrase names the pool by its first flow key, or returns "" if it has none.
@@ -39,7 +55,7 @@ func (p *poolReader) flowPhrase() string {
 	if len(p.flowKeys) == 0 {
 		return ""
 	}
-	return "a pool with " + p.flowKeys[0].key.name
+	return "a pool with " + p.flowKeys[0].key.path
 }
 
 func (p *poolReader) readPerKey() PerKey {
@@ -53,11 +69,13 @@ func (p *poolReader) readPerKey() PerKey {
 		Concurrency: p.sizeOr(get("concurrency"), sizeRange{unbounded: true}, 1),
 		Capacity:    p.sizeOr(get("capacity"), sizeRange{unbounded: true}, Unbounded),
 		Rate:        p.rate(get("rate")),
+		Breaker:     p.breaker(get("breaker")),
 	}
 }
 
 func (p *poolReader) readBatch() Batch {
 	f := p.keys.get("batch")
+	p.batchKeys = section{key: f.key}
 	if p.Kind == Scheduled {
 		p.refuse(f, "each of its tasks has a time of its own, so remove batch, or let the handler submit to a second pool that batches")
 		return Batch{}
@@ -65,16 +83,16 @@ func (p *poolReader) readBatch() Batch {
 	if f.value == nil || p.isSwitch(f, "a size, such as batch: 100") {
 		return Batch{}
 	}
-	s := p.shorthand(f, "size")
-	size, weight := s.get("size"), s.get("weight")
-	if !size.written() && !s.broken {
+	p.batchKeys = p.shorthand(f, "size")
+	size, weight := p.batchKeys.get("size"), p.batchKeys.get("weight")
+	if !size.written() && !p.batchKeys.broken {
 		p.diags.Errorf(p.pos(f.name), "batch has no size; add the most tasks that one call of the handler may get, such as %s", size.key.sample())
 	}
 	if weight.value != nil && !p.keys.get("weight").written() {
 		p.diags.Errorf(p.pos(weight.name), "batch.weight needs the pool's weight, which says what a task weighs; add it, such as weight: {by: Job.Size}")
 	}
 	batch := Batch{Size: p.sizeOr(size, sizeRange{}, 0), Weight: p.weight(weight)}
-	batch.Wait, _ = p.duration(s.get("wait"))
+	batch.Wait, _ = p.duration(p.batchKeys.get("wait"))
 	return batch
 }
 
@@ -92,7 +110,7 @@ func (p *poolReader) readWeight() Weight {
 	if !by.written() {
 		p.diags.Errorf(p.pos(f.name), "weight has no by; add the function, method or field that gives a task's weight, such as %s", by.key.sample())
 	}
-	return Weight{By: p.goFunc(by), Limit: p.weight(s.get("limit"))}
+	return Weight{By: p.goFunc(by), Limit: p.weight(s.get("limit")), Rate: p.weightRate(s.get("rate"))}
 }
 
 // isSwitch reports a key that takes a number but is written as on or off.
@@ -103,7 +121,7 @@ func (r *reader) isSwitch(f field, wanted string) bool {
 	switch s := f.value.Value; {
 	case slices.Contains([]string{"true", "yes", "on"}, fold(s)):
 		r.diags.Errorf(r.pos(f.value), "%s cannot be %s; write %s", f.key.path, quote(s), wanted)
-	case slices.Contains([]string{"false", "no", "off", "none", "never"}, fold(s)):
+	case meansOff(s):
 		r.diags.Errorf(r.pos(f.value), "%s cannot be %s; remove the key to do without it", f.key.path, quote(s))
 	default:
 		return false

@@ -9,47 +9,33 @@ func (p *poolReader) checkFlowQueue() {
 	if p.Queue.Kind == Synchronous && len(p.flowKeys) > 0 {
 		first := p.flowKeys[0]
 		if kind.written() {
-			p.diags.Errorf(p.conflict(first, queue), "%s cannot go with a synchronous queue: a task that may not start yet needs a queue to wait in; write queue: %s", first.key.name, p.queueForFlow())
+			p.diags.Errorf(p.conflict(first, queue), "%s cannot go with a synchronous queue: a task that may not start yet needs a queue to wait in; write %s", first.key.path, p.queueForFlow())
 		} else {
-			p.diags.Errorf(p.conflict(first, p.keys.get("preset")), "%s cannot go with preset cached: a task that may not start yet needs a queue to wait in; remove the preset, and write queue: %s", first.key.name, p.queueForFlow())
+			p.diags.Errorf(p.conflict(first, p.keys.get("preset")), "%s cannot go with preset cached: a task that may not start yet needs a queue to wait in; remove the preset, and write %s", first.key.path, p.queueForFlow())
 		}
 		return
 	}
-	for _, name := range []string{"per_key", "coalesce"} {
-		if f := p.keys.get(name); f.value != nil && p.Queue.Kind != Keyed {
-			p.diags.Errorf(p.conflict(f, queue), "%s needs a keyed queue, which gives each task its key; write it like queue: {kind: keyed, by: Job.Account}", name)
-		}
+	if perKey := p.keys.get("per_key"); perKey.value != nil && p.Queue.Kind != Keyed {
+		p.diags.Errorf(p.conflict(perKey, queue), "per_key needs a keyed queue, which gives each task its key; write it like queue: {kind: keyed, by: Job.Account}")
+	}
+	if coalesce := p.keys.get("coalesce"); coalesce.value != nil && p.Queue.Kind == Priority {
+		p.diags.Errorf(p.conflict(coalesce, queue), "coalesce cannot go with a priority queue: an urgent task would merge into one that waits far behind; remove coalesce, or use an array, linked or keyed queue")
 	}
 	if batch := p.keys.get("batch"); batch.value != nil && p.Queue.Kind == Priority {
 		p.diags.Errorf(p.conflict(batch, queue), "batch cannot go with a priority queue: an urgent task would wait for its batch to fill; remove batch, or use an array, linked or keyed queue")
 	}
 }
 
-// queueForFlow suggests a kind of queue that suits the pool's flow keys.
-func (p *poolReader) queueForFlow() QueueKind {
-	if p.keys.get("per_key").written() || p.keys.get("coalesce").written() {
-		return Keyed
+// queueForFlow suggests how to write a queue that suits the pool's flow keys.
+func (p *poolReader) queueForFlow() string {
+	kind := Array
+	if p.keys.get("per_key").written() {
+		kind = Keyed
 	}
-	return Array
-}
-
-func (p *poolReader) checkCoalesce() {
-	coalesce := p.keys.get("coalesce")
-	if coalesce.value == nil {
-		return
+	if p.maxWaitField().written() {
+		return "kind: " + string(kind) + " under queue"
 	}
-	refuse := func(f field, reason string) {
-		if f.value != nil {
-			p.diags.Errorf(p.conflict(f, coalesce), "%s cannot go with coalesce: %s; remove one of them", f.key.path, reason)
-		}
-	}
-	perKey := p.keys.get("per_key")
-	refuse(p.perKeyKeys.get("concurrency").under(perKey), "a key runs one task at a time, and what arrives meanwhile merges into the next")
-	refuse(p.perKeyKeys.get("capacity").under(perKey), "a key never has more than one task waiting")
-	if p.Kind != Scheduled { // which has refused both
-		refuse(p.keys.get("batch"), "a batch is of one key, and a key never has more than one task waiting")
-		refuse(p.keys.get("weight"), "a task that merges is never blocked, so no limit on weight could hold")
-	}
+	return "queue: " + string(kind)
 }
 
 func (p *poolReader) checkRetryHook() {

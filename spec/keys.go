@@ -44,11 +44,16 @@ var (
 			{name: "state", example: `"*Conn"`, code: true, foreign: []string{"threadLocal"}},
 			{name: "start", example: "dial", code: true, foreign: []string{"threadFactory", "onStart"}},
 			{name: "stop", example: "(*Conn).Close", code: true, foreign: []string{"onTermination"}},
+			{name: "adaptive", example: "{min: 4, latency: 150ms}", foreign: []string{"autoscale", "autoscaling", "autotune", "adaptiveLimiter", "adaptiveConcurrency"}, local: []string{"dynamic", "elastic"}, keys: []*key{
+				{name: "min", example: "4", foreign: []string{"minLimit", "minConcurrency"}, local: []string{"minimum", "minWorkers", "core"}},
+				{name: "latency", example: "150ms", foreign: []string{"targetLatency", "latencyTarget", "maxLatency"}, local: []string{"target"}},
+			}},
 		}},
 		{name: "queue", example: "{capacity: 256}", foreign: []string{"workQueue", "blockingQueue"}, keys: []*key{
 			{name: "kind", values: []string{"array", "linked", "synchronous", "priority", "keyed"}, foreign: []string{"type", "queueType"}},
 			{name: "capacity", example: "256", foreign: []string{"queueCapacity", "queueSize", "size"}, local: []string{"limit", "cap"}},
 			{name: "by", example: "Job.Account", code: true, foreign: []string{"comparator", "key"}},
+			{name: "max_wait", example: "100ms", foreign: []string{"queueTimeout", "maxQueueTime", "maxWaitTime", "maxAge", "ttl"}, local: []string{"timeout", "deadline", "wait", "maxDelay"}},
 		}},
 		{
 			name: "policy", values: []string{"block", "abort", "caller-runs", "discard", "discard-oldest", "custom"},
@@ -78,14 +83,20 @@ var (
 			{name: "backoff", example: "1s", foreign: []string{"baseDelay", "initialDelay", "initialInterval", "initialBackoff", "minBackoff", "retryDelay", "waitDuration"}, local: []string{"delay", "wait", "interval"}},
 			{name: "max_backoff", example: "5m", foreign: []string{"maxInterval", "maximumInterval"}, local: []string{"maxDelay", "maxWait", "cap"}},
 			{name: "jitter", example: "0.2", foreign: []string{"randomizationFactor", "jitterFactor"}},
+			{name: "within", example: "10m", foreign: []string{"maxElapsedTime", "maxElapsed", "maxDuration", "stopAfterDelay"}, local: []string{"deadline", "budget", "for"}},
 		}},
 		rateKey(),
 		{name: "per_key", example: "{concurrency: 2, rate: 5/s}", foreign: []string{"perHost", "perTenant", "perGroup"}, keys: []*key{
 			{name: "concurrency", example: "2", local: []string{"workers", "parallelism", "maxConcurrency", "maxInFlight", "max", "limit"}},
 			{name: "capacity", example: "100", local: []string{"queue", "queueSize", "maxQueued", "size"}},
 			rateKey(),
+			breakerKey(),
 		}},
-		{name: "coalesce", values: []string{"first", "latest"}, foreign: []string{"dedupe", "dedup", "deduplicate", "unique", "merge", "singleflight"}},
+		{name: "coalesce", example: "{keep: first, by: Job.ID}", foreign: []string{"dedupe", "dedup", "deduplicate", "unique", "merge", "singleflight"}, keys: []*key{
+			{name: "keep", values: []string{"first", "latest"}, local: []string{"mode", "strategy", "kind"}},
+			{name: "by", example: "Job.ID", code: true, foreign: []string{"dedupeKey", "dedupKey", "cacheKeyFn"}, local: []string{"key", "id"}},
+			{name: "running", example: "true", local: []string{"singleflight", "inFlight", "active"}},
+		}},
 		{name: "batch", example: "{size: 100, wait: 50ms}", foreign: []string{"batching", "batches", "bulk"}, keys: []*key{
 			{name: "size", required: true, example: "100", foreign: []string{"batchSize", "maxBatchSize", "maxItems"}, local: []string{"maxSize", "count", "max", "limit"}},
 			{name: "wait", example: "50ms", foreign: []string{"linger", "lingerMs", "flushInterval", "batchTimeout"}, local: []string{"maxWait", "maxDelay", "timeout", "interval", "delay"}},
@@ -94,8 +105,13 @@ var (
 		{name: "weight", example: "{by: Job.Size, limit: 64MiB}", foreign: []string{"cost", "memory"}, keys: []*key{
 			{name: "by", required: true, example: "Job.Size", code: true, foreign: []string{"weigher", "sizer"}, local: []string{"func", "size"}},
 			{name: "limit", example: "64MiB", foreign: []string{"maximumWeight", "maxWeight", "maxBytes", "memoryLimit", "maxMemory"}, local: []string{"capacity", "max"}},
+			{name: "rate", example: "90000/m", foreign: []string{"tokensPerMinute", "tpm", "bytesPerSecond", "bandwidth"}, local: []string{"rateLimit", "budget", "throttle"}, keys: []*key{
+				{name: "limit", required: true, example: "90000/m", local: []string{"rate", "max"}},
+				{name: "burst", example: "10000", local: []string{"bucketSize", "maxBurst", "burstSize", "capacity"}},
+			}},
 		}},
 		{name: "pause", example: "true", foreign: []string{"pausable", "pauseable", "suspend"}},
+		breakerKey(),
 	}})
 
 	// importKey stands for any entry under imports.
@@ -107,6 +123,14 @@ func rateKey() *key {
 	return &key{name: "rate", example: "5/s", foreign: []string{"rateLimit", "rateLimiter", "throttle", "rps", "qps"}, keys: []*key{
 		{name: "limit", required: true, example: "5/s", foreign: []string{"permitsPerSecond", "limitForPeriod", "rps", "qps"}, local: []string{"rate", "max"}},
 		{name: "burst", example: "10", foreign: []string{"bucketSize", "maxBurst", "burstSize"}, local: []string{"capacity"}},
+	}}
+}
+
+// breakerKey returns the key breaker, which stands in a pool and under per_key.
+func breakerKey() *key {
+	return &key{name: "breaker", example: "{failures: 10, cooldown: 10s}", foreign: []string{"circuitBreaker", "circuit"}, keys: []*key{
+		{name: "failures", example: "10", foreign: []string{"failureThreshold", "consecutiveFailures", "maxFailures"}, local: []string{"threshold", "errors", "count"}},
+		{name: "cooldown", example: "10s", foreign: []string{"waitDurationInOpenState", "sleepWindow", "resetTimeout", "breakDuration"}, local: []string{"timeout", "delay", "wait"}},
 	}}
 }
 

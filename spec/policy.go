@@ -18,9 +18,9 @@ func (p *poolReader) checkPolicy() {
 	}
 	switch {
 	case p.Policy == CallerRuns && len(p.flowKeys) > 0:
-		p.diags.Errorf(p.conflict(policy, p.flowKeys[0]), "policy caller-runs cannot go with %[1]s: the caller's task would bypass the queue, and so escape %[1]s; write policy: block", p.flowKeys[0].key.name)
+		p.diags.Errorf(p.conflict(policy, p.flowKeys[0]), "policy caller-runs cannot go with %[1]s: the caller's task would bypass the queue, and so escape %[1]s; write policy: block", p.flowKeys[0].key.path)
 	case p.Policy == DiscardOldest && len(p.flowKeys) > 0:
-		p.diags.Errorf(p.conflict(policy, p.flowKeys[0]), "policy discard-oldest cannot go with %s: tasks wait there for more than a worker, so dropping the oldest may make no room; write policy: discard", p.flowKeys[0].key.name)
+		p.diags.Errorf(p.conflict(policy, p.flowKeys[0]), "policy discard-oldest cannot go with %s: tasks wait there for more than a worker, so dropping the oldest may make no room; write policy: discard", p.flowKeys[0].key.path)
 	case p.Policy == DiscardOldest && noOldest[p.Queue.Kind] != "":
 		p.diags.Errorf(p.conflict(policy, queue), "policy discard-oldest cannot go with a %s queue: %s; write policy: discard, or use an array or linked queue", p.Queue.Kind, noOldest[p.Queue.Kind])
 	case p.Policy == CallerRuns && p.Queue.Kind == Keyed:

@@ -15,7 +15,8 @@ const (
 type poolReader struct {
 	*reader
 	*Pool
-	keys, workerKeys, queueKeys, hookKeys, perKeyKeys section
+	keys, workerKeys, queueKeys, hookKeys             section
+	perKeyKeys, coalesceKeys, batchKeys, adaptiveKeys section
 	flowKeys                                          []field // those that the pool has, even with a wrong value
 	preset                                            preset
 }
@@ -36,6 +37,7 @@ func (r *reader) pool(f field) *Pool {
 	p.Result = r.goType(get("result"))
 	p.Handler = r.goFunc(get("handler"))
 	p.readQueue()
+	p.readWorkerKeys() // before the flow keys, since adaptive is one of them
 	p.readFlow()
 	p.readWorkers() // after both, since a keyed or flow pool has one size
 	p.Policy = enum(r, get("policy"), Block)
@@ -57,6 +59,8 @@ func (r *reader) pool(f field) *Pool {
 	if !r.diags[before:].HasErrors() { // a warning drawn from a wrong value would mislead
 		p.warnOfGrowth()
 		p.warnOfIdlePolicy()
+		p.warnOfIdleGrow()
+		p.warnOfBatchesOfOne()
 	}
 	return p.Pool
 }
@@ -89,12 +93,7 @@ func (p *poolReader) readPreset() {
 
 func (p *poolReader) readTimeout() {
 	f := p.keys.get("timeout")
-	d, ok := p.duration(f)
-	switch {
-	case !ok:
-	case d == 0:
-		p.diags.Errorf(p.pos(f.value), "timeout must be positive, or every task would start too late; remove the key for no timeout")
-	default:
+	if d := p.positiveDuration(f, "or every task would start too late; remove the key for no timeout"); d > 0 {
 		p.Timeout = Timeout{Value: d, Pos: p.pos(f.value)}
 	}
 }

@@ -14,24 +14,35 @@ func (r *reader) rate(f field) Rate {
 	if f.value == nil || r.isSwitch(f, "a count and a period, such as rate: 5/s") {
 		return Rate{}
 	}
-	s := r.shorthand(f, "limit")
-	limit := s.get("limit")
-	if !limit.written() && !s.broken {
-		r.diags.Errorf(r.pos(f.name), "%s has no limit; add one, such as %s", f.key.path, limit.key.sample())
-	}
-	rate := Rate{Burst: r.burst(s.get("burst"))}
+	limit, burst := r.rateFields(f)
+	rate := Rate{Burst: r.burst(burst)}
 	text, ok := r.scalar(limit)
 	if !ok {
 		return rate
 	}
 	if rate.N, rate.Per, ok = parseRate(text); !ok {
-		path := limit.key.path
-		if limit.value == f.value {
-			path = f.key.path
-		}
-		r.diags.Errorf(r.pos(limit.value), "%s cannot be %s%s", path, quote(text), adviseRate(text))
+		r.refuseRate(f, limit, text, adviseRate(text))
 	}
 	return rate
+}
+
+// rateFields returns the keys under any sort of rate, and reports a missing limit.
+func (r *reader) rateFields(f field) (limit, burst field) {
+	s := r.shorthand(f, "limit")
+	limit = s.get("limit")
+	if !limit.written() && !s.broken {
+		r.diags.Errorf(r.pos(f.name), "%s has no limit; add one, such as %s", f.key.path, limit.key.sample())
+	}
+	return limit, s.get("burst")
+}
+
+// refuseRate reports text, the limit of the rate f, under the key that it was written for.
+func (r *reader) refuseRate(f, limit field, text, advice string) {
+	path := limit.key.path
+	if limit.value == f.value {
+		path = f.key.path
+	}
+	r.diags.Errorf(r.pos(limit.value), "%s cannot be %s%s", path, quote(text), advice)
 }
 
 func (r *reader) burst(f field) int {
@@ -45,16 +56,23 @@ func (r *reader) burst(f field) int {
 // parseRate reads N/s, N/m, N/h, or N/ and a duration.
 func parseRate(s string) (n int, per time.Duration, ok bool) {
 	count, period, _ := strings.Cut(s, "/")
-	count, period = strings.TrimSpace(count), strings.TrimSpace(period)
-	if period == "s" || period == "m" || period == "h" {
-		period = "1" + period
-	}
+	count = strings.TrimSpace(count)
 	n64, err := strconv.ParseInt(count, 10, 64)
 	if err != nil || !wholeNumber.MatchString(count) || n64 == 0 || n64 > maxSize {
 		return 0, 0, false
 	}
-	per, err = time.ParseDuration(period)
-	return int(n64), per, err == nil && per > 0
+	per, ok = parsePeriod(period)
+	return int(n64), per, ok
+}
+
+// parsePeriod reads what follows the slash of a rate.
+func parsePeriod(s string) (per time.Duration, ok bool) {
+	s = strings.TrimSpace(s)
+	if s == "s" || s == "m" || s == "h" {
+		s = "1" + s
+	}
+	per, err := time.ParseDuration(s)
+	return per, err == nil && per > 0
 }
 
 // looseRate matches rates as people write them: 5/sec, 100 requests per

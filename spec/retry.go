@@ -24,6 +24,7 @@ func (r *reader) retry(f field) Retry {
 	s := r.shorthand(f, "attempts")
 	retry := Retry{Attempts: r.attempts(s.get("attempts")), Jitter: r.jitter(s.get("jitter"))}
 	retry.Backoff, retry.MaxBackoff = r.backoffs(s.get("backoff"), s.get("max_backoff"))
+	retry.Within = r.positiveDuration(s.get("within"), "or no task could run again; remove the key for no limit")
 	return retry
 }
 

@@ -53,6 +53,9 @@ func suggestKey(parent *key, e entry) (meant *key, advice string) {
 		if k.path == "retry.attempts" && strings.HasSuffix(name, "retries") {
 			return k, "poolgen calls it attempts, which counts the first run too"
 		}
+		if k.path == "workers.core" && strings.HasPrefix(name, "min") {
+			return k, "poolgen calls it core, or min under adaptive in a pool that adapts"
+		}
 		return k, "poolgen calls it " + k.name
 	}
 	if k := knownAs(name, slices.Concat(parent.descendants(), allKeys)); k != nil {

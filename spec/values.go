@@ -178,3 +178,13 @@ func (r *reader) duration(f field) (time.Duration, bool) {
 	}
 	return 0, false
 }
+
+// positiveDuration returns the duration f, or 0 if f is absent or wrong. ifZero ends the
+// message that refuses a zero.
+func (r *reader) positiveDuration(f field, ifZero string) time.Duration {
+	d, ok := r.duration(f)
+	if ok && d == 0 {
+		r.diags.Errorf(r.pos(f.value), "%s must be positive, %s", f.key.path, ifZero)
+	}
+	return d
+}

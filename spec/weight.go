@@ -21,19 +21,35 @@ func (r *reader) weight(f field) Size {
 	if !ok || fold(s) == "unbounded" {
 		return Unbounded
 	}
-	n, flaw := parseWeight(s)
+	n, flaw := parseWeight(s, weightLimit)
 	if flaw != "" {
 		r.diags.Errorf(r.pos(f.value), "%s cannot be %s%s", f.key.path, quote(s), flaw)
 	}
 	return n
 }
 
+// weightUse says whether a message about a weight may offer unbounded in its place.
+type weightUse bool
+
+const (
+	weightLimit  weightUse = true
+	weightAmount weightUse = false
+)
+
+// offer returns alternative if the weight may be unbounded, and otherwise "".
+func (use weightUse) offer(alternative string) string {
+	if use == weightLimit {
+		return alternative
+	}
+	return ""
+}
+
 // parseWeight returns the weight s, or else the end of the message that refuses it.
-func parseWeight(s string) (n Size, flaw string) {
-	const general = "; write a positive number, alone or with kB, MB, GB, KiB, MiB or GiB, or unbounded"
+func parseWeight(s string, use weightUse) (n Size, flaw string) {
+	general := "; write a positive number, alone or with kB, MB, GB, KiB, MiB or GiB" + use.offer(", or unbounded")
 	parts := weightForm.FindStringSubmatch(ungroup(s))
 	switch {
-	case meansUnbounded(s):
+	case use == weightLimit && meansUnbounded(s):
 		return 0, "; write unbounded"
 	case parts == nil || !decimal.MatchString(parts[1]):
 		return 0, general
@@ -44,10 +60,10 @@ func parseWeight(s string) (n Size, flaw string) {
 	value, _ := new(big.Rat).SetString(number)
 	unit, known := weightUnits[unitName]
 	if value.Sign() == 0 {
-		return 0, ", which leaves no room for a task; write a positive number, or unbounded for no limit"
+		return 0, ", which leaves no room for a task; write a positive number" + use.offer(", or unbounded for no limit")
 	}
 	if !known {
-		if fix := respellWeight(number, value, unitName); fix != "" {
+		if fix := respellWeight(number, value, unitName, ""); fix != "" {
 			return 0, "; write " + fix
 		}
 		return 0, general
@@ -55,7 +71,7 @@ func parseWeight(s string) (n Size, flaw string) {
 	value.Mul(value, big.NewRat(unit, 1))
 	switch {
 	case value.Cmp(big.NewRat(int64(Unbounded-1), 1)) > 0:
-		return 0, ", which is too large; write a smaller number, or unbounded"
+		return 0, ", which is too large; write a smaller number" + use.offer(", or unbounded")
 	case !value.IsInt():
 		whole := new(big.Int).Quo(value.Num(), value.Denom())
 		return 0, fmt.Sprintf(", which is not a whole number; write one, such as %d", whole.Int64()+1)
@@ -65,11 +81,12 @@ func parseWeight(s string) (n Size, flaw string) {
 	return Size(value.Num().Int64()), ""
 }
 
-// respellWeight returns what to write for a weight whose unit is not known, or "".
-func respellWeight(number string, value *big.Rat, unit string) string {
+// respellWeight returns what to write for a weight whose unit is not known, or "". Each
+// spelling that it offers ends in suffix.
+func respellWeight(number string, value *big.Rat, unit, suffix string) string {
 	unit = strings.TrimSuffix(strings.ToLower(unit), "s")
 	if unit == "b" || unit == "byte" {
-		return number + ", with no unit"
+		return number + suffix + ", with no unit"
 	}
 	for _, u := range []struct {
 		word, decimal, binary string
@@ -80,9 +97,9 @@ func respellWeight(number string, value *big.Rat, unit string) string {
 		}
 		switch letter := u.word[:1]; unit {
 		case letter + "i", letter + "ib":
-			return inBinary
+			return inBinary + suffix
 		case letter, letter + "b", u.word + "byte":
-			return fmt.Sprintf("%s for powers of 1000, or %s for powers of 1024", inDecimal, inBinary)
+			return fmt.Sprintf("%s for powers of 1000, or %s for powers of 1024", inDecimal+suffix, inBinary+suffix)
 		}
 	}
 	return ""

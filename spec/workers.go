@@ -13,20 +13,34 @@ const defaultKeepAlive = 60 * time.Second
 // one, idle workers leave, so that a pool which nobody closes can be collected.
 var keysThatKeepWorkers = []string{"core", "state", "start", "lock_os_thread"}
 
+// readWorkerKeys finds the keys under workers, of which a plain size has none.
+func (p *poolReader) readWorkerKeys() {
+	f := p.keys.get("workers")
+	if isPlainSize(f) {
+		p.workerKeys = section{key: f.key}
+	} else {
+		p.workerKeys = p.section(f)
+	}
+}
+
+func isPlainSize(f field) bool { return f.value != nil && f.value.Kind == yaml.ScalarNode }
+
 func (p *poolReader) readWorkers() {
 	p.Workers = Workers{KeepAlive: defaultKeepAlive, CoreTimeout: true, Eager: true}
 	f := p.keys.get("workers")
-	if f.value != nil && f.value.Kind == yaml.ScalarNode {
-		p.workerKeys = section{key: f.key}
+	if isPlainSize(f) {
 		p.readPlainSize(f)
 		return
 	}
-	p.workerKeys = p.section(f)
 	if p.workerKeys.broken {
 		return
 	}
-	core, limit := p.workerKeys.get("core"), p.workerKeys.get("max")
-	p.readBounds(core, limit)
+	core, limit, adaptive := p.workerKeys.get("core"), p.workerKeys.get("max"), p.workerKeys.get("adaptive")
+	if isOn(adaptive) && p.Kind != ForkJoin {
+		p.readAdaptiveBounds(core, limit)
+	} else {
+		p.readBounds(core, limit)
+	}
 	p.Workers.Eager = !core.written() || !limit.written()
 
 	if p.Kind != ForkJoin {
@@ -34,7 +48,8 @@ func (p *poolReader) readWorkers() {
 		return
 	}
 	for _, k := range f.key.keys {
-		if k != core.key && k != limit.key {
+		isRefusedAsFlowKey := k == adaptive.key && isOn(adaptive)
+		if k != core.key && k != limit.key && !isRefusedAsFlowKey {
 			p.refuse(p.workerKeys.get(k.name), "it takes only a size, as in workers: 4")
 		}
 	}
@@ -43,6 +58,10 @@ func (p *poolReader) readWorkers() {
 func (p *poolReader) readPlainSize(f field) {
 	if fold(f.value.Value) == "unbounded" && p.oneSize() == "" {
 		p.diags.Errorf(p.pos(f.value), "workers cannot be unbounded, since a plain size also sets core; write workers: {max: unbounded}")
+		return
+	}
+	if fold(f.value.Value) == "adaptive" {
+		p.diags.Errorf(p.pos(f.value), "workers cannot be %s, which needs a bound; write it like workers: {max: 256, adaptive: true}", quote(f.value.Value))
 		return
 	}
 	n, _ := p.size(f, sizeRange{auto: true})
@@ -142,7 +161,7 @@ func (p *poolReader) readWorkerOptions() {
 func (p *poolReader) warnOfGrowth() {
 	w := p.Workers
 	// Core 0 still gets one worker, so a max of 1 is always reached.
-	if w.Eager || w.Core == w.Max || w.Max == 1 || p.Queue.Kind == Synchronous {
+	if w.Eager || w.Core == w.Max || w.Max == 1 || p.Queue.Kind == Synchronous || p.Adapts() {
 		return
 	}
 	switch {

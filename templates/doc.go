@@ -45,8 +45,8 @@ var Files embed.FS
 // Order matches the files that are emitted, as they appear in a pool: what users call, and
 // then how it works.
 var Order = []string{
-	"pool.go", "submit.go", "flow_submit.go", "scheduled_api.go", "bulk.go", "future.go", "forkjoin_api.go", "with_pause.go", "with_inspect.go",
-	"lifecycle.go",
+	"pool.go", "submit.go", "flow_submit.go", "scheduled_api.go", "bulk.go", "future.go", "forkjoin_api.go", "with_pause.go", "with_per_key.go",
+	"with_inspect.go", "lifecycle.go",
 	"callbacks.go", "job_submit.go", "kind_*.go", "scheduled_*.go", "parking.go", "balance.go", "queue.go",
 	"worker.go", "job_worker.go", "flow_worker.go", "run.go",
 	"with_*.go", "forkjoin_*.go", "ring.go", "queue_*.go",

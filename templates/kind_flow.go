@@ -24,7 +24,7 @@ func (o Options) FlowPriority() bool { return o.Flow() && o.Spec.Queue.Kind == s
 func (o Options) FlowStartsAwaited() bool { return o.Flow() && !o.FlowKeyed() && !o.Batch() }
 
 // Coalesce holds if the spec has that key.
-func (o Options) Coalesce() bool { return o.Spec.Flow.Coalesce != "" }
+func (o Options) Coalesce() bool { return o.Spec.Coalesces() }
 
 type flowPool struct {
 	// flow has the tasks that wait and the submitters that are blocked, and decides what

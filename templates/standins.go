@@ -41,6 +41,8 @@ func (k xPoolKey) Compare(other xPoolKey) int { return int(k - other) }
 
 func (p *XPool) keyOf(task xPoolTask) xPoolKey { return task.key }
 
+func (p *XPool) mergeKeyOf(task xPoolTask) int { return task.weight }
+
 func (p *XPool) weigh(task xPoolTask) flowpool.Weight { return flowpool.WeightOf(task.weight) }
 
 func (p *XPool) handle(w *xPoolWorker) {

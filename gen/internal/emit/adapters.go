@@ -42,36 +42,48 @@ func newAdapters(names *namer, pool *resolve.Pool) *adapters {
 	}
 	a.workers()
 	a.hooks()
-	a.keyAndWeight()
+	a.keysAndWeight()
 	return a
 }
 
-// keyAndWeight writes the methods that give a task's key or priority, and its weight.
-func (a *adapters) keyAndWeight() {
+// keysAndWeight writes the methods that give a task's key or priority, what it merges by, and its weight.
+func (a *adapters) keysAndWeight() {
 	pool := a.pool
-	task := jen.Id(a.task)
 	if pool.Key != nil {
-		key := task
-		if pool.By != nil {
-			key = a.call(pool.By, arguments{task: task})
-		}
+		key := a.selection(pool.By)
 		if pool.ConvertKey {
-			key = jen.Id(a.keyConverter()).Call(key)
+			key = jen.Id(a.keyConverter("xPoolBasicKey", pool.Key)).Call(key)
 		}
 		a.method("keyOf", []jen.Code{a.taskParam()}, a.names.name("xPoolKey"), jen.Return(key))
 	}
+	if pool.MergeKey != nil {
+		key := a.selection(pool.MergeBy)
+		if pool.ConvertMergeKey {
+			key = jen.Id(a.keyConverter("xPoolBasicMergeKey", pool.MergeKey)).Call(key)
+		}
+		a.method("mergeKeyOf", []jen.Code{a.taskParam()}, a.names.expr(pool.MergeKey), jen.Return(key))
+	}
 	if pool.Weigh != nil {
 		flowpool := a.names.enginePackage("flowpool")
-		weight := jen.Id(flowpool).Dot("WeightOf").Call(a.call(pool.Weigh, arguments{task: task}))
+		weight := jen.Id(flowpool).Dot("WeightOf").Call(a.selection(pool.Weigh))
 		a.method("weigh", []jen.Code{a.taskParam()}, flowpool+".Weight", jen.Return(weight))
 	}
 }
 
+// selection returns what by gives for the task, or the task itself if by is nil.
+func (a *adapters) selection(by *resolve.Func) *jen.Statement {
+	task := jen.Id(a.task)
+	if by == nil {
+		return task
+	}
+	return a.call(by, arguments{task: task})
+}
+
 // keyConverter declares a function that gives a key its underlying type, and returns its name.
 // A plain conversion would go on compiling, and truncate, if the key became a float.
-func (a *adapters) keyConverter() string {
-	name := a.names.declare("xPoolBasicKey")
-	basic := a.names.expr(a.pool.Key)
+func (a *adapters) keyConverter(templateName string, underlying resolve.Expr) string {
+	name := a.names.declare(templateName)
+	basic := a.names.expr(underlying)
 	converter := fmt.Sprintf("func %s[K ~%s](key K) %[2]s { return %[2]s(key) }", name, basic)
 	a.methods = append(a.methods, jen.Line().Id(converter).Line())
 	return name

@@ -136,7 +136,12 @@ func (f *facts) addAlways(format string, args ...any) {
 
 func factsOf(s *spec.Pool) facts {
 	var f facts
-	f.addWorkers(s)
+	if s.Adapts() {
+		f.addAdaptiveWorkers(s)
+	} else {
+		f.addWorkers(s)
+	}
+	f.addFixed(s.Workers.LockOSThread, "Each worker is locked to a thread")
 	f.addQueue(s)
 	f.addFlow(s)
 	isBounded := s.Queue.Capacity != spec.Unbounded && s.Workers.Max != spec.Unbounded
@@ -185,7 +190,6 @@ func (f *facts) addWorkers(s *spec.Pool) {
 	queues := s.Queue.Kind != spec.Synchronous
 	f.addFixed(grows && queues && w.Eager, "It grows to the maximum before it queues a task")
 	f.addFixed(grows && queues && !w.Eager, "It grows beyond core only while the queue is full")
-	f.addFixed(w.LockOSThread, "Each worker is locked to a thread")
 }
 
 func (f *facts) addQueue(s *spec.Pool) {
@@ -224,7 +228,7 @@ func keySource(s *spec.Pool) string {
 
 func (f *facts) addKey(s *spec.Pool) {
 	tasks := "Tasks with the same key (" + keySource(s) + ")"
-	if !hasKeyLimits(s.Flow) {
+	if !hasKeyLimits(s) {
 		f.addFixed(s.Flow.Batch.Size == 0, "%s run one at a time, in order of arrival", tasks)
 		f.addFixed(s.Flow.Batch.Size > 0, "%s run one batch at a time, in order of arrival", tasks)
 		return

@@ -24,7 +24,7 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	s.flag("CoreTimeout", pool.Workers.CoreTimeout)
 	s.flag("Array", pool.Queue.Kind == spec.Array)
 	s.flag("Keyed", pool.Queue.Kind == spec.Keyed)
-	s.flag("OneSize", pool.Queue.Kind == spec.Keyed || pool.Kind != spec.Executor || pool.IsFlow())
+	s.flag("OneSize", hasOneSize(pool))
 	s.flag("FixedSize", pool.Kind == spec.ForkJoin)
 	s.flag("Crash", pool.Crash)
 	s.flag("StopOnFailure", pool.Schedule.StopOnFailure)
@@ -43,8 +43,16 @@ func defaults(n *namer, pool *spec.Pool) *jen.Statement {
 	return decls
 }
 
-// coalesceConstants names the runtime's constant for each value of the key coalesce.
-var coalesceConstants = map[spec.Coalesce]string{spec.First: "KeepFirst", spec.Latest: "KeepLatest"}
+// hasOneSize reports whether the pool's core must equal its max.
+func hasOneSize(pool *spec.Pool) bool {
+	if pool.Adapts() {
+		return false
+	}
+	return pool.Queue.Kind == spec.Keyed || pool.Kind != spec.Executor || pool.IsFlow()
+}
+
+// coalesceConstants names the runtime's constant for each value of the key coalesce.keep.
+var coalesceConstants = map[spec.Keep]string{spec.First: "KeepFirst", spec.Latest: "KeepLatest"}
 
 func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
 	s := &literal{names: n}
@@ -54,16 +62,20 @@ func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
 		s.field("Backoff", n.duration(retry.Backoff))
 		s.field("MaxBackoff", n.duration(retry.MaxBackoff))
 		s.field("Jitter", jen.Id(strconv.FormatFloat(retry.Jitter, 'g', -1, 64)))
+		s.durationIfSet("RetryWithin", retry.Within)
 	}
 	s.rate("Rate", flow.Rate)
-	if perKey := flow.PerKey; hasKeyLimits(flow) {
+	if perKey := flow.PerKey; hasKeyLimits(pool) {
 		s.field("KeyConcurrency", n.size(perKey.Concurrency))
 		s.field("KeyCapacity", n.size(perKey.Capacity))
 	}
 	s.rate("KeyRate", flow.PerKey.Rate)
-	if kept, ok := coalesceConstants[flow.Coalesce]; ok {
+	s.breaker("Breaker", flow.Breaker)
+	s.breaker("KeyBreaker", flow.PerKey.Breaker)
+	if kept, ok := coalesceConstants[flow.Coalesce.Keep]; ok {
 		s.field("Coalesce", jen.Id(n.enginePackage("flowpool")).Dot(kept))
 	}
+	s.flag("CoalesceRunning", flow.Coalesce.Running)
 	if batch := flow.Batch; batch.Size > 0 {
 		s.field("BatchSize", n.size(batch.Size))
 		s.field("BatchWait", n.duration(batch.Wait))
@@ -73,6 +85,13 @@ func flowDefaults(n *namer, pool *spec.Pool) jen.Code {
 	}
 	if flow.Weight.By.IsSet() {
 		s.field("WeightLimit", n.weight(flow.Weight.Limit))
+	}
+	s.weightRate("WeightRate", flow.Weight.Rate)
+	s.durationIfSet("MaxWait", flow.MaxWait)
+	if pool.Adapts() {
+		s.field("AdaptiveMin", jen.Lit(flow.Adaptive.Min))
+		s.durationIfSet("LatencyTarget", flow.Adaptive.Latency)
+		s.durationIfSet("Timeout", pool.Timeout.Value)
 	}
 	s.flag("Scheduled", pool.Kind == spec.Scheduled)
 	return s.of("flowpool", "Spec")
@@ -100,8 +119,38 @@ func (l *literal) rate(name string, rate spec.Rate) {
 		r.field("N", jen.Lit(rate.N))
 		r.field("Per", l.names.duration(rate.Per))
 		r.field("Burst", jen.Lit(rate.Burst))
-		l.field(name, jen.Id(l.names.enginePackage("flowpool")).Dot("Rate").Values(r.fields...))
+		l.field(name, r.onOneLine("flowpool", "Rate"))
 	}
+}
+
+func (l *literal) weightRate(name string, rate spec.WeightRate) {
+	if rate.N > 0 {
+		r := &literal{names: l.names}
+		r.field("N", l.names.weight(rate.N))
+		r.field("Per", l.names.duration(rate.Per))
+		r.field("Burst", l.names.weight(rate.Burst))
+		l.field(name, r.onOneLine("flowpool", "WeightRate"))
+	}
+}
+
+func (l *literal) breaker(name string, breaker spec.Breaker) {
+	if breaker.Failures > 0 {
+		b := &literal{names: l.names}
+		b.field("Failures", jen.Lit(breaker.Failures))
+		b.field("Cooldown", l.names.duration(breaker.Cooldown))
+		l.field(name, b.onOneLine("flowpool", "Breaker"))
+	}
+}
+
+func (l *literal) durationIfSet(name string, d time.Duration) {
+	if d > 0 {
+		l.field(name, l.names.duration(d))
+	}
+}
+
+// onOneLine returns the finished literal as of does, but with all its fields on one line.
+func (l *literal) onOneLine(pkg, typeName string) jen.Code {
+	return jen.Id(l.names.enginePackage(pkg)).Dot(typeName).Values(l.fields...)
 }
 
 // of returns the finished literal, as one of the given type.

@@ -148,7 +148,7 @@ func (r *poolResolver) bindOwner(text spec.Text, target *callee, want *signature
 	owns := func(t types.Type) bool { return t != nil && types.Identical(pointee(t), pointee(target.owner.typ)) }
 	if target.isField {
 		if want.anyResult == "" || !owns(r.task) {
-			r.failf(text.Pos, "%s is a field: only queue.by and weight.by can name one, and only of the task", name)
+			r.failf(text.Pos, "%s is a field: only queue.by, coalesce.by and weight.by can name one, and only of the task", name)
 			return 0, false
 		}
 		want.params = nil

@@ -63,13 +63,27 @@ func (r *poolResolver) checkHandler(handler *Func) {
 	if pool.Timeout.Value != 0 && !handler.TakesContext {
 		r.failf(pool.Timeout.Pos, "timeout has no effect unless the handler takes a ctx: make context.Context its first parameter, or remove timeout")
 	}
-	if pool.Flow.Retry.Attempts == 0 || handler.ReturnsError {
+	if handler.ReturnsError {
 		return
 	}
+	if pool.Flow.Retry.Attempts > 0 {
+		r.refuseWithoutError("retry", handler)
+	}
+	if pool.Flow.Breaker.Failures > 0 {
+		r.refuseWithoutError("breaker", handler)
+	}
+	if pool.Flow.PerKey.Breaker.Failures > 0 {
+		r.refuseWithoutError("per_key.breaker", handler)
+	}
+}
+
+// refuseWithoutError reports a key that acts on errors, for a handler that returns none.
+func (r *poolResolver) refuseWithoutError(key string, handler *Func) {
+	pool := r.pool.Spec
 	if handler.Form == TaskItself {
-		r.failf(pool.Task.Pos, "retry has no effect unless the task returns an error: make error its last result, or remove retry")
+		r.failf(pool.Task.Pos, "%[1]s has no effect unless the task returns an error: make error its last result, or remove %[1]s", key)
 	} else {
-		r.failf(pool.Handler.Pos, "retry has no effect unless the handler returns an error: make error the last result of %s, or remove retry", oneLine(pool.Handler.Value))
+		r.failf(pool.Handler.Pos, "%[1]s has no effect unless the handler returns an error: make error the last result of %[2]s, or remove %[1]s", key, oneLine(pool.Handler.Value))
 	}
 }
 

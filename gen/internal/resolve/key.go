@@ -25,18 +25,22 @@ func (r *poolResolver) resolveKey(want signature) {
 	}
 	r.pool.By = by
 	r.pool.KeyCompares = needsCompare(key, queue.Kind)
+	r.pool.Key, r.pool.ConvertKey = r.spellKey(key, want.key, queue.By.Pos)
+}
 
-	r.pool.Key = r.spellType(key)
-	if r.pool.Key != nil {
-		return
+// spellKey spells the type that the function under specKey gives. If the package cannot name that
+// type, spellKey gives its underlying basic type and sets convert, or else reports an error at pos.
+func (r *poolResolver) spellKey(key types.Type, specKey string, pos spec.Pos) (spelling Expr, convert bool) {
+	if spelling = r.spellType(key); spelling != nil {
+		return spelling, false
 	}
 	if basic, ok := key.Underlying().(*types.Basic); ok && !r.pool.KeyCompares {
-		r.pool.Key = r.spellType(basic)
-		r.pool.ConvertKey = true
+		spelling = r.spellType(basic)
 	}
-	if r.pool.Key == nil {
-		r.failf(queue.By.Pos, "queue.by gives %s, which this package cannot name: return an exported or a basic type, or list a package with an alias of it under imports", r.show(key))
+	if spelling == nil {
+		r.failf(pos, "%s gives %s, which this package cannot name: return an exported or a basic type, or list a package with an alias of it under imports", specKey, r.show(key))
 	}
+	return spelling, spelling != nil
 }
 
 // useTaskAsKey makes the task its own key or priority, for a queue that has no queue.by.
@@ -57,14 +61,20 @@ func (r *poolResolver) useTaskAsKey(kind spec.QueueKind) {
 
 // keyProblem says why a queue cannot use key, or returns the empty string.
 func (s *scope) keyProblem(key types.Type, kind spec.QueueKind) string {
+	if kind == spec.Priority && !isUnknown(key) {
+		return s.priorityProblem(key)
+	}
+	return s.equalityProblem(key, "a keyed queue")
+}
+
+// equalityProblem says why user, a part of the pool, cannot tell whether two keys are the same,
+// or returns the empty string.
+func (s *scope) equalityProblem(key types.Type, user string) string {
 	if isUnknown(key) {
 		return ""
 	}
-	if kind == spec.Priority {
-		return s.priorityProblem(key)
-	}
 	if !types.Comparable(key) {
-		return "but a keyed queue needs a comparable type"
+		return "but " + user + " needs a comparable type"
 	}
 	part := unreliablePart(key)
 	if part == nil {

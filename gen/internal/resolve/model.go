@@ -47,11 +47,15 @@ type Pool struct {
 
 	Task, Result, State Expr
 	Key                 Expr // what queue.by returns; Task in a keyed or priority queue without it
+	MergeKey            Expr // what coalesce.by returns; Task in a pool that coalesces without it and without keys
 	Receiver            Expr // the type that the constructor takes for methods
 
 	// ConvertKey is set if the package cannot name the type that queue.by
 	// returns. Key is then its underlying basic type, and needs a conversion.
 	ConvertKey bool
+
+	// ConvertMergeKey is the same for coalesce.by and MergeKey.
+	ConvertMergeKey bool
 
 	// LargeTask is set if Go cannot have a channel of the task.
 	LargeTask bool
@@ -62,6 +66,7 @@ type Pool struct {
 	Handler     *Func // never nil; with batch, it takes []Task and returns []Result
 	Start, Stop *Func
 	By          *Func // queue.by; also nil if the task is its own key, whose type is then Key
+	MergeBy     *Func // coalesce.by
 	Weigh       *Func // weight.by, which gives any integer type
 
 	Before, After, Error, Drop, Reject, Retry, Terminated *Func
@@ -70,7 +75,7 @@ type Pool struct {
 // Funcs returns the functions that the pool has.
 func (p *Pool) Funcs() []*Func {
 	return slices.DeleteFunc([]*Func{
-		p.Handler, p.Start, p.Stop, p.By, p.Weigh, p.Before, p.After, p.Error, p.Drop, p.Reject, p.Retry, p.Terminated,
+		p.Handler, p.Start, p.Stop, p.By, p.MergeBy, p.Weigh, p.Before, p.After, p.Error, p.Drop, p.Reject, p.Retry, p.Terminated,
 	}, func(f *Func) bool { return f == nil })
 }
 
@@ -125,7 +130,7 @@ const (
 	StateMethod
 	// ReceiverMethod is a method of the value given to the constructor.
 	ReceiverMethod
-	// TaskField is a field of the task. Only queue.by and weight.by have this form.
+	// TaskField is a field of the task. Only queue.by, coalesce.by and weight.by have this form.
 	TaskField
 	// TaskItself is a task of function type, which is its own handler.
 	TaskItself

@@ -96,6 +96,7 @@ func (r *poolResolver) resolveFunctions() {
 	p.Retry = r.function(hooks.Retry, signature{key: "hooks.retry", context: true, params: present(task, failure, parameter{typ: durationType})})
 	p.Terminated = r.function(hooks.Terminated, signature{key: "hooks.terminated"})
 	r.resolveKey(signature{key: "queue.by", params: present(task), anyResult: "K"})
+	r.resolveMergeKey(signature{key: "coalesce.by", params: present(task), anyResult: "K"})
 	r.resolveWeight(signature{key: "weight.by", params: present(task), anyResult: "integer"})
 	if r.receiver != nil {
 		p.Receiver = r.receiver.spelling

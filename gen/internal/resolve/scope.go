@@ -63,7 +63,8 @@ func newScope(file *spec.File, f *folder, m *module, prog *program, u *unit, dia
 func goValues(pool *spec.Pool) []spec.Text {
 	workers, hooks := pool.Workers, pool.Hooks
 	return slices.DeleteFunc([]spec.Text{
-		pool.Task, pool.Result, pool.Handler, pool.Queue.By, pool.Flow.Weight.By, workers.State, workers.Start, workers.Stop,
+		pool.Task, pool.Result, pool.Handler, pool.Queue.By, pool.Flow.Coalesce.By, pool.Flow.Weight.By,
+		workers.State, workers.Start, workers.Stop,
 		hooks.Before, hooks.After, hooks.Error, hooks.Drop, hooks.Reject, hooks.Retry, hooks.Terminated,
 	}, func(text spec.Text) bool { return !text.IsSet() })
 }

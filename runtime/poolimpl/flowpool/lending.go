@@ -83,8 +83,8 @@ func (f *Dispatcher[T, K, R]) startAwaited(task poolimpl.AwaitedTask) *poolimpl.
 	if s.task == nil {
 		return nil
 	}
-	if siblings := s.siblings(); siblings != nil && s.task.BackingOff() {
-		s = siblings.nextToStart()
+	if s.task.BackingOff() && s.siblings() != nil {
+		s = s.siblings().nextToStart()
 	}
 	if s.task.Waiting() && !f.startOutOfTurn(s.task) {
 		return nil

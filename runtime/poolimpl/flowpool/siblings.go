@@ -13,7 +13,8 @@ type siblings[T, K, R any] struct {
 	soonest *Submission[T, K, R]
 }
 
-// siblings returns those of s, or nil.
+// siblings returns those of s, or nil. A worker that has the task may be finishing its future, so only
+// that worker may ask then.
 func (s *Submission[T, K, R]) siblings() *siblings[T, K, R] {
 	call, inBulk := s.future.Context().(*poolimpl.BulkContext)
 	if !inBulk {

@@ -11,6 +11,7 @@ import (
 
 // mayImport has, for each package of the runtime, the others that it may import.
 var mayImport = map[string][]string{
+	"internal/adaptive":  nil,
 	"internal/heapwalk":  nil,
 	"internal/hidden":    nil,
 	"internal/instant":   nil,
@@ -30,7 +31,7 @@ var mayImport = map[string][]string{
 	"poolimpl/stopwatch":     {"pools"},
 	"poolimpl/workerstate":   {"poolimpl"},
 	"poolimpl/flowpool": {
-		"internal/flowqueue", "internal/hidden", "internal/instant", "internal/list", "internal/marks",
+		"internal/adaptive", "internal/flowqueue", "internal/hidden", "internal/instant", "internal/list", "internal/marks",
 		"poolimpl", "poolimpl/inspection", "poolimpl/integration", "poolimpl/priorityqueue",
 		"poolimpl/schedule", "poolimpl/stopwatch", "pools",
 	},

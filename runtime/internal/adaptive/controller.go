@@ -28,12 +28,15 @@ const (
 
 	// minDoublingTime gives the backend time to show what a doubling did to it.
 	minDoublingTime = time.Second
-	// maxCostGrowth is how much doubling may raise the cost. Beyond the capacity it raises it by 2.
+	// maxCostGrowth is how much doubling may raise the cost. Beyond the capacity, the cost doubles too.
 	maxCostGrowth = 1.5
+	// When a doubling fails, the limit is divided by the growth in cost to the power undoPower. A power
+	// of 1 would find the capacity of a backend that queues, and 0.5 that of one that thrashes.
+	undoPower = 0.75
 	// maxDoublingUndone is two doublings, since the harm of one may show only after the next.
 	maxDoublingUndone = 4
 	// risesBeforeDoubling is more steps up in a row than noise is likely to cause near the best limit.
-	risesBeforeDoubling = 6
+	risesBeforeDoubling = 8
 
 	// Overload takes minOverloads runs and minOverloadShare of all, so that stray timeouts pass.
 	minOverloads     = 10
@@ -224,14 +227,17 @@ func (c *Controller) double(limited bool) {
 	if c.limit == c.bounds.Max {
 		c.forgetMeasurements()
 	}
+	// Earlier windows that a slow start or an outage made costly would excuse every later doubling.
+	if c.earlier.runs > 0 && c.earlier.cost() > maxCostGrowth*w.cost() {
+		c.earlier = sums{}
+	}
 	c.earlier.merge(w.sums)
 	c.endWindow(2 * c.limit)
 }
 
-// undoDoubling goes back to the limit that would give the present throughput at the earlier cost.
 func (c *Controller) undoDoubling(growth float64) {
-	inProportion := int(float64(c.limit) / min(growth, maxDoublingUndone))
-	limit := max(inProportion, c.doubledFrom)
+	excess := min(math.Pow(growth, undoPower), maxDoublingUndone)
+	limit := max(int(float64(c.limit)/excess), c.doubledFrom)
 	c.forgetMeasurements()
 	c.endWindow(limit)
 }

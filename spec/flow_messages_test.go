@@ -58,8 +58,8 @@ var flowValueErrors = []diagnosed{
 	{onePool(keyed + "per_key: 2"), `5:14: per_key must be a map, not "2"; write it like per_key: {concurrency: 2, rate: 5/s}`},
 	{onePool(keyed + "per_key: {concurrency: 0, capacity: unlimited}"), `5:28: per_key.concurrency cannot be "0"; write a positive whole number or unbounded
 5:41: per_key.capacity cannot be "unlimited"; for no limit, write unbounded`},
-	{onePool(keyed + "coalesce: true"), `5:15: coalesce cannot be "true"; write first or latest`},
-	{onePool(keyed + "coalesce: last"), `5:15: coalesce cannot be "last"; did you mean latest?`},
+	{onePool(keyed + "coalesce: true"), `5:15: coalesce.keep cannot be "true"; write first or latest`},
+	{onePool(keyed + "coalesce: last"), `5:15: coalesce.keep cannot be "last"; did you mean latest?`},
 	{onePool("batch: 0"), `4:12: batch.size cannot be "0"; write a positive whole number`},
 	{onePool("batch: true"), `4:12: batch cannot be "true"; write a size, such as batch: 100`},
 	{onePool("batch: unbounded"), `4:12: batch.size cannot be "unbounded"; write a positive whole number`},
@@ -88,7 +88,7 @@ var flowKeyErrors = []diagnosed{
 	{onePool("weight: {by: w, max: 8}"), `4:21: unknown key "max" in weight; poolgen calls it limit`},
 	{onePool("retry: {max_retries: 3}"), `4:13: unknown key "max_retries" in retry; poolgen calls it attempts, which counts the first run too`},
 	{onePool("queue: {limit: 8}"), `4:13: unknown key "limit" in queue; poolgen calls it capacity`},
-	{onePool("workers: {count: 4}"), `4:15: unknown key "count" in workers; use core, max, keep_alive, core_timeout, grow, lock_os_thread, state, start or stop`},
+	{onePool("workers: {count: 4}"), `4:15: unknown key "count" in workers; use core, max, keep_alive, core_timeout, grow, lock_os_thread, state, start, stop or adaptive`},
 	{onePool("retyr: 3\nhooks: {retry: r}"), `4:5: unknown key "retyr" in a pool; did you mean retry?`},
 	{onePool("retry: 3\nhooks: {on_retry: r}"), `5:13: unknown key "on_retry" in hooks; poolgen calls it retry`},
 }
@@ -104,15 +104,13 @@ var flowCombinations = []diagnosed{
 	{onePool("policy: caller-runs\nretry: 3"), `4:5: policy caller-runs cannot go with retry: the caller's task would bypass the queue, and so escape retry; write policy: block`},
 	{onePool("policy: discard-oldest\nqueue: priority\nrate: 5/s"), `4:5: policy discard-oldest cannot go with rate: tasks wait there for more than a worker, so dropping the oldest may make no room; write policy: discard`},
 	{onePool("per_key: {}"), `4:5: per_key needs a keyed queue, which gives each task its key; write it like queue: {kind: keyed, by: Job.Account}`},
-	{onePool("queue: priority\ncoalesce: first"), `5:5: coalesce needs a keyed queue, which gives each task its key; write it like queue: {kind: keyed, by: Job.Account}`},
-	{onePool("kind: scheduled\ncoalesce: first"), `5:5: coalesce needs a keyed queue, which gives each task its key; write it like queue: {kind: keyed, by: Job.Account}`},
+	{onePool("queue: priority\ncoalesce: first"), `5:5: coalesce cannot go with a priority queue: an urgent task would merge into one that waits far behind; remove coalesce, or use an array, linked or keyed queue`},
+	{onePool("kind: scheduled\nper_key: {}"), `5:5: per_key needs a keyed queue, which gives each task its key; write it like queue: {kind: keyed, by: Job.Account}`},
 	{onePool("kind: scheduled\nqueue: {by: k}\ncoalesce: first"), `5:13: queue.by needs a keyed queue in a scheduled pool; add kind: keyed beside it, or remove it`},
 	{onePool("kind: scheduled\nqueue: priority\nper_key: {}"), `5:5: queue.kind of a scheduled pool can only be keyed, since its tasks wait in order of time; write queue: keyed, or give only a capacity, as in queue: {capacity: 256}`},
 	{onePool("queue: keyd\nper_key: {}"), `4:12: queue.kind cannot be "keyd"; did you mean keyed?`},
-	{onePool(keyed + "coalesce: first\nbatch: 2\nweight: {by: w}\nper_key: {concurrency: 1, capacity: 1}"), `6:5: batch cannot go with coalesce: a batch is of one key, and a key never has more than one task waiting; remove one of them
-7:5: weight cannot go with coalesce: a task that merges is never blocked, so no limit on weight could hold; remove one of them
-8:15: per_key.concurrency cannot go with coalesce: a key runs one task at a time, and what arrives meanwhile merges into the next; remove one of them
-8:31: per_key.capacity cannot go with coalesce: a key never has more than one task waiting; remove one of them`},
+	{onePool(keyed + "coalesce: first\nbatch: 2\nweight: {by: w}\nper_key: {concurrency: 1, capacity: 1}"), `8:15: per_key.concurrency cannot go with a coalesce that has no by: a key runs one task at a time, and what arrives meanwhile merges into the next; remove one of them, or say which tasks of a key merge, as in coalesce: {by: Job.ID}
+8:31: per_key.capacity cannot go with a coalesce that has no by: a key never has more than one task waiting; remove one of them, or say which tasks of a key merge, as in coalesce: {by: Job.ID}`},
 	{onePool("queue: priority\nbatch: 2"), `5:5: batch cannot go with a priority queue: an urgent task would wait for its batch to fill; remove batch, or use an array, linked or keyed queue`},
 	{onePool(keyed + "kind: scheduled\ncoalesce: first\nbatch: {size: 2, weight: 1}\nweight: {by: w}"), `7:5: batch does not apply to a scheduled pool; each of its tasks has a time of its own, so remove batch, or let the handler submit to a second pool that batches
 8:5: weight does not apply to a scheduled pool; tasks that are not yet due would hold the weight that others need, so remove it, and bound the pool by queue.capacity`},
@@ -122,7 +120,7 @@ var flowCombinations = []diagnosed{
 	{onePool("batch: 2\nworkers: {max: unbounded}"), `5:20: a pool with batch has one size, which cannot be unbounded; write a number or auto`},
 	{onePool("rate: 5/s\nworkers: unbounded"), `5:14: workers cannot be "unbounded"; write a positive whole number or auto`},
 	{onePool("preset: fixed\npolicy: abort\nweight: {by: w}\nqueue: keyed\nper_key: {concurrency: 2}"), `5:5: warning: policy abort never applies unless an option such as pools.WithQueueCapacity sets a bound, since an unbounded queue never fills; give the queue a capacity, or remove the policy`},
-	{"pools:\n  A: &a {task: Job, queue: keyed, per_key: {concurrency: 2}}\n  B: {<<: *a, coalesce: first}", `3:15: per_key.concurrency cannot go with coalesce: a key runs one task at a time, and what arrives meanwhile merges into the next; remove one of them`},
+	{"pools:\n  A: &a {task: Job, queue: keyed, per_key: {concurrency: 2}}\n  B: {<<: *a, coalesce: first}", `3:15: per_key.concurrency cannot go with a coalesce that has no by: a key runs one task at a time, and what arrives meanwhile merges into the next; remove one of them, or say which tasks of a key merge, as in coalesce: {by: Job.ID}`},
 }
 
 var rateErrors = []diagnosed{

@@ -15,7 +15,8 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(everyKey))
 	f.Add([]byte(inUTF16(binary.LittleEndian, everyKey)))
 	for _, tt := range slices.Concat(shapeErrors, valueErrors, goErrors, nameErrors, combinations, warnings, syntaxErrors,
-		flowValueErrors, flowKeyErrors, flowCombinations, rateErrors, weightErrors) {
+		flowValueErrors, flowKeyErrors, flowCombinations, rateErrors, weightErrors,
+		protectionValueErrors, protectionKeyErrors, protectionCombinations, weightRateErrors) {
 		f.Add([]byte(tt.source))
 	}
 	for _, tt := range flowSpecs {
@@ -54,7 +55,7 @@ func checkInvariants(t *testing.T, p *Pool) {
 	if p.Kind == "" || p.Policy == "" || !p.Task.IsSet() || (q.Kind != "") != (p.Kind == Executor || p.Kind == Scheduled && q.Kind == Keyed) {
 		t.Errorf("incomplete pool %+v", p)
 	}
-	oneSize := p.Kind != Executor || q.Kind == Keyed || p.IsFlow()
+	oneSize := !p.Adapts() && (p.Kind != Executor || q.Kind == Keyed || p.IsFlow())
 	if w.Max == 0 || w.Core > math.MaxInt32 || w.Max != Auto && w.Core > w.Max || oneSize && w.Core != w.Max {
 		t.Errorf("bad sizes %+v", w)
 	}
@@ -65,7 +66,7 @@ func checkInvariants(t *testing.T, p *Pool) {
 		t.Errorf("policy %s with the reject hook %q", p.Policy, h.Reject.Value)
 	}
 	checkFlowInvariants(t, p)
-	for _, expr := range []Text{p.Task, p.Result, p.Handler, w.State, w.Start, w.Stop, q.By, h.Before, h.After, h.Error, h.Drop, h.Reject, h.Retry, h.Terminated, p.Flow.Weight.By} {
+	for _, expr := range []Text{p.Task, p.Result, p.Handler, w.State, w.Start, w.Stop, q.By, h.Before, h.After, h.Error, h.Drop, h.Reject, h.Retry, h.Terminated, p.Flow.Weight.By, p.Flow.Coalesce.By} {
 		if !expr.IsSet() {
 			continue
 		}
@@ -79,9 +80,11 @@ func checkInvariants(t *testing.T, p *Pool) {
 func checkFlowInvariants(t *testing.T, p *Pool) {
 	t.Helper()
 	f, q := p.Flow, p.Queue.Kind
-	retries, perKey, coalesces := f.Retry != Retry{}, f.PerKey != PerKey{}, f.Coalesce != ""
+	retries, perKey, coalesces := f.Retry != Retry{}, f.PerKey != PerKey{}, f.Coalesce != Coalesce{}
 	batches, weighs := f.Batch != Batch{}, f.Weight != Weight{}
 	badRate := func(r Rate) bool { return r != Rate{} && (r.N < 1 || r.Burst < 1 || r.Per <= 0) }
+	badBreaker := func(b Breaker) bool { return b != Breaker{} && (b.Failures < 1 || b.Cooldown <= 0) }
+	weightRate := f.Weight.Rate
 	for rule, broken := range map[string]bool{
 		"kind":         p.IsFlow() && (p.Kind == ForkJoin || q == Synchronous),
 		"policy":       p.IsFlow() && (p.Policy == CallerRuns || p.Policy == DiscardOldest),
@@ -90,7 +93,13 @@ func checkFlowInvariants(t *testing.T, p *Pool) {
 		"hooks.retry":  p.Hooks.Retry.IsSet() && !retries,
 		"rate":         badRate(f.Rate) || badRate(f.PerKey.Rate),
 		"per_key":      perKey && (q != Keyed || f.PerKey.Concurrency < 1 || f.PerKey.Capacity < 1),
-		"coalesce":     coalesces && (q != Keyed || batches || weighs || perKey && (f.PerKey.Concurrency != 1 || f.PerKey.Capacity != Unbounded)),
+		"coalesce":     coalesces && (f.Coalesce.Keep == "" || q == Priority || weighs && f.Coalesce.Keep == Latest),
+		"coalesce.by":  p.MergesByKeyAlone() && perKey && (f.PerKey.Concurrency != 1 || f.PerKey.Capacity != Unbounded),
+		"running":      f.Coalesce.Running && (p.Kind == Scheduled || f.Coalesce.Keep == Latest),
+		"breaker":      badBreaker(f.Breaker) || badBreaker(f.PerKey.Breaker),
+		"max_wait":     f.MaxWait != 0 && (p.Kind == Scheduled || f.MaxWait <= f.Batch.Wait),
+		"adaptive":     f.Adaptive != Adaptive{} && (f.Adaptive.Min < 1 || p.Workers.Core != 0 || Size(f.Adaptive.Min) > p.Workers.Max || p.Workers.Max > maxSize),
+		"weight.rate":  weightRate != WeightRate{} && (weightRate.N < 1 || weightRate.Burst < 1 || weightRate.Burst == Unbounded || weightRate.Per <= 0),
 		"batch":        batches && (q == Priority || p.Kind == Scheduled || f.Batch.Size < 1 || f.Batch.Wait < 0 || f.Batch.Weight < 1),
 		"batch.weight": batches && f.Batch.Weight != Unbounded && !weighs,
 		"weight":       weighs && (p.Kind == Scheduled || !f.Weight.By.IsSet() || f.Weight.Limit < 1),

@@ -42,7 +42,7 @@ var shapeErrors = []diagnosed{
 	{"pools: {P: {task: Job}}\ndefaults: &d {workers: 4}", `2:1: unknown key "defaults" in the spec; to share settings, put the anchor on the first pool that has them`},
 	{"pools: {P: {task: Job}}\nResize: {task: Job}", `2:1: unknown key "Resize" in the spec; if it is a pool, indent it under pools`},
 	{"pools: {P: {task: Job}}\nworkers: 4", `2:1: unknown key "workers" in the spec; it belongs directly under a pool's name`},
-	{onePool("colour: red"), `4:5: unknown key "colour" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings, inspect, schedule, retry, rate, per_key, coalesce, batch, weight or pause`},
+	{onePool("colour: red"), `4:5: unknown key "colour" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings, inspect, schedule, retry, rate, per_key, coalesce, batch, weight, pause or breaker`},
 	{onePool("corePoolSize: 4"), `4:5: unknown key "corePoolSize" in a pool; poolgen calls it core, under a pool's workers`},
 	{onePool("workers: {maximumPoolSize: 4, keepAliveTime: 1s}"), `4:15: unknown key "maximumPoolSize" in workers; poolgen calls it max
 4:35: unknown key "keepAliveTime" in workers; poolgen calls it keep_alive`},
@@ -104,7 +104,7 @@ var goErrors = []diagnosed{
 	{onePool(`handler: "*S.run"`), "4:14: handler needs parentheses around a pointer receiver; write it like (*Service).run"},
 	{onePool("handler: func() {}"), `4:14: handler must be the name of a function or method, not "func() {}"; write it like handler: resize`},
 	{"pools: {P: {task: Pair(a, b)}}", `1:19: task is cut short at "Pair(a", since a comma ends a value between { and }; put the whole value in quotes
-1:27: unknown key "b)" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings, inspect, schedule, retry, rate, per_key, coalesce, batch, weight or pause`},
+1:27: unknown key "b)" in a pool; use kind, preset, doc, task, result, handler, workers, queue, policy, timeout, panic, hooks, timings, inspect, schedule, retry, rate, per_key, coalesce, batch, weight, pause or breaker`},
 	{"package: my-jobs\npools: {P: {task: Job}}", `1:10: package must be a Go package name, not "my-jobs"; write it like package: jobs`},
 	{"package: _\npools: {P: {task: Job}}", `1:10: package must be a Go package name, not "_"; write it like package: jobs`},
 	{"imports: {a.b: x, c: 'x y', d: ../up}\npools: {P: {task: Job}}", `1:11: an import's qualifier must be a Go identifier, not "a.b"; write it like pb: example.com/api/v2

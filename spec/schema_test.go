@@ -235,6 +235,9 @@ func TestSchemaAndParserRejectMisshapenSpecs(t *testing.T) {
 		"retry: 0", "retry: true", "retry: {jitter: 1.5}", "retry: {jitter: 20%}", "retry: {backoff: 5}", "rate: 5", "rate: 5/sec", "rate: 0/s",
 		"rate: {burst: 2}", "rate: {limit: 5/s, burst: 0}", keyed + "per_key: 2", keyed + "per_key: {rate: 1.5/s}", keyed + "coalesce: true",
 		"batch: unbounded", "batch: {wait: 1s}", "weight: {limit: 8}", "weight: {by: w, limit: 0}", "weight: {by: w, limit: 64mb}", "pause: yes",
+		"breaker: 5", "breaker: {failures: 0}", "breaker: {cooldown: 0}", "workers: {max: 8, adaptive: yes}", "workers: {max: 8, adaptive: {min: 0}}",
+		"queue: {max_wait: 0}", "retry: {within: 10}", "coalesce: {keep: all}", "coalesce: {running: yes}", "weight: {by: w, rate: 90000}",
+		"weight: {by: w, rate: 10mb/s}", "weight: {by: w, rate: {burst: 8}}", "weight: {by: w, rate: {limit: 8/s, burst: unbounded}}",
 	} {
 		specs = append(specs, onePool(lines))
 	}

@@ -284,6 +284,15 @@ func TestAPauseHoldsTasksBack(t *testing.T) {
 	})
 }
 
+func TestAKeyWithItsOwnLimitsStillRuns(t *testing.T) {
+	forEachVariant(t, func(o Options) bool { return o.Spec.Flow.PerKey.Rate.N > 0 && !o.StartFails() }, func(t *testing.T, f *fixture) {
+		must(t, f.ConfigureKey(1, pools.WithKeyRate(1, time.Second, 1)))
+		_, err := f.Call(t.Context(), f.task(1))
+		must(t, err)
+		must(t, f.ConfigureKey(1))
+	})
+}
+
 func TestSeriesEndAsTheSpecSays(t *testing.T) {
 	forEachVariant(t, func(o Options) bool { return o.Scheduled() && !o.StartFails() }, func(t *testing.T, f *fixture) {
 		ctx := t.Context()

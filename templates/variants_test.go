@@ -11,10 +11,11 @@ import (
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/poolimpl/flowpool"
+	"github.com/poolgen/poolgen/runtime/pools"
 	"github.com/poolgen/poolgen/spec"
 )
 
-const seeds = 400
+const seeds = 440
 
 // keyChoices has a row for each key of a pool. A variant takes one line of each.
 var keyChoices = [][]string{
@@ -24,6 +25,7 @@ var keyChoices = [][]string{
 		"kind: scheduled\nqueue: {capacity: 3}", "kind: forkjoin\nqueue: {capacity: 3}",
 		"queue: {kind: array, capacity: 3}\nbatch: {size: 3, wait: 1ms}", "queue: {kind: priority, capacity: 3, by: key}\nrate: 5000/s",
 		"kind: scheduled\nqueue: {kind: keyed, capacity: 3, by: key}",
+		"queue: {kind: keyed, capacity: 3, by: key, max_wait: 1h}",
 	},
 	{"", "result: int"},
 	{"", "timeout: 1h"},
@@ -31,7 +33,10 @@ var keyChoices = [][]string{
 	{"", "", "inspect: true"},
 	{"", "", "panic: crash"},
 	{"", "policy: abort", "policy: caller-runs", "policy: discard", "policy: discard-oldest", "policy: custom"},
-	{"workers:\n  core: 2\n  max: 2", "workers:\n  core: 0\n  max: 2\n  grow: eager", "workers:\n  core: 1\n  max: 2\n  grow: when-full"},
+	{
+		"workers:\n  core: 2\n  max: 2", "workers:\n  core: 0\n  max: 2\n  grow: eager", "workers:\n  core: 1\n  max: 2\n  grow: when-full",
+		"workers:\n  max: 2\n  adaptive: {min: 2}",
+	},
 	{"", "  core_timeout: true"},
 	{"", "", "  lock_os_thread: true"},
 	{"", "  start: start"},
@@ -50,13 +55,15 @@ var scheduleChoices = [][]string{
 
 // flowChoices are for the kinds that flowKind matches. The first goes on from the hooks.
 var flowChoices = [][]string{
-	{"", "retry: {attempts: 2, backoff: 1ms}", "  retry: retried\nretry: {attempts: 2, backoff: 1ms}"},
+	{"", "retry: {attempts: 2, backoff: 1ms}", "  retry: retried\nretry: {attempts: 2, backoff: 1ms, within: 1h}"},
 	{"", "pause: true"},
-	{"", "weight: {by: weigh, limit: 9}"},
-	{"", "coalesce: latest"},
+	{"", "", "weight: {by: weigh, limit: 9}", "weight: {by: weigh, rate: 5000/s}"},
+	{"", "", "", "coalesce: latest", "coalesce: {by: id, running: true}"},
+	{"", "", "breaker: {failures: 50, cooldown: 1ms}"},
+	{"", "per_key: {rate: 5000/s}", "per_key: {breaker: {failures: 50, cooldown: 1ms}}"},
 }
 
-var flowKind = regexp.MustCompile(`batch|rate|(?s:scheduled.*keyed)`)
+var flowKind = regexp.MustCompile(`batch|rate|max_wait|(?s:scheduled.*keyed)`)
 
 // variant is a random spec, with what the user's functions would add to it.
 type variant struct {
@@ -82,6 +89,8 @@ func drawVariant(seed uint64) variant {
 		}
 		if flowKind.MatchString(kind) {
 			text += draw(random, flowChoices)
+		} else if strings.Contains(text, "adaptive") {
+			continue // it would make a flow pool of another kind's draw
 		}
 		if strings.Contains(text, "scheduled") {
 			text += draw(random, scheduleChoices)
@@ -116,18 +125,36 @@ func (v variant) become() {
 	opt = v.Options
 	xPoolSpec = poolimpl.Spec{
 		Name: "X", Core: int(pool.Workers.Core), Max: int(pool.Workers.Max), KeepAlive: time.Second, Capacity: int(pool.Queue.Capacity),
-		CoreTimeout: pool.Workers.CoreTimeout, Array: opt.Array(), OneSize: !opt.Executor(), FixedSize: opt.ForkJoin(), Crash: pool.Crash,
+		CoreTimeout: pool.Workers.CoreTimeout, Array: opt.Array(), OneSize: !opt.Executor() && !pool.Adapts(), FixedSize: opt.ForkJoin(), Crash: pool.Crash,
 		StopOnFailure: pool.Schedule.StopOnFailure, DelayedAfterShutdown: opt.DelayedDrains(), PeriodicAfterShutdown: opt.PeriodicDrains(),
 	}
-	if flow := pool.Flow; opt.Flow() {
-		xPoolSpec.Flow = &flowpool.Spec{
-			Attempts: int(flow.Retry.Attempts), Backoff: flow.Retry.Backoff, MaxBackoff: flow.Retry.MaxBackoff,
-			Rate: flowpool.Rate(flow.Rate), Coalesce: pick(opt.Coalesce(), flowpool.KeepLatest, 0),
-			BatchSize: int(flow.Batch.Size), BatchWait: flow.Batch.Wait, WeightLimit: int64(flow.Weight.Limit),
-			Scheduled: opt.Scheduled(),
-		}
+	if opt.Flow() {
+		xPoolSpec.Flow = flowSpecOf(pool)
 	}
 	wire()
+}
+
+// flowSpecOf returns what the generator would write for a pool's flow keys.
+func flowSpecOf(pool *spec.Pool) *flowpool.Spec {
+	flow := pool.Flow
+	kept := map[spec.Keep]flowpool.Coalesce{spec.First: flowpool.KeepFirst, spec.Latest: flowpool.KeepLatest}
+	weightRate := flow.Weight.Rate
+	s := &flowpool.Spec{
+		Attempts: int(flow.Retry.Attempts), Backoff: flow.Retry.Backoff, MaxBackoff: flow.Retry.MaxBackoff, RetryWithin: flow.Retry.Within,
+		Rate: flowpool.Rate(flow.Rate), KeyRate: flowpool.Rate(flow.PerKey.Rate),
+		Breaker: flowpool.Breaker(flow.Breaker), KeyBreaker: flowpool.Breaker(flow.PerKey.Breaker),
+		Coalesce: kept[flow.Coalesce.Keep], CoalesceRunning: flow.Coalesce.Running,
+		BatchSize: int(flow.Batch.Size), BatchWait: flow.Batch.Wait, WeightLimit: int64(flow.Weight.Limit),
+		WeightRate: flowpool.WeightRate{N: int64(weightRate.N), Burst: int64(weightRate.Burst), Per: weightRate.Per},
+		MaxWait:    flow.MaxWait, AdaptiveMin: flow.Adaptive.Min, Scheduled: opt.Scheduled(),
+	}
+	if opt.PerKey() && !pool.MergesByKeyAlone() {
+		s.KeyConcurrency, s.KeyCapacity = int(flow.PerKey.Concurrency), pools.Unbounded
+	}
+	if pool.Adapts() {
+		s.Timeout = pool.Timeout.Value
+	}
+	return s
 }
 
 func TestVariantsTurnOnEveryOption(t *testing.T) {

@@ -7,6 +7,7 @@
 //	scenarios.go           optional: var Scenarios []script.Scenario, which drive the pool
 //	written.golden         the names of the files that poolgen is expected to write
 //	*_pool.gen.go.golden   the expected source, only of the pools in wholeSources: one for each engine
+//	settings.golden        each pool's expected defaults and doc comment, only in casesWithSettings
 //	stderr.golden          the expected warnings, if any
 //	transcript.golden      what the scenarios are expected to observe
 //

@@ -17,6 +17,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 const (
 	goldenSuffix   = ".golden"
+	settingsFile   = "settings"
 	stderrFile     = "stderr"
 	transcriptFile = "transcript"
 	writtenFile    = "written"

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -38,6 +39,21 @@ var wholeSources = map[string]string{
 	"forkjoin":       "tree_pool.gen.go",
 }
 
+// casesWithSettings names the cases for which each pool's defaults and doc comment are recorded.
+// That is most of what a flow key changes in the source.
+var casesWithSettings = []string{"protection", "protection_keys"}
+
+var settings = regexp.MustCompile(`(?ms)^// \w+ holds the defaults.*?^type \w+Pool struct`)
+
+// settingsOf returns the defaults and the doc comment of each pool in written.
+func settingsOf(written map[string]string) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		parts = append(parts, settings.FindString(written[name])+"\n")
+	}
+	return strings.Join(parts, "\n")
+}
+
 func TestSource(t *testing.T) {
 	suite := must(t, acceptedSuite)
 	for name, file := range wholeSources {
@@ -57,6 +73,10 @@ func TestSource(t *testing.T) {
 			if name, ok := wholeSources[c.name]; ok {
 				c.expect(t, name, c.written[name])
 				used = append(used, name)
+			}
+			if slices.Contains(casesWithSettings, c.name) {
+				c.expect(t, settingsFile, settingsOf(c.written))
+				used = append(used, settingsFile)
 			}
 			if c.hasScenarios() {
 				used = append(used, transcriptFile)

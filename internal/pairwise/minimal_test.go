@@ -48,6 +48,9 @@ var traces = map[string]string{
 	"retry":          `\bretr(y|ie)|back(s|ing)? ?off|\battempts\b`,
 	"rates":          `\brates?\b|\btokens?\b|\bbucket`,
 	"coalescing":     `coalesc|\bmerg`,
+	"breakers":       `breaker|\bprobe|cooldown`,
+	"shedding":       `max wait|err expired`,
+	"adaptive size":  `\badapt|throttl`,
 	// The core workers' timeout is not meant.
 	"timeouts": `(pool|with) timeout|time out|with deadline|deadline exceeded`,
 	// ExecuteBatch is not meant.

@@ -68,7 +68,7 @@ func TestAcceptedSpecsTypeCheck(t *testing.T) {
 var (
 	diagnostic = regexp.MustCompile(`^(pool\d+).poolgen\.yaml:\d+:\d+: (warning: )?`)
 	// userNames matches the package-level names that sourceFiles declares, and its fields.
-	userNames = regexp.MustCompile(`\b(Job|Report|Conn|Service|Rank|Bytes|handle|account|weigh|\w+Callback)\b`)
+	userNames = regexp.MustCompile(`\b(Job|Report|Conn|Service|Rank|Bytes|handle|account|identify|weigh|\w+Callback)\b`)
 )
 
 // randomPackage breaks a rule of the options now and then, and gives the user's

@@ -27,6 +27,7 @@ func sourceFiles(r row) (map[string]string, error) {
 	s.decls = append(s.decls, "type Report struct{ Size int }", "type Conn struct{ ID int }", "type Service struct{}")
 	s.addHandler()
 	s.addSelector("queue.by", "account", "string", "Rank")
+	s.addSelector("coalesce.by", "identify", "[2]int", "Rank")
 	s.addSelector("weight.by", "weigh", "uint64", "Bytes")
 	s.addCallbacks()
 	s.addConstructorCall()

@@ -253,6 +253,13 @@ func (p *fetchPool) PauseKey(key string, d time.Duration) { p.flow.PauseKey(key,
 // that is under way will not back off either.
 func (p *fetchPool) ResumeKey(key string) { p.flow.ResumeKey(key) }
 
+// ConfigureKey gives one key its own pools.WithKeyConcurrency, pools.WithKeyCapacity or
+// pools.WithKeyRate, in place of its earlier ones. It refuses any other option, and any that
+// Configure would, and then applies none. The key keeps them until a call with no options.
+func (p *fetchPool) ConfigureKey(key string, opts ...pools.Option) error {
+	return p.flow.ConfigureKey(key, opts)
+}
+
 // WaitIdle waits until no task is running or ready to run, or ctx ends. The pool stays open.
 func (p *fetchPool) WaitIdle(ctx context.Context) error {
 	return p.flow.WaitIdle(ctx)

@@ -85,3 +85,37 @@ func TestTaskAsItsOwnKey(t *testing.T) {
 		{`task: Jbo | queue: keyed`, "3:9: undefined: Jbo"},
 	})
 }
+
+func TestBreakers(t *testing.T) {
+	const perKey = " | queue: {kind: keyed, by: Job.Due} | per_key: {breaker: true}"
+	checkPools(t, []poolCase{
+		{`task: Job | handler: fails | breaker: true`, "app: task=Job handler=fails+err"},
+		{`task: Job | handler: plain | breaker: false`, "app: task=Job handler=plain"},
+
+		{`task: Job | handler: plain | breaker: true`, "4:12: breaker has no effect unless the handler returns an error: make error the last result of plain, or remove breaker"},
+		{`task: Job | handler: plain` + perKey, "4:12: per_key.breaker has no effect unless the handler returns an error: make error the last result of plain, or remove per_key.breaker"},
+		{`task: func() | breaker: true`, "3:9: breaker has no effect unless the task returns an error: make error its last result, or remove breaker"},
+	})
+}
+
+func TestMergeKey(t *testing.T) {
+	by := func(name string) string { return "task: Job | coalesce: {by: " + name + "}" }
+	const (
+		passed = " handler=passed+ctx+err"
+		addBy  = "; add the function, method or field that tells which tasks are the same, as in `coalesce: {by: Job.ID}`"
+	)
+	checkPools(t, []poolCase{
+		{`task: string | coalesce: first`, "app: task=string mergekey=string" + passed},
+		{`task: string | coalesce: first | queue: keyed`, "app: task=string key=string" + passed},
+		{by("value"), "app: task=Job mergekey=int" + passed + " mergeby=value"},
+		{by("Job.Private"), "app: task=Job mergekey=int32 convertmerge" + passed + " mergeby=field.Private"},
+
+		{by("Job.Labels"), "4:18: coalesce.by gives []string, but coalesce needs a comparable type"},
+		{by("Job.Weight"), "4:18: coalesce.by gives float64, but a key cannot hold a float or complex number: NaN never equals itself"},
+		{by("Job.Opaque"), "4:18: coalesce.by gives lib.opaque, which this package cannot name: return an exported or a basic type, or list a package with an alias of it under imports"},
+		{by("full"), "4:18: coalesce.by full does not fit: found func(context.Context, Job) (int, error), wanted func(Job) K"},
+		{`task: Job | coalesce: first`, "3:9: with no coalesce.by tasks merge by the task itself, Job, but coalesce needs a comparable type" + addBy},
+		{`task: any | coalesce: first`, "3:9: with no coalesce.by tasks merge by the task itself, any, but a key cannot hold an interface: comparing one can panic" + addBy},
+		{`task: Jbo | coalesce: first`, "3:9: undefined: Jbo"},
+	})
+}

@@ -73,13 +73,16 @@ func describe(p *resolve.Pool) string {
 	for _, t := range []struct {
 		key  string
 		expr resolve.Expr
-	}{{"task", p.Task}, {"result", p.Result}, {"state", p.State}, {"key", p.Key}, {"receiver", p.Receiver}} {
+	}{{"task", p.Task}, {"result", p.Result}, {"state", p.State}, {"key", p.Key}, {"mergekey", p.MergeKey}, {"receiver", p.Receiver}} {
 		if t.expr != nil {
 			parts = append(parts, t.key+"="+spell(t.expr))
 		}
 	}
 	if p.ConvertKey {
 		parts = append(parts, "convert")
+	}
+	if p.ConvertMergeKey {
+		parts = append(parts, "convertmerge")
 	}
 	if p.KeyCompares {
 		parts = append(parts, "compares")
@@ -94,7 +97,7 @@ func describe(p *resolve.Pool) string {
 	}{
 		{"handler", p.Handler}, {"start", p.Start}, {"stop", p.Stop}, {"by", p.By}, {"before", p.Before},
 		{"after", p.After}, {"error", p.Error}, {"drop", p.Drop}, {"reject", p.Reject}, {"terminated", p.Terminated},
-		{"retry", p.Retry}, {"weigh", p.Weigh},
+		{"retry", p.Retry}, {"weigh", p.Weigh}, {"mergeby", p.MergeBy},
 	} {
 		if f.fn == nil {
 			continue

@@ -115,7 +115,7 @@ func TestHandlers(t *testing.T) {
 		{`task: Job | handler: Service.nope`, "4:12: Service has no method or field nope"},
 		{`task: lib.Item | handler: lib.Item.unexported`, "4:12: unexported is not exported by package lib"},
 		{`task: "*Runner" | handler: Runner.Run`, "4:12: Runner.Run cannot be called on *Runner, a pointer to an interface"},
-		{`task: Job | handler: Job.Callback`, "4:12: Job.Callback is a field: only queue.by and weight.by can name one, and only of the task"},
+		{`task: Job | handler: Job.Callback`, "4:12: Job.Callback is a field: only queue.by, coalesce.by and weight.by can name one, and only of the task"},
 
 		// Tasks that are functions.
 		{`task: func()`, "app: task=func() handler=itself"},
@@ -193,7 +193,7 @@ func TestKeys(t *testing.T) {
 		{by("keyed", "Job.Dotted"), "4:15: queue.by gives dotted.Dotted, which contains float64, but a key cannot hold a float or complex number: NaN never equals itself"},
 		{by("keyed", "Job.Reader"), "4:15: queue.by gives io.Reader, but a key cannot hold an interface: comparing one can panic"},
 		{by("keyed", "full"), "4:15: queue.by full does not fit: found func(context.Context, Job) (int, error), wanted func(Job) K"},
-		{by("keyed", "Conn.seed"), "4:15: Conn.seed is a field: only queue.by and weight.by can name one, and only of the task"},
+		{by("keyed", "Conn.seed"), "4:15: Conn.seed is a field: only queue.by, coalesce.by and weight.by can name one, and only of the task"},
 	})
 }
 

@@ -11,7 +11,7 @@ pools:
   NoQueue: {task: Job, preset: cached, rate: 5/s}
   CallerEscapes: {task: Job, policy: caller-runs, retry: 3}
   NoKeys: {task: Job, per_key: {concurrency: 2}}
-  MergedBatch: {task: int, queue: keyed, coalesce: first, batch: 10}
+  MergedTurns: {task: int, queue: keyed, coalesce: first, per_key: {concurrency: 2}}
   TimedBatch: {task: Job, kind: scheduled, batch: 10}
   Weightless: {task: Job, batch: {size: 10, weight: 1MiB}}
   Grows: {task: Job, retry: 3, workers: {core: 1, max: 2}}

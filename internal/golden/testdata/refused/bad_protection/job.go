@@ -1,0 +1,3 @@
+package badprotection
+
+type Job struct{ ID, Size int }

@@ -15,6 +15,7 @@ type Caller struct {
 	pool       *Lifecycle
 	identified bool
 	worker     *Worker // nil unless the call is from inside
+	loan       *loan   // set from BeginWait to EndWait, if the caller has a place
 }
 
 // AwaitedTask is a task that a call waits for.

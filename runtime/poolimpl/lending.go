@@ -51,6 +51,7 @@ type loan struct {
 	awaited  AwaitedTask // zero if it waits for no task in particular
 	limit    *GroupLimit // nil unless it waits at the limit of a group
 	toAny    bool        // any task may have the place, so it does not simply come back
+	isSecond bool        // the place is reserved for a task that has borrowed another
 
 	state     WaitState
 	stateNode list.Node[*loan] // in reserving or resuming
@@ -93,12 +94,12 @@ func (c *Caller) BeginWait(task AwaitedTask) (canEnd bool) {
 	if task.Promise != nil && c.worker.blocks(task) {
 		return false
 	}
-	c.pool.beginLoan(&loan{worker: c.worker, awaited: task})
+	c.beginLoan(&loan{worker: c.worker, awaited: task})
 	return true
 }
 
-func (l *Lifecycle) beginLoan(ln *loan) {
-	w := ln.worker
+func (c *Caller) beginLoan(ln *loan) {
+	l, w := c.pool, c.worker
 	if !w.hasPlace() {
 		return // The call is from workers.start or workers.stop, or from inside Block.
 	}
@@ -108,26 +109,34 @@ func (l *Lifecycle) beginLoan(ln *loan) {
 		l.loans.byWaitingTask = map[*Promise]*loan{}
 	}
 	l.loans.count++
+	c.loan = ln
 	w.loan = ln
 	ln.toAny = l.loans.startAwaited == nil || ln.awaited.Promise == nil
 	ln.stateNode.Value = ln
 	ln.borrowerNode.Value = ln
-	ln.promises = w.Promises()
-	for _, p := range ln.promises {
-		l.loans.byWaitingTask[p] = ln
+	for _, p := range w.Promises() {
+		l.AddToWait(w, p)
 	}
 	l.setWaitState(ln, Reserving)
 	l.balance()
 }
 
+// AddToWait notes that p is a future of the task of w, which is waiting. It runs under the lock.
+func (l *Lifecycle) AddToWait(w *Worker, p *Promise) {
+	if l.loans.byWaitingTask[p] != w.loan {
+		l.loans.byWaitingTask[p] = w.loan
+		w.loan.promises = append(w.loan.promises, p)
+	}
+}
+
 // EndWait returns once the caller has a place again. If ctx ends first the caller goes on without one,
 // so that more than Max tasks run until one of them ends.
 func (c *Caller) EndWait(ctx context.Context) {
-	if c.worker == nil || c.worker.loan == nil {
+	l, ln := c.pool, c.loan
+	if ln == nil {
 		return
 	}
-	l, ln := c.pool, c.worker.loan
-	c.worker.loan = nil
+	c.loan = nil
 	l.Lock()
 	l.askForPlaceBack(ln)
 	l.balance()
@@ -213,11 +222,21 @@ func (l *Lifecycle) lendReservedPlaces() {
 			l.askForPlaceBack(ln)
 		case ln.toAny:
 			l.lend(ln, p)
-		case !l.IsBorrowing(p):
-			if borrower := l.loans.startAwaited(ln.awaited); borrower != nil {
-				l.lend(ln, borrower)
-			}
+		default:
+			l.lendToAwaited(ln)
 		}
+	}
+}
+
+// lendToAwaited lends the place of ln to the task that it waits for, if that can take it.
+func (l *Lifecycle) lendToAwaited(ln *loan) {
+	borrower := ln.awaited.Promise
+	if !l.IsBorrowing(borrower) {
+		borrower = l.loans.startAwaited(ln.awaited)
+	}
+	ln.isSecond = borrower != nil && l.IsBorrowing(borrower)
+	if borrower != nil && !ln.isSecond {
+		l.lend(ln, borrower)
 	}
 }
 
@@ -237,15 +256,14 @@ func (l *Lifecycle) resumeTasks() (resumed bool) {
 // placesNotResuming returns how many places are reserved, or in use by tasks that run.
 func (l *Lifecycle) placesNotResuming() int { return l.workerSet.PlacesInUse() - l.loans.resuming.Len }
 
-// giveUpSecondReservation applies if a task needs a place to go on, and all are reserved, so that none
-// would ever become free. It opens to any task a place that is reserved for one which has borrowed
-// another already, and reports whether there was such a place.
+// giveUpSecondReservation keeps a task that needs a place from waiting for ever while all are reserved.
+// It then frees a place that is reserved for a task which has one already, and reports whether it did.
 func (l *Lifecycle) giveUpSecondReservation() bool {
 	if l.loans.resuming.Len == 0 || l.placesNotResuming() > l.loans.reserving.Len {
 		return false
 	}
 	for n := l.loans.reserving.First; n != nil; n = n.Next {
-		if ln := n.Value; l.IsBorrowing(ln.awaited.Promise) {
+		if ln := n.Value; ln.isSecond {
 			ln.toAny = true
 			return true
 		}
@@ -282,6 +300,7 @@ func (l *Lifecycle) forgetBorrower(ln *loan) {
 func (l *Lifecycle) endLoan(ln *loan) {
 	l.setWaitState(ln, NotWaiting)
 	l.forgetBorrower(ln)
+	ln.worker.loan = nil
 	for _, p := range ln.promises {
 		delete(l.loans.byWaitingTask, p)
 	}

@@ -27,7 +27,7 @@ func (c *Caller) BeginWaitAtLimit(limit *GroupLimit, tasks iter.Seq[AwaitedTask]
 	for task := range tasks {
 		if l.canEnd(task, c.worker, limit) {
 			ln := &loan{worker: c.worker, awaited: task, limit: limit}
-			l.beginLoan(ln)
+			c.beginLoan(ln)
 			if c.worker.HoldsKeyOf != nil {
 				limit.keyed = append(limit.keyed, ln)
 			}

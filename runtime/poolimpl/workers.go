@@ -29,7 +29,7 @@ type Worker struct {
 	Places PlaceCounter
 
 	number uintptr // see worker_number.go
-	loan   *loan   // set while its task waits for the pool; only its own goroutine uses the field
+	loan   *loan   // set while its task waits for the pool; the lock guards it
 }
 
 // lastWorkerNumber is shared by all pools, so that none mistakes another's worker for its own.

@@ -40,7 +40,8 @@ type breaker struct {
 	failures    int // in a row, while it is closed
 	lastFailure time.Duration
 	doublings   int // of the cooldown, since it first opened
-	// openings is the ticket of the runs that begin now. A run with an older ticket changes nothing.
+	// openings counts how often it has opened. A run takes that as its ticket when it begins, and is
+	// ignored if the count has changed by its end.
 	openings uint64
 
 	// These say what the next probe waits for, while the breaker is open.

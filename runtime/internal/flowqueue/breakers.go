@@ -97,7 +97,8 @@ func (q *Queue[V, K]) untriedTasks(k *keyQueue[V, K]) (tasks []*Task[V, K]) {
 	weightLeft := q.rules.BatchWeight
 	k.ready.walk(func(t *Task[V, K]) bool {
 		if t.retry {
-			return k.limits.Concurrency > 1
+			maySkipRetries := k.limits.Concurrency > 1 // A key that runs one task at a time keeps its order.
+			return maySkipRetries
 		}
 		if len(tasks) > 0 && t.Weight > weightLeft {
 			return false

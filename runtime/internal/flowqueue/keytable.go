@@ -29,7 +29,7 @@ func (q *Queue[V, K]) findOrAddKey(key K) *keyQueue[V, K] {
 		return &q.single
 	}
 	k := q.byKey.get(key)
-	// A breaker does not close by itself, so it must not matter whether a sweep has come yet.
+	// Forget an overdue key now, so that a new task meets a closed breaker whether or not a sweep has run.
 	if k != nil && k.breaker != nil && q.isIdle(k) && q.forgettableAt(k) <= q.now {
 		q.forget(k)
 		k = nil

@@ -21,6 +21,14 @@ func (g *MergeGroup[V, K]) target() *Task[V, K] {
 	}
 }
 
+// Waiting returns the waiting task of g, or nil. g may be nil.
+func (g *MergeGroup[V, K]) Waiting() *Task[V, K] {
+	if g == nil {
+		return nil
+	}
+	return g.waiting
+}
+
 // Seal keeps any more tasks from joining an active one.
 func (q *Queue[V, K]) Seal(t *Task[V, K]) {
 	if g := t.Group; g != nil && g.running == t {

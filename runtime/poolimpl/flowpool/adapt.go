@@ -28,7 +28,7 @@ func (f *Dispatcher[T, K, R]) applyBounds() {
 func (f *Dispatcher[T, K, R]) adapt(r *Run[T, K, R]) {
 	f.advance()
 	run := adaptive.Run{Began: r.began, Ended: r.ended, Limited: f.queue.LacksOnlyWorker()}
-	run.Outcome, run.Tasks = r.loadShown()
+	run.Outcome, run.Tasks = r.outcomeForController()
 	f.controller.Record(run)
 	if limit := f.controller.Limit(); limit != f.base.Limit() {
 		f.base.SetLimit(limit)
@@ -43,8 +43,8 @@ func (f *Dispatcher[T, K, R]) adapt(r *Run[T, K, R]) {
 	}
 }
 
-// loadShown returns what r says of the load on the service, and how many of its tasks have succeeded.
-func (r *Run[T, K, R]) loadShown() (shown adaptive.Outcome, succeeded int) {
+// outcomeForController returns what r says of the load on the service, and how many of its tasks have succeeded.
+func (r *Run[T, K, R]) outcomeForController() (shown adaptive.Outcome, succeeded int) {
 	timeout := r.flow.spec.Timeout
 	timedOut := timeout > 0 && r.ended-r.began >= timeout
 	overloaded := false

@@ -229,7 +229,9 @@ func (f *Dispatcher[T, K, R]) newTask(n *incomingTask[T, K, R]) *flowqueue.Task[
 	t.Value.ancestors = n.ancestors
 	t.Value.merged = f.spec.CoalesceRunning && !t.Periodic
 	if n.group != nil && !t.Periodic {
-		t.Value.ensureExtra().group, t.Group = n.group.acquire()
+		f.arrivals++
+		t.Value.extra = &itemExtra[T, K, R]{arrival: f.arrivals}
+		t.Value.extra.group, t.Group = n.group.acquire()
 	}
 	return t
 }

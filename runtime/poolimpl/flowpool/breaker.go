@@ -37,10 +37,10 @@ func (r *Run[T, K, R]) verdict() (verdict flowqueue.Verdict, failure error) {
 	for i, t := range r.queued.Tasks {
 		outcome := &r.outcomes[i]
 		switch {
-		case outcome.Panicked || outcome.HookFailed || outcome.exited:
+		case outcome.Panicked || outcome.HookFailed || outcome.exited: // This shows nothing.
 		case outcome.Err == nil || outcome.advice.Permanent:
 			return flowqueue.Healthy, nil
-		case outcome.advice.Throttled || r.flow.wasCancelled(&t.Value):
+		case outcome.advice.Throttled || r.flow.wasCancelled(&t.Value): // Neither does this.
 		case failure == nil:
 			verdict, failure = flowqueue.Failing, outcome.Err
 		}

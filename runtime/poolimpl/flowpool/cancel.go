@@ -47,7 +47,7 @@ func (f *Dispatcher[T, K, R]) cancel(submission *Submission[T, K, R], by cancell
 		f.leaveLastAndUnlock(submission)
 		return false
 	case f.spec.CoalesceRunning && submission.future.IsDeadlocked():
-		// The run itself has made this submission, and so cannot wait for its own end.
+		// The handler has submitted its own task, which joined its run. It would wait for itself.
 		it.run.giveUp(t)
 		f.leaveLastAndUnlock(submission)
 		return false

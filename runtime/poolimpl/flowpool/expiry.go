@@ -101,7 +101,7 @@ func (f *Dispatcher[T, K, R]) expire() {
 		}
 		it := &t.Value
 		switch {
-		case s == nil && it.submissions != nil:
+		case s == nil && it.submissions != nil: // The caller of Execute has expired, but futures still want the task.
 			f.endCallerWait(&it.extra.executeWait)
 			it.fromExecute = false
 		case s != nil && s.sharesTask():
@@ -120,5 +120,11 @@ func (f *Dispatcher[T, K, R]) expire() {
 	}
 	f.base.Queued = f.queue.Len()
 	f.base.FinishInBackground(len(left), func(i int) { left[i]() })
-	f.dropLater(dropped)
+	if !f.base.HasDropHook() {
+		f.dropLater(dropped)
+		return
+	}
+	for i := range dropped {
+		f.dropLater(dropped[i : i+1]) // A slow hook for one task must not delay the answer to another.
+	}
 }

@@ -47,6 +47,7 @@ type Dispatcher[T, K, R any] struct {
 	activeRuns   inspection.RunningTasks[*Run[T, K, R]] // under Inspect, the runs by their start
 	noneActive   poolimpl.Event                         // fires when no task is active
 
+	arrivals    uint64                         // counts the tasks that have been given a group of newGroup
 	callerWaits list.List[callerWait[T, K, R]] // under queue.max_wait, by admission
 
 	controller         *adaptive.Controller // nil unless the pool adapts its size

@@ -16,7 +16,7 @@ type item[T, K, R any] struct {
 	ancestors *poolimpl.Ancestors
 	// submissions is the first in the list of those that wait for its outcome.
 	submissions *Submission[T, K, R]
-	// run is set while it is active, unless it came from Execute.
+	// run is set while it is active.
 	run *Run[T, K, R]
 	// blockedSubmitter is set while its submitter waits for room.
 	blockedSubmitter *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]]
@@ -34,7 +34,8 @@ type item[T, K, R any] struct {
 
 // itemExtra is what a task needs only under coalesce.by or queue.max_wait.
 type itemExtra[T, K, R any] struct {
-	group mergeGroup[T, K, R]
+	group   mergeGroup[T, K, R]
+	arrival uint64 // orders its value among those of its group
 	// executeWait is the wait of the latest caller of Execute, until the task starts.
 	executeWait *list.Node[callerWait[T, K, R]]
 }
@@ -82,9 +83,25 @@ func (it *item[T, K, R]) lastFailure() error {
 	return it.failures.last
 }
 
-// renewAttempts gives the task all its attempts again, for a submission that has merged into it.
-func (it *item[T, K, R]) renewAttempts() {
-	if it.failures != nil {
-		it.failures.uncounted = it.failures.count
+// renewAttempts leaves the task as many attempts as one that merges into it has left, if that is more.
+func (it *item[T, K, R]) renewAttempts(merged failures) {
+	if own := it.failures; own != nil {
+		spent := min(own.count-own.uncounted, merged.count-merged.uncounted)
+		own.uncounted = own.count - spent
+	}
+}
+
+// arrivedAfter reports whether the value of a task that merges into other is the newer. It always is
+// where tasks merge by their key, since they then run one at a time.
+func (it *item[T, K, R]) arrivedAfter(other *item[T, K, R]) bool {
+	return it.extra == nil || it.extra.group == nil || it.extra.arrival > other.extra.arrival
+}
+
+// takeValueOf gives a task the value of one that merges into it.
+func (it *item[T, K, R]) takeValueOf(other *item[T, K, R]) {
+	it.task = other.task
+	it.values = other.values
+	if it.extra != nil && other.extra != nil {
+		it.extra.arrival = other.extra.arrival
 	}
 }

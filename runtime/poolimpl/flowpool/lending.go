@@ -50,6 +50,7 @@ func (w *worker[T, K, R]) ChangeState(from, to poolimpl.WaitState) {
 	q, run := &w.flow.queue, &(*w.run).queued
 	switch from {
 	case poolimpl.NotWaiting:
+		(*w.run).waiter = w.core
 		q.Suspend(run)
 		if t := w.awaitedTask(); t != nil {
 			q.ShareKeyWith(run, t)
@@ -59,6 +60,7 @@ func (w *worker[T, K, R]) ChangeState(from, to poolimpl.WaitState) {
 	}
 	switch to {
 	case poolimpl.NotWaiting:
+		(*w.run).waiter = nil
 		q.Resume(run)
 	case poolimpl.Lending:
 		q.Lend(run)
@@ -92,7 +94,7 @@ func (f *Dispatcher[T, K, R]) startAwaited(task poolimpl.AwaitedTask) *poolimpl.
 	// A merged task has many futures, but needs only one place.
 	if m := s.task.Value.mergeState; m != nil {
 		if m.lentTo != nil && f.base.IsBorrowing(m.lentTo) {
-			return nil
+			return m.lentTo
 		}
 		m.lentTo = &s.future.Promise
 	}

@@ -70,27 +70,26 @@ func (f *Dispatcher[T, K, R]) mergeInPlace(n *incomingTask[T, K, R]) bool {
 	}
 	t.Value.ancestors = t.Value.ancestors.Union(n.ancestors)
 	t.Value.merged = true
-	t.Value.renewAttempts()
+	t.Value.renewAttempts(failures{})
 	f.base.Dropped++
 	f.coalesced++
 	return true
 }
 
-// merge folds the later of two tasks into the earlier, and returns the value that is left out.
+// merge folds later into earlier, which keeps its place in the queue, and returns the value that is left out.
 func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R], K]) (lost T) {
 	kept, gone := &earlier.Value, &later.Value
 	lost = gone.task
 	if earlier.Waiting() { // The worker of an active task reads these fields without the lock.
-		prefersLater := f.spec.Coalesce == KeepLatest
+		prefersGone := (f.spec.Coalesce == KeepLatest) == gone.arrivedAfter(kept)
 		// A task whose context has ended must not start, even if it has yet to be withdrawn.
-		if kept.isUnwanted() || (prefersLater && !gone.isUnwanted()) {
+		if kept.isUnwanted() || (prefersGone && !gone.isUnwanted()) {
 			lost = kept.task
-			kept.task = gone.task
-			kept.values = gone.values
+			kept.takeValueOf(gone)
 		}
 		kept.merged = true
 		kept.ancestors = kept.ancestors.Union(gone.ancestors)
-		kept.renewAttempts()
+		kept.renewAttempts(gone.history())
 	}
 	f.moveExecuteWait(earlier, later)
 	kept.fromExecute = kept.fromExecute || gone.fromExecute

@@ -116,7 +116,7 @@ func (s *Spec) setBreakers(option hidden.FlowOption, asked *hidden.Breaker) erro
 
 func (s *Spec) setPerKey(option hidden.FlowOption, limit *int, asked int) error {
 	if s.Coalesce != 0 && *limit == 0 {
-		return fmt.Errorf("%s: needs per_key and, with coalesce, its by: otherwise a key has one task running and one waiting", option.Call)
+		return fmt.Errorf("%s: needs per_key and coalesce.by; with coalesce alone, a key has one task running and one waiting", option.Call)
 	}
 	return setPositive(option, limit, asked)
 }

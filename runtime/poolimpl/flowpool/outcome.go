@@ -135,10 +135,10 @@ func (f *Dispatcher[T, K, R]) decideRetries(r *Run[T, K, R]) {
 // pools.Throttled has asked for. It runs under the lock.
 func (f *Dispatcher[T, K, R]) holdBackAfter(r *Run[T, K, R]) {
 	f.advance()
-	if r.pause > 0 {
+	if r.pause > 0 && !r.queued.Resumed() {
 		f.queue.PauseKeyOf(&r.queued, instant.Later(r.ended, r.pause))
-		r.pause = 0
 	}
+	r.pause = 0
 	if f.spec.hasBreaker() {
 		f.recordVerdict(r)
 	}

@@ -85,6 +85,17 @@ func (s *Submission[T, K, R]) moveToProxy() {
 	s.leave()
 }
 
+// moveAllToProxy calls moveToProxy for each submission of a task.
+func (it *item[T, K, R]) moveAllToProxy() {
+	for s := it.submissions; s != nil; {
+		next := s.next
+		if it.mergeState != nil && (it.mergeState.proxy == nil || s != &it.mergeState.proxy.submission) {
+			s.moveToProxy()
+		}
+		s = next
+	}
+}
+
 // takeFromProxy puts s back in the list of its task, if a proxy stands for it, unless
 // the task has ended.
 func (s *Submission[T, K, R]) takeFromProxy() {

@@ -35,7 +35,7 @@ const freeThrottledRuns = 100
 func (o *outcome[R]) applyMarks(retries bool) {
 	advice, marked := marks.In(o.Err)
 	o.exited = poolimpl.IsGoexit(o.Err)
-	// A queue outside the process takes the outermost wrapper for this pool's, so another's must not be that.
+	// An inner pool's wrapper is wrapped too, since poolnats removes the outermost one as this pool's.
 	if (retries && marked) || advice.Throttled || marks.IsHandled(o.Err) {
 		o.Err = &marks.Handled{Err: o.Err, OnlyThrottled: !retries}
 	}
@@ -185,12 +185,20 @@ func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T,
 	if r.queued.Resumed() || f.isEndingRetries() { // either may have come while the hook ran
 		due = r.ended
 	}
+	// Without keys that run one task at a time, the task that t merges with may be backing off too.
+	if other := t.Group.Waiting(); other != nil && other.BackingOff() {
+		due = max(due, other.Due)
+		it.failures.hasRetryAfter = it.failures.hasRetryAfter || other.Value.failures.hasRetryAfter
+	}
 	absorbed := f.queue.Again(t, due)
 	if absorbed != nil {
 		lost := f.merge(t, absorbed)
 		if f.base.HasDropHook() {
 			f.dropLater([]removedTask[T, K, R]{{task: lost, reason: pools.ErrCoalesced}})
 		}
+	}
+	if f.spec.MaxWait > 0 {
+		it.moveAllToProxy() // They had to stay listed while they could expire.
 	}
 }
 

@@ -21,6 +21,7 @@ type Run[T, K, R any] struct {
 	ctx         context.Context                  // made on first use
 	joint       *jointFailure                    // made on first use
 	spender     *spender[T, K, R]                // made with ctx, in a pool with weight.rate
+	waiter      *poolimpl.Worker                 // set while the run waits for its own pool; the lock guards it
 	breakers    *breakerChanges[K]               // nil unless the run has opened or closed one
 	runState
 }
@@ -92,10 +93,10 @@ func (f *Dispatcher[T, K, R]) prepareRun(r *Run[T, K, R]) {
 		it := &t.Value
 		f.endCallerWaits(it)
 		r.attempt = max(r.attempt, it.attempt())
+		it.run = r
 		if it.fromExecute {
 			fromExecute = true
 		} else {
-			it.run = r
 			// Any submission of a merged task may become its only one.
 			r.watchesContext = r.watchesContext || it.merged || it.submissions.ctxDone != nil
 		}
@@ -197,9 +198,12 @@ func (r *Run[T, K, R]) begin(workerStarted bool) bool {
 		f.base.Lock()
 		r.claimed = r.claimed || workerStarted
 		r.skipped = r.isUnwanted()
-		if !r.skipped && len(r.outcomes) > 1 && f.dropCancelled(r) {
-			r.skipped = len(r.outcomes) == 0
-			f.base.Balance()
+		if r.skipped {
+			for _, t := range r.queued.Tasks {
+				f.queue.Seal(t) // A newcomer would join a run that never begins.
+			}
+		} else if len(r.outcomes) > 1 {
+			f.trimBatch(r)
 		}
 		f.base.WakeAndUnlock()
 	}
@@ -207,6 +211,20 @@ func (r *Run[T, K, R]) begin(workerStarted bool) bool {
 		r.began = time.Since(f.clock.Epoch())
 	}
 	return !r.skipped
+}
+
+// trimBatch takes the tasks whose contexts have ended out of a batch that is about to begin. It runs under the lock.
+func (f *Dispatcher[T, K, R]) trimBatch(r *Run[T, K, R]) {
+	weight := f.queue.Weight()
+	if !f.dropCancelled(r) {
+		return
+	}
+	r.skipped = len(r.outcomes) == 0
+	if !r.skipped { // A run that is skipped gets all its weight back later.
+		f.advanceIfNeeded()
+		f.queue.Spend(f.queue.Weight() - weight)
+	}
+	f.base.Balance()
 }
 
 // isUnwanted reports whether the contexts of all the submitters of r have ended.

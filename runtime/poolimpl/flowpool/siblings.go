@@ -13,8 +13,8 @@ type siblings[T, K, R any] struct {
 	soonest *Submission[T, K, R]
 }
 
-// siblings returns those of s, or nil. A worker that has the task may be finishing its future, so only
-// that worker may ask then.
+// siblings returns those of s, or nil. Once a run has ended and takes no newcomers, only its worker
+// may call this, since that clears the future's context without the lock.
 func (s *Submission[T, K, R]) siblings() *siblings[T, K, R] {
 	call, inBulk := s.future.Context().(*poolimpl.BulkContext)
 	if !inBulk {

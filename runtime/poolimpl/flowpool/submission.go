@@ -129,6 +129,9 @@ func (s *Submission[T, K, R]) join(task *flowqueue.Task[item[T, K, R], K]) {
 	if s.next != nil {
 		s.next.prev = s
 	}
+	if run := task.Value.run; run != nil && run.waiter != nil {
+		s.flow.base.AddToWait(run.waiter, &s.future.Promise)
+	}
 }
 
 // leave takes s out of the list of its task.

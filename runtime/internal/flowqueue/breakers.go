@@ -118,11 +118,12 @@ func (q *Queue[V, K]) TasksBehindBreaker(r *Run[V, K], wholePool bool) (tasks []
 		}
 		return true
 	}
+	k := r.keyQueue
 	if wholePool {
+		q.reindex(k) // Again leaves that to End, but Walk finds only the keys that are in their sets.
 		q.Walk(add)
 		return tasks
 	}
-	k := r.keyQueue
 	for _, t := range k.ready.appendInOrder(nil, k.backoffEntries()) {
 		add(t)
 	}

@@ -35,10 +35,12 @@ func (q *Queue[V, K]) batchDue(k *keyQueue[V, K]) time.Duration {
 	return instant.Later(first.Due, q.rules.BatchWait)
 }
 
-// nextKey returns the key whose turn it is to start a run, or nil. A key that is filling a batch
-// counts only while its waiting would hold somebody up.
-func (q *Queue[V, K]) nextKey() *keyQueue[V, K] {
-	runnable := q.runnableKeys.first()
+// nextKey returns the key whose turn it is to start a run, or nil.
+func (q *Queue[V, K]) nextKey() *keyQueue[V, K] { return q.orFillingKey(q.runnableKeys.first()) }
+
+// orFillingKey returns runnable, which may be nil, unless a key that is filling a batch has an earlier
+// turn. Such a key counts only while its waiting would hold somebody up.
+func (q *Queue[V, K]) orFillingKey(runnable *keyQueue[V, K]) *keyQueue[V, K] {
 	if q.fillingKeys.len == 0 {
 		return runnable
 	}

@@ -73,11 +73,10 @@ func (q *Queue[V, K]) resetBreaker(k *keyQueue[V, K]) (wasOpen bool) {
 func (q *Queue[V, K]) popUntried(r *Run[V, K], k *keyQueue[V, K]) bool {
 	tasks := q.untriedTasks(k)
 	if len(tasks) == 0 && q.breaker.open {
-		q.runnableKeys.walk(func(other *keyQueue[V, K]) bool {
-			k = other
+		k = q.nextKeyWithUntriedTasks()
+		if k != nil {
 			tasks = q.untriedTasks(k)
-			return len(tasks) == 0
-		})
+		}
 	}
 	if len(tasks) == 0 {
 		return false
@@ -90,6 +89,19 @@ func (q *Queue[V, K]) popUntried(r *Run[V, K], k *keyQueue[V, K]) bool {
 	k.turnLink.remove()
 	q.reindex(k)
 	return true
+}
+
+// nextKeyWithUntriedTasks is nextKey among the keys for which untriedTasks has any. That holds for each
+// key that is filling a batch, since a retry never waits for that.
+func (q *Queue[V, K]) nextKeyWithUntriedTasks() *keyQueue[V, K] {
+	var runnable *keyQueue[V, K]
+	q.runnableKeys.walk(func(k *keyQueue[V, K]) bool {
+		if len(q.untriedTasks(k)) > 0 {
+			runnable = k
+		}
+		return runnable == nil
+	})
+	return q.orFillingKey(runnable)
 }
 
 // untriedTasks returns a run's worth of the ready tasks of k that are no retries, as far as its order allows.

@@ -11,7 +11,7 @@ import (
 type suspension struct {
 	run      *Run[*job, int]
 	key      int
-	lendsKey bool // its key could have several runs at a time when it began to wait
+	lendsKey bool // when it began to wait, its key could have several runs at a time, or it awaited a task of that key
 	lent     bool
 }
 
@@ -26,7 +26,7 @@ func (m *model) suspensionOf(r *Run[*job, int]) *suspension {
 }
 
 func (m *model) suspend(r *Run[*job, int], key int) {
-	m.suspended = append(m.suspended, &suspension{run: r, key: key, lendsKey: m.keyed && m.rules.KeyConcurrency > 1})
+	m.suspended = append(m.suspended, &suspension{run: r, key: key, lendsKey: m.keyed && !m.runsOneAtATime(key)})
 }
 
 func (m *model) resume(s *suspension) {
@@ -34,7 +34,7 @@ func (m *model) resume(s *suspension) {
 }
 
 func (m *model) hasWorker() bool {
-	return m.runs-count(m.suspended, func(s *suspension) bool { return s.lent }) < m.rules.Workers
+	return len(m.runs)-count(m.suspended, func(s *suspension) bool { return s.lent }) < m.rules.Workers
 }
 
 func (m *model) lentByKey(key int) int {
@@ -45,23 +45,26 @@ func (m *model) lentByKey(key int) int {
 // which needs the worker of s.
 func (m *model) mayResume(s *suspension) bool {
 	waiting := count(m.suspended, func(other *suspension) bool { return other.key == s.key })
-	return !s.lendsKey || m.keys[s.key].runs-waiting < m.rules.KeyConcurrency
+	return !s.lendsKey || m.runsOf(s.key)-waiting < m.limitsOf(s.key).Concurrency
 }
 
 // holdsKeyOf reports whether a run of key keeps j from starting.
 func (m *model) holdsKeyOf(key int, j *job) bool {
-	return m.keyed && m.rules.KeyConcurrency == 1 && j.key == key && slices.Contains(m.waiting, j)
+	return m.runsOneAtATime(key) && j.key == key && slices.Contains(m.waiting, j)
 }
 
 // mayStartAhead reports whether j may start now, if it needs neither a worker nor its turn.
-func (m *model) mayStartAhead(j *job) bool { return j.ready && !m.paused && m.tokens.has(m.rules.Rate) }
+func (m *model) mayStartAhead(j *job) bool {
+	return j.ready && m.poolAllowsGivenWorker() && m.keyAllows(j.key)
+}
 
 // startTime returns the bounds of the time from which j may start ahead. Neither is in the past.
 func (m *model) startTime(j *job) (earliest, latest time.Duration) {
 	if m.paused {
 		return instant.Never, instant.Never
 	}
-	due := max(j.due, m.now)
+	outOfDebt := m.now + m.budget.timeInDebt(m.rules.WeightRate)
+	due := max(j.due, outOfDebt, m.keys[j.key].pausedUntil, m.breaker.allowsFrom(m.rules.Breaker))
 	if !limited(m.rules.Rate) {
 		return due, due
 	}

@@ -15,79 +15,36 @@ type model struct {
 	arrivals        int
 
 	waiting, active, blocked []*job
-	runs                     int
+	runs                     []*modelRun
 	suspended                []*suspension
 	tokens                   modelBucket
+	budget                   modelBudget
+	breaker                  modelBreaker
 	keys                     []keyState // a queue without keys uses the first
 }
 
 // job is a task of the model.
 type job struct {
 	id, key, priority int
+	group             int // among the tasks of its key, those with the same one merge; 0 for none
 	weight            int64
 	due               time.Duration
 	periodic, retry   bool
 	ready, hurried    bool
-	arrival           int // in its line, or before that among those not yet due
+	sealed            bool // it is active, and takes no newcomers
+	arrival           int  // in its line, or before that among those not yet due
 
 	task      *Task[*job, int] // nil while it follows another
 	followers []*job
 	waiter    Waiter[*job, int]
 }
 
-type keyState struct {
-	runs        int
-	pausedUntil time.Duration
-	tokens      modelBucket
-}
-
-// modelPer is the Per of every rate, so that a modelBucket can count in parts of that.
-const modelPer = 60 * time.Millisecond
-
-// modelBucket is a token bucket. After a late timer its level is only known to lie between two bounds.
-type modelBucket struct {
-	least, most, surplus int64
-	surplusUntil         time.Duration
-	holdsToken           func() bool // settles the question where the bounds do not
-}
-
-const token = int64(modelPer)
-
-func limited(r Rate) bool    { return r.Per > 0 && r.N < 1000 }
-func fullLevel(r Rate) int64 { return int64(r.Burst) * token }
-
-func (a *modelBucket) add(r Rate, amount int64) {
-	a.least, a.most = min(a.least+amount, fullLevel(r)), min(a.most+amount, fullLevel(r)+a.surplus)
-}
-
-func (a *modelBucket) pass(r Rate, elapsed, late, now time.Duration) {
-	if !limited(r) {
-		return
-	}
-	if now >= a.surplusUntil {
-		a.surplus = 0
-	}
-	if late > 0 {
-		a.surplus = max(a.surplus, int64(r.N)*int64(min(late, 10*time.Millisecond)))
-		a.surplusUntil = now + 10*time.Millisecond
-	}
-	a.add(r, int64(r.N)*int64(elapsed))
-}
-
-func (a *modelBucket) has(r Rate) bool {
-	return !limited(r) || a.least >= token || a.most >= token && a.holdsToken()
-}
-
-func (a *modelBucket) take() { a.least, a.most = max(a.least-token, 0), a.most-token }
-
-func (a *modelBucket) change(from, to Rate) {
-	if from != to {
-		a.surplus = 0
-		if !limited(from) {
-			a.least, a.most = fullLevel(to), fullLevel(to)
-		}
-		a.add(to, 0)
-	}
+// modelRun is a run of the model.
+type modelRun struct {
+	queued     *Run[*job, int]
+	key        int
+	paid       int64 // to the budget
+	hasVerdict bool
 }
 
 func count[E any](all []E, matches func(E) bool) (n int) {
@@ -118,7 +75,7 @@ func (m *model) hasSlot() bool {
 
 func (m *model) hasKeySlot(key int) bool {
 	return !m.keyed || count(m.waiting, func(j *job) bool { return j.key == key })+
-		count(m.active, func(j *job) bool { return j.key == key && j.periodic }) < m.rules.KeyCapacity
+		count(m.active, func(j *job) bool { return j.key == key && j.periodic }) < m.limitsOf(key).Capacity
 }
 
 // inOrder compares two tasks of one line.
@@ -144,18 +101,13 @@ func (m *model) line(key int) (line []*job) {
 	return line
 }
 
-func (m *model) poolAllows() bool {
-	return !m.paused && m.hasWorker() && m.tokens.has(m.rules.Rate)
-}
+func (m *model) poolAllows() bool { return m.hasWorker() && m.poolAllowsGivenWorker() }
 
-func (m *model) keyAllows(key int) bool {
-	if !m.keyed {
-		return true
+func (m *model) poolAllowsGivenWorker() bool {
+	if m.paused || m.budget.timeInDebt(m.rules.WeightRate) > 0 {
+		return false
 	}
-	k := &m.keys[key]
-	backsOff := count(m.waiting, func(j *job) bool { return j.key == key && j.retry && !j.ready }) > 0
-	return k.runs-m.lentByKey(key) < m.rules.KeyConcurrency && (m.rules.KeyConcurrency > 1 || !backsOff) &&
-		k.pausedUntil <= m.now && k.tokens.has(m.rules.KeyRate)
+	return m.breaker.allowsFrom(m.rules.Breaker) <= m.now && m.tokens.has(m.rules.Rate)
 }
 
 // nextRun returns what a key would start if the pool allowed it, or nil.
@@ -164,13 +116,11 @@ func (m *model) nextRun(key int) []*job {
 	if len(line) == 0 || !m.keyAllows(key) {
 		return nil
 	}
-	r, n := m.rules, 1
+	r := m.rules
 	if r.BatchSize == 0 {
 		return line[:1]
 	}
-	for n < len(line) && n < r.BatchSize && weightOf(line[:n+1]) <= r.BatchWeight {
-		n++
-	}
+	n := len(m.firstRunOf(line))
 	full := n == r.BatchSize || n < len(line) || weightOf(line[:n]) >= r.BatchWeight
 	hasHurried := slices.ContainsFunc(line, func(j *job) bool { return j.hurried })
 	pressed := m.hurried || hasHurried || len(m.blocked) > 0 || !m.hasSlot() || !m.hasKeySlot(key)
@@ -180,10 +130,22 @@ func (m *model) nextRun(key int) []*job {
 	return nil
 }
 
-func (m *model) canStart() bool {
-	if !m.poolAllows() {
-		return false
+// firstRunOf returns as many of the first tasks of a line as fit in one run.
+func (m *model) firstRunOf(line []*job) []*job {
+	n := 1
+	for n < len(line) && n < m.rules.BatchSize && weightOf(line[:n+1]) <= m.rules.BatchWeight {
+		n++
 	}
+	return line[:n]
+}
+
+func (m *model) canStart() bool { return m.poolAllows() && m.someKeyHasRun() }
+
+func (m *model) lacksOnlyWorker() bool {
+	return !m.hasWorker() && m.poolAllowsGivenWorker() && m.someKeyHasRun()
+}
+
+func (m *model) someKeyHasRun() bool {
 	for key := range m.keys {
 		if m.nextRun(key) != nil {
 			return true
@@ -195,16 +157,6 @@ func (m *model) canStart() bool {
 func (m *model) startsAtOnce(j *job) bool {
 	return !m.rules.Scheduled && m.rules.BatchSize == 0 && m.poolAllows() && m.keyAllows(j.key) &&
 		!m.canStart() && len(m.active)+len(m.waiting)-m.rules.Workers < m.rules.Capacity
-}
-
-// mergeTarget returns the waiting task that j merges with, or nil.
-func (m *model) mergeTarget(j *job) *job {
-	for _, other := range m.waiting {
-		if m.rules.Coalesce && other.key == j.key && !other.periodic && !j.periodic {
-			return other
-		}
-	}
-	return nil
 }
 
 // nextAdmitted returns which of the candidates, given in order of arrival, is admitted next, or nil.
@@ -269,8 +221,9 @@ func byDue(a, b *job) int {
 
 func (m *model) advance(now, late time.Duration) {
 	m.tokens.pass(m.rules.Rate, now-m.now, late, now)
+	m.budget.add(m.rules.WeightRate, m.rules.WeightRate.N*int64(now-m.now))
 	for key := range m.keys {
-		m.keys[key].tokens.pass(m.rules.KeyRate, now-m.now, late, now)
+		m.keys[key].tokens.pass(m.limitsOf(key).Rate, now-m.now, late, now)
 	}
 	m.now = now
 	for _, j := range slices.SortedFunc(slices.Values(m.waiting), byDue) {
@@ -280,48 +233,41 @@ func (m *model) advance(now, late time.Duration) {
 	}
 }
 
-func (m *model) start(run []*job) {
-	k := &m.keys[run[0].key]
-	m.runs++
-	k.runs++
+func (m *model) start(queued *Run[*job, int], tasks []*job) {
+	run := &modelRun{queued: queued, key: tasks[0].key}
+	k := &m.keys[run.key]
+	m.runs = append(m.runs, run)
 	m.tokens.take()
 	k.tokens.take()
-	for _, j := range run {
+	if limited(m.rules.WeightRate) {
+		run.paid = weightOf(tasks)
+	}
+	m.spend(run.paid)
+	m.breaker.begin(run, m.now)
+	k.breaker.begin(run, m.now)
+	for _, j := range tasks {
 		j.hurried = false
 		m.waiting, m.active = without(m.waiting, j), append(m.active, j)
 	}
 }
 
-func (m *model) resumeKey(key int) {
-	m.keys[key].pausedUntil = 0
-	for _, j := range m.waiting {
-		if j.key == key && j.retry && !j.ready {
-			j.due, j.ready = m.now, true
-		}
-	}
+func (m *model) spend(weight int64) { m.budget.add(m.rules.WeightRate, -weight*token) }
+
+func (m *model) refund(run *modelRun) {
+	m.tokens.add(m.rules.Rate, token)
+	m.keys[run.key].tokens.add(m.limitsOf(run.key).Rate, token)
+	m.spend(-run.paid)
 }
 
-// forgettable reports whether a key surely can be forgotten, and whether it possibly can.
-func (m *model) forgettable(key int) (surely, possibly bool) {
-	k, r := &m.keys[key], m.rules.KeyRate
-	ofKey := func(j *job) bool { return j.key == key }
-	idle := count(m.waiting, ofKey)+count(m.blocked, ofKey)+k.runs == 0 && k.pausedUntil <= m.now
-	return idle && (!limited(r) || k.tokens.least >= fullLevel(r)), idle && (!limited(r) || k.tokens.most >= fullLevel(r))
+func (m *model) end(run *modelRun) {
+	m.runs = slices.DeleteFunc(m.runs, func(other *modelRun) bool { return other == run })
 }
 
 func (m *model) setRules(rules Rules) {
 	m.tokens.change(m.rules.Rate, rules.Rate)
+	m.budget.change(m.rules.WeightRate, rules.WeightRate)
 	for key := range m.keys {
-		tokens := &m.keys[key].tokens
-		surely, possibly := m.forgettable(key)
-		tokens.change(m.rules.KeyRate, rules.KeyRate)
-		// A key that is forgotten comes back as a new one, with a full bucket.
-		if surely {
-			tokens.least = fullLevel(rules.KeyRate)
-		}
-		if possibly {
-			tokens.most = max(tokens.most, fullLevel(rules.KeyRate))
-		}
+		m.changeKeyRate(key, m.keys[key].limitsUnder(rules).Rate)
 	}
 	m.rules = rules
 }

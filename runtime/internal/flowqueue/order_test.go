@@ -38,7 +38,8 @@ func (h *history) checkWalk() {
 		}
 		return true
 	})
-	if !h.m.keyed || h.m.rules.KeyConcurrency > 1 {
+	retriesComeFirst := slices.ContainsFunc(h.m.waiting, func(j *job) bool { return h.m.runsOneAtATime(j.key) })
+	if !retriesComeFirst {
 		h.checkOrder("Walk", tasks, true)
 	} else if len(tasks) != len(h.m.waiting) || slices.ContainsFunc(h.m.waiting, func(j *job) bool { return !slices.Contains(tasks, j) }) {
 		h.failf("Walk has %v, want %v", tasks, h.m.waiting)

@@ -16,16 +16,19 @@ func (h *history) exceed(j *job) {
 // lendingStep moves a run to another stage of a wait, or starts a task for one that waits.
 func (h *history) lendingStep() {
 	m := h.m
-	if len(h.runs) == 0 {
+	if len(m.runs) == 0 {
 		return
 	}
-	r := pick(h, h.runs...)
+	r := pick(h, m.runs...).queued
 	first := r.Tasks[0].Value
 	switch s := m.suspensionOf(r); {
 	case s == nil:
 		h.note("Suspend", int64(first.id))
 		h.q.Suspend(r)
 		m.suspend(r, first.key)
+		if h.oneIn(2) {
+			h.shareKey(m.suspensionOf(r), pick(h, slices.Concat(m.waiting, m.active)...))
+		}
 		if h.oneIn(2) {
 			h.lend(m.suspensionOf(r))
 		}
@@ -35,6 +38,18 @@ func (h *history) lendingStep() {
 		h.reclaim(s)
 	default:
 		h.lend(s)
+	}
+}
+
+// shareKey tells the queue which task a run waits for.
+func (h *history) shareKey(s *suspension, awaited *job) {
+	if awaited.task == nil {
+		return
+	}
+	h.note("ShareKeyWith", int64(awaited.id))
+	h.q.ShareKeyWith(s.run, awaited.task)
+	if h.m.keyed && awaited.key == s.key {
+		s.lendsKey = true
 	}
 }
 
@@ -78,8 +93,7 @@ func (h *history) popTask(j *job) {
 	if len(r.Tasks) != 1 || !slices.Contains(r.Tasks, j.task) {
 		h.failf("PopTask yielded %d tasks for %v", len(r.Tasks), j)
 	}
-	h.m.start([]*job{j})
-	h.runs = append(h.runs, r)
+	h.start(r, []*job{j})
 }
 
 // checkLending compares the answers of MayResume, HoldsKeyOf and StartTime.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -14,12 +13,16 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/instant"
 )
 
-var seeds = flag.Uint64("seeds", 25, "how many random histories of each shape to compare with the model")
+var seeds = flag.Uint64("seeds", 40, "how many random histories of each shape to compare with the model")
 
 // shape is what stays the same in a history.
 type shape struct {
-	name                                          string
-	keyed, priority, scheduled, batches, coalesce bool
+	name                                string
+	keyed, priority, scheduled, batches bool
+
+	coalesce bool // tasks merge by their key
+	groups   bool // tasks merge by the groups that the owner gives them
+	joins    bool // they also merge with active ones
 }
 
 var shapes = []shape{
@@ -32,6 +35,16 @@ var shapes = []shape{
 	{name: "keyed_batches", keyed: true, batches: true},
 	{name: "coalescing", keyed: true, coalesce: true},
 	{name: "coalescing_scheduled", keyed: true, coalesce: true, scheduled: true},
+	{name: "coalescing_joins", keyed: true, coalesce: true, joins: true},
+	{name: "coalescing_batches", keyed: true, coalesce: true, batches: true},
+	{name: "groups", groups: true},
+	{name: "groups_joins", groups: true, joins: true},
+	{name: "groups_scheduled", groups: true, scheduled: true},
+	{name: "groups_batches_joins", groups: true, batches: true, joins: true},
+	{name: "keyed_groups_joins", keyed: true, groups: true, joins: true},
+	{name: "keyed_groups_scheduled", keyed: true, groups: true, scheduled: true},
+	{name: "keyed_groups_batches", keyed: true, groups: true, batches: true},
+	{name: "keyed_groups_batches_joins", keyed: true, groups: true, batches: true, joins: true},
 }
 
 func TestQueueAgreesWithModel(t *testing.T) {
@@ -60,15 +73,18 @@ type history struct {
 	random *rand.Rand
 	log    []event
 
-	q     *Queue[*job, int]
-	m     *model
-	runs  []*Run[*job, int]
-	alarm time.Duration
-	jobs  int
-	turns []turn // by key
+	q      *Queue[*job, int]
+	m      *model
+	alarm  time.Duration
+	jobs   int
+	turns  []turn                                // by key
+	groups [][groupsPerKey]MergeGroup[*job, int] // by key
 
-	rated, weighted bool
+	features
+	inOutage bool // no run shows the service to be healthy
 }
+
+const groupsPerKey = 5
 
 type event struct {
 	at     time.Duration
@@ -89,7 +105,7 @@ func (o orderedTable) all() []*keyQueue[*job, int] {
 func newHistory(t *testing.T, s shape, seed, stream uint64) *history {
 	q, m := &Queue[*job, int]{}, &model{keyed: s.keyed, priority: s.priority, keys: make([]keyState, 1)}
 	h := &history{t: t, shape: s, seed: seed, random: rand.New(rand.NewPCG(seed, stream)), q: q, m: m, alarm: instant.Never}
-	h.rated, h.weighted = h.oneIn(2), !s.scheduled && !s.coalesce && h.oneIn(2)
+	h.features = h.randomFeatures()
 	if s.keyed {
 		ByKey(q)
 		q.byKey, m.keys = orderedTable{q.byKey}, make([]keyState, pick(h, 2, 3, 6))
@@ -98,11 +114,16 @@ func newHistory(t *testing.T, s shape, seed, stream uint64) *history {
 	}
 	q.Unbundle = unbundle
 	h.turns = make([]turn, len(m.keys))
+	h.groups = make([][groupsPerKey]MergeGroup[*job, int], len(m.keys))
 	m.tokens.holdsToken = func() bool { return q.bucket.nextToken(q.rules.Rate) <= m.now }
 	for key := range m.keys {
 		m.keys[key].tokens.holdsToken = func() bool {
 			l := q.byKey.get(key)
-			return l == nil || l.bucket.nextToken(q.rules.KeyRate) <= m.now
+			return l == nil || l.bucket.nextToken(l.limits.Rate) <= m.now
+		}
+		m.keys[key].tokens.isFull = func() bool {
+			l := q.byKey.get(key)
+			return l == nil || l.bucket.fullAt(l.limits.Rate) <= m.now
 		}
 	}
 	h.setRules(h.randomRules())
@@ -116,69 +137,6 @@ func (h *history) oneIn(n int) bool { return h.random.IntN(n) == 0 }
 // span returns one of few durations, so that moments often coincide.
 func (h *history) span() time.Duration {
 	return time.Duration(pick(h, 0, 1, 2, 5, 5, 10, 20, 60)) * time.Millisecond
-}
-
-func (h *history) randomRate() Rate {
-	if !h.rated {
-		return Rate{}
-	}
-	return Rate{N: pick[int64](h, 1, 3, 7, 30, math.MaxInt64), Burst: pick[int64](h, 1, 1, 2, 4), Per: modelPer}
-}
-
-func (h *history) randomRules() Rules {
-	s := h.shape
-	r := Rules{
-		Workers: pick(h, 1, 2, 3, 8), Capacity: pick(h, 1, 2, 4, 12, math.MaxInt), Rate: h.randomRate(),
-		KeyConcurrency: 1, KeyCapacity: math.MaxInt, WeightLimit: math.MaxInt64, BatchWeight: math.MaxInt64,
-		Coalesce: s.coalesce, Scheduled: s.scheduled,
-	}
-	if s.keyed {
-		r.KeyRate = h.randomRate()
-		if !s.coalesce {
-			r.KeyConcurrency, r.KeyCapacity = pick(h, 1, 1, 2, math.MaxInt), pick(h, 1, 2, 4, math.MaxInt)
-		}
-	}
-	if h.weighted {
-		r.WeightLimit = pick[int64](h, 4, 8, 20, math.MaxInt64)
-	}
-	if s.batches {
-		r.BatchSize, r.BatchWait = pick(h, 1, 2, 3, 6, 6), h.span()
-		if h.weighted {
-			r.BatchWeight = pick[int64](h, 3, 7, math.MaxInt64)
-		}
-	}
-	return r
-}
-
-// changeRules changes some of the rules, since a change of all would hide one that is overlooked.
-func (h *history) changeRules() {
-	r, other := h.m.rules, h.randomRules()
-	changes := []func(){
-		func() { r = other },
-		func() { r.Workers = other.Workers },
-		func() { r.Capacity = other.Capacity },
-		func() { r.KeyConcurrency = other.KeyConcurrency },
-		func() { r.KeyCapacity = other.KeyCapacity },
-		func() { r.Rate = other.Rate },
-		func() { r.KeyRate = other.KeyRate },
-		func() { r.WeightLimit = other.WeightLimit },
-		func() { r.BatchSize = other.BatchSize },
-		func() { r.BatchWait = other.BatchWait },
-	}
-	pick(h, changes...)()
-	h.setRules(r)
-}
-
-func (h *history) setRules(r Rules) {
-	h.note(fmt.Sprintf("SetRules %+v", r))
-	h.q.Advance(h.m.now)
-	h.q.SetRules(r)
-	h.m.setRules(r)
-	for _, j := range slices.Clone(h.m.blocked) {
-		if j.weight > r.WeightLimit {
-			h.dismiss(j)
-		}
-	}
 }
 
 func (h *history) note(what string, values ...int64) {
@@ -214,27 +172,26 @@ func (h *history) randomStep() {
 		h.passTime()
 	}
 	key := h.random.IntN(len(m.keys))
-	switch n := h.random.IntN(115); {
+	switch n := h.random.IntN(130); {
+	case n >= 127 && h.ownLimits:
+		h.setKeyLimits(key)
+	case n >= 115 && len(m.runs) > 0:
+		h.runningStep(pick(h, m.runs...))
 	case n >= 100:
 		h.lendingStep()
 	case n < 42 && len(m.waiting) < 20:
 		h.submit(key)
-	case n < 72 && len(h.runs) > 0:
-		if r := pick(h, h.runs...); m.suspensionOf(r) == nil {
-			h.finish(r, false)
+	case n < 72 && len(m.runs) > 0:
+		if run := pick(h, m.runs...); m.suspensionOf(run.queued) == nil {
+			h.finish(run, false)
 		}
 	case n < 74:
 	case n < 76 && len(m.waiting) > 0:
 		h.hurryOrReschedule(pick(h, m.waiting...))
 	case n < 81 && len(m.waiting) > 0:
-		j := pick(h, m.waiting...)
-		if j.task == nil || j.task.MayBundle {
-			break
+		if j := pick(h, m.waiting...); j.task != nil && !j.task.MayBundle {
+			h.remove(j)
 		}
-		h.note("Remove", int64(j.id))
-		q.Remove(j.task)
-		q.Recycle(j.task)
-		m.waiting = without(m.waiting, j)
 	case n < 84 && len(m.blocked) > 0:
 		h.dismiss(pick(h, m.blocked...))
 	case n < 86:
@@ -254,14 +211,22 @@ func (h *history) randomStep() {
 		h.note("PauseKey: key, until", int64(key), int64(until))
 		q.Advance(m.now)
 		q.PauseKey(key, until)
-		m.keys[key].pausedUntil = max(m.keys[key].pausedUntil, until)
+		m.pauseKey(key, until)
 	case m.keyed:
 		h.note("ResumeKey", int64(key))
 		q.Advance(m.now)
-		q.ResumeKey(key)
-		m.resumeKey(key)
+		if got := q.ResumeKey(key); got != m.resumeKey(key) {
+			h.failf("ResumeKey returned %t", got)
+		}
 	}
 	h.settle()
+}
+
+func (h *history) remove(j *job) {
+	h.note("Remove", int64(j.id))
+	h.q.Remove(j.task)
+	h.q.Recycle(j.task)
+	h.m.waiting = without(h.m.waiting, j)
 }
 
 // hurryOrReschedule does to j what an owner may do in a queue of this shape.
@@ -319,7 +284,11 @@ func (h *history) submit(key int) {
 		j.due, j.periodic = m.now+h.span()-time.Millisecond, h.oneIn(4)
 	}
 	t := j.task
-	t.MayBundle = h.shape.batches && !h.oneIn(4)
+	if h.shape.groups && !j.periodic {
+		j.group = 1 + h.random.IntN(groupsPerKey)
+		t.Group = &h.groups[key][j.group-1]
+	}
+	t.MayBundle = h.usesBundles() && !h.oneIn(4)
 	if t.MayBundle && h.follow(j) {
 		return
 	}
@@ -342,6 +311,10 @@ func (h *history) submit(key int) {
 	h.note("Block", int64(j.id))
 	j.waiter.Task, m.blocked = t, append(m.blocked, j)
 	q.Block(&j.waiter)
+}
+
+func (h *history) usesBundles() bool {
+	return h.shape.batches && !h.shape.coalesce && !h.shape.groups && !h.hasBreaker()
 }
 
 func (h *history) offer(j *job) (admitted bool) {
@@ -405,106 +378,31 @@ func (h *history) unblock() bool {
 	return j != nil
 }
 
-func (h *history) pop() *Run[*job, int] {
-	h.check()
-	m, r := h.m, &Run[*job, int]{}
-	canStart, next := m.canStart(), make([][]*job, len(m.keys))
-	for key := range next {
-		if canStart {
-			next[key] = m.nextRun(key)
-		}
-	}
-	if got := h.q.Pop(r); got != canStart {
-		h.failf("Pop returned %t", got)
-	} else if !got {
-		return nil
-	}
-	var got []*job
-	for _, t := range r.Tasks {
-		got = append(got, jobsOf(t)...)
-	}
-	key := got[0].key
-	if want := next[key]; !slices.Equal(got, want) {
-		h.failf("Pop yielded %v, want %v", got, want)
-	}
-	for other, turn := range h.turns {
-		if turn.ableSince > 0 && turn.ableSince < h.turns[key].readySince {
-			h.failf("key %d took the turn of key %d", key, other)
-		}
-	}
-	h.note("Pop: first task, size", int64(got[0].id), int64(len(got)))
-	m.start(got)
-	h.runs, h.turns[key] = append(h.runs, r), turn{}
-	return r
-}
-
-// finish ends a run. Unless it is the last, its tasks may come back.
-func (h *history) finish(r *Run[*job, int], last bool) {
-	q, m := h.q, h.m
-	k := &m.keys[r.Tasks[0].Value.key]
-	neverBegan, fails := !last && h.oneIn(10), !last && h.oneIn(2)
-	if fails {
-		q.TakeApart(r)
-	}
-	for _, t := range r.Tasks {
-		j, due := t.Value, m.now+h.span()
-		for _, each := range jobsOf(t) {
-			m.active = without(m.active, each)
-		}
-		switch {
-		case !neverBegan && fails && !h.oneIn(4):
-			h.note("Again: task, due", int64(j.id), int64(due))
-			merged := m.mergeTarget(j)
-			if got := jobOf(q.Again(t, due)); got != merged {
-				h.failf("Again merged %v, want %v", got, merged)
-			} else if got != nil {
-				q.Recycle(got.task)
-			}
-			j.due, j.retry, m.waiting = due, true, without(m.waiting, merged)
-			m.enqueue(j)
-		case !neverBegan && !last && j.periodic && !h.oneIn(4):
-			j.due, j.retry = due-time.Millisecond, false
-			h.note("Rearm: task, due", int64(j.id), int64(j.due))
-			q.Rearm(t, j.due)
-			m.enqueue(j)
-		default:
-			h.note("Done", int64(j.id))
-			q.Done(t)
-			q.Recycle(t)
-		}
-	}
-	if neverBegan {
-		h.note("Refund")
-		q.Refund(r)
-		m.tokens.add(m.rules.Rate, token)
-		k.tokens.add(m.rules.KeyRate, token)
-	}
-	q.End(r)
-	m.runs--
-	k.runs--
-	h.runs = slices.DeleteFunc(h.runs, func(other *Run[*job, int]) bool { return other == r })
-}
-
 // check tells the queue the time only if it asks, compares the counters, and notes whose turn is owed.
 func (h *history) check() {
 	q, m := h.q, h.m
 	if q.NeedsTime() {
 		q.Advance(m.now)
 	}
+	m.forgetFailures()
 	type counters struct {
-		Len, Delayed, BackingOff, Active int
-		Weight                           int64
-		HasWorker, Paused                bool
+		Len, Delayed, BackingOff, Active   int
+		Weight                             int64
+		HasWorker, LacksOnlyWorker, Paused bool
 	}
-	got := counters{q.Len(), q.Delayed(), q.BackingOff(), q.Active(), q.Weight(), q.HasWorker(), q.Paused()}
+	got := counters{q.Len(), q.Delayed(), q.BackingOff(), q.Active(), q.Weight(), q.HasWorker(), q.LacksOnlyWorker(), q.Paused()}
 	want := counters{
 		len(m.waiting),
 		count(m.waiting, func(j *job) bool { return !j.ready && !j.retry }),
 		count(m.waiting, func(j *job) bool { return !j.ready && j.retry }),
-		len(m.active), m.weight(), m.hasWorker(), m.paused,
+		len(m.active), m.weight(), m.hasWorker(), m.lacksOnlyWorker(), m.paused,
 	}
 	if got != want {
 		h.failf("counters are %+v, want %+v", got, want)
+	}
+	// The breaker of a key that can be forgotten counts until a sweep.
+	if got, want := q.Broken(), m.broken(); got < want || got > want && !h.keyBreaker {
+		h.failf("%d breakers are open, want %d", got, want)
 	}
 	h.checkLending()
 	since := func(step *int, holds bool) {
@@ -523,6 +421,9 @@ func (h *history) check() {
 func (h *history) sweep() {
 	h.note("Sweep")
 	h.q.Sweep()
+	if got, want := h.q.Broken(), h.m.broken(); got != want {
+		h.failf("%d breakers are open after a sweep, want %d", got, want)
+	}
 	least, most := 0, 0
 	for key := range h.m.keys {
 		surely, possibly := h.m.forgettable(key)
@@ -546,11 +447,12 @@ func (h *history) drain() {
 		h.resume(m.suspended[0])
 	}
 	h.settle()
-	// Each wake-up needs a cause: a task that is due, a token, or a key's pause, token or batch.
-	causes := func() int { return len(m.waiting) + 1 + 3*len(m.keys) }
+	// Each wake-up needs a cause: a task that is due, the pool's token, budget or breaker, or a key's pause,
+	// token, breaker or batch.
+	causes := func() int { return len(m.waiting) + 3 + 4*len(m.keys) }
 	for spare := causes(); len(m.waiting)+len(m.blocked)+len(m.active) > 0; h.settle() {
-		if len(h.runs) > 0 {
-			h.finish(h.runs[0], true)
+		if len(m.runs) > 0 {
+			h.finish(m.runs[0], true)
 			spare = causes()
 		} else if spare--; h.alarm == instant.Never || spare < 0 {
 			h.failf("NextDue is %v, and does not lead to %v or %v", h.alarm, m.waiting, m.blocked)

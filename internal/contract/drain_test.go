@@ -39,7 +39,7 @@ func (d *draining) leaves(want error, ids ...int) {
 
 // batching returns the subjects whose handlers take batches.
 func batching() []Subject {
-	return slices.DeleteFunc(slices.Clone(variant.Subjects), func(s Subject) bool { return !s.Batch })
+	return slices.DeleteFunc(slices.Clone(variant.Subjects), func(s Subject) bool { return !s.Batch || s.IsForStress() })
 }
 
 func TestDrainKeepsThePoolOpenUntilItIsIdle(t *testing.T) {
@@ -111,7 +111,7 @@ var failingHooks = map[string]func(Event) error{"panics": panicking, "exits": ex
 
 func TestAFailingAfterHookIsReportedAndChangesNothingThatDrainReturns(t *testing.T) {
 	hooked := slices.DeleteFunc(slices.Clone(variant.Subjects), func(s Subject) bool {
-		return s.Hooks != variant.AllHooks || s.Crash
+		return s.Hooks != variant.AllHooks || s.Crash || s.IsForStress()
 	})
 	failWith := func(err error) func(*rig, int) {
 		return func(r *rig, id int) { r.conclude(id, func() (int, error) { return 0, err }) }

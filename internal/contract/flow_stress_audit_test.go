@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
+	"time"
 
 	"github.com/poolgen/poolgen/internal/contract/variant"
 	"github.com/poolgen/poolgen/runtime/pools"
@@ -16,6 +17,10 @@ type history struct {
 	plan
 	refusal error  // what the call that submitted it returned
 	unread  Future // its future, if nobody reads that before Close
+
+	// The lock of floodProtections guards these two.
+	submittedAt time.Time
+	run         *floodRun // its latest
 
 	batch         atomic.Pointer[[]Task] // of its latest run
 	succeeded     atomic.Bool            // its latest run has, and no other task has failed their batch
@@ -36,6 +41,7 @@ type taskFate string
 
 const (
 	dropped    taskFate = "dropped"
+	expired    taskFate = "expired"
 	merged     taskFate = "merged"
 	diverted   taskFate = "diverted by the policy"
 	handedBack taskFate = "handed back"
@@ -79,7 +85,8 @@ func (f *flood) noteRun(id, attempt int) {
 		f.t.Errorf("run %d of task %d is attempt %d, after %d calls of the retry hook", run, id, attempt, h.retries.Load())
 	}
 	// A task of a batch may be retried after those behind it have succeeded.
-	if f.HasKeys() && f.concurrency == 1 && h.way < bySchedule && (run == 1 || !f.Batch) {
+	// A task that merges by its group takes the place of an earlier one.
+	if f.HasKeys() && !f.ByGroup && f.concurrency == 1 && h.way < bySchedule && (run == 1 || !f.Batch) {
 		if before := f.latest[id/stormTasksEach][h.key].Swap(int64(id)); before > int64(id) {
 			f.t.Errorf("run %d of task %d follows task %d, which has its key and came later", run, id, before)
 		}
@@ -89,6 +96,7 @@ func (f *flood) noteRun(id, attempt int) {
 // noteRunEnd is told whether the task's body has returned. If not, it fails its whole batch.
 func (f *flood) noteRunEnd(id int, err error, returned bool) {
 	h := &f.tasks[id]
+	f.noteBodyEnd(id, err, returned)
 	h.failed.Store(err != nil)
 	h.succeeded.Store(returned && err == nil)
 	if batch := h.batch.Load(); batch != nil && !returned {
@@ -100,6 +108,7 @@ func (f *flood) noteRunEnd(id int, err error, returned bool) {
 
 func (f *flood) noteBatch(tasks []Task) {
 	f.batches.Add(1)
+	f.checkStart(idsOf(tasks)...)
 	weight := 0
 	for _, task := range tasks {
 		f.noteRun(task.ID, 0)
@@ -137,6 +146,8 @@ func (f *flood) noteHook(e Event) {
 		f.noteFate(e.ID, diverted)
 	case e.Hook == "drop" && errors.Is(e.Err, pools.ErrCoalesced):
 		f.noteFate(e.ID, merged)
+	case e.Hook == "drop" && errors.Is(e.Err, pools.ErrExpired):
+		f.noteFate(e.ID, expired)
 	case e.Hook == "drop":
 		f.noteFate(e.ID, dropped)
 	case e.Hook == "retry":
@@ -158,17 +169,22 @@ func (f *flood) noteOutcome(id, result int, err error, prevented bool) {
 	fate := h.fate.Load()
 	ctxEnded := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 	ok := !prevented || ctxEnded
+	f.checkOutcomeIsOwn(id, result, err)
 	switch {
 	case h.way.periodic():
 		ok = ok && err != nil && !h.running.Load()
-	case f.Coalesce != "": // it may have the outcome of another task of its key, or have left its own to others
-		ok = ok && (err != nil || f.tasks[result].key == h.key && f.tasks[result].over.Load() && !f.tasks[result].running.Load())
+	case f.Coalesce != "": // it may have the outcome of another task of its merge class, or have left its own to others
+		ok = ok && (err != nil || f.tasks[result].over.Load() && !f.tasks[result].running.Load())
 	case err == nil:
 		ok = ok && result == id && fate == nil && h.over.Load() && !h.running.Load()
 	case f.Hooks == variant.NoHooks:
 		ok = ok && !h.running.Load() && !h.succeeded.Load()
 	case prevented:
 		ok = ok && fate == dropped && errors.Is(err, errPlanned) == (h.runs.Load() > 0)
+	case errors.Is(err, pools.ErrExpired):
+		ok = fate == expired && h.runs.Load() == 0
+	case fate == nil && h.runs.Load() == 0 && errors.Is(err, errPlanned):
+		ok = f.mayFailBehindBreaker()
 	case fate == nil && h.runs.Load() == 0: // only the caller of a stop learns of a fate after the future
 		h.owed.Store(true)
 		ok = errors.Is(err, pools.ErrShutdown) || f.drains.Load() && ctxEnded
@@ -187,19 +203,35 @@ func (f *flood) snapshot() pools.Stats {
 	}
 	if !balanced(s) || s.LargestWorkers > stormMaxWorkers || s.Active > s.Workers*perWorker ||
 		s.Active+s.Queued > stormMaxWorkers*perWorker+floodCapacity ||
-		s.BackingOff < 0 || s.BackingOff > s.Queued || s.Coalesced > s.Dropped ||
+		s.BackingOff < 0 || s.BackingOff > s.Queued || s.Coalesced+s.Expired > s.Dropped ||
 		s.Weight < 0 || s.Weight > floodWeightLimit || s.Weight > 0 && s.Active+s.Queued == 0 || s.Paused && s.State != pools.Running {
 		f.t.Errorf("impossible snapshot %+v", s)
+	}
+	if s.Limit < 1 || s.Limit > s.Max || s.Limit != s.Max && !f.Adaptive || s.Broken < 0 || s.Broken > f.breakers() {
+		f.t.Errorf("impossible Limit or Broken in %+v", s)
 	}
 	return s
 }
 
-// mayHaveEndedInBackoff reports whether a Shutdown may have completed a task that was waiting as
-// pools.RetryAfter had asked. Its last run then counts both as retried and as completed.
-func (f *flood) mayHaveEndedInBackoff(h *history) bool {
+// breakers returns how many the pool can have.
+func (f *flood) breakers() int {
+	switch {
+	case !f.Protected:
+		return 0
+	case f.HasKeys():
+		return 1 + stormKeys
+	default:
+		return 1
+	}
+}
+
+// mayHaveEndedInQueue reports whether a shutdown may have completed a task that was waiting behind a breaker,
+// or as pools.RetryAfter had asked. Its last run, if it had one, then counts both as retried and as completed.
+func (f *flood) mayHaveEndedInQueue(h *history) bool {
 	runs := h.runs.Load()
-	toldToWait := f.Coalesce == variant.Latest && runs == 0 || h.asksForDelay(int(runs))
-	return f.shutsDown.Load() && toldToWait && h.retries.Load() == runs
+	// Where a merge class has several runs at a time, two retries may merge.
+	toldToWait := f.Coalesce == variant.Latest && (runs == 0 || f.ByGroup) || h.asksForDelay(int(runs))
+	return (f.shutsDown.Load() && toldToWait || f.mayFailBehindBreaker()) && h.retries.Load() == runs
 }
 
 // conclude returns the one fate of a task, once the pool has terminated.
@@ -209,7 +241,7 @@ func (f *flood) conclude(id int) taskFate {
 	// The error of a call that waits may also be that of a task which was admitted.
 	waited := h.way == byCall || h.way == byInvokeAll
 	switch unseen := h.fate.Load() == nil; {
-	case h.refusal != nil && (!waited || unseen && runs == 0):
+	case h.refusal != nil && (!waited || unseen && runs == 0 && !errors.Is(h.refusal, errPlanned)):
 		f.noteFate(id, refused)
 	case unseen && h.way.periodic():
 		f.noteFate(id, repeated)
@@ -223,11 +255,15 @@ func (f *flood) conclude(id int) taskFate {
 	case refused, diverted:
 		ok = runs == 0
 	case completed, repeated:
-		lost := h.way < bySubmit && h.failed.Load() && !h.reported.Load()
+		// A caller of Execute that has expired leaves its task to the others that have merged with it.
+		needsReport := h.way < bySubmit && !(f.Coalesce != "" && f.protections.sheds)
+		lost := needsReport && h.failed.Load() && !h.reported.Load()
 		ok = runs > 0 && !lost
-		if runs == 0 && f.mayHaveEndedInBackoff(h) { // it has merged into a task whose failure it got
-			ok = h.way >= bySubmit || h.reported.Load()
+		if runs == 0 && f.mayHaveEndedInQueue(h) { // it has the failure of a probe, or of a task that it has merged into
+			ok = !needsReport || h.reported.Load()
 		}
+	case expired:
+		ok = runs == 0 || f.Coalesce != "" && runs == retries
 	case cutShort: // the handler's error is not reported, but the hook's is, unless a future has it
 		due, reported := h.afterFailed.Load(), h.reported.Load()
 		ok = runs == retries+1 && h.failed.Load() && (reported == due || due && h.way >= bySubmit)
@@ -244,13 +280,17 @@ func (f *flood) conclude(id int) taskFate {
 // audit compares the fates with what the terminated pool has counted.
 func (f *flood) audit() {
 	fates := map[taskFate]uint64{}
-	var runs, retries, periodicRuns, unoffered, endedInBackoff uint64
+	var runs, retries, periodicRuns, unoffered, endedInQueue, abandoned uint64
 	for id := range f.tasks {
 		h, end := &f.tasks[id], f.conclude(id)
 		fates[end]++
 		runs, retries = runs+uint64(h.runs.Load()), retries+uint64(h.retries.Load())
-		if end == completed && f.mayHaveEndedInBackoff(h) {
-			endedInBackoff++
+		if end == completed && f.mayHaveEndedInQueue(h) {
+			endedInQueue++
+		}
+		// A call that has given up looks refused, if its task has then failed for others without a run.
+		if end == refused && f.Coalesce != "" && f.mayFailBehindBreaker() && (h.way == byCall || h.way == byInvokeAll) {
+			abandoned++
 		}
 		if h.way.periodic() {
 			periodicRuns += uint64(h.runs.Load())
@@ -259,14 +299,15 @@ func (f *flood) audit() {
 		}
 	}
 	s, turnedAway := f.snapshot(), fates[refused]+fates[diverted]
-	finished, unrun := fates[completed]+fates[cutShort], fates[dropped]+fates[merged]+fates[handedBack]
+	finished, unrun := fates[completed]+fates[cutShort], fates[dropped]+fates[expired]+fates[merged]+fates[handedBack]
 	for what, ok := range map[string]bool{
 		"what is left": s.Active+s.Queued+s.Blocked+s.Workers == 0 && f.states.Load() == 0,
-		"Completed":    s.Completed >= finished && s.Completed <= finished+periodicRuns,
-		"Retried":      s.Completed+s.Retried >= runs && s.Completed+s.Retried <= runs+endedInBackoff && s.Retried <= retries,
+		"Completed":    s.Completed >= finished && s.Completed <= finished+periodicRuns+abandoned,
+		"Retried":      s.Completed+s.Retried >= runs && s.Completed+s.Retried <= runs+endedInQueue+abandoned && s.Retried <= retries,
 		"Dropped":      s.Dropped >= unrun && s.Dropped <= unrun+fates[drained],
 		"Coalesced":    s.Coalesced == fates[merged],
-		"Rejected":     s.Rejected <= turnedAway && s.Rejected >= turnedAway-unoffered,
+		"Expired":      s.Expired == fates[expired],
+		"Rejected":     s.Rejected <= turnedAway && s.Rejected+unoffered+abandoned >= turnedAway,
 		"Batches":      s.Batches == f.batches.Load(),
 	} {
 		if !ok {

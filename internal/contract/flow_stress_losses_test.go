@@ -89,6 +89,8 @@ func (f *flood) explainsLoss(h *history, err error, told lossCount) bool {
 		return none || failure || drop && mayBeDrop
 	case h.fate.Load() != nil || h.reported.Load(): // a hook or the caller of a stop has got it
 		return none
+	case h.runs.Load() == 0 && errors.Is(err, errPlanned): // it has failed behind a breaker
+		return failure
 	case h.runs.Load() == 0:
 		return drop
 	default: // its context may have ended in a run, or in a back-off

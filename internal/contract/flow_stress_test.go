@@ -4,8 +4,6 @@ package contract
 
 import (
 	"context"
-	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -26,8 +24,10 @@ const (
 	floodWeightLimit = 30
 )
 
+const floodGroupsPerKey = 5
+
 // flood is one round of the stress test of flow pools: a storm in which every limit binds, and
-// keeps changing. What it demands is in flow_audit_test.go and flow_losses_test.go.
+// keeps changing. What it demands is in the other files whose names begin with flow_stress.
 type flood struct {
 	Pool
 	Variant
@@ -46,6 +46,9 @@ type flood struct {
 	shutsDown atomic.Bool  // Shutdown has been called
 	drains    atomic.Bool  // Drain has been called
 	ended     atomic.Bool  // the terminated hook has run
+
+	configuring sync.Mutex // keeps the notes of options in the order in which the pool gets them
+	protections floodProtections
 
 	failuresRead sync.Map // has as keys the errors of runs that the submitters have got
 }
@@ -70,15 +73,19 @@ func TestFlowStress(t *testing.T) {
 
 func (f *flood) run(subject Subject, seed uint64) {
 	random := rand.New(rand.NewPCG(seed, 0))
-	if f.concurrency = 1; f.Coalesce == "" && random.IntN(2) == 0 {
+	if f.concurrency = 1; (f.Coalesce == "" || f.ByGroup) && random.IntN(2) == 0 {
 		f.concurrency = 3
 	}
 	f.calm = f.Hooks == variant.NoHooks && random.IntN(2) == 0
 	for id := range f.tasks {
 		f.tasks[id].plan = f.plan(random)
 	}
+	f.protections.init(f.Protected && random.IntN(4) > 0)
+	opts := f.noteOptions(f.limits(random))
+	opts = append(opts, pools.WithLogger(breakerLogger(f.noteOpening)))
+	start := time.Now()
 	var err error
-	f.Pool, err = subject.New(&variant.Probe{On: f.hook}, append(f.limits(random), pools.WithLogger(slog.New(slog.DiscardHandler))))
+	f.Pool, err = subject.New(&variant.Probe{On: f.hook}, opts)
 	if err != nil {
 		f.t.Fatal(err)
 	}
@@ -104,46 +111,23 @@ func (f *flood) run(subject Subject, seed uint64) {
 	if err := f.WaitIdle(background); err != nil {
 		f.t.Error(err)
 	}
+	if took := time.Since(start); took >= variant.Timeout {
+		f.t.Errorf("the round took %v, so only queue.max_wait has ended some task", took)
+	}
 	f.auditLosses()
 	if outerHooks(f.Variant) {
 		f.audit()
 	}
 }
 
-// limits returns every option that the pool takes.
-func (f *flood) limits(random *rand.Rand) []pools.Option {
-	upTo := func(most int) int { return 1 + random.IntN(most) }
-	orNone := func(most int) int {
-		if random.IntN(4) == 0 {
-			return pools.Unbounded
-		}
-		return upTo(most)
-	}
-	backoff := ticks(random)
-	opts := append(fixed(upTo(stormMaxWorkers), upTo(floodCapacity)).options(f.Variant),
-		pools.WithKeepAlive(ticks(random)),
-		pools.WithRetry(orNone(4), backoff, backoff+ticks(random)),
-		pools.WithRate(orNone(8), time.Millisecond, upTo(4)))
-	if f.HasKeys() {
-		opts = append(opts, pools.WithKeyRate(orNone(3), time.Millisecond, upTo(3)))
-	}
-	if f.HasKeys() && f.Coalesce == "" {
-		opts = append(opts, pools.WithKeyConcurrency(upTo(f.concurrency)), pools.WithKeyCapacity(orNone(4)))
-	}
-	if f.HasWeight() {
-		opts = append(opts, pools.WithWeightLimit(int64(upTo(floodWeightLimit))))
-	}
-	if f.Batch {
-		opts = append(opts, pools.WithBatch(upTo(floodBatch), ticks(random)))
-	}
-	return opts
-}
-
 // plan is what a task is to do, drawn before the round begins.
 type plan struct {
 	key, weight int
+	group       int // among those of its key
 	way         way
-	failures    int // runs that fail before the one with its ending
+	failures    int   // runs that fail before the one with its ending
+	throttles   bool  // those of its failures that ask for no delay are pools.Throttled
+	spends      int64 // what each run gives to pools.Spend
 	work        int
 	ending      int
 	mishap      int // of its hooks
@@ -181,14 +165,22 @@ func (f *flood) plan(random *rand.Rand) plan {
 	return plan{
 		key: random.IntN(stormKeys), weight: random.IntN(6), way: ways[random.IntN(len(ways))], failures: max(0, random.IntN(10)-5),
 		work: random.IntN(12), ending: random.IntN(30), mishap: random.IntN(40), delay: ticks(random),
+		group: random.IntN(floodGroupsPerKey), throttles: random.IntN(5) == 0, spends: int64(random.IntN(13) - 6),
 	}
 }
 
 func (f *flood) task(id int) Task {
 	h := &f.tasks[id]
-	return Task{ID: id, Key: h.key, Weight: h.weight, OnBatch: f.noteBatch, Body: func(ctx context.Context) (_ int, err error) {
+	group := h.group // In a pool with keys, the same group occurs under each.
+	if !f.HasKeys() {
+		group = f.mergeClassOf(id)
+	}
+	return Task{ID: id, Key: h.key, Weight: h.weight, Group: group, OnBatch: f.noteBatch, Body: func(ctx context.Context) (_ int, err error) {
 		returned := false
 		defer func() { f.noteRunEnd(id, err, returned) }()
+		if !f.Batch {
+			f.checkStart(id)
+		}
 		if f.NoContext {
 			f.noteRun(id, 0)
 		} else if !f.Batch {
@@ -205,6 +197,8 @@ func (f *flood) task(id int) Task {
 			runtime.Gosched()
 		case h.work == 4 && f.HasKeys():
 			f.KeyPausing().PauseKey(h.key, h.delay)
+		case h.work == 5 || h.work == 6:
+			pools.Spend(ctx, h.spends)
 		}
 		result, err := f.endRun(id)
 		returned = true
@@ -216,10 +210,14 @@ func (f *flood) task(id int) Task {
 func (f *flood) endRun(id int) (int, error) {
 	h := &f.tasks[id]
 	run := int(h.runs.Load())
-	failure := fmt.Errorf("run %d of task %d: %w", run, id, errPlanned)
-	if h.asksForDelay(run) {
+	failure := &plannedFailure{id: id, run: run}
+	switch {
+	case h.asksForDelay(run):
 		return 0, pools.RetryAfter(failure, h.delay)
-	} else if run <= h.failures {
+	case run <= h.failures && h.throttles:
+		f.noteThrottled(id)
+		return 0, pools.Throttled(failure, h.delay)
+	case run <= h.failures:
 		return 0, failure
 	}
 	h.over.Store(!h.way.periodic())
@@ -258,6 +256,7 @@ func (f *flood) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 	}
 	var future Future
 	var err error
+	f.noteSubmitting(id)
 	switch period := time.Millisecond + ticks(random); h.way {
 	case byExecute:
 		err = f.Execute(ctx, task)
@@ -268,7 +267,9 @@ func (f *flood) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 	case bySubmit:
 		future, err = f.Submit(ctx, task)
 	case byCall:
-		_, err = f.Call(ctx, task)
+		var result int
+		result, err = f.Call(ctx, task)
+		f.checkOutcomeIsOwn(id, result, err)
 	case byInvokeAll:
 		_, err = f.InvokeAll(ctx, []Task{task})
 	case bySchedule:
@@ -278,6 +279,7 @@ func (f *flood) submit(random *rand.Rand, id int, calls *sync.WaitGroup) {
 	case withFixedDelay:
 		future, err = f.ScheduleWithFixedDelay(ctx, task, h.delay, period)
 	}
+	f.noteSubmitted(id)
 	h.refusal = err
 	f.noteRead(err)
 	if future != nil && !h.way.periodic() && random.IntN(3) == 0 {
@@ -312,10 +314,7 @@ func (f *flood) meddle(random *rand.Rand, calls *sync.WaitGroup) {
 	key, d := random.IntN(stormKeys), ticks(random)
 	switch n := random.IntN(40); {
 	case n < 3:
-		opts := slices.DeleteFunc(f.limits(random), func(pools.Option) bool { return random.IntN(2) == 0 })
-		if err := f.Configure(opts...); err != nil {
-			f.t.Error(err)
-		}
+		f.configure(random)
 	case n == 3:
 		f.Prestart()
 	case n == 4:
@@ -332,7 +331,10 @@ func (f *flood) meddle(random *rand.Rand, calls *sync.WaitGroup) {
 	case n == 6 && f.HasKeys():
 		f.KeyPausing().PauseKey(key, 3*d)
 	case n == 7 && f.HasKeys():
+		f.noteResumeKey(key)
 		f.KeyPausing().ResumeKey(key)
+	case n == 26 && f.HasKeys():
+		f.configureKey(random, key)
 	case n < 14:
 		time.Sleep(d)
 	case n < 26:

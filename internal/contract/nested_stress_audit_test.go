@@ -46,6 +46,7 @@ type nestedCounts struct {
 	states  int // started and not stopped
 
 	closeCalled, shutdownCalled, terminated bool
+	hasLongestCooldown                      bool // some breaker has opened for that long
 }
 
 // nestedLine names the tasks of one submitter and key.
@@ -65,6 +66,12 @@ func (r *nestedRound) noteLastRun(task *nestedTask) { r.locked(func() { task.had
 func (r *nestedRound) noteClose()                   { r.locked(func() { r.closeCalled = true }) }
 func (r *nestedRound) noteShutdown()                { r.locked(func() { r.shutdownCalled = true }) }
 func (r *nestedRound) addWaitsAtLimit(n int)        { r.locked(func() { r.waitsAtLimit += n }) }
+
+func (r *nestedRound) noteOpening(_ int, cooldown time.Duration) {
+	if cooldown == 8*nestedCooldown {
+		r.locked(func() { r.hasLongestCooldown = true })
+	}
+}
 
 // crashAsHung ends the process with the stacks of all goroutines, since a round that hangs cannot be ended.
 func (r *nestedRound) crashAsHung(seed uint64) {
@@ -235,10 +242,14 @@ func (u nestedUse) noteSubmission(id int, err error) {
 }
 
 func (u nestedUse) noteOutcome(id, result int, err error) {
-	if err == nil && result != id && (u.Coalesce == "" || u.tasks[result].key != u.tasks[id].key) {
+	if err == nil && result != id && !u.mayMerge(u.tasks[id], u.tasks[result]) {
 		u.t.Errorf("task %d has the result %d", id, result)
 	}
 	u.noteJointOutcome(u.tasks[id:id+1], err, false)
+}
+
+func (r *nestedRound) mayMerge(a, b *nestedTask) bool {
+	return r.Coalesce != "" && a.key == b.key && (!r.ByGroup || a.group() == b.group())
 }
 
 // noteJointOutcome checks an error that may be that of any of the tasks. gaveUp says that the call has
@@ -257,7 +268,8 @@ func (u nestedUse) noteJointOutcome(tasks []*nestedTask, err error, gaveUp bool)
 		u.t.Errorf("a wait of the way %d by task %d, for task %d, returned %v", u.call.way, u.caller.task.id, tasks[0].id, err)
 	}
 	reasons := []error{
-		pools.ErrShutdown, pools.ErrDeadlock, pools.ErrRejected, pools.ErrDiscarded, context.Canceled, context.DeadlineExceeded,
+		pools.ErrShutdown, pools.ErrDeadlock, pools.ErrRejected, pools.ErrDiscarded, pools.ErrExpired,
+		context.Canceled, context.DeadlineExceeded,
 	}
 	if gaveUp || slices.ContainsFunc(reasons, func(reason error) bool { return errors.Is(err, reason) }) {
 		for _, task := range tasks {
@@ -298,7 +310,10 @@ func (r *nestedRound) snapshot() pools.Stats {
 // audit checks, once the pool has terminated, that each task has a fate, and that Stats agrees with those.
 func (r *nestedRound) audit() {
 	shedsUnseen := !outerHooks(r.Variant) && (r.Coalesce != "" || policy(variant.Discard, variant.DiscardOldest)(r.Variant))
+	// Each round ends with a shutdown, which does not wait for a breaker beyond its longest cooldown.
+	mayFailBehindBreaker := r.hasLongestCooldown
 	var offered, runs, started, finished uint64
+	var failedInQueue uint64 // at most
 	fates := map[taskFate]uint64{}
 	for _, task := range r.tasks {
 		if !task.offered {
@@ -317,7 +332,10 @@ func (r *nestedRound) audit() {
 		hasEnded := task.hadLastRun || task.fate != "" || r.Batch && task.runs > 0
 		// A shutdown ends the retries of a task.
 		mayBeCutShort := task.runs > 0 && r.shutdownCalled
-		if !hasEnded && !task.mayNotRun && !shedsUnseen && !mayBeCutShort {
+		switch {
+		case task.fate == "" && !task.hadLastRun && mayFailBehindBreaker:
+			failedInQueue++
+		case !hasEnded && !task.mayNotRun && !shedsUnseen && !mayBeCutShort:
 			r.t.Errorf("task %d has no fate, after %+v", task.id, task.nestedRecord)
 		}
 	}
@@ -326,8 +344,8 @@ func (r *nestedRound) audit() {
 	for what, ok := range map[string]bool{
 		"what is left": s.Active+s.Queued+s.Blocked+s.Workers == 0 && s.Weight == 0 && r.states == 0,
 		"Accepted":     s.Accepted+s.Rejected+s.CallerRuns <= offered,
-		"Completed":    completed >= finished && completed <= started,
-		"Retried":      completed+s.Retried == runs,
+		"Completed":    completed >= finished && completed <= started+failedInQueue,
+		"Retried":      completed+s.Retried >= runs && completed+s.Retried <= runs+failedInQueue,
 		"Dropped":      s.Dropped >= fates[handedBack] && (!outerHooks(r.Variant) || s.Dropped <= fates[dropped]+fates[handedBack]),
 		"Batches":      s.Batches == r.batches,
 	} {

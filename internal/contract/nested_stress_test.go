@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"log/slog"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -27,6 +26,7 @@ const (
 	// are more than the 64 after which the pool takes the next caller for an outsider too.
 	nestedLeafCalls = 24
 	nestedRootCalls = 3
+	nestedCooldown  = ms
 )
 
 // nestedRound is one round of the stress test of tasks that use their own pool. It is planned before it
@@ -160,7 +160,7 @@ func (r *nestedRound) run(subject Subject, seed uint64) {
 	r.latest = map[nestedLine]int{}
 	r.endsWaitsEarly = r.oneIn(2)
 	r.reconfigures = r.oneIn(4)
-	options := append(r.planOptions(), pools.WithLogger(slog.New(slog.DiscardHandler)))
+	options := append(r.planOptions(), pools.WithLogger(breakerLogger(r.noteOpening)))
 	phases := r.planPhases()
 	var err error
 	r.Pool, err = subject.New(&variant.Probe{On: r.hook}, options)
@@ -207,7 +207,7 @@ func (r *nestedRound) planOptions() []pools.Option {
 	if r.HasKeys() && r.oneIn(3) {
 		opts = append(opts, pools.WithKeyRate(r.upTo(3), ms, r.upTo(3)))
 	}
-	if r.HasKeys() && r.Coalesce == "" {
+	if r.HasKeyLimits() {
 		concurrency := max(1, r.random.IntN(4))
 		r.keyConcurrency = max(r.keyConcurrency, concurrency)
 		opts = append(opts, pools.WithKeyConcurrency(concurrency), pools.WithKeyCapacity(r.upTo(3)))
@@ -217,6 +217,20 @@ func (r *nestedRound) planOptions() []pools.Option {
 	}
 	if r.Batch {
 		opts = append(opts, pools.WithBatch(r.upTo(4), ticks(r.random)))
+	}
+	return append(opts, r.planProtections()...)
+}
+
+// planProtections returns options for the breakers, the budget and queue.max_wait, which bind in some rounds.
+func (r *nestedRound) planProtections() (opts []pools.Option) {
+	if r.Protected && r.oneIn(2) {
+		opts = append(opts, pools.WithBreaker(r.upTo(3), nestedCooldown))
+	}
+	if r.Protected && r.HasWeight() && r.oneIn(2) {
+		opts = append(opts, pools.WithWeightRate(int64(r.upTo(8)), ms, int64(r.upTo(8))))
+	}
+	if r.HasMaxWait() && r.oneIn(3) {
+		opts = append(opts, pools.WithMaxWait(time.Duration(3+r.upTo(20))*ms))
 	}
 	return opts
 }
@@ -378,7 +392,7 @@ func (r *nestedRound) offer(caller nestedCaller, c *nestedCall) (tasks []Task) {
 	submitter := r.goroutineName()
 	for _, task := range c.tasks {
 		r.noteOffer(task)
-		tasks = append(tasks, Task{ID: task.id, Key: task.key, Weight: task.weight, OnBatch: r.noteBatch, Body: func(ctx context.Context) (int, error) {
+		tasks = append(tasks, Task{ID: task.id, Key: task.key, Weight: task.weight, Group: task.group(), OnBatch: r.noteBatch, Body: func(ctx context.Context) (int, error) {
 			if r.Policy == variant.CallerRuns && r.goroutineName() == submitter {
 				return r.runTask(nestedCaller{task: task, ctx: ctx, inside: caller.inside, own: caller.own})
 			}
@@ -406,6 +420,9 @@ func (r *nestedRound) runTask(caller nestedCaller) (int, error) {
 	if isFirstBody {
 		r.makeCalls(caller)
 	}
+	if run <= task.failures && r.Protected && task.ending%3 == 0 {
+		return task.id, pools.Throttled(errPlanned, ms)
+	}
 	if run <= task.failures {
 		return task.id, errPlanned
 	}
@@ -417,9 +434,14 @@ func (r *nestedRound) runTask(caller nestedCaller) (int, error) {
 		runtime.Goexit()
 	case task.ending == 3:
 		return task.id, pools.Permanent(errPlanned)
+	case task.ending == 4:
+		pools.Spend(caller.ctx, int64(task.weight))
 	}
 	return task.id, nil
 }
+
+// group lets only the tasks of one key and depth merge, so that merging makes no wait nest deeper.
+func (task *nestedTask) group() int { return task.key*(nestedDepth+1) + task.depth }
 
 func (task *nestedTask) doWork() {
 	switch task.work {

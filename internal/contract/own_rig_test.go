@@ -26,7 +26,7 @@ func lendsToAwaited(v Variant) bool { return !v.HasKeys() && !v.Batch }
 // eachKind is each, and includes the pools that batch or merge their tasks, or crash on a panic.
 func eachKind(t *testing.T, selected filter, size size, test func(*rig)) {
 	t.Helper()
-	isLeftOut := func(s Subject) bool { return !selected(s.Variant) || s.NoError }
+	isLeftOut := func(s Subject) bool { return !selected(s.Variant) || s.NoError || s.IsForStress() }
 	eachOf(t, slices.DeleteFunc(slices.Clone(variant.Subjects), isLeftOut), size, test)
 }
 

@@ -60,17 +60,17 @@ func flowVariants() []Variant {
 	all := []Variant{
 		{Queue: Array, Policy: Block, Hooks: OuterHooks},
 		{Queue: Array, Policy: Block, Crash: true},
-		{Queue: Linked, Policy: Abort, Hooks: OuterHooks, CoreTimeout: true},
-		{Queue: Priority, Policy: Discard, Hooks: OuterHooks},
+		{Queue: Linked, Policy: Abort, Hooks: OuterHooks, CoreTimeout: true, Protected: true},
+		{Queue: Priority, Policy: Discard, Hooks: OuterHooks, Protected: true},
 		{Queue: Keyed, Policy: Block, NoContext: true},
-		{Queue: Keyed, Policy: Block, Hooks: AllHooks},
+		{Queue: Keyed, Policy: Block, Hooks: AllHooks, Protected: true},
 		{Queue: Keyed, Policy: Custom, Hooks: OuterHooks},
 		{Queue: Scheduled, Policy: Block, Hooks: OuterHooks, CatchUp: true, DelayedDrains: true, PeriodicDrains: true},
-		{Queue: Scheduled, Policy: Block, Hooks: AllHooks, ByKey: true, StopOnFailure: true},
+		{Queue: Scheduled, Policy: Block, Hooks: AllHooks, ByKey: true, StopOnFailure: true, Protected: true},
 
 		{Queue: Array, Policy: Abort, Hooks: OuterHooks, Batch: true},
 		{Queue: Keyed, Policy: Block, Hooks: OuterHooks, Batch: true},
-		{Queue: Keyed, Policy: Block, Hooks: AllHooks, Batch: true},
+		{Queue: Keyed, Policy: Block, Hooks: AllHooks, Batch: true, Protected: true},
 		{Queue: Keyed, Policy: Block, Hooks: OuterHooks, Coalesce: Latest},
 		{Queue: Scheduled, Policy: Block, Hooks: OuterHooks, ByKey: true, Coalesce: First, DelayedDrains: true},
 
@@ -78,6 +78,12 @@ func flowVariants() []Variant {
 		{Queue: Scheduled, Policy: Block},
 		{Queue: Array, Policy: Block, Batch: true},
 		{Queue: Scheduled, Policy: Block, ByKey: true, Coalesce: Latest},
+
+		// Only the stress tests take these. The first has all the keys that can go together.
+		{Queue: Keyed, Policy: Block, Hooks: AllHooks, Batch: true, Coalesce: First, ByGroup: true, JoinsRunning: true, Adaptive: true, Protected: true},
+		{Queue: Array, Policy: Block, Hooks: OuterHooks, Coalesce: First, ByGroup: true, JoinsRunning: true, Adaptive: true, Protected: true},
+		{Queue: Keyed, Policy: Block, Hooks: OuterHooks, Coalesce: First, JoinsRunning: true, Protected: true},
+		{Queue: Linked, Policy: Block, Hooks: OuterHooks, Batch: true, Coalesce: Latest, ByGroup: true, Protected: true},
 	}
 	for i := range all {
 		all[i].Flow = true

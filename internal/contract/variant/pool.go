@@ -51,6 +51,7 @@ type Pool interface {
 	scheduling[Future]
 	Pausing() Pausing
 	KeyPausing() KeyPausing
+	ConfigureKey(key int, opts ...pools.Option) error
 }
 
 // Pausing is what the key pause adds.
@@ -81,6 +82,15 @@ func (a adapter[F]) TrySubmit(ctx context.Context, task Task) (Future, error) {
 
 func (a adapter[F]) Pausing() Pausing       { return a.Generated.(Pausing) }
 func (a adapter[F]) KeyPausing() KeyPausing { return a.Generated.(KeyPausing) }
+
+// keyConfiguring is what the key per_key adds.
+type keyConfiguring interface {
+	ConfigureKey(key int, opts ...pools.Option) error
+}
+
+func (a adapter[F]) ConfigureKey(key int, opts ...pools.Option) error {
+	return a.Generated.(keyConfiguring).ConfigureKey(key, opts...)
+}
 
 // scheduling is what a scheduled pool adds.
 type scheduling[F Future] interface {

@@ -13,6 +13,7 @@ import (
 type Task struct {
 	ID, Key int
 	Weight  int
+	Group   int // what coalesce.by compares
 	Body    func(context.Context) (int, error)
 	Split   func(Scope) (int, error) // takes the place of Body, if set, in a fork/join pool
 	OnBatch func([]Task)             // called, if set, with the batch that the task is the first of

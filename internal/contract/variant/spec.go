@@ -21,21 +21,39 @@ func Spec(variants []Variant) string {
 
 func poolName(index int) string { return fmt.Sprint("V", index) }
 
+// These limits are too high to matter until an option lowers them.
+const (
+	ampleRate    = "rate: {limit: 1000000/s, burst: 1000000}"
+	ampleBreaker = "breaker: {failures: 1000000, cooldown: 1ms}"
+)
+
+// mapping returns a key whose value is a map of the given keys.
+func mapping(name string, keys ...string) string {
+	keys = slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+	return name + ": {" + strings.Join(keys, ", ") + "}"
+}
+
+func keyIf(condition bool, key string) string { return choose(condition, key, "") }
+
 // flowKeys returns those of a flow variant.
 func flowKeys(v Variant) []string {
-	const ample = "rate: {limit: 1000000/s, burst: 1000000}"
-	keys := []string{"retry: 1", ample, "pause: true"}
+	// No option sets retry.within, so it binds only where the stress tests can tell what that ends.
+	within := choose(v.IsForStress() && v.Batch, "10ms", LongWait.String())
+	keys := []string{mapping("retry", "attempts: 1", keyIf(v.Protected, "within: "+within)), ampleRate, "pause: true"}
+	if v.Protected {
+		keys = append(keys, ampleBreaker)
+	}
 	if v.HasKeys() {
-		keys = append(keys, "per_key: {"+ample+"}")
+		keys = append(keys, mapping("per_key", ampleRate, keyIf(v.Protected, ampleBreaker)))
 	}
 	if v.HasWeight() {
-		keys = append(keys, "weight: {by: Task.Weight}")
+		keys = append(keys, mapping("weight", "by: Task.Weight", keyIf(v.Protected, ampleRate)))
 	}
 	if v.Batch {
 		keys = append(keys, choose(v.HasBatchWeight(), fmt.Sprintf("batch: {size: 1, weight: %d}", BatchWeight), "batch: 1"))
 	}
 	if v.Coalesce != "" {
-		keys = append(keys, "coalesce: "+string(v.Coalesce))
+		keys = append(keys, mapping("coalesce", "keep: "+string(v.Coalesce), keyIf(v.ByGroup, "by: Task.Group"), keyIf(v.JoinsRunning, "running: true")))
 	}
 	return keys
 }
@@ -48,9 +66,13 @@ func poolSpec(name string, v Variant) []string {
 	if v.CoreTimeout {
 		workers = append(workers, "core_timeout: true")
 	}
+	if v.Adaptive {
+		workers[0] = "adaptive: true"
+	}
+	maxWait := keyIf(v.HasMaxWait(), "max_wait: "+LongWait.String())
 	switch v.Queue {
 	case Priority, Keyed:
-		keys = append(keys, fmt.Sprintf("queue: {kind: %s, by: Task.By}", v.Queue))
+		keys = append(keys, mapping("queue", "kind: "+string(v.Queue), "by: Task.By", maxWait))
 	case Scheduled:
 		workers = slices.Delete(workers, 2, 3)
 		keys = append(keys, "kind: scheduled", fmt.Sprintf("schedule: {missed: %s, on_failure: %s, delayed_after_shutdown: %s, periodic_after_shutdown: %s}",
@@ -59,7 +81,7 @@ func poolSpec(name string, v Variant) []string {
 	case ForkJoin:
 		keys = append(keys, "kind: forkjoin")
 	default:
-		keys = append(keys, "queue: "+string(v.Queue))
+		keys = append(keys, mapping("queue", "kind: "+string(v.Queue), maxWait))
 	}
 
 	if v.ByKey {
@@ -89,7 +111,7 @@ func poolSpec(name string, v Variant) []string {
 		keys[3] = "handler: " + choose(v.Hooks == AllHooks, "(*Conn).RunBatch", "RunBatch")
 	}
 	if hooks != nil {
-		keys = append(keys, "hooks: {"+strings.Join(hooks, ", ")+"}")
+		keys = append(keys, mapping("hooks", hooks...))
 	}
 	if v.Crash {
 		keys = append(keys, "panic: crash")
@@ -97,7 +119,7 @@ func poolSpec(name string, v Variant) []string {
 	if v.Queue == ForkJoin {
 		keys[3], workers = "handler: run"+name, workers[:2]
 	}
-	return append(keys, "workers: {"+strings.Join(workers, ", ")+"}")
+	return append(keys, mapping("workers", workers...))
 }
 
 func choose(condition bool, yes, no string) string {

@@ -19,12 +19,19 @@ type Variant struct {
 	// The keys under schedule, set where they differ from the default.
 	CatchUp, StopOnFailure, DelayedDrains, PeriodicDrains bool
 
-	// Flow stands for every flow key that the pool can have, but for the two below. Their limits
+	// Flow stands for every flow key that the pool can have, but for those below. Their limits
 	// do not bind until options make them.
 	Flow     bool
 	Batch    bool
 	Coalesce Coalesce
 	ByKey    bool // a scheduled pool's queue is keyed
+	// Protected stands for the breakers, queue.max_wait, weight.rate and retry.within, as far as the pool can
+	// have them. They turn off some fast paths, so not every flow pool has them.
+	Protected bool
+
+	Adaptive     bool
+	ByGroup      bool // coalesce.by is the task's Group
+	JoinsRunning bool // coalesce.running
 }
 
 // Queue is a kind of queue, or a kind of pool that has a queue of its own.
@@ -78,6 +85,9 @@ const (
 // Timeout is that of the variants with [AllHooks].
 const Timeout = 1000 * time.Hour
 
+// LongWait is the queue.max_wait of the variants that have one, which no test reaches.
+const LongWait = 100 * Timeout
+
 // BatchWeight is the batch.weight of the variants that have one.
 const BatchWeight = 8
 
@@ -88,7 +98,18 @@ func (v Variant) HasBatchWeight() bool { return v.Batch && v.Hooks == AllHooks }
 func (v Variant) HasKeys() bool { return v.Queue == Keyed || v.ByKey }
 
 // HasWeight reports whether the spec has that key.
-func (v Variant) HasWeight() bool { return v.Flow && v.Queue != Scheduled && v.Coalesce == "" }
+func (v Variant) HasWeight() bool {
+	return v.Flow && v.Queue != Scheduled && (v.Coalesce == "" || v.Coalesce == First && v.Protected)
+}
+
+// HasKeyLimits reports whether options may set the concurrency and the capacity of a key.
+func (v Variant) HasKeyLimits() bool { return v.Flow && v.HasKeys() && (v.Coalesce == "" || v.ByGroup) }
+
+// HasMaxWait reports whether the spec has that key.
+func (v Variant) HasMaxWait() bool { return v.Protected && v.Queue != Scheduled }
+
+// IsForStress reports whether the pool has a key that binds without any option, and so fits only the stress tests.
+func (v Variant) IsForStress() bool { return v.Adaptive || v.ByGroup || v.JoinsRunning }
 
 func (v Variant) String() string {
 	name := string(v.Queue) + "," + string(v.Policy) + [...]string{",bare", "", ",hooked"}[v.Hooks]
@@ -99,6 +120,7 @@ func (v Variant) String() string {
 		{"eager", v.Eager}, {"core_timeout", v.CoreTimeout}, {"crash", v.Crash}, {"no_ctx", v.NoContext}, {"no_error", v.NoError},
 		{"catch_up", v.CatchUp}, {"stop", v.StopOnFailure}, {"delayed", v.DelayedDrains}, {"periodic", v.PeriodicDrains},
 		{"flow", v.Flow}, {"by_key", v.ByKey}, {"batch", v.Batch}, {string(v.Coalesce), v.Coalesce != ""},
+		{"by_group", v.ByGroup}, {"running", v.JoinsRunning}, {"adaptive", v.Adaptive}, {"protected", v.Protected},
 	} {
 		if option.set {
 			name += "," + option.name

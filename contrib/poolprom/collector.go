@@ -40,6 +40,7 @@ func oneIf(condition bool) int {
 var numbers = [...]number{
 	gauge("workers_core", "Workers that the pool keeps.", func(s pools.Stats) int { return s.Core }),
 	gauge("workers_max", "Workers that the pool may have.", func(s pools.Stats) int { return s.Max }),
+	gauge("workers_limit", "Runs that may be under way now. It is workers_max unless the pool adapts.", func(s pools.Stats) int { return s.Limit }),
 	gauge("queue_capacity", "Tasks that may wait.", func(s pools.Stats) int { return s.QueueCapacity }),
 	gauge("workers", "Workers that are alive.", func(s pools.Stats) int { return s.Workers }),
 	gauge("workers_largest", "The most workers that were ever alive.", func(s pools.Stats) int { return s.LargestWorkers }),
@@ -58,9 +59,11 @@ var numbers = [...]number{
 
 	gauge("paused", "1 while the pool is paused, and otherwise 0.", func(s pools.Stats) int { return oneIf(s.Paused) }),
 	gauge("tasks_backing_off", "Queued tasks that wait to be retried.", func(s pools.Stats) int { return s.BackingOff }),
+	gauge("breakers_open", "Breakers that are open or probing: the pool's, and those of keys.", func(s pools.Stats) int { return s.Broken }),
 	{"tasks_weight", "The weight of the queued and active tasks.", prometheus.GaugeValue, func(s pools.Stats) float64 { return float64(s.Weight) }},
 	counter("tasks_retried_total", "Failed runs that were not their task's last.", func(s pools.Stats) uint64 { return s.Retried }),
 	counter("tasks_coalesced_total", "Dropped tasks that merged into another.", func(s pools.Stats) uint64 { return s.Coalesced }),
+	counter("tasks_expired_total", "Dropped tasks that waited too long.", func(s pools.Stats) uint64 { return s.Expired }),
 	counter("batches_total", "Calls of the batch handler.", func(s pools.Stats) uint64 { return s.Batches }),
 }
 

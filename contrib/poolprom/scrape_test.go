@@ -65,6 +65,7 @@ var metricOfField = map[string]string{
 	"CallerRuns": "caller_runs_total", "Steals": "steals_total", "Delayed": "tasks_delayed", "Missed": "slots_missed_total",
 	"BackingOff": "tasks_backing_off", "Weight": "tasks_weight",
 	"Retried": "tasks_retried_total", "Coalesced": "tasks_coalesced_total", "Batches": "batches_total",
+	"Limit": "workers_limit", "Broken": "breakers_open", "Expired": "tasks_expired_total",
 }
 
 // expected goes by reflection, so that a field which Stats gains cannot be overlooked.
@@ -102,6 +103,7 @@ func TestReportsEveryField(t *testing.T) {
 		State: pools.Stop, Core: 1, Max: 2, QueueCapacity: 3, Workers: 4, LargestWorkers: 5, Active: 6, Queued: 7,
 		Blocked: 8, Accepted: 9, Completed: 10, Failed: 11, Dropped: 12, Rejected: 13, CallerRuns: 14, Steals: 15,
 		Paused: true, BackingOff: 16, Weight: 1 << 40, Retried: 18, Coalesced: 19, Batches: 20, Delayed: 21, Missed: 22,
+		Limit: 23, Broken: 24, Expired: 25,
 	}
 	if got, want := serve(t, fixed{"P", stats})(), expected(stats); !maps.Equal(got, want) {
 		t.Errorf("got %v\nwant %v", got, want)
@@ -109,8 +111,8 @@ func TestReportsEveryField(t *testing.T) {
 }
 
 func TestUnboundedIsInfinite(t *testing.T) {
-	got := serve(t, fixed{"P", pools.Stats{Max: pools.Unbounded, QueueCapacity: pools.Unbounded}})()
-	for _, name := range []string{`poolgen_workers_max{pool="P"}`, `poolgen_queue_capacity{pool="P"}`} {
+	got := serve(t, fixed{"P", pools.Stats{Max: pools.Unbounded, Limit: pools.Unbounded, QueueCapacity: pools.Unbounded}})()
+	for _, name := range []string{`poolgen_workers_max{pool="P"}`, `poolgen_workers_limit{pool="P"}`, `poolgen_queue_capacity{pool="P"}`} {
 		if !math.IsInf(got[name], 1) {
 			t.Errorf("%s is %v", name, got[name])
 		}

@@ -143,3 +143,18 @@ tests:
       - {series: 'poolgen_paused{pool="P",instance="a"}', values: 0+0x60}
     alert_rule_test:
       - {eval_time: 40m, alertname: PoolBacklogged, exp_alerts: []}
+
+  - name: a breaker is open for five minutes, and later for twenty
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_breakers_open{pool="P",instance="a"}', values: 1+0x4 0+0x14 1+0x19 0+0x20}
+      - {series: 'poolgen_breakers_open{pool="P",instance="b"}', values: 0+0x60}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: PoolBreakerOpen, exp_alerts: []}
+      - {eval_time: 29m, alertname: PoolBreakerOpen, exp_alerts: []}
+      - eval_time: 31m
+        alertname: PoolBreakerOpen
+        exp_alerts:
+          - exp_labels: {pool: P, instance: a}
+            exp_annotations: {summary: "P has had an open breaker for ten minutes."}
+      - {eval_time: 41m, alertname: PoolBreakerOpen, exp_alerts: []}

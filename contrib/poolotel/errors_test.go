@@ -55,6 +55,7 @@ func TestErrorTypeIsThatOfTheCause(t *testing.T) {
 		"wrapped":                {wrap(cause), deadline},
 		"permanent":              {pools.Permanent(cause), deadline},
 		"retried later":          {pools.RetryAfter(cause, time.Minute), deadline},
+		"throttled":              {pools.Throttled(cause, time.Minute), deadline},
 		"in many layers":         {wrap(pools.Permanent(errors.Join(pools.RetryAfter(wrap(cause), 0)))), deadline},
 		"joined with another":    {errors.Join(pools.Permanent(cause), io.EOF), "*errors.joinError"},
 		"in the user's own type": {&fs.PathError{Err: pools.Permanent(cause)}, "*fs.PathError"},

@@ -96,6 +96,7 @@ var everyField = pools.Stats{
 	State: pools.Stop, Paused: true, Core: 2, Max: 3, QueueCapacity: 4, Workers: 5, LargestWorkers: 6, Active: 7, Queued: 8,
 	Blocked: 9, Accepted: 10, Completed: 11, Failed: 12, Dropped: 13, Rejected: 14, CallerRuns: 15, Steals: 16,
 	BackingOff: 17, Weight: 18, Retried: 19, Coalesced: 20, Batches: 21, Delayed: 24, Missed: 25,
+	Limit: 26, Broken: 27, Expired: 28,
 	Timings: &pools.Timings{Wait: pools.Histogram{Sum: 22.5}, Run: pools.Histogram{Sum: 23.5}},
 }
 
@@ -109,13 +110,14 @@ func TestReportsEveryFieldFromOneSnapshot(t *testing.T) {
 	for name, value := range map[string]float64{
 		"pool.paused": 1, "worker.core": 2, "worker.limit": 3, "queue.limit": 4, "worker.count": 5, "task.active": 7,
 		"task.queued": 8, "submitter.blocked": 9, "task.backing_off": 17, "task.weight": 18, "task.delayed": 24,
+		"worker.current_limit": 26, "breaker.open": 27,
 	} {
 		want["poolgen."+name+" name=P"] = point{"up-down counter", value}
 	}
 	for name, value := range map[string]float64{
 		"task.accepted": 10, "task.completed": 11, "task.failed": 12, "task.dropped": 13, "task.rejected": 14,
 		"task.caller_runs": 15, "worker.steals": 16, "task.retries": 19, "task.coalesced": 20, "worker.batches": 21,
-		"task.wait.time": 22.5, "task.run.time": 23.5, "task.missed": 25,
+		"task.wait.time": 22.5, "task.run.time": 23.5, "task.missed": 25, "task.expired": 28,
 	} {
 		want["poolgen."+name+" name=P"] = point{"counter", value}
 	}
@@ -144,9 +146,10 @@ func TestManualListsEveryInstrument(t *testing.T) {
 }
 
 func TestLeavesOutWhatThePoolLacks(t *testing.T) {
-	got := collectOnce(t, &fixed{name: "P", stats: pools.Stats{Max: pools.Unbounded, QueueCapacity: pools.Unbounded}})
+	got := collectOnce(t, &fixed{name: "P", stats: pools.Stats{Max: pools.Unbounded, Limit: pools.Unbounded, QueueCapacity: pools.Unbounded}})
 	for name, want := range map[string]bool{
-		"worker.count": true, "worker.limit": false, "queue.limit": false, "task.wait.time": false, "task.run.time": false,
+		"worker.count": true, "worker.limit": false, "worker.current_limit": false, "queue.limit": false,
+		"task.wait.time": false, "task.run.time": false,
 	} {
 		if _, reported := got["poolgen."+name+" name=P"]; reported != want {
 			t.Errorf("%s is reported: %t", name, reported)

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/intake"
@@ -18,6 +19,7 @@ import (
 // The server counts deliveries, and many of those end without a run: a worker stops, dies or hands a
 // partition over while the task waits. So attempts are counted separately, in a stream with one record for
 // each queued task that has failed. A task that succeeds on its first delivery never touches it.
+// A record's body is the number of attempts spent. Its throttled runs are in a header, which earlier releases ignore.
 
 const (
 	// recordLifetime removes the records that a worker has died too soon to delete.
@@ -27,6 +29,9 @@ const (
 	refusalPause = time.Minute
 	// maxReads is how many records a worker asks for at once.
 	maxReads = 16
+	// freeThrottledRuns is how many throttled runs of a task spend no attempt, as in a pool with retry.
+	// Without a bound, a task that is always throttled would never become a dead letter.
+	freeThrottledRuns = 100
 )
 
 var errNoRecords = errors.New("the server keeps no count of failures")
@@ -56,8 +61,9 @@ func (q *Queue[T]) newAttemptLog() *attemptLog {
 }
 
 // startLoading fills in d.Failures. It does so in the background, so that the many tasks which a
-// worker has given back need not wait for one trip to the server after another.
-func (a *attemptLog) startLoading(ctx context.Context, d *intake.Delivery) {
+// worker has given back need not wait for one trip to the server after another. If it has to ask the
+// server, it calls afterLoad before anybody else may read the answer.
+func (a *attemptLog) startLoading(ctx context.Context, d *intake.Delivery, afterLoad func(*intake.Delivery)) {
 	if d.Count == 1 {
 		d.Failures.Known = true
 		return
@@ -68,6 +74,7 @@ func (a *attemptLog) startLoading(ctx context.Context, d *intake.Delivery) {
 		a.reads <- struct{}{}
 		defer func() { <-a.reads }()
 		a.load(ctx, d)
+		afterLoad(d)
 	}()
 }
 
@@ -96,6 +103,8 @@ func (a *attemptLog) fetch(ctx context.Context, d *intake.Delivery) error {
 	}
 	count, _ := strconv.ParseUint(string(record.Data), 10, 32) // a record that is not a number counts as 0
 	d.Failures.Count = max(d.Failures.Count, count)
+	throttled, _ := strconv.ParseUint(record.Header.Get(throttledHeader), 10, 32) // likewise if it has none
+	d.Failures.Throttled = max(d.Failures.Throttled, throttled)
 	d.Failures.RecordSeq = record.Sequence
 	return nil
 }
@@ -106,15 +115,38 @@ func (a *attemptLog) addFailure(ctx context.Context, d *intake.Delivery) error {
 		a.load(ctx, d)
 	}
 	d.Failures.Count++
-	if !d.Failures.Known {
-		// The record may have a higher count, so it must not be overwritten.
-		return errors.New("the earlier failures cannot be read")
-	}
-	err := a.call(ctx, func(ctx context.Context) error { return a.store(ctx, d) })
+	err := a.save(ctx, d)
 	if errors.Is(err, errNoRecords) {
 		d.Failures.Count = d.Count
 	}
 	return err
+}
+
+// addThrottledRun counts a throttled run likewise, and reports whether that spends no attempt. If it
+// does spend one, the caller must count it as a failure.
+func (a *attemptLog) addThrottledRun(ctx context.Context, d *intake.Delivery) (isFree bool, err error) {
+	if !d.Failures.Known {
+		a.load(ctx, d)
+	}
+	if d.Failures.Throttled >= freeThrottledRuns {
+		return false, nil
+	}
+	d.Failures.Throttled++
+	err = a.save(ctx, d)
+	if errors.Is(err, errNoRecords) {
+		d.Failures.Throttled--
+		return false, nil
+	}
+	return true, err
+}
+
+// save gives the server the counts in d.Failures.
+func (a *attemptLog) save(ctx context.Context, d *intake.Delivery) error {
+	if !d.Failures.Known {
+		// The record may have a higher count, so it must not be overwritten.
+		return errors.New("the earlier failures cannot be read")
+	}
+	return a.call(ctx, func(ctx context.Context) error { return a.store(ctx, d) })
 }
 
 func (a *attemptLog) store(ctx context.Context, d *intake.Delivery) error {
@@ -124,7 +156,12 @@ func (a *attemptLog) store(ctx context.Context, d *intake.Delivery) error {
 		}
 		a.isOpen.Store(true)
 	}
-	stored, err := a.js.Publish(ctx, a.attemptSubject(d.TaskID()), strconv.AppendUint(nil, d.Failures.Count, 10))
+	record := nats.NewMsg(a.attemptSubject(d.TaskID()))
+	record.Data = strconv.AppendUint(nil, d.Failures.Count, 10)
+	if d.Failures.Throttled > 0 {
+		record.Header.Set(throttledHeader, strconv.FormatUint(d.Failures.Throttled, 10))
+	}
+	stored, err := a.js.PublishMsg(ctx, record)
 	if err != nil {
 		a.isOpen.Store(false) // the stream may have been deleted
 		return err

@@ -48,7 +48,8 @@ type Config[T any] struct {
 	Decode func([]byte) (T, error)
 
 	// InFlight is the most tasks that a call of Consume has in its pool. The default is
-	// the pool's max at the time, up to 1,024, times the size of its batches.
+	// the pool's Stats.Limit at the time, or twice that if the pool adapts. A keyed pool gets one
+	// more for each open breaker. That number, up to 1,024, is multiplied by the size of the batches.
 	InFlight int
 	// AckWait is how long the tasks of a worker that has gone silent wait before others
 	// get them. It does not limit how long a task runs. All workers share the value of the

@@ -28,7 +28,8 @@ type Pool[T any] interface {
 
 // Consume runs the queue's tasks in pool until ctx ends. It then gives back the messages that
 // are not yet in the pool, waits for those that are, and returns nil. Handlers get the values
-// of ctx, but not its end: to cut them off, call the pool's ShutdownNow.
+// of ctx, but not its end: to cut them off, call the pool's ShutdownNow. Tasks that wait
+// behind an open breaker go back too, once the pool has no other task running.
 //
 // Consume outlasts a lost connection and an election. It ends in the same way, but with an error,
 // if the connection is closed, the queue is deleted, the pool is shut down, or the server denies
@@ -54,9 +55,13 @@ type consumer[T any] struct {
 	rate     integration.RateShare // nil if the pool has no rate, or keeps all of it
 	session  *intake.Session
 	attempts *attemptLog
+	pause    throttlePause
+	adapts   bool // the pool's limit has been seen below its max; after the start, only supervise uses it
 
 	uncancelled context.Context // has the values of the caller's context, and never ends
 	submitCtx   context.Context // ends submitGrace after the session stops
+	tasksCtx    context.Context // ends if a stop finds that the pool holds its tasks back
+	cancelTasks context.CancelFunc
 
 	background sync.WaitGroup // all goroutines but the runners
 	sourceErr  error          // what the source's Run has returned; read only after background is done
@@ -103,6 +108,8 @@ func (c *consumer[T]) run(ctx context.Context) error {
 	defer endSubmissions()
 	c.submitCtx = submitCtx
 	context.AfterFunc(c.session.Context(), func() { time.AfterFunc(submitGrace, endSubmissions) })
+	c.tasksCtx, c.cancelTasks = context.WithCancel(c.uncancelled)
+	defer c.cancelTasks()
 
 	c.background.Go(c.supervise)
 	startErr := c.start()
@@ -171,7 +178,7 @@ func (c *consumer[T]) joinSource() (intake.Source, error) {
 // prepareDelivery fills in what the task's earlier deliveries mean for this one.
 func (c *consumer[T]) prepareDelivery(d *intake.Delivery) {
 	d.Isolated = c.needsIsolation(d)
-	c.attempts.startLoading(c.session.Context(), d)
+	c.attempts.startLoading(c.session.Context(), d, c.reviewIsolation)
 }
 
 // slots returns how many tasks may be in the pool at once.
@@ -179,10 +186,20 @@ func (c *consumer[T]) slots(stats pools.Stats) int {
 	if c.queue.config.InFlight > 0 {
 		return c.queue.config.InFlight
 	}
-	batchSize := c.poolWith(c.uncancelled).BatchSize()
+	pool := c.poolWith(c.uncancelled)
+	runs := min(stats.Limit, defaultInFlightLimit)
+	c.adapts = c.adapts || stats.Limit < stats.Max
+	if c.adapts {
+		// The pool tries another limit only while tasks wait as its runs end, and all of those may end together.
+		runs *= 2
+	}
+	if pool.Keyed() {
+		// A task behind the breaker of its key takes a slot, and must not keep other keys from the workers.
+		runs += stats.Broken
+	}
 	// This keeps the product, and twice that, within a 32-bit int.
 	const maxBatchSize = math.MaxInt32 / 2 / defaultInFlightLimit
-	return min(stats.Max, defaultInFlightLimit) * min(batchSize, maxBatchSize)
+	return min(runs, defaultInFlightLimit) * min(pool.BatchSize(), maxBatchSize)
 }
 
 // awaitRunners waits for the tasks that are in the pool. No more will come, so it keeps the pool's
@@ -190,12 +207,23 @@ func (c *consumer[T]) slots(stats pools.Stats) int {
 func (c *consumer[T]) awaitRunners() {
 	stopFlushing := c.poolWith(c.uncancelled).FlushBatches()
 	defer stopFlushing()
+	waitCtx, endWait := context.WithCancel(c.uncancelled)
+	defer endWait()
+	c.background.Go(func() { c.cancelHeldBackTasks(waitCtx) })
 	c.runners.Wait()
+}
+
+// superviseInterval is shorter for a pool that adapts, since its limit may double each second.
+func (c *consumer[T]) superviseInterval() time.Duration {
+	if c.adapts {
+		return 100 * time.Millisecond
+	}
+	return time.Second
 }
 
 // supervise follows changes to the pool and to the permissions, until the session stops.
 func (c *consumer[T]) supervise() {
-	for jsapi.Sleep(c.session.Context(), time.Second) {
+	for jsapi.Sleep(c.session.Context(), c.superviseInterval()) {
 		stats := c.pool.Stats()
 		c.session.Tracker.Resize(c.slots(stats))
 		if stats.State != pools.Running {

@@ -35,9 +35,25 @@ func (c *consumer[T]) deliveriesBeforeIsolation() uint64 {
 	return uint64(c.queue.config.Attempts) + spareDeliveries
 }
 
+// suspectDeliveries returns the task's deliveries, less those that are known to have ended in a throttled
+// run. With Key such a run causes no delivery, since the owner retries the task itself.
+func (c *consumer[T]) suspectDeliveries(d *intake.Delivery) uint64 {
+	if c.queue.partitions > 0 {
+		return d.Count
+	}
+	return d.Count - min(d.Failures.Throttled, d.Count)
+}
+
+// reviewIsolation ends the isolation of a task whose record shows that throttled runs explain its deliveries.
+func (c *consumer[T]) reviewIsolation(d *intake.Delivery) {
+	if d.Isolated && !c.needsIsolation(d) {
+		c.session.Tracker.EndIsolation(d)
+	}
+}
+
 // needsIsolation is false for a message that this release cannot read, since that never runs here.
 func (c *consumer[T]) needsIsolation(d *intake.Delivery) bool {
-	return d.Count > c.deliveriesBeforeIsolation() && checkFormat(d.Header) == nil
+	return c.suspectDeliveries(d) > c.deliveriesBeforeIsolation() && checkFormat(d.Header) == nil
 }
 
 // beginTrial records that an isolated task is about to run, or returns why it must not.
@@ -53,7 +69,7 @@ func (c *consumer[T]) beginTrial(d *intake.Delivery) error {
 		return nil
 	}
 	c.session.LogFor(d).Warn("cannot record that a task runs alone", "error", err)
-	if c.refusesTrials(err) && d.Count > c.deliveriesBeforeIsolation()+maxUnrecordedTrials {
+	if c.refusesTrials(err) && c.suspectDeliveries(d) > c.deliveriesBeforeIsolation()+maxUnrecordedTrials {
 		return errTooManyDeliveries
 	}
 	return nil

@@ -25,6 +25,7 @@ const (
 	replayHeader     = "Poolgen-Replay"
 	errorHeader      = "Poolgen-Error"
 	deliveriesHeader = "Poolgen-Deliveries"
+	throttledHeader  = "Poolgen-Throttled"
 )
 
 const (

@@ -22,6 +22,14 @@ func (c *consumer[T]) acknowledge(d *intake.Delivery) {
 
 // handleFailure has a task run again after its back-off, or makes it a dead letter.
 func (c *consumer[T]) handleFailure(d *intake.Delivery, cause error, advice integration.Advice) {
+	if advice.Throttled {
+		c.pause.extend(advice.Delay)
+		if c.countThrottledRun(d) {
+			c.session.LogFor(d).Warn("task was throttled, and will be tried again", "delay", advice.Delay, "error", cause)
+			d.Handle.Retry(min(advice.Delay, maxRetryDelay))
+			return
+		}
+	}
 	config := &c.queue.config
 	maxAttempts := uint64(config.Attempts)
 	// A last failure needs no record, unless the task has to stay queued.
@@ -54,6 +62,15 @@ func (c *consumer[T]) countFailure(d *intake.Delivery) {
 	} else if err != nil {
 		c.session.WarnThrottled("cannot record a failure, so its task may get an extra attempt", err)
 	}
+}
+
+// countThrottledRun reports whether the run spends no attempt.
+func (c *consumer[T]) countThrottledRun(d *intake.Delivery) bool {
+	isFree, err := c.attempts.addThrottledRun(c.uncancelled, d)
+	if err != nil {
+		c.session.WarnThrottled("cannot record a throttled run, so its task may get an extra one", err)
+	}
+	return isFree
 }
 
 // reject deals with a message that must not run here. One of a later format stays in the queue, for
@@ -98,7 +115,11 @@ func (c *consumer[T]) giveBackInterrupted(d *intake.Delivery, cause error) {
 }
 
 func isShutdownError(err error) bool {
-	// A nil pointer that a task returned as its error may panic in Unwrap.
+	return errorIs(err, pools.ErrShutdown) || errorIs(err, context.Canceled)
+}
+
+// errorIs is errors.Is for a task's error, which may be a nil pointer that panics in Unwrap.
+func errorIs(err, target error) bool {
 	defer func() { _ = recover() }()
-	return errors.Is(err, pools.ErrShutdown) || errors.Is(err, context.Canceled)
+	return errors.Is(err, target)
 }

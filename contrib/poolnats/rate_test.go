@@ -106,6 +106,15 @@ func TestWorkerWithoutTasksLeavesItsRateToTheOthers(t *testing.T) {
 	awaitParts(t, "2 2", idle)
 }
 
+func awaitBusyHeartbeat(t *testing.T, beats *nats.Subscription) {
+	t.Helper()
+	eventually(t, "a worker says that it is busy", func() bool {
+		beat, err := beats.NextMsg(patience)
+		check(t, err)
+		return bytes.Contains(beat.Data, []byte("busy"))
+	})
+}
+
 func TestNewcomerAddsNoBurst(t *testing.T) {
 	const burst = 20
 	r := newRig(t, config{})
@@ -115,11 +124,7 @@ func TestNewcomerAddsNoBurst(t *testing.T) {
 	check(t, err)
 	consume(t, r.queue, first)
 	eventually(t, "the burst is spent", func() bool { return first.Stats().Completed == burst })
-	eventually(t, "the first says that it is busy", func() bool {
-		beat, err := beats.NextMsg(patience)
-		check(t, err)
-		return bytes.Contains(beat.Data, []byte("busy"))
-	})
+	awaitBusyHeartbeat(t, beats)
 	consume(t, r.queue, second)
 	eventually(t, "the second waits for a token", func() bool { s := second.Stats(); return s.Queued == s.Max && s.Completed > 0 })
 	if got := second.Stats().Completed; got != 1 {

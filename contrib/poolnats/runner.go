@@ -16,7 +16,7 @@ import (
 // its context, since new ones for every task would cost more than a short task does.
 type runner[T any] struct {
 	*consumer[T]
-	ctx        context.Context // governs its tasks, and ends if a stop finds it waiting for room in the pool
+	ctx        context.Context // governs its tasks, and ends if a stop finds it waiting for room, or its task held back
 	cancel     context.CancelFunc
 	submitting atomic.Bool
 }
@@ -25,7 +25,7 @@ func (c *consumer[T]) startRunner() {
 	c.idleRunners.Add(1)
 	c.runners.Go(func() {
 		r := &runner[T]{consumer: c}
-		r.ctx, r.cancel = context.WithCancel(c.uncancelled)
+		r.ctx, r.cancel = context.WithCancel(c.tasksCtx)
 		defer r.cancel()
 		stopWatching := context.AfterFunc(c.submitCtx, r.abandonSubmission)
 		defer stopWatching()
@@ -76,6 +76,9 @@ func (r *runner[T]) runNext() bool {
 	var advice integration.Advice
 	if err == nil {
 		advice, err = submitted.Wait()
+	}
+	if hasExpired(err) {
+		advice, err = r.resubmit(d, task)
 	}
 	if d.Isolated {
 		r.endTrial(d)
@@ -133,10 +136,12 @@ func (r *runner[T]) reportOutcome(d *intake.Delivery, err error, advice integrat
 	switch {
 	case err == nil:
 		r.acknowledge(d)
+	case err == errTakenBack: //nolint:errorlint // It is never wrapped.
+		// The source has the delivery again, and expects no outcome.
 	case r.pool.Stats().State != pools.Running:
 		r.session.Stop(pools.ErrShutdown)
 		r.giveBackInterrupted(d, err)
-	case r.ctx.Err() != nil:
+	case r.ctx.Err() != nil, err == errStoppedUnrun: //nolint:errorlint // It is never wrapped.
 		r.giveBackInterrupted(d, err)
 	default:
 		r.handleFailure(d, err, advice)

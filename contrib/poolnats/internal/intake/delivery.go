@@ -20,7 +20,9 @@ type Delivery struct {
 	ConsumerSeq uint64 // the delivery's position among all those of its consumer
 	StoredAt    uint64 // when the stream stored the task, in nanoseconds since 1970
 
-	Isolated bool // the task may be killing its process, so no other may run beside it
+	// Isolated says that the task may be killing its process, so no other may run beside it.
+	// Tracker.EndIsolation may clear it until the failures are loaded.
+	Isolated bool
 	Failures Failures
 
 	conn  *nats.Conn
@@ -31,6 +33,7 @@ type Delivery struct {
 // calls Begin and then, if that returns true, exactly one of the other methods.
 type Handle interface {
 	// Begin reports whether the task may start now. If not, the source has taken the delivery back.
+	// It is called again before each further submission of a task that the pool has dropped unrun.
 	Begin() bool
 	// Ack takes the task out of the queue.
 	Ack()
@@ -44,8 +47,9 @@ type Handle interface {
 type Failures struct {
 	Loaded    chan struct{} // closed once the other fields are set; nil if they were from the start
 	Known     bool          // false if the server's record of them could not be read
-	Count     uint64
-	RecordSeq uint64 // the position of that record in its stream, or 0 if there is none
+	Count     uint64        // the runs that have spent an attempt
+	Throttled uint64        // the runs that were throttled, and have spent none
+	RecordSeq uint64        // the position of that record in its stream, or 0 if there is none
 }
 
 // AwaitLoaded returns once the other fields may be read.

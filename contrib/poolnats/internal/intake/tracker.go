@@ -18,7 +18,7 @@ type Tracker struct {
 	held          map[*Delivery]struct{} // those that are waiting or taken
 	waiting       []*Delivery            // those that are not yet taken, oldest first
 	slots         int                    // how many may be taken at once
-	tookIsolated  bool                   // the last one to be taken must run alone
+	isolated      *Delivery              // the last one to be taken, if that must run alone
 	outcomes      throughput
 	hasRoomWaiter bool
 	closed        bool
@@ -102,7 +102,7 @@ func (t *Tracker) canTakeLocked() bool {
 	if taken == 0 {
 		return true
 	}
-	return taken < t.slots && !t.tookIsolated && !t.waiting[0].Isolated
+	return taken < t.slots && t.isolated == nil && !t.waiting[0].Isolated
 }
 
 // Take returns the oldest waiting delivery once it has a slot, or nil if the session has stopped.
@@ -115,12 +115,26 @@ func (t *Tracker) Take() *Delivery {
 			d := t.waiting[0]
 			t.waiting[0] = nil
 			t.waiting = t.waiting[1:]
-			t.tookIsolated = d.Isolated
+			t.isolated = nil
+			if d.Isolated {
+				t.isolated = d
+			}
 			return d
 		}
 		t.canTake.Wait()
 	}
 	return nil
+}
+
+// EndIsolation lets d run beside others after all. It may be waiting, taken or not yet added.
+func (t *Tracker) EndIsolation(d *Delivery) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	d.Isolated = false
+	if t.isolated == d {
+		t.isolated = nil
+	}
+	t.canTake.Signal()
 }
 
 // takeAll returns the waiting deliveries, whether or not they have slots.

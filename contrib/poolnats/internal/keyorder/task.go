@@ -49,6 +49,11 @@ func (t *task) Begin() bool {
 		p.session.Tracker.Release(&t.Delivery)
 		return false
 	}
+	if t.heldSince == disowned {
+		p.session.Tracker.Release(&t.Delivery)
+		p.returnDisownedLocked(t)
+		return false
+	}
 	if p.leaseHasLapsedLocked() {
 		p.markIncompleteLocked()
 	}
@@ -108,12 +113,17 @@ func (t *task) Retry(delay time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if t.heldSince == disowned {
-		_ = t.SendNak()
-		p.removeActiveLocked(t)
+		p.returnDisownedLocked(t)
 		return
 	}
 	p.setStageLocked(t, backingOff)
 	t.backoff = time.AfterFunc(delay, t.endBackoff)
+}
+
+// returnDisownedLocked gives the server back a task that had begun when this worker lost its partition.
+func (p *partition) returnDisownedLocked(t *task) {
+	_ = t.SendNak() // at worst, it is delivered again after the ack wait
+	p.removeActiveLocked(t)
 }
 
 func (t *task) endBackoff() {

@@ -7,3 +7,14 @@ pools:
   Keyed: {task: "*Job", workers: 4, queue: {kind: keyed, by: Job.Key}}
   Rated: {task: Job, workers: 4, rate: 100/s}
   KeyRated: {task: Job, workers: 4, queue: {kind: keyed, by: Job.Key}, per_key: {rate: 10/s}, rate: 100/s}
+  Shedding: {task: Job, workers: 1, queue: {max_wait: 1ms}, pause: true}
+  Breaking: {task: Job, workers: 4, breaker: {failures: 1, cooldown: 1h}}
+  KeyBreaking:
+    task: Job
+    workers: 2
+    queue: {kind: keyed, by: Job.Key}
+    per_key: {breaker: {failures: 1, cooldown: 1h}}
+    pause: true
+  Merging: {task: Job, workers: 2, coalesce: {by: Job.Parity, running: true}}
+  Adaptive: {task: Job, workers: {max: 200, adaptive: true}}
+  Budgeted: {task: Job, workers: 4, weight: {by: Job.Cost, rate: 1000/s}}

@@ -56,7 +56,7 @@ type consumer[T any] struct {
 	session  *intake.Session
 	attempts *attemptLog
 	pause    throttlePause
-	adapts   bool // the pool's limit has been seen below its max; after the start, only supervise uses it
+	adapts   bool // the pool has workers.adaptive; after the start, only supervise uses it
 
 	uncancelled context.Context // has the values of the caller's context, and never ends
 	submitCtx   context.Context // ends submitGrace after the session stops
@@ -188,7 +188,7 @@ func (c *consumer[T]) slots(stats pools.Stats) int {
 	}
 	pool := c.poolWith(c.uncancelled)
 	runs := min(stats.Limit, defaultInFlightLimit)
-	c.adapts = c.adapts || stats.Limit < stats.Max
+	c.adapts = pool.Adapts()
 	if c.adapts {
 		// The pool tries another limit only while tasks wait as its runs end, and all of those may end together.
 		runs *= 2

@@ -9,7 +9,6 @@ import (
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/intake"
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
-	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // A task that the pool drops under queue.max_wait keeps its delivery and its slot, and is submitted again.
@@ -26,8 +25,6 @@ var (
 	errTakenBack    = errors.New("the source has taken the expired task back")
 	errStoppedUnrun = fmt.Errorf("the session stopped before the expired task could run: %w", context.Canceled)
 )
-
-func hasExpired(err error) bool { return err != nil && errorIs(err, pools.ErrExpired) }
 
 // resubmit submits a task that has expired until it has another outcome, and returns that. It returns
 // errTakenBack or errStoppedUnrun if the task may no longer start here.
@@ -46,7 +43,7 @@ func (r *runner[T]) resubmit(d *intake.Delivery, task T) (integration.Advice, er
 			return integration.Advice{}, err
 		}
 		advice, err := submitted.Wait()
-		if !hasExpired(err) {
+		if !advice.Expired {
 			return advice, err
 		}
 	}

@@ -115,6 +115,20 @@ func TestStopGivesBackAnExpiredTask(t *testing.T) {
 	})
 }
 
+func TestHandlersOwnErrExpiredIsAFailure(t *testing.T) {
+	r := newRig(t, config{Attempts: 1})
+	r.publish(1)
+	inner := expiringPool(t, count(new(atomic.Int32)))
+	outer := makePool(t, testpool.NewSheddingPool, inner.Call)
+	consume(t, r.queue, outer)
+	eventually(t, "it is a dead letter", func() bool {
+		if runs := outer.Stats().Completed; runs > 1 {
+			t.Fatalf("it ran %d times", runs)
+		}
+		return r.stats() == poolnats.Stats{Dead: 1}
+	})
+}
+
 func TestOwnerThatReturnsSubmitsNoExpiredTaskAgain(t *testing.T) {
 	testmod.SkipUnlessSlow(t, "waits for a partition to move")
 	c := withKeys(config{Partitions: 1, AckWait: time.Second}, true)
@@ -359,6 +373,15 @@ func TestAdaptivePoolTakesTwiceItsLimit(t *testing.T) {
 	if got := r.lent(); got != 2*limit {
 		t.Errorf("a pool with the limit %d has %d tasks", limit, got)
 	}
+}
+
+// The pool could not find out that a lower limit does as well if no task waited.
+func TestAdaptivePoolAtItsMaxHasTasksWaiting(t *testing.T) {
+	r, g := newRig(t, config{}), newGate()
+	r.publish(10)
+	pool := makePool(t, testpool.NewAdaptivePool, g.handle, pools.WithWorkers(0, 4))
+	consume(t, r.queue, pool)
+	eventually(t, "as many wait as run", func() bool { return pool.Stats().Queued == 4 })
 }
 
 func TestAdaptiveLimitRisesBehindAQueue(t *testing.T) {

@@ -77,7 +77,7 @@ func (r *runner[T]) runNext() bool {
 	if err == nil {
 		advice, err = submitted.Wait()
 	}
-	if hasExpired(err) {
+	if advice.Expired {
 		advice, err = r.resubmit(d, task)
 	}
 	if d.Isolated {

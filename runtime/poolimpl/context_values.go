@@ -108,7 +108,8 @@ func (c *postRunContext) Value(key any) any {
 // DeliveryContext governs a task that comes from a queue outside the process, which may have delivered it before.
 type DeliveryContext struct {
 	context.Context
-	Attempt int // 0 if the pool counts attempts itself
+	Attempt int  // 0 if the pool counts attempts itself
+	Dropped bool // a flow pool has ended the task while it was waiting; set before its future settles
 }
 
 // FirstAttempt returns the attempt on which a task that ctx governs starts. Only the direct parent

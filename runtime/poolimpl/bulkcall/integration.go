@@ -4,6 +4,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/marks"
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
+	"github.com/poolgen/poolgen/runtime/pools"
 )
 
 // integrationPool implements integration.Pool. It reads only the group's pool and context, which
@@ -16,6 +17,11 @@ func (g *group[T, R]) Integration() integration.Pool[T] { return integrationPool
 func (p integrationPool[T, R]) pool() *poolimpl.Lifecycle { return &p.group.runner.base.Lifecycle }
 
 func (p integrationPool[T, R]) Keyed() bool { return p.pool().Spec().Keyed }
+
+func (p integrationPool[T, R]) Adapts() bool {
+	flow := p.pool().Spec().Flow
+	return flow != nil && flow.Adapts()
+}
 
 func (p integrationPool[T, R]) ShareRate() integration.RateShare { return p.pool().ShareRate() }
 
@@ -57,6 +63,9 @@ func (t *integrationTask[R]) Wait() (integration.Advice, error) {
 	err := t.submission.ReadErr()
 	if err == nil {
 		return integration.Advice{}, nil
+	}
+	if t.ctx.Dropped && poolimpl.ErrorIs(err, pools.ErrExpired) {
+		return integration.Advice{Expired: true}, err
 	}
 	return t.adviceIn(err), err
 }

@@ -177,6 +177,9 @@ func (s *Submission[T, K, R]) finish(err error, ran bool) {
 
 // fail settles the future of a task that will not run again.
 func (s *Submission[T, K, R]) fail(err error) {
+	if delivery, isDelivered := s.future.Context().(*poolimpl.DeliveryContext); isDelivered {
+		delivery.Dropped = true
+	}
 	s.finish(err, false)
 	s.future.Settle()
 }

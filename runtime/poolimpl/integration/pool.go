@@ -25,6 +25,8 @@ type Pool[T any] interface {
 	Submit(task T, attempt int) Task
 	// Keyed reports whether the pool orders or limits its tasks by key.
 	Keyed() bool
+	// Adapts reports whether the pool has workers.adaptive.
+	Adapts() bool
 	// BatchSize returns the present size of the pool's batches, or 1 if it takes none.
 	BatchSize() int
 	// FlushBatches keeps batches from waiting to fill, until stop is called.
@@ -40,13 +42,16 @@ type Task interface {
 	Wait() (Advice, error)
 }
 
-// Advice is what pools.Permanent, pools.RetryAfter or pools.Throttled says of a task's error.
+// Advice is what the pool, pools.Permanent, pools.RetryAfter or pools.Throttled says of a task's error.
 type Advice struct {
 	Permanent bool
 	HasDelay  bool // never set together with Permanent
 	Delay     time.Duration
 	// Throttled says that the delay comes from pools.Throttled, so that the run is not the task's fault.
 	Throttled bool
+	// Expired says that this pool has dropped the task under queue.max_wait. It is false for a
+	// pools.ErrExpired that the handler has returned. It is never set together with another field.
+	Expired bool
 }
 
 // RateShare lets a queue divide a pool's rate and weight.rate among its workers.

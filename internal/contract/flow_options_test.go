@@ -29,6 +29,9 @@ func TestRefusedOptions(t *testing.T) {
 		noRates      = tryOption(flowpools.NewAbortPool)
 		noFlowKey    = tryOption(flowpools.NewCalendarPool)
 		noFlow       = tryOption(flowpools.NewOrdinaryPool)
+		guarded      = tryOption(flowpools.NewGuardedPool)
+		guardedBatch = tryOption(flowpools.NewGuardedBatchPool)
+		adaptive     = tryOption(flowpools.NewAdaptivePool)
 	)
 	type pool = func(*testing.T, pools.Option) []error
 	for _, test := range []struct {
@@ -60,6 +63,19 @@ func TestRefusedOptions(t *testing.T) {
 		{"WithWeightLimit", pools.WithWeightLimit(pools.Unbounded), []pools.Option{
 			pools.WithWeightLimit(0), pools.WithWeightLimit(-1),
 		}, plain, []pool{first}},
+		{"WithWeightRate", pools.WithWeightRate(pools.Unbounded, sec, 1), []pools.Option{
+			pools.WithWeightRate(0, sec, 1), pools.WithWeightRate(-1, sec, 1), pools.WithWeightRate(1, 0, 1), pools.WithWeightRate(1, sec, -1),
+			pools.WithWeightRate(1, sec, pools.Unbounded),
+		}, guarded, []pool{plain}},
+		{"WithMaxWait", pools.WithMaxWait(1), []pools.Option{
+			pools.WithMaxWait(0), pools.WithMaxWait(-1),
+		}, guarded, []pool{plain}},
+		{"WithBreaker", pools.WithBreaker(1, 1), []pools.Option{
+			pools.WithBreaker(0, sec), pools.WithBreaker(-1, sec), pools.WithBreaker(pools.Unbounded, sec), pools.WithBreaker(1, 0),
+		}, guarded, []pool{plain, keyed}},
+		{"WithLatencyTarget", pools.WithLatencyTarget(0), []pools.Option{
+			pools.WithLatencyTarget(-1),
+		}, adaptive, []pool{plain}},
 	} {
 		bubble(t, test.name, func(t *testing.T) {
 			must(t, errors.Join(test.has(t, test.good)...))
@@ -75,6 +91,14 @@ func TestRefusedOptions(t *testing.T) {
 			}
 		})
 	}
+	bubble(t, "a max_wait that is not above the wait of a batch", func(t *testing.T) {
+		must(t, errors.Join(guardedBatch(t, pools.WithMaxWait(sec+1))...))
+		for _, option := range []pools.Option{pools.WithMaxWait(sec), pools.WithBatch(3, 1000*time.Hour)} {
+			for _, err := range guardedBatch(t, option) {
+				wantText(t, err, "must be above the wait of a batch")
+			}
+		}
+	})
 	bubble(t, "two sizes", func(t *testing.T) {
 		for _, err := range plain(t, pools.WithWorkers(1, 2)) {
 			wantText(t, err, "WithWorkers")

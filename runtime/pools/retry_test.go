@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/poolgen/poolgen/runtime/internal/marks"
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
@@ -14,6 +15,7 @@ func TestMarksLeaveAnErrorAsItIs(t *testing.T) {
 	for name, mark := range map[string]func(error) error{
 		"Permanent":  pools.Permanent,
 		"RetryAfter": func(err error) error { return pools.RetryAfter(err, time.Second) },
+		"Throttled":  func(err error) error { return pools.Throttled(err, time.Second) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			if err := mark(nil); err != nil {
@@ -31,6 +33,15 @@ func TestMarksLeaveAnErrorAsItIs(t *testing.T) {
 				t.Error("wrapping hides the cause")
 			}
 		})
+	}
+}
+
+func TestThrottledAsksForAPauseOnlyIfItIsPositive(t *testing.T) {
+	for asked, pause := range map[time.Duration]time.Duration{time.Second: time.Second, 0: 0, -time.Second: 0} {
+		got, _ := marks.In(fmt.Errorf("wrapped: %w", pools.Throttled(fs.ErrClosed, asked)))
+		if want := (marks.Advice{Throttled: true, Pause: pause}); got != want {
+			t.Errorf("for %v the advice is %+v, want %+v", asked, got, want)
+		}
 	}
 }
 

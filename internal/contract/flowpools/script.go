@@ -4,6 +4,7 @@ package flowpools
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -28,6 +29,12 @@ func (j Job) Weight() int64 {
 	return j.Size
 }
 
+// Topic is the part of the job's name before any dot. In some pools, jobs with the same topic merge.
+func (j Job) Topic() string {
+	topic, _, _ := strings.Cut(j.Name, ".")
+	return topic
+}
+
 // Call is one call of a hook.
 type Call struct {
 	Hook    string
@@ -41,6 +48,7 @@ type Call struct {
 type Script struct {
 	Run      func(context.Context, Job) (string, error)
 	RunBatch func(context.Context, []Job) ([]string, error)
+	Load     func(ids []int64) ([]string, error)
 	Hook     func(context.Context, Call)
 	Reject   func(Job) error
 	Start    func() (*Conn, error)
@@ -59,6 +67,8 @@ func (s *Script) runOn(ctx context.Context, conn *Conn, j Job) (string, error) {
 	conn.Uses++
 	return s.Run(ctx, j)
 }
+
+func (s *Script) load(ids []int64) ([]string, error) { return s.Load(ids) }
 
 func (s *Script) start() (*Conn, error) { return s.Start() }
 func (s *Script) stop(*Conn)            { s.Hook(context.Background(), Call{Hook: "stop"}) }

@@ -67,6 +67,21 @@ pools:
     policy: abort
     schedule: {on_failure: stop}
   Sync: {<<: *common, kind: scheduled, queue: *keyed, coalesce: first}
+  # These protect themselves. Their max_wait is too long to matter until a test lowers it.
+  Guarded:
+    <<: *common
+    queue: &patient {max_wait: 1000h}
+    breaker: &tolerant {failures: 1000000}
+    weight: &budget {by: Job.Weight, rate: 100/s}
+    retry: &forAnHour {attempts: 3, backoff: 1s, max_backoff: 1m, jitter: 0, within: 1h}
+    timeout: 2h
+  GuardedKeys:
+    <<: *common
+    queue: {<<: *keyed, max_wait: 1000h}
+    per_key: {concurrency: 1, breaker: true}
+    coalesce: {by: Job.Topic, keep: latest}
+    retry: *forAnHour
+  Joining: {<<: *common, queue: *patient, coalesce: {by: Job.Topic, running: true}}
 
   # These have no hooks.
   Ranked:
@@ -98,6 +113,24 @@ pools:
     workers: {max: 1, state: "*Conn", start: (*Script).start}
     queue: *keyed
     coalesce: first
+  GuardedBatch:
+    <<: *bare
+    handler: (*Script).runBatch
+    batch: {size: 3, wait: 1s}
+    queue: *patient
+    breaker: true
+    weight: *budget
+    coalesce: {by: Job.Topic}
+  JoiningKeys: {<<: *bare, queue: *keyed, coalesce: {running: true}, breaker: *tolerant}
+  Adaptive:
+    task: Job
+    result: string
+    handler: (*Script).run
+    workers: {max: 64, adaptive: {min: 2}}
+    timeout: 1m
+    pause: true
+    rate: *fast
+  Loader: {task: int64, result: string, handler: (*Script).load, batch: {size: 100, wait: 2ms}, coalesce: {running: true}}
   Calendar: {task: Job, result: string, handler: (*Script).run, workers: 2, kind: scheduled, queue: *keyed}
   Ordinary: {task: Job, result: string, handler: (*Script).run, workers: 1}
   Lean:

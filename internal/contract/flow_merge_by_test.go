@@ -138,6 +138,25 @@ func TestJoiningARun(t *testing.T) {
 		r.wantOutcome(second, "a.2")
 		r.wantOutcome(third, "a.2")
 	})
+	for name, submit := range map[string]func(*flowpools.JoiningKeysPool, Job) error{
+		"Execute":      func(p *flowpools.JoiningKeysPool, j Job) error { return p.Execute(background, j) },
+		"ExecuteBatch": func(p *flowpools.JoiningKeysPool, j Job) error { return errorOf(p.ExecuteBatch(background, []Job{j})) },
+	} {
+		bubble(t, "not even one from "+name+" right after the end of their ctx", func(t *testing.T) {
+			r := newFlowRig(t, flowpools.NewJoiningKeysPool)
+			for round := range 200 { // since the pool hears of that end on another goroutine
+				_, cancel := r.submitCancellable(job("a1", takes(time.Hour)))
+				if round%2 == 0 {
+					synctest.Wait() // Otherwise the worker may find the ctx ended, and skip the run.
+				}
+				cancel()
+				ran := false
+				must(t, submit(r.pool, job("a2", calls(func() { ran = true }))))
+				must(t, r.pool.WaitIdle(within(t, day)))
+				equal(t, "the newcomer has had its own run", ran, true)
+			}
+		})
+	}
 	bubble(t, "nor does one whose outcome is decided", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewJoiningPool, workers(2))
 		r.on("error", "a.1", func() { time.Sleep(5 * sec) })

@@ -100,7 +100,7 @@ func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []incomingTas
 			continue
 		}
 		t := f.newTask(&chunk[i])
-		admitted := f.queue.Offer(t)
+		admitted := f.offer(t)
 		if admitted == nil {
 			f.recycleTask(t)
 			return i
@@ -150,10 +150,10 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, 
 	if n.submission != nil {
 		t.Due = f.poolTime(n.submission.due)
 	}
-	admitted := f.queue.Offer(t)
+	admitted := f.offer(t)
 	if admitted == nil && f.queue.HasWorker() {
 		b.Balance() // since a task may have come due that the timer has yet to start
-		admitted = f.queue.Offer(t)
+		admitted = f.offer(t)
 	}
 	if admitted == nil && policy == poolimpl.Exceed {
 		if err := n.weight.check(math.MaxInt64 - f.queue.Weight()); err != nil { // The total would overflow.

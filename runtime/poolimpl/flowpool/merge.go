@@ -19,6 +19,17 @@ func (m *mergedOut[T]) drop(b *poolimpl.Base[T]) {
 	}
 }
 
+// offer is the queue's Offer, but keeps t from joining a run whose submitters' contexts have all ended. The
+// pool hears of those ends only later, and the worker may have decided meanwhile to skip the run.
+func (f *Dispatcher[T, K, R]) offer(t *flowqueue.Task[item[T, K, R], K]) *flowqueue.Task[item[T, K, R], K] {
+	admitted := f.queue.Offer(t)
+	if admitted == nil || admitted.Waiting() || !admitted.Value.isUnwanted() {
+		return admitted
+	}
+	f.queue.Seal(admitted)
+	return f.queue.Offer(t)
+}
+
 // attachSubmitter links the submitter of t to admitted. If that is another task, t merges into it
 // and is recycled.
 func (f *Dispatcher[T, K, R]) attachSubmitter(t, admitted *flowqueue.Task[item[T, K, R], K]) (lost mergedOut[T]) {

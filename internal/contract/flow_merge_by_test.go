@@ -79,6 +79,27 @@ func TestMergingByAValue(t *testing.T) {
 	})
 }
 
+// Without coalesce.running, two tasks with the same value may run together. They merge if both fail.
+func TestMergingOfTwoTasksThatHaveRun(t *testing.T) {
+	together := []pools.Option{workers(2), pools.WithRetry(2, time.Minute, time.Minute)}
+	for name, took := range map[string][2]time.Duration{"the earlier fails first": {sec, 2 * sec}, "the later fails first": {2 * sec, sec}} {
+		earlier, later := job("a.1", takes(took[0]), fails(1)), job("a.2", takes(took[1]), fails(1))
+		bubble(t, "latest keeps the later if "+name, func(t *testing.T) {
+			r := newFlowRig(t, flowpools.NewGuardedKeysPool, together...)
+			r.configure(pools.WithKeyConcurrency(2))
+			r.execute(earlier, later)
+			r.wantStarts("a.1@0s a.2@0s a.2@1m2s")
+			r.wantHook("drop", "a.1", pools.ErrCoalesced)
+		})
+		bubble(t, "first keeps the earlier if "+name, func(t *testing.T) {
+			r := newFlowRig(t, flowpools.NewGuardedBatchPool, together...)
+			r.configure(pools.WithBatch(1, 0))
+			r.execute(earlier, later)
+			r.wantStarts("a.1@0s a.2@0s a.1@1m2s")
+		})
+	}
+}
+
 func TestJoiningARun(t *testing.T) {
 	bubble(t, "a newcomer gets its outcome, and nothing is remembered afterwards", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewJoiningPool, workers(2))

@@ -229,7 +229,7 @@ func (f *Dispatcher[T, K, R]) newTask(n *incomingTask[T, K, R]) *flowqueue.Task[
 	t.Value.ancestors = n.ancestors
 	t.Value.merged = f.spec.CoalesceRunning && !t.Periodic
 	if n.group != nil && !t.Periodic {
-		t.Value.ensureExtra().group, t.Group = n.group.acquire()
+		f.joinGroup(t, n.group)
 	}
 	return t
 }

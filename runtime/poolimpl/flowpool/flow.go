@@ -49,6 +49,8 @@ type Dispatcher[T, K, R any] struct {
 
 	callerWaits list.List[callerWait[T, K, R]] // under queue.max_wait, by admission
 
+	groupArrivals uint64 // how many tasks have joined a mergeGroup
+
 	controller         *adaptive.Controller // nil unless the pool adapts its size
 	loggedMissedTarget bool
 

@@ -35,6 +35,8 @@ type item[T, K, R any] struct {
 // itemExtra is what a task needs only under coalesce.by or queue.max_wait.
 type itemExtra[T, K, R any] struct {
 	group mergeGroup[T, K, R]
+	// arrival orders the values of the tasks in that group. A later one has a higher number.
+	arrival uint64
 	// executeWait is the wait of the latest caller of Execute, until the task starts.
 	executeWait *list.Node[callerWait[T, K, R]]
 }

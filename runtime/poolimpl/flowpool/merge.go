@@ -92,12 +92,14 @@ func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R]
 	kept, gone := &earlier.Value, &later.Value
 	lost = gone.task
 	if earlier.Waiting() { // The worker of an active task reads these fields without the lock.
-		prefersLater := f.spec.Coalesce == KeepLatest
 		// A task whose context has ended must not start, even if it has yet to be withdrawn.
-		if kept.isUnwanted() || (prefersLater && !gone.isUnwanted()) {
+		if kept.isUnwanted() || (f.prefersValue(gone, kept) && !gone.isUnwanted()) {
 			lost = kept.task
 			kept.task = gone.task
 			kept.values = gone.values
+			if kept.extra != nil {
+				kept.extra.arrival = gone.arrival()
+			}
 		}
 		kept.merged = true
 		kept.ancestors = kept.ancestors.Union(gone.ancestors)
@@ -112,6 +114,15 @@ func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R]
 	f.coalesced++
 	f.recycleTask(later)
 	return lost
+}
+
+// prefersValue reports whether coalesce.keep chooses the value of a task that merges over that of its target.
+// The former is the newer, except under coalesce.by: there two tasks may run together, and fail in either order.
+func (f *Dispatcher[T, K, R]) prefersValue(merging, target *item[T, K, R]) bool {
+	if merging.arrival() < target.arrival() {
+		return f.spec.Coalesce == KeepFirst
+	}
+	return f.spec.Coalesce == KeepLatest
 }
 
 // moveSubmissions gives one task the futures of another, with their due times.

@@ -74,6 +74,22 @@ func (g *tableGroup[T, K, R, M]) release() {
 	}
 }
 
+// joinGroup puts a new task in the group that is in use for the same value as its own.
+func (f *Dispatcher[T, K, R]) joinGroup(t *flowqueue.Task[item[T, K, R], K], own mergeGroup[T, K, R]) {
+	extra := t.Value.ensureExtra()
+	extra.group, t.Group = own.acquire()
+	f.groupArrivals++
+	extra.arrival = f.groupArrivals
+}
+
+// arrival returns the number that joinGroup gave the task's value, or 0 if it is in no group.
+func (it *item[T, K, R]) arrival() uint64 {
+	if it.extra == nil {
+		return 0
+	}
+	return it.extra.arrival
+}
+
 // recycleTask gives back the entry of a task that is neither waiting nor active.
 func (f *Dispatcher[T, K, R]) recycleTask(t *flowqueue.Task[item[T, K, R], K]) {
 	if extra := t.Value.extra; extra != nil && extra.group != nil {

@@ -98,6 +98,13 @@ func TestMergingOfTwoTasksThatHaveRun(t *testing.T) {
 			r.wantStarts("a.1@0s a.2@0s a.1@1m2s")
 		})
 	}
+	bubble(t, "retry.within counts from the first run of either", func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewGuardedKeysPool, workers(2), pools.WithKeyConcurrency(2), pools.WithRetry(9, 20*time.Minute, 20*time.Minute))
+		r.execute(job("a.1", takes(15*time.Minute), alwaysFails))
+		r.until(14 * time.Minute)
+		r.execute(job("a.2", takes(5*time.Minute), alwaysFails))
+		r.wantOrder("a.1@0s a.2@14m0s a.2@39m0s")
+	})
 }
 
 func TestJoiningARun(t *testing.T) {

@@ -104,6 +104,9 @@ func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R]
 		kept.merged = true
 		kept.ancestors = kept.ancestors.Union(gone.ancestors)
 		kept.renewAttempts()
+		if kept.failures != nil && gone.failures != nil {
+			kept.failures.firstRun = min(kept.failures.firstRun, gone.failures.firstRun)
+		}
 	}
 	f.moveExecuteWait(earlier, later)
 	kept.fromExecute = kept.fromExecute || gone.fromExecute

@@ -166,6 +166,12 @@ func TestWhenTheLimitFalls(t *testing.T) {
 		time.Sleep(30 * sec)
 		r.wantStats("Limit=64")
 	})
+	bubble(t, "a missed target is logged at a max below min too", func(t *testing.T) {
+		r := newAdaptiveRig(t, pools.WithLatencyTarget(100*ms), workers(1))
+		r.execute(many("a", 300, takes(sec))...)
+		r.wantIdleAt(300 * sec)
+		equal(t, "warnings", r.logged("latency=100ms limit=1"), 1)
+	})
 	bubble(t, "the wait in the queue does not count towards the target", func(t *testing.T) {
 		r := newAdaptiveRig(t, pools.WithLatencyTarget(1100*ms))
 		r.execute(many("a", 1000, takes(sec))...)

@@ -84,6 +84,13 @@ func TestBreaker(t *testing.T) {
 		r.execute(jobs("b c d", takes(time.Minute))...)
 		r.wantStarts("a@0s b@10s c@20s d@1m10s")
 	})
+	bubble(t, "another follows at once if a probe is skipped", func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewGuardedPool, breaksAtOnce, oneAttempt)
+		r.execute(job("a", alwaysFails))
+		r.submitAndEndUnheard(job("b"))
+		r.execute(job("c"))
+		r.wantOrder("a@0s c@10s")
+	})
 	bubble(t, "runs that began before it opened change nothing", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewGuardedPool, breaksAtOnce, oneAttempt, workers(3))
 		r.execute(job("a", takes(sec), alwaysFails), job("b", takes(2*sec)), job("c", takes(3*sec), alwaysFails), job("d"))
@@ -296,6 +303,7 @@ func TestBreakerAndStopping(t *testing.T) {
 		r.wantOutcome(neverRuns, "", errFlaky)
 		r.wantStats("Accepted=7 Completed=7 Failed=7 Dropped=0")
 		equal(t, "calls of hooks.error", len(r.callsOf("error")), 5)
+		equal(t, "wake-ups beyond max_wait", wakeUpsIn(100*day), 0)
 	})
 	bubble(t, "Close counts those as failed", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewJoiningKeysPool, breaksAtOnce, retriesOften)

@@ -68,6 +68,13 @@ func TestBudget(t *testing.T) {
 		r.execute(job("c"))
 		r.wantOrder("a@0s c@1s")
 	})
+	bubble(t, "nor does one that its worker skips", func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewGuardedPool)
+		r.execute(job("a", weighs(200)))
+		r.submitAndEndUnheard(job("b", weighs(1000)))
+		r.execute(job("c"))
+		r.wantOrder("a@0s c@1s")
+	})
 	bubble(t, "a new rate keeps the debt, and no limit ends it", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewGuardedPool)
 		r.execute(jobs("a b c", weighs(1100))...)

@@ -160,6 +160,22 @@ func TestExpiryOfMergedTasks(t *testing.T) {
 		r.wantIdleAt(14 * sec)
 		r.wantStats("Expired=1")
 	})
+	bubble(t, "so does one that merges by its key", func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewJoiningKeysPool, waitsTenSeconds)
+		r.pool.Pause()
+		r.execute(job("a1"))
+		r.until(4 * sec)
+		r.execute(job("a2"))
+		r.wantIdleAt(14 * sec)
+	})
+	bubble(t, "a caller that has left does not expire as well", func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewJoiningPool, waitsTenSeconds)
+		r.pool.Pause()
+		left := r.submitUnder(within(t, 2*sec), job("a.1"))
+		r.until(sec)
+		r.wantExpiryAt(r.submit(job("a.2")), 11*sec)
+		r.wantOutcome(left, "", context.DeadlineExceeded)
+	})
 	bubble(t, "the task runs for those that are left", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewJoiningPool, waitsTenSeconds)
 		r.execute(job("x", takes(12*sec)))

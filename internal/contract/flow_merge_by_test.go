@@ -98,6 +98,14 @@ func TestMergingOfTwoTasksThatHaveRun(t *testing.T) {
 			r.wantStarts("a.1@0s a.2@0s a.1@1m2s")
 		})
 	}
+	bubble(t, "latest keeps a third that has merged into the earlier meanwhile", func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewGuardedKeysPool, together...)
+		r.configure(pools.WithKeyConcurrency(2))
+		r.execute(job("a.1", takes(sec), fails(1)), job("a.2", takes(3*sec), fails(1)))
+		r.until(2 * sec)
+		r.execute(job("a.3"))
+		r.wantStarts("a.1@0s a.2@0s a.3@1m3s")
+	})
 	bubble(t, "retry.within counts from the first run of either", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewGuardedKeysPool, workers(2), pools.WithKeyConcurrency(2), pools.WithRetry(9, 20*time.Minute, 20*time.Minute))
 		r.execute(job("a.1", takes(15*time.Minute), alwaysFails))
@@ -155,10 +163,9 @@ func TestJoiningARun(t *testing.T) {
 	})
 	bubble(t, "a run whose submitters have all given up takes no newcomer", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewJoiningPool, workers(2))
-		_, cancel := r.submitCancellable(job("a.1", calls(func() { time.Sleep(5 * sec) })))
+		first := r.submit(job("a.1", calls(func() { time.Sleep(5 * sec) })))
 		r.until(sec)
-		cancel()
-		synctest.Wait()
+		first.Cancel()
 		second := r.submit(job("a.2", takes(9*sec)))
 		r.until(6 * sec)
 		third := r.submit(job("a.3"))
@@ -170,19 +177,11 @@ func TestJoiningARun(t *testing.T) {
 		"Execute":      func(p *flowpools.JoiningKeysPool, j Job) error { return p.Execute(background, j) },
 		"ExecuteBatch": func(p *flowpools.JoiningKeysPool, j Job) error { return errorOf(p.ExecuteBatch(background, []Job{j})) },
 	} {
-		bubble(t, "not even one from "+name+" right after the end of their ctx", func(t *testing.T) {
+		bubble(t, "not even one from "+name+" before the pool has heard of that", func(t *testing.T) {
 			r := newFlowRig(t, flowpools.NewJoiningKeysPool)
-			for round := range 200 { // since the pool hears of that end on another goroutine
-				_, cancel := r.submitCancellable(job("a1", takes(time.Hour)))
-				if round%2 == 0 {
-					synctest.Wait() // Otherwise the worker may find the ctx ended, and skip the run.
-				}
-				cancel()
-				ran := false
-				must(t, submit(r.pool, job("a2", calls(func() { ran = true }))))
-				must(t, r.pool.WaitIdle(within(t, day)))
-				equal(t, "the newcomer has had its own run", ran, true)
-			}
+			r.submitAndEndUnheard(job("a1", takes(sec)))
+			must(t, submit(r.pool, job("a2")))
+			r.wantOrder("a1@0s a2@1s")
 		})
 	}
 	bubble(t, "nor does one whose outcome is decided", func(t *testing.T) {
@@ -233,6 +232,19 @@ func TestMergingFromInside(t *testing.T) {
 			})
 		}
 	}
+	bubble(t, "even if it has become the run's only submitter", func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewJoiningPool)
+		var got error
+		r.submitUnder(within(t, sec), job("a.1", does(func(ctx context.Context) error {
+			group := r.pool.Group(ctx)
+			group.Go(job("a.2"))
+			time.Sleep(2 * sec)
+			got = group.Wait()
+			return nil
+		})))
+		r.wantIdleAt(2 * sec)
+		wantError(t, got, pools.ErrDeadlock)
+	})
 	bubble(t, "and so it does by its key", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewJoiningKeysPool, workers(2), oneAttempt)
 		f := r.submit(job("a1", does(func(ctx context.Context) error { return errorOf(r.pool.Call(ctx, job("a2"))) })))

@@ -156,6 +156,21 @@ func (r *flowRig[P, F]) submitCancellable(j Job) (F, context.CancelFunc) {
 	return r.submitUnder(ctx, j), cancel
 }
 
+// unheardContext ends without telling context.AfterFunc, as if that function's goroutine were slow.
+type unheardContext struct{ context.Context }
+
+func (unheardContext) Value(any) any                       { return nil }
+func (unheardContext) AfterFunc(func()) (stop func() bool) { return func() bool { return true } }
+
+// submitAndEndUnheard ends the job's ctx once all is at rest. The pool learns that only by looking at the ctx.
+func (r *flowRig[P, F]) submitAndEndUnheard(j Job) {
+	r.Helper()
+	ctx, cancel := context.WithCancel(background)
+	defer cancel()
+	r.submitUnder(unheardContext{ctx}, j)
+	synctest.Wait()
+}
+
 // blocked is a submitter that had to wait.
 type blocked struct {
 	giveUp context.CancelFunc

@@ -77,7 +77,7 @@ pools:
     timeout: 2h
   GuardedKeys:
     <<: *common
-    queue: {<<: *keyed, max_wait: 1000h}
+    queue: &patientKeys {<<: *keyed, max_wait: 1000h}
     per_key: {concurrency: 1, breaker: true}
     coalesce: {by: Job.Topic, keep: latest}
     retry: *forAnHour
@@ -121,7 +121,7 @@ pools:
     breaker: true
     weight: *budget
     coalesce: {by: Job.Topic}
-  JoiningKeys: {<<: *bare, queue: *keyed, coalesce: {running: true}, breaker: *tolerant}
+  JoiningKeys: {<<: *bare, queue: *patientKeys, coalesce: {running: true}, breaker: *tolerant}
   Adaptive:
     task: Job
     result: string

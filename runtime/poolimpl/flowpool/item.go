@@ -34,8 +34,9 @@ type item[T, K, R any] struct {
 
 // itemExtra is what a task needs only under coalesce.by or queue.max_wait.
 type itemExtra[T, K, R any] struct {
-	group   mergeGroup[T, K, R]
-	arrival uint64 // orders its value among those of its group
+	group mergeGroup[T, K, R]
+	// arrival orders the values of the tasks in that group. A later one has a higher number.
+	arrival uint64
 	// executeWait is the wait of the latest caller of Execute, until the task starts.
 	executeWait *list.Node[callerWait[T, K, R]]
 }
@@ -91,17 +92,11 @@ func (it *item[T, K, R]) renewAttempts(merged failures) {
 	}
 }
 
-// arrivedAfter reports whether the value of a task that merges into other is the newer. It always is
-// where tasks merge by their key, since they then run one at a time.
-func (it *item[T, K, R]) arrivedAfter(other *item[T, K, R]) bool {
-	return it.extra == nil || it.extra.group == nil || it.extra.arrival > other.extra.arrival
-}
-
 // takeValueOf gives a task the value of one that merges into it.
 func (it *item[T, K, R]) takeValueOf(other *item[T, K, R]) {
 	it.task = other.task
 	it.values = other.values
-	if it.extra != nil && other.extra != nil {
-		it.extra.arrival = other.extra.arrival
+	if it.extra != nil {
+		it.extra.arrival = other.arrival()
 	}
 }

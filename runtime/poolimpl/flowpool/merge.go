@@ -19,6 +19,17 @@ func (m *mergedOut[T]) drop(b *poolimpl.Base[T]) {
 	}
 }
 
+// offer is the queue's Offer, but keeps t from joining a run whose submitters' contexts have all ended. The
+// pool hears of those ends only later, and the worker may have decided meanwhile to skip the run.
+func (f *Dispatcher[T, K, R]) offer(t *flowqueue.Task[item[T, K, R], K]) *flowqueue.Task[item[T, K, R], K] {
+	admitted := f.queue.Offer(t)
+	if admitted == nil || admitted.Waiting() || !admitted.Value.isUnwanted() {
+		return admitted
+	}
+	f.queue.Seal(admitted)
+	return f.queue.Offer(t)
+}
+
 // attachSubmitter links the submitter of t to admitted. If that is another task, t merges into it
 // and is recycled.
 func (f *Dispatcher[T, K, R]) attachSubmitter(t, admitted *flowqueue.Task[item[T, K, R], K]) (lost mergedOut[T]) {
@@ -81,15 +92,17 @@ func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R]
 	kept, gone := &earlier.Value, &later.Value
 	lost = gone.task
 	if earlier.Waiting() { // The worker of an active task reads these fields without the lock.
-		prefersGone := (f.spec.Coalesce == KeepLatest) == gone.arrivedAfter(kept)
 		// A task whose context has ended must not start, even if it has yet to be withdrawn.
-		if kept.isUnwanted() || (prefersGone && !gone.isUnwanted()) {
+		if kept.isUnwanted() || (f.prefersValue(gone, kept) && !gone.isUnwanted()) {
 			lost = kept.task
 			kept.takeValueOf(gone)
 		}
 		kept.merged = true
 		kept.ancestors = kept.ancestors.Union(gone.ancestors)
 		kept.renewAttempts(gone.history())
+		if kept.failures != nil && gone.failures != nil {
+			kept.failures.firstRun = min(kept.failures.firstRun, gone.failures.firstRun)
+		}
 	}
 	f.moveExecuteWait(earlier, later)
 	kept.fromExecute = kept.fromExecute || gone.fromExecute
@@ -100,6 +113,15 @@ func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R]
 	f.coalesced++
 	f.recycleTask(later)
 	return lost
+}
+
+// prefersValue reports whether coalesce.keep chooses the value of a task that merges over that of its target.
+// The former is the newer, except under coalesce.by: there two tasks may run together, and fail in either order.
+func (f *Dispatcher[T, K, R]) prefersValue(merging, target *item[T, K, R]) bool {
+	if merging.arrival() < target.arrival() {
+		return f.spec.Coalesce == KeepFirst
+	}
+	return f.spec.Coalesce == KeepLatest
 }
 
 // moveSubmissions gives one task the futures of another, with their due times.

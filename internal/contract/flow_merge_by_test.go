@@ -212,6 +212,24 @@ func TestJoiningARun(t *testing.T) {
 }
 
 func TestMergingFromInside(t *testing.T) {
+	bubble(t, "a limited group goes on when a task joins the run that waits for its slot", func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewJoiningPool, workers(2), oneAttempt)
+		ctx, cancel := context.WithTimeout(background, time.Hour)
+		defer cancel()
+		group := r.pool.Group(ctx)
+		group.SetLimit(2)
+		linksBack := job("b", takes(sec), calls(func() {
+			group.Go(job("a.again"))
+			group.Go(job("d"))
+		}))
+		group.Go(job("a", calls(func() {
+			group.Go(linksBack)
+			group.Go(job("c"))
+		})))
+		must(t, group.Wait())
+		equal(t, "the return of Wait", r.now(), sec)
+		r.wantStats("Completed=4 Coalesced=1")
+	})
 	for name, call := range waitingJobCalls[*flowpools.JoiningPool]() {
 		for _, hasFuture := range []bool{false, true} {
 			bubble(t, "a task that joins its own run gets ErrDeadlock from "+name, func(t *testing.T) {

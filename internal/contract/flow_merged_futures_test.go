@@ -55,6 +55,26 @@ func TestMergedFuturesThatAreThrownAwayTakeNoMemory(t *testing.T) {
 	}
 }
 
+// Under queue.max_wait a future stays listed until its task runs, since it may expire.
+func TestFuturesThatMergeIntoARetryTakeNoMemoryOnceItHasRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const rounds, merges = 20, 500
+		r := newFlowRig(t, flowpools.NewJoiningPool, unboundedAttempts)
+		r.script.Hook = func(context.Context, flowpools.Call) {}
+		r.submit(job("a", alwaysFails))
+		before := liveBytes()
+		for range rounds {
+			for range merges {
+				r.submit(job("a"))
+			}
+			time.Sleep(2 * time.Minute)
+		}
+		grown := liveBytes() - before
+		check(t, grown < 40*rounds*merges, "the heap has grown by %d bytes", grown)
+		r.wantStats("BackingOff=1")
+	})
+}
+
 // unlistedPair returns the futures of a paused task that its pool does not list, since they have merged.
 func unlistedPair(t *testing.T, traits ...trait) (r *syncRig, one, other *flowpools.BareSyncFuture) {
 	r = newFlowRig(t, flowpools.NewBareSyncPool)

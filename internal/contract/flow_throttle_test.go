@@ -33,6 +33,13 @@ func TestThrottled(t *testing.T) {
 		r.pool.ResumeKey("a")
 		r.wantOrder("a1@0s b1@0s a1@1m0s a2@1m0s")
 	})
+	bubble(t, "ResumeKey also covers a run that is under way", func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewKeyedPool)
+		r.execute(job("a1", takes(2*sec), throttledOnce(time.Hour)))
+		r.until(sec)
+		r.pool.ResumeKey("a")
+		r.wantOrder("a1@0s a1@2s")
+	})
 	bubble(t, "the pause outlives the key's last task", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewKeyedPool)
 		r.execute(job("a1", returns(pools.Permanent(pools.Throttled(errFlaky, 5*sec)))))

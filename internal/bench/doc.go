@@ -19,4 +19,6 @@
 // To add a workload, declare it in a workload_*.go file, list it in [workloads] and
 // give it a pair of markers in performance.md. The tests then cover it. Beside
 // rivals, the names of the generated pools must start with "poolgen".
+//
+// Adaptive pools are measured on fake time, by the tests in the folder adaptive.
 package main

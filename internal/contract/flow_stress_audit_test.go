@@ -96,7 +96,7 @@ func (f *flood) noteRun(id, attempt int) {
 // noteRunEnd is told whether the task's body has returned. If not, it fails its whole batch.
 func (f *flood) noteRunEnd(id int, err error, returned bool) {
 	h := &f.tasks[id]
-	f.noteBodyEnd(id, err, returned)
+	f.noteBodyEnd(id, returned)
 	h.failed.Store(err != nil)
 	h.succeeded.Store(returned && err == nil)
 	if batch := h.batch.Load(); batch != nil && !returned {
@@ -250,13 +250,14 @@ func (f *flood) conclude(id int) taskFate {
 	}
 
 	end := h.fate.Load().(taskFate)
+	// A caller of Execute that has expired leaves its task to the others that have merged with it.
+	mayHaveLeft := f.Coalesce != "" && f.protections.sheds
+	needsReport := h.way < bySubmit && !mayHaveLeft
 	var ok bool
 	switch end {
 	case refused, diverted:
 		ok = runs == 0
 	case completed, repeated:
-		// A caller of Execute that has expired leaves its task to the others that have merged with it.
-		needsReport := h.way < bySubmit && !(f.Coalesce != "" && f.protections.sheds)
 		lost := needsReport && h.failed.Load() && !h.reported.Load()
 		ok = runs > 0 && !lost
 		if runs == 0 && f.mayHaveEndedInQueue(h) { // it has the failure of a probe, or of a task that it has merged into
@@ -266,7 +267,7 @@ func (f *flood) conclude(id int) taskFate {
 		ok = runs == 0 || f.Coalesce != "" && runs == retries
 	case cutShort: // the handler's error is not reported, but the hook's is, unless a future has it
 		due, reported := h.afterFailed.Load(), h.reported.Load()
-		ok = runs == retries+1 && h.failed.Load() && (reported == due || due && h.way >= bySubmit)
+		ok = runs == retries+1 && h.failed.Load() && (reported == due || due && !needsReport)
 	default:
 		ok = h.way.periodic() || runs == retries && !h.over.Load()
 	}

@@ -49,7 +49,6 @@ type floodKey struct {
 type floodCallers struct {
 	underWay   int
 	lastReturn time.Time
-	hasFailed  bool // the latest run of the class has failed
 }
 
 // floodHold is a time during which no run may start.
@@ -191,7 +190,6 @@ func (f *flood) checkStart(ids ...int) {
 	now := time.Now()
 	run := &floodRun{ids: ids, began: now}
 	for _, id := range ids {
-		f.checkWaitLocked(id)
 		f.tasks[id].run = run
 	}
 	p.runs++
@@ -224,16 +222,23 @@ func (p *floodProtections) isOverLocked(hold floodHold) bool {
 	return wasResumed || wasChanged || !time.Now().Before(hold.until)
 }
 
-// checkWaitLocked demands that a task which has not run has a caller who has not expired.
-func (f *flood) checkWaitLocked(id int) {
-	p := &f.protections
-	callers := p.callers[f.mergeClassOf(id)]
+// checkWait demands that the first run of a task has begun before the last of its callers expired. attempt
+// is the highest in that run.
+func (f *flood) checkWait(id, attempt int) {
+	h := &f.tasks[id]
 	// A retry may have the value of a task that has merged into it.
-	mayBeRetry := f.tasks[id].run != nil || callers.hasFailed
-	if !f.HasMaxWait() || mayBeRetry || callers.underWay > 0 {
+	mayBeRetry := h.runs.Load() > 1 || f.Coalesce != "" && attempt > 1
+	if !f.HasMaxWait() || mayBeRetry {
 		return
 	}
-	waited := time.Since(callers.lastReturn)
+	p := &f.protections
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	callers := p.callers[f.mergeClassOf(id)]
+	if callers.underWay > 0 {
+		return // The time of that call's admission is unknown.
+	}
+	waited := h.run.began.Sub(callers.lastReturn)
 	if most := slices.Max(p.maxWait.since(callers.lastReturn)); waited > most {
 		f.t.Errorf("task %d starts after a wait of %v, but max_wait is %v", id, waited, most)
 	}
@@ -258,13 +263,12 @@ func (f *flood) checkKeyLimitsLocked(key int) {
 }
 
 // noteBodyEnd ends the run of a task, if that task is its last or has not returned.
-func (f *flood) noteBodyEnd(id int, err error, returned bool) {
+func (f *flood) noteBodyEnd(id int, returned bool) {
 	f.noteLimit(f.currentLimit())
 	p := &f.protections
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	h := &f.tasks[id]
-	p.callers[f.mergeClassOf(id)].hasFailed = err != nil
 	run := h.run
 	if returned && id != run.ids[len(run.ids)-1] {
 		return

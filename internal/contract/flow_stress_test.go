@@ -186,6 +186,7 @@ func (f *flood) task(id int) Task {
 		} else if !f.Batch {
 			f.noteRun(id, pools.Attempt(ctx))
 		}
+		f.checkWait(id, pools.Attempt(ctx))
 		defer f.hold(id)()
 		switch {
 		case h.work < 3:

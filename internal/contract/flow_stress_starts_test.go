@@ -56,6 +56,8 @@ type floodHold struct {
 	key         int // or wholePool
 	from, until time.Time
 	byBreaker   bool // and not by pools.Throttled
+	// resumableFrom is the time from which ResumeKey ends it. For a pause, that is the start of the run.
+	resumableFrom time.Time
 }
 
 // floodRun is a call of the handler.
@@ -217,7 +219,7 @@ func (f *flood) currentLimit() int {
 }
 
 func (p *floodProtections) isOverLocked(hold floodHold) bool {
-	wasResumed := hold.key != wholePool && !p.keys[hold.key].resumedAt.Before(hold.from)
+	wasResumed := hold.key != wholePool && !p.keys[hold.key].resumedAt.Before(hold.resumableFrom)
 	wasChanged := hold.byBreaker && !p.cooldownSetAt.Before(hold.from)
 	return wasResumed || wasChanged || !time.Now().Before(hold.until)
 }
@@ -281,7 +283,7 @@ func (f *flood) noteBodyEnd(id int, returned bool) {
 		p.keys[key].runs--
 	}
 	if returned && run.pause > 0 {
-		p.holds = append(p.holds, floodHold{key: key, from: run.ended, until: run.ended.Add(run.pause)})
+		p.holds = append(p.holds, floodHold{key: key, from: run.ended, until: run.ended.Add(run.pause), resumableFrom: run.began})
 	}
 }
 
@@ -290,7 +292,7 @@ func (f *flood) noteOpening(key int, cooldown time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
-	p.holds = append(p.holds, floodHold{key: key, from: now, until: now.Add(cooldown), byBreaker: true})
+	p.holds = append(p.holds, floodHold{key: key, from: now, until: now.Add(cooldown), byBreaker: true, resumableFrom: now})
 	if cooldown >= 8*ms {
 		p.hasReachedLongestCooldown = true
 	}

@@ -49,7 +49,6 @@ type floodKey struct {
 type floodCallers struct {
 	underWay   int
 	lastReturn time.Time
-	hasFailed  bool // the latest run of the class has failed
 }
 
 // floodHold is a time during which no run may start.
@@ -57,6 +56,8 @@ type floodHold struct {
 	key         int // or wholePool
 	from, until time.Time
 	byBreaker   bool // and not by pools.Throttled
+	// resumableFrom is the time from which ResumeKey ends it. For a pause, that is the start of the run.
+	resumableFrom time.Time
 }
 
 // floodRun is a call of the handler.
@@ -191,7 +192,6 @@ func (f *flood) checkStart(ids ...int) {
 	now := time.Now()
 	run := &floodRun{ids: ids, began: now}
 	for _, id := range ids {
-		f.checkWaitLocked(id)
 		f.tasks[id].run = run
 	}
 	p.runs++
@@ -219,21 +219,28 @@ func (f *flood) currentLimit() int {
 }
 
 func (p *floodProtections) isOverLocked(hold floodHold) bool {
-	wasResumed := hold.key != wholePool && !p.keys[hold.key].resumedAt.Before(hold.from)
+	wasResumed := hold.key != wholePool && !p.keys[hold.key].resumedAt.Before(hold.resumableFrom)
 	wasChanged := hold.byBreaker && !p.cooldownSetAt.Before(hold.from)
 	return wasResumed || wasChanged || !time.Now().Before(hold.until)
 }
 
-// checkWaitLocked demands that a task which has not run has a caller who has not expired.
-func (f *flood) checkWaitLocked(id int) {
-	p := &f.protections
-	callers := p.callers[f.mergeClassOf(id)]
+// checkWait demands that the first run of a task has begun before the last of its callers expired. attempt
+// is the highest in that run.
+func (f *flood) checkWait(id, attempt int) {
+	h := &f.tasks[id]
 	// A retry may have the value of a task that has merged into it.
-	mayBeRetry := f.tasks[id].run != nil || callers.hasFailed
-	if !f.HasMaxWait() || mayBeRetry || callers.underWay > 0 {
+	mayBeRetry := h.runs.Load() > 1 || f.Coalesce != "" && attempt > 1
+	if !f.HasMaxWait() || mayBeRetry {
 		return
 	}
-	waited := time.Since(callers.lastReturn)
+	p := &f.protections
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	callers := p.callers[f.mergeClassOf(id)]
+	if callers.underWay > 0 {
+		return // The time of that call's admission is unknown.
+	}
+	waited := h.run.began.Sub(callers.lastReturn)
 	if most := slices.Max(p.maxWait.since(callers.lastReturn)); waited > most {
 		f.t.Errorf("task %d starts after a wait of %v, but max_wait is %v", id, waited, most)
 	}
@@ -258,13 +265,12 @@ func (f *flood) checkKeyLimitsLocked(key int) {
 }
 
 // noteBodyEnd ends the run of a task, if that task is its last or has not returned.
-func (f *flood) noteBodyEnd(id int, err error, returned bool) {
+func (f *flood) noteBodyEnd(id int, returned bool) {
 	f.noteLimit(f.currentLimit())
 	p := &f.protections
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	h := &f.tasks[id]
-	p.callers[f.mergeClassOf(id)].hasFailed = err != nil
 	run := h.run
 	if returned && id != run.ids[len(run.ids)-1] {
 		return
@@ -277,7 +283,7 @@ func (f *flood) noteBodyEnd(id int, err error, returned bool) {
 		p.keys[key].runs--
 	}
 	if returned && run.pause > 0 {
-		p.holds = append(p.holds, floodHold{key: key, from: run.ended, until: run.ended.Add(run.pause)})
+		p.holds = append(p.holds, floodHold{key: key, from: run.ended, until: run.ended.Add(run.pause), resumableFrom: run.began})
 	}
 }
 
@@ -286,7 +292,7 @@ func (f *flood) noteOpening(key int, cooldown time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
-	p.holds = append(p.holds, floodHold{key: key, from: now, until: now.Add(cooldown), byBreaker: true})
+	p.holds = append(p.holds, floodHold{key: key, from: now, until: now.Add(cooldown), byBreaker: true, resumableFrom: now})
 	if cooldown >= 8*ms {
 		p.hasReachedLongestCooldown = true
 	}

@@ -340,6 +340,34 @@ func TestADataloaderSendsEachIDOnce(t *testing.T) {
 	}
 }
 
+func TestADataloaderMayLoadFromItself(t *testing.T) {
+	// No id needs itself, but each of the batches 1+2 and 3+4 needs an id of the other.
+	needs := map[int64]int64{1: 4, 3: 2}
+	synctest.Test(t, func(t *testing.T) {
+		ctx := within(t, time.Hour)
+		var p *flowpools.LoaderPool
+		p, err := flowpools.NewLoaderPool(&flowpools.Script{Load: func(batch []int64) ([]string, error) {
+			time.Sleep(sec)
+			for _, id := range batch {
+				if other, ok := needs[id]; ok {
+					if _, err := p.Call(ctx, other); err != nil {
+						return nil, err
+					}
+				}
+			}
+			return make([]string, len(batch)), nil
+		}}, workers(2))
+		must(t, err)
+		for _, batch := range [][]int64{{1, 2}, {3, 4}} {
+			_, err := p.ExecuteBatch(background, batch)
+			must(t, err)
+			time.Sleep(10 * ms)
+		}
+		must(t, p.Close())
+		must(t, ctx.Err())
+	})
+}
+
 func TestMemoryOfMergeGroupsAndBrokenKeysIsGivenBack(t *testing.T) {
 	const tasks = 15_000
 	type pool = *flowpools.GuardedKeysPool

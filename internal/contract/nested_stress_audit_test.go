@@ -249,7 +249,7 @@ func (u nestedUse) noteOutcome(id, result int, err error) {
 }
 
 func (r *nestedRound) mayMerge(a, b *nestedTask) bool {
-	return r.Coalesce != "" && a.key == b.key && (!r.ByGroup || r.groupOf(a) == r.groupOf(b))
+	return r.Coalesce != "" && a.key == b.key && (!r.ByGroup || a.group() == b.group())
 }
 
 // noteJointOutcome checks an error that may be that of any of the tasks. gaveUp says that the call has

@@ -392,7 +392,7 @@ func (r *nestedRound) offer(caller nestedCaller, c *nestedCall) (tasks []Task) {
 	submitter := r.goroutineName()
 	for _, task := range c.tasks {
 		r.noteOffer(task)
-		tasks = append(tasks, Task{ID: task.id, Key: task.key, Weight: task.weight, Group: r.groupOf(task), OnBatch: r.noteBatch, Body: func(ctx context.Context) (int, error) {
+		tasks = append(tasks, Task{ID: task.id, Key: task.key, Weight: task.weight, Group: task.group(), OnBatch: r.noteBatch, Body: func(ctx context.Context) (int, error) {
 			if r.Policy == variant.CallerRuns && r.goroutineName() == submitter {
 				return r.runTask(nestedCaller{task: task, ctx: ctx, inside: caller.inside, own: caller.own})
 			}
@@ -440,14 +440,8 @@ func (r *nestedRound) runTask(caller nestedCaller) (int, error) {
 	return task.id, nil
 }
 
-// groupOf lets only the tasks of one key and depth merge, so that merging makes no wait nest deeper.
-func (r *nestedRound) groupOf(task *nestedTask) int {
-	// Two batches of one key could each join a task of the other, and so close a circle.
-	if r.Batch && r.JoinsRunning && task.key == task.submitter.key {
-		return -1 - task.id
-	}
-	return task.key*(nestedDepth+1) + task.depth
-}
+// group lets only the tasks of one key and depth merge, so that merging makes no wait nest deeper.
+func (task *nestedTask) group() int { return task.key*(nestedDepth+1) + task.depth }
 
 func (task *nestedTask) doWork() {
 	switch task.work {

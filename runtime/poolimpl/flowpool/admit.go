@@ -13,14 +13,15 @@ import (
 
 // incomingTask is a task that has yet to be admitted, with its key and weight.
 type incomingTask[T, K, R any] struct {
-	task       T
-	key        K
-	weight     Weight
-	values     context.Context
-	ancestors  *poolimpl.Ancestors  // those of values, in a pool with batches
-	group      mergeGroup[T, K, R]  // nil unless the pool merges by a value of its own
-	keyErr     error                // why its priority is refused, if it is
-	submission *Submission[T, K, R] // nil if nobody waits for the outcome
+	task        T
+	key         K
+	weight      Weight
+	values      context.Context
+	ancestors   *poolimpl.Ancestors  // those of values, in a pool with batches
+	group       mergeGroup[T, K, R]  // nil unless the pool merges by a value of its own
+	keyErr      error                // why its priority is refused, if it is
+	submission  *Submission[T, K, R] // nil if nobody waits for the outcome
+	needsNewRun bool                 // it must not join a run that is under way
 }
 
 // prepare fills in n. It calls the user's functions, so the lock must be free.
@@ -100,7 +101,7 @@ func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []incomingTas
 			continue
 		}
 		t := f.newTask(&chunk[i])
-		admitted := f.offer(t)
+		admitted := f.offer(&chunk[i], t)
 		if admitted == nil {
 			f.recycleTask(t)
 			return i
@@ -150,10 +151,10 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, 
 	if n.submission != nil {
 		t.Due = f.poolTime(n.submission.due)
 	}
-	admitted := f.offer(t)
+	admitted := f.offer(n, t)
 	if admitted == nil && f.queue.HasWorker() {
 		b.Balance() // since a task may have come due that the timer has yet to start
-		admitted = f.offer(t)
+		admitted = f.offer(n, t)
 	}
 	if admitted == nil && policy == poolimpl.Exceed {
 		if err := n.weight.check(math.MaxInt64 - f.queue.Weight()); err != nil { // The total would overflow.

@@ -19,11 +19,13 @@ func (m *mergedOut[T]) drop(b *poolimpl.Base[T]) {
 	}
 }
 
-// offer is the queue's Offer, but keeps t from joining a run whose submitters' contexts have all ended. The
-// pool hears of those ends only later, and the worker may have decided meanwhile to skip the run.
-func (f *Dispatcher[T, K, R]) offer(t *flowqueue.Task[item[T, K, R], K]) *flowqueue.Task[item[T, K, R], K] {
+// offer is the queue's Offer for the entry t of n, but keeps that from joining a run if it needs a new one,
+// or if the contexts of that run's submitters have all ended. The pool hears of those ends only later, and
+// the worker may have decided meanwhile to skip the run.
+func (f *Dispatcher[T, K, R]) offer(n *incomingTask[T, K, R], t *flowqueue.Task[item[T, K, R], K]) *flowqueue.Task[item[T, K, R], K] {
 	admitted := f.queue.Offer(t)
-	if admitted == nil || admitted.Waiting() || !admitted.Value.isUnwanted() {
+	joinsRun := admitted != nil && !admitted.Waiting()
+	if !joinsRun || (!n.needsNewRun && !admitted.Value.isUnwanted()) {
 		return admitted
 	}
 	f.queue.Seal(admitted)

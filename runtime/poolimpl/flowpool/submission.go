@@ -38,6 +38,11 @@ type Submission[T, K, R any] struct {
 func (f *Dispatcher[T, K, R]) Submit(ctx context.Context, task T, future *poolimpl.Future[R], submission *Submission[T, K, R], policy poolimpl.Policy) error {
 	n := incomingTask[T, K, R]{submission: submission}
 	f.prepare(ctx, &n, task)
+	// If a batch could wait for one that began earlier, two might wait for each other, though none of their tasks do.
+	n.needsNewRun = f.spec.CoalesceRunning && f.spec.BatchSize > 0 && f.base.IsOwnCall(ctx)
+	if n.needsNewRun && policy == poolimpl.Block {
+		policy = poolimpl.Exceed // Even a short wait for room could end in joining a run.
+	}
 	future.SetContext(ctx)
 	submission.flow = f
 	submission.future = future

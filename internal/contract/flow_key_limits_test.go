@@ -103,7 +103,7 @@ func TestConfigureKey(t *testing.T) {
 			must(t, r.pool.ConfigureKey(strconv.Itoa(i)))
 		}
 		kept := liveBytes() - before
-		check(t, kept < 1200<<10, "the pool keeps %d bytes", kept)
+		check(t, kept < 200<<10, "the pool keeps %d bytes", kept)
 	})
 }
 

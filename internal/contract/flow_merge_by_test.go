@@ -106,6 +106,12 @@ func TestMergingOfTwoTasksThatHaveRun(t *testing.T) {
 		r.execute(job("a.3"))
 		r.wantStarts("a.1@0s a.2@0s a.3@1m3s")
 	})
+	bubble(t, "the back-off that ends later holds", func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewGuardedKeysPool, together...)
+		r.configure(pools.WithKeyConcurrency(2))
+		r.execute(job("a.1", takes(sec), failsOnceWith(pools.RetryAfter(errFlaky, 10*time.Minute))), job("a.2", takes(2*sec), fails(1)))
+		r.wantStarts("a.1@0s a.2@0s a.2@10m1s")
+	})
 	bubble(t, "retry.within counts from the first run of either", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewGuardedKeysPool, workers(2), pools.WithKeyConcurrency(2), pools.WithRetry(9, 20*time.Minute, 20*time.Minute))
 		r.execute(job("a.1", takes(15*time.Minute), alwaysFails))
@@ -252,15 +258,14 @@ func TestMergingFromInside(t *testing.T) {
 	}
 	bubble(t, "even if it has become the run's only submitter", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewJoiningPool)
+		r.on("drop", "a.2", func() { time.Sleep(2 * sec) }) // The first submitter leaves meanwhile.
 		var got error
 		r.submitUnder(within(t, sec), job("a.1", does(func(ctx context.Context) error {
-			group := r.pool.Group(ctx)
-			group.Go(job("a.2"))
-			time.Sleep(2 * sec)
-			got = group.Wait()
+			_, got = r.pool.Call(ctx, job("a.2"))
 			return nil
 		})))
-		r.wantIdleAt(2 * sec)
+		r.until(2 * sec)
+		r.wantStats("Active=0")
 		wantError(t, got, pools.ErrDeadlock)
 	})
 	bubble(t, "and so it does by its key", func(t *testing.T) {

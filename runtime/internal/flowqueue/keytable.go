@@ -84,9 +84,10 @@ type keyTable[V, K any] interface {
 }
 
 type hashTable[V any, K comparable] struct {
-	queues map[K]*keyQueue[V, K]
-	limits map[K]*ownLimits
-	peak   int // the most keys that queues has held
+	queues     map[K]*keyQueue[V, K]
+	limits     map[K]*ownLimits
+	peak       int // the most keys that queues has held
+	limitsPeak int // the same for limits
 }
 
 func (h *hashTable[V, K]) get(key K) *keyQueue[V, K] { return h.queues[key] } //nolint:unused // called through keyTable
@@ -126,6 +127,11 @@ func (h *hashTable[V, K]) setOwnLimits(key K, own *ownLimits) int { //nolint:unu
 		delete(h.limits, key)
 	} else {
 		h.limits[key] = own
+	}
+	h.limitsPeak = max(h.limitsPeak, len(h.limits))
+	if h.limitsPeak > maxSpares && len(h.limits) < h.limitsPeak/8 {
+		h.limits = maps.Collect(maps.All(h.limits))
+		h.limitsPeak = len(h.limits)
 	}
 	return len(h.limits)
 }

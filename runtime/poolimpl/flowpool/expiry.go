@@ -1,6 +1,7 @@
 package flowpool
 
 import (
+	"slices"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
@@ -120,11 +121,19 @@ func (f *Dispatcher[T, K, R]) expire() {
 	}
 	f.base.Queued = f.queue.Len()
 	f.base.FinishInBackground(len(left), func(i int) { left[i]() })
+	f.dropExpired(dropped)
+}
+
+// maxExpiryGoroutines bounds the goroutines for tasks that expire together. Go never frees all of a goroutine's memory.
+const maxExpiryGoroutines = 64
+
+// dropExpired spreads tasks over several goroutines, so that a slow hook for one does not delay the answers to all others.
+func (f *Dispatcher[T, K, R]) dropExpired(tasks []removedTask[T, K, R]) {
 	if !f.base.HasDropHook() {
-		f.dropLater(dropped)
+		f.dropLater(tasks)
 		return
 	}
-	for i := range dropped {
-		f.dropLater(dropped[i : i+1]) // A slow hook for one task must not delay the answer to another.
+	for share := range slices.Chunk(tasks, len(tasks)/maxExpiryGoroutines+1) {
+		f.dropLater(share)
 	}
 }

@@ -55,9 +55,10 @@ func saturated(w window) *diagnosis {
 	w = w.last(troubleSeconds)
 	now := w.latest()
 	d := &diagnosis{
-		Kind:   kindSaturated,
-		Title:  "Saturated",
-		Detail: fmt.Sprintf("The pool has been at its limit of %s for at least %s. %s", countOf(now.Limit, "worker"), formatDuration(w.duration()), describeBacklog(w)),
+		Kind:  kindSaturated,
+		Title: "Saturated",
+		Detail: fmt.Sprintf("The pool has been at its limit of %s for at least %s. %s",
+			countOf(now.Limit, "worker"), formatDuration(w.duration()), describeBacklog(w)),
 		Remedy: "Raise the workers with Configure if the backend and the CPU can take more. " +
 			"Otherwise make the handler faster, or shed load with policy: abort or queue.max_wait.",
 	}
@@ -137,7 +138,8 @@ func mayBeFillingBatches(w window) bool {
 	case now.allBusy() || now.full:
 		return false // A full pool sends off its batches as they are.
 	case now.Batches == 0:
-		return now.started() == 0 // Until something runs, Stats does not show whether the pool has batches.
+		// Until a run has ended, only workers with one task each show that the pool has no batches.
+		return now.ended() == 0 && (now.Active == 0 || now.Active > now.Workers)
 	default:
 		// With keys, any number of batches may be filling. But the backlog is then level while others leave.
 		fallsBehind := w.increase(batches) > 0 && keepsRising(w) && float64(now.ready()) > 2*now.batchSize

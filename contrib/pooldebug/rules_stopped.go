@@ -28,10 +28,11 @@ func stuck(w window) *diagnosis {
 		Remedy: "Read the handlers' stacks in /debug/pprof/goroutine?debug=1, where they have the label pool, " +
 			"and set timeout so that a run cannot hang for ever.",
 	}
+	nextBatchFills := mayBeFillingBatches(w) && float64(now.ready()) <= max(now.batchSize, float64(now.Active))
 	switch {
 	case now.State != pools.Running:
 		d.Detail += ". The pool cannot finish shutting down."
-	case now.waiting() > 0 && !mayBeFillingBatches(w):
+	case now.waiting() > 0 && !nextBatchFills:
 		d.Detail += fmt.Sprintf(" and %s waiting.", formatCount(now.waiting()))
 	case now.allBusy() && w.increase(rejected) > 0:
 		d.Detail += ". New tasks are rejected."

@@ -13,7 +13,7 @@ type sample struct {
 	at time.Time
 
 	busy      int     // workers that have a task or a batch
-	batchSize float64 // the mean of the latest batches, or 0 before the first
+	batchSize float64 // the mean of the latest batches to end, or 0 before the first
 	full      bool    // whether the pool has too little room for the tasks that come
 
 	stalledSince time.Time // the last time that a run ended, or that none was under way
@@ -24,10 +24,8 @@ type sample struct {
 
 func firstSample(stats pools.Stats, now time.Time) sample {
 	before := sample{Stats: stats, stalledSince: now, pausedSince: now}
-	// With no earlier snapshot, the size of a batch is the mean since the pool began.
 	if stats.Batches > 0 {
-		before.batchSize = float64(before.started()) / float64(stats.Batches)
-		before.busy = before.estimateBatches()
+		before.batchSize = float64(before.ended()) / float64(stats.Batches)
 	}
 	return before.next(stats, now)
 }
@@ -38,9 +36,9 @@ func (s sample) next(stats pools.Stats, now time.Time) sample {
 	n.Stats = stats
 	n.at = now
 	if n.Batches > s.Batches {
-		n.batchSize = (float64(n.started()) - float64(s.started())) / float64(n.Batches-s.Batches)
+		n.batchSize = float64(n.ended()-s.ended()) / float64(n.Batches-s.Batches)
 	}
-	n.busy = n.busyAfter(s)
+	n.busy = n.countBusy()
 	n.full = n.isFullAfter(s)
 
 	// In a fork/join pool, steals show that a long task is getting on.
@@ -59,24 +57,20 @@ func (s sample) next(stats pools.Stats, now time.Time) sample {
 	return n
 }
 
-// busyAfter counts the busy workers. Stats counts tasks, which is the same but for batches and forks.
-func (s sample) busyAfter(before sample) int {
-	most := min(s.Active, s.Workers)
+// countBusy counts the busy workers. Stats counts tasks, which is the same but for batches and forks.
+// For batches the result is an estimate, which is exact while they keep their size.
+func (s sample) countBusy() int {
 	switch {
+	case s.Active == 0:
+		return 0
 	case s.Steals > 0 && s.Queued > 0:
 		return s.Workers // since a fork/join worker with no fork to run would have taken a queued task
-	case s.Batches == 0:
-		return most
-	case s.ended() == before.ended():
-		return min(before.busy+int(s.Batches-before.Batches), most)
+	case s.Batches > 0:
+		running := int(math.Round(float64(s.Active) / max(s.batchSize, 1)))
+		return min(max(running, 1), s.Workers)
 	default:
-		return min(s.estimateBatches(), most)
+		return min(s.Active, s.Workers)
 	}
-}
-
-// estimateBatches guesses how many batches are running. It is exact while they have the same size.
-func (s sample) estimateBatches() int {
-	return max(int(math.Round(float64(s.Active)/max(s.batchSize, 1))), 1)
 }
 
 func (s sample) isFullAfter(before sample) bool {
@@ -105,9 +99,6 @@ func (s sample) waiting() int { return s.ready() + s.Blocked }
 
 // ended counts the runs of tasks that are over, whether or not they were their task's last.
 func (s sample) ended() uint64 { return s.Completed + s.Retried }
-
-// started counts the runs of tasks that have begun.
-func (s sample) started() uint64 { return s.ended() + uint64(s.Active) }
 
 // These select a counter for the methods of a window.
 

@@ -21,7 +21,7 @@ func growing(w window) *diagnosis {
 	return &diagnosis{
 		Kind:  kindGrowing,
 		Title: "Growing",
-		Detail: fmt.Sprintf("The backlog has grown from %s to %s in %s, while %s finish a second.",
+		Detail: fmt.Sprintf("The backlog has grown from %s to %s in %s, while the pool finishes %s a second.",
 			formatCount(first), countOf(last, "task"), formatDuration(w.duration()), formatRate(w.perSecond(completed))),
 		Remedy: "Tasks come faster than they finish, so send less, or remove what slows the pool. " +
 			"To bound memory, give the queue a capacity, and submit with a deadline or with TryExecute.",
@@ -99,8 +99,8 @@ func heldBack(w window) *diagnosis {
 	return &diagnosis{
 		Kind:  kindRate,
 		Title: "Held back by a rate or a key",
-		Detail: fmt.Sprintf("Tasks have waited beside free workers for at least %s. %s "+
-			"What holds them is a rate, a limit on weight, a busy or paused key, or pools.Throttled.",
+		Detail: fmt.Sprintf("The pool has had both free workers and a backlog for at least %s. %s "+
+			"What holds the tasks back is a rate, a limit on weight, a busy or paused key, or pools.Throttled.",
 			formatDuration(w.duration()), describeBacklog(w)),
 		Remedy: "More workers will not help. If the backend allows it, raise the limit with Configure, " +
 			"such as by WithRate, WithKeyRate or WithKeyConcurrency. Otherwise send less, or use more keys.",

@@ -42,6 +42,9 @@ func stuck(w window) *diagnosis {
 	if now.State == pools.Running && !now.allBusy() && !isStayingAtCore(now) {
 		d.Detail += " Workers are free, so a running task may be holding up its key."
 	}
+	if now.Timings == nil {
+		d.Remedy += " If runs this long are usual, set timings: true, and this page will allow for them."
+	}
 	return d
 }
 

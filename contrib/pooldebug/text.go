@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -80,7 +81,7 @@ func writeDiagnoses(out *bytes.Buffer, s summary) {
 }
 
 func writeTasks(out *bytes.Buffer, heading string, tasks []listedTask) {
-	if len(tasks) == 0 {
+	if !slices.ContainsFunc(tasks, func(t listedTask) bool { return t.Task != "" || t.Seconds != nil }) {
 		return
 	}
 	fmt.Fprintf(out, "\n%s:\n", heading)
@@ -90,7 +91,7 @@ func writeTasks(out *bytes.Buffer, heading string, tasks []listedTask) {
 		if t.Seconds != nil {
 			row = append(row, formatDuration(time.Duration(*t.Seconds*float64(time.Second))))
 		}
-		rows = append(rows, append(row, cmp.Or(t.Task, "(not shown without LogValue)")))
+		rows = append(rows, append(row, cmp.Or(t.Task, "(no LogValue)")))
 	}
 	writeTable(out, rows)
 }

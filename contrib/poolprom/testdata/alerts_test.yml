@@ -158,3 +158,128 @@ tests:
           - exp_labels: {pool: P, instance: a}
             exp_annotations: {summary: "P has had an open breaker for ten minutes."}
       - {eval_time: 41m, alertname: PoolBreakerOpen, exp_alerts: []}
+
+  - name: one task in five fails for half an hour, and one in twenty in another process
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_tasks_completed_total{pool="P",instance="a"}', values: 0+100x60}
+      - {series: 'poolgen_tasks_failed_total{pool="P",instance="a"}', values: 0+20x30 600+0x29}
+      - {series: 'poolgen_tasks_completed_total{pool="P",instance="b"}', values: 0+100x60}
+      - {series: 'poolgen_tasks_failed_total{pool="P",instance="b"}', values: 0+5x60}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: PoolFailing, exp_alerts: []}
+      - eval_time: 15m
+        alertname: PoolFailing
+        exp_alerts:
+          - exp_labels: {pool: P, instance: a}
+            exp_annotations: {summary: "P fails more than one task in ten."}
+      - {eval_time: 40m, alertname: PoolFailing, exp_alerts: []}
+
+  - name: a quiet pool whose only task fails
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_tasks_completed_total{pool="P",instance="a"}', values: 0+0x10 1+0x49}
+      - {series: 'poolgen_tasks_failed_total{pool="P",instance="a"}', values: 0+0x10 1+0x49}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: PoolFailing, exp_alerts: []}
+      - {eval_time: 14m, alertname: PoolFailing, exp_alerts: []}
+      - {eval_time: 22m, alertname: PoolFailing, exp_alerts: []}
+
+  - name: every task of a slow pool fails
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_tasks_completed_total{pool="P",instance="a"}', values: 0+1x60}
+      - {series: 'poolgen_tasks_failed_total{pool="P",instance="a"}', values: 0+1x60}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: PoolFailing
+        exp_alerts:
+          - exp_labels: {pool: P, instance: a}
+            exp_annotations: {summary: "P fails more than one task in ten."}
+
+  - name: one task in twenty is refused for half an hour, and one in a thousand in another process
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_tasks_accepted_total{pool="P",instance="a"}', values: 0+950x60}
+      - {series: 'poolgen_tasks_rejected_total{pool="P",instance="a"}', values: 0+50x30 1500+0x29}
+      - {series: 'poolgen_tasks_expired_total{pool="P",instance="a"}', values: 0+0x60}
+      - {series: 'poolgen_tasks_accepted_total{pool="P",instance="b"}', values: 0+999x60}
+      - {series: 'poolgen_tasks_rejected_total{pool="P",instance="b"}', values: 0+1x60}
+      - {series: 'poolgen_tasks_expired_total{pool="P",instance="b"}', values: 0+0x60}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: PoolRejecting, exp_alerts: []}
+      - eval_time: 15m
+        alertname: PoolRejecting
+        exp_alerts:
+          - exp_labels: {pool: P, instance: a}
+            exp_annotations: {summary: "P refuses or sheds more than one task in a hundred."}
+      - {eval_time: 40m, alertname: PoolRejecting, exp_alerts: []}
+
+  - name: every task is refused, while another process is idle
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_tasks_accepted_total{pool="P",instance="a"}', values: 0+0x60}
+      - {series: 'poolgen_tasks_rejected_total{pool="P",instance="a"}', values: 0+60x60}
+      - {series: 'poolgen_tasks_expired_total{pool="P",instance="a"}', values: 0+0x60}
+      - {series: 'poolgen_tasks_accepted_total{pool="P",instance="b"}', values: 0+0x60}
+      - {series: 'poolgen_tasks_rejected_total{pool="P",instance="b"}', values: 0+0x60}
+      - {series: 'poolgen_tasks_expired_total{pool="P",instance="b"}', values: 0+0x60}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: PoolRejecting
+        exp_alerts:
+          - exp_labels: {pool: P, instance: a}
+            exp_annotations: {summary: "P refuses or sheds more than one task in a hundred."}
+
+  - name: every task is admitted, and one in twenty expires
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_tasks_accepted_total{pool="P",instance="a"}', values: 0+1000x60}
+      - {series: 'poolgen_tasks_rejected_total{pool="P",instance="a"}', values: 0+0x60}
+      - {series: 'poolgen_tasks_expired_total{pool="P",instance="a"}', values: 0+50x60}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: PoolRejecting
+        exp_alerts:
+          - exp_labels: {pool: P, instance: a}
+            exp_annotations: {summary: "P refuses or sheds more than one task in a hundred."}
+
+  - name: one burst of refusals
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_tasks_accepted_total{pool="P",instance="a"}', values: 0+100x60}
+      - {series: 'poolgen_tasks_rejected_total{pool="P",instance="a"}', values: 0+0x10 5000+0x49}
+      - {series: 'poolgen_tasks_expired_total{pool="P",instance="a"}', values: 0+0x60}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: PoolRejecting, exp_alerts: []}
+      - {eval_time: 22m, alertname: PoolRejecting, exp_alerts: []}
+
+  - name: one task in twenty waits long for half an hour, and one in a thousand in another process
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="a",le="8.388608"}', values: 0+950x30 29500+1000x29}
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="a",le="16.777216"}', values: 0+950x30 29500+1000x29}
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="a",le="33.554432"}', values: 0+1000x60}
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="a",le="+Inf"}', values: 0+1000x60}
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="b",le="8.388608"}', values: 0+999x60}
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="b",le="16.777216"}', values: 0+999x60}
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="b",le="33.554432"}', values: 0+1000x60}
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="b",le="+Inf"}', values: 0+1000x60}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: PoolLongWait, exp_alerts: []}
+      - eval_time: 15m
+        alertname: PoolLongWait
+        exp_alerts:
+          - exp_labels: {pool: P, instance: a}
+            exp_annotations: {summary: "P keeps more than one task in a hundred waiting for over ten seconds."}
+      - {eval_time: 40m, alertname: PoolLongWait, exp_alerts: []}
+
+  - name: idle, after long waits in the past
+    interval: 1m
+    input_series:
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="a",le="8.388608"}', values: 0+0x60}
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="a",le="16.777216"}', values: 0+0x60}
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="a",le="33.554432"}', values: 500+0x60}
+      - {series: 'poolgen_task_wait_seconds_bucket{pool="P",instance="a",le="+Inf"}', values: 500+0x60}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: PoolLongWait, exp_alerts: []}

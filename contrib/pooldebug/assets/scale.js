@@ -3,19 +3,24 @@
 
 // valueScale returns an axis from zero to a round number that is at least peak.
 function valueScale(peak, unit) {
-  const duration = unit === "seconds" ? durationUnit(peak) : null;
-  const size = duration ? duration.seconds : 1;
-  const suffix = duration ? ` ${duration.name}` : unit === "per second" ? "/s" : "";
+  const isDuration = unit === "seconds";
+  const size = isDuration ? durationUnit(peak).seconds : 1;
 
   const highest = peak / size || 1;
   const roundStep = roundUp(highest / 4);
-  const step = duration ? roundStep : Math.max(roundStep, 1); // counts are whole
+  const step = isDuration ? roundStep : Math.max(roundStep, 1); // counts are whole
   const steps = Math.ceil(highest / step);
   const ticks = Array.from({ length: steps + 1 }, (_, index) => ({
     value: index * step * size,
-    label: index === 0 ? "0" : compactNumber.format(index * step) + suffix,
+    label: tickLabel(index * step * size, unit),
   }));
   return { max: steps * step * size, ticks };
+}
+
+function tickLabel(value, unit) {
+  if (value === 0) return "0";
+  if (unit === "seconds") return formatDuration(value);
+  return compactNumber.format(value) + (unit === "per second" ? "/s" : "");
 }
 
 // roundUp returns the least number of the series 1, 2, 5, 10, 20… that is at least value.

@@ -21,7 +21,7 @@ var importable = []string{
 	"context", "crypto/sha256", "errors", "fmt", "image", "log/slog", "net", "net/http", "os", "os/signal", "slices",
 	"sync/atomic", "syscall", "testing", "testing/synctest", "time",
 	poolgen + "/runtime/pools", poolgen + "/contrib/poolnats", poolgen + "/contrib/poolprom",
-	poolgen + "/contrib/poolotel",
+	poolgen + "/contrib/poolotel", poolgen + "/contrib/pooldebug",
 	"go.opentelemetry.io/otel", "go.opentelemetry.io/otel/attribute", "go.opentelemetry.io/otel/trace",
 	"github.com/nats-io/nats.go/jetstream",
 	"github.com/prometheus/client_golang/prometheus",
@@ -96,14 +96,18 @@ func newModule(t *testing.T) *testmod.Module {
 	check(t, mod.WriteFile("go.sum", read("example/go.sum")+read("poolotel/go.sum")))
 	root, err := filepath.Abs("../..")
 	check(t, err)
-	edit := []string{"mod", "edit", "-module=" + testmod.Path, "-require=" + poolgen + "/contrib/poolotel@v0.0.0"}
+	edit := []string{
+		"mod", "edit", "-module=" + testmod.Path,
+		"-require=" + poolgen + "/contrib/pooldebug@v0.0.0",
+		"-require=" + poolgen + "/contrib/poolotel@v0.0.0",
+	}
 	// The example does not use poolotel, and so lacks its requirements.
 	otelModule, err := modfile.Parse("go.mod", []byte(read("poolotel/go.mod")), nil)
 	check(t, err)
 	for _, required := range otelModule.Require {
 		edit = append(edit, "-require="+required.Mod.String())
 	}
-	for _, dir := range []string{"", "/contrib/poolnats", "/contrib/poolotel", "/contrib/poolprom"} {
+	for _, dir := range []string{"", "/contrib/pooldebug", "/contrib/poolnats", "/contrib/poolotel", "/contrib/poolprom"} {
 		edit = append(edit, "-replace="+poolgen+dir+"="+filepath.Join(root, dir))
 	}
 	_, err = mod.Go(edit...)

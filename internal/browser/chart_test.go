@@ -20,7 +20,7 @@ func TestChartsShowWhatThePoolHas(t *testing.T) {
 	waitFor(tab, count("#running li:not(.unnamed)")+" > 0", true)
 	expect(tab, shows("#facts dt", "Accepted"), true)
 
-	tab.visit(demoURL + "?pool=reports")
+	tab.visit(demoURL + "?pool=reminders")
 	expect(tab, keys(".chart"), []string{"throughput", "queue", "workers"})
 	expect(tab, count("#tasks"), 0)
 }

@@ -82,6 +82,7 @@ func startBrowser(program string) (context.Context, context.CancelFunc, error) {
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("hide-scrollbars", true),
+		chromedp.Flag("disable-lcd-text", true), // grey edges make screenshots smaller
 		chromedp.WSURLReadTimeout(patience),
 	)
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)

@@ -4,10 +4,20 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
+
+// filterBy presses the filter's shortcut, and types text.
+func (tab *tab) filterBy(text string) {
+	tab.t.Helper()
+	// Unlike a keyboard, chromedp.KeyEvent would type the slash even though the page prevents that.
+	_, err := chromedp.Call(tab.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kb.KeyDown, Key: "/", Text: "/"})
+	check(tab.t, err)
+	tab.do(chromedp.KeyEvent(text))
+}
 
 func TestOverviewShowsEachPoolsFigures(t *testing.T) {
 	p := startProxy(t)
@@ -30,7 +40,7 @@ func TestFilterNarrowsByName(t *testing.T) {
 	tab := open(t, demoURL)
 	expect(tab, count(".row"), demoPools)
 
-	tab.do(chromedp.KeyEvent("/PORTS"))
+	tab.filterBy("PORTS")
 	waitFor(tab, keys(".row"), []string{"exports", "reports"})
 
 	tab.do(chromedp.KeyEvent("x"))
@@ -45,7 +55,8 @@ func TestFilterNarrowsByName(t *testing.T) {
 
 func TestKeyboardReachesAPoolAndGoesBack(t *testing.T) {
 	tab := open(t, startProxy(t).url)
-	tab.do(chromedp.KeyEvent("/thumb" + kb.Tab))
+	tab.filterBy("thumb")
+	tab.do(chromedp.KeyEvent(kb.Tab))
 	expect(tab, "document.activeElement.textContent", "thumbnails")
 	expect(tab, "getComputedStyle(document.activeElement).outlineStyle", "solid")
 

@@ -25,5 +25,5 @@ func TestTasksStayText(t *testing.T) {
 	})
 	tab := open(t, p.url+"?pool=thumbnails")
 	expect(tab, texts("#running li span"), []string{markup, "2.5 min"})
-	expect(tab, texts("#next li span"), []string{"not shown: no slog.LogValuer", "–"})
+	expect(tab, texts("#next li span"), []string{"not shown: no slog.LogValuer", ""})
 }

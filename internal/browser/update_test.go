@@ -30,7 +30,8 @@ func TestReorderingKeepsFilterScrollSelectionAndFocus(t *testing.T) {
 	p := startProxy(t)
 	p.edit(orderByID(1))
 	tab := open(t, p.url)
-	tab.do(chromedp.EmulateViewport(phoneWidth, height/2), chromedp.KeyEvent("/s"))
+	tab.do(chromedp.EmulateViewport(phoneWidth, height/2))
+	tab.filterBy("s")
 	waitFor(tab, keys(".row"), matching)
 
 	tab.run(element(byKey("uploads")+" a") + ".focus()")

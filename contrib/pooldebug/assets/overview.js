@@ -86,6 +86,7 @@ function showRecent(svg, values) {
     x: width - (values.length - 1 - index),
     y: height - (height * value) / (peak || 1),
   }));
+  svg.classList.toggle("zero", peak === 0);
   drawSeries(svg, points, height);
   setText(svg.querySelector("title"), `At most ${formatNumber(peak)} completed a second in the last minute`);
 }

@@ -73,6 +73,7 @@ function showFacts(facts) {
 
 function showTasks(section, tasks) {
   section.querySelector(".none").hidden = tasks.length > 0;
+  section.querySelector("small").hidden = tasks.every((task) => task.seconds === null);
   setChildren(section.querySelector("ol"), tasks, {
     create: () => fromTemplate("task-template"),
     update: (item, { task, seconds }) => {
@@ -82,7 +83,7 @@ function showTasks(section, tasks) {
       }
       item.classList.toggle("unnamed", task === "");
       setText(item.querySelector(".task"), task || "not shown: no slog.LogValuer");
-      setText(item.querySelector(".age"), formatValue(seconds, "seconds"));
+      setText(item.querySelector(".age"), seconds === null ? "" : formatDuration(seconds));
     },
   });
 }

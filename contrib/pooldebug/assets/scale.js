@@ -29,14 +29,13 @@ function roundUp(value) {
   return power * [1, 2, 5, 10].find((factor) => factor * power >= value);
 }
 
-// timeScale returns an axis in Unix milliseconds that ends with the last of times. It widens in steps
-// as the history grows, so that the first minutes of a process are not squeezed into a corner.
+// timeScale returns an axis in Unix milliseconds that ends with the last of times. It widens with
+// the history, so that the first minutes of a process are not squeezed into a corner.
 function timeScale(times, maxTicks) {
   const second = 1000;
   const minute = 60 * second;
   const end = times.at(-1) ?? Date.now();
-  const covered = end - (times[0] ?? end);
-  const span = [1, 2, 5, 10, 15].map((count) => count * minute).find((length) => length >= covered) ?? covered;
+  const span = Math.max(end - (times[0] ?? end), minute);
   const steps = [15, 30, 60, 120, 180, 300].map((count) => count * second);
   const step = steps.find((length) => span / length <= maxTicks) ?? Math.ceil(span / maxTicks / minute) * minute;
 

@@ -1,17 +1,12 @@
 package browser
 
 import (
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 )
-
-var screenshots = flag.String("screenshots", "", "write screenshots to this `folder`")
 
 func (tab *tab) preferTheme(theme string) {
 	tab.t.Helper()
@@ -38,28 +33,4 @@ func TestPageFollowsThePreferredTheme(t *testing.T) {
 	waitFor(tab, red+" < 50", true)
 	tab.preferTheme("light")
 	waitFor(tab, red+" > 200", true)
-}
-
-func TestScreenshots(t *testing.T) {
-	if *screenshots == "" {
-		t.Skip("needs -screenshots")
-	}
-	check(t, os.MkdirAll(*screenshots, 0o755))
-	tab := open(t, demoURL)
-	tab.waitForAllTroubles()
-	waitFor(tab, element(".recent .line")+".getBBox().width >= 59", true) // a whole minute
-
-	for page, query := range map[string]string{"overview": "", "healthy": "?pool=thumbnails", "troubled": "?pool=search"} {
-		for size, width := range map[string]int64{"wide": wideWidth, "phone": phoneWidth} {
-			for _, theme := range []string{"light", "dark"} {
-				tab.do(chromedp.EmulateViewport(width, height))
-				tab.preferTheme(theme)
-				tab.visit(demoURL + query)
-				png, err := try(tab, chromedp.FullScreenshot(100))
-				check(t, err)
-				name := fmt.Sprintf("%s-%s-%s.png", page, size, theme)
-				check(t, os.WriteFile(filepath.Join(*screenshots, name), png, 0o644))
-			}
-		}
-	}
 }

@@ -22,7 +22,7 @@ function showLost(reason) {
 function showConnection(state, label) {
   const connection = document.getElementById("connection");
   setAttributes(connection, { "data-state": state });
-  setText(connection, label);
+  connection.textContent = label; // not held by a selection, since it must be true even after "select all"
   document.getElementById("lost").hidden = state !== "lost";
   document.body.classList.toggle("stale", state === "lost");
 }

@@ -1,6 +1,9 @@
 package pooldebug
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // The rules in this file are for tasks that wait too long. A backlog of a pool that is paused
 // or stuck has its explanation already, and they leave it alone.
@@ -15,7 +18,7 @@ func growing(w window) *diagnosis {
 		return nil
 	}
 	first, last := backlog(w[0]), backlog(w.latest())
-	if !keepsRising(w) || float64(last-first) < max(minGrowth, w.perSecond(completed)) {
+	if !keepsRising(w) || float64(last-first) < max(minGrowth, w.perSecond(completed), chanceGrowth(w)) {
 		return nil
 	}
 	return &diagnosis{
@@ -26,6 +29,13 @@ func growing(w window) *diagnosis {
 		Remedy: "Tasks come faster than they finish, so send less, or remove what slows the pool. " +
 			"To bound memory, give the queue a capacity, and submit with a deadline or with TryExecute.",
 	}
+}
+
+// chanceGrowth returns how far a level backlog may drift during w if tasks come and go at random.
+// That is three standard deviations of such a walk.
+func chanceGrowth(w window) float64 {
+	arrivals := w.latest().Accepted - w[0].Accepted
+	return 3 * math.Sqrt(float64(arrivals+w.increase(completed)))
 }
 
 // backlog counts the tasks that pile up if a pool falls behind, which those not yet due do not.
@@ -125,6 +135,9 @@ func hasLastingBacklog(w window, condition func(sample) bool) bool {
 		return false
 	}
 	w = w.last(troubleSeconds)
+	if w.least(func(s sample) int { return s.Active }) > 0 && w.increase(sample.ended) == 0 {
+		return false // The pool may prove to be stuck, and more workers would then be the wrong advice.
+	}
 	secondOfWork := max(w.perSecond(completed), 1)
 	return w.nearlyAlways(func(s sample) bool {
 		return condition(s) && (s.full || float64(s.ready()) >= secondOfWork)

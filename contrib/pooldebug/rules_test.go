@@ -180,6 +180,7 @@ func TestGrowing(t *testing.T) {
 		{"level", 60, steady(4, 500, 10), ""},
 		{"one jump", 30, steady(2, 0, 10).until(20, steady(4, 500, 10)), ""},
 		{"slight beside the throughput", 30, rising(4, 1, 1000), ""},
+		{"within what chance gives", 30, rising(4, 1, 10), ""},
 		{"scheduled ahead", 30, rising(0, 5, 1).with(func(s *pools.Stats) { s.Delayed = s.Queued }), ""},
 		{"paused", 30, rising(0, 5, 1).with(pause), ""},
 		{"stuck", 40, rising(4, 5, 0), ""},
@@ -201,6 +202,7 @@ func TestSaturated(t *testing.T) {
 		{"busy with no backlog", 30, steady(4, 0, 10), ""},
 		{"a free worker", 30, steady(3, 50, 10), ""},
 		{"stuck", 40, steady(4, 50, 0), ""},
+		{"soon to be called stuck", 20, steady(4, 50, 0), ""},
 		{"recovered", 33, steady(4, 50, 10).until(30, steady(2, 0, 10)), ""},
 	})
 }

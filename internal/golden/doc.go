@@ -6,7 +6,7 @@
 //	poolgen.yaml, *.go     the spec and the user's code, with any packages of its own below
 //	scenarios.go           optional: var Scenarios []script.Scenario, which drive the pool
 //	written.golden         the names of the files that poolgen is expected to write
-//	*_pool.gen.go.golden   the expected source, only of the pools in wholeSources: one for each engine
+//	*_pool.gen.go.golden   the expected source, only of the pools in wholeSources
 //	settings.golden        each pool's expected defaults and doc comment, only in casesWithSettings
 //	stderr.golden          the expected warnings, if any
 //	transcript.golden      what the scenarios are expected to observe

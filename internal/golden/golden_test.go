@@ -29,14 +29,13 @@ func TestMain(m *testing.M) {
 }
 
 // wholeSources names, by case, the pools whose text is recorded. One for each engine shows a
-// change of the templates in review, and more would only repeat it.
+// change of the templates in review, and more would only repeat it. Fork/join has two among the examples.
 var wholeSources = map[string]string{
 	"block":          "work_pool.gen.go",
 	"keyed_state":    "work_pool.gen.go",
 	"priority_hooks": "work_pool.gen.go",
 	"scheduled":      "default_pool.gen.go",
 	"crawler":        "fetch_pool.gen.go",
-	"forkjoin":       "tree_pool.gen.go",
 }
 
 // casesWithSettings names the cases for which each pool's defaults and doc comment are recorded.

@@ -88,8 +88,7 @@ func checkPoolsInTrouble(t *testing.T, age time.Duration, got map[string][]strin
 			t.Errorf("after %v %s has %v, want %s", age, name, got[name], want[0])
 		}
 		for _, kind := range got[name] {
-			// The load is random, so a backlog that is level on the whole may rise for as long as the page looks back.
-			if !slices.Contains(want, kind) && kind != "growing" {
+			if !slices.Contains(want, kind) {
 				t.Errorf("after %v %s has %s, which is not true of it", age, name, kind)
 			}
 		}

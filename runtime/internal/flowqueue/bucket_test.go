@@ -16,9 +16,9 @@ type exactBucket struct {
 	level *big.Rat
 }
 
-func whole(n int64) *big.Rat { return big.NewRat(int64(n), 1) }
+func whole(n int64) *big.Rat { return big.NewRat(n, 1) }
 
-func (e *exactBucket) perNanosecond() *big.Rat { return big.NewRat(int64(e.rate.N), int64(e.rate.Per)) }
+func (e *exactBucket) perNanosecond() *big.Rat { return big.NewRat(e.rate.N, int64(e.rate.Per)) }
 
 func (e *exactBucket) add(tokens *big.Rat) {
 	if e.level.Add(e.level, tokens).Cmp(whole(e.rate.Burst)) > 0 {
@@ -56,7 +56,7 @@ func TestBucketAgreesWithRationalArithmetic(t *testing.T) {
 			return []int64{1, most, min(1+random.Int64N(9), most), 1 + random.Int64N(most)>>random.IntN(63)}[random.IntN(4)]
 		}
 		anyRate := func() Rate {
-			return Rate{N: int64(upTo(math.MaxInt64 - 1)), Burst: int64(upTo(math.MaxInt64)), Per: time.Duration(upTo(math.MaxInt64))}
+			return Rate{N: upTo(math.MaxInt64 - 1), Burst: upTo(math.MaxInt64), Per: time.Duration(upTo(math.MaxInt64))}
 		}
 		r, now := anyRate(), time.Duration(0)
 		b, exact := fullBucket(r, now), exactBucket{r, whole(r.Burst)}

@@ -87,7 +87,7 @@ type hashTable[V any, K comparable] struct {
 	queues     map[K]*keyQueue[V, K]
 	limits     map[K]*ownLimits
 	peak       int // the most keys that queues has held
-	limitsPeak int // the same for limits
+	limitsPeak int //nolint:unused // the same for limits, in a method that is called through keyTable
 }
 
 func (h *hashTable[V, K]) get(key K) *keyQueue[V, K] { return h.queues[key] } //nolint:unused // called through keyTable

@@ -19,8 +19,8 @@ type modelBreaker struct {
 func (b *modelBreaker) isOpen() bool { return b.openings > 0 }
 
 func (b *modelBreaker) cooldown(rule BreakerRule) time.Duration {
-	factors := []time.Duration{1, 1, 2, 4, 8} // by the number of openings
-	return rule.Cooldown * factors[min(b.openings, len(factors)-1)]
+	factors := []int{1, 1, 2, 4, 8} // by the number of openings
+	return rule.Cooldown * time.Duration(factors[min(b.openings, len(factors)-1)])
 }
 
 func (b *modelBreaker) hasRecentFailure(rule BreakerRule, now time.Duration) bool {

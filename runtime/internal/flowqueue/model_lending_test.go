@@ -68,7 +68,7 @@ func (m *model) startTime(j *job) (earliest, latest time.Duration) {
 	if !limited(m.rules.Rate) {
 		return due, due
 	}
-	perNanosecond := int64(m.rules.Rate.N)
+	perNanosecond := m.rules.Rate.N
 	shortest := time.Duration((token - m.tokens.most) / perNanosecond)
 	longest := time.Duration((token - m.tokens.least + perNanosecond - 1) / perNanosecond)
 	return max(due, m.now+shortest), max(due, m.now+longest)

@@ -17,7 +17,7 @@ type modelBucket struct {
 const token = int64(modelPer)
 
 func limited(r Rate) bool    { return r.Per > 0 && r.N < 1000 }
-func fullLevel(r Rate) int64 { return int64(r.Burst) * token }
+func fullLevel(r Rate) int64 { return r.Burst * token }
 
 func (a *modelBucket) add(r Rate, amount int64) {
 	a.least, a.most = min(a.least+amount, fullLevel(r)), min(a.most+amount, fullLevel(r)+a.surplus)
@@ -31,10 +31,10 @@ func (a *modelBucket) pass(r Rate, elapsed, late, now time.Duration) {
 		a.surplus = 0
 	}
 	if late > 0 {
-		a.surplus = max(a.surplus, int64(r.N)*int64(min(late, 10*time.Millisecond)))
+		a.surplus = max(a.surplus, r.N*int64(min(late, 10*time.Millisecond)))
 		a.surplusUntil = now + 10*time.Millisecond
 	}
-	a.add(r, int64(r.N)*int64(elapsed))
+	a.add(r, r.N*int64(elapsed))
 }
 
 func (a *modelBucket) has(r Rate) bool {

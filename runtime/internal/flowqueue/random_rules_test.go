@@ -36,7 +36,7 @@ func (h *history) randomRate() Rate {
 }
 
 func (h *history) randomBreaker() BreakerRule {
-	return BreakerRule{Failures: pick(h, 1, 1, 2, 3), Cooldown: pick[time.Duration](h, 1, 2, 5, 20) * time.Millisecond}
+	return BreakerRule{Failures: pick(h, 1, 1, 2, 3), Cooldown: time.Duration(pick(h, 1, 2, 5, 20)) * time.Millisecond}
 }
 
 func (h *history) randomKeyLimits() KeyLimits {

@@ -46,7 +46,6 @@ type tableGroup[T any, K comparable, R any, M comparable] struct {
 	users   int // the entries of the queue that have it
 }
 
-//nolint:unused // called through mergeGroup
 func (g *tableGroup[T, K, R, M]) acquire() (mergeGroup[T, K, R], *flowqueue.MergeGroup[item[T, K, R], K]) {
 	table := g.table
 	inUse := table.groups[g.id]
@@ -59,7 +58,6 @@ func (g *tableGroup[T, K, R, M]) acquire() (mergeGroup[T, K, R], *flowqueue.Merg
 	return inUse, &inUse.inQueue
 }
 
-//nolint:unused // called through mergeGroup
 func (g *tableGroup[T, K, R, M]) release() {
 	g.users--
 	if g.users > 0 {

@@ -257,14 +257,16 @@ func (r *nestedRound) mayMerge(a, b *nestedTask) bool {
 func (u nestedUse) noteJointOutcome(tasks []*nestedTask, err error, gaveUp bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	mustAccept := u.caller.own && !u.shutdownCalled && !(u.closeCalled && u.awaitsDelayedTask())
+	closeMayRefuse := u.closeCalled && u.awaitsDelayedTask()
+	mustAccept := u.caller.own && !u.shutdownCalled && !closeMayRefuse
 	// The refusal of an outsider's task ends its group, and is then the cause in the contexts below that.
 	isInherited := errors.Is(context.Cause(u.ctx), pools.ErrShutdown)
 	if errors.Is(err, pools.ErrShutdown) && mustAccept && !isInherited {
 		u.t.Errorf("a call of the way %d by task %d, for task %d, returned %v", u.call.way, u.caller.task.id, tasks[0].id, err)
 	}
 	hasCallersKey := func(task *nestedTask) bool { return u.HasKeys() && task.key == u.caller.task.key }
-	if errors.Is(err, pools.ErrDeadlock) && !(u.caller.inside && slices.ContainsFunc(tasks, hasCallersKey)) {
+	mayDeadlock := u.caller.inside && slices.ContainsFunc(tasks, hasCallersKey)
+	if errors.Is(err, pools.ErrDeadlock) && !mayDeadlock {
 		u.t.Errorf("a wait of the way %d by task %d, for task %d, returned %v", u.call.way, u.caller.task.id, tasks[0].id, err)
 	}
 	reasons := []error{

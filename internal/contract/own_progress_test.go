@@ -51,7 +51,7 @@ func TestTheBackOffsOfABulkCallFromInsideOverlap(t *testing.T) {
 		time.Sleep(time.Minute - 1)
 		call.blocks()
 		r.running(1) // The place is not for the unrelated task.
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		call.returns(nil)
 	})
 }

@@ -4,7 +4,6 @@ package contract
 
 import (
 	"context"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -180,19 +179,7 @@ func TestAWalkThatAddsToItsOwnGroupFinishesUnderAnyLimit(t *testing.T) {
 		for _, limit := range []int{1, 2, 5, -1} {
 			group := r.Group(background)
 			group.SetLimit(limit)
-			var visited atomic.Int32
-			var visit func(id int) Task
-			visit = func(id int) Task {
-				return taskThat(id, func(context.Context) error {
-					visited.Add(1)
-					if 2*id < nodes {
-						group.Go(visit(2 * id))
-						group.Go(visit(2*id + 1))
-					}
-					return nil
-				})
-			}
-			group.Go(visit(1))
+			visited := walkTree(group, nodes)
 			r.begin(group.Wait).returns(nil)
 			equal(r.t, "nodes visited", visited.Load(), nodes)
 		}

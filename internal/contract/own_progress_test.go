@@ -88,24 +88,31 @@ func TestAGroupsLimitIsPassedByATaskThatOneOfTheGroupWaitsFor(t *testing.T) {
 	}
 }
 
+// walkTree begins a walk of a binary tree, in which each node's task gives its children to group.
+// It returns the count of the nodes that have been visited.
+func walkTree(group *pools.Group[Task], nodes int) *atomic.Int32 {
+	visited := new(atomic.Int32)
+	var visit func(id int) Task
+	visit = func(id int) Task {
+		return taskThat(id, func(context.Context) error {
+			visited.Add(1)
+			if 2*id < nodes {
+				group.Go(visit(2 * id))
+				group.Go(visit(2*id + 1))
+			}
+			return nil
+		})
+	}
+	group.Go(visit(1))
+	return visited
+}
+
 func TestAWalkThroughAGroupWithALimitFinishes(t *testing.T) {
 	eachKind(t, all, fixed(2, 9), func(r *rig) {
 		const nodes = 255
 		group := r.Group(background)
 		group.SetLimit(8)
-		var visited atomic.Int32
-		var node func(id int) Task
-		node = func(id int) Task {
-			return taskThat(id, func(context.Context) error {
-				visited.Add(1)
-				if 2*id < nodes {
-					group.Go(node(2 * id))
-					group.Go(node(2*id + 1))
-				}
-				return nil
-			})
-		}
-		group.Go(node(1))
+		visited := walkTree(group, nodes)
 		wait := r.begin(group.Wait)
 		time.Sleep(time.Minute)
 		wait.returns(nil)

@@ -28,14 +28,19 @@ func (q *Queue[V, K]) Exceed(t *Task[V, K]) *Task[V, K] {
 	return admitted
 }
 
-// attach gives a new task its key, which it returns, and that key's MergeGroup. The caller must reindex the key.
-func (q *Queue[V, K]) attach(t *Task[V, K]) *keyQueue[V, K] {
+// attach gives a new task its key, which it returns. The caller must reindex the key.
+func (q *Queue[V, K]) attach(t *Task[V, K]) *KeyQueue[V, K] {
 	k := q.findOrAddKey(t.Key)
+	q.attachTo(k, t)
+	return k
+}
+
+// attachTo gives a new task its key, and that key's MergeGroup.
+func (q *Queue[V, K]) attachTo(k *KeyQueue[V, K], t *Task[V, K]) {
 	t.keyQueue = k
 	if q.rules.Coalesce && !t.Periodic {
 		t.Group = &k.merges
 	}
-	return k
 }
 
 // admit enqueues t, or merges it into an earlier task. It returns the task that stands for t.
@@ -69,10 +74,10 @@ func (q *Queue[V, K]) weightFits(t *Task[V, K]) bool { return t.Weight <= q.rule
 
 func (q *Queue[V, K]) hasSlot() bool { return q.waiting+q.activePeriodic < q.rules.Capacity }
 
-func (q *Queue[V, K]) hasKeySlot(k *keyQueue[V, K]) bool { return k.slots < k.limits.Capacity }
+func (q *Queue[V, K]) hasKeySlot(k *KeyQueue[V, K]) bool { return k.slots < k.limits.Capacity }
 
 // startsAtOnce reports whether a new task of k would go straight to a worker, and so needs no slot.
-func (q *Queue[V, K]) startsAtOnce(k *keyQueue[V, K]) bool {
+func (q *Queue[V, K]) startsAtOnce(k *KeyQueue[V, K]) bool {
 	return k.ready.len == 0 && q.earliestStart(k) <= q.now && q.admitsToWorker()
 }
 
@@ -82,39 +87,45 @@ func (q *Queue[V, K]) admitsToWorker() bool {
 	if q.rules.Scheduled || q.rules.BatchSize > 0 {
 		return false
 	}
-	if q.runnableKeys.len > 0 || !q.mayStart() {
+	if q.runnableKeys.len > 0 || !q.HasWorker() || q.poolStartTime() > q.now {
 		return false
 	}
 	// Retries are never refused, so only this bound on all tasks together keeps them from piling up.
 	return q.active+q.waiting-q.rules.Workers < q.rules.Capacity
 }
 
-// The methods below are fast paths, which save the owner some steps for the most common new tasks.
+// The methods below are fast paths, which save the owner some steps for the most common new tasks. Like
+// BundleTarget they take the answer of Find, so that the owner can try them all with one lookup.
 
-// MergeTarget returns the waiting task that a new task which is due now would merge with, if
+// MergeTarget returns the waiting task that a new task of k which is due now would merge with, if
 // merging would leave the queue as it is. Otherwise it returns nil. It needs no Advance,
 // and the tasks must merge by key.
-func (q *Queue[V, K]) MergeTarget(key K) *Task[V, K] {
-	k := q.byKey.get(key)
+func (k *KeyQueue[V, K]) MergeTarget() *Task[V, K] {
 	if k == nil || k.merges.waiting == nil || k.merges.waiting.state == delayed {
 		return nil
 	}
 	return k.merges.waiting
 }
 
-// Append admits t, as Offer would after an Advance, and reports whether it did. It does so only
-// where the time has no bearing, and no worker is free.
-func (q *Queue[V, K]) Append(t *Task[V, K]) bool {
-	if q.HasWorker() || q.blocked > 0 {
+// MayAppend reports whether a new task would only join the end of its key's tasks: no worker is free, nobody
+// is blocked, the pool has a slot, and the time has no bearing on the order.
+func (q *Queue[V, K]) MayAppend() bool {
+	if q.HasWorker() || q.blocked > 0 || !q.hasSlot() {
 		return false
 	}
-	if !q.hasSlot() || !q.weightFits(t) {
+	return !q.timeOrdersTasks && q.timedTasks().len+q.timedKeys.len == 0
+}
+
+// Append admits t, as Offer would after an Advance, and reports whether its key and its weight allowed that.
+// Call it only if MayAppend holds.
+func (q *Queue[V, K]) Append(k *KeyQueue[V, K], t *Task[V, K]) bool {
+	if !q.weightFits(t) {
 		return false
 	}
-	if q.rules.Scheduled || q.rules.BatchSize > 0 || q.rules.KeyBreaker.Failures > 0 || q.timedTasks().len+q.timedKeys.len > 0 {
-		return false // the time matters
+	if k == nil {
+		k = q.addKey(t.Key)
 	}
-	k := q.attach(t)
+	q.attachTo(k, t)
 	start := q.earliestStart(k)
 	waitsForTime := start > q.now && start < instant.Never
 	if t.Group.target() != nil || !q.hasKeySlot(k) || waitsForTime {
@@ -122,10 +133,11 @@ func (q *Queue[V, K]) Append(t *Task[V, K]) bool {
 	}
 	t.Due = q.now
 	q.weight += t.Weight
-	q.enqueue(t)
+	q.takeSlot(t)
+	q.insertReady(t)
 	// Without batches, only the first ready task changes which sets a key is in.
 	if k.readyCount == 1 {
-		q.reindex(k)
+		q.indexByStart(k, start)
 	}
 	return true
 }

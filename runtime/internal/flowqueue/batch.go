@@ -20,8 +20,8 @@ func (q *Queue[V, K]) HurryTask(t *Task[V, K]) {
 
 // batchDue returns when the next batch of k has waited long enough to fill, or 0 if it need not
 // wait. k must have a ready task.
-func (q *Queue[V, K]) batchDue(k *keyQueue[V, K]) time.Duration {
-	if q.rules.BatchWait == 0 || k.hurried > 0 {
+func (q *Queue[V, K]) batchDue(k *KeyQueue[V, K]) time.Duration {
+	if k.hurried > 0 {
 		return 0
 	}
 	isFull := k.readyCount >= q.rules.BatchSize || k.readyWeight >= q.rules.BatchWeight
@@ -36,11 +36,11 @@ func (q *Queue[V, K]) batchDue(k *keyQueue[V, K]) time.Duration {
 }
 
 // nextKey returns the key whose turn it is to start a run, or nil.
-func (q *Queue[V, K]) nextKey() *keyQueue[V, K] { return q.orFillingKey(q.runnableKeys.first()) }
+func (q *Queue[V, K]) nextKey() *KeyQueue[V, K] { return q.orFillingKey(q.runnableKeys.first()) }
 
 // orFillingKey returns runnable, which may be nil, unless a key that is filling a batch has an earlier
 // turn. Such a key counts only while its waiting would hold somebody up.
-func (q *Queue[V, K]) orFillingKey(runnable *keyQueue[V, K]) *keyQueue[V, K] {
+func (q *Queue[V, K]) orFillingKey(runnable *KeyQueue[V, K]) *KeyQueue[V, K] {
 	if q.fillingKeys.len == 0 {
 		return runnable
 	}

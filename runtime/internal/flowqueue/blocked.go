@@ -71,7 +71,7 @@ func (q *Queue[V, K]) removeWaiter(w *Waiter[V, K]) {
 }
 
 // reindexWaiters puts the first waiter of k, which must have one, in the sets that its state calls for.
-func (q *Queue[V, K]) reindexWaiters(k *keyQueue[V, K], couldStartNewcomer bool) {
+func (q *Queue[V, K]) reindexWaiters(k *KeyQueue[V, K], couldStartNewcomer bool) {
 	var roomSet, startSet *sorted[Waiter[V, K]] // nil for none
 	if q.hasKeySlot(k) {
 		roomSet = &q.roomWaiters
@@ -128,7 +128,7 @@ func (q *Queue[V, K]) nextWaiter() *Waiter[V, K] {
 }
 
 // mayPassBlocked reports whether a new task of k would take nothing that a blocked task waits for.
-func (q *Queue[V, K]) mayPassBlocked(k *keyQueue[V, K]) bool {
+func (q *Queue[V, K]) mayPassBlocked(k *KeyQueue[V, K]) bool {
 	if k.firstBlocked != nil {
 		return false // the tasks of one key are admitted in order
 	}

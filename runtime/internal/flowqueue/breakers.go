@@ -14,7 +14,7 @@ func (r *Run[V, K]) IsProbe() bool { return r.isProbe }
 // Key returns the key of r, in a queue with keys.
 func (r *Run[V, K]) Key() K { return r.keyQueue.key }
 
-func (k *keyQueue[V, K]) isBroken() bool { return k.breaker != nil && k.breaker.open }
+func (k *KeyQueue[V, K]) isBroken() bool { return k.breaker != nil && k.breaker.open }
 
 // beginBehindBreakers notes that r starts.
 func (q *Queue[V, K]) beginBehindBreakers(r *Run[V, K]) {
@@ -39,7 +39,7 @@ func (q *Queue[V, K]) Record(r *Run[V, K], verdict Verdict, at time.Duration) (p
 	}
 	if k.breaker != nil {
 		key = q.record(k.breaker, q.rules.KeyBreaker, r.keyTicket, verdict, at)
-		q.reindex(k)
+		q.reindexWithNewLimits(k)
 	}
 	return pool, key
 }
@@ -60,7 +60,7 @@ func (q *Queue[V, K]) record(b *breaker, rule BreakerRule, ticket uint64, verdic
 }
 
 // resetBreaker closes the breaker of k, and reports whether that was open. The caller must reindex k.
-func (q *Queue[V, K]) resetBreaker(k *keyQueue[V, K]) (wasOpen bool) {
+func (q *Queue[V, K]) resetBreaker(k *KeyQueue[V, K]) (wasOpen bool) {
 	if k.breaker == nil || !k.breaker.reset().Closed {
 		return false
 	}
@@ -70,7 +70,7 @@ func (q *Queue[V, K]) resetBreaker(k *keyQueue[V, K]) (wasOpen bool) {
 
 // popUntried is Pop for a probe. It takes only tasks that have not run yet, so that an outage does not use
 // up the attempts of one task, and reports false if there are none. k is the key whose turn it is.
-func (q *Queue[V, K]) popUntried(r *Run[V, K], k *keyQueue[V, K]) bool {
+func (q *Queue[V, K]) popUntried(r *Run[V, K], k *KeyQueue[V, K]) bool {
 	tasks := q.untriedTasks(k)
 	if len(tasks) == 0 && q.breaker.open {
 		k = q.nextKeyWithUntriedTasks()
@@ -93,9 +93,9 @@ func (q *Queue[V, K]) popUntried(r *Run[V, K], k *keyQueue[V, K]) bool {
 
 // nextKeyWithUntriedTasks is nextKey among the keys for which untriedTasks has any. That holds for each
 // key that is filling a batch, since a retry never waits for that.
-func (q *Queue[V, K]) nextKeyWithUntriedTasks() *keyQueue[V, K] {
-	var runnable *keyQueue[V, K]
-	q.runnableKeys.walk(func(k *keyQueue[V, K]) bool {
+func (q *Queue[V, K]) nextKeyWithUntriedTasks() *KeyQueue[V, K] {
+	var runnable *KeyQueue[V, K]
+	q.runnableKeys.walk(func(k *KeyQueue[V, K]) bool {
 		if len(q.untriedTasks(k)) > 0 {
 			runnable = k
 		}
@@ -105,7 +105,7 @@ func (q *Queue[V, K]) nextKeyWithUntriedTasks() *keyQueue[V, K] {
 }
 
 // untriedTasks returns a run's worth of the ready tasks of k that are no retries, as far as its order allows.
-func (q *Queue[V, K]) untriedTasks(k *keyQueue[V, K]) (tasks []*Task[V, K]) {
+func (q *Queue[V, K]) untriedTasks(k *KeyQueue[V, K]) (tasks []*Task[V, K]) {
 	weightLeft := q.rules.BatchWeight
 	k.ready.walk(func(t *Task[V, K]) bool {
 		if t.retry {
@@ -133,7 +133,6 @@ func (q *Queue[V, K]) TasksBehindBreaker(r *Run[V, K], wholePool bool) (tasks []
 	}
 	k := r.keyQueue
 	if wholePool {
-		q.reindex(k) // Again leaves that to End, but Walk finds only the keys that are in their sets.
 		q.Walk(add)
 		return tasks
 	}

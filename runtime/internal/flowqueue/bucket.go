@@ -34,7 +34,13 @@ type bucket struct {
 	raisedUntil time.Duration
 }
 
-func fullBucket(r Rate, now time.Duration) bucket { return bucket{tokens: r.Burst, updated: now} }
+// fullBucket returns a new bucket. Without a limit it has the most tokens, and none is ever taken.
+func fullBucket(r Rate, now time.Duration) bucket {
+	if !r.IsLimited() {
+		return bucket{tokens: math.MaxInt64}
+	}
+	return bucket{tokens: r.Burst, updated: now}
+}
 
 // refill brings the bucket up to date.
 func (b *bucket) refill(r Rate, now time.Duration) {
@@ -93,11 +99,8 @@ func (b *bucket) creditLateness(r Rate, since, now time.Duration) {
 	}
 }
 
-// take spends a token. The caller has learnt from nextToken that there is one.
+// take spends a token. r must be limited, and the caller has learnt from nextToken that there is one.
 func (b *bucket) take(r Rate, now time.Duration) {
-	if !r.IsLimited() {
-		return
-	}
 	b.refill(r, now)
 	b.tokens--
 	if b.tokens == 0 {
@@ -145,7 +148,7 @@ func (b *bucket) outOfDebtAt(r Rate) time.Duration {
 
 // nextToken returns a time from which there is a token.
 func (b *bucket) nextToken(r Rate) time.Duration {
-	if b.tokens > 0 || !r.IsLimited() {
+	if b.tokens > 0 {
 		return 0
 	}
 	return b.timeToReach(r, 1)
@@ -153,7 +156,7 @@ func (b *bucket) nextToken(r Rate) time.Duration {
 
 // fullAt returns a time from which the bucket is full.
 func (b *bucket) fullAt(r Rate) time.Duration {
-	if b.tokens >= r.Burst || !r.IsLimited() {
+	if b.tokens >= r.Burst {
 		return 0
 	}
 	return b.timeToReach(r, r.Burst)
@@ -176,11 +179,11 @@ func (b *bucket) timeToReach(r Rate, tokens int64) time.Duration {
 
 // changeRate keeps the tokens, up to the new burst. A bucket that had no limit starts full.
 func (b *bucket) changeRate(from, to Rate, now time.Duration) {
-	if from == to {
-		return
-	}
 	if !from.IsLimited() || !to.IsLimited() {
 		*b = fullBucket(to, now)
+		return
+	}
+	if from == to {
 		return
 	}
 	b.refill(from, now)

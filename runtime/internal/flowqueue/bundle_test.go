@@ -8,20 +8,26 @@ import (
 
 func jobsOf(t *Task[*job, int]) []*job { return append([]*job{t.Value}, t.Value.followers...) }
 
-func unbundle(bundle *Task[*job, int], followers []*Task[*job, int]) {
-	for i, j := range bundle.Value.followers {
-		j.task = followers[i]
-		j.task.Value, j.task.Weight, j.task.Due = j, j.weight, j.due
-	}
-	bundle.Value.followers = nil
+// isSingle reports whether j has a Task that is sure to stay its own, as that of a task with a future does.
+func (j *job) isSingle() bool { return j.task != nil && !j.task.MayBundle }
+
+func splitBundle(bundle, first *Task[*job, int]) {
+	j := bundle.Value
+	j.task = first
+	first.Value, first.Weight, first.Due = j, j.weight, j.due
+
+	second := j.followers[0]
+	second.task, second.followers = bundle, j.followers[1:]
+	bundle.Value, bundle.Due = second, second.due
+	j.followers = nil
 }
 
 // follow reports whether j has joined a bundle. Nothing follows on that, so nothing may be left to do.
 func (h *history) follow(j *job) bool {
 	m := h.m
 	h.settle()
-	leader := h.q.AddToBundle(j.key, j.weight)
-	if leader == nil {
+	leader := h.q.Find(j.key).BundleTarget()
+	if leader == nil || !h.q.AddToBundle(leader, j.weight) {
 		return false
 	}
 	h.note("AddToBundle: task, key, weight", int64(j.id), int64(j.key), j.weight)
@@ -43,7 +49,7 @@ func TestMostOfABatchIsOneBundle(t *testing.T) {
 	var q Queue[int, int]
 	q.SetRules(rules)
 	for range 300 {
-		if q.AddToBundle(0, 0) == nil {
+		if leader := q.Find(0).BundleTarget(); leader == nil || !q.AddToBundle(leader, 0) {
 			q.Offer(&Task[int, int]{MayBundle: true})
 		}
 	}

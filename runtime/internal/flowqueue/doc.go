@@ -9,7 +9,7 @@
 // ready (due now), delayed (not yet due for its first run) or backing off (not yet due for a
 // retry). A slot is one unit of the capacity. A blocked task is one that has not been admitted.
 //
-// Each key has a keyQueue, and a pool without keys has a single one. After any change to a
-// keyQueue, reindex puts it in the sorted sets that its state calls for, so no step has to scan
-// the tasks or the keys.
+// Each key has a KeyQueue, and a pool without keys has a single one. After any change to a
+// KeyQueue, reindex puts it in the sorted sets that its state calls for, so no step has to scan
+// the tasks or the keys. Tasks that come in a row may share one entry, which is called a bundle.
 package flowqueue

@@ -2,7 +2,6 @@ package flowqueue
 
 import (
 	"cmp"
-	"math"
 )
 
 // KeyLimits are the limits that apply to one key.
@@ -11,7 +10,7 @@ type KeyLimits struct {
 	Rate                  Rate
 }
 
-// ownLimits is what SetKeyLimits has given a key. It outlives the key's keyQueue.
+// ownLimits is what SetKeyLimits has given a key. It outlives the key's KeyQueue.
 type ownLimits struct {
 	asked     KeyLimits // a zero field follows the rules
 	effective KeyLimits
@@ -25,7 +24,7 @@ func (o *ownLimits) fillFrom(common KeyLimits) {
 	}
 }
 
-// limitsOf returns the limits for the keyQueue of key.
+// limitsOf returns the limits for the KeyQueue of key.
 func (q *Queue[V, K]) limitsOf(key K) *KeyLimits {
 	if own := q.byKey.ownLimits(key); own != nil {
 		return &own.effective
@@ -38,7 +37,7 @@ func (q *Queue[V, K]) limitsOf(key K) *KeyLimits {
 func (q *Queue[V, K]) SetKeyLimits(key K, limits KeyLimits) {
 	k := q.findOrAddKey(key)
 	oldRate := k.limits.Rate
-	wasForgettable := q.isIdle(k) && q.forgettableAt(k) <= q.now
+	wasForgettable := q.isForgettable(k)
 	var own *ownLimits
 	if limits != (KeyLimits{}) {
 		own = &ownLimits{asked: limits}
@@ -52,14 +51,11 @@ func (q *Queue[V, K]) SetKeyLimits(key K, limits KeyLimits) {
 		k.bucket.changeRate(oldRate, k.limits.Rate, q.now)
 	}
 	q.forgetAlarm()
-	q.reindex(k)
+	q.reindexWithNewLimits(k)
 }
 
 // applyKeyRules gives every key the limits that follow from the present rules.
 func (q *Queue[V, K]) applyKeyRules() {
-	// A forgotten key comes back with a full bucket. Forgetting all that can be forgotten first
-	// keeps an idle key's tokens from depending on when it happens to be swept.
-	q.sweep(math.MaxInt)
 	keys := q.allKeyQueues()
 	oldRates := make([]Rate, len(keys))
 	q.single.limits = &q.commonLimits
@@ -74,6 +70,6 @@ func (q *Queue[V, K]) applyKeyRules() {
 	}
 	for i, k := range keys {
 		k.bucket.changeRate(oldRates[i], k.limits.Rate, q.now)
-		q.reindex(k)
+		q.reindexWithNewLimits(k)
 	}
 }

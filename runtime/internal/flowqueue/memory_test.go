@@ -1,6 +1,7 @@
 package flowqueue
 
 import (
+	"math/rand/v2"
 	"reflect"
 	"testing"
 	"time"
@@ -13,7 +14,7 @@ const crowd = 10 * maxSpares
 func TestHeapShrinksAndKeepsItsOrder(t *testing.T) {
 	var s sorted[element]
 	elements := make([]element, crowd)
-	for i := crowd - 1; i >= 0; i-- {
+	for _, i := range rand.New(rand.NewPCG(1, 0)).Perm(crowd) {
 		s.insert(&elements[i].place, &elements[i], time.Duration(i), 0)
 	}
 	for i := range elements {

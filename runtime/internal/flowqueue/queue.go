@@ -15,11 +15,11 @@ type Rules struct {
 	Breaker, KeyBreaker         BreakerRule
 	WeightLimit                 int64
 
-	BatchSize   int // 0 without batches
-	BatchWait   time.Duration
-	BatchWeight int64
+	BatchSize int // 0 without batches
+	BatchWait time.Duration
 
 	// These never change.
+	BatchWeight  int64
 	Coalesce     bool // the tasks of one key merge
 	JoinsRunning bool // a new task also merges with an active one
 	Scheduled    bool
@@ -30,12 +30,16 @@ func (r *Rules) hasBreaker() bool { return r.Breaker.Failures > 0 || r.KeyBreake
 // Queue holds tasks with a value V and a key or priority K. To set up a new one, call ByKey or
 // ByPriority if it needs either, and then SetRules.
 type Queue[V, K any] struct {
-	// Unbundle gives the followers of a bundle their Value, Weight and Due when the queue takes
-	// the bundle apart. An owner that calls AddToBundle must set it.
-	Unbundle func(bundle *Task[V, K], followers []*Task[V, K])
+	// SplitBundle gives first the Value, Weight and Due of a bundle's first task, and the bundle the Value
+	// and Due of its second. An owner that calls AddToBundle must set it.
+	SplitBundle func(bundle, first *Task[V, K])
 
 	rules Rules
-	now   time.Duration
+	// These two follow from the rules.
+	rulesNeedTime   bool // NeedsTime always holds
+	timeOrdersTasks bool // where a new task goes depends on when it comes
+
+	now time.Duration
 	// alarm is what NextDue last returned. It becomes Never once the pool is no longer waiting
 	// for that time with a free worker, so that only a late timer counts as lateness.
 	alarm        time.Duration
@@ -64,7 +68,7 @@ type Queue[V, K any] struct {
 	lent           int   // those of the runs that have lent their workers
 	weight         int64 // of the waiting and the active tasks
 
-	single keyQueue[V, K] // has all the tasks of a queue without keys
+	single KeyQueue[V, K] // has all the tasks of a queue without keys
 	byKey  keyTable[V, K] // nil in a queue without keys
 
 	commonLimits      KeyLimits // those of each key that has none of its own
@@ -77,15 +81,17 @@ type Queue[V, K any] struct {
 
 	// A key that has a ready task is in runnableKeys, timedKeys or stalledKeys. One that is
 	// filling a batch is in both fillingKeys and timedKeys.
-	runnableKeys sorted[keyQueue[V, K]] // may start a run; in the order of their turns
-	fillingKeys  sorted[keyQueue[V, K]] // could start, but wait for a batch to fill; by turn
-	timedKeys    sorted[keyQueue[V, K]] // wait only for a time, and are ordered by it
-	stalledKeys  sorted[keyQueue[V, K]] // have ready tasks, and wait for more than time
-	idleKeys     sorted[keyQueue[V, K]] // have no task; by when they can be forgotten
+	runnableKeys sorted[KeyQueue[V, K]] // may start a run; in the order of their turns
+	fillingKeys  sorted[KeyQueue[V, K]] // could start, but wait for a batch to fill; by turn
+	timedKeys    sorted[KeyQueue[V, K]] // wait only for a time, and are ordered by it
+	stalledKeys  sorted[KeyQueue[V, K]] // have ready tasks, and wait for more than time
+	idleKeys     sorted[KeyQueue[V, K]] // have been without a task; see idle.go
+
+	sweepIsSooner bool // than NextSweep last said
 
 	waiterIndex[V, K]
 	spareTasks spares[Task[V, K]]
-	spareKeys  spares[keyQueue[V, K]]
+	spareKeys  spares[KeyQueue[V, K]]
 }
 
 // Now returns the time that Advance was last told.
@@ -140,13 +146,20 @@ func (q *Queue[V, K]) SetRules(rules Rules) {
 		rules.KeyCapacity = math.MaxInt
 	}
 	old := q.rules
+	hadRules := old.Workers > 0
+	changesKeys := !hadRules || old.withoutPoolLimits() != rules.withoutPoolLimits()
+	if changesKeys {
+		// A forgotten key comes back with a full bucket and a closed breaker. Forgetting all that the old
+		// rules allow keeps an idle key's state from depending on when it happens to be swept.
+		q.sweep(math.MaxInt)
+	}
 	q.rules = rules
+	q.rulesNeedTime = rules.needTime()
+	q.timeOrdersTasks = rules.Scheduled || rules.BatchSize > 0 || rules.KeyBreaker.Failures > 0
 	q.alarm = instant.Never
 	q.bucket.changeRate(old.Rate, rules.Rate, q.now)
 	q.budget.changeRate(old.WeightRate, rules.WeightRate, q.now)
-
-	hadRules := old.Workers > 0
-	if !hadRules || old.withoutPoolLimits() != rules.withoutPoolLimits() {
+	if changesKeys {
 		q.applyKeyRules()
 	}
 }

@@ -261,7 +261,7 @@ func TestLargestWeightsAndTimesDoNotOverflow(t *testing.T) {
 	b.Advance(time.Hour)
 	b.offer(1)
 	b.PauseKey(2, instant.Later(time.Hour, instant.Never))
-	if b.Offer(&Task[int, int]{Key: 2, Weight: math.MaxInt64}) == nil || b.Offer(&Task[int, int]{Weight: 1}) != nil {
+	if b.Offer(&Task[int, int]{Key: 2, Weight: math.MaxInt64}) == nil || b.Offer(&Task[int, int]{Key: 1, Weight: 1}) != nil {
 		t.Error("the queue does not take exactly the largest weight")
 	}
 	b.PauseKey(3, instant.Never)

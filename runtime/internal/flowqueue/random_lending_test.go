@@ -56,7 +56,9 @@ func (h *history) shareKey(s *suspension, awaited *job) {
 // lend first tries to start a task ahead of the others, in a queue that allows that.
 func (h *history) lend(s *suspension) {
 	if !h.shape.keyed && !h.shape.batches && len(h.m.waiting) > 0 {
-		h.popTask(pick(h, h.m.waiting...))
+		if j := pick(h, h.m.waiting...); j.isSingle() {
+			h.popTask(j)
+		}
 	}
 	h.note("Lend", int64(s.run.Tasks[0].Value.id))
 	h.q.Lend(s.run)
@@ -116,6 +118,9 @@ func (h *history) checkLending() {
 		return
 	}
 	for _, j := range m.waiting {
+		if !j.isSingle() {
+			continue
+		}
 		earliest, latest := m.startTime(j)
 		if got := max(q.StartTime(j.task), m.now); got < earliest || got > latest {
 			h.failf("StartTime is %v for %v, want %v to %v", got, j, earliest, latest)

@@ -100,6 +100,7 @@ func (h *history) changeRules() {
 		func() { r.BatchWait = other.BatchWait },
 	}
 	pick(h, changes...)()
+	r.BatchWeight = h.m.rules.BatchWeight
 	h.setRules(r)
 }
 

@@ -80,6 +80,8 @@ type history struct {
 	turns  []turn                                // by key
 	groups [][groupsPerKey]MergeGroup[*job, int] // by key
 
+	firstIdleKey time.Duration // its rank, when NextSweep was last called
+
 	features
 	inOutage bool // no run shows the service to be healthy
 }
@@ -98,13 +100,13 @@ type turn struct{ readySince, ableSince int }
 // orderedTable takes the order of a map out of a history, so that its seed repeats it.
 type orderedTable struct{ keyTable[*job, int] }
 
-func (o orderedTable) all() []*keyQueue[*job, int] {
-	return slices.SortedFunc(slices.Values(o.keyTable.all()), func(a, b *keyQueue[*job, int]) int { return b.key - a.key })
+func (o orderedTable) all() []*KeyQueue[*job, int] {
+	return slices.SortedFunc(slices.Values(o.keyTable.all()), func(a, b *KeyQueue[*job, int]) int { return b.key - a.key })
 }
 
 func newHistory(t *testing.T, s shape, seed, stream uint64) *history {
 	q, m := &Queue[*job, int]{}, &model{keyed: s.keyed, priority: s.priority, keys: make([]keyState, 1)}
-	h := &history{t: t, shape: s, seed: seed, random: rand.New(rand.NewPCG(seed, stream)), q: q, m: m, alarm: instant.Never}
+	h := &history{t: t, shape: s, seed: seed, random: rand.New(rand.NewPCG(seed, stream)), q: q, m: m, alarm: instant.Never, firstIdleKey: instant.Never}
 	h.features = h.randomFeatures()
 	if s.keyed {
 		ByKey(q)
@@ -112,7 +114,7 @@ func newHistory(t *testing.T, s shape, seed, stream uint64) *history {
 	} else if s.priority {
 		q.ByPriority(cmp.Compare[int])
 	}
-	q.Unbundle = unbundle
+	q.SplitBundle = splitBundle
 	h.turns = make([]turn, len(m.keys))
 	h.groups = make([][groupsPerKey]MergeGroup[*job, int], len(m.keys))
 	m.tokens.holdsToken = func() bool { return q.bucket.nextToken(q.rules.Rate) <= m.now }
@@ -189,7 +191,7 @@ func (h *history) randomStep() {
 	case n < 76 && len(m.waiting) > 0:
 		h.hurryOrReschedule(pick(h, m.waiting...))
 	case n < 81 && len(m.waiting) > 0:
-		if j := pick(h, m.waiting...); j.task != nil && !j.task.MayBundle {
+		if j := pick(h, m.waiting...); j.isSingle() {
 			h.remove(j)
 		}
 	case n < 84 && len(m.blocked) > 0:
@@ -232,7 +234,7 @@ func (h *history) remove(j *job) {
 // hurryOrReschedule does to j what an owner may do in a queue of this shape.
 func (h *history) hurryOrReschedule(j *job) {
 	switch {
-	case j.task == nil || j.task.MayBundle:
+	case !j.isSingle():
 	case h.shape.batches:
 		h.note("HurryTask", int64(j.id))
 		h.q.HurryTask(j.task)
@@ -314,7 +316,8 @@ func (h *history) submit(key int) {
 }
 
 func (h *history) usesBundles() bool {
-	return h.shape.batches && !h.shape.coalesce && !h.shape.groups && !h.hasBreaker()
+	s := h.shape
+	return !s.priority && !s.scheduled && !s.coalesce && !s.groups && !h.hasBreaker()
 }
 
 func (h *history) offer(j *job) (admitted bool) {
@@ -322,7 +325,7 @@ func (h *history) offer(j *job) (admitted bool) {
 	h.note("Offer: task, key, weight, due", int64(j.id), int64(j.key), j.weight, int64(j.due))
 	next := m.nextAdmitted(append(slices.Clone(m.blocked), j))
 	got := j
-	if h.oneIn(2) || !h.q.Append(j.task) {
+	if h.oneIn(2) || !h.q.MayAppend() || !h.q.Append(h.q.Find(j.task.Key), j.task) {
 		got = jobOf(h.q.Offer(j.task))
 	}
 	if next == j {
@@ -405,6 +408,7 @@ func (h *history) check() {
 		h.failf("%d breakers are open, want %d", got, want)
 	}
 	h.checkLending()
+	h.checkSweepIsSooner()
 	since := func(step *int, holds bool) {
 		if !holds {
 			*step = 0
@@ -418,8 +422,19 @@ func (h *history) check() {
 	}
 }
 
+// checkSweepIsSooner fails if an owner that asks NextSweep only when it is told to would be late for a key.
+func (h *history) checkSweepIsSooner() {
+	first := h.q.idleKeys.firstRank()
+	if first < h.firstIdleKey && !h.q.SweepIsSooner() {
+		h.failf("the first idle key is due at %v and no longer at %v, but SweepIsSooner is false", first, h.firstIdleKey)
+	}
+	h.q.NextSweep()
+	h.firstIdleKey = first
+}
+
 func (h *history) sweep() {
 	h.note("Sweep")
+	h.q.Advance(h.m.now)
 	h.q.Sweep()
 	if got, want := h.q.Broken(), h.m.broken(); got != want {
 		h.failf("%d breakers are open after a sweep, want %d", got, want)
@@ -463,16 +478,15 @@ func (h *history) drain() {
 	if h.alarm != instant.Never {
 		h.failf("NextDue of an empty queue is %v", h.alarm)
 	}
-	for keys := q.Keys(); keys > 0; keys = q.Keys() {
+	// A sweep may reach a key too early, if that has had tasks since it was first idle. The next one may not.
+	for sweepsLeft := 2 * q.Keys(); q.Keys() > 0; sweepsLeft-- {
+		q.Advance(m.now)
 		at := q.NextSweep()
-		if at <= m.now || at == instant.Never {
-			h.failf("NextSweep is %v with %d keys", at, keys)
+		if at <= m.now || at == instant.Never || sweepsLeft == 0 {
+			h.failf("NextSweep is %v with %d keys, and %d sweeps left", at, q.Keys(), sweepsLeft)
 		}
 		h.advance(at)
 		h.sweep()
-		if q.Keys() == keys {
-			h.failf("a sweep at NextSweep forgot nothing")
-		}
 	}
 	if at := q.NextSweep(); at != instant.Never {
 		h.failf("NextSweep is %v without keys", at)

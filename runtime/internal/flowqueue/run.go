@@ -12,7 +12,7 @@ type Run[V, K any] struct {
 	Tasks []*Task[V, K]
 	Size  int // the number of tasks at Pop, counting each one in a bundle
 
-	keyQueue              *keyQueue[V, K]
+	keyQueue              *KeyQueue[V, K]
 	resumeCount           uint32 // that of the key, at Pop
 	isProbe               bool
 	lendsKey              bool   // while it is suspended, it does not count among the runs of its key
@@ -27,7 +27,7 @@ func (r *Run[V, K]) Resumed() bool { return r.keyQueue.resumeCount != r.resumeCo
 // every limit before it charges any, so no token or slot is taken for a task that stays.
 func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 	k := q.nextKey()
-	if k == nil || !q.mayStart() {
+	if k == nil || !q.HasWorker() || q.poolStartTime() > q.now {
 		return false
 	}
 	if (q.breaker.open || k.isBroken()) && q.popUntried(r, k) {
@@ -35,36 +35,44 @@ func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 	}
 	q.beginRun(r, k)
 
-	// The first task is taken whatever it weighs. Without batches BatchSize is 0, so it is the only one.
-	t := q.firstReady(k, q.rules.BatchSize)
-	weightLeft := q.rules.BatchWeight
-	for {
-		q.addToRun(r, t)
-		if r.Size >= q.rules.BatchSize {
-			break
-		}
-		weightLeft -= t.Weight
-		t = q.firstReady(k, q.rules.BatchSize-r.Size)
-		if t == nil || t.Weight > weightLeft {
-			break
-		}
+	if q.rules.BatchSize == 0 {
+		q.addToRun(r, q.nextReady(k, 1))
+	} else {
+		q.fillBatch(r, k)
 	}
-	q.chargeBudget(r)
+	if q.rules.WeightRate.IsLimited() {
+		q.chargeBudget(r)
+	}
 
-	// The key has had its turn. With no ready or blocked task it belongs in no set while it
-	// runs, so the common case needs no reindex.
+	// The key has had its turn. With no ready or blocked task it needs no set while it runs.
 	k.turnLink.remove()
-	if k.readyCount > 0 || k.firstBlocked != nil || k.waitLink.set != nil {
+	if k.readyCount > 0 || k.firstBlocked != nil || k.waitLink.set == &q.timedKeys {
 		q.reindex(k)
 	}
 	return true
 }
 
+// fillBatch gives r the first ready task of k whatever it weighs, and then as many more as fit.
+func (q *Queue[V, K]) fillBatch(r *Run[V, K], k *KeyQueue[V, K]) {
+	weightLeft := q.rules.BatchWeight
+	for r.Size < q.rules.BatchSize && k.readyCount > 0 {
+		if r.Size > 0 && k.ready.first().Weight > weightLeft {
+			return
+		}
+		t := q.nextReady(k, q.rules.BatchSize-r.Size)
+		weightLeft -= t.Weight
+		q.addToRun(r, t)
+	}
+}
+
 // beginRun charges the limits of the pool and of k for one run.
-func (q *Queue[V, K]) beginRun(r *Run[V, K], k *keyQueue[V, K]) {
-	q.creditKeyLateness(k)
-	q.bucket.take(q.rules.Rate, q.now)
-	k.bucket.take(k.limits.Rate, q.now)
+func (q *Queue[V, K]) beginRun(r *Run[V, K], k *KeyQueue[V, K]) {
+	if q.rules.Rate.IsLimited() {
+		q.bucket.take(q.rules.Rate, q.now)
+	}
+	if k.limits.Rate.IsLimited() {
+		q.takeKeyToken(k)
+	}
 	q.runs++
 	k.runs++
 	q.alarm = instant.Never
@@ -78,7 +86,9 @@ func (q *Queue[V, K]) beginRun(r *Run[V, K], k *keyQueue[V, K]) {
 
 // addToRun makes a ready task active. The caller must reindex its key.
 func (q *Queue[V, K]) addToRun(r *Run[V, K], t *Task[V, K]) {
-	q.dequeue(t)
+	t.link.remove()
+	q.uncountReady(t)
+	q.releaseSlot(t)
 	t.state = active
 	q.active += t.Size()
 	if t.Periodic {
@@ -93,22 +103,16 @@ func (q *Queue[V, K]) addToRun(r *Run[V, K], t *Task[V, K]) {
 	r.Tasks = append(r.Tasks, t)
 }
 
-// mayStart reports whether the rules of the whole pool allow a start.
-func (q *Queue[V, K]) mayStart() bool {
-	return q.HasWorker() && q.poolStartTime() <= q.now
-}
-
 // poolStartTime returns when the rules of the whole pool allow a start, given a worker. It is Never if time
 // alone will not do.
 func (q *Queue[V, K]) poolStartTime() time.Duration {
 	if q.paused || q.closed {
 		return instant.Never
 	}
-	start := q.bucket.nextToken(q.rules.Rate)
-	if q.budget.tokens < 0 || q.breaker.open {
-		start = max(start, q.budget.outOfDebtAt(q.rules.WeightRate), q.breaker.earliestStart(q.rules.Breaker))
+	if q.bucket.tokens > 0 && q.budget.tokens >= 0 && !q.breaker.open {
+		return 0
 	}
-	return start
+	return max(q.bucket.nextToken(q.rules.Rate), q.budget.outOfDebtAt(q.rules.WeightRate), q.breaker.earliestStart(q.rules.Breaker))
 }
 
 // Done ends an active task.
@@ -118,7 +122,9 @@ func (q *Queue[V, K]) Done(t *Task[V, K]) {
 }
 
 func (q *Queue[V, K]) deactivate(t *Task[V, K]) {
-	q.Seal(t)
+	if t.Group != nil {
+		q.Seal(t)
+	}
 	t.state = outside
 	q.active -= t.Size()
 	if t.Periodic {
@@ -139,6 +145,7 @@ func (q *Queue[V, K]) Again(t *Task[V, K], due time.Duration) (merged *Task[V, K
 	t.Due = due
 	t.retry = true
 	q.enqueue(t)
+	q.reindex(t.keyQueue)
 	return merged
 }
 
@@ -148,6 +155,7 @@ func (q *Queue[V, K]) Rearm(t *Task[V, K], due time.Duration) {
 	t.Due = due
 	t.retry = false
 	q.enqueue(t)
+	q.reindex(t.keyQueue)
 }
 
 // Refund gives back the tokens and the weight of a run that never began.
@@ -159,11 +167,17 @@ func (q *Queue[V, K]) Refund(r *Run[V, K]) {
 
 // End frees the worker of r, and empties r for the next Pop.
 func (q *Queue[V, K]) End(r *Run[V, K]) {
+	k := r.keyQueue
 	q.runs--
-	r.keyQueue.runs--
-	q.reindex(r.keyQueue)
-	for i := range r.Tasks {
-		r.Tasks[i] = nil
+	k.runs--
+	// The end of a run changes nothing for a key that can start another already.
+	if k.turnLink.set != &q.runnableKeys || k.firstBlocked != nil {
+		q.reindex(k)
+	}
+	if len(r.Tasks) == 1 {
+		r.Tasks[0] = nil // faster than clear, which is a call
+	} else {
+		clear(r.Tasks)
 	}
 	r.Tasks = r.Tasks[:0]
 	r.Size = 0

@@ -8,10 +8,10 @@ import (
 )
 
 // sorted is an ordered set. Its order is by compare if that is set, then by rank, then by serial.
-// An element that arrives in order goes in a linked list, at constant cost, and any other in a heap.
+// An element that belongs at either end goes in a linked list, at constant cost, and any other in a heap.
 // The links belong to the elements, so any element can leave, and joining the list allocates nothing.
 type sorted[E any] struct {
-	head, tail *link[E]   // of the list
+	head, tail *link[E]   // of the list; head is always the first of the whole set
 	len        int        // of the list and the heap together
 	heap       []entry[E] // with four children each, which halves the cache misses
 	compare    func(a, b *E) int
@@ -24,7 +24,8 @@ type link[E any] struct {
 	prev, next *link[E]
 	rank       time.Duration
 	serial     uint64
-	index      int // in the heap, or -1 if it is in the list
+	inHeap     bool
+	index      int32 // in the heap
 }
 
 // entry repeats what orders a link, so that sifting need not follow the pointer.
@@ -45,48 +46,68 @@ func (s *sorted[E]) before(a, b entry[E]) bool {
 	return a.rank < b.rank || (a.rank == b.rank && a.serial < b.serial)
 }
 
-func (s *sorted[E]) firstLink() *link[E] {
-	if len(s.heap) > 0 && (s.head == nil || s.before(s.heap[0], s.head.entry())) {
-		return s.heap[0].link
-	}
-	return s.head
-}
-
 // first returns the first element, or nil if s is empty.
 func (s *sorted[E]) first() *E {
-	if s.len == 0 {
+	if s.head == nil {
 		return nil
 	}
-	return s.firstLink().owner
+	return s.head.owner
 }
 
 // firstRank returns the rank of the first element, or Never if s is empty.
 func (s *sorted[E]) firstRank() time.Duration {
-	if s.len == 0 {
+	if s.head == nil {
 		return instant.Never
 	}
-	return s.firstLink().rank
+	return s.head.rank
 }
 
 // insert adds owner to s by its link l, which must be in no set.
 func (s *sorted[E]) insert(l *link[E], owner *E, rank time.Duration, serial uint64) {
-	l.set = s
+	e := entry[E]{rank, serial, l}
 	l.owner = owner
+	if s.tail == nil || s.before(s.tail.entry(), e) {
+		s.insertLast(l, owner, rank, serial)
+		return
+	}
+	l.set = s
 	l.rank = rank
 	l.serial = serial
-	l.index = -1
 	s.len++
-	switch {
-	case s.tail == nil:
-		s.head, s.tail = l, l
-	case s.before(s.tail.entry(), l.entry()):
-		l.prev = s.tail
-		s.tail.next = l
-		s.tail = l
-	default:
-		s.heap = append(s.heap, entry[E]{})
-		s.sift(len(s.heap)-1, l.entry())
+	if s.before(e, s.head.entry()) {
+		s.pushFront(l)
+		return
 	}
+	l.inHeap = true
+	s.heap = append(s.heap, entry[E]{})
+	s.sift(len(s.heap)-1, e)
+}
+
+// insertLast is insert for an element that is known to follow all of the list. It is small enough to be inlined.
+func (s *sorted[E]) insertLast(l *link[E], owner *E, rank time.Duration, serial uint64) {
+	last := s.tail
+	l.set = s
+	l.owner = owner
+	l.prev = last
+	s.tail = l
+	l.rank = rank
+	l.serial = serial
+	s.len++
+	if last == nil {
+		s.head = l
+	} else {
+		last.next = l
+	}
+}
+
+func (s *sorted[E]) pushFront(l *link[E]) {
+	l.next = s.head
+	if l.next == nil {
+		s.tail = l
+	} else {
+		l.next.prev = l
+	}
+	s.head = l
 }
 
 // move takes l out of its set, if it has one, and puts it in the set to unless that is nil.
@@ -99,30 +120,45 @@ func (l *link[E]) move(to *sorted[E], owner *E, rank time.Duration, serial uint6
 
 // remove takes l out of its set, if it has one.
 func (l *link[E]) remove() {
-	s := l.set
-	if s == nil {
-		return
+	if l.set != nil {
+		l.set.remove(l)
 	}
-	l.set = nil
+}
+
+func (s *sorted[E]) remove(l *link[E]) {
+	prev, next := l.prev, l.next
+	l.set, l.prev, l.next = nil, nil, nil
 	s.len--
-	if l.index >= 0 {
-		s.removeAt(l.index)
+	if l.inHeap {
+		s.removeAt(int(l.index))
 		return
 	}
-	if l.prev == nil {
-		s.head = l.next
+	if next == nil {
+		s.tail = prev
 	} else {
-		l.prev.next = l.next
+		next.prev = prev
 	}
-	if l.next == nil {
-		s.tail = l.prev
-	} else {
-		l.next.prev = l.prev
+	if prev != nil {
+		prev.next = next
+		return
 	}
-	l.prev, l.next = nil, nil
+	s.head = next
+	if len(s.heap) > 0 {
+		s.restoreHead()
+	}
+}
+
+// restoreHead moves the top of the heap to the front of the list, if it is now the first element.
+func (s *sorted[E]) restoreHead() {
+	top := s.heap[0]
+	if s.head == nil || s.before(top, s.head.entry()) {
+		s.removeAt(0)
+		s.pushFront(top.link)
+	}
 }
 
 func (s *sorted[E]) removeAt(i int) {
+	s.heap[i].link.inHeap = false
 	n := len(s.heap) - 1
 	last := s.heap[n]
 	s.heap[n] = entry[E]{}
@@ -160,7 +196,7 @@ func (s *sorted[E]) sift(i int, e entry[E]) {
 
 func (s *sorted[E]) store(i int, e entry[E]) {
 	s.heap[i] = e
-	e.link.index = i
+	e.link.index = int32(i)
 }
 
 // appendInOrder sorts entries as s would, and appends their elements.

@@ -26,10 +26,8 @@ func (s *spares[E]) get() *E {
 	return new(E)
 }
 
-// keep zeroes e, and reports whether there was room to keep it.
+// keep takes e, which must be zero, and reports whether there was room for it.
 func (s *spares[E]) keep(e *E) bool {
-	var zero E
-	*e = zero
 	if len(s.kept) >= maxSpares {
 		return false
 	}

@@ -107,10 +107,10 @@ func (q *Queue[V, K]) TakeBack() (t *Task[V, K], more bool) {
 
 // nextToTakeBack returns a ready task if there is one, or else the first of the backlog, or nil.
 func (q *Queue[V, K]) nextToTakeBack() *Task[V, K] {
-	keySets := []*sorted[keyQueue[V, K]]{&q.runnableKeys, &q.fillingKeys, &q.timedKeys, &q.stalledKeys}
+	keySets := []*sorted[KeyQueue[V, K]]{&q.runnableKeys, &q.fillingKeys, &q.timedKeys, &q.stalledKeys}
 	for _, keys := range keySets {
 		if k := keys.first(); k != nil {
-			return q.firstReady(k, 1)
+			return q.nextReady(k, 1)
 		}
 	}
 	return q.stopBacklog().first()

@@ -18,15 +18,15 @@ type Task[V, K any] struct {
 	Group *MergeGroup[V, K]
 	// Periodic tasks keep their slots while they are active, and never merge.
 	Periodic bool
-	// MayBundle lets AddToBundle add later tasks to this one. Such a task must not be periodic,
-	// and must never be given to Remove.
+	// MayBundle lets AddToBundle add later tasks to this one, until the owner clears it. Such a task must never
+	// be given to Remove, and its queue must have no priorities, breakers, merging or scheduled tasks.
 	MayBundle bool
 
 	retry     bool // its next run repeats one that failed
 	hurried   bool // it is ready, and its batch must not wait to fill
 	state     state
 	followers int // how many later tasks are bundled with it
-	keyQueue  *keyQueue[V, K]
+	keyQueue  *KeyQueue[V, K]
 	link      link[Task[V, K]] // among its key's ready tasks, the timed tasks or the stop's backlog
 	serial    uint64           // its order of arrival, which a retry keeps
 	// prev and next link the tasks of one key that are backing off.
@@ -54,29 +54,36 @@ func (q *Queue[V, K]) NewTask() *Task[V, K] { return q.spareTasks.get() }
 
 // Recycle keeps a task that is neither waiting nor active for NewTask to reuse.
 func (q *Queue[V, K]) Recycle(t *Task[V, K]) {
+	*t = Task[V, K]{}
 	if !q.spareTasks.keep(t) && q.rules.Capacity < math.MaxInt {
 		q.spareTasks.overflow.Put(t)
 	}
 }
 
-// enqueue gives t a slot and makes it wait. The caller must reindex its key.
+// enqueue makes t wait. The caller must reindex its key.
 func (q *Queue[V, K]) enqueue(t *Task[V, K]) {
-	k := t.keyQueue
-	q.waiting++
-	k.slots++
-	if g := t.Group; g != nil {
-		g.waiting = t
-		q.reindexGroup(g)
-	}
+	q.takeSlot(t)
 	q.insertByDue(t)
 }
 
 // dequeue undoes enqueue. The caller must reindex the task's key.
 func (q *Queue[V, K]) dequeue(t *Task[V, K]) {
-	k := t.keyQueue
 	q.detach(t)
+	q.releaseSlot(t)
+}
+
+func (q *Queue[V, K]) takeSlot(t *Task[V, K]) {
+	q.waiting++
+	t.keyQueue.slots++
+	if g := t.Group; g != nil {
+		g.waiting = t
+		q.reindexGroup(g)
+	}
+}
+
+func (q *Queue[V, K]) releaseSlot(t *Task[V, K]) {
 	q.waiting -= t.Size()
-	k.slots -= t.Size()
+	t.keyQueue.slots -= t.Size()
 	if g := t.Group; g != nil {
 		g.waiting = nil
 		q.reindexGroup(g)
@@ -116,25 +123,30 @@ func (q *Queue[V, K]) insertDelayed(t *Task[V, K]) {
 // insertReady puts t among the ready tasks of its key. Retries go first, in the order of their
 // first arrival.
 func (q *Queue[V, K]) insertReady(t *Task[V, K]) {
-	if !t.retry {
-		t.serial = q.nextSerial()
-	}
+	k := t.keyQueue
 	t.state = ready
+	k.readyCount++
+	k.readyWeight += t.Weight
 	if t.Periodic {
 		q.readyPeriodic++
 	}
-	t.keyQueue.ready.insert(&t.link, t, t.readyRank(), t.serial)
-	t.keyQueue.readyCount++
-	t.keyQueue.readyWeight += t.Weight
+	switch {
+	case t.retry:
+		k.ready.insert(&t.link, t, retryRank, t.serial)
+	case k.ready.compare != nil:
+		t.serial = q.nextSerial()
+		k.ready.insert(&t.link, t, firstRunRank, t.serial)
+	default:
+		t.serial = q.nextSerial()
+		k.ready.insertLast(&t.link, t, firstRunRank, t.serial)
+	}
 }
 
-// readyRank sorts retries before the other ready tasks.
-func (t *Task[V, K]) readyRank() time.Duration {
-	if t.retry {
-		return 0
-	}
-	return 1
-}
+// These are the ranks of ready tasks.
+const (
+	retryRank = iota
+	firstRunRank
+)
 
 // endBackoff makes a task that is backing off ready now. The caller must reindex its key.
 func (q *Queue[V, K]) endBackoff(t *Task[V, K]) {
@@ -148,15 +160,7 @@ func (q *Queue[V, K]) detach(t *Task[V, K]) {
 	t.link.remove()
 	switch t.state {
 	case ready:
-		t.keyQueue.readyCount -= t.Size()
-		t.keyQueue.readyWeight -= t.Weight
-		if t.hurried {
-			t.hurried = false
-			t.keyQueue.hurried--
-		}
-		if t.Periodic {
-			q.readyPeriodic--
-		}
+		q.uncountReady(t)
 	case delayed:
 		q.delayed--
 	default:
@@ -164,6 +168,20 @@ func (q *Queue[V, K]) detach(t *Task[V, K]) {
 		t.unlinkBackoff()
 	}
 	t.state = outside
+}
+
+// uncountReady takes t out of the counts of ready tasks.
+func (q *Queue[V, K]) uncountReady(t *Task[V, K]) {
+	k := t.keyQueue
+	k.readyCount -= t.Size()
+	k.readyWeight -= t.Weight
+	if t.hurried {
+		t.hurried = false
+		k.hurried--
+	}
+	if t.Periodic {
+		q.readyPeriodic--
+	}
 }
 
 // unlinkBackoff takes t out of its key's list of the tasks that are backing off.

@@ -6,27 +6,16 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/instant"
 )
 
-const (
-	// Idle keys are forgotten at multiples of sweepPeriod, so that they share their wake-ups.
-	sweepPeriod = 100 * time.Millisecond
-	// One sweep forgets at most sweepSize keys, and the next comes no sooner than sweepGap after
-	// it, so that the owner's lock is never held for long.
-	sweepSize = 4096
-	sweepGap  = time.Millisecond
-)
-
 // NeedsTime reports whether the time has any bearing now. If not, Advance may be left out.
 func (q *Queue[V, K]) NeedsTime() bool {
+	return q.rulesNeedTime || q.timedTasks().len+q.timedKeys.len+q.keysWithOwnLimits > 0 || q.pausesEnd > q.now
+}
+
+// needTime reports whether the time always has a bearing under r.
+func (r *Rules) needTime() bool {
+	hasRate := r.Rate.IsLimited() || r.KeyRate.IsLimited() || r.WeightRate.IsLimited()
 	// Batches need it even while BatchWait is 0, since a later wait counts from a task's admission.
-	return q.timedTasks().len+q.timedKeys.len+q.idleKeys.len > 0 ||
-		q.pausesEnd > q.now ||
-		q.rules.Scheduled ||
-		q.rules.BatchSize > 0 ||
-		q.rules.Rate.IsLimited() ||
-		q.rules.KeyRate.IsLimited() ||
-		q.rules.WeightRate.IsLimited() ||
-		q.rules.hasBreaker() ||
-		q.keysWithOwnLimits > 0
+	return hasRate || r.hasBreaker() || r.Scheduled || r.BatchSize > 0
 }
 
 // lateness is a span of time during which the owner's timer was overdue.
@@ -35,12 +24,13 @@ type lateness struct {
 	serial       uint64 // the queue's serial at until; a key whose turn is no later than this was kept waiting
 }
 
-// creditKeyLateness gives k the tokens that the last late timer cost it, if it was kept waiting.
-// Doing so when a key starts a run saves Advance a scan of all the keys.
-func (q *Queue[V, K]) creditKeyLateness(k *keyQueue[V, K]) {
+// takeKeyToken takes a token of k, whose rate must be limited. If the last late timer kept k waiting, it first
+// gives k the tokens that this cost it. Doing so here saves Advance a scan of all the keys.
+func (q *Queue[V, K]) takeKeyToken(k *KeyQueue[V, K]) {
 	if k.turnLink.serial <= q.lastLateness.serial {
 		k.bucket.creditLateness(k.limits.Rate, max(q.lastLateness.since, k.pausedUntil), q.lastLateness.until)
 	}
+	k.bucket.take(k.limits.Rate, q.now)
 }
 
 // Advance tells the queue the time, which never goes back.
@@ -96,24 +86,4 @@ func (q *Queue[V, K]) NextDue() time.Duration {
 		q.alarm = max(poolAllows, firstDue)
 	}
 	return q.alarm
-}
-
-// NextSweep returns when Sweep has keys to forget.
-func (q *Queue[V, K]) NextSweep() time.Duration {
-	if q.idleKeys.len == 0 {
-		return instant.Never
-	}
-	first := q.idleKeys.firstRank()
-	endOfPeriod := instant.Later(first-first%sweepPeriod, sweepPeriod)
-	return max(endOfPeriod, instant.Later(q.now, sweepGap))
-}
-
-// Sweep forgets some of the keys that have no task, no pause, a full bucket and no recent failure.
-func (q *Queue[V, K]) Sweep() { q.sweep(sweepSize) }
-
-// sweep forgets at most limit of the keys that can be forgotten by now.
-func (q *Queue[V, K]) sweep(limit int) {
-	for ; limit > 0 && q.idleKeys.firstRank() <= q.now; limit-- {
-		q.forget(q.idleKeys.first())
-	}
 }

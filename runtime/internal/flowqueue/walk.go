@@ -7,10 +7,10 @@ import "github.com/poolgen/poolgen/runtime/internal/heapwalk"
 // keys, and then the tasks that are not yet due. A bundle comes as one task.
 func (q *Queue[V, K]) Walk(yield func(*Task[V, K]) bool) {
 	// A key that runs one task at a time waits for its retries, so they precede its ready tasks.
-	retriesComeFirst := func(k *keyQueue[V, K]) bool {
+	retriesComeFirst := func(k *KeyQueue[V, K]) bool {
 		return k.limits.Concurrency == 1 && k.ready.len > 0
 	}
-	yieldKey := func(k *keyQueue[V, K]) bool {
+	yieldKey := func(k *KeyQueue[V, K]) bool {
 		if k.backoffs != nil && retriesComeFirst(k) {
 			for _, t := range k.ready.appendInOrder(nil, k.backoffEntries()) {
 				if !yield(t) {
@@ -20,7 +20,7 @@ func (q *Queue[V, K]) Walk(yield func(*Task[V, K]) bool) {
 		}
 		return k.ready.walk(yield)
 	}
-	yieldTimedKey := func(k *keyQueue[V, K]) bool {
+	yieldTimedKey := func(k *KeyQueue[V, K]) bool {
 		if k.turnLink.set != nil {
 			return true // it is filling a batch, and has been yielded already
 		}
@@ -49,9 +49,9 @@ func (q *Queue[V, K]) Walk(yield func(*Task[V, K]) bool) {
 }
 
 // backoffEntries returns the tasks of k that are backing off, ranked as they will be once they are ready.
-func (k *keyQueue[V, K]) backoffEntries() (entries []entry[Task[V, K]]) {
+func (k *KeyQueue[V, K]) backoffEntries() (entries []entry[Task[V, K]]) {
 	for t := k.backoffs; t != nil; t = t.next {
-		entries = append(entries, entry[Task[V, K]]{rank: t.readyRank(), serial: t.serial, link: &t.link})
+		entries = append(entries, entry[Task[V, K]]{rank: retryRank, serial: t.serial, link: &t.link})
 	}
 	return entries
 }

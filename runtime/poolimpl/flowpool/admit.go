@@ -11,45 +11,34 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-// incomingTask is a task that has yet to be admitted, with its key and weight.
-type incomingTask[T, K, R any] struct {
-	task        T
-	key         K
-	weight      Weight
-	values      context.Context
-	ancestors   *poolimpl.Ancestors  // those of values, in a pool with batches
-	group       mergeGroup[T, K, R]  // nil unless the pool merges by a value of its own
-	keyErr      error                // why its priority is refused, if it is
-	submission  *Submission[T, K, R] // nil if nobody waits for the outcome
-	needsNewRun bool                 // it must not join a run that is under way
-}
-
-// prepare fills in n. It calls the user's functions, so the lock must be free.
-func (f *Dispatcher[T, K, R]) prepare(values context.Context, n *incomingTask[T, K, R], task T) {
+// Execute admits a task that nobody waits for, or applies policy if the pool is full. It is prepare and submit
+// written out, since the calls would add a third to the cost of a task that merges.
+func (f *Dispatcher[T, K, R]) Execute(ctx context.Context, task T, policy poolimpl.Policy) error {
+	var n incomingTask[T, K, R]
 	n.task = task
-	n.values = values
-	if f.spec.BatchSize > 0 {
-		n.ancestors = poolimpl.AncestorsOf(values)
-	}
+	n.values = ctx
 	if f.keyOf != nil {
 		n.key = f.keyOf(task)
 	}
-	if f.newGroup != nil {
-		n.group = f.newGroup(task, n.key)
+	if f.needsDetails {
+		f.addDetails(&n)
 	}
-	if f.checkKey != nil {
-		n.keyErr = f.checkKey(n.key)
+	if f.spec.BatchSize > 0 {
+		n.ancestors = poolimpl.AncestorsOf(ctx)
+		if f.usesBundles {
+			n.arrived = time.Since(f.clock.Epoch()) // read before locking, so that it delays no other caller
+		}
 	}
-	if f.config.Weigh != nil {
-		n.weight = f.config.Weigh(task)
+	err := ctx.Err()
+	b := f.base
+	if !b.TryLock() {
+		b.LockContended()
 	}
-}
-
-// Execute admits a task that nobody waits for, or applies policy if the pool is full.
-func (f *Dispatcher[T, K, R]) Execute(ctx context.Context, task T, policy poolimpl.Policy) error {
-	var n incomingTask[T, K, R]
-	f.prepare(ctx, &n, task)
-	return f.submit(ctx, &n, policy)
+	if err == nil && b.State() == pools.Running && f.admitQuietly(&n) {
+		b.Unlock()
+		return nil
+	}
+	return f.admitAndUnlock(ctx, &n, policy, err)
 }
 
 // chunkSize is how many tasks ExecuteAll admits under one hold of the lock.
@@ -94,11 +83,12 @@ func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []incomingTas
 	}
 	f.advanceIfNeeded()
 	for i := range chunk {
+		chunk[i].arrived = f.clock.Now()
+		if f.admitQuietly(&chunk[i]) {
+			continue
+		}
 		if f.admissionError(&chunk[i]) != nil {
 			return i
-		}
-		if f.usesBundles && f.addToBundle(&chunk[i], f.clock.Now()) {
-			continue
 		}
 		t := f.newTask(&chunk[i])
 		admitted := f.offer(&chunk[i], t)
@@ -113,40 +103,65 @@ func (f *Dispatcher[T, K, R]) admitSome(ctx context.Context, chunk []incomingTas
 
 // submit admits n, or applies policy if the pool is full.
 func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, R], policy poolimpl.Policy) error {
-	b := f.base
 	err := ctx.Err()
-	var now time.Duration
-	mayShareEntry := f.usesBundles && n.submission == nil
-	if mayShareEntry {
-		now = time.Since(f.clock.Epoch()) // read before locking, so that it delays no other caller
+	b := f.base
+	b.Lock()
+	if err == nil && b.State() == pools.Running && f.admitQuietly(n) {
+		b.Unlock()
+		return nil
 	}
-	if !b.TryLock() { // This is Lock written out, since the compiler does not inline that.
-		b.LockContended()
+	return f.admitAndUnlock(ctx, n, policy, err)
+}
+
+// admitQuietly admits n if that needs neither the time, a worker nor a hook, and reports whether it did.
+// These are the cheap ways in, which most tasks take while the workers are busy.
+func (f *Dispatcher[T, K, R]) admitQuietly(n *incomingTask[T, K, R]) bool {
+	if f.mayRefuseTasks && f.admissionError(n) != nil {
+		return false
 	}
+	k := f.queue.Find(n.key)
+	if n.submission == nil {
+		if t := k.MergeTarget(); t != nil && f.mergesInPlace && t.Value.fromExecute {
+			f.mergeInPlace(t, n)
+			return true
+		}
+		if t := k.BundleTarget(); t != nil && f.addToBundle(t, n) {
+			return true
+		}
+	}
+	return f.queue.MayAppend() && f.appendTo(k, n)
+}
+
+// appendTo queues n behind the other tasks of its key, and reports whether the queue could do without the time.
+func (f *Dispatcher[T, K, R]) appendTo(k *flowqueue.KeyQueue[item[T, K, R], K], n *incomingTask[T, K, R]) bool {
+	if f.config.Stopwatch != nil || f.spec.MaxWait > 0 {
+		return false
+	}
+	t := f.newTask(n)
+	if !f.queue.Append(k, t) {
+		f.recycleTask(t)
+		return false
+	}
+	if n.submission != nil {
+		f.attachSubmitter(t, t)
+	}
+	f.base.Queued++
+	return true
+}
+
+// admitAndUnlock is the rest of submit, for any task. err is that of ctx.
+func (f *Dispatcher[T, K, R]) admitAndUnlock(ctx context.Context, n *incomingTask[T, K, R], policy poolimpl.Policy, err error) error {
+	b := f.base
 	if err == nil && b.State() != pools.Running {
 		err = f.admitAfterShutdown(ctx, n, policy)
 	}
-	if err == nil {
+	if err == nil && f.mayRefuseTasks {
 		err = f.admissionError(n)
 	}
 	if err != nil {
 		return f.rejectAndUnlock(err)
 	}
-	if mayShareEntry && f.addToBundle(n, now) {
-		b.Unlock()
-		return nil
-	}
-	if f.spec.Coalesce != 0 && f.mergeInPlace(n) {
-		b.Unlock()
-		return nil
-	}
 	t := f.newTask(n)
-	if f.config.Stopwatch == nil && f.spec.MaxWait == 0 && f.queue.Append(t) {
-		f.attachSubmitter(t, t)
-		b.Queued++
-		b.Unlock()
-		return nil
-	}
 	f.advanceIfNeeded()
 	if n.submission != nil {
 		t.Due = f.poolTime(n.submission.due)
@@ -187,17 +202,6 @@ func (f *Dispatcher[T, K, R]) admitAfterShutdown(ctx context.Context, n *incomin
 	return f.base.AdmitAfterShutdown(ctx, policy)
 }
 
-// admissionError returns the error for a task that no policy can admit.
-func (f *Dispatcher[T, K, R]) admissionError(n *incomingTask[T, K, R]) error {
-	if n.keyErr != nil {
-		return n.keyErr
-	}
-	if f.config.Weigh != nil {
-		return n.weight.check(weightBound(f.limits.WeightLimit))
-	}
-	return nil
-}
-
 func (f *Dispatcher[T, K, R]) rejectAndUnlock(err error) error {
 	f.base.Rejected++
 	f.base.WakeAndUnlock()
@@ -215,32 +219,6 @@ func (f *Dispatcher[T, K, R]) divertAndUnlock(ctx context.Context, task T, submi
 		return nil
 	}
 	return b.Reject(submission.asFuture(), func() error { return f.config.OnReject(ctx, task) })
-}
-
-func (f *Dispatcher[T, K, R]) newTask(n *incomingTask[T, K, R]) *flowqueue.Task[item[T, K, R], K] {
-	t := f.queue.NewTask()
-	t.Key = n.key
-	t.Weight = int64(n.weight.size)
-	t.Periodic = n.submission != nil && n.submission.series != nil
-	t.MayBundle = f.usesBundles && n.submission == nil
-	t.Value.task = n.task
-	t.Value.submissions = n.submission
-	t.Value.fromExecute = n.submission == nil
-	t.Value.values = f.valuesOf(n)
-	t.Value.ancestors = n.ancestors
-	t.Value.merged = f.spec.CoalesceRunning && !t.Periodic
-	if n.group != nil && !t.Periodic {
-		f.joinGroup(t, n.group)
-	}
-	return t
-}
-
-// valuesOf returns the values that the runs of n are to see. It is nil in a pool with batches.
-func (f *Dispatcher[T, K, R]) valuesOf(n *incomingTask[T, K, R]) context.Context {
-	if f.spec.BatchSize > 0 {
-		return nil
-	}
-	return f.base.Root.ValuesOf(n.values)
 }
 
 // finishAdmission starts whatever the admission of t allows. admitted is t, or the task

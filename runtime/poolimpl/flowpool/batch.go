@@ -40,9 +40,7 @@ func (r *Run[T, K, R]) Batch() []T {
 			batch = append(batch, t.Value.task)
 		}
 		if b := t.Value.bundle; b != nil {
-			for j := range b.followers {
-				batch = append(batch, b.followers[j].task)
-			}
+			batch = append(batch, b.tasks[b.next:]...)
 		}
 	}
 	r.called = true

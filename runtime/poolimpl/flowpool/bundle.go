@@ -1,21 +1,30 @@
 package flowpool
 
 import (
+	"context"
 	"sync"
 	"time"
 
 	"github.com/poolgen/poolgen/runtime/internal/flowqueue"
 )
 
-// bundle has the tasks that share the queue's entry of an earlier task in their batch, which saves
-// an entry for each. None of them has a future.
-type bundle[T any] struct{ followers []follower[T] }
+// bundle has the tasks that share the queue's entry of an earlier one, which saves an entry for each. None
+// of them has a future. Its slices are indexed alike, and a pool leaves empty those that it has no use for.
+type bundle[T any] struct {
+	tasks    []T
+	values   []context.Context // in a pool without batches
+	admitted []time.Duration   // in a pool with batches
+	weights  []int64           // in a pool that weighs its tasks
 
-type follower[T any] struct {
-	task     T
-	weight   int64
-	admitted time.Duration
+	next        int   // the index of the first that has not been split off
+	firstWeight int64 // that of the task in the entry itself
 }
+
+// fullBundle is the length from which a bundle no longer grows. It has to end somewhere, since it keeps
+// the room of the tasks that have left it.
+const fullBundle = 128
+
+func (b *bundle[T]) isFull() bool { return len(b.tasks) >= fullBundle && len(b.tasks) == cap(b.tasks) }
 
 // bundleCache keeps used bundles, so that a steady load allocates none.
 type bundleCache[T any] struct {
@@ -39,8 +48,8 @@ func (c *bundleCache[T]) get() *bundle[T] {
 }
 
 func (c *bundleCache[T]) put(b *bundle[T]) {
-	clear(b.followers)
-	b.followers = b.followers[:0]
+	clear(b.tasks[b.next:])
+	*b = bundle[T]{tasks: b.tasks[:0], values: b.values[:0], admitted: b.admitted[:0], weights: b.weights[:0]}
 	if len(c.kept) < maxKeptBundles {
 		c.kept = append(c.kept, b)
 	} else {
@@ -48,44 +57,62 @@ func (c *bundleCache[T]) put(b *bundle[T]) {
 	}
 }
 
-// mayBundle reports whether nothing needs to see the tasks of a batch one by one, as long as it succeeds.
-func (f *Dispatcher[T, K, R]) mayBundle() bool {
-	hasTaskHooks := f.config.Before != nil || f.config.After != nil
-	isObserved := f.config.Inspect || f.config.Stopwatch != nil
-	singlesOutTasks := f.spec.Coalesce != 0 || f.spec.MaxWait > 0 || f.spec.hasBreaker()
-	return f.limits.BatchSize > 0 && !hasTaskHooks && !isObserved && !singlesOutTasks
-}
-
-// addToBundle adds a task without a future to the entry of a waiting one, and reports whether it could.
-func (f *Dispatcher[T, K, R]) addToBundle(n *incomingTask[T, K, R], now time.Duration) bool {
-	t := f.queue.AddToBundle(n.key, int64(n.weight.size))
-	if t == nil {
+// addToBundle adds a task without a future to the entry t of a waiting one, and reports whether it could.
+func (f *Dispatcher[T, K, R]) addToBundle(t *flowqueue.Task[item[T, K, R], K], n *incomingTask[T, K, R]) bool {
+	weight := int64(n.weight.size)
+	if !f.queue.AddToBundle(t, weight) {
 		return false
 	}
-	if t.Value.bundle == nil {
-		t.Value.bundle = f.spareBundles.get()
+	b := t.Value.bundle
+	if b == nil {
+		b = f.spareBundles.get()
+		b.firstWeight = t.Weight - weight
+		t.Value.bundle = b
+	}
+	b.tasks = append(b.tasks, n.task)
+	if f.spec.BatchSize > 0 {
+		b.admitted = append(b.admitted, n.arrived)
+	} else {
+		b.values = append(b.values, f.base.Root.ValuesOf(n.values))
+	}
+	if f.config.Weigh != nil {
+		b.weights = append(b.weights, weight)
 	}
 	if n.ancestors != nil {
 		t.Value.ancestors = t.Value.ancestors.Union(n.ancestors)
 	}
-	b := t.Value.bundle
-	b.followers = append(b.followers, follower[T]{task: n.task, weight: int64(n.weight.size), admitted: now})
+	t.MayBundle = !b.isFull()
 	f.base.Queued++
 	return true
 }
 
-// unbundle moves the tasks in the bundle of t into entries of their own, which the queue has made.
-func (f *Dispatcher[T, K, R]) unbundle(t *flowqueue.Task[item[T, K, R], K], followers []*flowqueue.Task[item[T, K, R], K]) {
-	for i, from := range t.Value.bundle.followers {
-		to := followers[i]
-		to.Value.task = from.task
-		to.Value.ancestors = t.Value.ancestors
-		to.Value.fromExecute = true
-		to.Weight = from.weight
-		to.Due = from.admitted
+// splitBundle moves the task in the entry t to the new entry first, and the next of its bundle into t.
+func (f *Dispatcher[T, K, R]) splitBundle(t, first *flowqueue.Task[item[T, K, R], K]) {
+	it, b := &t.Value, t.Value.bundle
+	first.Value.task = it.task
+	first.Value.values = it.values
+	first.Value.ancestors = it.ancestors
+	first.Value.fromExecute = true
+	first.Weight = b.firstWeight
+	first.Due = t.Due
+
+	var none T
+	it.task = b.tasks[b.next]
+	b.tasks[b.next] = none
+	if f.spec.BatchSize > 0 {
+		t.Due = b.admitted[b.next]
+	} else {
+		it.values = b.values[b.next]
+		b.values[b.next] = nil
 	}
-	f.spareBundles.put(t.Value.bundle)
-	t.Value.bundle = nil
+	if f.config.Weigh != nil {
+		b.firstWeight = b.weights[b.next]
+	}
+	b.next++
+	if b.next == len(b.tasks) {
+		f.spareBundles.put(b)
+		it.bundle = nil
+	}
 }
 
 // unbundleRun gives each task of a batch that has failed an entry and an outcome of its own.

@@ -32,8 +32,7 @@ type Dispatcher[T, K, R any] struct {
 	comparePanics *priorityqueue.PanicLog
 	base          *poolimpl.Base[T]
 	clock         *schedule.Clock
-	timesRuns     bool // something needs to know when each run began and ended
-	usesBundles   bool // tasks without a future may share one entry of the queue
+	shortcuts
 
 	queue flowqueue.Queue[item[T, K, R], K]
 	// timeIsFresh says that the clock has just been read, so the next Take must not read it again.
@@ -42,7 +41,7 @@ type Dispatcher[T, K, R any] struct {
 	flushes     int // while it is positive, batches start without waiting to fill
 
 	blocked      poolimpl.Blocked[blockedTask[T, K, R]]
-	spareRuns    []*Run[T, K, R]
+	spareRuns    *Run[T, K, R] // the top of a stack
 	spareBundles bundleCache[T]
 	activeRuns   inspection.RunningTasks[*Run[T, K, R]] // under Inspect, the runs by their start
 	noneActive   poolimpl.Event                         // fires when no task is active
@@ -113,10 +112,9 @@ func (f *Dispatcher[T, K, R]) Init(base *poolimpl.Base[T], clock *schedule.Clock
 	if f.config.Stopwatch != nil {
 		f.config.Stopwatch.InitAt(clock.Epoch())
 	}
-	f.timesRuns = config.Stopwatch != nil || f.spec.Adapts() || f.spec.RetryWithin > 0
 	f.applyLimits()
-	f.usesBundles = f.mayBundle()
-	f.queue.Unbundle = f.unbundle
+	f.shortcuts = f.findShortcuts()
+	f.queue.SplitBundle = f.splitBundle
 	callbacks := poolimpl.FlowCallbacks[T]{
 		HandBack:    f.handBack,
 		OnConfigure: f.configure,
@@ -182,9 +180,13 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 	if b.Active == 0 {
 		f.noneActive.Fire()
 	}
+	if b.Queued == 0 && f.clock.FollowsWall() {
+		f.clock.StopWatching() // even if the timer is needed again for a sweep
+	}
 	start := f.queue.NextDue()
 	sweep := f.queue.NextSweep()
 	if sweep != instant.Never && b.State() != pools.Running {
+		f.queue.Sweep()
 		sweep = instant.Never // since a terminated pool leaves no timer
 	}
 	if due := min(start, sweep, f.nextExpiry()); due != instant.Never {
@@ -206,10 +208,10 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 // NeedsBalance follows a Take by a worker that goes on, and reports whether balancing could do anything.
 func (f *Dispatcher[T, K, R]) NeedsBalance() bool {
 	q := &f.queue
-	if q.HasWorker() || f.blocked.Len() > 0 || q.Len() == 0 || f.base.HasPendingLoans() || f.needsExpiryTimer() {
+	if q.HasWorker() || q.Len() == 0 || f.blocked.Len() > 0 || f.base.HasPendingLoans() {
 		return true
 	}
-	if sweep := f.queue.NextSweep(); sweep != instant.Never && !f.clock.FiresBy(sweep) {
+	if q.SweepIsSooner() || (f.callerWaits.Len > 0 && f.needsExpiryTimer()) {
 		return true
 	}
 	f.timeIsFresh = false

@@ -67,26 +67,21 @@ func (f *Dispatcher[T, K, R]) noteInBulkCall(s *Submission[T, K, R]) {
 	}
 }
 
-// mergeInPlace merges n into a waiting task without making an entry for it, and reports whether it
-// could. It cannot if a future, the drop hook, coalesce.by or queue.max_wait is involved.
-func (f *Dispatcher[T, K, R]) mergeInPlace(n *incomingTask[T, K, R]) bool {
-	if n.submission != nil || f.base.HasDropHook() || n.group != nil || f.spec.MaxWait > 0 {
-		return false
-	}
-	t := f.queue.MergeTarget(n.key)
-	if t == nil || !t.Value.fromExecute {
-		return false
-	}
-	if f.limits.Coalesce == KeepLatest {
-		t.Value.task = n.task
-		t.Value.values = f.valuesOf(n)
-	}
-	t.Value.ancestors = t.Value.ancestors.Union(n.ancestors)
-	t.Value.merged = true
-	t.Value.renewAttempts(failures{})
+// mergeInPlace merges n into the waiting task t without making an entry for it. Both must be from Execute.
+func (f *Dispatcher[T, K, R]) mergeInPlace(t *flowqueue.Task[item[T, K, R], K], n *incomingTask[T, K, R]) {
+	it := &t.Value
+	it.merged = true
+	it.renewAttempts(failures{})
 	f.base.Dropped++
 	f.coalesced++
-	return true
+	if f.spec.Coalesce == KeepLatest {
+		it.task = n.task
+	}
+	if f.spec.BatchSize > 0 {
+		it.ancestors = it.ancestors.Union(n.ancestors)
+	} else if f.spec.Coalesce == KeepLatest {
+		it.values = f.base.Root.ValuesOf(n.values)
+	}
 }
 
 // merge folds later into earlier, which keeps its place in the queue, and returns the value that is left out.

@@ -56,6 +56,16 @@ func (f *Dispatcher[T, K, R]) FinishAndLock(r *Run[T, K, R]) {
 	case r == nil:
 		b.Lock()
 		return
+	case r.ignoresSuccess:
+		t := r.queued.Tasks[0]
+		if !b.TryLock() { // This is Lock written out, since the compiler does not inline that.
+			b.LockContended()
+		}
+		b.Completed++
+		f.queue.Done(t)
+		f.recycleTask(t)
+		f.recycle(r)
+		return
 	case r.skipped:
 		b.Lock()
 		f.dropCancelled(r)
@@ -84,6 +94,7 @@ func (f *Dispatcher[T, K, R]) FinishAndLock(r *Run[T, K, R]) {
 		f.requeueOrSettle(r)
 		f.failBehindExhaustedBreaker(r)
 	}
+	f.releaseOutcomes(r)
 	f.recycle(r)
 }
 

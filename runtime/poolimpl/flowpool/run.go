@@ -23,6 +23,7 @@ type Run[T, K, R any] struct {
 	spender     *spender[T, K, R]                // made with ctx, in a pool with weight.rate
 	waiter      *poolimpl.Worker                 // set while the run waits for its own pool; the lock guards it
 	breakers    *breakerChanges[K]               // nil unless the run has opened or closed one
+	nextSpare   *Run[T, K, R]
 	runState
 }
 
@@ -30,6 +31,7 @@ type Run[T, K, R any] struct {
 type runState struct {
 	attempt        int  // the highest among its tasks
 	watchesContext bool // the end of a context may keep a task from starting
+	ignoresSuccess bool // it has no outcomes unless its one task fails, since a success only has to be counted
 	batchSize      int  // how many tasks the handler got
 
 	// The pool's lock guards these two.
@@ -76,17 +78,27 @@ func (f *Dispatcher[T, K, R]) Take() *Run[T, K, R] {
 
 // spareRun returns the empty run that is to be used next.
 func (f *Dispatcher[T, K, R]) spareRun() *Run[T, K, R] {
-	if len(f.spareRuns) == 0 {
-		f.spareRuns = append(f.spareRuns, &Run[T, K, R]{flow: f})
+	if f.spareRuns == nil {
+		f.spareRuns = &Run[T, K, R]{flow: f}
 	}
-	return f.spareRuns[len(f.spareRuns)-1]
+	return f.spareRuns
 }
 
 // prepareRun makes the spare run, which the queue has just filled, ready for a worker.
 func (f *Dispatcher[T, K, R]) prepareRun(r *Run[T, K, R]) {
-	f.spareRuns = f.spareRuns[:len(f.spareRuns)-1]
+	f.spareRuns = r.nextSpare
 	f.base.Queued = f.queue.Len()
 	f.timeIsFresh = true // The next Take or NeedsBalance clears this before the lock is released.
+	if it := &r.queued.Tasks[0].Value; f.ignoresSuccess && it.submissions == nil {
+		r.ignoresSuccess = true
+		r.attempt = it.failedRuns() + 1
+		return
+	}
+	f.prepareForOutcomes(r)
+}
+
+// prepareForOutcomes is the part of prepareRun for a run that somebody waits for or watches.
+func (f *Dispatcher[T, K, R]) prepareForOutcomes(r *Run[T, K, R]) {
 	r.outcomes = slices.Grow(r.outcomes, len(r.queued.Tasks))[:len(r.queued.Tasks)]
 	fromExecute := false
 	for _, t := range r.queued.Tasks {
@@ -158,9 +170,8 @@ func (r *Run[T, K, R]) giveUp(t *flowqueue.Task[item[T, K, R], K]) *poolimpl.Con
 	return r.cancellable
 }
 
-// recycle frees the worker of r, whose tasks have all left it.
-func (f *Dispatcher[T, K, R]) recycle(r *Run[T, K, R]) {
-	f.queue.End(&r.queued)
+// releaseOutcomes undoes prepareForOutcomes.
+func (f *Dispatcher[T, K, R]) releaseOutcomes(r *Run[T, K, R]) {
 	if f.config.Inspect {
 		f.activeRuns.Remove(r.entry)
 	}
@@ -169,17 +180,23 @@ func (f *Dispatcher[T, K, R]) recycle(r *Run[T, K, R]) {
 	} else {
 		clear(r.outcomes)
 	}
+	r.outcomes = r.outcomes[:0]
 	if r.cancellable != nil && f.base.Batcher() != nil {
 		r.cancellable.End() // This runs none of the user's code, since no context governs a batch
 	}
 	if r.spender != nil {
 		r.spender.ended = true
-		r.spender = nil
 	}
-	r.outcomes = r.outcomes[:0]
+	r.cancellable, r.spender, r.joint, r.breakers = nil, nil, nil, nil
+}
+
+// recycle frees the worker of r, whose tasks have all left it.
+func (f *Dispatcher[T, K, R]) recycle(r *Run[T, K, R]) {
+	f.queue.End(&r.queued)
 	r.runState = runState{}
-	r.cancellable, r.ctx, r.joint, r.breakers = nil, nil, nil, nil
-	f.spareRuns = append(f.spareRuns, r)
+	r.ctx = nil
+	r.nextSpare = f.spareRuns
+	f.spareRuns = r
 }
 
 // Task returns the task of a run that is no batch.
@@ -330,6 +347,13 @@ func (r *Run[T, K, R]) MarkReturned() { r.returned = true }
 
 // Record takes the outcome of a run that is no batch.
 func (r *Run[T, K, R]) Record(result R, err error) {
+	if r.ignoresSuccess {
+		if err == nil {
+			return
+		}
+		r.ignoresSuccess = false
+		r.outcomes = append(r.outcomes, outcome[R]{})
+	}
 	r.noteOutcome(err != nil)
 	r.outcomes[0].set(result, r.failure(err))
 }

@@ -21,6 +21,7 @@ pools:
 
   # Flow pools.
   held: {task: task, handler: runTask, queue: {kind: linked, capacity: unbounded}, pause: true}
+  retry: {<<: *plain, handler: succeed, retry: 3}
   paced: {<<: *plain, rate: 20000/s}
   polite:
     task: task

@@ -11,7 +11,7 @@ import (
 var workloads = []workload{
 	tiny, crowd, compute, sleepers, futures, roundTrip, nested, starts, batches, queueKinds, contexts, timings, depth,
 	queuedMemory, idleMemory, timers, timerMemory, lateness, fibonacci, summing, both,
-	flowDepth, flowMemory, flowRate, reconciling, batching, limiting, throttled,
+	onlyRetry, flowDepth, flowMemory, flowRate, reconciling, batching, limiting, throttled,
 }
 
 // workload is one kind of work, and all who compete at it. Less is always better.

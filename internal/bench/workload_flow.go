@@ -11,6 +11,29 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
+// onlyRetry shows what it costs to be a flow pool, since no task is ever retried.
+var onlyRetry = workload{name: "retry", unit: perTask, cells: flowCells(0), contenders: []contender{
+	throughput("plain pool", startArray),
+	throughput("`retry: 3`", startRetry),
+}}
+
+func succeed(t task) error {
+	runTask(t)
+	return nil
+}
+
+func startRetry(workers, slots int) (pool, error) {
+	p, err := newRetryPool(sized(workers, slots)...)
+	return pool{func(s span) error {
+		for id := s.first; id < s.end; id++ {
+			if err := p.Execute(background, task{id, s.load}); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, p.Close}, err
+}
+
 // flowDepth is depth for flow pools.
 var flowDepth = workload{name: "flow-depth", unit: perTask, mostRounds: 5,
 	cells: []cell{

@@ -24,6 +24,7 @@ var queuedMemory = workload{name: "queued-memory", unit: "bytes per queued task"
 		{"poolgen, linked", whileQueued(starting(background, newLinkedPool))},
 		{"poolgen, priority", whileQueued(starting(background, newPriorityPool))},
 		{"poolgen, keyed", whileQueued(starting(background, newKeyedPool))},
+		{"poolgen, retry", whileQueued(startRetry)},
 		{"channel pool", whileQueued(startChannel)},
 		{"pond", whileQueued(startPond)},
 		{"workerpool", whileQueued(startWorkerpool)},

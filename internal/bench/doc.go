@@ -16,6 +16,12 @@
 // The pools of withpools.yaml are generated for each run, so the current folder must be
 // this one, and the files have the build tag "withpools". See package withpools.
 //
+// Two workloads need a build tag, so this command runs each in a build of its own. With "timedlock",
+// an overlay times the pools' locks. With "controllerruntime", that rival is compiled, which takes
+// minutes the first time. The tests leave that rival out, unless they are run as
+//
+//	go test -race -tags controllerruntime .
+//
 // To add a workload, declare it in a workload_*.go file, list it in [workloads] and
 // give it a pair of markers in performance.md. The tests then cover it. Beside
 // rivals, the names of the generated pools must start with "poolgen".

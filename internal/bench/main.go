@@ -40,9 +40,13 @@ func run(args []string, out io.Writer) error {
 	case *docs != "" && (*raw || *sides != ""):
 		return errors.New("-write needs the whole tables, which -raw and -compare do not measure")
 	}
-	known := workloads
+	known := slices.Clone(workloads)
+	if *raw || *sides != "" {
+		// These use one build for all workloads, in which no lock is timed.
+		known = slices.DeleteFunc(known, func(w workload) bool { return w.tag == timedLockTag })
+	}
 	if *sides != "" {
-		known = append(slices.Clone(known), generating)
+		known = append(known, generating)
 	}
 	selected, err := selectWorkloads(known, cmp.Or(*names, workloadNames(known)))
 	if err != nil {
@@ -71,6 +75,12 @@ func run(args []string, out io.Writer) error {
 		return compareSides(*sides, selected, *rounds, out)
 	}
 	for _, w := range selected {
+		if w.tag != "" && !builtWith(w.tag) {
+			if err := runInOwnBuild(w, *rounds, *docs, out); err != nil {
+				return err
+			}
+			continue
+		}
 		r, err := measure(w, *rounds)
 		if err != nil {
 			return err

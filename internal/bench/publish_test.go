@@ -55,3 +55,11 @@ func TestThePageHasAPlaceForEveryWorkload(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCeilingsFollowFromTheTimeUnderTheLock(t *testing.T) {
+	r := result{lockTime, 1, [][]samples{{{250}}}}
+	r.contenders = r.contenders[:1]
+	if want := "| array | 250 ±0% | *4.0* | *4.0* | *16.0* |\n"; !strings.HasSuffix(r.table(), want) {
+		t.Errorf("the table is\n%s\nwant it to end in\n%s", r.table(), want)
+	}
+}

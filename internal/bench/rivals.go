@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/alitto/pond/v2"
+	"github.com/bytedance/gopkg/util/gopool"
 	"github.com/gammazero/workerpool"
 	"github.com/panjf2000/ants/v2"
 	"golang.org/x/sync/errgroup"
@@ -22,6 +23,7 @@ var everyone = []contender{
 	throughput("pond", startPond),
 	throughput("pond, unbounded", startUnboundedPond),
 	throughput("workerpool", startWorkerpool),
+	throughput("gopool", startGopool),
 }
 
 func infallibly(finish func()) func() error {
@@ -124,4 +126,22 @@ func startWorkerpool(workers, _ int) (pool, error) {
 		}
 		return nil
 	}, infallibly(p.StopWait)}, nil
+}
+
+// startGopool has an unbounded queue, the only kind that it offers, and always recovers from panics.
+// It cannot wait for its tasks, so a WaitGroup does, as in its own benchmark.
+func startGopool(workers, _ int) (pool, error) {
+	p := gopool.NewPool("bench", int32(workers), gopool.NewConfig())
+	var running sync.WaitGroup
+	return pool{func(s span) error {
+		running.Add(int(s.end - s.first))
+		for id := s.first; id < s.end; id++ {
+			t := task{id, s.load}
+			p.Go(func() {
+				runTask(t)
+				running.Done()
+			})
+		}
+		return nil
+	}, infallibly(running.Wait)}, nil
 }

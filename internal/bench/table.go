@@ -8,7 +8,7 @@ import (
 )
 
 // table gives each cell a column, and each contender a line. The first is the baseline
-// of the ratios, so one above 1 means that the first is better.
+// of the ratios, so one above 1 means that the first is better. What is calculated is in italics.
 func (r result) table() string {
 	heading := []string{fmt.Sprintf("%s, %d rounds", r.unit, r.rounds)}
 	for _, c := range r.cells {
@@ -17,6 +17,9 @@ func (r result) table() string {
 	withMean := len(r.cells) == len(sixCells(0))
 	if withMean {
 		heading = append(heading, "geometric mean")
+	}
+	for _, c := range r.calculated {
+		heading = append(heading, "*"+c.label+"*")
 	}
 	lines := []string{line(heading), "|---|" + strings.Repeat("--:|", len(heading)-1)}
 
@@ -27,6 +30,9 @@ func (r result) table() string {
 		}
 		if withMean {
 			entries = append(entries, figure(r.mean(i))+ratio(i, r.mean(i)/r.mean(0)))
+		}
+		for _, c := range r.calculated {
+			entries = append(entries, "*"+figure(c.from(r.samples[i][0].median()))+"*")
 		}
 		lines = append(lines, line(entries))
 	}

@@ -11,7 +11,7 @@ import (
 var workloads = []workload{
 	tiny, crowd, compute, sleepers, futures, roundTrip, nested, starts, batches, queueKinds, contexts, timings, depth,
 	queuedMemory, idleMemory, timers, timerMemory, lateness, fibonacci, summing, both,
-	onlyRetry, flowDepth, flowMemory, flowRate, reconciling, batching, limiting, throttled,
+	onlyRetry, flowDepth, flowMemory, flowRate, reconciling, batching, limiting, throttled, lockTime,
 }
 
 // workload is one kind of work, and all who compete at it. Less is always better.
@@ -27,6 +27,15 @@ type workload struct {
 	tooSlowToCompare string
 	// onlyByName keeps it out of a comparison unless -workloads names it, since some commits never finish it.
 	onlyByName bool
+	// tag is a build tag that it needs and that would disturb the other workloads, if it is set.
+	tag string
+	// calculated are more columns, which follow from the median of the first cell.
+	calculated []calculation
+}
+
+type calculation struct {
+	label string
+	from  func(median float64) float64
 }
 
 // cell is the shape of one run. A workload sets the fields that it needs.

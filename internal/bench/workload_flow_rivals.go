@@ -28,30 +28,47 @@ func flowCells(keys int64) []cell {
 	return cells
 }
 
-var reconciling = workload{name: "workqueue", unit: "ns per event", mostRounds: 7, cells: flowCells(manyKeys),
-	contenders: []contender{throughput("poolgen", startMerging), throughput("client-go's workqueue", startWorkqueue)},
+// reconciling has a tag because controller-runtime's queue imports most of client-go. That takes minutes
+// to compile, and gives the collector more to scan in every workload of the same process.
+var reconciling = workload{name: "workqueue", unit: "ns per event", mostRounds: 7, cells: flowCells(manyKeys), tag: "controllerruntime",
+	contenders: []contender{
+		throughput("poolgen", startMerging),
+		throughput("client-go's workqueue", startWorkqueue),
+		throughput("controller-runtime's priority queue", startPriorityQueue),
+	},
 }
 
+// reconcileLoad lets a test watch the runs, since a key has no room for a load.
+var reconcileLoad *load
+
 func reconcile(key int64) error {
-	runTask(task{id: key})
+	runTask(task{key, reconcileLoad})
 	return nil
 }
 
 func startMerging(workers, _ int) (pool, error) {
 	p, err := newMergingPool(pools.WithWorkers(workers, workers))
-	return pool{func(s span) error {
+	return pool{produceKeys(p), p.Close}, err
+}
+
+func produceKeys(p *mergingPool) func(span) error {
+	return func(s span) error {
 		for id := s.first; id < s.end; id++ {
 			if err := p.Execute(background, id%manyKeys); err != nil {
 				return err
 			}
 		}
 		return nil
-	}, p.Close}, err
+	}
+}
+
+func newBackOff() workqueue.TypedRateLimiter[int64] {
+	return workqueue.NewTypedItemExponentialFailureRateLimiter[int64](5*time.Millisecond, time.Minute)
 }
 
 // startWorkqueue has the worker loop of Kubernetes's sample controller, and no metrics.
 func startWorkqueue(workers, _ int) (pool, error) {
-	queue := workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[int64](5*time.Millisecond, time.Minute))
+	queue := workqueue.NewTypedRateLimitingQueue(newBackOff())
 	var running sync.WaitGroup
 	for range workers {
 		running.Go(func() {

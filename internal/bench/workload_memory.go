@@ -28,6 +28,7 @@ var queuedMemory = workload{name: "queued-memory", unit: "bytes per queued task"
 		{"channel pool", whileQueued(startChannel)},
 		{"pond", whileQueued(startPond)},
 		{"workerpool", whileQueued(startWorkerpool)},
+		{"gopool", whileQueued(startGopool)},
 	},
 }
 
@@ -45,7 +46,7 @@ func whileQueued(start starter) func(cell) (float64, error) {
 	}
 }
 
-// idleMemory leaves out pond and errgroup, whose workers exit rather than idle.
+// idleMemory leaves out pond, gopool and errgroup, whose workers exit rather than idle.
 var idleMemory = workload{name: "idle-memory", unit: "bytes per idle worker", mostRounds: 3,
 	cells: []cell{{label: "10,000 workers", workers: 10_000}},
 	contenders: []contender{

@@ -13,10 +13,15 @@ import (
 	"syscall"
 )
 
-// Main runs the command in the current folder with the pools of the spec in specDir, and exits.
-func Main(specDir string) {
-	command := program{subcommand: []string{"build"}, specDirs: []string{specDir}}
-	Exit(command.buildAndRun(os.Args[1:]))
+// Command is the command in the current folder.
+type Command struct {
+	SpecDir string            // the folder whose spec is generated
+	Files   map[string]string // the content of more files that the build sees, by path
+}
+
+// Run compiles the command, and runs it with args.
+func (c Command) Run(args []string) error {
+	return program{subcommand: []string{"build"}, specDirs: []string{c.SpecDir}, files: c.Files}.buildAndRun(args)
 }
 
 // Test runs the tests in the current folder with the pools of the spec in specDir, and exits.
@@ -72,7 +77,7 @@ func (p program) build(binary string) error {
 		if err != nil {
 			return err
 		}
-		flags := []string{"-tags=" + tag, "-overlay=" + overlay, "-o", binary}
+		flags := []string{"-overlay=" + overlay, "-o", binary}
 		return run("go", slices.Concat(p.subcommand, ownBuildFlags(), flags, []string{"."}))
 	})
 }
@@ -98,16 +103,20 @@ func inScratchDir(work func(scratch string) error) error {
 	return work(scratch)
 }
 
-// ownBuildFlags returns the flags of this binary that the second build must share.
+// ownBuildFlags returns the flags of this binary that the second build must share, with the tag added.
 func ownBuildFlags() (flags []string) {
+	tags := tag
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
 			if slices.Contains([]string{"-race", "-cover", "-trimpath"}, setting.Key) {
 				flags = append(flags, setting.Key+"="+setting.Value)
 			}
+			if setting.Key == "-tags" {
+				tags += "," + setting.Value
+			}
 		}
 	}
-	return flags
+	return append(flags, "-tags="+tags)
 }
 
 // run passes signals on, so that the program does not outlive this one and its folder is removed.

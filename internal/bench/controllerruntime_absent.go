@@ -1,0 +1,5 @@
+//go:build withpools && !controllerruntime
+
+package main
+
+func startPriorityQueue(int, int) (pool, error) { return pool{}, errNotInThisBuild }

@@ -24,9 +24,11 @@ var queuedMemory = workload{name: "queued-memory", unit: "bytes per queued task"
 		{"poolgen, linked", whileQueued(starting(background, newLinkedPool))},
 		{"poolgen, priority", whileQueued(starting(background, newPriorityPool))},
 		{"poolgen, keyed", whileQueued(starting(background, newKeyedPool))},
+		{"poolgen, retry", whileQueued(startRetry)},
 		{"channel pool", whileQueued(startChannel)},
 		{"pond", whileQueued(startPond)},
 		{"workerpool", whileQueued(startWorkerpool)},
+		{"gopool", whileQueued(startGopool)},
 	},
 }
 
@@ -44,7 +46,7 @@ func whileQueued(start starter) func(cell) (float64, error) {
 	}
 }
 
-// idleMemory leaves out pond and errgroup, whose workers exit rather than idle.
+// idleMemory leaves out pond, gopool and errgroup, whose workers exit rather than idle.
 var idleMemory = workload{name: "idle-memory", unit: "bytes per idle worker", mostRounds: 3,
 	cells: []cell{{label: "10,000 workers", workers: 10_000}},
 	contenders: []contender{

@@ -27,7 +27,7 @@ var mayImport = map[string][]string{
 	"poolimpl/inspection":    {"internal/heapwalk", "internal/list", "poolimpl", "pools"},
 	"poolimpl/keyedqueue":    {"internal/list", "poolimpl"},
 	"poolimpl/priorityqueue": {"poolimpl"},
-	"poolimpl/schedule":      {"internal/instant", "poolimpl", "pools"},
+	"poolimpl/schedule":      {"internal/heapwalk", "internal/instant", "poolimpl", "pools"},
 	"poolimpl/stopwatch":     {"pools"},
 	"poolimpl/workerstate":   {"poolimpl"},
 	"poolimpl/flowpool": {

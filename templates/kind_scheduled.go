@@ -30,7 +30,7 @@ type scheduledJob struct {
 var _ = plug(Options.HeapScheduled, &seam.Init, func(p *XPool) {
 	p.clock.Init(p.onTimer)
 	p.base.OnStats(func(stats *pools.Stats) {
-		stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek())
+		stats.Delayed = stats.Queued - p.queue.countDue(p.clock.Peek())
 	})
 })
 
@@ -125,19 +125,21 @@ func (p *XPool) followWallLocked() {
 	if step == 0 {
 		return
 	}
-	for i := range p.queue.len() {
-		if job := p.queue.at(i); job.future != nil && job.future.core.OnWall {
-			job.due = p.clock.Moved(job.due, step, job.future.series)
-			job.future.due = job.due
+	p.queue.move(func(f *XFuture) time.Duration {
+		if f.core.OnWall {
+			f.due = p.clock.Moved(f.due, step, f.series)
 		}
-	}
-	p.queue.sweep() // Sweeping also puts the heap in order again.
+		return f.due
+	})
 }
 
 // dueLocked reports whether the head of the queue is to be taken now.
 func (p *XPool) dueLocked() bool {
-	head := p.queue.first()
-	return head != nil && (head.isTombstone() || p.clock.Reached(head.due))
+	if p.queue.len() == 0 {
+		return false
+	}
+	due, f := p.queue.first()
+	return f != nil && f.hasLeftQueue() || p.clock.Reached(due)
 }
 
 var _ = plug(Options.HeapScheduled, &seam.AssignWork, func(p *XPool) {

@@ -4,7 +4,6 @@ package templates
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 	"github.com/poolgen/poolgen/runtime/poolimpl/inspection"
@@ -12,10 +11,8 @@ import (
 	"github.com/poolgen/poolgen/spec"
 )
 
-// Heap holds if the queue is ordered by priority or by due time.
-func (o Options) Heap() bool {
-	return o.NotFlow() && (o.Scheduled() || o.Spec.Queue.Kind == spec.Priority)
-}
+// Heap holds if the pool orders its queue by priority itself. A flow pool leaves that to the runtime.
+func (o Options) Heap() bool { return o.NotFlow() && o.Spec.Queue.Kind == spec.Priority }
 
 // Compared holds if priorities have no order but that of their method Compare.
 func (o Options) Compared() bool { return o.Spec.Queue.Kind == spec.Priority && o.Funcs.KeyCompares }
@@ -33,8 +30,7 @@ type orderedJob struct {
 	seq uint64 // order of arrival
 }
 
-// [!Scheduled] xPoolHeap yields the job with the lowest key, and equal ones in order of arrival.
-// [Scheduled] xPoolHeap yields the job that is due first, and equal ones in order of arrival.
+// xPoolHeap yields the job with the lowest key, and equal ones in order of arrival.
 // Each job has four children, which halves the cache misses of a binary heap.
 type xPoolHeap struct {
 	// The jobs are in pages, which are allocated as needed. One slice would be copied as
@@ -49,12 +45,7 @@ const xPoolPageSize = 256
 
 // precedes reports whether job starts before other.
 func (q *xPoolHeap) precedes(job, other *xPoolJob) bool {
-	if opt.Scheduled() {
-		if job.due == other.due {
-			return job.seq < other.seq
-		}
-		return job.due < other.due
-	} else if opt.Compared() {
+	if opt.Compared() {
 		order := priorityqueue.Compare(q.panics, job.key, other.key)
 		return order < 0 || order == 0 && job.seq < other.seq
 	} else {
@@ -72,14 +63,6 @@ func (q *xPoolHeap) len() int { return q.count }
 
 func (q *xPoolHeap) at(i int) *xPoolJob {
 	return &q.pages[uint(i)/xPoolPageSize][uint(i)%xPoolPageSize]
-}
-
-// first returns the job that pop would, or nil.
-func (q *xPoolHeap) first() *xPoolJob {
-	if q.count == 0 {
-		return nil
-	}
-	return q.at(0)
 }
 
 // nextHasNoFuture reports whether there is a next job, and it has no future.
@@ -190,18 +173,4 @@ func (q *xPoolHeap) sweep() {
 func (q *xPoolHeap) all(yield func(*xPoolJob) bool) {
 	precedes := func(i, j int) bool { return q.precedes(q.at(i), q.at(j)) }
 	inspection.WalkHeap(q.count, precedes, func(i int) bool { return yield(q.at(i)) })
-}
-
-// countDue returns how many of the tasks at i and below are due by now.
-func (q *xPoolHeap) countDue(i int, now time.Duration) (count int) {
-	if i >= q.count || q.at(i).due > now {
-		return 0
-	}
-	if !q.at(i).isTombstone() {
-		count++
-	}
-	for child := 4*i + 1; child <= 4*i+4; child++ {
-		count += q.countDue(child, now)
-	}
-	return count
 }

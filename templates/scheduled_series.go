@@ -56,22 +56,6 @@ var _ = plug(Options.HeapScheduled, &seam.Settle, func(p *XPool, w *xPoolWorker,
 	}
 })
 
-var _ = plug(Options.HeapScheduled, &seam.Cancel, func(f *XFuture, cancel func() bool) bool {
-	if f.core.Origin != poolimpl.Scheduled {
-		return cancel()
-	}
-	p := f.pool
-	p.base.Lock()
-	if f.series != nil {
-		if f.core.Phase != poolimpl.Queued {
-			defer p.base.Unlock()
-			return f.series.Cancel(&p.base.Lifecycle)
-		}
-		f.endSeriesLocked()
-	}
-	return p.base.CancelAndUnlock(&f.core, &f.queuedTask, pick(opt.Context(), &f.ctx, nil))
-})
-
 var _ = plug(Options.HeapScheduled, &seam.HandBack, func(job *xPoolJob) {
 	if job.future != nil {
 		job.future.endSeriesLocked()

@@ -126,7 +126,6 @@ func (q *xPoolQueue) nextHasNoFuture() bool {
 	return q.chosen().(interface{ nextHasNoFuture() bool }).nextHasNoFuture()
 }
 func (q *xPoolQueue) extend(n int) []xPoolJob  { return q.chosen().(fifo).extend(n) }
-func (q *xPoolQueue) first() *xPoolJob         { return q.chosen().(*xPoolHeap).first() }
 func (q *xPoolQueue) resize(n int)             { q.chosen().(*xPoolRing).resize(n) }
 func (q *xPoolQueue) claim(key xPoolKey) bool  { return q.chosen().(*xPoolLanes).claim(key) }
 func (q *xPoolQueue) isFree(key xPoolKey) bool { return q.chosen().(*xPoolLanes).isFree(key) }
@@ -134,9 +133,9 @@ func (q *xPoolQueue) shrink()                  { q.chosen().(*xPoolRing).shrink(
 func (q *xPoolQueue) release(key xPoolKey)     { q.chosen().(*xPoolLanes).release(key) }
 func (q *xPoolQueue) flatten()                 { q.chosen().(*xPoolLanes).flatten() }
 
-func (q *xPoolQueue) at(i int) *xPoolJob                   { return q.chosen().(*xPoolHeap).at(i) }
 func (q *xPoolQueue) logTo(panics *priorityqueue.PanicLog) { q.chosen().(*xPoolHeap).logTo(panics) }
 
-func (q *xPoolQueue) countDue(i int, now time.Duration) int {
-	return q.chosen().(*xPoolHeap).countDue(i, now)
-}
+func (q *xPoolQueue) byDue() *xPoolDueQueue                    { return q.chosen().(*xPoolDueQueue) }
+func (q *xPoolQueue) first() (time.Duration, *XFuture)         { return q.byDue().first() }
+func (q *xPoolQueue) move(newDue func(*XFuture) time.Duration) { q.byDue().move(newDue) }
+func (q *xPoolQueue) countDue(now time.Duration) int           { return q.byDue().countDue(now) }

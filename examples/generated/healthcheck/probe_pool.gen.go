@@ -49,8 +49,8 @@ type probePool struct {
 	// base has the counters and the pool's lock, which guards the fields from here to the
 	// first blank line. No user code runs while the lock is held.
 	base  poolimpl.Base[*target]
-	queue probePoolHeap // also holds tombstones of cancelled tasks, which base.Queued does not count
-	ctl   probePoolCtl  // may be read without the lock
+	queue probePoolDueQueue // also holds tombstones of cancelled tasks, which base.Queued does not count
+	ctl   probePoolCtl      // may be read without the lock
 	// ready has the jobs that count as active, and wait only for a worker to pick them
 	// up. They use none of the queue's capacity.
 	ready     probePoolRing
@@ -78,7 +78,6 @@ type probePoolJob struct {
 	ctx    context.Context // the run's context; until the run begins, the submitter's or nil
 	future *probeFuture    // nil if nobody waits for the outcome
 	due    time.Duration   // on the pool's clock; 0 for as soon as it is admitted
-	seq    uint64          // order of arrival
 }
 
 // newProbePool returns a running pool. It starts no goroutine until there is work. The
@@ -91,7 +90,7 @@ func newProbePool(receiver *monitor, opts ...pools.Option) (*probePool, error) {
 	}
 	p.clock.Init(p.onTimer)
 	p.base.OnStats(func(stats *pools.Stats) {
-		stats.Delayed = stats.Queued - p.queue.countDue(0, p.clock.Peek())
+		stats.Delayed = stats.Queued - p.queue.countDue(p.clock.Peek())
 	})
 	p.base.InitWorkers(p.spawnLocked, p.unlock)
 	return p, nil
@@ -308,13 +307,28 @@ func (f *probeFuture) Cancel() bool {
 		return f.pool.base.Cancel(&f.core, &f.queuedTask, &f.ctx)
 	}
 	p := f.pool
-	p.base.Lock()
+	if !p.base.TryLock() { // This is Lock, written out to save a call.
+		p.base.LockContended()
+	}
 	if f.series != nil {
 		if f.core.Phase != poolimpl.Queued {
 			defer p.base.Unlock()
 			return f.series.Cancel(&p.base.Lifecycle)
 		}
 		f.endSeriesLocked()
+	}
+	if f.core.Phase == poolimpl.Queued && p.mayLeaveTombstoneLocked() {
+		// This is what CancelAndUnlock would do then, without the calls. A waiting future is seldom in the
+		// cache, and only on a way this short can the processor fetch the caller's next one meanwhile.
+		var none *target
+		f.queuedTask = none
+		f.ctx = poolimpl.Context{}
+		f.core.Withdraw()
+		p.base.Queued--
+		p.base.Dropped++
+		f.core.Fail(context.Canceled)
+		p.base.Unlock()
+		return true
 	}
 	return p.base.CancelAndUnlock(&f.core, &f.queuedTask, &f.ctx)
 }
@@ -501,19 +515,21 @@ func (p *probePool) followWallLocked() {
 	if step == 0 {
 		return
 	}
-	for i := range p.queue.len() {
-		if job := p.queue.at(i); job.future != nil && job.future.core.OnWall {
-			job.due = p.clock.Moved(job.due, step, job.future.series)
-			job.future.due = job.due
+	p.queue.move(func(f *probeFuture) time.Duration {
+		if f.core.OnWall {
+			f.due = p.clock.Moved(f.due, step, f.series)
 		}
-	}
-	p.queue.sweep() // Sweeping also puts the heap in order again.
+		return f.due
+	})
 }
 
 // dueLocked reports whether the head of the queue is to be taken now.
 func (p *probePool) dueLocked() bool {
-	head := p.queue.first()
-	return head != nil && (head.isTombstone() || p.clock.Reached(head.due))
+	if p.queue.len() == 0 {
+		return false
+	}
+	due, f := p.queue.first()
+	return f != nil && f.hasLeftQueue() || p.clock.Reached(due)
 }
 
 // assignDueLocked gives the free workers the tasks that are due. If a worker stays free,
@@ -537,6 +553,72 @@ func (p *probePool) onTimer() {
 	p.clock.Tick()
 	p.balanceLocked()
 }
+
+// mayLeaveTombstoneLocked reports whether a queued task can become a tombstone with nothing else to do:
+// no submitter waits for its slot, and the tasks that remain outnumber the tombstones.
+func (p *probePool) mayLeaveTombstoneLocked() bool {
+	remaining := p.base.Queued - 1
+	return p.blocked.Len() == 0 && p.queue.len() < 2*remaining
+}
+
+// probePoolDueQueue yields the job that is due first, and equal ones in order of arrival.
+type probePoolDueQueue struct {
+	tasks schedule.Queue[probeFuture, probePoolBareJob]
+}
+
+// probePoolBareJob is what the queue keeps of a job that has no future. Of any other it keeps only the future.
+type probePoolBareJob struct {
+	task *target
+	ctx  context.Context
+}
+
+func (q *probePoolDueQueue) len() int { return q.tasks.Len() }
+
+func (q *probePoolDueQueue) push(job *probePoolJob) {
+	if job.future != nil {
+		q.tasks.PushFuture(job.due, job.future)
+	} else {
+		q.tasks.PushJob(job.due, probePoolBareJob{task: job.task, ctx: job.ctx})
+	}
+}
+
+// first returns the due time and the future, if any, of the job that pop would. There must be one.
+func (q *probePoolDueQueue) first() (time.Duration, *probeFuture) { return q.tasks.First() }
+
+// pop moves the first job into job, if there is one.
+func (q *probePoolDueQueue) pop(job *probePoolJob) bool {
+	if q.tasks.Len() == 0 {
+		return false
+	}
+	var bare probePoolBareJob
+	due, future := q.tasks.Pop(&bare)
+	*job = probePoolJob{task: bare.task, ctx: bare.ctx, future: future}
+	job.due = due
+	return true
+}
+
+// sweep removes the tombstones of cancelled tasks.
+func (q *probePoolDueQueue) sweep() { q.tasks.Sweep((*probeFuture).hasLeftQueue) }
+
+// move gives each job that has a future the due time that newDue returns for it.
+func (q *probePoolDueQueue) move(newDue func(*probeFuture) time.Duration) { q.tasks.Move(newDue) }
+
+// countDue returns how many of the tasks are due by now.
+func (q *probePoolDueQueue) countDue(now time.Duration) int {
+	return q.tasks.CountDue(now, (*probeFuture).hasLeftQueue)
+}
+
+// all yields the jobs in order, each with only its task and its future.
+func (q *probePoolDueQueue) all(yield func(*probePoolJob) bool) {
+	var job probePoolJob
+	q.tasks.All(func(future *probeFuture, bare probePoolBareJob) bool {
+		job = probePoolJob{task: bare.task, future: future}
+		return yield(&job)
+	})
+}
+
+// hasLeftQueue reports whether the entry that f has in the queue is a tombstone.
+func (f *probeFuture) hasLeftQueue() bool { return f.core.Phase != poolimpl.Queued }
 
 // reportCalendar reports an error or a panic from a task's calendar. It uses a copy of w, since
 // w.err is the outcome of the run.
@@ -572,7 +654,7 @@ func (p *probePool) purgeLocked() {
 	p.followWallLocked()
 	now := p.clock.Tick()
 	queue := p.queue
-	p.queue = probePoolHeap{}
+	p.queue = probePoolDueQueue{}
 	purge := &schedule.Purge[*target]{Base: &p.base}
 	p.base.StartShutdownSteps(func() (more bool) {
 		var job probePoolJob
@@ -884,161 +966,6 @@ func (r *probePoolRing) resize(n int) {
 
 // shrink gives back the memory of a burst.
 func (r *probePoolRing) shrink() { r.resize(poolimpl.ShrunkSize(len(r.slots), r.count)) }
-
-// probePoolHeap yields the job that is due first, and equal ones in order of arrival.
-// Each job has four children, which halves the cache misses of a binary heap.
-type probePoolHeap struct {
-	// The jobs are in pages, which are allocated as needed. One slice would be copied as
-	// it grew, and that costs more than all other work on the heap.
-	pages    []*[probePoolPageSize]probePoolJob
-	count    int
-	arrivals uint64
-}
-
-const probePoolPageSize = 256
-
-// precedes reports whether job starts before other.
-func (q *probePoolHeap) precedes(job, other *probePoolJob) bool {
-	if job.due == other.due {
-		return job.seq < other.seq
-	}
-	return job.due < other.due
-}
-
-func (q *probePoolHeap) len() int { return q.count }
-
-func (q *probePoolHeap) at(i int) *probePoolJob {
-	return &q.pages[uint(i)/probePoolPageSize][uint(i)%probePoolPageSize]
-}
-
-// first returns the job that pop would, or nil.
-func (q *probePoolHeap) first() *probePoolJob {
-	if q.count == 0 {
-		return nil
-	}
-	return q.at(0)
-}
-
-func (q *probePoolHeap) push(job *probePoolJob) {
-	q.arrivals++
-	job.seq = q.arrivals
-	if q.count == len(q.pages)*probePoolPageSize {
-		q.pages = append(q.pages, &[probePoolPageSize]probePoolJob{})
-	}
-	i := q.count
-	hole := q.at(i)
-	q.count++
-	for i > 0 {
-		i = (i - 1) / 4
-		parent := q.at(i)
-		if !q.precedes(job, parent) {
-			break
-		}
-		*hole = *parent
-		hole = parent
-	}
-	*hole = *job
-}
-
-// pop moves the first job into job, if there is one.
-func (q *probePoolHeap) pop(job *probePoolJob) bool {
-	if q.count == 0 {
-		return false
-	}
-	*job = *q.at(0)
-	q.count--
-	last := q.at(q.count)
-	q.sink(0, last)
-	*last = probePoolJob{}
-	q.trim()
-	return true
-}
-
-// sink puts job, which is not in the heap, at i or as far below as it belongs.
-func (q *probePoolHeap) sink(i int, job *probePoolJob) {
-	hole := q.at(i)
-	for first := 4*i + 1; first < q.count; first = 4*i + 1 {
-		var best *probePoolJob
-		rest := q.pages[uint(first)/probePoolPageSize][uint(first)%probePoolPageSize:]
-		if len(rest) >= 4 && first+3 < q.count {
-			// All four children are in one page. The best is found by arithmetic, since
-			// the processor could not predict branches on these comparisons.
-			left := poolimpl.Bit(q.precedes(&rest[1], &rest[0]))
-			right := 2 + poolimpl.Bit(q.precedes(&rest[3], &rest[2]))
-			child := left + (right-left)*poolimpl.Bit(q.precedes(&rest[right], &rest[left]))
-			i, best = first+child, &rest[child]
-		} else {
-			i, best = first, &rest[0]
-			for sibling := first + 1; sibling < first+4 && sibling < q.count; sibling++ {
-				if q.precedes(q.at(sibling), best) {
-					i, best = sibling, q.at(sibling)
-				}
-			}
-		}
-		if !q.precedes(best, job) {
-			break
-		}
-		*hole = *best
-		hole = best
-	}
-	*hole = *job
-}
-
-// trim frees the empty pages. It keeps one, which saves a steady load from allocating.
-func (q *probePoolHeap) trim() {
-	for last := len(q.pages) - 1; (last-1)*probePoolPageSize > q.count; last-- {
-		q.pages[last] = nil
-		q.pages = q.pages[:last]
-	}
-}
-
-// sweep removes the tombstones of cancelled tasks.
-func (q *probePoolHeap) sweep() {
-	kept := 0
-	for start := 0; start < q.count; start += probePoolPageSize {
-		// Looking at a page's futures before acting on any lets their cache misses overlap.
-		page := q.pages[start/probePoolPageSize]
-		var tombstones [probePoolPageSize]bool
-		for i := range page {
-			tombstones[i] = page[i].isTombstone()
-		}
-		for i := 0; i < probePoolPageSize && start+i < q.count; i++ {
-			job := page[i]
-			page[i] = probePoolJob{}
-			if !tombstones[i] {
-				*q.at(kept) = job
-				kept++
-			}
-		}
-	}
-	q.count = kept
-	// Restore the order of the heap, from the last job that has a child back to the root.
-	for i := (kept+2)/4 - 1; i >= 0; i-- {
-		job := *q.at(i)
-		q.sink(i, &job)
-	}
-	q.trim()
-}
-
-// all yields the jobs in order.
-func (q *probePoolHeap) all(yield func(*probePoolJob) bool) {
-	precedes := func(i, j int) bool { return q.precedes(q.at(i), q.at(j)) }
-	inspection.WalkHeap(q.count, precedes, func(i int) bool { return yield(q.at(i)) })
-}
-
-// countDue returns how many of the tasks at i and below are due by now.
-func (q *probePoolHeap) countDue(i int, now time.Duration) (count int) {
-	if i >= q.count || q.at(i).due > now {
-		return 0
-	}
-	if !q.at(i).isTombstone() {
-		count++
-	}
-	for child := 4*i + 1; child <= 4*i+4; child++ {
-		count += q.countDue(child, now)
-	}
-	return count
-}
 
 func (p *probePool) handle(w *probePoolWorker) {
 	p.receiver.check(w.ctx, w.task)

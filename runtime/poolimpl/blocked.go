@@ -61,6 +61,12 @@ func (b *Blocked[J]) Len() int { return b.waiting.Len }
 
 // AdmitInOrder offers the submitters' jobs to place, longest waiting first, until that refuses one.
 func (b *Blocked[J]) AdmitInOrder(place func(*J) bool) {
+	if b.waiting.First != nil { // This much is inlined.
+		b.admitInOrder(place)
+	}
+}
+
+func (b *Blocked[J]) admitInOrder(place func(*J) bool) {
 	for n := b.waiting.First; n != nil && place(&n.Value.Job); n = b.waiting.First {
 		b.AnswerTo(n, nil)
 	}
@@ -126,7 +132,13 @@ func (b *Blocked[J]) Await(ctx context.Context, n *list.Node[Submitter[J]], unlo
 	}
 	answer := errIdentify
 	if l.expectsOutsider(ctx) {
-		answer = n.Value.awaitUnidentified(ctx, l, withdraw)
+		n.Value.wait.begin(l)
+		if ctx.Done() == nil {
+			answer = <-n.Value.answer // This is await, written out since each return after a sleep is mispredicted.
+		} else {
+			answer = n.Value.await(ctx, withdraw)
+		}
+		n.Value.endUnidentified(answer)
 	}
 	if answer == errIdentify { //nolint:errorlint // nothing wraps it
 		if l.IsOwnCall(ctx) {
@@ -161,16 +173,13 @@ func (s *Submitter[J]) await(ctx context.Context, withdraw func(err error)) erro
 	return <-s.answer
 }
 
-// awaitUnidentified returns the answer to s. If the timer wakes s first it returns errIdentify, and
-// the answer is still to come.
-func (s *Submitter[J]) awaitUnidentified(ctx context.Context, l *Lifecycle, withdraw func(err error)) error {
-	s.wait.begin(l)
-	answer := s.await(ctx, withdraw)
+// endUnidentified follows an unidentified wait, in which s has received a value. If the timer woke s
+// first that is errIdentify, and the answer is still to come.
+func (s *Submitter[J]) endUnidentified(received error) {
 	woken := s.wait.end()
-	if woken && answer != errIdentify { //nolint:errorlint // nothing wraps it
+	if woken && received != errIdentify { //nolint:errorlint // nothing wraps it
 		<-s.answer // This is errIdentify, which the next submitter must not find.
 	}
-	return answer
 }
 
 // Recycle keeps n for another submitter, once Await has returned. It needs no lock.

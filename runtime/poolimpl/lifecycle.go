@@ -9,6 +9,13 @@ import (
 // CheckIdleAndTerminate wakes those who wait for the pool to be idle, and takes a pool that has been
 // shut down towards termination. It runs under the lock, after any change that may call for that.
 func (l *Lifecycle) CheckIdleAndTerminate() {
+	// This is written out so that it is inlined. Only the state Running is zero.
+	if l.becameIdle.fired != nil || l.ctl.Load()>>StateShift != 0 {
+		l.checkIdleAndTerminate()
+	}
+}
+
+func (l *Lifecycle) checkIdleAndTerminate() {
 	if l.becameIdle.hasWaiters() && l.isIdle() {
 		l.becameIdle.Fire()
 	}

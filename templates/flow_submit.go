@@ -10,6 +10,9 @@ import (
 
 // A flow pool hands each task to the runtime, which also keeps its future and a blocked submitter.
 
+//poolgen:doc XPool.Execute
+// [Context && FlowUnbatched] The handler gets the values of ctx.
+
 var _ = plug(Options.Flow, &seam.Execute, func(ctx context.Context, p *XPool, task xPoolTask, policy poolimpl.Policy) error {
 	return p.flow.Execute(ctx, task, policy)
 })

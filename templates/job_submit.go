@@ -11,6 +11,9 @@ import (
 
 // Every pool but a flow pool admits its tasks itself, as jobs, and keeps its blocked submitters.
 
+//poolgen:doc XPool.Execute
+// [Context] The handler gets the values of ctx.
+
 // NotFlow holds for such a pool.
 func (o Options) NotFlow() bool { return !o.Flow() }
 

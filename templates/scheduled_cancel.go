@@ -2,11 +2,7 @@
 
 package templates
 
-import (
-	"context"
-
-	"github.com/poolgen/poolgen/runtime/poolimpl"
-)
+import "github.com/poolgen/poolgen/runtime/poolimpl"
 
 var _ = plug(Options.HeapScheduled, &seam.Cancel, func(f *XFuture, cancel func() bool) bool {
 	if f.core.Origin != poolimpl.Scheduled {
@@ -34,7 +30,7 @@ var _ = plug(Options.HeapScheduled, &seam.Cancel, func(f *XFuture, cancel func()
 		f.core.Withdraw()
 		p.base.Queued--
 		p.base.Dropped++
-		f.core.Fail(context.Canceled)
+		f.core.FailCancelled()
 		p.base.Unlock()
 		return true
 	}

@@ -6,9 +6,7 @@ import (
 	"github.com/poolgen/poolgen/runtime/poolimpl"
 )
 
-// Execute submits task without a future.
-// [Context] The task gets the values of ctx, but goes on when ctx ends.
-// [!Context] Once admitted, the task runs even if ctx ends.
+// Execute submits task without a future. Once admitted, the task runs even if ctx ends.
 func (p *XPool) Execute(ctx context.Context, task xPoolTask) error {
 	return seam.Execute(ctx, p, task, seam.Policy())
 }

@@ -76,7 +76,7 @@ func (c *invoicePoolCtl) workers() int { return int(c.word.Load() & poolimpl.Wor
 // invoicePoolJob is a task on its way through the pool.
 type invoicePoolJob struct {
 	task     invoice
-	ctx      context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx      context.Context // the run's context; a job that waits may have its submitter's
 	future   *invoiceFuture  // nil if nobody waits for the outcome
 	admitted time.Duration   // on the stopwatch
 }
@@ -111,9 +111,9 @@ func (p *invoicePool) Configure(opts ...pools.Option) error { return p.base.Conf
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *invoicePool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure is logged, and counts in the error of Close. If the
-// pool is full, Execute waits for room or the end of ctx.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure is logged, and counts in the
+// error of Close. If the pool is full, Execute waits for room or the end of ctx.
 func (p *invoicePool) Execute(ctx context.Context, task invoice) error {
 	return p.submit(ctx, &invoicePoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }

@@ -19,10 +19,24 @@ import (
 )
 
 func TestBundlingChangesNothing(t *testing.T) {
+	t.Run("in batches", func(t *testing.T) {
+		compareSeeds(t, withBatches, flowpools.NewBundledPool, flowpools.NewUnbundledPool)
+	})
+	t.Run("for single tasks", func(t *testing.T) {
+		compareSeeds(t, withoutBatches, flowpools.NewBundledSinglyPool, flowpools.NewUnbundledSinglyPool)
+	})
+}
+
+const withBatches, withoutBatches = true, false
+
+// compareSeeds fails unless two pools look alike in many random histories.
+func compareSeeds[P flowPool[F], F jobFuture, Q flowPool[G], G jobFuture](t *testing.T, hasBatches bool,
+	bundled func(*flowpools.Script, ...pools.Option) (P, error), unbundled func(*flowpools.Script, ...pools.Option) (Q, error),
+) {
 	for seed := range uint64(60) {
 		var got, want []string
-		synctest.Test(t, func(t *testing.T) { got = playBatches(newFlowRig(t, flowpools.NewBundledPool), seed) })
-		synctest.Test(t, func(t *testing.T) { want = playBatches(newFlowRig(t, flowpools.NewUnbundledPool), seed) })
+		synctest.Test(t, func(t *testing.T) { got = playRandomly(newFlowRig(t, bundled), seed, hasBatches) })
+		synctest.Test(t, func(t *testing.T) { want = playRandomly(newFlowRig(t, unbundled), seed, hasBatches) })
 		for i := range want {
 			if got[i] != want[i] {
 				t.Fatalf("seed %d, line %d:\n got %s\nwant %s", seed, i, got[i], want[i])
@@ -31,8 +45,36 @@ func TestBundlingChangesNothing(t *testing.T) {
 	}
 }
 
-// playBatches does random things to a pool, and returns all that could be seen of it.
-func playBatches[P flowPool[F], F jobFuture](r *flowRig[P, F], seed uint64) (seen []string) {
+func TestEachOfManyWaitingTasksKeepsItsPlaceAndItsValues(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewPlainPool)
+		r.pool.Pause()
+		var got, want []string
+		record := does(func(ctx context.Context) error {
+			got = append(got, valueOf(ctx))
+			return nil
+		})
+		for i := range 1000 {
+			ctx := withValue(fmt.Sprint(i))
+			if i%7 == 0 {
+				ctx = background
+			}
+			if i%400 == 399 {
+				r.submitUnder(ctx, job("a", record))
+			} else {
+				must(t, r.pool.Execute(ctx, job("a", record)))
+			}
+			want = append(want, valueOf(ctx))
+		}
+		r.wantClosedAt(0)
+		if !slices.Equal(got, want) {
+			t.Errorf("the tasks saw the values %q, want %q", got, want)
+		}
+	})
+}
+
+// playRandomly does random things to a pool, and returns all that could be seen of it.
+func playRandomly[P flowPool[F], F jobFuture](r *flowRig[P, F], seed uint64, hasBatches bool) (seen []string) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	see := func(values ...any) { seen = append(seen, fmt.Sprintln(values...)) }
 	r.onBatch = func(ctx context.Context, batch []Job) ([]string, error) {
@@ -49,11 +91,14 @@ func playBatches[P flowPool[F], F jobFuture](r *flowRig[P, F], seed uint64) (see
 	var futures []F
 	for step := range 150 {
 		j := job(fmt.Sprint(string("aaab"[random.IntN(4)]), step), weighs(random.Int64N(4)))
+		if !hasBatches {
+			j.Takes = 20*ms + 1
+		}
 		switch random.IntN(60) {
 		case 0, 1, 2:
 			j.Fails = 1 + random.IntN(3)
 		case 3:
-			j.Do = func(context.Context) error { panic("in a batch") }
+			j.Do = func(context.Context) error { panic("in a run") }
 		case 4:
 			j.Do = func(context.Context) error { runtime.Goexit(); return nil }
 		}
@@ -67,7 +112,10 @@ func playBatches[P flowPool[F], F jobFuture](r *flowRig[P, F], seed uint64) (see
 		case n < 87 && len(futures) > 0:
 			see(futures[len(futures)-1].Cancel())
 		case n < 91:
-			r.configure(pools.WithBatch(1+random.IntN(12), sec), capacity(5+random.IntN(40)), pools.WithWeightLimit(20+random.Int64N(60)))
+			r.configure(capacity(5+random.IntN(40)), pools.WithWeightLimit(20+random.Int64N(60)))
+			if hasBatches {
+				r.configure(pools.WithBatch(1+random.IntN(12), sec))
+			}
 		case n < 94:
 			time.Sleep(time.Duration(random.IntN(1500)) * ms)
 		}

@@ -67,6 +67,43 @@ func TestExecuteAllocatesNothing(t *testing.T) {
 	}
 }
 
+func TestWaitingTaskTakesLittleMoreThanItselfAndItsContext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const tasks = 100_000
+		p, err := flowpools.NewLeanRetryPool()
+		must(t, err)
+		p.Pause()
+		before := liveBytes()
+		for i := range int64(tasks) {
+			must(t, p.Execute(background, [2]int64{i}))
+		}
+		if each := (liveBytes() - before) / tasks; each > 48 {
+			t.Errorf("a waiting task of 16 bytes takes %d", each)
+		}
+		must(t, p.Close())
+	})
+}
+
+func TestKeyWithoutTasksCanSoonBeCollected(t *testing.T) {
+	for name, leave := range map[string]func(*testing.T, *flowpools.LeanKeyedPool){
+		"while the pool runs": func(*testing.T, *flowpools.LeanKeyedPool) { time.Sleep(200 * ms) },
+		"once it is closed":   func(t *testing.T, p *flowpools.LeanKeyedPool) { must(t, p.Close()) },
+	} {
+		bubble(t, name, func(t *testing.T) {
+			p, err := flowpools.NewLeanKeyedPool()
+			must(t, err)
+			defer p.ShutdownNow()
+			key := new([64]int)
+			watched := weak.Make(key)
+			must(t, p.Execute(background, key))
+			leave(t, p)
+			synctest.Wait()
+			runtime.GC()
+			equal(t, "the key is kept", watched.Value() != nil, false)
+		})
+	}
+}
+
 func TestWaitingTasksHoldNoGoroutine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewPlainPool, capacity(5000))
@@ -192,6 +229,10 @@ func TestTasksThatHaveLeftCanBeCollected(t *testing.T) {
 		batch.execute(watch("batched"), watch("retried", fails(1)))
 		cancelled := batch.submit(watch("cancelled"))
 		cancelled.Cancel()
+		plain := newFlowRig(t, flowpools.NewPlainPool)
+		plain.script.Hook = batch.script.Hook
+		plain.execute(job("p", takes(sec)), watch("first in a bundle"), watch("second in a bundle"), watch("third in a bundle"))
+		plain.execute(job("q", takes(2*day)), job("r"), job("s"))
 		latest.pool.Pause()
 		latest.execute(watch("merged"), job("m"))
 		batch.until(day)

@@ -160,6 +160,15 @@ func (p *Promise) Fail(err error) {
 	p.Settle()
 }
 
+// FailCancelled is Fail with context.Canceled, for a queued task whose origin is Scheduled. No context
+// governs such a task and no Call waits for it, which leaves little enough to be inlined.
+func (p *Promise) FailCancelled() {
+	p.err = context.Canceled
+	if s := p.signal.Swap(settled); s != nil {
+		close(s.done)
+	}
+}
+
 // Finish records the task's error, and tells the bulk call that governs the task, if one does. ran
 // says whether the task got as far as running.
 func (p *Promise) Finish(err error, ran bool) {

@@ -92,7 +92,7 @@ func (c *flowPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worker
 // flowPoolJob is a task on its way through the pool.
 type flowPoolJob struct {
 	task task
-	ctx  context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx  context.Context // the run's context; a job that waits may have its submitter's
 	run  *flowpool.Run[task, struct{}, struct{}]
 }
 
@@ -128,9 +128,9 @@ func (p *flowPool) Configure(opts ...pools.Option) error { return p.base.Configu
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *flowPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure is logged, and counts in the error of Close. If the
-// pool is full, Execute waits for room or the end of ctx.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure is logged, and counts in the
+// error of Close. If the pool is full, Execute waits for room or the end of ctx.
 func (p *flowPool) Execute(ctx context.Context, task task) error {
 	return p.flow.Execute(ctx, task, poolimpl.Block)
 }

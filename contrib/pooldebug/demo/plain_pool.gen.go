@@ -76,7 +76,7 @@ func (c *plainPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worke
 // plainPoolJob is a task on its way through the pool.
 type plainPoolJob struct {
 	task     task
-	ctx      context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx      context.Context // the run's context; a job that waits may have its submitter's
 	future   *plainFuture    // nil if nobody waits for the outcome
 	admitted time.Duration   // on the stopwatch
 }
@@ -114,9 +114,9 @@ func (p *plainPool) Configure(opts ...pools.Option) error { return p.base.Config
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *plainPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure is logged, and counts in the error of Close. If the
-// pool is full, Execute waits for room or the end of ctx.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure is logged, and counts in the
+// error of Close. If the pool is full, Execute waits for room or the end of ctx.
 func (p *plainPool) Execute(ctx context.Context, task task) error {
 	return p.submit(ctx, &plainPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }

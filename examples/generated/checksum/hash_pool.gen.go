@@ -69,7 +69,7 @@ func (c *hashPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worker
 // hashPoolJob is a task on its way through the pool.
 type hashPoolJob struct {
 	task   file
-	ctx    context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx    context.Context // the run's context; a job that waits may have its submitter's
 	future *hashFuture     // nil if nobody waits for the outcome
 }
 
@@ -101,9 +101,9 @@ func (p *hashPool) Configure(opts ...pools.Option) error { return p.base.Configu
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *hashPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure is logged, and counts in the error of Close. If the
-// pool is full, Execute waits for room or the end of ctx.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure is logged, and counts in the
+// error of Close. If the pool is full, Execute waits for room or the end of ctx.
 func (p *hashPool) Execute(ctx context.Context, task file) error {
 	return p.submit(ctx, &hashPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }

@@ -89,7 +89,7 @@ func (c *syncPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worker
 // syncPoolJob is a task on its way through the pool.
 type syncPoolJob struct {
 	task string
-	ctx  context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx  context.Context // the run's context; a job that waits may have its submitter's
 	run  *flowpool.Run[string, string, struct{}]
 }
 
@@ -123,9 +123,9 @@ func (p *syncPool) Configure(opts ...pools.Option) error { return p.base.Configu
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *syncPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure goes to the error hook. If the pool is full, Execute
-// waits for room or the end of ctx.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure goes to the error hook. If
+// the pool is full, Execute waits for room or the end of ctx.
 func (p *syncPool) Execute(ctx context.Context, task string) error {
 	return p.flow.Execute(ctx, task, poolimpl.Block)
 }

@@ -92,7 +92,7 @@ func (c *fetchPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worke
 // fetchPoolJob is a task on its way through the pool.
 type fetchPoolJob struct {
 	task page
-	ctx  context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx  context.Context // the run's context; a job that waits may have its submitter's
 	run  *flowpool.Run[page, string, struct{}]
 }
 
@@ -126,9 +126,9 @@ func (p *fetchPool) Configure(opts ...pools.Option) error { return p.base.Config
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *fetchPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure goes to the error hook. If the pool is full, Execute
-// waits for room or the end of ctx.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure goes to the error hook. If
+// the pool is full, Execute waits for room or the end of ctx.
 func (p *fetchPool) Execute(ctx context.Context, task page) error {
 	return p.flow.Execute(ctx, task, poolimpl.Block)
 }

@@ -70,7 +70,7 @@ func (c *folderPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Work
 // folderPoolJob is a task on its way through the pool.
 type folderPoolJob struct {
 	task   string
-	ctx    context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx    context.Context // the run's context; a job that waits may have its submitter's
 	future *folderFuture   // nil if nobody waits for the outcome
 }
 
@@ -103,9 +103,9 @@ func (p *folderPool) Configure(opts ...pools.Option) error { return p.base.Confi
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *folderPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure is logged, and counts in the error of Close. If the
-// pool is full, Execute waits for room or the end of ctx.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure is logged, and counts in the
+// error of Close. If the pool is full, Execute waits for room or the end of ctx.
 func (p *folderPool) Execute(ctx context.Context, task string) error {
 	return p.submit(ctx, &folderPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }

@@ -75,7 +75,7 @@ func (c *probePoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worke
 // probePoolJob is a task on its way through the pool.
 type probePoolJob struct {
 	task   *target
-	ctx    context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx    context.Context // the run's context; a job that waits may have its submitter's
 	future *probeFuture    // nil if nobody waits for the outcome
 	due    time.Duration   // on the pool's clock; 0 for as soon as it is admitted
 }
@@ -112,9 +112,9 @@ func (p *probePool) Configure(opts ...pools.Option) error { return p.base.Config
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *probePool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure is logged, and counts in the error of Close. If the
-// pool is full, Execute waits for room or the end of ctx.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure is logged, and counts in the
+// error of Close. If the pool is full, Execute waits for room or the end of ctx.
 func (p *probePool) Execute(ctx context.Context, task *target) error {
 	return p.submit(ctx, &probePoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }
@@ -326,7 +326,7 @@ func (f *probeFuture) Cancel() bool {
 		f.core.Withdraw()
 		p.base.Queued--
 		p.base.Dropped++
-		f.core.Fail(context.Canceled)
+		f.core.FailCancelled()
 		p.base.Unlock()
 		return true
 	}

@@ -93,7 +93,7 @@ func (c *storePoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worke
 
 // storePoolJob is a task on its way through the pool.
 type storePoolJob struct {
-	ctx context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx context.Context // the run's context; a job that waits may have its submitter's
 	run *flowpool.Run[record, struct{}, struct{}]
 }
 
@@ -126,10 +126,10 @@ func (p *storePool) Configure(opts ...pools.Option) error { return p.base.Config
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *storePool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure goes to the error hook. If the pool is full, Execute
-// waits for room or the end of ctx. A task that could never fit gets an error that
-// wraps pools.ErrTooHeavy.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. A failure goes to the error hook. If the pool is full, Execute waits for
+// room or the end of ctx. A task that could never fit gets an error that wraps
+// pools.ErrTooHeavy.
 func (p *storePool) Execute(ctx context.Context, task record) error {
 	return p.flow.Execute(ctx, task, poolimpl.Block)
 }

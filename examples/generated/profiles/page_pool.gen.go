@@ -87,7 +87,7 @@ func (c *pagePoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worker
 // pagePoolJob is a task on its way through the pool.
 type pagePoolJob struct {
 	task user
-	ctx  context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx  context.Context // the run's context; a job that waits may have its submitter's
 	run  *flowpool.Run[user, struct{}, []byte]
 }
 
@@ -121,10 +121,10 @@ func (p *pagePool) Configure(opts ...pools.Option) error { return p.base.Configu
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *pagePool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure is logged, and counts in the error of Close. A task
-// that waits too long for its first run is dropped with pools.ErrExpired. If the
-// pool is full, Execute returns pools.ErrRejected.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure is logged, and counts in the
+// error of Close. A task that waits too long for its first run is dropped with
+// pools.ErrExpired. If the pool is full, Execute returns pools.ErrRejected.
 func (p *pagePool) Execute(ctx context.Context, task user) error {
 	return p.flow.Execute(ctx, task, poolimpl.Abort)
 }

@@ -97,7 +97,7 @@ func (c *askPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Workers
 // askPoolJob is a task on its way through the pool.
 type askPoolJob struct {
 	task prompt
-	ctx  context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx  context.Context // the run's context; a job that waits may have its submitter's
 	run  *flowpool.Run[prompt, struct{}, string]
 }
 
@@ -130,10 +130,10 @@ func (p *askPool) Configure(opts ...pools.Option) error { return p.base.Configur
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *askPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure is logged, and counts in the error of Close. If the
-// pool is full, Execute waits for room or the end of ctx. A task that could never
-// fit gets an error that wraps pools.ErrTooHeavy.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure is logged, and counts in the
+// error of Close. If the pool is full, Execute waits for room or the end of ctx. A
+// task that could never fit gets an error that wraps pools.ErrTooHeavy.
 func (p *askPool) Execute(ctx context.Context, task prompt) error {
 	return p.flow.Execute(ctx, task, poolimpl.Block)
 }

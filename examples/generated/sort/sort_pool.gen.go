@@ -71,7 +71,7 @@ func (c *sortPoolCtl) runState() pools.State {
 // sortPoolJob is a task on its way through the pool.
 type sortPoolJob struct {
 	task   run
-	ctx    context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx    context.Context // the run's context; a job that waits may have its submitter's
 	future *sortFuture     // nil if nobody waits for the outcome
 }
 
@@ -102,9 +102,9 @@ func (p *sortPool) Configure(opts ...pools.Option) error { return p.base.Configu
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *sortPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure is logged, and counts in the error of Close. If the
-// pool is full, Execute waits for room or the end of ctx.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure is logged, and counts in the
+// error of Close. If the pool is full, Execute waits for room or the end of ctx.
 func (p *sortPool) Execute(ctx context.Context, task run) error {
 	return p.submit(ctx, &sortPoolJob{task: task, ctx: ctx}, poolimpl.Block)
 }

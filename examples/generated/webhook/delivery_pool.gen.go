@@ -77,7 +77,7 @@ func (c *deliveryPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Wo
 // deliveryPoolJob is a task on its way through the pool.
 type deliveryPoolJob struct {
 	task   event
-	ctx    context.Context // the run's context; until the run begins, the submitter's or nil
+	ctx    context.Context // the run's context; a job that waits may have its submitter's
 	future *deliveryFuture // nil if nobody waits for the outcome
 	key    string
 	seq    uint64 // order of arrival
@@ -112,9 +112,9 @@ func (p *deliveryPool) Configure(opts ...pools.Option) error { return p.base.Con
 // Prestart starts the missing core workers, and returns how many it started.
 func (p *deliveryPool) Prestart() int { return p.base.Prestart() }
 
-// Execute submits task without a future. The task gets the values of ctx, but goes
-// on when ctx ends. A failure goes to the error hook. If the pool is full, Execute
-// returns pools.ErrRejected.
+// Execute submits task without a future. Once admitted, the task runs even if ctx
+// ends. The handler gets the values of ctx. A failure goes to the error hook. If
+// the pool is full, Execute returns pools.ErrRejected.
 func (p *deliveryPool) Execute(ctx context.Context, task event) error {
 	return p.submit(ctx, &deliveryPoolJob{task: task, ctx: ctx, key: p.keyOf(task)}, poolimpl.Abort)
 }

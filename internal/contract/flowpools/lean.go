@@ -15,3 +15,7 @@ func count(int) error {
 func countAll(tasks []int) { Counted.Add(int64(len(tasks))) }
 
 func weigh(task int) uint64 { return uint64(task) }
+
+func countPair([2]int64) error { return count(0) }
+
+func countPointer(*[64]int) error { return count(0) }

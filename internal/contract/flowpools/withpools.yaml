@@ -59,6 +59,9 @@ pools:
     weight: *weight
     hooks: &outer {error: (*Script).failed, drop: (*Script).drop, retry: (*Script).retry}
   Unbundled: {<<: *bundled, hooks: {<<: *outer, before: (*Script).before}}
+  # So do these in inspect, and they have no batches.
+  BundledSingly: &singly {<<: *common, queue: *keyed, per_key: {concurrency: 2}, weight: *weight}
+  UnbundledSingly: {<<: *singly, inspect: true}
   Timed:
     <<: *common
     kind: scheduled
@@ -144,3 +147,5 @@ pools:
     weight: {by: weigh, limit: 1kB}
     pause: true
   LeanBatch: {task: int, handler: countAll, workers: 2, batch: 4}
+  LeanRetry: {task: "[2]int64", handler: countPair, workers: 1, queue: {capacity: unbounded, kind: linked}, retry: 3, pause: true}
+  LeanKeyed: {task: "*[64]int", handler: countPointer, workers: 1, queue: keyed, retry: 3}

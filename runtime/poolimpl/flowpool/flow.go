@@ -186,8 +186,10 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 	start := f.queue.NextDue()
 	sweep := f.queue.NextSweep()
 	if sweep != instant.Never && b.State() != pools.Running {
-		f.queue.Sweep()
 		sweep = instant.Never // since a terminated pool leaves no timer
+		if b.Queued == 0 && b.Active == 0 {
+			f.queue.Sweep()
+		}
 	}
 	if due := min(start, sweep, f.nextExpiry()); due != instant.Never {
 		if !f.clock.Reached(due) {

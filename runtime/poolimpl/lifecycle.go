@@ -9,7 +9,7 @@ import (
 // CheckIdleAndTerminate wakes those who wait for the pool to be idle, and takes a pool that has been
 // shut down towards termination. It runs under the lock, after any change that may call for that.
 func (l *Lifecycle) CheckIdleAndTerminate() {
-	// This is written out so that it is inlined. Only the state Running is zero.
+	// This is hasWaiters and State written out, so that the function is inlined. Only the state Running is zero.
 	if l.becameIdle.fired != nil || l.ctl.Load()>>StateShift != 0 {
 		l.checkIdleAndTerminate()
 	}

@@ -95,11 +95,12 @@ func (q *Queue[V, K]) admitsToWorker() bool {
 }
 
 // The methods below are fast paths, which save the owner some steps for the most common new tasks. Like
-// BundleTarget they take the answer of Find, so that the owner can try them all with one lookup.
+// BundleTarget, MergeTarget and Append take the answer of Find, which may be nil, so that the owner can try them
+// all with one lookup.
 
 // MergeTarget returns the waiting task that a new task of k which is due now would merge with, if
-// merging would leave the queue as it is. Otherwise it returns nil. It needs no Advance,
-// and the tasks must merge by key.
+// merging would leave the queue as it is. Otherwise it returns nil, as it always does unless the tasks merge
+// by key. It needs no Advance.
 func (k *KeyQueue[V, K]) MergeTarget() *Task[V, K] {
 	if k == nil || k.merges.waiting == nil || k.merges.waiting.state == delayed {
 		return nil

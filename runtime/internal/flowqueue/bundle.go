@@ -29,7 +29,7 @@ func (q *Queue[V, K]) AddToBundle(t *Task[V, K], weight int64) bool {
 	if q.blocked > 0 || rules.BatchWeight < math.MaxInt64 {
 		return false
 	}
-	// A task that reaches a limit may let a batch start, so it is left to Offer.
+	// A task that reaches a limit may let a batch start, and one beyond it must be refused. Both are left to Offer.
 	if q.waiting+1 >= rules.Capacity || k.slots+1 >= k.limits.Capacity || weight >= rules.WeightLimit-q.weight {
 		return false
 	}
@@ -50,11 +50,12 @@ func (q *Queue[V, K]) AddToBundle(t *Task[V, K], weight int64) bool {
 	k.readyWeight += weight
 	q.waiting++
 	q.weight += weight
-	q.serial++ // reserves a serial, which the follower gets when it is split off
+	q.serial++ // so that the serials which splitFirst counts up stay below that of the key's next entry
 	return true
 }
 
-// splitFirst makes the first task of a bundle a Task of its own. That has the bundle's state, but is in no set.
+// splitFirst makes the first task of a bundle a Task of its own. That has the bundle's state, and still counts
+// in all the totals, but is in no set. The rest of the bundle keeps its place.
 func (q *Queue[V, K]) splitFirst(bundle *Task[V, K]) *Task[V, K] {
 	first := q.NewTask()
 	first.Key = bundle.Key

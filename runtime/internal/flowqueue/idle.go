@@ -6,10 +6,12 @@ import (
 	"github.com/poolgen/poolgen/runtime/internal/instant"
 )
 
-// A key that has no task left is not forgotten at once, since its next task often comes soon, unless maxSpares
-// keys are kept already. It joins idleKeys, with a rank before which it cannot be forgotten. It may stay there
-// when it gets a task again, so that a key in steady use costs no work for each task. The sweep that reaches
-// it finds out how it stands.
+// A key that has no task left joins idleKeys, since its next task often comes soon. Its rank there is a time
+// before which it cannot be forgotten. Only while idleKeys has maxSpares keys is one forgotten at once.
+//
+// A key stays in idleKeys when it gets a task again, unless another set needs its waitLink, so that a key in
+// steady use costs no work for each task. Every idle key is therefore in idleKeys, but not every key there is
+// idle. A sweep takes out the busy ones, and reindex puts them back when they are next idle.
 
 const (
 	// Sweeps come at multiples of sweepPeriod, so that keys share their wake-ups.
@@ -59,7 +61,7 @@ func (q *Queue[V, K]) reindexWithNewLimits(k *KeyQueue[V, K]) {
 	q.reindex(k)
 }
 
-// NextSweep returns when Sweep may have keys to forget.
+// NextSweep returns when Sweep may have keys to forget, and clears SweepIsSooner. The owner must come back then.
 func (q *Queue[V, K]) NextSweep() time.Duration {
 	q.sweepIsSooner = false
 	if q.idleKeys.len == 0 {

@@ -15,7 +15,7 @@ func (q *Queue[V, K]) reindex(k *KeyQueue[V, K]) {
 	}
 	k.turnLink.remove()
 	if k.waitLink.set == &q.idleKeys {
-		return
+		return // The sweep that reaches k finds out whether it is idle.
 	}
 	k.waitLink.remove()
 	switch {
@@ -67,7 +67,7 @@ func (q *Queue[V, K]) waitIn(set *sorted[KeyQueue[V, K]], k *KeyQueue[V, K], ran
 	}
 }
 
-// endWait undoes waitIn.
+// endWait undoes waitIn. It leaves k in idleKeys, if it is there.
 func (q *Queue[V, K]) endWait(k *KeyQueue[V, K]) {
 	if k.waitLink.set != &q.idleKeys {
 		k.waitLink.remove()

@@ -87,7 +87,7 @@ type Queue[V, K any] struct {
 	stalledKeys  sorted[KeyQueue[V, K]] // have ready tasks, and wait for more than time
 	idleKeys     sorted[KeyQueue[V, K]] // have been without a task; see idle.go
 
-	sweepIsSooner bool // than NextSweep last said
+	sweepIsSooner bool // a key has become the first of idleKeys since NextSweep was last called
 
 	waiterIndex[V, K]
 	spareTasks spares[Task[V, K]]

@@ -44,7 +44,8 @@ func (q *Queue[V, K]) Pop(r *Run[V, K]) bool {
 		q.chargeBudget(r)
 	}
 
-	// The key has had its turn. With no ready or blocked task it needs no set while it runs.
+	// The key has had its turn. With no ready or blocked task it needs no set while it runs, but one that
+	// was filling a batch has yet to leave timedKeys.
 	k.turnLink.remove()
 	if k.readyCount > 0 || k.firstBlocked != nil || k.waitLink.set == &q.timedKeys {
 		q.reindex(k)

@@ -136,7 +136,7 @@ func (q *Queue[V, K]) insertReady(t *Task[V, K]) {
 	case k.ready.compare != nil:
 		t.serial = q.nextSerial()
 		k.ready.insert(&t.link, t, firstRunRank, t.serial)
-	default:
+	default: // Without priorities, the newest task is the last.
 		t.serial = q.nextSerial()
 		k.ready.insertLast(&t.link, t, firstRunRank, t.serial)
 	}

@@ -113,7 +113,7 @@ func (f *Dispatcher[T, K, R]) submit(ctx context.Context, n *incomingTask[T, K, 
 	return f.admitAndUnlock(ctx, n, policy, err)
 }
 
-// admitQuietly admits n if that needs neither the time, a worker nor a hook, and reports whether it did.
+// admitQuietly admits n if that needs no clock, no worker and no hook, and reports whether it did.
 // These are the cheap ways in, which most tasks take while the workers are busy.
 func (f *Dispatcher[T, K, R]) admitQuietly(n *incomingTask[T, K, R]) bool {
 	if f.mayRefuseTasks && f.admissionError(n) != nil {
@@ -132,10 +132,10 @@ func (f *Dispatcher[T, K, R]) admitQuietly(n *incomingTask[T, K, R]) bool {
 	return f.queue.MayAppend() && f.appendTo(k, n)
 }
 
-// appendTo queues n behind the other tasks of its key, and reports whether the queue could do without the time.
+// appendTo queues n behind the other tasks of its key k, which may be nil, and reports whether it could.
 func (f *Dispatcher[T, K, R]) appendTo(k *flowqueue.KeyQueue[item[T, K, R], K], n *incomingTask[T, K, R]) bool {
 	if f.config.Stopwatch != nil || f.spec.MaxWait > 0 {
-		return false
+		return false // These need the time of each admission.
 	}
 	t := f.newTask(n)
 	if !f.queue.Append(k, t) {

@@ -20,8 +20,8 @@ type bundle[T any] struct {
 	firstWeight int64 // that of the task in the entry itself
 }
 
-// fullBundle is the length from which a bundle no longer grows. It has to end somewhere, since it keeps
-// the room of the tasks that have left it.
+// fullBundle is the length from which a bundle only fills the room that it has. A bundle keeps the room of the
+// tasks that have left it, so under a backlog that never empties it would otherwise grow for ever.
 const fullBundle = 128
 
 func (b *bundle[T]) isFull() bool { return len(b.tasks) >= fullBundle && len(b.tasks) == cap(b.tasks) }
@@ -47,6 +47,7 @@ func (c *bundleCache[T]) get() *bundle[T] {
 	return &bundle[T]{}
 }
 
+// put keeps b for reuse. Only a batch leaves tasks in a bundle, so splitBundle has cleared all its values.
 func (c *bundleCache[T]) put(b *bundle[T]) {
 	clear(b.tasks[b.next:])
 	*b = bundle[T]{tasks: b.tasks[:0], values: b.values[:0], admitted: b.admitted[:0], weights: b.weights[:0]}
@@ -66,7 +67,7 @@ func (f *Dispatcher[T, K, R]) addToBundle(t *flowqueue.Task[item[T, K, R], K], n
 	b := t.Value.bundle
 	if b == nil {
 		b = f.spareBundles.get()
-		b.firstWeight = t.Weight - weight
+		b.firstWeight = t.Weight - weight // since AddToBundle has added that of n
 		t.Value.bundle = b
 	}
 	b.tasks = append(b.tasks, n.task)

@@ -186,8 +186,9 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 	start := f.queue.NextDue()
 	sweep := f.queue.NextSweep()
 	if sweep != instant.Never && b.State() != pools.Running {
+		// A terminated pool leaves no timer, so no later sweep would forget its keys.
 		f.queue.Sweep()
-		sweep = instant.Never // since a terminated pool leaves no timer
+		sweep = instant.Never
 	}
 	if due := min(start, sweep, f.nextExpiry()); due != instant.Never {
 		if !f.clock.Reached(due) {
@@ -211,6 +212,7 @@ func (f *Dispatcher[T, K, R]) NeedsBalance() bool {
 	if q.HasWorker() || q.Len() == 0 || f.blocked.Len() > 0 || f.base.HasPendingLoans() {
 		return true
 	}
+	// A worker that goes from run to run is the only one who can set the timer for these.
 	if q.SweepIsSooner() || (f.callerWaits.Len > 0 && f.needsExpiryTimer()) {
 		return true
 	}

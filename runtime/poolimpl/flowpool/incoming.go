@@ -26,7 +26,7 @@ type incomingTask[T, K, R any] struct {
 	arrived   time.Duration       // set if it may join a bundle
 }
 
-// prepare fills in n. It calls the user's functions, so the lock must be free.
+// prepare fills in n, but for arrived. It calls the user's functions, so the lock must be free. Execute has a copy.
 func (f *Dispatcher[T, K, R]) prepare(values context.Context, n *incomingTask[T, K, R], task T) {
 	n.task = task
 	n.values = values

@@ -16,7 +16,7 @@ type item[T, K, R any] struct {
 	ancestors *poolimpl.Ancestors
 	// submissions is the first in the list of those that wait for its outcome.
 	submissions *Submission[T, K, R]
-	// run is set while it is active.
+	// run is set while it is active, if it has a submission or may get one.
 	run *Run[T, K, R]
 	// blockedSubmitter is set while its submitter waits for room.
 	blockedSubmitter *list.Node[poolimpl.Submitter[blockedTask[T, K, R]]]

@@ -14,7 +14,7 @@ import (
 // Take to FinishAndLock, and nobody else changes the fields of its tasks that the worker reads.
 type Run[T, K, R any] struct {
 	queued      flowqueue.Run[item[T, K, R], K]
-	outcomes    []outcome[R] // one for each of queued.Tasks
+	outcomes    []outcome[R] // one for each of queued.Tasks, or none while ignoresSuccess holds
 	flow        *Dispatcher[T, K, R]
 	entry       *inspection.Entry[*Run[T, K, R]] // its place among the running tasks, if the pool lists them
 	cancellable *poolimpl.Context                // nil unless a submitter can cancel the run
@@ -23,7 +23,7 @@ type Run[T, K, R any] struct {
 	spender     *spender[T, K, R]                // made with ctx, in a pool with weight.rate
 	waiter      *poolimpl.Worker                 // set while the run waits for its own pool; the lock guards it
 	breakers    *breakerChanges[K]               // nil unless the run has opened or closed one
-	nextSpare   *Run[T, K, R]
+	nextSpare   *Run[T, K, R]                    // the one below it in spareRuns, while it is there
 	runState
 }
 
@@ -170,7 +170,7 @@ func (r *Run[T, K, R]) giveUp(t *flowqueue.Task[item[T, K, R], K]) *poolimpl.Con
 	return r.cancellable
 }
 
-// releaseOutcomes undoes prepareForOutcomes.
+// releaseOutcomes undoes prepareForOutcomes. It also follows a run that ignored success, but failed.
 func (f *Dispatcher[T, K, R]) releaseOutcomes(r *Run[T, K, R]) {
 	if f.config.Inspect {
 		f.activeRuns.Remove(r.entry)
@@ -351,6 +351,7 @@ func (r *Run[T, K, R]) Record(result R, err error) {
 		if err == nil {
 			return
 		}
+		// A task without a future needs nothing of prepareForOutcomes but an outcome.
 		r.ignoresSuccess = false
 		r.outcomes = append(r.outcomes, outcome[R]{})
 	}

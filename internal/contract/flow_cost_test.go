@@ -7,9 +7,11 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"strconv"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+	"unsafe"
 	"weak"
 
 	"github.com/poolgen/poolgen/internal/contract/flowpools"
@@ -104,6 +106,66 @@ func TestKeyWithoutTasksCanSoonBeCollected(t *testing.T) {
 	}
 }
 
+func TestKeyWithoutTasksCanBeCollectedWhileTheWorkersStayBusy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewKeyedPool)
+		r.script.Hook = func(context.Context, flowpools.Call) {}
+		first := job("a")
+		first.Key = strings.Repeat("a", 1024)
+		watched := weak.Make(unsafe.StringData(first.Key))
+		r.pool.Pause()
+		must(t, r.pool.Execute(background, first))
+		r.execute(job("b", takes(day)), job("c"))
+		r.pool.Resume()
+		r.until(200 * ms)
+		runtime.GC()
+		equal(t, "the key is kept", watched.Value() != nil, false)
+	})
+}
+
+func TestContextsOfTasksThatHaveLeftABundleCanBeCollected(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewPlainPool)
+		r.pool.Pause()
+		var watched []weak.Pointer[[64]int]
+		for _, j := range jobs("a b c") {
+			value := new([64]int)
+			watched = append(watched, weak.Make(value))
+			must(t, r.pool.Execute(context.WithValue(background, tagKey{}, value), j))
+		}
+		r.execute(job("d", takes(day)), job("e"), job("f"))
+		r.pool.Resume()
+		r.until(sec)
+		runtime.GC()
+		for i, value := range watched {
+			check(t, value.Value() == nil, "the ctx of task %d is kept", i)
+		}
+	})
+}
+
+func TestBacklogThatNeverEmptiesDoesNotGrow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const backlog, tasks = 10, 20_000
+		step := make(chan struct{})
+		p, err := flowpools.NewPlainPool(&flowpools.Script{
+			Run:  func(context.Context, Job) (string, error) { <-step; return "", nil },
+			Hook: func(context.Context, flowpools.Call) {},
+		}, pools.WithRate(pools.Unbounded, sec, 1))
+		must(t, err)
+		before := liveBytes()
+		for i := range tasks {
+			must(t, p.Execute(background, Job{}))
+			if i >= backlog {
+				step <- struct{}{}
+			}
+		}
+		kept := liveBytes() - before
+		close(step)
+		must(t, p.Close())
+		check(t, kept < 16*tasks, "%d waiting tasks take %d bytes", backlog, kept)
+	})
+}
+
 func TestWaitingTasksHoldNoGoroutine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewPlainPool, capacity(5000))
@@ -139,6 +201,15 @@ func TestNothingWakesAPoolInVain(t *testing.T) {
 		equal(t, "wake-ups", wakeUpsIn(time.Hour-1), 0)
 		equal(t, "wake-ups at the end", wakeUpsIn(day), 1)
 		r.wantStats("Completed=100")
+	})
+	bubble(t, "to look at the wall clock, while it has only a key to forget", func(t *testing.T) {
+		r := newFlowRig(t, flowpools.NewTimedPool)
+		r.pool.PauseKey("idle", day)
+		f, err := r.pool.ScheduleAt(background, job("a"), wallNow().Add(day))
+		must(t, err)
+		f.Cancel()
+		r.until(sec) // by when the key of that task is forgotten
+		equal(t, "wake-ups", wakeUpsIn(time.Hour), 0)
 	})
 	bubble(t, "once it has forgotten its keys", func(t *testing.T) {
 		r := newFlowRig(t, flowpools.NewKeyedPool, pools.WithKeyRate(1, sec, 1))
@@ -233,6 +304,9 @@ func TestTasksThatHaveLeftCanBeCollected(t *testing.T) {
 		plain.script.Hook = batch.script.Hook
 		plain.execute(job("p", takes(sec)), watch("first in a bundle"), watch("second in a bundle"), watch("third in a bundle"))
 		plain.execute(job("q", takes(2*day)), job("r"), job("s"))
+		bundled := newFlowRig(t, flowpools.NewBundledPool)
+		bundled.onBatch = func(_ context.Context, batch []Job) ([]string, error) { return namesOf(batch), nil }
+		bundled.execute(job("bundle's first"), watch("bundled into a batch"))
 		latest.pool.Pause()
 		latest.execute(watch("merged"), job("m"))
 		batch.until(day)

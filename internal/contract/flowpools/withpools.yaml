@@ -109,6 +109,10 @@ pools:
     queue: *keyed
     coalesce: first
   BareBatch: {<<: *bare, handler: (*Script).runBatch, batch: {size: 3, wait: 1s}}
+  BareLatest: {<<: *bare, queue: *keyed, coalesce: latest}
+  BareBudget: {<<: *bare, weight: *budget}
+  BareJoining: {<<: *bare, queue: *keyed, coalesce: {running: true}}
+  BareRanked: {<<: *bare, queue: {kind: priority, by: Job.Rank}}
   Lasting: {<<: *bare, kind: scheduled, schedule: {periodic_after_shutdown: run}}
   Starting:
     <<: *bare

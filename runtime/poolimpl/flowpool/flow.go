@@ -188,7 +188,7 @@ func (f *Dispatcher[T, K, R]) AdmitOrArmTimer() bool {
 	if sweep != instant.Never && b.State() != pools.Running {
 		sweep = instant.Never // since a terminated pool leaves no timer
 		if b.Queued == 0 && b.Active == 0 {
-			f.queue.Sweep()
+			f.queue.Sweep() // No timer will forget the last keys.
 		}
 	}
 	if due := min(start, sweep, f.nextExpiry()); due != instant.Never {
@@ -213,6 +213,7 @@ func (f *Dispatcher[T, K, R]) NeedsBalance() bool {
 	if q.HasWorker() || q.Len() == 0 || f.blocked.Len() > 0 || f.base.HasPendingLoans() {
 		return true
 	}
+	// A worker that goes from run to run is the only one who can set the timer for these.
 	if q.SweepIsSooner() || (f.callerWaits.Len > 0 && f.needsExpiryTimer()) {
 		return true
 	}

@@ -20,6 +20,8 @@ var mayImport = map[string][]string{
 	"internal/marks":     {"internal/hidden"},
 	"pools":              {"internal/hidden"},
 
+	"internal/examplepool": {"poolimpl", "poolimpl/bulkcall", "poolimpl/flowpool", "poolimpl/schedule", "pools"},
+
 	"poolimpl/integration":   {"internal/hidden", "pools"},
 	"poolimpl":               {"internal/hidden", "internal/list", "poolimpl/integration", "pools"},
 	"poolimpl/bulkcall":      {"internal/hidden", "internal/marks", "poolimpl", "poolimpl/integration", "pools"},

@@ -9,6 +9,9 @@ import (
 // order in which the handler got them, and nil where the task succeeded. It may be wrapped,
 // and [Permanent] or [RetryAfter] around it applies to each task that failed. Joined with
 // another error, it fails the whole batch.
+//
+// If a handler returns the wrong number of entries, or of results while any task succeeded, all the tasks
+// fail without a retry, and with an error that says so.
 type BatchErrors []error
 
 func (e BatchErrors) Error() string {

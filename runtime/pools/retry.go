@@ -11,6 +11,9 @@ import (
 // retry gives up at once. The mark still works if the error is wrapped. Only the first pool with
 // retry obeys it: if the handler of an outer pool returns the same error, that pool may retry.
 // The result has the text of err and unwraps to it; for nil it is nil.
+//
+// A breaker heeds the mark without using it up, so from a pool without retry it still reaches an outer one.
+// Behind a poolnats queue, both the pool and the queue obey it.
 func Permanent(err error) error {
 	if err == nil {
 		return nil
@@ -30,8 +33,9 @@ func RetryAfter(err error, d time.Duration) error {
 
 // Throttled marks err as a request to slow down, such as HTTP's 429. If d is positive, the key of the
 // run, or a pool without keys, starts nothing for d. A pool with retry then runs the task again, and
-// the first 100 such runs spend none of its attempts. Whatever d is, an adaptive pool takes the
-// failure for a sign of overload, and a breaker does not count it.
+// the first 100 such runs neither spend an attempt nor lengthen the back-off, though [Attempt] counts them.
+// If d is not positive, nothing pauses, and retry sees an ordinary failure. Whatever d is, an adaptive pool
+// takes the failure for a sign of overload, and a breaker does not count it.
 //
 // Only the first flow pool that the error meets obeys the mark. Otherwise it wraps err as [Permanent] does.
 func Throttled(err error, d time.Duration) error {

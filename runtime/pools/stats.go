@@ -30,6 +30,8 @@ func (s State) String() string {
 // Stats is a snapshot of a pool at one instant.
 //
 // A task that waits for its own pool counts as Active and keeps its worker, so Active and Workers may exceed Max.
+// In a fork/join pool, Workers includes the spares, and only roots count as tasks. In a pool with batch,
+// the counts are of tasks, so Active may exceed Workers.
 type Stats struct {
 	State                    State
 	Core, Max, QueueCapacity int // the capacity of a synchronous queue is 0
@@ -50,7 +52,7 @@ type Stats struct {
 
 	// The rest concerns pools with flow control.
 
-	Paused     bool
+	Paused     bool   // whether Pause is in force
 	BackingOff int    // the part of Queued that waits out a back-off
 	Broken     int    // how many breakers are open or probing: the pool's, and those of keys
 	Weight     int64  // of the Queued and Active tasks

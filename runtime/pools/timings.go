@@ -2,11 +2,14 @@ package pools
 
 import "time"
 
-// Timings says how long a pool's completed tasks have waited and run.
+// Timings says how long a pool's completed tasks have waited and run. A task that is
+// retried counts once, for its last run.
 type Timings struct {
 	// Wait runs from a task's admission, or from its due time if that is later, to its start.
+	// It leaves out the time that the submitter was blocked.
 	Wait Histogram
-	// Run includes the before and after hooks.
+	// Run includes the before hook and, except in a flow pool, the after hook. Where a worker goes
+	// straight from one task to the next, it may include the wait for the pool's lock.
 	Run Histogram
 }
 

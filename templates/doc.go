@@ -4,8 +4,26 @@
 // function values, and the user's types and functions have stand-ins. The specialiser turns it
 // into one pool by these rules, and names the line of a template that breaks one.
 //
+// Files:
+//
+//   - pool, submit, bulk, future, lifecycle, balance, worker, run and ring are the core. It knows only the
+//     options that shape the handler's signature (Result, Context and Receiver), and Stream.
+//   - seams has the points where the core leaves something open. A task passes Place, Dispatch, Started,
+//     Attempt, Conclude, Finished and Settle, in that order. Most features also need Init or AssignWork.
+//   - flow_* have submitting and the worker's loop for a flow pool, and job_* for every other.
+//   - Each kind_* is one kind of pool, which owns placing, dispatching and idling. scheduled_* and
+//     forkjoin_* add their API.
+//   - Each queue_* is one data structure: a type with the methods of queue in standins.go, and a bind of it.
+//     Every pool needs one for the tasks that its own tasks submit, so a synchronous pool's has capacity 0.
+//   - Each with_* is one optional feature.
+//
+// A generated file has every public method with its comment. It calls methods of the runtime, touches only
+// the hot counters and a future's own fields, and hands over its callbacks in one literal.
+//
 // Options:
 //
+//   - An option is declared in the file that it belongs to. A test holds every function to three options,
+//     and the core to its own.
 //   - An option is a method of [Options]. A condition on opt.X() is folded, and the branches not
 //     taken are cut with the comments above them. Write if/else rather than an early return, and
 //     put an option before any operand that calls a function.
@@ -29,6 +47,7 @@
 //   - An exported function loses the parameters and results whose types the pool lacks.
 //   - The fields of an embedded part (parts.go) become those of the struct around it.
 //   - The X and xPool that begin every package-level name become the pool's own.
+//   - An unexported field or method gets an underscore if a method of the user's has its name.
 //
 // The package may import the runtime and spec. Only gen imports it, for its source and its options.
 //

@@ -12,6 +12,11 @@ import (
 
 // A flow pool leaves its waiting tasks to the runtime's flow queue, which alone decides what starts next.
 // Its ways to submit are in flow_submit.go, and its workers' loop is in flow_worker.go.
+//
+// The seams call the runtime's Dispatcher, and only the loop and the call of the handler are generated.
+// Place is not used, and Dispatch takes a run, which is one task or a batch. AssignWork gives runs to the free
+// workers, and then admits a blocked submitter or sets the timer, until nothing changes. Next calls
+// FinishAndLock, which stands in for Finished and Settle.
 
 // Flow holds for a pool with a flow key, or that is both scheduled and keyed.
 func (o Options) Flow() bool { return o.Spec.IsFlow() }

@@ -51,7 +51,7 @@ type Loss struct {
 
 // candidatesWithoutFinalizer is how many unread errors a pool keeps without setting finalizers. Each
 // further loss gets one, which stops the list from growing once its future has been garbage collected.
-// A program that reads its futures stays below this number.
+// A program that reads its futures stays below this number. Go 1.23 has no weak pointers to use instead.
 const candidatesWithoutFinalizer = 64
 
 func (l *losses) counter(kind lossKind) *uint64 {

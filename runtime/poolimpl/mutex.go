@@ -22,7 +22,7 @@ const (
 // The holder then gets through a run of tasks with the pool in its own cache, rather than trading it
 // back and forth once per task. After a lone collision that would only waste the time. A contender
 // parks only after about 100 µs: a goroutine that parks hands its processor to the next contender, and
-// so all of them end up waiting in line.
+// so all of them end up waiting in line. The lock is therefore not taken in order of arrival.
 type Mutex struct {
 	mu         sync.Mutex
 	contention *contention // apart, so that the lock can share its cache line with the queue

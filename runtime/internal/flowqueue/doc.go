@@ -12,4 +12,8 @@
 // Each key has a KeyQueue, and a pool without keys has a single one. After any change to a
 // KeyQueue, reindex puts it in the sorted sets that its state calls for, so no step has to scan
 // the tasks or the keys. Tasks that come in a row may share one entry, which is called a bundle.
+//
+// A new reason to wait gets a field in Rules. If it holds back one key, it goes in earliestStart, and
+// whatever changes it calls reindex. If it holds back the whole pool, it goes in poolStartTime, and if time
+// lifts it, in NextDue too. Add it to the naive model of the tests in the same change.
 package flowqueue

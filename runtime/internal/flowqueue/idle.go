@@ -9,6 +9,8 @@ import (
 // A key that has no task left joins idleKeys, since its next task often comes soon. Its rank there is a time
 // before which it cannot be forgotten. Only while idleKeys has maxSpares keys is one forgotten at once.
 //
+// So a key in steady use costs no insertion into the map, and a hash table of the queue's own would save little.
+//
 // A key stays in idleKeys when it gets a task again, unless another set needs its waitLink, so that a key in
 // steady use costs no work for each task. Every idle key is therefore in idleKeys, but not every key there is
 // idle. A sweep takes out the busy ones, and reindex puts them back when they are next idle.

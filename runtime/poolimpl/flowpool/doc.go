@@ -11,6 +11,10 @@
 //
 // A waiting task may also be cancelled (cancel.go), or removed by a shutdown (stop.go).
 //
+// Three shortcuts serve the common case (shortcuts.go). Tasks that Execute submits in a row for one key
+// share an entry of the queue (bundle.go). While the workers are busy, a task merges or is queued after one
+// lookup, and without reading the clock. A run that succeeds, and that nobody waits for, is only counted.
+//
 // Of a pool's poolimpl.Base, the package writes only the counts of tasks, under the pool's lock, and
 // otherwise calls methods. It calls no handler or hook under that lock.
 //

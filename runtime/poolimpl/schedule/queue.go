@@ -9,7 +9,8 @@ import (
 // J is a job that has none. The zero value is empty.
 //
 // A future holds its task while that is queued, so its entry needs no room for a job. The two kinds
-// therefore have a heap each, and the next task is at the top of one of them.
+// therefore have a heap each, and the next task is at the top of one of them. A timer wheel in front
+// of the heaps gains too little, since most of a Cancel is cache misses.
 type Queue[F, J any] struct {
 	futures  turnHeap[*F]
 	jobs     turnHeap[J]

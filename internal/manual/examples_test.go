@@ -3,9 +3,11 @@ package manual
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,25 +30,50 @@ var importable = []string{
 	"github.com/prometheus/client_golang/prometheus/promhttp",
 }
 
-type example struct{ dir, spec, code string }
+// wholeFile matches the start of a block that is a whole file, and captures the file's name.
+var wholeFile = regexp.MustCompile(`^// (\w+\.go)\n`)
+
+type example struct {
+	dir, spec string
+	code      string            // declarations without their imports
+	files     map[string]string // whole files by name
+}
 
 func examplesOf(t *testing.T, p page) (examples []example) {
 	for _, block := range fencedBlock.FindAllStringSubmatch(p.text, -1) {
 		switch language, text := block[1], block[2]; language {
 		case "yaml":
 			dir := fmt.Sprintf("%s/%d", strings.TrimSuffix(p.name, ".md"), len(examples)+1)
-			examples = append(examples, example{dir: dir, spec: text})
+			examples = append(examples, example{dir: dir, spec: text, files: map[string]string{}})
 		case "go":
 			if len(examples) == 0 {
 				t.Fatalf("%s has Go code before any spec", p.name)
 			}
-			examples[len(examples)-1].code += "\n" + text
+			current := &examples[len(examples)-1]
+			if match := wholeFile.FindStringSubmatch(text); match != nil {
+				current.files[match[1]] = text
+			} else {
+				current.code += "\n" + text
+			}
+			if len(current.files) > 0 && current.code != "" {
+				t.Fatalf("%s has both whole files and bare declarations", current.dir)
+			}
 		}
 	}
 	return examples
 }
 
-func (e example) isTest() bool { return strings.Contains(e.code, "\nfunc Test") }
+// goFiles returns the example's Go files by name.
+func (e example) goFiles() map[string]string {
+	switch {
+	case len(e.files) > 0:
+		return e.files
+	case strings.Contains(e.code, "\nfunc Test"):
+		return map[string]string{"doc.go": "package example\n", "example_test.go": e.source()}
+	default:
+		return map[string]string{"example.go": e.source()}
+	}
+}
 
 func (e example) source() string {
 	source := "package example\n\n"
@@ -60,18 +87,15 @@ func (e example) source() string {
 
 func TestExamples(t *testing.T) {
 	mod := newModule(t)
-	var tests []string
 	for _, p := range readPages(t) {
 		for _, e := range examplesOf(t, p) {
 			check(t, mod.WriteFile(e.dir+"/poolgen.yaml", e.spec))
-			check(t, mod.WriteFile(e.dir+"/doc.go", "package example\n"))
-			name := "/example.go"
-			if e.isTest() {
-				name, tests = "/example_test.go", append(tests, "./"+e.dir)
+			for name, source := range e.goFiles() {
+				check(t, mod.WriteFile(e.dir+"/"+name, source))
 			}
-			check(t, mod.WriteFile(e.dir+name, e.source()))
 		}
 	}
+	check(t, mod.CopyFS(".", os.DirFS("testdata")))
 
 	generated, err := mod.Poolgen(".", "./...")
 	check(t, err)
@@ -80,7 +104,17 @@ func TestExamples(t *testing.T) {
 		t.Errorf("a spec draws a warning:\n%s", generated.Stderr)
 	}
 	check(t, mod.Vet("./..."))
-	check(t, mod.Test(tests...))
+	check(t, mod.Test(packagesWithTests(t, mod)...))
+}
+
+// packagesWithTests leaves out the other packages, which vet has checked and need not be compiled.
+func packagesWithTests(t *testing.T, mod *testmod.Module) (packages []string) {
+	names, err := fs.Glob(os.DirFS(mod.Dir), "docs/*/*/*_test.go")
+	check(t, err)
+	for _, name := range names {
+		packages = append(packages, "./"+path.Dir(name))
+	}
+	return slices.Compact(packages)
 }
 
 // newModule returns a module that can also import the integrations, as their example does.

@@ -7,7 +7,7 @@
 //
 // It prints a Markdown table, and fails if a pool misses a promised figure on any seed. The flag -rival
 // adds failsafe-go, which takes minutes, mostly for the millions of calls that a backend refuses it.
-// The flag -write adds it too, and then replaces the table in protection.md, and the plot in
+// The flag -write adds it too, and then replaces the table in performance.md, and the plot in
 // adaptive.svg, in that folder.
 //
 // The figures do not depend on the machine or its load. They vary a little between runs, most of all

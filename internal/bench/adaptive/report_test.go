@@ -75,7 +75,7 @@ func median(values []float64) float64 {
 
 // publish puts the table between its markers in the page, and redraws the plot.
 func (r report) publish(docs string) error {
-	if err := manual.Replace(filepath.Join(docs, "protection.md"), "adaptive", r.table()); err != nil {
+	if err := manual.Replace(filepath.Join(docs, "performance.md"), "adaptive", r.table()); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(docs, "adaptive.svg"), []byte(plot(r.plotted)), 0o666)
@@ -91,7 +91,7 @@ func TestPublish(t *testing.T) {
 		plotted: []moment{{30, 8}, {15, 41}},
 	}
 	docs := t.TempDir()
-	page := filepath.Join(docs, "protection.md")
+	page := filepath.Join(docs, "performance.md")
 	if err := os.WriteFile(page, []byte("above\n<!-- adaptive -->\nold\n<!-- /adaptive -->\nbelow\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}

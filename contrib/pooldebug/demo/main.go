@@ -4,7 +4,8 @@
 //	go -C contrib/pooldebug run ./demo
 //	curl http://127.0.0.1:6060/debug/pools/
 //
-// The diagnoses appear within the first 40 seconds.
+// The diagnoses appear within the first 40 seconds. The flag -addr changes the address, and
+// -extra 200 adds 200 idle pools.
 package main
 
 import (

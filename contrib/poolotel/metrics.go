@@ -19,9 +19,10 @@ type Pool interface {
 
 // Register reports the statistics of pool to provider, until the result's Unregister is called.
 // A collection takes one snapshot of the pool, and reports all of it under the attribute
-// poolgen.pool.name.
+// poolgen.pool.name. Every instrument is observable.
 //
 // It is an error if provider already has a pool of the same name, or if the name is not UTF-8.
+// Unregister frees the name.
 func Register(provider metric.MeterProvider, pool Pool) (metric.Registration, error) {
 	name := pool.Name()
 	if isInvalidText(name) {

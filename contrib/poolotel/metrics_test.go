@@ -135,11 +135,18 @@ func TestReportsEveryFieldFromOneSnapshot(t *testing.T) {
 }
 
 func TestManualListsEveryInstrument(t *testing.T) {
-	page, err := os.ReadFile("../../docs/opentelemetry.md")
+	page, err := os.ReadFile("../../docs/metrics.md")
 	check(t, err)
+	// Only the table's column for OpenTelemetry counts, since the page also has Prometheus's names.
+	var column string
+	for line := range strings.Lines(string(page)) {
+		if cells := strings.Split(line, "|"); len(cells) == 5 {
+			column += cells[2]
+		}
+	}
 	for key := range collectOnce(t, &fixed{name: "P", stats: everyField}) {
 		name, _, _ := strings.Cut(strings.TrimPrefix(key, "poolgen."), " ")
-		if !strings.Contains(string(page), "`"+name+"`") {
+		if !strings.Contains(column, "`"+name+"`") {
 			t.Errorf("the manual lacks %s", name)
 		}
 	}

@@ -16,8 +16,19 @@ import (
 
 // Tracer gives each run of a pool's tasks a span. It is safe for concurrent use.
 //
-// In the pool's name, an error and the string attributes given to Start, it replaces bytes that
-// are not UTF-8 with U+FFFD.
+// A span is named "run" and the pool's name, as in "run Resize". It has these attributes:
+//
+//	poolgen.pool.name     the name given to NewTracer
+//	poolgen.task.attempt  pools.Attempt, from 1
+//	poolgen.task.outcome  success, error, or panic if the error is or wraps a *pools.PanicError
+//	error.type            only for a failure: the result of an ErrorType method, or else the Go type
+//
+// The error.type is what semconv.ErrorType gives. It looks inside %w, [pools.Permanent], [pools.RetryAfter]
+// and [pools.Throttled]. A run that fails also has the status Error and an exception event, which for a
+// panic has the stack.
+//
+// In the pool's name, an error and the string attributes given to Start, the Tracer replaces bytes that
+// are not UTF-8 with U+FFFD. Otherwise OTLP could not export the batch that held them.
 type Tracer struct {
 	tracer         trace.Tracer
 	pool, spanName string
@@ -35,8 +46,11 @@ func NewTracer(provider trace.TracerProvider, pool string) *Tracer {
 	return &Tracer{tracer: provider.Tracer(scope), pool: pool, spanName: "run " + pool, spanKey: new(integration.RunKey)}
 }
 
-// Start starts the span of a run, as a child of the submitter's. Call it in hooks.before,
-// after anything that may panic, and return its result from the hook.
+// Start starts the span of a run, as a child of the submitter's. Call it in hooks.before, and return
+// its result from the hook. The options can add attributes and links, or set the kind.
+//
+// Call it after anything in the hook that may panic. If the hook panics after Start, the span is never
+// ended. If it panics before, the run has no span, and End leaves the submitter's span alone.
 func (t *Tracer) Start(ctx context.Context, options ...trace.SpanStartOption) context.Context {
 	own := trace.WithAttributes(poolNameKey.String(t.pool), attemptKey.Int(pools.Attempt(ctx)))
 	ctx, span := t.tracer.Start(ctx, t.spanName, append([]trace.SpanStartOption{own}, options...)...)

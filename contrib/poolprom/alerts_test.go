@@ -14,27 +14,43 @@ import (
 	"github.com/poolgen/poolgen/runtime/pools"
 )
 
-func readManual(t *testing.T) string {
-	page, err := os.ReadFile("../../docs/prometheus.md")
+const (
+	manual = "../../docs/metrics.md"
+	alerts = "alerts.yml"
+)
+
+func readFile(t *testing.T, name string) string {
+	text, err := os.ReadFile(name)
 	check(t, err)
-	return string(page)
+	return string(text)
 }
 
 // The rule tests make up their series, and so would pass with a name that no pool reports.
-func TestManualNamesReportedMetrics(t *testing.T) {
+func TestQueriesNameReportedMetrics(t *testing.T) {
 	reported := make(map[string]bool)
 	for line := range serve(t, fixed{"P", pools.Stats{Timings: new(pools.Timings)}})() {
 		name, _, _ := strings.Cut(line, "{")
 		reported[name] = true
 	}
-	for _, name := range regexp.MustCompile(`poolgen_\w+`).FindAllString(readManual(t), -1) {
-		if !reported[name] {
-			t.Errorf("the manual names %s, which is not reported", name)
+	for _, file := range []string{manual, alerts, "doc.go"} {
+		for _, name := range regexp.MustCompile(`poolgen_\w+`).FindAllString(readFile(t, file), -1) {
+			if !reported[name] {
+				t.Errorf("%s names %s, which is not reported", file, name)
+			}
 		}
 	}
 }
 
-func TestManualsAlerts(t *testing.T) {
+func TestManualListsEveryAlert(t *testing.T) {
+	page := readFile(t, manual)
+	for _, match := range regexp.MustCompile(`- alert: (\w+)`).FindAllStringSubmatch(readFile(t, alerts), -1) {
+		if !strings.Contains(page, "`"+match[1]+"`") {
+			t.Errorf("the manual lacks %s", match[1])
+		}
+	}
+}
+
+func TestAlerts(t *testing.T) {
 	required := os.Getenv("POOLGEN_PROMTOOL")
 	promtool, err := exec.LookPath(cmp.Or(required, "promtool"))
 	if err != nil && required == "" {
@@ -42,14 +58,10 @@ func TestManualsAlerts(t *testing.T) {
 	}
 	check(t, err)
 
-	blocks := regexp.MustCompile("(?ms)^```yml\n(groups:.*?)^```$").FindAllStringSubmatch(readManual(t), -1)
-	if len(blocks) != 1 {
-		t.Fatalf("the manual has %d blocks of rules, want 1", len(blocks))
-	}
 	dir := t.TempDir()
 	check(t, os.CopyFS(dir, os.DirFS("testdata")))
-	rules := filepath.Join(dir, "alerts.yml")
-	check(t, os.WriteFile(rules, []byte(blocks[0][1]), 0o666))
+	rules := filepath.Join(dir, alerts)
+	check(t, os.WriteFile(rules, []byte(readFile(t, alerts)), 0o666))
 	for verb, file := range map[string]string{"check": rules, "test": filepath.Join(dir, "alerts_test.yml")} {
 		if out, err := exec.CommandContext(t.Context(), promtool, verb, "rules", file).CombinedOutput(); err != nil {
 			t.Errorf("promtool %s rules: %v\n%s", verb, err, out)

@@ -1,4 +1,4 @@
-# Tests for "promtool test rules". TestManualsAlerts copies alerts.yml out of docs/prometheus.md.
+# Tests for "promtool test rules". TestAlerts runs them beside a copy of ../alerts.yml.
 rule_files: [alerts.yml]
 evaluation_interval: 1m
 tests:

@@ -16,7 +16,7 @@ import (
 
 // Config describes a queue of tasks of type T. Only Name is required.
 type Config[T any] struct {
-	// Name is the same in every process, and has only ASCII letters, digits, - and _.
+	// Name is the same in every process, and has 1 to 200 ASCII letters, digits, - and _.
 	Name string
 	// Replicas is how many servers of a cluster store a task. Open refuses a queue that
 	// was made with fewer. By default a new queue gets three, or as many as the servers and
@@ -50,10 +50,15 @@ type Config[T any] struct {
 	// InFlight is the most tasks that a call of Consume has in its pool. The default is
 	// the pool's Stats.Limit at the time, or twice that if the pool adapts. A keyed pool gets one
 	// more for each open breaker. That number, up to 1,024, is multiplied by the size of the batches.
+	//
+	// While tasks are short, a worker also fetches ahead as many as it finished in the last 50 ms, up to
+	// 1,000. If long tasks follow, the fetched ones wait for that worker. While tasks are long, it does
+	// not fetch ahead.
 	InFlight int
 	// AckWait is how long the tasks of a worker that has gone silent wait before others
-	// get them. It does not limit how long a task runs. All workers share the value of the
-	// one that started last, so lower it by at most half while older ones run. The default
+	// get them. It does not limit how long a task runs, since a worker reports progress at least
+	// three times in each AckWait. The server uses the value of the worker that started last, but each
+	// worker reports by its own. So lower it by at most half while older workers run. The default
 	// is 30 seconds, and the least is 100 ms.
 	AckWait time.Duration
 	// Attempts is how many failed runs make a task a dead letter. The default is 5.

@@ -28,8 +28,16 @@ type Pool[T any] interface {
 
 // Consume runs the queue's tasks in pool until ctx ends. It then gives back the messages that
 // are not yet in the pool, waits for those that are, and returns nil. Handlers get the values
-// of ctx, but not its end: to cut them off, call the pool's ShutdownNow. Tasks that wait
-// behind an open breaker go back too, once the pool has no other task running.
+// of ctx, but not its end: to cut them off, call the pool's ShutdownNow.
+//
+// Some tasks that are in the pool go back too when ctx ends:
+//
+//   - A task that has expired under queue.max_wait is not submitted again, and goes back.
+//   - Tasks that wait behind an open breaker, or in a pause for pools.Throttled, go back once the pool has
+//     no task running. A probe that starts at that moment has its context cancelled. A pool with retry does
+//     not tell the queue of such a pause, so Consume waits for its tasks unless you call ShutdownNow.
+//   - A task that gets room in a full pool just as Consume stops waiting may have its context
+//     cancelled, and then goes back.
 //
 // Consume outlasts a lost connection and an election. It ends in the same way, but with an error,
 // if the connection is closed, the queue is deleted, the pool is shut down, or the server denies

@@ -17,8 +17,8 @@ type DeadLetter[T any] struct {
 	Seq        uint64 // for Replay and Delete
 	Task       T      // zero if Body cannot be decoded
 	Body       []byte
-	Error      string // the first KiB of the last failure, on one line
-	Deliveries int
+	Error      string    // the first KiB of the last failure, on one line
+	Deliveries int       // every delivery, even one that spent no attempt
 	Time       time.Time // when it became a dead letter
 }
 

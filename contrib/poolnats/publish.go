@@ -21,8 +21,11 @@ func (q *Queue[T]) Publish(ctx context.Context, task T) error {
 }
 
 // PublishWithID is like Publish, but succeeds without storing task if one with the same id
-// was stored within Config.DuplicateWindow. An empty id is none. An id costs two more round trips,
-// for a record that outlives a restart of the server.
+// was stored within Config.DuplicateWindow. An empty id is none.
+//
+// The id is remembered across a restart of the server. That takes three round trips: to look the id up,
+// to store the task, and to record the id. If a crash or a timeout cuts the call off before the third,
+// and the server restarts after the task has finished, the id is forgotten.
 func (q *Queue[T]) PublishWithID(ctx context.Context, id string, task T) error {
 	msg, err := q.taskMessage(ctx, id, task)
 	if err == nil {

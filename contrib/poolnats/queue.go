@@ -21,8 +21,18 @@ type Queue[T any] struct {
 	ids        idRecords
 }
 
-// Open returns the named queue, and makes its streams on the server unless they exist. It refuses
-// a server before nats-server 2.14.6, and a stream with a setting that could lose a task.
+// Open returns the named queue, and makes its streams on the server unless they exist.
+//
+// It refuses a server before nats-server 2.14.6. It checks the leaders of the streams for tasks and
+// dead letters, and the connected server if that is part of the queue's JetStream.
+//
+// It refuses a stream with a setting that could lose a task: a limit that drops old messages, max_age (except
+// on dead letters), memory storage, persist_mode async, allow_msg_ttl, allow_rollup_hdrs or no_ack.
+// In an account with max_bytes_required, it gives each new stream an eighth of the free storage, up to 1 GiB.
+//
+// With Config.Key, the task stream's max_consumers is one more than its partitions, and Open fails if the
+// account allows fewer. Open changes an existing stream only to set a missing max_consumers, if the
+// stream has 1,000 or more partitions.
 func Open[T any](ctx context.Context, js jetstream.JetStream, config Config[T]) (*Queue[T], error) {
 	q := &Queue[T]{js: js, config: config.withDefaults(), names: names(config.Name)}
 	if err := config.validate(); err != nil {

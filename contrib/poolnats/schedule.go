@@ -25,7 +25,8 @@ import (
 // ScheduleAt is like PublishAt, but replaces the task or the repeating schedule that id has waiting,
 // even if at is past. An id is any text. Once its task is due, another call is a new task.
 //
-// After an error from the server, id may have the old, the new, both or neither, so call it again.
+// After an error from the server, id may have the old schedule, the new one, both or neither, so call it
+// again. If calls of ScheduleAt and ScheduleCron overlap for one id, only one of the two schedules stays.
 func (q *Queue[T]) ScheduleAt(ctx context.Context, id string, task T, at time.Time) error {
 	return q.wrap(q.scheduleAt(ctx, idToken(id), task, at))
 }
@@ -73,7 +74,9 @@ func (q *Queue[T]) hasCron(ctx context.Context, token string) (bool, error) {
 
 // ScheduleCron makes task join the queue once at each slot of line, by the server's clock, until id is
 // unscheduled or replaced. It replaces what id has waiting. A call with the id's stored line and task
-// writes nothing, so every process may make it when it starts.
+// writes nothing, so every process may make it when it starts, and a deployment does not restart an
+// interval. Every task has the headers of the call that did write. After an error, call it again, as for
+// [Queue.ScheduleAt].
 //
 // The line is five cron fields, in UTC or after a zone, or an interval of whole seconds:
 //
@@ -81,7 +84,15 @@ func (q *Queue[T]) hasCron(ctx context.Context, token string) (bool, error) {
 //	CRON_TZ=Europe/Berlin 30 3 * * 7
 //	@every 90s
 //
-// It is refused if the server would skip or double a slot when the zone's clocks change.
+// Both 0 and 7 are Sunday. If neither the day of the month nor the day of the week is *, a day that matches
+// either will do. Your machines and the servers must all know the zone. An interval counts from when it was stored.
+//
+// A line is refused if the server would skip or double a slot when the zone's clocks change in the next
+// 28 years. Examples are "30 2 * * *" in Berlin and "0 9 * * 1-5" in Santiago. Choose another time, or UTC.
+// A line that covers all 24 hours keeps its pace through the change.
+//
+// All the slots that pass while the server is down, has no leader or has no storage give one task in total.
+// While the task stream is at a limit that you have set, the last 64 slots of each id wait for room.
 func (q *Queue[T]) ScheduleCron(ctx context.Context, id string, task T, line string) error {
 	return q.wrap(q.scheduleCron(ctx, idToken(id), task, line))
 }

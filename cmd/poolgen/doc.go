@@ -49,7 +49,7 @@
 //
 // A pool's file is built only where all that it names is declared. If Job is only in job_linux.go, the file gets
 // the constraint linux. A go:build line or an import of "C" counts in the same way. This follows the names in the
-// spec's own module, and not those of dependencies or the standard library.
+// spec's own module, and not those of dependencies or the standard library, for which you write build.
 //
 // The key build narrows that further, and chooses the files that poolgen reads. So it needs no -tags and works on any
 // machine, at the cost of one more package load for each such target in a module. A release below go1.23 would lower

@@ -12,11 +12,11 @@ import (
 // or with the error of its failure, interruption or refusal. If ctx ends or the pool shuts down, no more input
 // is taken, and the last yield is that error with a zero Item.
 //
-// Map and MapUnordered yield nothing while they wait for their input, or for room in the queue. Stream does,
-// and reads ahead by its window. After a break, the tasks that it took and never started go to the drop hook,
-// or else to one log line and the error of Close. Stream cannot tell that an unbuffered channel is closed
-// without taking from it, so a shutdown just after such an input has ended may still end the loop with
-// [ErrShutdown].
+// Map and MapUnordered yield nothing while they wait for their input, or for room in the queue. Stream keeps
+// yielding while it waits, and reads ahead by its window. After a break, the tasks that it took and never started
+// go to the drop hook, or else to one log line and the error of Close. Stream cannot tell that an unbuffered
+// channel is closed without taking from it, so a shutdown just after such an input has ended may still end the
+// loop with [ErrShutdown].
 type Item[T, R any] struct {
 	Index  int // the task's position in the input
 	Task   T

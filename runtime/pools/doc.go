@@ -35,7 +35,8 @@
 // also admits one that can start at once, while Active + Queued is below the workers plus the capacity.
 // The weight limit must allow the task too, and so must per_key.capacity if the task has to wait. In a
 // scheduled pool, that capacity includes the tasks that are not yet due. A retry is never refused, so
-// Queued can exceed the capacity by the tasks that were running.
+// Queued can exceed the capacity by the tasks that were running. In an adaptive pool, Stats.Limit is the
+// number of workers here.
 //
 // The blocked submitters of a flow pool get in by order of arrival, after the queued tasks have had the
 // free workers. Who may pass one depends on what it waits for:

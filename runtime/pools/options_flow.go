@@ -26,7 +26,7 @@ import (
 //     and its future's error wraps the last failure as well as the reason.
 //   - If a ctx ends the retries, the error wraps that ctx's error, and the latest failure that is not merely that.
 //   - A periodic task gets all its attempts in each period, counted from 1, and on_failure applies after the
-//     last. WaitIdle waits for a back-off. Of the keys for a shutdown, periodic_after_shutdown applies to one,
+//     last. WaitIdle waits for a back-off. At a shutdown, periodic_after_shutdown applies to such a back-off,
 //     and delayed_after_shutdown does not.
 //   - Under unbounded attempts, Shutdown and Close end the back-offs, and each task has its last run as soon as
 //     rates and pauses allow. A task whose delay [RetryAfter] set is not run early. It ends with that failure,

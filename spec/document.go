@@ -17,35 +17,41 @@ func (r *reader) document(data []byte) *yaml.Node {
 	}
 	r.lines = sourceLines(data)
 
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	roots, err := decodeDocuments(data)
+	switch {
+	case err != nil:
+		r.syntaxError(err, data)
+		return nil
+	case len(roots) == 0:
+		r.diags.Errorf(r.at(1, 1), "the spec is empty; add a pool, such as %s", specKey.child("pools").sample())
+		return nil
+	case len(roots) > 1:
+		r.diags.Errorf(r.pos(roots[1]), "a second YAML document starts here, and a spec has only one; remove the --- and put every pool under one pools key")
+	}
+	if !r.withinLimits(roots[0]) {
+		return nil
+	}
+	return roots[0]
+}
+
+// decodeDocuments returns the roots of the first two documents in data that have content.
+func decodeDocuments(data []byte) ([]*yaml.Node, error) {
+	var roots []*yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for len(roots) < 2 {
 		var doc yaml.Node
 		err := decoder.Decode(&doc)
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
-			r.syntaxError(err, data)
-			return nil
+			return nil, err
 		}
-		content := doc.Content[0]
-		if isNull(content) {
-			continue // a stray ---
+		if root := doc.Content[0]; !isNull(root) { // a stray --- makes an empty document
+			roots = append(roots, root)
 		}
-		if root != nil {
-			r.diags.Errorf(r.pos(content), "a second YAML document starts here, and a spec has only one; remove the --- and put every pool under one pools key")
-			break
-		}
-		root = content
 	}
-	if root == nil {
-		r.diags.Errorf(r.at(1, 1), "the spec is empty; add a pool, such as %s", specKey.child("pools").sample())
-		return nil
-	}
-	if !r.withinLimits(root) {
-		return nil
-	}
-	return root
+	return roots, nil
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }

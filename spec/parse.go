@@ -21,9 +21,6 @@ func Parse(path string, data []byte) (*File, Diagnostics) {
 	if root := r.document(data); root != nil {
 		file = r.file(root)
 	}
-	if r.diags.HasErrors() {
-		r.blamePasting()
-	}
 	slices.SortFunc(r.diags, func(a, b Diagnostic) int {
 		return cmp.Or(
 			cmp.Compare(a.Pos.Line, b.Pos.Line),
@@ -31,6 +28,7 @@ func Parse(path string, data []byte) (*File, Diagnostics) {
 			cmp.Compare(a.Message, b.Message),
 		)
 	})
+	r.blamePasting()
 	// A mistake under an anchor is found again at each of its aliases.
 	return file, slices.Compact(r.diags)
 }

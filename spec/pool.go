@@ -111,18 +111,3 @@ func (p *poolReader) readHooks() {
 		Terminated: hook("terminated"),
 	}
 }
-
-func (p *poolReader) readSchedule() {
-	f := p.keys.get("schedule")
-	if p.Kind == Executor || p.Kind == ForkJoin {
-		p.refuse(f, "remove it, or write kind: scheduled")
-		return
-	}
-	s := p.section(f)
-	p.Schedule = Schedule{
-		CatchUp:               p.is(s.get("missed"), "catch-up"),
-		StopOnFailure:         p.is(s.get("on_failure"), "stop"),
-		DelayedAfterShutdown:  p.is(s.get("delayed_after_shutdown"), "run"),
-		PeriodicAfterShutdown: p.is(s.get("periodic_after_shutdown"), "run"),
-	}
-}

@@ -58,6 +58,9 @@ func suggestKey(parent *key, e entry) (meant *key, advice string) {
 		}
 		return k, "poolgen calls it " + k.name
 	}
+	if hasFolded(timeKeys, name) && (parent == poolKey || parent.path == "schedule") {
+		return nil, timesAdvice
+	}
 	if k := knownAs(name, slices.Concat(parent.descendants(), allKeys)); k != nil {
 		if fold(k.name) == name {
 			return nil, "it belongs " + k.home()

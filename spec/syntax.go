@@ -2,75 +2,104 @@ package spec
 
 import (
 	"regexp"
-	"strconv"
+	"sort"
 	"strings"
 )
 
 var (
-	yamlError     = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line ([0-9]+): )?(.*)$`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced$`)
+	// lineEnd matches what ends a line. In UTF-16 a NUL stands between CR and LF.
+	lineEnd = regexp.MustCompile(`\r\x00?\n|[\r\n]`)
+
+	// errorPrefix is what yaml.v3 puts before the problem that it names.
+	errorPrefix = regexp.MustCompile(`^yaml: (line [0-9]+: )?`)
+
+	// columnless drops the bytes that take up no column: a byte order mark, and the NULs of UTF-16.
+	columnless = strings.NewReplacer("\ufeff", "", "\xff\xfe", "", "\xfe\xff", "", "\x00", "")
 )
 
-// yamlAdvice gives the usual fix for each of yaml.v3's common complaints, which
-// it knows by a part of their text.
-var yamlAdvice = []struct{ problem, fix string }{
-	{"mapping values are not allowed", `check the indentation here and on the line before, and quote a value that holds ": "`},
-	{"could not find expected ':'", "write each key as key: value, with a space after the colon"},
-	{"did not find expected key", "from this line on, line up the keys of each map and quote values that hold brackets or quotes"},
-	{"did not find expected ',' or", "close each { and [ from this line on, and put commas between their entries"},
-	{"unexpected end of stream", "close the quote"},
-	{"unknown escape character", "double the backslash, or use single quotes"},
-	{"cannot start any token", "quote a value that starts with @, ` or %"},
-	{"tab character", "indent with spaces"},
-	{"UTF-", "save the file as UTF-8"},
-	{"Unicode", "save the file as UTF-8"},
-	{"control characters", "remove them, and save the file as UTF-8"},
-}
-
-// syntaxError reports why yaml.v3 gave up. Its message has no column and often
-// an earlier line or none, so the mistakes that Go programmers make are looked
-// for in the source first.
-func (r *reader) syntaxError(err error, data []byte) {
-	parts := yamlError.FindStringSubmatch(err.Error())
-	problem := parts[2]
-	line, _ := strconv.Atoi(parts[1]) // 0 if there is none
-	pos := r.at(max(line, 1), 1)
-	mayBeTab := strings.Contains(problem, "tab character") || strings.Contains(problem, "cannot start any token")
-	if r.findBadCharacter(data) || r.findSlips(pos.Line, mayBeTab) {
-		return
-	}
-	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {
-		r.noSuchAnchor(pos, "*"+anchor[1])
-		return
-	}
-	fix := "check the indentation, brackets and quotes from this line on"
-	for _, advice := range yamlAdvice {
-		if strings.Contains(problem, advice.problem) {
-			fix = advice.fix
-			break
-		}
-	}
-	r.diags.Errorf(pos, "invalid YAML: %s; %s", clip(problem), fix)
-}
-
-func (r *reader) noSuchAnchor(pos Pos, alias string) {
-	r.diags.Errorf(pos, "the alias %s has no anchor; define &%s above it, or put the value in quotes if it is text", clip(alias), clip(alias[1:]))
-}
-
-// sourceLines splits data into lines, less what takes up no column: a BOM, and
-// the NULs between the ASCII characters of UTF-16. It serves only to find
-// punctuation; every value comes from yaml.v3.
+// sourceLines splits data into lines. They serve only to find punctuation; every value comes from yaml.v3.
 func sourceLines(data []byte) []string {
-	return strings.Split(sourceCleaner.Replace(string(data)), "\n")
+	return lineEnd.Split(columnless.Replace(string(data)), -1)
 }
 
-var sourceCleaner = strings.NewReplacer("\ufeff", "", "\xff", "", "\xfe", "", "\x00", "", "\r", "")
+// sourceLine returns the line with this number. yaml.v3 knows more line ends, and so may count past the last.
+func (r *reader) sourceLine(number int) string {
+	if number > len(r.lines) {
+		return ""
+	}
+	return r.lines[number-1]
+}
 
 // sourceFrom returns the source from pos to the end of its line.
 func (r *reader) sourceFrom(pos Pos) string {
-	if pos.Line > len(r.lines) {
-		return ""
-	}
-	line := []rune(r.lines[pos.Line-1])
+	line := []rune(r.sourceLine(pos.Line))
 	return string(line[min(pos.Col-1, len(line)):])
+}
+
+// syntaxError reports why yaml.v3 gave up on data.
+func (r *reader) syntaxError(err error, data []byte) {
+	problem := errorPrefix.ReplaceAllString(err.Error(), "")
+	rejected := rejectedLine(err, data)
+	above := r.contentAbove(rejected)
+	for _, h := range hints {
+		if !strings.Contains(problem, h.problem) {
+			continue
+		}
+		if h.passesForText {
+			r.diags = r.apply(h, above, problem)
+		}
+		if len(r.diags) == 0 {
+			r.diags = r.apply(h, rejected, problem)
+		}
+		if len(r.diags) > 0 {
+			return
+		}
+	}
+}
+
+// rejectedLine returns the number of the first line with which the start of data gives err.
+// The line in err itself is often that of the enclosing map, and some errors have none.
+func rejectedLine(err error, data []byte) int {
+	ends := lineEnd.FindAllIndex(data, -1)
+	return 1 + sort.Search(len(ends), func(i int) bool {
+		end := ends[i][1]
+		if end%2 == 1 && end < len(data) && data[end] == 0 {
+			end++ // a character of UTF-16 must stay whole
+		}
+		_, startErr := decodeDocuments(data[:end])
+		return startErr != nil && startErr.Error() == err.Error()
+	})
+}
+
+// contentAbove returns the number of the nearest line above this one that is not blank or a
+// comment, or else 1.
+func (r *reader) contentAbove(line int) int {
+	for above := line - 1; above > 1; above-- {
+		text := strings.TrimLeft(r.sourceLine(above), " \t")
+		if text != "" && text[0] != '#' {
+			return above
+		}
+	}
+	return 1
+}
+
+// blamePasting replaces the errors of a spec that parsed, if a mark of pasting is on the line of
+// one. Such a mark changes the keys and their nesting, so the errors that follow from it mislead.
+func (r *reader) blamePasting() {
+	checked := 0
+	for _, d := range r.diags {
+		if d.Warning || d.Pos.Line == checked {
+			continue
+		}
+		checked = d.Pos.Line
+		for _, h := range hints {
+			if h.problem != anyProblem || !h.passesForText {
+				continue
+			}
+			if found := r.apply(h, d.Pos.Line, ""); len(found) > 0 {
+				r.diags = found
+				return
+			}
+		}
+	}
 }

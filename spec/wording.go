@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 )
@@ -28,6 +29,16 @@ func clip(s string) string {
 		}
 		return ' '
 	}, shorten(s))
+}
+
+const curlyQuotes = "“”„‘’‚«»"
+
+// uncurled returns s without the typographic quotes around it, and whether it opens with one.
+func uncurled(s string) (string, bool) {
+	if first, _ := utf8.DecodeRuneInString(s); !strings.ContainsRune(curlyQuotes, first) {
+		return s, false
+	}
+	return strings.Trim(s, curlyQuotes+`"'`), true
 }
 
 // describe names what was found where something else belongs.

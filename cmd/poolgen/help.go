@@ -18,7 +18,7 @@ Usage:
   poolgen schema
         Print the JSON Schema of a spec, for editors.
   poolgen version
-        Print the version.
+        Print the version. So does --version.
   poolgen help
         Print this text.
 

@@ -40,6 +40,10 @@ var commands = map[string]func(args []string) error{
 	"schema":   schema,
 	"version":  version,
 	"help":     help,
+
+	// Most programs take these, so people try them first.
+	"-version":  version,
+	"--version": version,
 }
 
 func main() {

@@ -25,6 +25,7 @@ type folder struct {
 	outputs  []Output
 	declared map[string]token.Position   // the first hand-written declaration of each package-level name
 	methods  map[Method][]token.Position // every hand-written declaration of each method
+	imports  map[string][]string         // the paths that the hand-written files import, by name
 	builds   declarationBuilds
 }
 
@@ -89,6 +90,7 @@ func (f *folder) read(diags *spec.Diagnostics) error {
 	f.choosePackageName(sources, diags)
 	f.declared = declaredIn(fset, sources, f.name)
 	f.methods = methodsIn(fset, sources, f.name)
+	f.imports = importsIn(sources, f.name)
 	f.builds = declarationBuildsIn(sources, f.name)
 	return nil
 }

@@ -17,57 +17,83 @@ import (
 // that imports them.
 func (s *scope) bindQualifiers(e *expression) (ok bool) {
 	ok = true
-	seen := make(map[string]bool)
-	for node := range ast.Preorder(e.syntax) {
+	for _, name := range qualifiersIn(e.syntax) {
+		meta, bound := s.packageFor(name, e.text.Pos)
+		if meta != nil {
+			e.imports[name] = []*packages.Package{meta}
+		}
+		ok = ok && bound
+	}
+	return ok
+}
+
+// qualifiersIn returns each name that stands before a dot, once.
+func qualifiersIn(syntax ast.Expr) []string {
+	var names []string
+	for node := range ast.Preorder(syntax) {
 		selector, isSelector := node.(*ast.SelectorExpr)
 		if !isSelector {
 			continue
 		}
-		if x, isIdent := selector.X.(*ast.Ident); isIdent && !seen[x.Name] {
-			seen[x.Name] = true
-			meta, bound := s.packageFor(x.Name, e.text.Pos)
-			if meta != nil {
-				e.imports[x.Name] = []*packages.Package{meta}
-			}
-			ok = ok && bound
+		if x, isIdent := selector.X.(*ast.Ident); isIdent && !slices.Contains(names, x.Name) {
+			names = append(names, x.Name)
 		}
 	}
-	return ok
+	return names
 }
 
 // packageFor returns the package that name stands for before a dot, or nil if
 // it stands for a type or variable. If ok is false, it has reported an error.
 func (s *scope) packageFor(name string, pos spec.Pos) (meta *packages.Package, ok bool) {
 	for _, imp := range s.file.Imports {
-		if imp.Qualifier.Value != name {
-			continue
+		if imp.Qualifier.Value == name {
+			return s.packageAt(imp.Path.Value, imp.Path.Pos)
 		}
-		meta, err := s.module.imported(imp.Path.Value)
-		if err == nil {
-			err = s.checkImport(meta)
-		}
-		if err != nil {
-			s.errorf(imp.Path.Pos, "cannot import %s: %s", imp.Path.Value, oneLine(err.Error()))
-			return nil, false
-		}
-		return meta, true
 	}
 
 	candidates := s.ownImportsNamed(name)
 	_, declared := s.folder.declared[name]
+	standard := s.folder.standardPaths(name)
 	switch {
 	case len(candidates) == 1:
 		return candidates[0], true
 	case len(candidates) > 1:
-		s.errorf(pos, "%s is ambiguous, since this package's files import several packages by that name: add %s", name, importLines(name, candidates))
+		s.errorf(pos, "%s is ambiguous, since this package's files import several packages by that name: add %s", name, importLines(name, pathsOf(candidates)))
 	case declared || s.unit.decls[name] != nil || types.Universe.Lookup(name) != nil:
 		return nil, true
 	case name == "C":
 		s.errorf(pos, "cgo lets only a file that imports \"C\" refer to C: declare a Go name there, as in `type Job = C.int`, and use that")
+	case len(standard) == 1:
+		return s.packageAt(standard[0], pos)
+	case len(standard) > 1:
+		s.errorf(pos, "%s is ambiguous, since several standard packages have that name: add %s", name, importLines(name, standard))
 	default:
 		s.errorf(pos, "undefined: %s%s", name, s.qualifierHint(name))
 	}
 	return nil, false
+}
+
+// packageAt returns a package that the probe imports, or reports at pos why the output cannot import it.
+func (s *scope) packageAt(path string, pos spec.Pos) (meta *packages.Package, ok bool) {
+	meta, err := s.module.imported(path)
+	if err == nil {
+		err = s.checkImport(meta)
+	}
+	if err != nil {
+		s.errorf(pos, "cannot import %s: %s", path, oneLine(err.Error()))
+		return nil, false
+	}
+	return meta, true
+}
+
+// standardHint says which package a qualifier was taken for, if nothing but its name chose it.
+func (s *scope) standardHint(name string) string {
+	standard := s.folder.standardPaths(name)
+	isListed := slices.ContainsFunc(s.file.Imports, func(imp spec.Import) bool { return imp.Qualifier.Value == name })
+	if len(standard) != 1 || isListed || len(s.ownImportsNamed(name)) > 0 {
+		return ""
+	}
+	return fmt.Sprintf("; %s is the standard package %s, so for another add %s", name, standard[0], importLines(name, nil))
 }
 
 // qualifierHint suggests the import that an undefined qualifier lacks.
@@ -77,7 +103,7 @@ func (s *scope) qualifierHint(name string) string {
 	}
 	cannotImport := func(meta *packages.Package) bool { return s.checkImport(meta) != nil }
 	candidates := slices.DeleteFunc(s.module.packagesNamed(name), cannotImport)
-	return "; if it is a package, add " + importLines(name, candidates) + s.unloadedImportHint()
+	return "; if it is a package, add " + importLines(name, pathsOf(candidates)) + s.unloadedImportHint()
 }
 
 // ownImportsNamed returns the packages that the hand-written files import as
@@ -119,7 +145,7 @@ func (s *scope) dotImportHint(name string) string {
 	for _, file := range s.unit.files {
 		for _, meta := range s.unit.importsOf(file)["."] {
 			if s.prog.declares(meta, name) {
-				return fmt.Sprintf("; a spec does not see dot imports: add %s, and write %s.%s", importLines(meta.Name, []*packages.Package{meta}), meta.Name, name)
+				return fmt.Sprintf("; a spec does not see dot imports: add %s, and write %s.%s", importLines(meta.Name, []string{meta.PkgPath}), meta.Name, name)
 			}
 		}
 	}
@@ -128,14 +154,22 @@ func (s *scope) dotImportHint(name string) string {
 
 func byPath(a, b *packages.Package) int { return strings.Compare(a.PkgPath, b.PkgPath) }
 
-// importLines shows the spec's line for each package that qualifier may mean.
-func importLines(qualifier string, candidates []*packages.Package) string {
-	if len(candidates) == 0 {
-		return fmt.Sprintf("`imports: {%s: its/import/path}`", qualifier)
+func pathsOf(metas []*packages.Package) []string {
+	var paths []string
+	for _, meta := range metas {
+		paths = append(paths, meta.PkgPath)
+	}
+	return paths
+}
+
+// importLines shows the spec's line for each path that qualifier may mean.
+func importLines(qualifier string, paths []string) string {
+	if len(paths) == 0 {
+		paths = []string{"its/import/path"}
 	}
 	var lines []string
-	for _, meta := range slices.SortedFunc(slices.Values(candidates), byPath) {
-		lines = append(lines, fmt.Sprintf("`imports: {%s: %s}`", qualifier, meta.PkgPath))
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		lines = append(lines, fmt.Sprintf("`imports: {%s: %s}`", qualifier, path))
 	}
 	return strings.Join(lines, " or ")
 }

@@ -48,7 +48,8 @@ func groupByModule(folders []*folder, tags string, diags *spec.Diagnostics) []*m
 }
 
 // probeDir returns the folder of the probe package, which exists only in the overlay. It imports
-// the runtime and all that the specs list under imports, so that the go command lists them.
+// the runtime, all that the specs list under imports, and the standard packages that they name,
+// so that the go command lists them.
 // Importing them from the specs' own packages would let one bad import, such as a cycle, spoil
 // those packages' metadata.
 func (m *module) probeDir() string { return filepath.Join(m.root, "poolgen-probe") }
@@ -76,6 +77,9 @@ func (m *module) probeSource() []byte {
 				if imp.Path.Value != "C" { // which would make the probe need cgo
 					probe = fmt.Appendf(probe, "import _ %q\n", imp.Path.Value)
 				}
+			}
+			for _, path := range standardImports(file) {
+				probe = fmt.Appendf(probe, "import _ %q\n", path)
 			}
 		}
 	}
@@ -148,7 +152,7 @@ func (m *module) packageIn(f *folder) (*packages.Package, error) {
 	return nil, first
 }
 
-// imported returns the package at a path that some spec lists under imports.
+// imported returns the package at a path that the probe package imports.
 func (m *module) imported(path string) (*packages.Package, error) {
 	pkg := m.byDir[m.probeDir()].Imports[path]
 	if pkg == nil {

@@ -34,6 +34,7 @@ func (s *scope) resolve() *Package {
 	for _, pool := range s.file.Pools {
 		r := &poolResolver{scope: s, pool: &Pool{Spec: pool}}
 		r.resolveTypes()
+		r.qualifyTaskMembers()
 		r.resolveFunctions()
 		if !r.failed {
 			pkg.Pools = append(pkg.Pools, r.pool)

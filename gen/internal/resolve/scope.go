@@ -139,6 +139,11 @@ func (s *scope) undefinedHint(message string) string {
 	if !ok {
 		return ""
 	}
+	if qualifier, _, isQualified := strings.Cut(name, "."); isQualified {
+		if hint := s.standardHint(qualifier); hint != "" {
+			return hint
+		}
+	}
 	if pos, ok := s.folder.declared[name]; ok {
 		file := filepath.Base(pos.Filename)
 		if strings.HasSuffix(file, "_test.go") {

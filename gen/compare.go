@@ -13,7 +13,7 @@ import (
 )
 
 // compare returns how the folders of pkgs differ from sources.
-func compare(pkgs []*resolve.Package, sources map[*spec.Pool][]byte) ([]Change, spec.Diagnostics, error) {
+func compare(pkgs []*resolve.Package, sources map[spec.Text][]byte) ([]Change, spec.Diagnostics, error) {
 	var dirs []string
 	specsIn := make(map[string][]*spec.File)
 	for _, pkg := range pkgs {
@@ -41,7 +41,7 @@ func compare(pkgs []*resolve.Package, sources map[*spec.Pool][]byte) ([]Change, 
 
 // compareFolder returns how one folder differs from sources. It takes the folder's specs
 // together, since a pool may have moved from one to another.
-func compareFolder(specs []*spec.File, sources map[*spec.Pool][]byte, diags *spec.Diagnostics) ([]Change, error) {
+func compareFolder(specs []*spec.File, sources map[spec.Text][]byte, diags *spec.Diagnostics) ([]Change, error) {
 	dir := filepath.Dir(specs[0].Path)
 	outputs, err := resolve.Outputs(dir)
 	if err != nil {
@@ -62,7 +62,7 @@ func compareFolder(specs []*spec.File, sources map[*spec.Pool][]byte, diags *spe
 			}
 			owners[name] = pool
 
-			change := Change{Path: filepath.Join(dir, name), New: sources[pool]}
+			change := Change{Path: filepath.Join(dir, name), New: sources[pool.Key]}
 			old, replaceable := currentContent(dir, name, outputs)
 			if !replaceable {
 				diags.Errorf(pool.Key.Pos, "%s was not written by poolgen and will not be overwritten: move it, or rename the pool", name)

@@ -17,7 +17,7 @@ import (
 
 // compareCopies returns how the copies of the runtime differ from what pkgs need. sources has the new
 // text of their pools, and pools has the changes to those. A copy that these leave unused is removed.
-func compareCopies(pkgs []*resolve.Package, sources map[*spec.Pool][]byte, pools []Change, diags *spec.Diagnostics) ([]Change, error) {
+func compareCopies(pkgs []*resolve.Package, sources map[spec.Text][]byte, pools []Change, diags *spec.Diagnostics) ([]Change, error) {
 	var changes []Change
 	var specs []string
 	importers := make(map[string][][]byte) // by the root of a copy
@@ -28,7 +28,7 @@ func compareCopies(pkgs []*resolve.Package, sources map[*spec.Pool][]byte, pools
 		}
 		root := rootOfCopy(pkg.Runtime)
 		for _, pool := range pkg.Pools {
-			importers[root] = append(importers[root], sources[pool.Spec])
+			importers[root] = append(importers[root], sources[pool.Spec.Key])
 		}
 	}
 

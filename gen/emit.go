@@ -17,8 +17,8 @@ type emitted struct {
 	diags  spec.Diagnostics
 }
 
-// emitPools returns the source of every pool.
-func emitPools(pkgs []*resolve.Package) (map[*spec.Pool][]byte, spec.Diagnostics) {
+// emitPools returns the source of every pool by its Key, whose position tells specs apart.
+func emitPools(pkgs []*resolve.Package) (map[spec.Text][]byte, spec.Diagnostics) {
 	var outcomes []*emitted
 	var emitting errgroup.Group
 	emitting.SetLimit(runtime.GOMAXPROCS(0))
@@ -34,10 +34,10 @@ func emitPools(pkgs []*resolve.Package) (map[*spec.Pool][]byte, spec.Diagnostics
 	}
 	_ = emitting.Wait() // errors are diagnostics
 
-	sources := make(map[*spec.Pool][]byte)
+	sources := make(map[spec.Text][]byte)
 	var diags spec.Diagnostics
 	for _, outcome := range outcomes {
-		sources[outcome.pool] = outcome.source
+		sources[outcome.pool.Key] = outcome.source
 		diags = append(diags, outcome.diags...)
 	}
 	return sources, diags

@@ -39,7 +39,7 @@ type Runtime struct {
 // Pool is a pool whose types exist and whose functions fit. What the pool does
 // not have is nil.
 type Pool struct {
-	Spec *spec.Pool
+	Spec *spec.Pool // a copy, in which a by such as Host has become Job.Host
 
 	// Build is the output's //go:build expression, if it needs one: the spec's, narrowed to
 	// the builds that declare all that the pool names.

@@ -26,7 +26,7 @@ func (p *poolReader) readAdaptiveBounds(coreField, maxField field) {
 		p.diags.Errorf(p.pos(adaptive.name), "workers.adaptive needs max, the most tasks that it may ever run at a time; add it, such as max: 256")
 		return
 	}
-	if maxField.value != nil && (fold(maxField.value.Value) == "auto" || meansUnbounded(maxField.value.Value)) {
+	if maxField.isOneOf([]string{"auto"}) || maxField.isOneOf(unboundedWords) {
 		p.diags.Errorf(p.pos(maxField.value), "workers.max cannot be %s with adaptive, which searches up to a fixed bound; write a number, such as 256", quote(maxField.value.Value))
 		return
 	}

@@ -2,7 +2,7 @@ package spec
 
 func (p *poolReader) readCoalesce() Coalesce {
 	f := p.keys.get("coalesce")
-	p.coalesceKeys = p.shorthand(f, "keep")
+	p.coalesceKeys = p.shorthandOrDefaults(f, "keep")
 	if f.value == nil || p.coalesceKeys.broken {
 		return Coalesce{}
 	}

@@ -1,10 +1,6 @@
 package spec
 
-import (
-	"slices"
-
-	"gopkg.in/yaml.v3"
-)
+import "slices"
 
 // readFlow reads the flow keys, and checks them against the pool's kind and queue.
 func (p *poolReader) readFlow() {
@@ -41,12 +37,7 @@ func (p *poolReader) writtenFlowKeys(pause bool) []field {
 	if pause {
 		keys = append(keys, get("pause"))
 	}
-	if breaker := get("breaker"); isOn(breaker) {
-		keys = append(keys, breaker)
-	}
-	if adaptive := p.adaptiveField(); isOn(adaptive) {
-		keys = append(keys, adaptive)
-	}
+	keys = append(keys, get("breaker"), p.adaptiveField())
 	return slices.DeleteFunc(keys, func(f field) bool { return f.value == nil })
 }
 
@@ -80,7 +71,7 @@ func (p *poolReader) readBatch() Batch {
 		p.refuse(f, "each of its tasks has a time of its own, so remove batch, or let the handler submit to a second pool that batches")
 		return Batch{}
 	}
-	if f.value == nil || p.isSwitch(f, "a size, such as batch: 100") {
+	if f.value == nil {
 		return Batch{}
 	}
 	p.batchKeys = p.shorthand(f, "size")
@@ -91,8 +82,8 @@ func (p *poolReader) readBatch() Batch {
 	if weight.value != nil && !p.keys.get("weight").written() {
 		p.diags.Errorf(p.pos(weight.name), "batch.weight needs the pool's weight, which says what a task weighs; add it, such as weight: {by: Job.Size}")
 	}
-	batch := Batch{Size: p.sizeOr(size, sizeRange{}, 0), Weight: p.weight(weight)}
-	batch.Wait, _ = p.duration(p.batchKeys.get("wait"))
+	batch := Batch{Size: p.sizeOr(size, sizeRange{}, 0), Weight: p.weight(weight, Unbounded)}
+	batch.Wait, _ = p.delay(p.batchKeys.get("wait"))
 	return batch
 }
 
@@ -110,21 +101,5 @@ func (p *poolReader) readWeight() Weight {
 	if !by.written() {
 		p.diags.Errorf(p.pos(f.name), "weight has no by; add the function, method or field that gives a task's weight, such as %s", by.key.sample())
 	}
-	return Weight{By: p.goFunc(by), Limit: p.weight(s.get("limit")), Rate: p.weightRate(s.get("rate"))}
-}
-
-// isSwitch reports a key that takes a number but is written as on or off.
-func (r *reader) isSwitch(f field, wanted string) bool {
-	if f.value.Kind != yaml.ScalarNode {
-		return false
-	}
-	switch s := f.value.Value; {
-	case slices.Contains([]string{"true", "yes", "on"}, fold(s)):
-		r.diags.Errorf(r.pos(f.value), "%s cannot be %s; write %s", f.key.path, quote(s), wanted)
-	case meansOff(s):
-		r.diags.Errorf(r.pos(f.value), "%s cannot be %s; remove the key to do without it", f.key.path, quote(s))
-	default:
-		return false
-	}
-	return true
+	return Weight{By: p.goFunc(by), Limit: p.weight(s.get("limit"), Unbounded), Rate: p.weightRate(s.get("rate"))}
 }

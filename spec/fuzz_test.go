@@ -2,6 +2,7 @@ package spec
 
 import (
 	"encoding/binary"
+	"fmt"
 	"go/parser"
 	"go/token"
 	"math"
@@ -16,11 +17,16 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(inUTF16(binary.LittleEndian, everyKey)))
 	for _, tt := range slices.Concat(shapeErrors, valueErrors, goErrors, nameErrors, combinations, warnings, syntaxErrors,
 		flowValueErrors, flowKeyErrors, flowCombinations, rateErrors, weightErrors,
-		protectionValueErrors, protectionKeyErrors, protectionCombinations, weightRateErrors) {
+		protectionValueErrors, protectionKeyErrors, protectionCombinations, weightRateErrors, ambiguousValues) {
 		f.Add([]byte(tt.source))
 	}
 	for _, tt := range flowSpecs {
 		f.Add([]byte(onePool(tt.lines)))
+	}
+	for format, values := range spellings {
+		for _, others := range values {
+			f.Add([]byte(onePool(fmt.Sprintf(format, others[0]))))
+		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, diags := Parse("poolgen.yaml", data)

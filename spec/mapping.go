@@ -1,6 +1,10 @@
 package spec
 
-import "gopkg.in/yaml.v3"
+import (
+	"slices"
+
+	"gopkg.in/yaml.v3"
+)
 
 // entry is a key and its value in a YAML mapping.
 type entry struct {
@@ -51,7 +55,10 @@ func (r *reader) section(f field) section {
 	s := section{key: f.key, fields: map[*key]field{}, broken: f.written() && !ok}
 	for _, e := range entries {
 		if k := f.key.child(e.name.Value); k != nil {
-			s.fields[k] = field{name: e.name, value: e.value, merged: e.merged, inFlow: f.value.Style&yaml.FlowStyle != 0}
+			child := field{name: e.name, value: e.value, merged: e.merged, inFlow: f.value.Style&yaml.FlowStyle != 0}
+			if !child.isOneOf(k.absentIf) {
+				s.fields[k] = child
+			}
 			continue
 		}
 		meant, advice := suggestKey(f.key, e)
@@ -90,8 +97,9 @@ type merger struct {
 func (m *merger) add(mapping *yaml.Node, merged bool) {
 	var sources []*yaml.Node
 	own := map[string]*yaml.Node{}
-	for i := 0; i < len(mapping.Content); i += 2 {
-		name, value := unalias(mapping.Content[i]), unalias(mapping.Content[i+1])
+	content := m.rejoinNumbers(mapping)
+	for i := 0; i < len(content); i += 2 {
+		name, value := unalias(content[i]), unalias(content[i+1])
 		if name.Kind != yaml.ScalarNode {
 			m.diags.Errorf(m.pos(name), "a key must be a name, not %s; quote it, or remove the brackets", describe(name))
 			continue
@@ -106,7 +114,7 @@ func (m *merger) add(mapping *yaml.Node, merged bool) {
 		case name.ShortTag() == "!!merge" && value.Kind == yaml.SequenceNode:
 			sources = append(sources, value.Content...)
 		case name.ShortTag() == "!!merge":
-			sources = append(sources, mapping.Content[i+1])
+			sources = append(sources, content[i+1])
 		case !m.taken[id]:
 			m.taken[id] = true
 			m.entries = append(m.entries, entry{name: name, value: value, merged: merged})
@@ -119,6 +127,24 @@ func (m *merger) add(mapping *yaml.Node, merged bool) {
 			m.diags.Errorf(m.pos(source), "<< merges maps, not %s; write it like <<: *base or <<: [*base, *other]", describe(n))
 		}
 	}
+}
+
+// rejoinNumbers returns the keys and values of a mapping. YAML reads {capacity: 1,000} as a value 1
+// and a key 000, so it reports such a number, and puts it together again to spare further errors.
+func (r *reader) rejoinNumbers(mapping *yaml.Node) []*yaml.Node {
+	var content []*yaml.Node
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		last := len(content) - 1
+		if last < 0 || !isNull(pair[1]) || !startsWithDigit(pair[0].Value) || !startsWithDigit(content[last].Value) {
+			content = append(content, pair...)
+			continue
+		}
+		number := *content[last]
+		r.diags.Errorf(r.pos(&number), "a comma ends a value between { and }, and so cuts this number short; write it without commas")
+		number.Value = shorten(number.Value + "," + pair[0].Value)
+		content[last] = &number
+	}
+	return content
 }
 
 // conflict returns the place at which to report that f does not go with other.

@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -69,8 +70,10 @@ func (r *reader) file(root *yaml.Node) *File {
 	return file
 }
 
+var versionOne = regexp.MustCompile(`^[vV]?1(\.0)*$`)
+
 func (r *reader) version(f field) {
-	if v, ok := r.scalar(f); ok && v != "1" {
+	if v, ok := r.scalar(f); ok && !versionOne.MatchString(v) {
 		r.diags.Errorf(r.pos(f.value), "version %s is not one that this poolgen reads; write version: 1, or upgrade poolgen", quote(v))
 	}
 }

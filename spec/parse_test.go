@@ -214,6 +214,8 @@ func TestVariantsReadAsTheCleanFile(t *testing.T) {
 		"key spellings":   replace("keep_alive", "keepAlive", "pools", "Pools", "lock_os_thread", "LOCK-OS-THREAD"),
 		"value spellings": replace("catch-up", "Catch_Up", "executor", "EXECUTOR", "true", "True"),
 		"quoted":          replace("version: 1", `version: "1"`, "256", "'256'", "true", `"true"`, "core: 4", `"core": " 4 "`),
+		"version":         replace("version: 1", "version: v1.0"),
+		"CR":              replace("\n", "\r"),
 		"standard tags":   replace("256", "!!int 256", "dial", "!!str dial"),
 		"folded build":    replace(`"linux&&  !386"`, "|\n  linux &&\n  !386"),
 	} {

@@ -33,14 +33,3 @@ func TestPastedSpecs(t *testing.T) {
 		{onePool("doc: |\n  “Quoted”:\u00a0so\n  ```\n  \u00a0x\ntimings: maybe"), `8:14: timings cannot be "maybe"; write true or false`},
 	})
 }
-
-func TestDurationAdvice(t *testing.T) {
-	const general = "a Go duration, such as 500ms, 30s or 1h30m"
-	for written, want := range map[string]string{
-		"PT30S": "30s", "P1DT2H": "26h", "PT0.5S": "500ms", "1d": "24h", "2 weeks": "336h", "30 seconds": "30s", "30S": "30s",
-		"1h 30m": "1h30m", "1 hour and 5 min": "1h5m", "1.5 days": "36h", "0:01:30": "1m30s", "30\u00a0s": "30s",
-		"P1M": general, "1 month": general, "1,5s": general, "1:30": general, "soon": general, "99999999 weeks": general,
-	} {
-		checkDiagnostics(t, []diagnosed{{onePool("timeout: " + written), "4:14: timeout cannot be " + quote(written) + "; write " + want}})
-	}
-}

@@ -1,24 +1,20 @@
 package spec
 
-import (
-	"strings"
-
-	"gopkg.in/yaml.v3"
-)
+import "strings"
 
 const defaultCapacity Size = 1024
 
-// shorthand reads f as a section in which a single value stands for the key
-// named short.
-func (r *reader) shorthand(f field, short string) section {
-	if f.value == nil || f.value.Kind != yaml.ScalarNode || isNull(f.value) {
-		return r.section(f)
+// shortQueueKey names the key that a single value of queue stands for.
+func shortQueueKey(f field) string {
+	if f.isOneOf(unboundedWords) || f.value != nil && leadingNumber.MatchString(strings.TrimLeft(f.value.Value, " -")) {
+		return "capacity"
 	}
-	return section{key: f.key, fields: map[*key]field{f.key.child(short): f}}
+	return "kind"
 }
 
 func (p *poolReader) readQueue() {
-	p.queueKeys = p.shorthand(p.keys.get("queue"), "kind")
+	queue := p.keys.get("queue")
+	p.queueKeys = p.shorthand(queue, shortQueueKey(queue))
 	kind, capacity, by := p.queueKeys.get("kind"), p.queueKeys.get("capacity"), p.queueKeys.get("by")
 
 	switch p.Kind {
@@ -48,7 +44,7 @@ func (p *poolReader) defaultQueueKind() QueueKind {
 	switch {
 	case p.Kind == "" || p.preset == "" || p.queueKeys.broken:
 		return ""
-	case p.preset == fixed || p.preset == single:
+	case p.preset == fixed || p.preset == single || p.queueKeys.get("capacity").isOneOf(unboundedWords):
 		return Linked
 	case p.preset == cached && !p.queueKeys.get("capacity").written():
 		return Synchronous // a capacity asks for a queue that holds tasks
@@ -88,7 +84,7 @@ func (p *poolReader) readCapacity(f field) {
 // readScheduledQueue reads the one kind of queue that a scheduled pool may have.
 func (p *poolReader) readScheduledQueue(kind, by field) {
 	switch {
-	case kind.value != nil && fold(strings.TrimSpace(kind.value.Value)) == string(Keyed):
+	case kind.isOneOf([]string{string(Keyed)}):
 		p.Queue.Kind = enum(p.reader, kind, Keyed)
 		p.Queue.By = p.goFunc(by)
 	case kind.value != nil:

@@ -2,9 +2,6 @@ package spec
 
 import (
 	"math/big"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 )
 
@@ -15,13 +12,11 @@ const (
 	defaultJitter          = 0.2
 )
 
-var decimal = regexp.MustCompile(`^([0-9]{1,30}(\.[0-9]{1,30})?|\.[0-9]{1,30})$`)
-
 func (r *reader) retry(f field) Retry {
-	if f.value == nil || r.isSwitch(f, "a number of attempts, such as retry: 5") {
+	if f.value == nil {
 		return Retry{}
 	}
-	s := r.shorthand(f, "attempts")
+	s := r.shorthandOrDefaults(f, "attempts")
 	retry := Retry{Attempts: r.attempts(s.get("attempts")), Jitter: r.jitter(s.get("jitter"))}
 	retry.Backoff, retry.MaxBackoff = r.backoffs(s.get("backoff"), s.get("max_backoff"))
 	retry.Within = r.positiveDuration(s.get("within"), "or no task could run again; remove the key for no limit")
@@ -37,7 +32,7 @@ func (r *reader) attempts(f field) Size {
 }
 
 func (r *reader) backoffs(firstField, limitField field) (first, limit time.Duration) {
-	first, hasFirst := r.duration(firstField)
+	first, hasFirst := r.delay(firstField)
 	limit, hasLimit := r.duration(limitField)
 	if !firstField.written() {
 		first = defaultBackoff
@@ -54,22 +49,30 @@ func (r *reader) backoffs(firstField, limitField field) (first, limit time.Durat
 	return first, limit
 }
 
+// jitter reads a share, or a switch between none and the default.
 func (r *reader) jitter(f field) float64 {
-	s, ok := r.scalar(f)
-	if !ok {
+	switch {
+	case !f.written() || f.isOneOf(onWords):
 		return defaultJitter
+	case f.isOneOf(offWords):
+		return 0
 	}
-	if share, err := strconv.ParseFloat(s, 64); err == nil && decimal.MatchString(s) && share <= 1 {
-		return share
+	share, _ := parsed(r, f, parseShare)
+	return share
+}
+
+// parseShare reads a number from 0 to 1, or a percentage.
+func parseShare(s string) (float64, flaw) {
+	const general = "; write the share of a back-off that is random, from 0 to 1, such as 0.2 or 20%"
+	number, unit := cutNumber(s)
+	if number == nil || unit != "" && unit != "%" {
+		return 0, general
 	}
-	fix := "write the share of a back-off that is random, from 0 to 1, such as 0.2"
-	if percent := strings.TrimSpace(strings.TrimSuffix(s, "%")); decimal.MatchString(percent) {
-		share, _ := new(big.Rat).SetString(percent)
-		// 20 alone is surely a percentage, but 1.5 is not.
-		if f, _ := share.Quo(share, big.NewRat(100, 1)).Float64(); f <= 1 && (percent != s || f >= 0.05) {
-			fix = "write it as a share from 0 to 1: " + strconv.FormatFloat(f, 'f', -1, 64)
-		}
+	if unit == "%" {
+		number.Quo(number, big.NewRat(100, 1))
 	}
-	r.diags.Errorf(r.pos(f.value), "%s cannot be %s; %s", f.key.path, quote(s), fix)
-	return 0
+	if share, _ := number.Float64(); share <= 1 {
+		return share, ""
+	}
+	return 0, general
 }

@@ -2,8 +2,8 @@ package spec
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -12,35 +12,8 @@ import (
 // allKeys is every named key of the table, outermost first.
 var allKeys = slices.Concat(specKey.descendants(), poolKey.descendants())
 
-// javaValues maps Java's names, folded, to the enumerated values that match.
-var javaValues = map[string]string{
-	"threadpoolexecutor":          "executor",
-	"scheduledthreadpoolexecutor": "scheduled",
-	"forkjoinpool":                "forkjoin",
-	"newfixedthreadpool":          "fixed",
-	"newsinglethreadexecutor":     "single",
-	"newcachedthreadpool":         "cached",
-	"arrayblockingqueue":          "array",
-	"linkedblockingqueue":         "linked",
-	"synchronousqueue":            "synchronous",
-	"priorityblockingqueue":       "priority",
-	"abortpolicy":                 "abort",
-	"callerrunspolicy":            "caller-runs",
-	"discardpolicy":               "discard",
-	"discardoldestpolicy":         "discard-oldest",
-}
-
-// meansUnbounded reports whether s is a word for no limit.
-func meansUnbounded(s string) bool {
-	return s == "-1" || slices.Contains([]string{"unbounded", "unlimited", "infinite", "infinity", "inf", ".inf", "forever"}, fold(s))
-}
-
-var groupedDigits = regexp.MustCompile(`^[1-9][0-9]{0,2}([,_][0-9]{3})+`)
-
-// ungroup drops the separators from a leading number such as 10,000 or 10_000.
-func ungroup(s string) string {
-	return groupedDigits.ReplaceAllStringFunc(s, strings.NewReplacer(",", "", "_", "").Replace)
-}
+// unboundedInJava maps the queues that have no bound in Java, unless given one, to their kinds here.
+var unboundedInJava = map[string]QueueKind{"linkedblockingqueue": Linked, "priorityblockingqueue": Priority}
 
 // suggestKey advises on an entry that parent does not know. meant is the key
 // of parent that it most likely stands for, or nil.
@@ -50,8 +23,8 @@ func suggestKey(parent *key, e entry) (meant *key, advice string) {
 		if !hasFolded(k.foreign, name) && !hasFolded(k.local, name) {
 			continue
 		}
-		if k.path == "retry.attempts" && strings.HasSuffix(name, "retries") {
-			return k, "poolgen calls it attempts, which counts the first run too"
+		if strings.HasSuffix(name, "retries") || name == "retrycount" {
+			return k, retriesAdvice(k, e.value.Value)
 		}
 		if k.path == "workers.core" && strings.HasPrefix(name, "min") {
 			return k, "poolgen calls it core, or min under adaptive in a pool that adapts"
@@ -86,6 +59,15 @@ func suggestKey(parent *key, e entry) (meant *key, advice string) {
 	return nil, "use " + oneOf(names)
 }
 
+// retriesAdvice says how k, which counts attempts, takes a number of retries.
+func retriesAdvice(k *key, retries string) string {
+	advice := "poolgen calls it " + k.name + ", and counts the first run too"
+	if n, err := strconv.ParseUint(retries, 10, 16); err == nil {
+		advice += fmt.Sprintf(", so write %s: %d", k.name, n+1)
+	}
+	return advice
+}
+
 // knownAs returns the first of keys that has the folded name, here or in Java.
 func knownAs(name string, keys []*key) *key {
 	for _, k := range keys {
@@ -113,10 +95,10 @@ func (k *key) home() string {
 
 // suggestValue advises on a value that the enumerated key k does not have.
 func suggestValue(k *key, value string) string {
-	folded := fold(value)
-	// Java's names often come qualified, as in ThreadPoolExecutor.AbortPolicy.
-	if ours := javaValues[folded[strings.LastIndex(folded, ".")+1:]]; slices.Contains(k.values, ours) {
-		return "poolgen calls it " + ours
+	folded := foldValue(value)
+	isQueueKind := k.path == "queue.kind"
+	if kind := unboundedInJava[foldJavaName(value)]; isQueueKind && kind != "" {
+		return fmt.Sprintf("poolgen calls it %s, which holds %d tasks unless you add capacity: unbounded", kind, defaultCapacity)
 	}
 	if near := nearest(folded, k.values); near != "" {
 		return "did you mean " + near + "?"
@@ -124,11 +106,11 @@ func suggestValue(k *key, value string) string {
 	if preset := poolKey.child("preset"); k == poolKey.child("kind") && slices.Contains(preset.values, folded) {
 		return "write preset: " + folded
 	}
-	if k.path == "queue.kind" && wholeNumber.MatchString(value) {
-		return "for a capacity, write queue: {capacity: " + clip(value) + "}"
+	if isQueueKind && (startsWithDigit(value) || slices.Contains(unboundedWords, folded)) {
+		return "write capacity: " + clip(value)
 	}
-	if k.path == "queue.kind" && folded == "unbounded" {
-		return "write queue: {kind: linked, capacity: unbounded}"
+	if isQueueKind && slices.Contains(offWords, folded) {
+		return "write synchronous for no queue, or unbounded for no limit"
 	}
 	return "write " + oneOf(k.values)
 }

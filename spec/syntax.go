@@ -13,13 +13,13 @@ var (
 	// errorPrefix is what yaml.v3 puts before the problem that it names.
 	errorPrefix = regexp.MustCompile(`^yaml: (line [0-9]+: )?`)
 
-	// columnless drops the bytes that take up no column: a byte order mark, and the NULs of UTF-16.
-	columnless = strings.NewReplacer("\ufeff", "", "\xff\xfe", "", "\xfe\xff", "", "\x00", "")
+	// sourceCleaner makes each lineEnd an LF, and drops what takes up no column: a byte order mark, and the NULs of UTF-16.
+	sourceCleaner = strings.NewReplacer("\r\x00\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "", "\xff\xfe", "", "\xfe\xff", "", "\x00", "")
 )
 
 // sourceLines splits data into lines. They serve only to find punctuation; every value comes from yaml.v3.
 func sourceLines(data []byte) []string {
-	return lineEnd.Split(columnless.Replace(string(data)), -1)
+	return strings.Split(sourceCleaner.Replace(string(data)), "\n")
 }
 
 // sourceLine returns the line with this number. yaml.v3 knows more line ends, and so may count past the last.

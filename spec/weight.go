@@ -1,113 +1,97 @@
 package spec
 
 import (
-	"fmt"
+	"cmp"
 	"math/big"
 	"regexp"
 	"strings"
 )
 
-// weightUnits holds the units of a weight. Their case counts: mb and Mb may be bits.
-var weightUnits = map[string]int64{
-	"": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30,
-}
+var (
+	// decimalUnits are the powers of 1000. Their case counts: KB and mb are often powers of 1024, and Mb is bits.
+	decimalUnits = map[string]int64{"k": 1e3, "kB": 1e3, "MB": 1e6, "GB": 1e9, "TB": 1e12}
 
-var weightForm = regexp.MustCompile(`^([0-9.]+) *([A-Za-z]*)$`)
+	// binaryUnits are the powers of 1024, in lower case. Any case will do but that of bitUnit.
+	binaryUnits = map[string]int64{
+		"": 1, "b": 1, "byte": 1, "bytes": 1,
+		"ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30, "ti": 1 << 40,
+		"kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
+	}
 
-// weight reads a limit on weight, which is Unbounded if f is absent. Unlike a
-// count, it may pass 32 bits.
-func (r *reader) weight(f field) Size {
-	s, ok := r.scalar(f)
-	if !ok || fold(s) == "unbounded" {
-		return Unbounded
+	bitUnit       = regexp.MustCompile(`^[KMGT]ib$`)
+	ambiguousUnit = regexp.MustCompile(`(?i)^([kmgt]i?b?|(kilo|mega|giga|tera)bytes?)$`)
+
+	// weightNouns may follow a weight that is not bytes, in the singular or with an s.
+	weightNouns = []string{"token", "unit", "credit", "point"}
+	weightNoun  = regexp.MustCompile(`(?i) ?(?:` + strings.Join(weightNouns, "|") + `)s?$`)
+)
+
+// weight reads an amount of weight, or returns fallback if f is absent. Unlike a count, it may pass 32 bits.
+func (r *reader) weight(f field, fallback Size) Size {
+	general := flaw("; write a positive number, alone or with kB, MB, GB, KiB, MiB or GiB")
+	zero := flaw(", which leaves no room for a task; write a positive number")
+	if f.key.absentIf != nil {
+		general += ", or unbounded"
+		zero += ", or unbounded for no limit"
 	}
-	n, flaw := parseWeight(s, weightLimit)
-	if flaw != "" {
-		r.diags.Errorf(r.pos(f.value), "%s cannot be %s%s", f.key.path, quote(s), flaw)
+	n, ok := parsed(r, f, func(s string) (Size, flaw) { return parseWeight(s, general, zero) })
+	if !ok {
+		return fallback
 	}
+	r.warnOfPoint(f, n)
 	return n
 }
 
-// weightUse says whether a message about a weight may offer unbounded in its place.
-type weightUse bool
-
-const (
-	weightLimit  weightUse = true
-	weightAmount weightUse = false
-)
-
-// offer returns alternative if the weight may be unbounded, and otherwise "".
-func (use weightUse) offer(alternative string) string {
-	if use == weightLimit {
-		return alternative
+// warnOfPoint warns of a weight such as 10.000, which is n, and which many countries write for ten thousand.
+func (r *reader) warnOfPoint(f field, n Size) {
+	if number := leadingNumber.FindString(f.value.Value); thousandsPoint.MatchString(number) && n < 1000 {
+		r.diags.Warnf(r.pos(f.value), "%s reads %s as %d, since a point starts a fraction; write the number without a point", f.key.path, number, n)
 	}
-	return ""
 }
 
-// parseWeight returns the weight s, or else the end of the message that refuses it.
-func parseWeight(s string, use weightUse) (n Size, flaw string) {
-	general := "; write a positive number, alone or with kB, MB, GB, KiB, MiB or GiB" + use.offer(", or unbounded")
-	parts := weightForm.FindStringSubmatch(ungroup(s))
+// parseWeight reads an amount as parseAmount takes it, which must come to a positive whole number.
+func parseWeight(s string, general, zero flaw) (Size, flaw) {
+	amount, wrong := parseAmount(s, general)
 	switch {
-	case use == weightLimit && meansUnbounded(s):
-		return 0, "; write unbounded"
-	case parts == nil || !decimal.MatchString(parts[1]):
-		return 0, general
+	case thousandsPoint.MatchString(s) && (wrong != "" || !amount.IsInt()):
+		return 0, mayBeThousands
+	case wrong != "":
+		return 0, wrong
 	case leadingZero.MatchString(s):
-		return 0, ", which YAML may read as octal; drop the leading zero"
+		return 0, mayBeOctal
+	case amount.Sign() == 0:
+		return 0, zero
+	case exceeds(amount, int64(Unbounded-1)):
+		return 0, ", which is too large; write a smaller number"
+	case !amount.IsInt():
+		whole := new(big.Int).Quo(amount.Num(), amount.Denom())
+		return 0, flawf(", which is not a whole number; write one, such as %d", whole.Int64()+1)
 	}
-	number, unitName := parts[1], parts[2]
-	value, _ := new(big.Rat).SetString(number)
-	unit, known := weightUnits[unitName]
-	if value.Sign() == 0 {
-		return 0, ", which leaves no room for a task; write a positive number" + use.offer(", or unbounded for no limit")
+	return Size(amount.Num().Int64()), ""
+}
+
+// parseAmount reads a number with one of decimalUnits or binaryUnits, as in 64MB or 64Mi, or a
+// count with one of weightNouns, as in 1M tokens.
+func parseAmount(s string, general flaw) (*big.Rat, flaw) {
+	if noun := weightNoun.FindString(s); noun != "" {
+		return parseCount(strings.TrimSuffix(s, noun), general)
 	}
-	if !known {
-		if fix := respellWeight(number, value, unitName, ""); fix != "" {
-			return 0, "; write " + fix
-		}
-		return 0, general
-	}
-	value.Mul(value, big.NewRat(unit, 1))
+	number, unit := cutNumber(s)
+	factor := cmp.Or(decimalUnits[unit], binaryUnits[strings.ToLower(unit)])
 	switch {
-	case value.Cmp(big.NewRat(int64(Unbounded-1), 1)) > 0:
-		return 0, ", which is too large; write a smaller number" + use.offer(", or unbounded")
-	case !value.IsInt():
-		whole := new(big.Int).Quo(value.Num(), value.Denom())
-		return 0, fmt.Sprintf(", which is not a whole number; write one, such as %d", whole.Int64()+1)
-	case ungroup(s) != s:
-		return 0, "; write " + number + unitName
+	case number == nil:
+		return nil, general
+	case factor != 0 && !bitUnit.MatchString(unit):
+		return times(number, factor), ""
+	case ambiguousUnit.MatchString(unit):
+		digits, prefix := leadingNumber.FindString(s), strings.ToUpper(string([]rune(unit)[0]))
+		decimalPrefix := strings.ReplaceAll(prefix, "K", "k")
+		return nil, flawf(", whose unit has several meanings; write %s%sB for powers of 1000, or %s%siB for powers of 1024", digits, decimalPrefix, digits, prefix)
 	}
-	return Size(value.Num().Int64()), ""
+	return nil, general
 }
 
-// respellWeight returns what to write for a weight whose unit is not known, or "". Each
-// spelling that it offers ends in suffix.
-func respellWeight(number string, value *big.Rat, unit, suffix string) string {
-	unit = strings.TrimSuffix(strings.ToLower(unit), "s")
-	if unit == "b" || unit == "byte" {
-		return number + suffix + ", with no unit"
-	}
-	for _, u := range []struct {
-		word, decimal, binary string
-	}{{"kilo", "kB", "KiB"}, {"mega", "MB", "MiB"}, {"giga", "GB", "GiB"}, {"tera", "GB", "GiB"}} {
-		inDecimal, inBinary := number+u.decimal, number+u.binary
-		if u.word == "tera" { // it has no unit of its own
-			inDecimal, inBinary = scaled(value, 1000)+u.decimal, scaled(value, 1024)+u.binary
-		}
-		switch letter := u.word[:1]; unit {
-		case letter + "i", letter + "ib":
-			return inBinary + suffix
-		case letter, letter + "b", u.word + "byte":
-			return fmt.Sprintf("%s for powers of 1000, or %s for powers of 1024", inDecimal+suffix, inBinary+suffix)
-		}
-	}
-	return ""
-}
-
-// scaled returns value times factor, in decimal.
-func scaled(value *big.Rat, factor int64) string {
-	product := new(big.Rat).Mul(value, big.NewRat(factor, 1))
-	digits, _ := product.FloatPrec()
-	return product.FloatString(digits)
+func isWeight(s string) bool {
+	amount, _ := parseAmount(s, "")
+	return amount != nil
 }

@@ -3,8 +3,6 @@ package spec
 import (
 	"slices"
 	"time"
-
-	"gopkg.in/yaml.v3"
 )
 
 const defaultKeepAlive = 60 * time.Second
@@ -19,11 +17,12 @@ func (p *poolReader) readWorkerKeys() {
 	if isPlainSize(f) {
 		p.workerKeys = section{key: f.key}
 	} else {
-		p.workerKeys = p.section(f)
+		p.workerKeys = p.shorthand(f, "max")
 	}
 }
 
-func isPlainSize(f field) bool { return f.value != nil && f.value.Kind == yaml.ScalarNode }
+// isPlainSize reports whether f sets both core and max. Unbounded can only be a max.
+func isPlainSize(f field) bool { return f.isSingle() && !f.isOneOf(unboundedWords) }
 
 func (p *poolReader) readWorkers() {
 	p.Workers = Workers{KeepAlive: defaultKeepAlive, CoreTimeout: true, Eager: true}
@@ -36,7 +35,7 @@ func (p *poolReader) readWorkers() {
 		return
 	}
 	core, limit, adaptive := p.workerKeys.get("core"), p.workerKeys.get("max"), p.workerKeys.get("adaptive")
-	if isOn(adaptive) && p.Kind != ForkJoin {
+	if adaptive.value != nil && p.Kind != ForkJoin {
 		p.readAdaptiveBounds(core, limit)
 	} else {
 		p.readBounds(core, limit)
@@ -48,18 +47,13 @@ func (p *poolReader) readWorkers() {
 		return
 	}
 	for _, k := range f.key.keys {
-		isRefusedAsFlowKey := k == adaptive.key && isOn(adaptive)
-		if k != core.key && k != limit.key && !isRefusedAsFlowKey {
+		if k != core.key && k != limit.key && k != adaptive.key { // adaptive has been refused as a flow key
 			p.refuse(p.workerKeys.get(k.name), "it takes only a size, as in workers: 4")
 		}
 	}
 }
 
 func (p *poolReader) readPlainSize(f field) {
-	if fold(f.value.Value) == "unbounded" && p.oneSize() == "" {
-		p.diags.Errorf(p.pos(f.value), "workers cannot be unbounded, since a plain size also sets core; write workers: {max: unbounded}")
-		return
-	}
 	if fold(f.value.Value) == "adaptive" {
 		p.diags.Errorf(p.pos(f.value), "workers cannot be %s, which needs a bound; write it like workers: {max: 256, adaptive: true}", quote(f.value.Value))
 		return

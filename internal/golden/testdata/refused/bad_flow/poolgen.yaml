@@ -2,11 +2,11 @@ pools:
   Spellings:
     task: Job
     queue: {kind: keyed, by: Job.ID}
-    retry: {attempts: infinite, jitter: 20%}
-    rate: 100 per minute
-    per_key: {rate: 5/sec}
+    retry: {attempts: -1, jitter: 20}
+    rate: 100 per month
+    per_key: {rate: 5/M}
     weight: {by: Job.Size, limit: 64mb}
-    pause: yes
+    pause: maybe
   NoBurst: {task: Job, rate: {limit: 5/s, burst: 0}}
   NoQueue: {task: Job, preset: cached, rate: 5/s}
   CallerEscapes: {task: Job, policy: caller-runs, retry: 3}

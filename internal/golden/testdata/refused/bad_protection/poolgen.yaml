@@ -1,10 +1,10 @@
 pools:
   Spellings:
     task: Job
-    workers: {max: 8, adaptive: yes}
+    workers: {max: 8, adaptive: 4}
     queue: {timeout: 1s}
     retry: {max_elapsed_time: 10m}
-    weight: {by: Job.Size, rate: 90k tokens per minute}
+    weight: {by: Job.Size, rate: 10mb/s}
     circuit_breaker: true
   NoBound: {task: Job, workers: {adaptive: true}}
   HasCore: {task: Job, workers: {core: 2, max: 8, adaptive: true}}

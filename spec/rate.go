@@ -67,6 +67,8 @@ func parseRate(s string) (Rate, flaw) {
 	switch {
 	case wrongCount == general && wrongPeriod == "" && isWeight(amount):
 		return Rate{}, ", since it counts tasks; for bytes or tokens, write it under weight, as in weight: {by: Job.Size, rate: 10MiB/s}"
+	case wrongCount == general && wrongPeriod == "" && startsWithDigit(amount):
+		return Rate{}, ", whose count has a word that poolgen does not know; write the number alone, as in 100/m"
 	case wrongCount != "":
 		return Rate{}, withoutLimit(s, wrongCount)
 	case count.Sign() == 0:

@@ -144,6 +144,7 @@ const (
 var ambiguousValues = []diagnosed{
 	{onePool("timeout: 30"), "4:14: timeout has no unit; write 30s for seconds or 30ms for milliseconds"},
 	{onePool("timeout: 30_000"), "4:14: timeout has no unit; write 30_000s for seconds or 30_000ms for milliseconds"},
+	{onePool("workers: {keep_alive: forever}"), `4:27: workers.keep_alive cannot be "forever", since only core workers can stay for good; write core for those, or a duration such as 0s or 1h`},
 	badTimeout("5M", capital),
 	badTimeout("P1M", months),
 	badTimeout("1 month", months),
@@ -181,7 +182,7 @@ var ambiguousValues = []diagnosed{
 	badRate("5/M", capital),
 	badRate("1.000/s", point),
 	badRate("1,5/s", comma),
-	badRate("5 thousand per second", anyRate),
+	badRate("5 thousand per second", ", whose count has a word that poolgen does not know; write the number alone, as in 100/m"),
 	badRate("100 TPM", anyRate),
 	badRate("-1", "; for no limit, write rate: none"),
 	badRate("10MiB/s", ", since it counts tasks; for bytes or tokens, write it under weight, as in weight: {by: Job.Size, rate: 10MiB/s}"),

@@ -30,7 +30,7 @@ var (
 func (r *reader) weight(f field, fallback Size) Size {
 	general := flaw("; write a positive number, alone or with kB, MB, GB, KiB, MiB or GiB")
 	zero := flaw(", which leaves no room for a task; write a positive number")
-	if f.key.absentIf != nil {
+	if f.key.absentIf != nil { // a limit may be unbounded, and a burst may not
 		general += ", or unbounded"
 		zero += ", or unbounded for no limit"
 	}

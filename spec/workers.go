@@ -130,7 +130,9 @@ func (p *poolReader) fillBounds(core, limit Size, hasCore, hasMax bool) (Size, S
 
 func (p *poolReader) readWorkerOptions() {
 	w, get := &p.Workers, p.workerKeys.get
-	if d, ok := p.duration(get("keep_alive")); ok {
+	if keepAlive := get("keep_alive"); keepAlive.isOneOf(noLimitWords) {
+		p.diags.Errorf(p.pos(keepAlive.value), "workers.keep_alive cannot be %s, since only core workers can stay for good; write core for those, or a duration such as 0s or 1h", quote(keepAlive.value.Value))
+	} else if d, ok := p.duration(keepAlive); ok {
 		w.KeepAlive = d
 	}
 	if grow := get("grow"); grow.written() {

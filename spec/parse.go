@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,9 +22,6 @@ func Parse(path string, data []byte) (*File, Diagnostics) {
 	if root := r.document(data); root != nil {
 		file = r.file(root)
 	}
-	if r.diags.HasErrors() {
-		r.blamePasting()
-	}
 	slices.SortFunc(r.diags, func(a, b Diagnostic) int {
 		return cmp.Or(
 			cmp.Compare(a.Pos.Line, b.Pos.Line),
@@ -31,6 +29,7 @@ func Parse(path string, data []byte) (*File, Diagnostics) {
 			cmp.Compare(a.Message, b.Message),
 		)
 	})
+	r.blamePasting()
 	// A mistake under an anchor is found again at each of its aliases.
 	return file, slices.Compact(r.diags)
 }
@@ -71,8 +70,10 @@ func (r *reader) file(root *yaml.Node) *File {
 	return file
 }
 
+var versionOne = regexp.MustCompile(`^[vV]?1(\.0)*$`)
+
 func (r *reader) version(f field) {
-	if v, ok := r.scalar(f); ok && v != "1" {
+	if v, ok := r.scalar(f); ok && !versionOne.MatchString(v) {
 		r.diags.Errorf(r.pos(f.value), "version %s is not one that this poolgen reads; write version: 1, or upgrade poolgen", quote(v))
 	}
 }

@@ -186,7 +186,15 @@ func (c *Controller) windowIsFull() bool {
 func (c *Controller) lowerForTarget() {
 	excess := min(c.window.meanTime()/float64(c.bounds.Latency), maxLatencyFall)
 	inProportion := int(math.Round(float64(c.limit) / excess))
+	missedAt := c.limit
+	measured := c.window
 	c.lower(min(inProportion, stepDown(c.limit)))
+	// With nothing to compare with, the next step would go up and miss the target again. The limit would
+	// then stay at the target, even where a far lower one gives as many successes.
+	if c.limit < missedAt && measured.testsLimit() {
+		c.previousLimit = missedAt
+		c.previousCost = measured.cost()
+	}
 }
 
 // lower answers overload or a missed target. If those persist at Min, load is not their cause, and

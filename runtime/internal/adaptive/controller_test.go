@@ -244,6 +244,17 @@ func TestLatencyTarget(t *testing.T) {
 	d.wantLimit(t, "with the target removed", 170, maxLimit)
 }
 
+func TestLooseTargetDoesNotHoldTheLimitUp(t *testing.T) {
+	for _, milliseconds := range []int{140, 150, 200, 250, 300, 400} {
+		target := time.Duration(milliseconds) * time.Millisecond
+		d := newDriver(Bounds{Min: 1, Max: maxLimit, Latency: target}, beyond(20, meanWork))
+		d.runFor(time.Minute)
+		if mean := d.runFor(time.Minute); mean < 17 || mean > 24 {
+			t.Errorf("with a target of %v the mean limit is %.1f, and the backend takes 20", target, mean)
+		}
+	}
+}
+
 func TestMissesTargetAtMin(t *testing.T) {
 	bounds := Bounds{Min: 2, Max: maxLimit, Latency: 50 * time.Millisecond}
 	for _, limited := range []bool{true, false} {

@@ -63,12 +63,20 @@ func steadyScenarios() []scenario {
 		m.target = 150 * time.Millisecond
 		return m
 	}
+	alone := func(backend backendKind, target time.Duration) model {
+		m := plainModel(backend)
+		m.target = target
+		return m
+	}
 	return []scenario{
 		{"queues", plainModel(queues), figures{0.85, 1.3, 0}},
 		{"queues, halved for the middle third", halving, figures{0.85, 1.3, 0}},
 		{"thrashes", plainModel(thrashes), figures{0.85, 1.3, 0}},
 		{"refuses", plainModel(refuses), figures{0.85, anything, 0.05}},
 		{"unlimited, sigma 1.5", varied, figures{0.85, anything, 0}},
+		{"queues, target 150ms", alone(queues, 150*time.Millisecond), figures{0.85, 1.3, 0}},
+		{"queues, target 300ms", alone(queues, 300*time.Millisecond), figures{0.85, 1.3, 0}},
+		{"thrashes, target 300ms", alone(thrashes, 300*time.Millisecond), figures{0.85, 1.3, 0}},
 		{"queues, eight pools", shared(queues), figures{0.8, 1.7, 0}},
 		{"thrashes, eight pools", shared(thrashes), figures{0.8, 1.7, 0}},
 	}

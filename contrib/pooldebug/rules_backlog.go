@@ -3,6 +3,7 @@ package pooldebug
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // The rules in this file are for tasks that wait too long. A backlog of a pool that is paused
@@ -64,20 +65,33 @@ func saturated(w window) *diagnosis {
 	}
 	w = w.last(troubleSeconds)
 	now := w.latest()
-	d := &diagnosis{
-		Kind:  kindSaturated,
-		Title: "Saturated",
-		Detail: fmt.Sprintf("The pool has been at its limit of %s for at least %s. %s",
-			countOf(now.Limit, "worker"), formatDuration(w.duration()), describeBacklog(w)),
-		Remedy: "Raise the workers with Configure if the backend and the CPU can take more. " +
-			"Otherwise make the handler faster, or shed load with policy: abort or queue.max_wait.",
+	limit := "limit of " + countOf(now.Limit, "worker")
+	if slices.ContainsFunc(w, func(s sample) bool { return s.Limit != now.Limit }) {
+		limit = "limit, which is now " + countOf(now.Limit, "worker") + ","
 	}
-	if now.Limit < now.Max {
-		d.Remedy = "The pool has chosen this limit itself, so a higher max will not help. Either the backend is at its capacity, " +
-			"or workers.adaptive.latency is less than it can do."
+	return &diagnosis{
+		Kind:   kindSaturated,
+		Title:  "Saturated",
+		Detail: fmt.Sprintf("The pool has been at its %s for at least %s. %s", limit, formatDuration(w.duration()), describeBacklog(w)),
+		Remedy: saturationRemedy(w),
 	}
-	return d
 }
+
+func saturationRemedy(w window) string {
+	const raise = "Raise the workers with Configure if the backend and the CPU can take more. "
+	switch {
+	case w.latest().hasChosenItsLimit():
+		return "The pool has chosen this limit itself, so a higher max will not help. The backend is at its capacity, " +
+			"unless the pool has a workers.adaptive.latency that is too low."
+	case shedding(w) != nil:
+		return raise + "Otherwise make the handler faster."
+	default:
+		return raise + "Otherwise make the handler faster, or shed load with policy: abort or queue.max_wait."
+	}
+}
+
+// hasChosenItsLimit reports whether an adaptive pool keeps below its max.
+func (s sample) hasChosenItsLimit() bool { return s.Limit < s.Max }
 
 func stayingAtCore(w window) *diagnosis {
 	if !hasLastingBacklog(w, isStayingAtCore) {

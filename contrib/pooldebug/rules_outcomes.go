@@ -94,13 +94,16 @@ func shedding(w window) *diagnosis {
 	if seconds < minSheddingSeconds || share(total.sum(), offered) < minSheddingShare {
 		return nil
 	}
+	remedy := "Send less, or raise the workers with Configure if the backend can take more. "
+	if w.latest().hasChosenItsLimit() {
+		remedy = "Send less, or give the backend more capacity, which the pool will then find. "
+	}
 	return &diagnosis{
 		Kind:  kindShedding,
 		Title: "Shedding",
 		Detail: fmt.Sprintf("In the last %s, %s came and %s did not get to run: %s.",
 			formatDuration(w.duration()), countOf(offered, "task"), formatCount(total.sum()), total),
-		Remedy: "Send less, or raise the workers with Configure if the backend can take more. " +
-			"A larger queue or a longer max_wait helps only with bursts.",
+		Remedy: remedy + "A larger queue or a longer max_wait helps only with bursts.",
 	}
 }
 

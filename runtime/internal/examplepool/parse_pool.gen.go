@@ -44,7 +44,7 @@ var parsePoolSpec = poolimpl.Spec{
 //   - It has 4 workers, started on demand.
 //   - Any worker leaves after idling for 1m.
 //   - It queues up to 1024 tasks.
-//   - A task that returns an error runs up to 3 times, unless that is pools.Permanent.
+//   - A task that returns an error runs up to 3 times, unless that is pools.Permanent or pools.Throttled.
 //   - Between runs it backs off for 1ms, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
 //

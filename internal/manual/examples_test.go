@@ -20,8 +20,8 @@ const poolgen = "github.com/poolgen/poolgen"
 
 // importable are the packages that an example may name.
 var importable = []string{
-	"context", "crypto/sha256", "errors", "fmt", "image", "log/slog", "net", "net/http", "os", "os/signal", "slices",
-	"sync/atomic", "syscall", "testing", "testing/synctest", "time",
+	"context", "crypto/sha256", "errors", "fmt", "image", "log/slog", "net", "net/http", "net/url", "os", "os/signal",
+	"slices", "sync", "sync/atomic", "syscall", "testing", "testing/synctest", "time",
 	poolgen + "/runtime/pools", poolgen + "/contrib/poolnats", poolgen + "/contrib/poolprom",
 	poolgen + "/contrib/poolotel", poolgen + "/contrib/pooldebug",
 	"go.opentelemetry.io/otel", "go.opentelemetry.io/otel/attribute", "go.opentelemetry.io/otel/trace",

@@ -188,10 +188,12 @@ func (c *Controller) lowerForTarget() {
 	inProportion := int(math.Round(float64(c.limit) / excess))
 	missedAt := c.limit
 	measured := c.window
+	hadRisen := c.rises > 0
 	c.lower(min(inProportion, stepDown(c.limit)))
-	// With nothing to compare with, the next step would go up and miss the target again. The limit would
-	// then stay at the target, even where a far lower one gives as many successes.
-	if c.limit < missedAt && measured.testsLimit() {
+	// If a step up caused the miss, let the next step compare with this window, so that it can go on down
+	// where fewer runs give as many successes. Otherwise the backend has slowed down, and a comparison
+	// would credit the lower limit with its recovery.
+	if hadRisen && c.limit < missedAt && measured.testsLimit() {
 		c.previousLimit = missedAt
 		c.previousCost = measured.cost()
 	}

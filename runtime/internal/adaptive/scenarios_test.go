@@ -123,6 +123,13 @@ func disturbedScenarios(backend backendKind) (all []scenario) {
 		outage(Failed, quickFailureTime)(m)
 		m.idle = span{0, minute - 1500*time.Millisecond}
 	})
+	if backend != refuses { // Its refusals would lower the limit before the target did.
+		add("after a slow spell that missed the target", 1.5, func(m *model) {
+			m.target = 150 * time.Millisecond
+			m.longer = span{minute, minute + 15*time.Second}
+			m.measured = span{m.longer.end + 2*minute, m.longer.end + 3*minute}
+		})
+	}
 	add("longer tasks", anything, func(m *model) {
 		m.longer = span{200 * time.Second, never}
 		m.measured = span{200 * time.Second, 10 * minute}

@@ -121,7 +121,7 @@ func (r *reader) duration(f field) (time.Duration, bool) {
 	return d, ok
 }
 
-// delay returns a duration for which none can only mean 0.
+// delay is duration, but also reads the word none as 0.
 func (r *reader) delay(f field) (time.Duration, bool) {
 	if f.isOneOf([]string{"none"}) {
 		return 0, true

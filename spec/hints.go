@@ -12,11 +12,11 @@ import (
 // hint names a cause for which YAML rejects a line.
 type hint struct {
 	problem string         // a part of what yaml.v3 says
-	pattern *regexp.Regexp // matches the line; its last group is the fault, and a first of two is the key
+	pattern *regexp.Regexp // matches the line; its last group is the fault, and if it has two, the first is the key
 	message func(fault) string
 
 	// YAML reads the fault as a part of some text, so it objects on the next line, or not at all.
-	passesForText bool
+	readAsText bool
 }
 
 // fault is what a hint has found.
@@ -53,15 +53,15 @@ var wholeLine = regexp.MustCompile(`^()`)
 
 // hints are tried in order, and the last one fits every line.
 var hints = []hint{
-	{problem: "UTF-8", pattern: regexp.MustCompile(`^.*?(\x{FFFD})`), message: notUTF8, passesForText: true},
+	{problem: "UTF-8", pattern: regexp.MustCompile(`^.*?(\x{FFFD})`), message: notUTF8, readAsText: true},
 	{problem: "control characters", pattern: regexp.MustCompile(`^.*?([^\t\x85\P{Cc}])`), message: controlCharacter},
 	{problem: "control characters", pattern: wholeLine, message: advise("save the file as UTF-8, without them")},
 	{problem: "UTF-", pattern: wholeLine, message: advise("save the file as UTF-8")},
 	{problem: "Unicode", pattern: wholeLine, message: advise("save the file as UTF-8")},
 	{problem: "surrogate", pattern: wholeLine, message: advise("save the file as UTF-8")},
-	{pattern: regexp.MustCompile("^ *(```|~~~)"), message: fence, passesForText: true},
-	{pattern: regexp.MustCompile(`^(?:[^#]*?[-:,{}"' ])??(` + oddSpace + `)`), message: notASpace, passesForText: true},
-	{pattern: regexp.MustCompile(`^[^#]*?(` + oddSpace + `) *[:#]`), message: notASpace, passesForText: true},
+	{pattern: regexp.MustCompile("^ *(```|~~~)"), message: fence, readAsText: true},
+	{pattern: regexp.MustCompile(`^(?:[^#]*?[-:,{}"' ])??(` + oddSpace + `)`), message: notASpace, readAsText: true},
+	{pattern: regexp.MustCompile(`^[^#]*?(` + oddSpace + `) *[:#]`), message: notASpace, readAsText: true},
 	{pattern: regexp.MustCompile(`(?i)\b(?:schedule|cron): +(@|\*[ /])`), message: cronLine},
 	{pattern: regexp.MustCompile(codeKey + `(` + goWithIndicator + `)`), message: unquotedGo},
 	{problem: "expected ',' or", pattern: regexp.MustCompile(codeKey + `(` + goWithBracket + `)`), message: unquotedGo},
@@ -107,7 +107,8 @@ func (r *reader) apply(h hint, number int, problem string) Diagnostics {
 // isAlias reports whether text is an alias that has its anchor, and so is no fault.
 func (r *reader) isAlias(text string) bool {
 	name, hasStar := strings.CutPrefix(text, "*")
-	return hasStar && slices.ContainsFunc(r.lines, func(line string) bool { return strings.Contains(line+" ", "&"+name+" ") })
+	anchor := "&" + name + " "
+	return hasStar && slices.ContainsFunc(r.lines, func(line string) bool { return strings.Contains(line+" ", anchor) })
 }
 
 func advise(fix string) func(fault) string {

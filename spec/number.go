@@ -23,12 +23,16 @@ var (
 	leadingZero    = regexp.MustCompile(`^\+?0[0-9_]+$`)
 	decimalComma   = regexp.MustCompile(`^0,[0-9]|[0-9],([0-9]{1,2}|[0-9]{4,})([^0-9]|$)`)
 	thousandsPoint = regexp.MustCompile(`^[1-9][0-9]{0,2}(\.[0-9]{3})+$`)
+
+	// doubtfulSeparator matches a comma before a large unit, as in 1,500s, or a point before a small one, as in 30.000 ms.
+	doubtfulSeparator = regexp.MustCompile(`(?i)(^|[^0-9,.])[1-9][0-9]{0,2}(,[0-9]{3} ?([sdhw]|[kmgt]i?b?|(sec|min|hr|hour|day|week)\w*)\b|\.[0-9]{3}( ms| ?(milli|micro|nano)))`)
 )
 
 const (
 	mayBeOctal     flaw = ", which YAML may read as octal; drop the leading zero"
 	mayBeThousands flaw = ", whose point may group thousands or start a fraction; write the number without a point, or with fewer decimals"
 	mayBeFraction  flaw = ", whose comma does not group thousands; write a fraction with a point"
+	mayBeEither    flaw = ", whose separator may group thousands or start a fraction; write a whole number without one"
 )
 
 // cutNumber returns the number that starts s, or nil, and what follows it and any space.

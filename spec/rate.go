@@ -70,7 +70,7 @@ func parseRate(s string) (Rate, flaw) {
 	case wrongCount == general && wrongPeriod == "" && startsWithDigit(amount):
 		return Rate{}, ", whose count has a word that poolgen does not know; write the number alone, as in 100/m"
 	case wrongCount != "":
-		return Rate{}, withoutLimit(s, wrongCount)
+		return Rate{}, flawOfLimit(s, wrongCount)
 	case count.Sign() == 0:
 		return Rate{}, ", or no task could ever start; write a positive count, or use pause: true to hold tasks back"
 	case wrongPeriod != "":
@@ -112,8 +112,8 @@ func cutPeriod(s string, general flaw) (amount string, per time.Duration, wrong 
 	return amount, per, ""
 }
 
-// withoutLimit returns the flaw of a rate's limit. A word for no limit is right only for the whole rate.
-func withoutLimit(s string, otherwise flaw) flaw {
+// flawOfLimit returns the flaw of a rate's limit. A word for no limit is right only for the whole rate.
+func flawOfLimit(s string, otherwise flaw) flaw {
 	if s == "-1" || slices.Contains(noLimitWords, foldValue(s)) {
 		return "; for no limit, write rate: none"
 	}

@@ -138,6 +138,7 @@ const (
 	octal       = ", which YAML may read as octal; drop the leading zero"
 	point       = ", whose point may group thousands or start a fraction; write the number without a point, or with fewer decimals"
 	comma       = ", whose comma does not group thousands; write a fraction with a point"
+	separator   = ", whose separator may group thousands or start a fraction; write a whole number without one"
 	cutShort    = "a comma ends a value between { and }, and so cuts this number short; write it without commas"
 )
 
@@ -151,7 +152,10 @@ var ambiguousValues = []diagnosed{
 	badTimeout("1y", months),
 	badTimeout("1,5s", comma),
 	badTimeout("0,500s", comma),
-	badTimeout("PT1,500S", anyDuration),
+	badTimeout("PT1,500S", separator),
+	badTimeout("1,500s", separator),
+	badTimeout("1,250 seconds", separator),
+	badTimeout("30.000 ms", separator),
 	badTimeout("1:30", ", which may start with hours or minutes; write the units, as in 1h30m or 1m30s"),
 	badTimeout("1h30", anyDuration),
 	badTimeout("5 ss", anyDuration),
@@ -163,6 +167,7 @@ var ambiguousValues = []diagnosed{
 	badQueue("1.000", point),
 	badQueue("1.000.000", point),
 	badQueue("1,5", comma),
+	badQueue("1,500k", separator),
 	badQueue("1,0000", comma),
 	badQueue("0_10", octal),
 	badQueue("64m", ", whose m may mean thousandths, minutes or millions; write the number in full"),
@@ -182,6 +187,7 @@ var ambiguousValues = []diagnosed{
 	badRate("5/M", capital),
 	badRate("1.000/s", point),
 	badRate("1,5/s", comma),
+	badRate("5/1,500s", separator),
 	badRate("5 thousand per second", ", whose count has a word that poolgen does not know; write the number alone, as in 100/m"),
 	badRate("100 TPM", anyRate),
 	badRate("-1", "; for no limit, write rate: none"),
@@ -195,6 +201,7 @@ var ambiguousValues = []diagnosed{
 	badWeight("64Mib", severalUnits("64MB", "64MiB")),
 	badWeight("1.500", point),
 	badWeight("1,5GiB", comma),
+	badWeight("1,500GB", separator),
 	{onePool("weight: {by: w, limit: 10.000}"), "4:28: warning: weight.limit reads 10.000 as 10, since a point starts a fraction; write the number without a point"},
 	{onePool("weight: {by: w, rate: 90.000/m}"), "4:27: warning: weight.rate reads 90.000 as 90, since a point starts a fraction; write the number without a point"},
 

@@ -45,7 +45,7 @@ func (r *reader) syntaxError(err error, data []byte) {
 		if !strings.Contains(problem, h.problem) {
 			continue
 		}
-		if h.passesForText {
+		if h.readAsText {
 			r.diags = r.apply(h, above, problem)
 		}
 		if len(r.diags) == 0 {
@@ -93,7 +93,7 @@ func (r *reader) blamePasting() {
 		}
 		checked = d.Pos.Line
 		for _, h := range hints {
-			if h.problem != anyProblem || !h.passesForText {
+			if h.problem != anyProblem || !h.readAsText {
 				continue
 			}
 			if found := r.apply(h, d.Pos.Line, ""); len(found) > 0 {

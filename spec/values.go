@@ -80,10 +80,12 @@ func parsed[T any](r *reader, f field, parse func(string) (T, flaw)) (T, bool) {
 		return none, false
 	}
 	value, wrong := parse(strings.Join(strings.Fields(s), " "))
-	if wrong == "" {
+	switch {
+	case doubtfulSeparator.MatchString(s):
+		wrong = mayBeEither
+	case wrong == "":
 		return value, true
-	}
-	if decimalComma.MatchString(s) {
+	case decimalComma.MatchString(s):
 		wrong = mayBeFraction
 	}
 	r.diags.Errorf(r.pos(f.value), "%s cannot be %s%s", f.key.path, quote(s), wrong)

@@ -29,6 +29,6 @@ func parseWeightRate(s string) (WeightRate, flaw) {
 		zero    = ", or the budget would never refill; write a positive weight, or use pause: true to hold tasks back"
 	)
 	amount, per, wrongPeriod := cutPeriod(withSlash(s, tokensPerUnit, " tokens/"), general)
-	n, wrongWeight := parseWeight(amount, withoutLimit(s, general), zero)
+	n, wrongWeight := parseWeight(amount, flawOfLimit(s, general), zero)
 	return WeightRate{N: n, Per: per}, cmp.Or(wrongWeight, wrongPeriod)
 }

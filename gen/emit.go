@@ -17,7 +17,7 @@ type emitted struct {
 	diags  spec.Diagnostics
 }
 
-// emitPools returns the source of every pool by its Key, whose position tells specs apart.
+// emitPools returns the source of every pool by its Key, which includes its file and so is unique.
 func emitPools(pkgs []*resolve.Package) (map[spec.Text][]byte, spec.Diagnostics) {
 	var outcomes []*emitted
 	var emitting errgroup.Group

@@ -63,14 +63,32 @@ func (s *scope) packageFor(name string, pos spec.Pos) (meta *packages.Package, o
 		return nil, true
 	case name == "C":
 		s.errorf(pos, "cgo lets only a file that imports \"C\" refer to C: declare a Go name there, as in `type Job = C.int`, and use that")
-	case len(standard) == 1:
-		return s.packageAt(standard[0], pos)
-	case len(standard) > 1:
-		s.errorf(pos, "%s is ambiguous, since several standard packages have that name: add %s", name, importLines(name, standard))
+	case len(standard) > 0:
+		return s.standardPackage(name, standard, pos)
 	default:
 		s.errorf(pos, "undefined: %s%s", name, s.qualifierHint(name))
 	}
 	return nil, false
+}
+
+// standardPackage returns the standard package that name stands for, given the paths of all that have the name.
+func (s *scope) standardPackage(name string, standard []string, pos spec.Pos) (meta *packages.Package, ok bool) {
+	switch inModule := s.importable(s.module.ownPackagesNamed(name)); {
+	case len(inModule) > 0:
+		s.errorf(pos, "%s is ambiguous, since both this module and the standard library have a package of that name: add %s",
+			name, importLines(name, append(inModule, standard...)))
+	case len(standard) > 1:
+		s.errorf(pos, "%s is ambiguous, since several standard packages have that name: add %s", name, importLines(name, standard))
+	default:
+		return s.packageAt(standard[0], pos)
+	}
+	return nil, false
+}
+
+// importable returns the paths of those candidates that the output may import.
+func (s *scope) importable(candidates []*packages.Package) []string {
+	cannotImport := func(meta *packages.Package) bool { return s.checkImport(meta) != nil }
+	return pathsOf(slices.DeleteFunc(candidates, cannotImport))
 }
 
 // packageAt returns a package that the probe imports, or reports at pos why the output cannot import it.
@@ -86,7 +104,7 @@ func (s *scope) packageAt(path string, pos spec.Pos) (meta *packages.Package, ok
 	return meta, true
 }
 
-// standardHint says which package a qualifier was taken for, if nothing but its name chose it.
+// standardHint says which package a qualifier was taken for, if neither imports nor a Go file names it.
 func (s *scope) standardHint(name string) string {
 	standard := s.folder.standardPaths(name)
 	isListed := slices.ContainsFunc(s.file.Imports, func(imp spec.Import) bool { return imp.Qualifier.Value == name })
@@ -101,9 +119,8 @@ func (s *scope) qualifierHint(name string) string {
 	if hint := s.dotImportHint(name); hint != "" {
 		return hint
 	}
-	cannotImport := func(meta *packages.Package) bool { return s.checkImport(meta) != nil }
-	candidates := slices.DeleteFunc(s.module.packagesNamed(name), cannotImport)
-	return "; if it is a package, add " + importLines(name, pathsOf(candidates)) + s.unloadedImportHint()
+	candidates := s.importable(s.module.packagesNamed(name))
+	return "; if it is a package, add " + importLines(name, candidates) + s.unloadedImportHint()
 }
 
 // ownImportsNamed returns the packages that the hand-written files import as

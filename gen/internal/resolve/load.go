@@ -27,6 +27,7 @@ type module struct {
 	target  *buildtags.Target            // nil for the one that the environment and tags give
 	byDir   map[string]*packages.Package // the packages of the folders, and the probe package
 	catalog []*packages.Package          // all of the module and the standard library, once an error needs them
+	own     []*packages.Package          // all of the module, once a spec names a standard package that nothing imports
 }
 
 func groupByModule(folders []*folder, tags string, diags *spec.Diagnostics) []*module {
@@ -94,6 +95,7 @@ func (m *module) probeSource() []byte {
 func (m *module) load(files overlay, target *buildtags.Target) error {
 	m.target = target
 	m.catalog = nil
+	m.own = nil
 	var dirs []string
 	for _, f := range m.folders {
 		dirs = append(dirs, m.pattern(f.dir))
@@ -167,8 +169,19 @@ func (m *module) packagesNamed(name string) []*packages.Package {
 	if m.catalog == nil {
 		m.catalog, _ = packages.Load(m.config(packages.NeedName), "./...", "std")
 	}
-	var found []*packages.Package
-	for _, pkg := range m.catalog {
+	return withName(m.catalog, name)
+}
+
+// ownPackagesNamed searches the module alone. It too costs a second load.
+func (m *module) ownPackagesNamed(name string) []*packages.Package {
+	if m.own == nil {
+		m.own, _ = packages.Load(m.config(packages.NeedName), "./...")
+	}
+	return withName(m.own, name)
+}
+
+func withName(all []*packages.Package, name string) (found []*packages.Package) {
+	for _, pkg := range all {
 		if pkg.Name == name {
 			found = append(found, pkg)
 		}

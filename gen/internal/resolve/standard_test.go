@@ -49,6 +49,7 @@ import "example.com/sql/v2"
 		{"bare", "pools: {E: {task: rand.Rand}}", "1:19: rand is ambiguous, since several standard packages have that name: add `imports: {rand: crypto/rand}` or `imports: {rand: math/rand}` or `imports: {rand: math/rand/v2}`"},
 		{"bare", "pools: {F: {task: user.Account}}", "1:19: undefined: user.Account; user is the standard package os/user, so for another add `imports: {user: its/import/path}`"},
 		{"bare", "pools: {G: {task: abi.Type}}", "1:19: undefined: abi; if it is a package, add `imports: {abi: its/import/path}`"},
+		{"bare", "pools: {H: {task: log.Logger}}", "1:19: log is ambiguous, since both this module and the standard library have a package of that name: add `imports: {log: log}` or `imports: {log: m/log}`"},
 		{"own", "pools: {A: {task: log.Logger, result: url.Builder}}", "own: task=<m/log log>.Logger result=<strings url>.Builder" + passed},
 		{"own", "pools: {B: {task: template.Template}}", "own: task=<text/template template>.Template" + passed},
 		{"excluded", "pools: {A: {task: time.Time}}", "excluded: task=<time>.Time" + passed},

@@ -3,7 +3,6 @@ package pooldebug
 import (
 	"fmt"
 	"math"
-	"slices"
 )
 
 // The rules in this file are for tasks that wait too long. A backlog of a pool that is paused
@@ -65,14 +64,11 @@ func saturated(w window) *diagnosis {
 	}
 	w = w.last(troubleSeconds)
 	now := w.latest()
-	limit := "limit of " + countOf(now.Limit, "worker")
-	if slices.ContainsFunc(w, func(s sample) bool { return s.Limit != now.Limit }) {
-		limit = "limit, which is now " + countOf(now.Limit, "worker") + ","
-	}
 	return &diagnosis{
-		Kind:   kindSaturated,
-		Title:  "Saturated",
-		Detail: fmt.Sprintf("The pool has been at its %s for at least %s. %s", limit, formatDuration(w.duration()), describeBacklog(w)),
+		Kind:  kindSaturated,
+		Title: "Saturated",
+		Detail: fmt.Sprintf("The pool has been at its limit for at least %s. That is now %s. %s",
+			formatDuration(w.duration()), countOf(now.Limit, "worker"), describeBacklog(w)),
 		Remedy: saturationRemedy(w),
 	}
 }
@@ -81,8 +77,8 @@ func saturationRemedy(w window) string {
 	const raise = "Raise the workers with Configure if the backend and the CPU can take more. "
 	switch {
 	case w.latest().hasChosenItsLimit():
-		return "The pool has chosen this limit itself, so a higher max will not help. The backend is at its capacity, " +
-			"unless the pool has a workers.adaptive.latency that is too low."
+		return "The pool has chosen this limit itself, so a higher max will not help. " +
+			"Either the backend is at its capacity, or the pool has a workers.adaptive.latency that is too low."
 	case shedding(w) != nil:
 		return raise + "Otherwise make the handler faster."
 	default:

@@ -96,7 +96,7 @@ func shedding(w window) *diagnosis {
 	}
 	remedy := "Send less, or raise the workers with Configure if the backend can take more. "
 	if w.latest().hasChosenItsLimit() {
-		remedy = "Send less, or give the backend more capacity, which the pool will then find. "
+		remedy = "Send less, or remove what slows the pool. It has chosen a limit below its max, so a higher max will not help. "
 	}
 	return &diagnosis{
 		Kind:  kindShedding,

@@ -161,7 +161,7 @@ func TestShedding(t *testing.T) {
 	checkRule(t, shedding, []ruleCase{
 		{"rejected", 60, rejects, "1,500 tasks came and 150 did not get to run: 150 rejected."},
 		{"a fixed size", 60, rejects, "raise the workers"},
-		{"adaptive", 60, rejects.with(func(s *pools.Stats) { s.Core, s.Max = 0, 64 }), "give the backend more capacity"},
+		{"adaptive", 60, rejects.with(func(s *pools.Stats) { s.Core, s.Max = 0, 64 }), "a higher max will not help"},
 		{"expired", 60, steady(4, 9, 90).with(drop).with(func(s *pools.Stats) { s.Expired += 10 }), "150 expired after max_wait."},
 		{"evicted", 60, steady(4, 1000, 90).with(drop), "150 dropped from a full queue."},
 		{"cancelled", 60, steady(4, 9, 90).with(drop), ""},
@@ -194,16 +194,16 @@ func TestSaturated(t *testing.T) {
 	noQueue := steady(4, 0, 10).with(func(s *pools.Stats) { s.QueueCapacity = 0 })
 	busyAt := func(limit int) step { return steady(limit, 50, 10).with(func(s *pools.Stats) { s.Limit = limit }) }
 	checkRule(t, saturated, []ruleCase{
-		{"a backlog", 30, steady(4, 50, 10), "limit of 4 workers for at least 15 s. On average it has 50 tasks waiting, and finishes 10 a second."},
-		{"fast but full", 30, steady(4, 1000, 50000), "limit of 4 workers"},
+		{"a backlog", 30, steady(4, 50, 10), "limit for at least 15 s. That is now 4 workers. On average it has 50 tasks waiting, and finishes 10 a second."},
+		{"fast but full", 30, steady(4, 1000, 50000), "That is now 4 workers"},
 		{"blocked", 30, noQueue.with(func(s *pools.Stats) { s.Blocked = 2 }), "blocks 2 submitters"},
 		{"callers run", 30, noQueue.with(func(s *pools.Stats) { s.CallerRuns++ }), "submitters run tasks themselves"},
 		{"adaptive", 30, steady(4, 50, 10).with(func(s *pools.Stats) { s.Core, s.Max = 0, 64 }), "a higher max will not help"},
-		{"a limit that has moved", 30, busyAt(3).until(25, busyAt(4)), "limit, which is now 4 workers, for"},
+		{"a limit that has moved", 30, busyAt(3).until(25, busyAt(4)), "That is now 4 workers"},
 		{"not shedding", 30, steady(4, 50, 10), "or shed load"},
 		{"shedding already", 30, steady(4, 50, 10).with(func(s *pools.Stats) { s.Rejected += 10 }), "make the handler faster."},
-		{"four batches", 30, steady(400, 500, 100).with(oneBatch), "limit of 4 workers"},
-		{"forks of one task", 30, steady(1, 50, 10).with(func(s *pools.Stats) { s.Steals++ }), "limit of 4 workers"},
+		{"four batches", 30, steady(400, 500, 100).with(oneBatch), "That is now 4 workers"},
+		{"forks of one task", 30, steady(1, 50, 10).with(func(s *pools.Stats) { s.Steals++ }), "That is now 4 workers"},
 		{"one batch", 30, steady(100, 500, 100).with(oneBatch), ""},
 		{"busy with no backlog", 30, steady(4, 0, 10), ""},
 		{"a free worker", 30, steady(3, 50, 10), ""},

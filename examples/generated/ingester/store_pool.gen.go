@@ -52,7 +52,8 @@ const storePoolTimeout = 30 * time.Second
 //   - The handler takes up to 500 tasks at once.
 //   - A task waits up to 100ms for its batch to fill.
 //   - Its queued and running tasks weigh (record.size) at most 16777216 together.
-//   - A task that returns an error runs up to 6 times, unless that is pools.Permanent or pools.Throttled.
+//   - A task that returns an error runs up to 6 times, unless that is pools.Permanent.
+//   - The first 100 runs that pools.Throttled delays spend no attempt.
 //   - Between runs it backs off for 250ms, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
 //

@@ -27,9 +27,10 @@ func (f *facts) addFlow(s *spec.Pool) {
 	f.addAdjustable(flow.Rate.N > 0, "It starts %s", rateText(flow.Rate, runNoun(flow)))
 
 	retry := flow.Retry
-	f.addAdjustable(retry.Attempts == 1, "A task that returns an error is not tried again, unless that is pools.Throttled")
+	f.addAdjustable(retry.Attempts == 1, "A task that returns an error is not tried again")
 	f.addAdjustable(retry.Attempts > 1 && retry.Attempts != spec.Unbounded,
-		"A task that returns an error runs up to %d times, unless that is pools.Permanent or pools.Throttled", retry.Attempts)
+		"A task that returns an error runs up to %d times, unless that is pools.Permanent", retry.Attempts)
+	f.addAdjustable(retry.Attempts > 0 && retry.Attempts != spec.Unbounded, "The first 100 runs that pools.Throttled delays spend no attempt")
 	f.addAdjustable(retry.Attempts == spec.Unbounded && retry.Within == 0, "A task that returns an error runs again until Shutdown, unless that is pools.Permanent")
 	f.addAdjustable(retry.Attempts == spec.Unbounded && retry.Within > 0, "A task that returns an error runs again while it has time, unless that is pools.Permanent")
 	f.addFixed(retry.Within > 0, "A failure is final if its delay would end more than %s after the task's first run began", durationText(retry.Within))

@@ -44,7 +44,8 @@ var parsePoolSpec = poolimpl.Spec{
 //   - It has 4 workers, started on demand.
 //   - Any worker leaves after idling for 1m.
 //   - It queues up to 1024 tasks.
-//   - A task that returns an error runs up to 3 times, unless that is pools.Permanent or pools.Throttled.
+//   - A task that returns an error runs up to 3 times, unless that is pools.Permanent.
+//   - The first 100 runs that pools.Throttled delays spend no attempt.
 //   - Between runs it backs off for 1ms, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
 //

@@ -49,9 +49,9 @@ var flowPoolSpec = poolimpl.Spec{
 //   - It queues up to 1024 tasks.
 //   - It starts at most 1000 runs a second, in bursts of up to 100.
 //   - A task that returns an error runs up to 20 times, unless that is pools.Permanent.
-//   - The first 100 runs that pools.Throttled delays spend no attempt.
 //   - Between runs it backs off for 200ms, doubling up to 2s, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
+//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //   - After 1000 failed runs in a row its breaker opens, and nothing starts for 10s.
 //
 // Whatever the options:

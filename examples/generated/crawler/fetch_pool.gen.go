@@ -51,9 +51,9 @@ const fetchPoolTimeout = 30 * time.Second
 //   - Each key may have 2 runs under way at once.
 //   - Each key starts at most 5 runs a second, evenly spaced.
 //   - A task that returns an error runs up to 4 times, unless that is pools.Permanent.
-//   - The first 100 runs that pools.Throttled delays spend no attempt.
 //   - Between runs it backs off for 1s, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
+//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //
 // Whatever the options:
 //

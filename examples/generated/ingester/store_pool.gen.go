@@ -53,9 +53,9 @@ const storePoolTimeout = 30 * time.Second
 //   - A task waits up to 100ms for its batch to fill.
 //   - Its queued and running tasks weigh (record.size) at most 16777216 together.
 //   - A task that returns an error runs up to 6 times, unless that is pools.Permanent.
-//   - The first 100 runs that pools.Throttled delays spend no attempt.
 //   - Between runs it backs off for 250ms, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
+//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //
 // Whatever the options:
 //

@@ -53,9 +53,9 @@ const askPoolTimeout = 30 * time.Second
 //   - Its queued and running tasks may weigh (prompt.estimatedTokens) any amount together.
 //   - Its budget of weight gains 90000 a minute, and holds up to 90000.
 //   - A task that returns an error runs up to 10 times, unless that is pools.Permanent.
-//   - The first 100 runs that pools.Throttled delays spend no attempt.
 //   - Between runs it backs off for 1s, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
+//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //   - After 10 failed runs in a row its breaker opens, and nothing starts for 10s.
 //
 // Whatever the options:

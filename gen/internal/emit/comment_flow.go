@@ -30,12 +30,12 @@ func (f *facts) addFlow(s *spec.Pool) {
 	f.addAdjustable(retry.Attempts == 1, "A task that returns an error is not tried again")
 	f.addAdjustable(retry.Attempts > 1 && retry.Attempts != spec.Unbounded,
 		"A task that returns an error runs up to %d times, unless that is pools.Permanent", retry.Attempts)
-	f.addAdjustable(retry.Attempts > 0 && retry.Attempts != spec.Unbounded, "The first 100 runs that pools.Throttled delays spend no attempt")
 	f.addAdjustable(retry.Attempts == spec.Unbounded && retry.Within == 0, "A task that returns an error runs again until Shutdown, unless that is pools.Permanent")
 	f.addAdjustable(retry.Attempts == spec.Unbounded && retry.Within > 0, "A task that returns an error runs again while it has time, unless that is pools.Permanent")
 	f.addFixed(retry.Within > 0, "A failure is final if its delay would end more than %s after the task's first run began", durationText(retry.Within))
 	f.addAdjustable(retry.Attempts > 1, "Between runs it %s", backoffText(retry))
 	f.addAdjustable(retry.Attempts > 1 && keyed && flow.PerKey.Concurrency <= 1, "Meanwhile the later tasks of its key wait for it")
+	f.addAdjustable(retry.Attempts > 0 && retry.Attempts != spec.Unbounded, "A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task")
 	f.addBreakers(flow)
 	f.addAlways("A task that may not start yet stays queued, and holds no worker or goroutine")
 }

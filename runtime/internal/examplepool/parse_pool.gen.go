@@ -45,9 +45,9 @@ var parsePoolSpec = poolimpl.Spec{
 //   - Any worker leaves after idling for 1m.
 //   - It queues up to 1024 tasks.
 //   - A task that returns an error runs up to 3 times, unless that is pools.Permanent.
-//   - The first 100 runs that pools.Throttled delays spend no attempt.
 //   - Between runs it backs off for 1ms, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
+//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //
 // Whatever the options:
 //

@@ -9,11 +9,10 @@ import (
 // A key that has no task left joins idleKeys, since its next task often comes soon. Its rank there is a time
 // before which it cannot be forgotten. Only while idleKeys has maxSpares keys is one forgotten at once.
 //
-// So a key in steady use costs no insertion into the map, and a hash table of the queue's own would save little.
-//
 // A key stays in idleKeys when it gets a task again, unless another set needs its waitLink, so that a key in
 // steady use costs no work for each task. Every idle key is therefore in idleKeys, but not every key there is
 // idle. A sweep takes out the busy ones, and reindex puts them back when they are next idle.
+// With so few insertions into the map, a hash table of the queue's own would save little.
 
 const (
 	// Sweeps come at multiples of sweepPeriod, so that keys share their wake-ups.
@@ -78,7 +77,13 @@ func (q *Queue[V, K]) NextSweep() time.Duration {
 func (q *Queue[V, K]) SweepIsSooner() bool { return q.sweepIsSooner }
 
 // Sweep forgets some of the keys that have no task, no pause, a full bucket and no recent failure.
-func (q *Queue[V, K]) Sweep() { q.sweep(sweepSize) }
+func (q *Queue[V, K]) Sweep() {
+	q.sweep(sweepSize)
+	// A queue that has forgotten every key has no load for the spares to serve.
+	if q.Keys() == 0 {
+		q.spareKeys.kept = nil
+	}
+}
 
 // sweep looks at no more than limit of the keys whose rank in idleKeys has come.
 func (q *Queue[V, K]) sweep(limit int) {

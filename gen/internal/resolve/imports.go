@@ -73,7 +73,7 @@ func (s *scope) packageFor(name string, pos spec.Pos) (meta *packages.Package, o
 
 // standardPackage returns the standard package that name stands for, given the paths of all that have the name.
 func (s *scope) standardPackage(name string, standard []string, pos spec.Pos) (meta *packages.Package, ok bool) {
-	switch inModule := s.importable(s.module.ownPackagesNamed(name)); {
+	switch inModule := s.modulePaths(name); {
 	case len(inModule) > 0:
 		s.errorf(pos, "%s is ambiguous, since both this module and the standard library have a package of that name: add %s",
 			name, importLines(name, append(inModule, standard...)))
@@ -85,10 +85,10 @@ func (s *scope) standardPackage(name string, standard []string, pos spec.Pos) (m
 	return nil, false
 }
 
-// importable returns the paths of those candidates that the output may import.
-func (s *scope) importable(candidates []*packages.Package) []string {
+// modulePaths returns the packages of the module that have this name, and that the output may import.
+func (s *scope) modulePaths(name string) []string {
 	cannotImport := func(meta *packages.Package) bool { return s.checkImport(meta) != nil }
-	return pathsOf(slices.DeleteFunc(candidates, cannotImport))
+	return pathsOf(slices.DeleteFunc(s.module.packagesNamed(name), cannotImport))
 }
 
 // packageAt returns a package that the probe imports, or reports at pos why the output cannot import it.
@@ -119,7 +119,7 @@ func (s *scope) qualifierHint(name string) string {
 	if hint := s.dotImportHint(name); hint != "" {
 		return hint
 	}
-	candidates := s.importable(s.module.packagesNamed(name))
+	candidates := append(s.modulePaths(name), standardPackages()[name]...)
 	return "; if it is a package, add " + importLines(name, candidates) + s.unloadedImportHint()
 }
 

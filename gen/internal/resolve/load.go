@@ -26,8 +26,7 @@ type module struct {
 	// These describe the latest load, and the next one replaces them.
 	target  *buildtags.Target            // nil for the one that the environment and tags give
 	byDir   map[string]*packages.Package // the packages of the folders, and the probe package
-	catalog []*packages.Package          // all of the module and the standard library, once an error needs them
-	own     []*packages.Package          // all of the module, once a spec names a standard package that nothing imports
+	catalog []*packages.Package          // all of the module, once a spec has a qualifier that nothing imports
 }
 
 func groupByModule(folders []*folder, tags string, diags *spec.Diagnostics) []*module {
@@ -95,7 +94,6 @@ func (m *module) probeSource() []byte {
 func (m *module) load(files overlay, target *buildtags.Target) error {
 	m.target = target
 	m.catalog = nil
-	m.own = nil
 	var dirs []string
 	for _, f := range m.folders {
 		dirs = append(dirs, m.pattern(f.dir))
@@ -163,25 +161,13 @@ func (m *module) imported(path string) (*packages.Package, error) {
 	return pkg, whyMissing(pkg)
 }
 
-// packagesNamed searches the module and the standard library. It costs a second
-// load, and serves only to improve an error.
+// packagesNamed searches the module, at the cost of a second load.
 func (m *module) packagesNamed(name string) []*packages.Package {
 	if m.catalog == nil {
-		m.catalog, _ = packages.Load(m.config(packages.NeedName), "./...", "std")
+		m.catalog, _ = packages.Load(m.config(packages.NeedName), "./...")
 	}
-	return withName(m.catalog, name)
-}
-
-// ownPackagesNamed searches the module alone. It too costs a second load.
-func (m *module) ownPackagesNamed(name string) []*packages.Package {
-	if m.own == nil {
-		m.own, _ = packages.Load(m.config(packages.NeedName), "./...")
-	}
-	return withName(m.own, name)
-}
-
-func withName(all []*packages.Package, name string) (found []*packages.Package) {
-	for _, pkg := range all {
+	var found []*packages.Package
+	for _, pkg := range m.catalog {
 		if pkg.Name == name {
 			found = append(found, pkg)
 		}

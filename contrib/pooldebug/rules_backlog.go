@@ -86,9 +86,6 @@ func saturationRemedy(w window) string {
 	}
 }
 
-// hasChosenItsLimit reports whether an adaptive pool keeps below its max.
-func (s sample) hasChosenItsLimit() bool { return s.Limit < s.Max }
-
 func stayingAtCore(w window) *diagnosis {
 	if !hasLastingBacklog(w, isStayingAtCore) {
 		return nil

@@ -91,6 +91,9 @@ func (s sample) isQueueFull() bool {
 
 func (s sample) allBusy() bool { return s.busy >= s.Limit }
 
+// hasChosenItsLimit reports whether an adaptive pool keeps below its max.
+func (s sample) hasChosenItsLimit() bool { return s.Limit < s.Max }
+
 // ready counts the queued tasks that are due, and not backing off.
 func (s sample) ready() int { return s.Queued - s.Delayed - s.BackingOff }
 

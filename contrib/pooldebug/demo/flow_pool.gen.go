@@ -51,13 +51,13 @@ var flowPoolSpec = poolimpl.Spec{
 //   - A task that returns an error runs up to 20 times, unless that is pools.Permanent.
 //   - Between runs it backs off for 200ms, doubling up to 2s, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
-//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //   - After 1000 failed runs in a row its breaker opens, and nothing starts for 10s.
 //
 // Whatever the options:
 //
 //   - Tasks leave the queue in order of due time and then of arrival.
 //   - Shutdown ends periodic tasks and drops those not yet due.
+//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //   - After a breaker's cooldown one run is a probe: its success closes the breaker,
 //     and its failure doubles the cooldown, up to eight times the first.
 //   - A task that may not start yet stays queued, and holds no worker or goroutine.

@@ -53,12 +53,12 @@ const fetchPoolTimeout = 30 * time.Second
 //   - A task that returns an error runs up to 4 times, unless that is pools.Permanent.
 //   - Between runs it backs off for 1s, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
-//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //
 // Whatever the options:
 //
 //   - Tasks with the same key (page.host) start in order of arrival.
 //   - The keys take turns, and one that may not start holds up no other.
+//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //   - A task that may not start yet stays queued, and holds no worker or goroutine.
 //   - When it is full, a submitter waits for room.
 //   - The handler's context ends after 30s.

@@ -55,12 +55,12 @@ const storePoolTimeout = 30 * time.Second
 //   - A task that returns an error runs up to 6 times, unless that is pools.Permanent.
 //   - Between runs it backs off for 250ms, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
-//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //
 // Whatever the options:
 //
 //   - Tasks leave the queue in order of arrival.
 //   - A batch weighs at most 1048576, unless it is one task.
+//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //   - A task that may not start yet stays queued, and holds no worker or goroutine.
 //   - When it is full, a submitter waits for room.
 //   - The handler's context ends after 30s.

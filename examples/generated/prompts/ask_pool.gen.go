@@ -50,12 +50,11 @@ const askPoolTimeout = 30 * time.Second
 //   - Its limit on runs under way at once moves between 1 and 256.
 //   - Workers start on demand, and leave after idling for 1m.
 //   - It queues up to 1024 tasks.
-//   - Its queued and running tasks may weigh (prompt.estimatedTokens) any amount together.
+//   - A task's weight is prompt.estimatedTokens, and the total of the queued and running tasks has no limit.
 //   - Its budget of weight gains 90000 a minute, and holds up to 90000.
 //   - A task that returns an error runs up to 10 times, unless that is pools.Permanent.
 //   - Between runs it backs off for 1s, doubling up to 1m, randomly shortened by up to 20%,
 //     or as pools.RetryAfter says.
-//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //   - After 10 failed runs in a row its breaker opens, and nothing starts for 10s.
 //
 // Whatever the options:
@@ -64,6 +63,7 @@ const askPoolTimeout = 30 * time.Second
 //     and takes pools.Throttled or a timeout for a sign of overload.
 //   - Tasks leave the queue in order of arrival.
 //   - A task starts only while the budget is not in debt, and then pays its weight.
+//   - A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task.
 //   - After a breaker's cooldown one run is a probe: its success closes the breaker,
 //     and its failure doubles the cooldown, up to eight times the first.
 //   - A task that may not start yet stays queued, and holds no worker or goroutine.

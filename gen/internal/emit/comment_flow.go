@@ -35,7 +35,7 @@ func (f *facts) addFlow(s *spec.Pool) {
 	f.addFixed(retry.Within > 0, "A failure is final if its delay would end more than %s after the task's first run began", durationText(retry.Within))
 	f.addAdjustable(retry.Attempts > 1, "Between runs it %s", backoffText(retry))
 	f.addAdjustable(retry.Attempts > 1 && keyed && flow.PerKey.Concurrency <= 1, "Meanwhile the later tasks of its key wait for it")
-	f.addAdjustable(retry.Attempts > 0 && retry.Attempts != spec.Unbounded, "A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task")
+	f.addFixed(retry.Attempts > 0 && retry.Attempts != spec.Unbounded, "A run that returns pools.Throttled with a delay spends no attempt, up to 100 times for a task")
 	f.addBreakers(flow)
 	f.addAlways("A task that may not start yet stays queued, and holds no worker or goroutine")
 }
@@ -80,7 +80,7 @@ func (f *facts) addWeight(weight spec.Weight) {
 	isUnbounded := weight.Limit == spec.Unbounded
 	f.addAdjustable(isLimit(weight.Limit), "Its queued and running tasks weigh (%s) at most %d together", by, weight.Limit)
 	f.addAdjustable(isUnbounded && rate.N == 0, "Stats has the weight (%s) of its tasks, which has no limit", by)
-	f.addAdjustable(isUnbounded && rate.N > 0, "Its queued and running tasks may weigh (%s) any amount together", by)
+	f.addAdjustable(isUnbounded && rate.N > 0, "A task's weight is %s, and the total of the queued and running tasks has no limit", by)
 	f.addAdjustable(rate.N > 0, "Its budget of weight gains %d %s, and holds up to %d", rate.N, periodText(rate.Per), rate.Burst)
 	f.addFixed(rate.N > 0, "A task starts only while the budget is not in debt, and then pays its weight")
 }

@@ -4,6 +4,7 @@ package contract
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing/synctest"
 
@@ -53,15 +54,30 @@ func (r *rig) reported(want ...error) []Event {
 // dropped checks the tasks that the drop hook has got, if there is one.
 func (r *rig) dropped(want error, ids ...int) {
 	r.t.Helper()
-	if !outerHooks(r.Variant) {
-		return
+	if outerHooks(r.Variant) {
+		equalSlices(r.t, "dropped tasks", r.droppedIDs(want), ids)
 	}
-	var got []int
+}
+
+// droppedInAnyOrder is dropped for tasks that share a context, which different goroutines may withdraw
+// when it ends. The ids must be sorted.
+func (r *rig) droppedInAnyOrder(want error, ids ...int) {
+	r.t.Helper()
+	if outerHooks(r.Variant) {
+		got := r.droppedIDs(want)
+		slices.Sort(got)
+		equalSlices(r.t, "dropped tasks", got, ids)
+	}
+}
+
+// droppedIDs returns the tasks that the drop hook has got, and checks that each came with the error want.
+func (r *rig) droppedIDs(want error) (ids []int) {
+	r.t.Helper()
 	for _, e := range r.calls("drop") {
 		wantError(r.t, e.Err, want)
-		got = append(got, e.ID)
+		ids = append(ids, e.ID)
 	}
-	equalSlices(r.t, "dropped tasks", got, ids)
+	return ids
 }
 
 // pending is a call on a goroutine of its own.

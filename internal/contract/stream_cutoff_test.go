@@ -111,9 +111,7 @@ func TestTasksThatAStreamTookAndNeverStartedAreDropped(t *testing.T) {
 			neverStarted = []int{2}
 		}
 		equal(r.t, "tasks left in the channel", len(input), 4-len(neverStarted))
-		if outerHooks(r.Variant) {
-			r.dropped(context.Canceled, neverStarted...)
-		}
+		r.droppedInAnyOrder(context.Canceled, neverStarted...)
 		r.loggedDrops(len(neverStarted))
 		r.closesWith(r.unlessHooked(losses{Dropped: uint64(len(neverStarted)), First: context.Canceled}))
 	})

@@ -3,10 +3,12 @@
 package contract
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/poolgen/poolgen/internal/contract/flowpools"
@@ -76,4 +78,82 @@ func TestWeight(t *testing.T) {
 		wantText(t, p.Execute(background, -1), "18446744073709551615", "1000")
 		must(t, p.Close())
 	})
+}
+
+// A merge that keeps the first may still replace a task's value. The weight must then go with the value.
+func TestWeightOfAMergedTask(t *testing.T) {
+	newRig := func(t *testing.T, options ...pools.Option) *flowRig[*flowpools.GuardedBatchPool, *flowpools.GuardedBatchFuture] {
+		return newFlowRig(t, flowpools.NewGuardedBatchPool, append(options, pools.WithBatch(1, 0), pools.WithWeightLimit(10))...)
+	}
+	bubble(t, "the one that is left out counts for nothing", func(t *testing.T) {
+		r := newRig(t)
+		r.pool.Pause()
+		r.execute(job("a.1", weighs(3)))
+		r.wantRoom(job("a.2", weighs(9)))
+		r.wantStats("Weight=3 Coalesced=1")
+	})
+	for _, size := range []int64{1, 10} {
+		bubble(t, fmt.Sprintf("a newcomer of %d replaces a task whose ctx has ended", size), func(t *testing.T) {
+			r := newRig(t)
+			r.pool.Pause()
+			r.submitAndEndUnheard(job("a.1", weighs(3)))
+			r.wantRoom(job("a.2", weighs(size)))
+			r.wantStats(fmt.Sprintf("Weight=%d Coalesced=1", size))
+			r.pool.Resume()
+			r.wantOrder("a.2@0s")
+			r.wantStats("Weight=0")
+		})
+	}
+	bubble(t, "a lighter newcomer makes room for a blocked task", func(t *testing.T) {
+		r := newRig(t)
+		r.pool.Pause()
+		r.submitAndEndUnheard(job("a.1", weighs(8)))
+		waiting := r.block(job("b", weighs(5)))
+		r.wantRoom(job("a.2", weighs(1)))
+		r.wantAnswer(waiting, 0, nil)
+		r.wantStats("Weight=6")
+	})
+	bubble(t, "a newcomer that is too heavy for the place waits for room", func(t *testing.T) {
+		r := newRig(t)
+		r.execute(job("b", weighs(6), takes(sec)))
+		r.submitAndEndUnheard(job("a.1", weighs(3)))
+		r.wantFull(job("a.2", weighs(5)))
+		waiting := r.block(job("a.2", weighs(5)))
+		r.wantStats("Weight=9")
+		r.wantAnswer(waiting, sec, nil)
+		r.wantOrder("b@0s a.2@1s")
+	})
+	bubble(t, "a submitter that gives up as it is admitted does not stand for a heavier one", func(t *testing.T) {
+		r := newRig(t)
+		for range 100 { // since the admission races with the submitter's return
+			r.pool.Pause()
+			r.execute(job("b", weighs(10)))
+			ctx, cancel := context.WithCancel(background)
+			go func() { _, _ = r.pool.Submit(ctx, job("a.1", weighs(1))) }()
+			synctest.Wait()
+			result := make(chan string)
+			go func() {
+				name, _ := r.pool.Call(background, job("a.2", weighs(5)))
+				result <- name
+			}()
+			synctest.Wait()
+			cancel()
+			r.configure(pools.WithWeightLimit(11))
+			r.pool.Resume()
+			if name := <-result; name != "a.2" {
+				t.Fatalf("the call has the result %q", name)
+			}
+			r.configure(pools.WithWeightLimit(10))
+		}
+	})
+	for name, took := range map[string][2]time.Duration{"the earlier fails first": {sec, 2 * sec}, "the later fails first": {2 * sec, sec}} {
+		bubble(t, "of two that have run, the earlier counts if "+name, func(t *testing.T) {
+			r := newRig(t, workers(2), pools.WithRetry(2, time.Minute, time.Minute))
+			r.execute(job("a.1", weighs(7), takes(took[0]), fails(1)), job("a.2", weighs(2), takes(took[1]), fails(1)))
+			r.configure(pools.WithWeightLimit(5)) // which the task that stays is above already
+			r.until(3 * sec)
+			r.wantStats("Weight=7 Coalesced=1")
+			r.wantStarts("a.1@0s a.2@0s a.1@1m2s")
+		})
+	}
 }

@@ -29,11 +29,37 @@ func (g *MergeGroup[V, K]) Waiting() *Task[V, K] {
 	return g.waiting
 }
 
-// Seal keeps any more tasks from joining an active one.
+// Seal keeps any more tasks from merging with t. One that is waiting leaves its group for good.
 func (q *Queue[V, K]) Seal(t *Task[V, K]) {
-	if g := t.Group; g != nil && g.running == t {
+	g := t.Group
+	switch {
+	case g == nil:
+	case g.running == t:
 		g.running = nil
 		q.reindexGroup(g)
+	case g.waiting == t:
+		g.waiting = nil
+		t.Group = nil
+		q.reindexGroup(g)
+	}
+}
+
+// MayReweigh reports whether the limit on weight lets a waiting task have another weight.
+func (q *Queue[V, K]) MayReweigh(t *Task[V, K], weight int64) bool {
+	return weight <= t.Weight || weight-t.Weight <= q.rules.WeightLimit-q.weight
+}
+
+// Reweigh gives a waiting task another weight, whatever the limit. It is for a merge that replaces the task's value.
+func (q *Queue[V, K]) Reweigh(t *Task[V, K], weight int64) {
+	change := weight - t.Weight
+	if change == 0 {
+		return
+	}
+	t.Weight = weight
+	q.weight += change
+	if t.state == ready {
+		t.keyQueue.readyWeight += change
+		q.reindex(t.keyQueue)
 	}
 }
 

@@ -20,7 +20,7 @@ func (m *model) mergeTarget(j *job) *job {
 // waitingMergeTarget returns the waiting task that j merges with, or nil.
 func (m *model) waitingMergeTarget(j *job) *job {
 	for _, other := range m.waiting {
-		if m.mayMerge(j, other) {
+		if !other.sealed && m.mayMerge(j, other) {
 			return other
 		}
 	}

@@ -31,7 +31,7 @@ type job struct {
 	due               time.Duration
 	periodic, retry   bool
 	ready, hurried    bool
-	sealed            bool // it is active, and takes no newcomers
+	sealed            bool // nothing merges with it any more
 	arrival           int  // in its line, or before that among those not yet due
 
 	task      *Task[*job, int] // nil while it follows another

@@ -187,6 +187,8 @@ func (h *history) randomStep() {
 		if run := pick(h, m.runs...); m.suspensionOf(run.queued) == nil {
 			h.finish(run, false)
 		}
+	case n < 74 && len(m.waiting) > 0:
+		h.sealOrReweigh(pick(h, m.waiting...))
 	case n < 74:
 	case n < 76 && len(m.waiting) > 0:
 		h.hurryOrReschedule(pick(h, m.waiting...))
@@ -244,6 +246,27 @@ func (h *history) hurryOrReschedule(j *job) {
 		h.note("Reschedule: task, due", int64(j.id), int64(j.due))
 		h.q.Reschedule(j.task, j.due)
 		h.m.arrive(j)
+	}
+}
+
+// sealOrReweigh does to j what an owner may do when another task comes to merge with it.
+func (h *history) sealOrReweigh(j *job) {
+	m := h.m
+	switch {
+	case !m.mayMerge(j, j):
+	case !h.weighted || h.oneIn(3):
+		h.note("Seal", int64(j.id))
+		h.q.Seal(j.task)
+		j.sealed = true
+	default:
+		weight := pick[int64](h, 0, 1, 2, 4)
+		h.note("Reweigh: task, weight", int64(j.id), weight)
+		fits := weight <= j.weight || m.weight()-j.weight+weight <= m.rules.WeightLimit
+		if got := h.q.MayReweigh(j.task, weight); got != fits {
+			h.failf("MayReweigh returned %t", got)
+		}
+		h.q.Reweigh(j.task, weight)
+		j.weight = weight
 	}
 }
 

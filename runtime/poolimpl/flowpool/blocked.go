@@ -70,6 +70,10 @@ func (f *Dispatcher[T, K, R]) unblock() bool {
 	if onWall && admitted.Value.failures == nil {
 		f.retime(admitted) // since the wall clock may have stepped while its submitter waited
 	}
+	if admitted.Waiting() && admitted.Value.isUnwanted() {
+		// Its submitter is about to withdraw it. A blocked task that merged with it first might be too heavy to replace it.
+		f.queue.Seal(admitted)
+	}
 	f.blocked.AnswerTo(n, nil)
 	f.timeIsFresh = true
 	return true

@@ -19,17 +19,26 @@ func (m *mergedOut[T]) drop(b *poolimpl.Base[T]) {
 	}
 }
 
-// offer is the queue's Offer for the entry t of n, but keeps that from joining a run if it needs a new one,
-// or if the contexts of that run's submitters have all ended. The pool hears of those ends only later, and
-// the worker may have decided meanwhile to skip the run.
+// offer is the queue's Offer for the entry t of n, but passes over a task that t may not merge with.
 func (f *Dispatcher[T, K, R]) offer(n *incomingTask[T, K, R], t *flowqueue.Task[item[T, K, R], K]) *flowqueue.Task[item[T, K, R], K] {
-	admitted := f.queue.Offer(t)
-	joinsRun := admitted != nil && !admitted.Waiting()
-	if !joinsRun || (!n.needsNewRun && !admitted.Value.isUnwanted()) {
-		return admitted
+	for {
+		admitted := f.queue.Offer(t)
+		if admitted == nil || admitted == t || f.mayMerge(n, t, admitted) {
+			return admitted
+		}
+		f.queue.Seal(admitted)
 	}
-	f.queue.Seal(admitted)
-	return f.queue.Offer(t)
+}
+
+// mayMerge reports whether the entry t of n may merge with target. It looks at the contexts of the
+// target's submitters, since the pool hears of their ends only later.
+func (f *Dispatcher[T, K, R]) mayMerge(n *incomingTask[T, K, R], t, target *flowqueue.Task[item[T, K, R], K]) bool {
+	if target.Waiting() {
+		// The value of t is to replace an unwanted one, and so needs room for its weight.
+		return f.queue.MayReweigh(target, t.Weight) || !target.Value.isUnwanted()
+	}
+	// The worker may have decided already to skip a run that is unwanted.
+	return !n.needsNewRun && !target.Value.isUnwanted()
 }
 
 // attachSubmitter links the submitter of t to admitted. If that is another task, t merges into it
@@ -46,7 +55,8 @@ func (f *Dispatcher[T, K, R]) attachSubmitter(t, admitted *flowqueue.Task[item[T
 		}
 		return lost
 	}
-	lost.task = f.merge(admitted, t)
+	weightFits := f.queue.MayReweigh(admitted, t.Weight)
+	lost.task = f.merge(admitted, t, weightFits)
 	if submission != nil {
 		f.noteInBulkCall(submission)
 	}
@@ -85,14 +95,17 @@ func (f *Dispatcher[T, K, R]) mergeInPlace(t *flowqueue.Task[item[T, K, R], K], 
 }
 
 // merge folds later into earlier, which keeps its place in the queue, and returns the value that is left out.
-func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R], K]) (lost T) {
+// A value brings its weight along, so earlier keeps its own unless weightFits says that there is room for the other.
+func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R], K], weightFits bool) (lost T) {
 	kept, gone := &earlier.Value, &later.Value
 	lost = gone.task
 	if earlier.Waiting() { // The worker of an active task reads these fields without the lock.
 		// A task whose context has ended must not start, even if it has yet to be withdrawn.
-		if kept.isUnwanted() || (f.prefersValue(gone, kept) && !gone.isUnwanted()) {
+		replaces := kept.isUnwanted() || (f.prefersValue(gone, kept) && !gone.isUnwanted())
+		if replaces && weightFits {
 			lost = kept.task
 			kept.takeValueOf(gone)
+			f.queue.Reweigh(earlier, later.Weight)
 		}
 		kept.merged = true
 		kept.ancestors = kept.ancestors.Union(gone.ancestors)

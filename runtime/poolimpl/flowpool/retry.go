@@ -192,7 +192,8 @@ func (f *Dispatcher[T, K, R]) requeue(r *Run[T, K, R], t *flowqueue.Task[item[T,
 	}
 	absorbed := f.queue.Again(t, due)
 	if absorbed != nil {
-		lost := f.merge(t, absorbed)
+		const weightFits = true // since the pool has held both weights until now
+		lost := f.merge(t, absorbed, weightFits)
 		if f.base.HasDropHook() {
 			f.dropLater([]removedTask[T, K, R]{{task: lost, reason: pools.ErrCoalesced}})
 		}

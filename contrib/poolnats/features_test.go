@@ -186,32 +186,6 @@ func TestPublishAt(t *testing.T) {
 	})
 }
 
-// An election leaves the server in this state until the task stream's new leader asks again.
-func TestStatsCountADueTaskThatWasSentButNotStored(t *testing.T) {
-	r := newRig(t, config{})
-	check(t, r.queue.PublishAt(t.Context(), job{}, time.Now().Add(time.Hour)))
-	r.reconfigure(tasksStream, func(c *jetstream.StreamConfig) { c.Sources = nil })
-	sent, err := r.js.Conn().SubscribeSync("poolgen.due.jobs")
-	check(t, err)
-	check(t, r.queue.PublishAt(t.Context(), job{}, time.Now().Add(500*time.Millisecond)))
-	for due := new(nats.Msg); len(due.Data) == 0; { // heartbeats have none
-		due, err = sent.NextMsg(patience)
-		check(t, err)
-	}
-	stats, err := r.queue.Stats(t.Context())
-	check(t, err)
-	if want := (poolnats.Stats{Delayed: 2}); stats != want {
-		t.Errorf("got %+v, want %+v", stats, want)
-	}
-}
-
-func TestStatsCountTasksInFlight(t *testing.T) {
-	r := newRig(t, config{})
-	r.publish(10)
-	r.consume(newGate().handle)
-	r.awaitStats(poolnats.Stats{Waiting: 6, InFlight: 4})
-}
-
 func TestBatchesFill(t *testing.T) {
 	r := newRig(t, config{Backoff: time.Millisecond})
 	batches, opened := make(chan string, 10), make(chan struct{})

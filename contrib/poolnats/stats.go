@@ -48,12 +48,16 @@ func (q *Queue[T]) countDelayed(ctx context.Context, stats *Stats) error {
 	if err != nil {
 		return err
 	}
-	// The copies of due tasks are counted by their consumer instead.
+	var copies uint64 // of the tasks that are due
 	for _, n := range info.State.Subjects {
-		stats.Delayed -= min(n, stats.Delayed)
+		copies += n
 	}
+	notDue := minusOrZero(info.State.Msgs, copies)
+	consumer := due.CachedInfo()
 	// A task that was sent may not have arrived, as in an election. The task stream confirms it within a second.
-	stats.Delayed += due.CachedInfo().NumPending + uint64(due.CachedInfo().NumAckPending)
+	sent := uint64(consumer.NumAckPending)
+	unsent := undelivered(consumer.NumPending, minusOrZero(copies, sent), minusOrZero(info.State.LastSeq, consumer.Delivered.Stream))
+	stats.Delayed = notDue + unsent + sent
 	return nil
 }
 
@@ -90,19 +94,35 @@ func (q *Queue[T]) countQueued(ctx context.Context, stats *Stats) error {
 	}
 	consumers := tasks.ListConsumers(ctx)
 	found := 0
+	var lastDelivered uint64
 	for info := range consumers.Info() {
 		stats.Waiting += info.NumPending
 		stats.InFlight += uint64(info.NumAckPending)
+		if info.Delivered.Consumer > 0 { // One that has delivered nothing may have skipped the tasks of the others.
+			lastDelivered = max(lastDelivered, info.Delivered.Stream)
+		}
 		found++
 	}
-	// The stream's size is used only until a worker has made all the consumers, since a server that
-	// stops in the middle of an acknowledgement can keep the message.
+	state := tasks.CachedInfo().State
+	notInFlight := minusOrZero(state.Msgs, stats.InFlight)
 	if found < consumersFor(q.partitions) {
-		stored := tasks.CachedInfo().State.Msgs
-		stats.Waiting = stored - min(stats.InFlight, stored)
+		stats.Waiting = notInFlight // since no worker has made all the consumers yet
+	} else {
+		stats.Waiting = undelivered(stats.Waiting, notInFlight, minusOrZero(state.LastSeq, lastDelivered))
 	}
 	return consumers.Err()
 }
+
+// undelivered returns how many messages wait for their first delivery. counted is what the consumers say,
+// stored is how many the stream has that are not in flight, and newer is how many it has taken since the
+// newest one that was delivered.
+//
+// counted alone can be too low, since the server counts a message for a consumer only a moment after it has
+// stored the message or made the consumer. stored alone can be too high, since a server that stops in the
+// middle of an acknowledgement can keep the message. Such a message was delivered, so it is not among the newer.
+func undelivered(counted, stored, newer uint64) uint64 { return max(counted, min(stored, newer)) }
+
+func minusOrZero(a, b uint64) uint64 { return a - min(a, b) }
 
 func (q *Queue[T]) countDead(ctx context.Context, stats *Stats) error {
 	dead, err := q.js.Stream(ctx, q.deadStream())

@@ -113,6 +113,14 @@ func TestWeightOfAMergedTask(t *testing.T) {
 		r.wantAnswer(waiting, 0, nil)
 		r.wantStats("Weight=6")
 	})
+	bubble(t, "a heavier newcomer takes no weight that a blocked task waits for", func(t *testing.T) {
+		r := newRig(t)
+		r.execute(job("x", weighs(4), takes(sec)))
+		r.submitAndEndUnheard(job("a.1", weighs(1)))
+		waiting := r.block(job("b", weighs(6), takes(sec)))
+		r.wantFull(job("a.2", weighs(6)))
+		r.wantAnswer(waiting, sec, nil)
+	})
 	bubble(t, "a newcomer that is too heavy for the place waits for room", func(t *testing.T) {
 		r := newRig(t)
 		r.execute(job("b", weighs(6), takes(sec)))

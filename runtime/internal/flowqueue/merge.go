@@ -44,9 +44,13 @@ func (q *Queue[V, K]) Seal(t *Task[V, K]) {
 	}
 }
 
-// MayReweigh reports whether the limit on weight lets a waiting task have another weight.
+// MayReweigh reports whether a waiting task may have another weight. To become heavier it needs room,
+// and no task may be blocked, since those go first.
 func (q *Queue[V, K]) MayReweigh(t *Task[V, K], weight int64) bool {
-	return weight <= t.Weight || weight-t.Weight <= q.rules.WeightLimit-q.weight
+	if weight <= t.Weight {
+		return true
+	}
+	return q.blocked == 0 && weight-t.Weight <= q.rules.WeightLimit-q.weight
 }
 
 // Reweigh gives a waiting task another weight, whatever the limit. It is for a merge that replaces the task's value.

@@ -261,7 +261,8 @@ func (h *history) sealOrReweigh(j *job) {
 	default:
 		weight := pick[int64](h, 0, 1, 2, 4)
 		h.note("Reweigh: task, weight", int64(j.id), weight)
-		fits := weight <= j.weight || m.weight()-j.weight+weight <= m.rules.WeightLimit
+		hasRoom := len(m.blocked) == 0 && m.weight()-j.weight+weight <= m.rules.WeightLimit
+		fits := weight <= j.weight || hasRoom
 		if got := h.q.MayReweigh(j.task, weight); got != fits {
 			h.failf("MayReweigh returned %t", got)
 		}

@@ -71,7 +71,8 @@ func (f *Dispatcher[T, K, R]) unblock() bool {
 		f.retime(admitted) // since the wall clock may have stepped while its submitter waited
 	}
 	if admitted.Waiting() && admitted.Value.isUnwanted() {
-		// Its submitter is about to withdraw it. A blocked task that merged with it first might be too heavy to replace it.
+		// Its submitter is about to withdraw it. Until then no blocked task may merge with it, since that
+		// one might be too heavy to replace its value.
 		f.queue.Seal(admitted)
 	}
 	f.blocked.AnswerTo(n, nil)

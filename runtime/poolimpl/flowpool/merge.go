@@ -34,8 +34,11 @@ func (f *Dispatcher[T, K, R]) offer(n *incomingTask[T, K, R], t *flowqueue.Task[
 // target's submitters, since the pool hears of their ends only later.
 func (f *Dispatcher[T, K, R]) mayMerge(n *incomingTask[T, K, R], t, target *flowqueue.Task[item[T, K, R], K]) bool {
 	if target.Waiting() {
-		// The value of t is to replace an unwanted one, and so needs room for its weight.
-		return f.queue.MayReweigh(target, t.Weight) || !target.Value.isUnwanted()
+		if target.Value.isUnwanted() {
+			// The value of t is to replace that of the target, and so needs room for its weight.
+			return f.queue.MayReweigh(target, t.Weight)
+		}
+		return true
 	}
 	// The worker may have decided already to skip a run that is unwanted.
 	return !n.needsNewRun && !target.Value.isUnwanted()
@@ -95,7 +98,10 @@ func (f *Dispatcher[T, K, R]) mergeInPlace(t *flowqueue.Task[item[T, K, R], K], 
 }
 
 // merge folds later into earlier, which keeps its place in the queue, and returns the value that is left out.
-// A value brings its weight along, so earlier keeps its own unless weightFits says that there is room for the other.
+//
+// A value brings its weight along, so earlier keeps its own unless weightFits says that there is room for the
+// other. It can keep an unwanted one only if its context has ended since offer or unblock looked at it. That
+// is as if the context had ended just after the merge.
 func (f *Dispatcher[T, K, R]) merge(earlier, later *flowqueue.Task[item[T, K, R], K], weightFits bool) (lost T) {
 	kept, gone := &earlier.Value, &later.Value
 	lost = gone.task

@@ -252,6 +252,13 @@ func (r *rig) stats() poolnats.Stats {
 	return stats
 }
 
+func (r *rig) wantStats(want poolnats.Stats) {
+	r.Helper()
+	if got := r.stats(); got != want {
+		r.Errorf("the stats are %+v, want %+v", got, want)
+	}
+}
+
 func (r *rig) awaitStats(want poolnats.Stats) {
 	r.Helper()
 	eventually(r, fmt.Sprintf("the stats are %+v", want), func() bool { return r.stats() == want })

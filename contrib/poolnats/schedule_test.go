@@ -38,9 +38,7 @@ func (r *rig) wantUnschedule(id string, want bool) {
 
 func (r *rig) wantDelayed(want uint64) {
 	r.Helper()
-	if got := r.stats(); got != (poolnats.Stats{Delayed: want}) {
-		r.Errorf("got %+v, want only %d delayed", got, want)
-	}
+	r.wantStats(poolnats.Stats{Delayed: want})
 }
 
 func TestScheduleAtReplacesWhatWaits(t *testing.T) {

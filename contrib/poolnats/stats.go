@@ -52,12 +52,11 @@ func (q *Queue[T]) countDelayed(ctx context.Context, stats *Stats) error {
 	for _, n := range info.State.Subjects {
 		copies += n
 	}
-	notDue := minusOrZero(info.State.Msgs, copies)
-	consumer := due.CachedInfo()
+	notDue := info.State.Msgs - min(copies, info.State.Msgs)
+	unsent := undelivered(due.CachedInfo(), info.State, copies)
 	// A task that was sent may not have arrived, as in an election. The task stream confirms it within a second.
-	sent := uint64(consumer.NumAckPending)
-	unsent := undelivered(consumer.NumPending, minusOrZero(copies, sent), minusOrZero(info.State.LastSeq, consumer.Delivered.Stream))
-	stats.Delayed = notDue + unsent + sent
+	unconfirmed := uint64(due.CachedInfo().NumAckPending)
+	stats.Delayed = notDue + unsent + unconfirmed
 	return nil
 }
 
@@ -92,37 +91,49 @@ func (q *Queue[T]) countQueued(ctx context.Context, stats *Stats) error {
 	if err != nil {
 		return err
 	}
-	consumers := tasks.ListConsumers(ctx)
-	found := 0
-	var lastDelivered uint64
-	for info := range consumers.Info() {
-		stats.Waiting += info.NumPending
-		stats.InFlight += uint64(info.NumAckPending)
-		if info.Delivered.Consumer > 0 { // One that has delivered nothing may have skipped the tasks of the others.
-			lastDelivered = max(lastDelivered, info.Delivered.Stream)
+	lister := tasks.ListConsumers(ctx)
+	var consumers []*jetstream.ConsumerInfo
+	for consumer := range lister.Info() {
+		consumers = append(consumers, consumer)
+		stats.InFlight += uint64(consumer.NumAckPending)
+	}
+	if err := lister.Err(); err != nil {
+		return err
+	}
+	// This comes after the list, so that a task which has finished meanwhile hides no later one from undelivered.
+	info, err := tasks.Info(ctx, jetstream.WithSubjectFilter(">"))
+	if err != nil {
+		return err
+	}
+	state := info.State
+	// The stream's size is used only until a worker has made all the consumers, since a server that
+	// stops in the middle of an acknowledgement can keep the message.
+	if len(consumers) < consumersFor(q.partitions) {
+		stats.Waiting = state.Msgs - min(stats.InFlight, state.Msgs)
+		return nil
+	}
+	for _, consumer := range consumers {
+		stored := state.Msgs
+		if subject := consumer.Config.FilterSubject; subject != "" {
+			stored = state.Subjects[subject]
 		}
-		found++
+		stats.Waiting += undelivered(consumer, state, stored)
 	}
-	state := tasks.CachedInfo().State
-	notInFlight := minusOrZero(state.Msgs, stats.InFlight)
-	if found < consumersFor(q.partitions) {
-		stats.Waiting = notInFlight // since no worker has made all the consumers yet
-	} else {
-		stats.Waiting = undelivered(stats.Waiting, notInFlight, minusOrZero(state.LastSeq, lastDelivered))
-	}
-	return consumers.Err()
+	return nil
 }
 
-// undelivered returns how many messages wait for their first delivery. counted is what the consumers say,
-// stored is how many the stream has that are not in flight, and newer is how many it has taken since the
-// newest one that was delivered.
+// undelivered returns how many messages a consumer has yet to deliver. stored is how many of those in
+// its stream it takes.
 //
-// counted alone can be too low, since the server counts a message for a consumer only a moment after it has
-// stored the message or made the consumer. stored alone can be too high, since a server that stops in the
-// middle of an acknowledgement can keep the message. Such a message was delivered, so it is not among the newer.
-func undelivered(counted, stored, newer uint64) uint64 { return max(counted, min(stored, newer)) }
-
-func minusOrZero(a, b uint64) uint64 { return a - min(a, b) }
+// The consumer's own count can be too low, since the server counts a message for it only a moment after
+// storing the message or making the consumer. That must not make a queue look empty, so all the stored
+// messages count if the consumer has yet to reach the oldest.
+func undelivered(consumer *jetstream.ConsumerInfo, stream jetstream.StreamState, stored uint64) uint64 {
+	if consumer.Delivered.Stream < stream.FirstSeq {
+		return max(consumer.NumPending, stored)
+	}
+	return consumer.NumPending
+}
 
 func (q *Queue[T]) countDead(ctx context.Context, stats *Stats) error {
 	dead, err := q.js.Stream(ctx, q.deadStream())

@@ -27,11 +27,7 @@ func TestStatsCountADueTaskThatWasSentButNotStored(t *testing.T) {
 		due, err = sent.NextMsg(patience)
 		check(t, err)
 	}
-	stats, err := r.queue.Stats(t.Context())
-	check(t, err)
-	if want := (poolnats.Stats{Delayed: 2}); stats != want {
-		t.Errorf("got %+v, want %+v", stats, want)
-	}
+	r.wantStats(poolnats.Stats{Delayed: 2})
 }
 
 func TestStatsCountTasksInFlight(t *testing.T) {
@@ -91,13 +87,6 @@ func TestStatsAreNeverZeroWhileAWorkerJoins(t *testing.T) {
 			check(t, worker.stop())
 		}
 	})
-}
-
-func (r *rig) wantStats(want poolnats.Stats) {
-	r.Helper()
-	if got := r.stats(); got != want {
-		r.Errorf("the stats are %+v, want %+v", got, want)
-	}
 }
 
 // withLateCounts returns a rig for the same queue, to which every consumer says that no message is pending.

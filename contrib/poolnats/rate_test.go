@@ -14,8 +14,10 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/poolgen/poolgen/contrib/poolnats"
+	"github.com/poolgen/poolgen/contrib/poolnats/internal/jsapi"
 	"github.com/poolgen/poolgen/contrib/poolnats/internal/testpool"
 	"github.com/poolgen/poolgen/internal/testmod"
 	"github.com/poolgen/poolgen/runtime/poolimpl/integration"
@@ -268,6 +270,17 @@ func (l *runLog) rateFrom(from time.Time) float64 {
 	return float64(runs) / rateWindow.Seconds()
 }
 
+// awaitClusterLeader asks for a stream that does not exist, since only the cluster's leader answers that.
+func (r *rig) awaitClusterLeader() {
+	r.Helper()
+	eventually(r, "the cluster has a leader", func() bool {
+		ctx, cancel := context.WithTimeout(r.Context(), time.Second)
+		defer cancel()
+		_, err := r.js.Stream(ctx, "NO_SUCH_STREAM")
+		return errors.Is(err, jetstream.ErrStreamNotFound)
+	})
+}
+
 func TestClusterKeepsOneRateWithAWorkerAndTheLeaderKilled(t *testing.T) {
 	testmod.SkipUnlessSlow(t, "runs three servers and three workers for half a minute")
 	t.Run("no keys", func(t *testing.T) { testClusterRate(t, config{}) })
@@ -275,7 +288,7 @@ func TestClusterKeepsOneRateWithAWorkerAndTheLeaderKilled(t *testing.T) {
 }
 
 func testClusterRate(t *testing.T, c config) {
-	const tasks = 35 * clusterRate
+	const tasks = 40 * clusterRate
 	c.AckWait = clusterAckWait
 	r, nodes, url := spawnCluster(t, c)
 	for id := range tasks {
@@ -301,7 +314,10 @@ func testClusterRate(t *testing.T, c config) {
 		before := byWorker[i].Load()
 		eventually(t, "the others go on", func() bool { return byWorker[i].Load() > before+held })
 	}
-	resumed := time.Now()
+	// The killed server may also have led the whole cluster, which is another election. Until that is over, a
+	// worker that gets a task of the killed one asks in vain for its failures, and waits for the timeout.
+	r.awaitClusterLeader()
+	resumed := time.Now().Add(jsapi.CallTimeout)
 	r.awaitSettled()
 	check(t, errors.Join(workers[1].stop(), workers[2].stop()))
 

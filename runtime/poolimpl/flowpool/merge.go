@@ -34,11 +34,8 @@ func (f *Dispatcher[T, K, R]) offer(n *incomingTask[T, K, R], t *flowqueue.Task[
 // target's submitters, since the pool hears of their ends only later.
 func (f *Dispatcher[T, K, R]) mayMerge(n *incomingTask[T, K, R], t, target *flowqueue.Task[item[T, K, R], K]) bool {
 	if target.Waiting() {
-		if target.Value.isUnwanted() {
-			// The value of t is to replace that of the target, and so needs room for its weight.
-			return f.queue.MayReweigh(target, t.Weight)
-		}
-		return true
+		// Without room for the weight of t, the target has to keep its own value, so that must still be wanted.
+		return f.queue.MayReweigh(target, t.Weight) || !target.Value.isUnwanted()
 	}
 	// The worker may have decided already to skip a run that is unwanted.
 	return !n.needsNewRun && !target.Value.isUnwanted()

@@ -122,8 +122,8 @@ func (q *Queue[T]) countQueued(ctx context.Context, stats *Stats) error {
 	return nil
 }
 
-// undelivered returns how many messages a consumer has yet to deliver. stored is how many of those in
-// its stream it takes.
+// undelivered returns how many messages a consumer has yet to deliver. stored is how many messages in
+// the stream match its filter.
 //
 // The consumer's own count can be too low, since the server counts a message for it only a moment after
 // storing the message or making the consumer. That must not make a queue look empty, so all the stored

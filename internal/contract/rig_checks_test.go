@@ -59,8 +59,8 @@ func (r *rig) dropped(want error, ids ...int) {
 	}
 }
 
-// droppedInAnyOrder is dropped for tasks that share a context, which different goroutines may withdraw
-// when it ends. The ids must be sorted.
+// droppedInAnyOrder is like dropped, but for tasks that share a context. Different goroutines may withdraw
+// those when it ends. The ids must be sorted.
 func (r *rig) droppedInAnyOrder(want error, ids ...int) {
 	r.t.Helper()
 	if outerHooks(r.Variant) {

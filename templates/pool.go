@@ -35,7 +35,7 @@ func (c *xPoolCtl) workers() int { return int(c.word.Load() & poolimpl.WorkersMa
 // xPoolJob is a task on its way through the pool.
 type xPoolJob struct {
 	task   xPoolTask
-	ctx    context.Context // the run's context; a job that waits may have its submitter's
+	ctx    context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	future *XFuture        // nil if nobody waits for the outcome
 	key    xPoolKey
 	jobParts

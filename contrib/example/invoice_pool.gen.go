@@ -76,7 +76,7 @@ func (c *invoicePoolCtl) workers() int { return int(c.word.Load() & poolimpl.Wor
 // invoicePoolJob is a task on its way through the pool.
 type invoicePoolJob struct {
 	task     invoice
-	ctx      context.Context // the run's context; a job that waits may have its submitter's
+	ctx      context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	future   *invoiceFuture  // nil if nobody waits for the outcome
 	admitted time.Duration   // on the stopwatch
 }

@@ -93,7 +93,7 @@ func (c *flowPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worker
 // flowPoolJob is a task on its way through the pool.
 type flowPoolJob struct {
 	task task
-	ctx  context.Context // the run's context; a job that waits may have its submitter's
+	ctx  context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	run  *flowpool.Run[task, struct{}, struct{}]
 }
 

@@ -76,7 +76,7 @@ func (c *plainPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worke
 // plainPoolJob is a task on its way through the pool.
 type plainPoolJob struct {
 	task     task
-	ctx      context.Context // the run's context; a job that waits may have its submitter's
+	ctx      context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	future   *plainFuture    // nil if nobody waits for the outcome
 	admitted time.Duration   // on the stopwatch
 }

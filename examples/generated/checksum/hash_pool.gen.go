@@ -69,7 +69,7 @@ func (c *hashPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worker
 // hashPoolJob is a task on its way through the pool.
 type hashPoolJob struct {
 	task   file
-	ctx    context.Context // the run's context; a job that waits may have its submitter's
+	ctx    context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	future *hashFuture     // nil if nobody waits for the outcome
 }
 

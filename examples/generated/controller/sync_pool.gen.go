@@ -89,7 +89,7 @@ func (c *syncPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worker
 // syncPoolJob is a task on its way through the pool.
 type syncPoolJob struct {
 	task string
-	ctx  context.Context // the run's context; a job that waits may have its submitter's
+	ctx  context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	run  *flowpool.Run[string, string, struct{}]
 }
 

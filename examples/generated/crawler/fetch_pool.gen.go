@@ -93,7 +93,7 @@ func (c *fetchPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worke
 // fetchPoolJob is a task on its way through the pool.
 type fetchPoolJob struct {
 	task page
-	ctx  context.Context // the run's context; a job that waits may have its submitter's
+	ctx  context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	run  *flowpool.Run[page, string, struct{}]
 }
 

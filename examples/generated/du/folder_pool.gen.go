@@ -70,7 +70,7 @@ func (c *folderPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Work
 // folderPoolJob is a task on its way through the pool.
 type folderPoolJob struct {
 	task   string
-	ctx    context.Context // the run's context; a job that waits may have its submitter's
+	ctx    context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	future *folderFuture   // nil if nobody waits for the outcome
 }
 

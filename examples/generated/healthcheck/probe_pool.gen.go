@@ -75,7 +75,7 @@ func (c *probePoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worke
 // probePoolJob is a task on its way through the pool.
 type probePoolJob struct {
 	task   *target
-	ctx    context.Context // the run's context; a job that waits may have its submitter's
+	ctx    context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	future *probeFuture    // nil if nobody waits for the outcome
 	due    time.Duration   // on the pool's clock; 0 for as soon as it is admitted
 }

@@ -94,7 +94,7 @@ func (c *storePoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worke
 
 // storePoolJob is a task on its way through the pool.
 type storePoolJob struct {
-	ctx context.Context // the run's context; a job that waits may have its submitter's
+	ctx context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	run *flowpool.Run[record, struct{}, struct{}]
 }
 

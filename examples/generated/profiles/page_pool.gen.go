@@ -87,7 +87,7 @@ func (c *pagePoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worker
 // pagePoolJob is a task on its way through the pool.
 type pagePoolJob struct {
 	task user
-	ctx  context.Context // the run's context; a job that waits may have its submitter's
+	ctx  context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	run  *flowpool.Run[user, struct{}, []byte]
 }
 

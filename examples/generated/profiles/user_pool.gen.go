@@ -88,7 +88,7 @@ func (c *userPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worker
 
 // userPoolJob is a task on its way through the pool.
 type userPoolJob struct {
-	ctx context.Context // the run's context; a job that waits may have its submitter's
+	ctx context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	run *flowpool.Run[int64, struct{}, user]
 }
 

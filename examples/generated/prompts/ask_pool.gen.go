@@ -98,7 +98,7 @@ func (c *askPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Workers
 // askPoolJob is a task on its way through the pool.
 type askPoolJob struct {
 	task prompt
-	ctx  context.Context // the run's context; a job that waits may have its submitter's
+	ctx  context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	run  *flowpool.Run[prompt, struct{}, string]
 }
 

@@ -71,7 +71,7 @@ func (c *sortPoolCtl) runState() pools.State {
 // sortPoolJob is a task on its way through the pool.
 type sortPoolJob struct {
 	task   run
-	ctx    context.Context // the run's context; a job that waits may have its submitter's
+	ctx    context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	future *sortFuture     // nil if nobody waits for the outcome
 }
 

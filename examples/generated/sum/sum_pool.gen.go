@@ -70,7 +70,7 @@ func (c *sumPoolCtl) runState() pools.State { return pools.State(c.word.Load() >
 // sumPoolJob is a task on its way through the pool.
 type sumPoolJob struct {
 	task   span
-	ctx    context.Context // the run's context; a job that waits may have its submitter's
+	ctx    context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	future *sumFuture      // nil if nobody waits for the outcome
 }
 

@@ -77,7 +77,7 @@ func (c *deliveryPoolCtl) workers() int { return int(c.word.Load() & poolimpl.Wo
 // deliveryPoolJob is a task on its way through the pool.
 type deliveryPoolJob struct {
 	task   event
-	ctx    context.Context // the run's context; a job that waits may have its submitter's
+	ctx    context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	future *deliveryFuture // nil if nobody waits for the outcome
 	key    string
 	seq    uint64 // order of arrival

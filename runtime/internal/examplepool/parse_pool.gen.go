@@ -85,7 +85,7 @@ func (c *parsePoolCtl) workers() int { return int(c.word.Load() & poolimpl.Worke
 // parsePoolJob is a task on its way through the pool.
 type parsePoolJob struct {
 	task string
-	ctx  context.Context // the run's context; a job that waits may have its submitter's
+	ctx  context.Context // the run's context; before the run it is nil, unless the job keeps its submitter's
 	run  *flowpool.Run[string, struct{}, int]
 }
 
